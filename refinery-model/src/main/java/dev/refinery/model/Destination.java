@@ -1,0 +1,27 @@
+package dev.refinery.model;
+
+import java.io.Serializable;
+import org.jspecify.annotations.Nullable;
+
+/** One entry of a consumer's {@code to}. */
+public sealed interface Destination extends Serializable {
+  record Iceberg() implements Destination {}
+
+  /** A database; without a URL, the consumer's embedded SQLite file. */
+  record Jdbc(
+      @Nullable String url,
+      @Nullable String user,
+      @Nullable String password,
+      @Nullable String schema)
+      implements Destination {
+
+    /** A URL can hold a password too, so neither is shown. */
+    @Override
+    public String toString() {
+      return "Jdbc";
+    }
+  }
+
+  /** CSV snapshots under {@code path}, which is relative to the project. */
+  record Files(String path, boolean escapeFormulas) implements Destination {}
+}

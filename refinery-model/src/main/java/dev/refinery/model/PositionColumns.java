@@ -1,0 +1,16 @@
+package dev.refinery.model;
+
+import java.util.List;
+
+/** The columns that say where a record came from, in raw, source and reject tables. */
+public final class PositionColumns {
+  public static final String PARTITION = "_kafka_partition";
+  public static final String OFFSET = "_kafka_offset";
+  public static final String TIMESTAMP = "_kafka_timestamp";
+  public static final String FILE = "_source_file";
+  public static final String ROW = "_source_row";
+
+  public static final List<String> ALL = List.of(PARTITION, OFFSET, TIMESTAMP, FILE, ROW);
+
+  private PositionColumns() {}
+}

@@ -1,0 +1,16 @@
+package dev.refinery.model;
+
+import java.util.Map;
+
+/** Settings that go to each library unchanged. An empty map means the embedded service. */
+public record Profile(
+    Map<String, String> kafka, Map<String, String> catalog, Map<String, String> flink) {
+
+  public static final Profile EMBEDDED = new Profile(Map.of(), Map.of(), Map.of());
+
+  /** The values can be secrets. */
+  @Override
+  public String toString() {
+    return "Profile";
+  }
+}

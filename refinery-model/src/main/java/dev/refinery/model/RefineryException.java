@@ -1,0 +1,37 @@
+package dev.refinery.model;
+
+import org.jspecify.annotations.Nullable;
+
+/** A problem whose message is written for the user: the place, the cause and the way out. */
+public final class RefineryException extends RuntimeException {
+  private static final long serialVersionUID = 1L;
+
+  private final int exitStatus;
+
+  private RefineryException(int exitStatus, String message, @Nullable Throwable cause) {
+    super(message, cause);
+    this.exitStatus = exitStatus;
+  }
+
+  /** The call or the project is wrong. */
+  public static RefineryException invalid(String message) {
+    return new RefineryException(2, message, null);
+  }
+
+  public static RefineryException invalid(Place place, String message) {
+    return invalid(place + ": " + message);
+  }
+
+  /** The data, or an outside system, stopped the work. */
+  public static RefineryException failed(String message) {
+    return new RefineryException(1, message, null);
+  }
+
+  public static RefineryException failed(String message, Throwable cause) {
+    return new RefineryException(1, message, cause);
+  }
+
+  public int exitStatus() {
+    return exitStatus;
+  }
+}

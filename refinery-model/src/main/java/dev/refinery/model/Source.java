@@ -1,0 +1,32 @@
+package dev.refinery.model;
+
+import java.io.Serializable;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One Kafka topic and the table made from it.
+ *
+ * @param partitions used only when the topic has to be created
+ * @param key empty for an append-only source
+ * @param maxRejects the share of a run's new records, from 0 to 1, that may be rejected
+ */
+public record Source(
+    String name,
+    Place place,
+    String topic,
+    int partitions,
+    @Nullable FileInput files,
+    List<String> key,
+    @Nullable String orderBy,
+    @Nullable Sql deleteWhen,
+    List<Pin> pins,
+    List<Rule> rules,
+    double maxRejects,
+    List<PartitionField> partitionBy)
+    implements Serializable {
+
+  public boolean keyed() {
+    return !key.isEmpty();
+  }
+}
