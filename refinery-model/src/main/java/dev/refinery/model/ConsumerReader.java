@@ -1,0 +1,165 @@
+package dev.refinery.model;
+
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+
+/** Reads {@code consumers}. */
+final class ConsumerReader {
+  private static final List<String> TYPES = List.of("iceberg", "jdbc", "files");
+  private static final List<String> LAYERS = List.of("raw", "audit");
+  private static final String DEFAULT_EXPORT_PATH = "export";
+
+  /** A table in a folder or a database that several consumers could name. */
+  private record Target(String store, String table) {}
+
+  private final Path folder;
+  private final Names pureTables;
+  private final Problems problems;
+  private final Map<Target, String> writers = new HashMap<>();
+
+  ConsumerReader(Path folder, Names pureTables, Problems problems) {
+    this.folder = folder;
+    this.pureTables = pureTables;
+    this.problems = problems;
+  }
+
+  List<Consumer> read(List<Setting> entries) {
+    Names names = new Names();
+    return entries.stream().filter(names::declare).map(this::consumer).toList();
+  }
+
+  private Consumer consumer(Setting entry) {
+    String name = entry.name();
+    if (LAYERS.stream().anyMatch(name::equalsIgnoreCase)) {
+      entry.report("a consumer cannot be called \"" + name + "\": that layer has its namespace.");
+    }
+    Section section = entry.section("to", "tables");
+    List<Setting> tables = section.entries("tables");
+    if (tables.isEmpty()) {
+      entry.report("consumer \"" + name + "\" needs at least one entry under \"tables\".");
+    }
+    Consumer consumer =
+        new Consumer(
+            name,
+            entry.place(),
+            section.get("to").map(this::destinations).orElse(List.of(new Destination.Iceberg())),
+            new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()));
+    for (Destination destination : consumer.destinations()) {
+      consumer.tables().forEach(table -> check(name, destination, table));
+    }
+    return consumer;
+  }
+
+  private void check(String consumer, Destination destination, DerivedTable table) {
+    if (destination instanceof Destination.Files files) {
+      claim(folder.resolve(files.path()).normalize().toString(), "path", consumer, table);
+    } else if (destination instanceof Destination.Jdbc jdbc) {
+      if (table.key().isEmpty()) {
+        problems.add(
+            table.place(),
+            "table \"" + table.name() + "\" needs a \"key\", by which jdbc updates its rows.");
+      }
+      if (jdbc.url() != null) {
+        claim(jdbc.url() + " " + jdbc.schema(), "schema", consumer, table);
+      }
+    }
+  }
+
+  private void claim(String store, String key, String consumer, DerivedTable table) {
+    String first =
+        writers.putIfAbsent(new Target(store, table.name().toLowerCase(Locale.ROOT)), consumer);
+    if (first != null) {
+      problems.add(
+          table.place(),
+          ("consumer \"%s\" already writes a table \"%s\" to the same %s."
+                  + " Rename the table, or set another \"%<s\".")
+              .formatted(first, table.name(), key));
+    }
+  }
+
+  private List<Destination> destinations(Setting to) {
+    if (to.items().isEmpty()) {
+      to.report("\"to\" needs at least one of " + String.join(", ", TYPES) + ".");
+    }
+    List<Destination> destinations = new ArrayList<>();
+    for (Setting item : to.items()) {
+      Optional<Destination> destination =
+          item.isMapping() ? longForm(item) : item.oneOf(TYPES).map(ConsumerReader::shortForm);
+      if (destination.filter(destinations::contains).isPresent()) {
+        item.report("\"to\" names this destination twice.");
+      } else {
+        destination.ifPresent(destinations::add);
+      }
+    }
+    return List.copyOf(destinations);
+  }
+
+  private static Destination shortForm(String type) {
+    return switch (type) {
+      case "jdbc" -> new Destination.Jdbc(null, null, null, null);
+      case "files" -> new Destination.Files(DEFAULT_EXPORT_PATH, true);
+      default -> new Destination.Iceberg();
+    };
+  }
+
+  private Optional<Destination> longForm(Setting item) {
+    Optional<Setting> type =
+        item.entries().stream().filter(entry -> entry.name().equals("type")).findFirst();
+    if (type.isEmpty()) {
+      item.report("a destination needs a \"type\": " + String.join(" or ", TYPES) + ".");
+    }
+    return type.flatMap(value -> value.oneOf(TYPES))
+        .map(
+            name ->
+                switch (name) {
+                  case "jdbc" -> jdbc(item.section("type", "url", "user", "password", "schema"));
+                  case "files" ->
+                      files(item.section("type", "path", "format", "mode", "escape_formulas"));
+                  default -> {
+                    item.section("type");
+                    yield new Destination.Iceberg();
+                  }
+                });
+  }
+
+  private static Destination jdbc(Section jdbc) {
+    if (jdbc.get("url").isEmpty()) {
+      jdbc.forbid(
+          "needs a \"url\": the embedded SQLite file has none.", "user", "password", "schema");
+    }
+    Optional<String> url = jdbc.text("url");
+    if (url.filter(text -> !text.startsWith("jdbc:")).isPresent()) {
+      jdbc.forbid("must start with jdbc:, as in jdbc:postgresql://host/database.", "url");
+    }
+    return new Destination.Jdbc(
+        url.orElse(null),
+        jdbc.text("user").orElse(null),
+        jdbc.get("password").flatMap(Setting::anyText).orElse(null),
+        jdbc.text("schema").orElse(null));
+  }
+
+  private Destination files(Section files) {
+    files.get("format").ifPresent(format -> format.oneOf(List.of("csv")));
+    files.get("mode").ifPresent(mode -> mode.oneOf(List.of("snapshot")));
+    return new Destination.Files(
+        files
+            .get("path")
+            .flatMap(path -> path.parsed("a folder's path", this::validPath))
+            .orElse(DEFAULT_EXPORT_PATH),
+        files.get("escape_formulas").flatMap(Setting::flag).orElse(true));
+  }
+
+  private Optional<String> validPath(String path) {
+    try {
+      return Optional.of(folder.resolve(path)).map(resolved -> path);
+    } catch (InvalidPathException e) {
+      return Optional.empty();
+    }
+  }
+}

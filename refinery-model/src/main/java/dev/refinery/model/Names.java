@@ -1,0 +1,39 @@
+package dev.refinery.model;
+
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.regex.Pattern;
+
+/** Names that share one scope. SQL and some file systems ignore letter case, so this does too. */
+final class Names {
+  static final Pattern VALID = Pattern.compile("[A-Za-z][A-Za-z0-9_]{0,99}");
+  static final String RULE = "a letter followed by letters, digits or _, at most 100 in all";
+
+  private final Map<String, Setting> taken = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+
+  /** A scope that starts with this one's names and adds none to it. */
+  Names nested() {
+    Names nested = new Names();
+    nested.taken.putAll(taken);
+    return nested;
+  }
+
+  /** Takes a name that SQL and paths will use; false if it is not fit for them. */
+  boolean declare(Setting entry) {
+    if (!VALID.matcher(entry.name()).matches()) {
+      entry.report("the name \"" + entry.name() + "\" must be " + RULE + ".");
+      return false;
+    }
+    take(entry);
+    return true;
+  }
+
+  void take(Setting entry) {
+    Setting first = taken.putIfAbsent(entry.name(), entry);
+    if (first != null) {
+      entry.report(
+          "the name \"%s\" is taken by \"%s\" on line %s. Rename one."
+              .formatted(entry.name(), first.name(), first.place().line()));
+    }
+  }
+}

@@ -1,0 +1,131 @@
+package dev.refinery.model;
+
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** Reads and validates a project folder. */
+public final class ProjectReader {
+  private static final Duration DEFAULT_COMMIT_EVERY = Duration.ofSeconds(10);
+  private static final Duration COMMIT_EVERY_MIN = Duration.ofMillis(100);
+  private static final Pattern DURATION = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
+
+  private ProjectReader() {}
+
+  /**
+   * Reads the project, with {@code ${NAME}} taken from {@code environment}.
+   *
+   * @param profile the one profile to return; the others may name variables that are not set
+   * @throws RefineryException with every problem found, one a line
+   */
+  public static Project read(
+      Path folder, Map<String, String> environment, @Nullable String profile) {
+    Path home = locate(folder);
+    Problems problems = new Problems();
+    Setting root =
+        new Setting(
+            ProjectYaml.FILE,
+            new Place(ProjectYaml.FILE, 1),
+            ProjectYaml.parse(ProjectText.read(home, ProjectYaml.FILE)),
+            environment,
+            problems);
+    Section file =
+        root.section("name", "commit_every", "sources", "tables", "consumers", "profiles");
+    String name = file.require("name").flatMap(ProjectReader::name).orElse("");
+    List<Setting> sources = file.entries("sources");
+    if (sources.isEmpty()) {
+      file.get("sources").orElse(root).report("a project needs an entry under \"sources\".");
+    }
+    Names pureTables = new Names();
+    Project project =
+        new Project(
+            name,
+            home,
+            file.get("commit_every").flatMap(ProjectReader::interval).orElse(DEFAULT_COMMIT_EVERY),
+            sources.stream()
+                .filter(pureTables::declare)
+                .map(source -> SourceReader.read(source, name))
+                .toList(),
+            new TableReader(home, "tables").read(file.entries("tables"), pureTables),
+            new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
+            chosenProfile(file.get("profiles").orElse(root), file.entries("profiles"), profile));
+    problems.throwIfAny();
+    return project;
+  }
+
+  private static Path locate(Path folder) {
+    if (!Files.isRegularFile(folder.resolve(ProjectYaml.FILE))) {
+      throw RefineryException.invalid(
+          "There is no %s in %s. Name the project's folder with -p."
+              .formatted(ProjectYaml.FILE, folder.toAbsolutePath().normalize()));
+    }
+    try {
+      return folder.toRealPath();
+    } catch (IOException e) {
+      throw RefineryException.invalid("The folder " + folder + " cannot be read: " + e);
+    }
+  }
+
+  private static Optional<String> name(Setting setting) {
+    return setting.parsed(
+        Names.RULE, text -> Optional.of(text).filter(Names.VALID.asMatchPredicate()));
+  }
+
+  private static Optional<Duration> interval(Setting setting) {
+    return setting.parsed(
+        "a time of at least 100ms, such as 10s (units: ms, s, m, h, d)",
+        text ->
+            Optional.of(DURATION.matcher(text))
+                .filter(Matcher::matches)
+                .map(match -> duration(Long.parseLong(match.group(1)), match.group(2)))
+                .filter(duration -> duration.compareTo(COMMIT_EVERY_MIN) >= 0));
+  }
+
+  private static Duration duration(long amount, String unit) {
+    return switch (unit) {
+      case "ms" -> Duration.ofMillis(amount);
+      case "s" -> Duration.ofSeconds(amount);
+      case "m" -> Duration.ofMinutes(amount);
+      case "h" -> Duration.ofHours(amount);
+      default -> Duration.ofDays(amount);
+    };
+  }
+
+  private static Map<String, Profile> chosenProfile(
+      Setting owner, List<Setting> profiles, @Nullable String chosen) {
+    Map<String, Profile> found = Map.of();
+    for (Setting entry : profiles) {
+      Section profile = entry.section("kafka", "catalog", "flink");
+      List<Setting> kafka = profile.entries("kafka");
+      List<Setting> catalog = profile.entries("catalog");
+      List<Setting> flink = profile.entries("flink");
+      if (entry.name().equals(chosen)) {
+        found = Map.of(entry.name(), new Profile(values(kafka), values(catalog), values(flink)));
+      }
+    }
+    if (chosen != null && found.isEmpty()) {
+      List<String> names = profiles.stream().map(Setting::name).toList();
+      owner.report(
+          "there is no profile \"%s\". The project has %s.%s"
+              .formatted(
+                  chosen,
+                  names.isEmpty() ? "none" : String.join(", ", names),
+                  Spelling.didYouMean(chosen, names)));
+    }
+    return found;
+  }
+
+  private static Map<String, String> values(List<Setting> entries) {
+    Map<String, String> values = new HashMap<>();
+    entries.forEach(entry -> entry.anyText().ifPresent(text -> values.put(entry.name(), text)));
+    return Map.copyOf(values);
+  }
+}

@@ -1,0 +1,86 @@
+package dev.refinery.model;
+
+import dev.refinery.model.Rule.OnFail;
+import java.math.BigDecimal;
+import java.util.List;
+import java.util.Optional;
+
+/** Reads one entry of {@code sources}. */
+final class SourceReader {
+  private static final int PARTITIONS_MAX = 10_000;
+  private static final double DEFAULT_MAX_REJECTS = 0.1;
+
+  private SourceReader() {}
+
+  static Source read(Setting entry, String project) {
+    Section source =
+        entry.section(
+            "topic",
+            "partitions",
+            "format",
+            "files",
+            "key",
+            "order_by",
+            "delete_when",
+            "columns",
+            "expect",
+            "max_rejects",
+            "partition_by");
+    source.get("format").ifPresent(format -> format.oneOf(List.of("json")));
+    List<String> key = source.columns("key");
+    if (key.isEmpty()) {
+      source.forbid(
+          "needs a \"key\": without one, the source is append-only.", "order_by", "delete_when");
+    }
+    return new Source(
+        entry.name(),
+        entry.place(),
+        source
+            .get("topic")
+            .flatMap(topic -> topic(topic, project))
+            .orElse(project + ".raw." + entry.name()),
+        source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
+        source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
+        key,
+        source.text("order_by").orElse(null),
+        source.get("delete_when").flatMap(Setting::sql).orElse(null),
+        PinReader.read(source.entries("columns")),
+        source.entries("expect").stream().flatMap(rule -> rule(rule).stream()).toList(),
+        source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
+        PartitionReader.read(source));
+  }
+
+  private static Optional<String> topic(Setting setting, String project) {
+    Optional<String> topic =
+        setting.parsed(
+            "a Kafka topic name: up to 249 letters, digits, dots, _ and -",
+            text -> Optional.of(text).filter(name -> name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")));
+    if (topic.filter((project + ".landed")::equals).isPresent()) {
+      setting.report("this topic lists the files that the project has landed. Choose another.");
+    }
+    return topic;
+  }
+
+  private static Optional<Rule> rule(Setting entry) {
+    if (!entry.isMapping()) {
+      return entry.sql().map(check -> new Rule(entry.name(), check, OnFail.REJECT));
+    }
+    Section rule = entry.section("check", "on_fail");
+    OnFail onFail =
+        rule.get("on_fail").flatMap(value -> value.choice(OnFail.class)).orElse(OnFail.REJECT);
+    return rule.require("check")
+        .flatMap(Setting::sql)
+        .map(check -> new Rule(entry.name(), check, onFail));
+  }
+
+  private static Optional<Double> share(Setting setting) {
+    return setting.parsed(
+        "a share from 0 to 1, or a percentage such as 10%",
+        text ->
+            Optional.of(text)
+                .filter(number -> number.matches("[0-9]{0,9}\\.?[0-9]{1,20} ?%?"))
+                .map(number -> new BigDecimal(number.replace("%", "").strip()))
+                .map(number -> number.movePointLeft(text.endsWith("%") ? 2 : 0).doubleValue())
+                .filter(share -> share <= 1));
+  }
+}

@@ -1,0 +1,239 @@
+package dev.refinery.model;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.catchThrowableOfType;
+
+import dev.refinery.model.FileInput.BadRecords;
+import dev.refinery.model.FileInput.Format;
+import dev.refinery.model.FileInput.Redelivery;
+import dev.refinery.model.PartitionField.Transform;
+import dev.refinery.model.PinnedType.Simple;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class ProjectReaderTest {
+  private static final String START = "name: shop\nsources: {orders: {}}\n";
+
+  @TempDir Path folder;
+
+  @Test
+  void fillsInDefaults() throws IOException {
+    Project project =
+        read(
+            "\uFEFFname: shop\r\nsources:\r\n  visits:\r\n    files: v/*.csv\r\n  clicks:\r\n"
+                + "consumers: {ml: {tables: {f: {sql: SELECT 1}}}}\r\n");
+
+    assertThat(project.commitEvery()).isEqualTo(Duration.ofSeconds(10));
+    Source visits = project.sources().get(0);
+    assertThat(visits.topic()).isEqualTo("shop.raw.visits");
+    assertThat(visits.partitions()).isEqualTo(1);
+    assertThat(visits.maxRejects()).isEqualTo(0.1);
+    assertThat(visits.files().redelivery()).isEqualTo(Redelivery.REFUSE);
+    assertThat(project.sources().get(1).place()).hasToString("refinery.yaml:5");
+    assertThat(project.consumers().get(0).destinations())
+        .containsExactly(new Destination.Iceberg());
+  }
+
+  @Test
+  void readsLongForms() throws IOException {
+    Source source =
+        read("""
+        name: shop
+        sources:
+          lines:
+            files: {path: l/*.txt, format: CSV, skip: 2, header: [id, at], delimiter: tab,
+                    encoding: latin1, nulls: [null, NA], bad_records: reject}
+            key: id
+            columns:
+              price: NUMERIC(10, 2)
+              at: {type: timestamp, required: true, from: time, pattern: [dd/MM/yyyy, epoch_millis]}
+            expect:
+              priced: price >= 0
+              small: {check: price < 9, on_fail: warn}
+            max_rejects: 7%
+            partition_by: [stage, month(at), bucket(16, id), "truncate(4, code)"]
+        """)
+            .sources()
+            .get(0);
+
+    assertThat(source.files())
+        .isEqualTo(
+            new FileInput(
+                "l/*.txt",
+                Format.CSV,
+                null,
+                2,
+                List.of("id", "at"),
+                '\t',
+                "latin1",
+                List.of("null", "NA"),
+                BadRecords.REJECT,
+                Redelivery.APPEND));
+    assertThat(source.key()).containsExactly("id");
+    assertThat(source.pins())
+        .containsExactly(
+            new Pin("price", new PinnedType.Decimal(10, 2), false, List.of(), List.of()),
+            new Pin(
+                "at",
+                Simple.TIMESTAMP,
+                true,
+                List.of("time"),
+                List.of("dd/MM/yyyy", "epoch_millis")));
+    assertThat(source.rules())
+        .containsExactly(
+            new Rule("priced", new Sql("price >= 0", line(11)), Rule.OnFail.REJECT),
+            new Rule("small", new Sql("price < 9", line(12)), Rule.OnFail.WARN));
+    assertThat(source.maxRejects()).isEqualTo(0.07);
+    assertThat(source.partitionBy())
+        .containsExactly(
+            new PartitionField(Transform.IDENTITY, "stage", 0),
+            new PartitionField(Transform.MONTH, "at", 0),
+            new PartitionField(Transform.BUCKET, "id", 16),
+            new PartitionField(Transform.TRUNCATE, "code", 4));
+  }
+
+  @Test
+  void placesSqlAtItsFirstLine() throws IOException {
+    write("tables/filed.sql", "\uFEFFSELECT '${KEPT}'");
+
+    assertThat(read(START + "tables:\n  filed:\n  inline:\n    sql: |\n      SELECT 1\n").tables())
+        .extracting(DerivedTable::sql)
+        .containsExactly(
+            new Sql("SELECT '${KEPT}'", new Place("tables/filed.sql", 1)),
+            new Sql("SELECT 1\n", line(7)));
+    assertThat(problems(START + "tables: {filed: {sql: SELECT 1}}"))
+        .contains("also given by tables/filed.sql");
+  }
+
+  @Test
+  void substitutesInTheChosenProfileOnly() throws IOException {
+    write(
+        "refinery.yaml",
+        START
+            + """
+            profiles:
+              prod: {kafka: {a: "${A}", b: "${B:-9092}"}}
+              other: {kafka: {a: "${UNSET}"}}
+            """);
+    Map<String, String> environment = Map.of("A", "x: [$1, ${B}");
+
+    assertThat(ProjectReader.read(folder, environment, "prod").profiles())
+        .isEqualTo(
+            Map.of(
+                "prod", new Profile(Map.of("a", "x: [$1, ${B}", "b", "9092"), Map.of(), Map.of())));
+    assertThat(ProjectReader.read(folder, environment, null).profiles()).isEmpty();
+    assertThat(failure(environment, "other")).contains("refinery.yaml:5", "UNSET is not set");
+    assertThat(failure(environment, "prd")).contains("Did you mean \"prod\"?");
+  }
+
+  @Test
+  void keepsSecretsOutOfMessages() throws IOException {
+    write(
+        "refinery.yaml",
+        START + "consumers: {m: {to: {type: jdbc, url: '${U}'}, tables: {t: {sql: x, key: a}}}}");
+
+    assertThat(failure(Map.of("U", "postgres://u:hunter2@h"), null))
+        .contains("must start with jdbc:")
+        .doesNotContain("hunter2");
+  }
+
+  @Test
+  void reportsEveryProblemInLineOrder() throws IOException {
+    assertThat(
+            problems("name: shop\nsources:\n  a:\n    orderby: x\n  A:\n    key: x\n    key: y\n")
+                .lines())
+        .containsExactly(
+            "refinery.yaml:4: unknown key \"orderby\" in \"a\". Did you mean \"order_by\"?",
+            "refinery.yaml:5: the name \"A\" is taken by \"a\" on line 3. Rename one.",
+            "refinery.yaml:7: duplicate key \"key\", first on line 6. Keep one.");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          {order_by: x}                          | needs a "key"
+          {topic: a b}                           | a Kafka topic name
+          {topic: shop.landed}                   | Choose another
+          {format: avro}                         | must be json
+          {files: }                              | "files" needs a value
+          {files: {skip: 1}}                     | needs "path"
+          {files: {path: a, encoding: klingon}}  | a character set
+          {max_rejects: 10}                      | from 0 to 1
+          {columns: {_source_row: int}}          | cannot be pinned
+          {columns: {a: strng}}                  | Did you mean "string"?
+          {columns: {a: decimal(10,2)}}          | in quotes
+          {columns: {a: 'decimal(39,2)'}}        | p from 1 to 38
+          {columns: {a: {pattern: yyyy}}}        | needs the type date
+          {partition_by: 'bucket(0, a)'}         | cannot partition by
+          {topic: ${T}}                          | put "${NAME}" in quotes
+          """)
+  void refusesASource(String source, String message) throws IOException {
+    assertThat(problems("name: shop\nsources:\n  a: " + source))
+        .startsWith("refinery.yaml:3: ")
+        .contains(message);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          commit_every: 50ms                                     | at least 100ms
+          tables: {a-b: {sql: x}}                                | must be a letter
+          tables: {t: }                                          | tables/t.sql
+          consumers: {Audit: {tables: {t: {sql: x}}}}            | cannot be called
+          consumers: {m: {tables: {ORDERS: {sql: x}}}}           | is taken by "orders"
+          consumers: {m: {to: jdbc, tables: {t: {sql: x}}}}      | needs a "key"
+          consumers: {m: {to: {type: iceberg, path: x}, tables: {t: {sql: x}}}} | unknown key "path"
+          consumers: {m: {to: files, tables: &t {t: {sql: x}}}, n: {to: {type: files, path: ./export}, tables: *t}} | same path
+          """)
+  void refusesTheRest(String yaml, String message) throws IOException {
+    assertThat(problems(START + yaml)).startsWith("refinery.yaml:3: ").contains(message);
+  }
+
+  @Test
+  void boundsTheFile() throws IOException {
+    assertThat(problems("a: " + "[".repeat(100_000))).contains("nested deeper");
+    assertThat(problems("a: &a [x]\nb: [" + "*a, ".repeat(101) + "]")).contains("more aliases");
+    assertThat(problems("#".repeat(2 << 20))).contains("limit of 1 MB");
+    assertThat(problems("")).contains("empty");
+  }
+
+  private static Place line(int line) {
+    return new Place("refinery.yaml", line);
+  }
+
+  private Project read(String yaml) throws IOException {
+    write("refinery.yaml", yaml);
+    return ProjectReader.read(folder, Map.of(), null);
+  }
+
+  private String problems(String yaml) throws IOException {
+    write("refinery.yaml", yaml);
+    return failure(Map.of(), null);
+  }
+
+  private String failure(Map<String, String> environment, String profile) {
+    RefineryException error =
+        catchThrowableOfType(
+            RefineryException.class, () -> ProjectReader.read(folder, environment, profile));
+    assertThat(error.exitStatus()).isEqualTo(2);
+    return error.getMessage();
+  }
+
+  private void write(String file, String text) throws IOException {
+    Files.createDirectories(folder.resolve(file).getParent());
+    Files.writeString(folder.resolve(file), text);
+  }
+}
