@@ -1,0 +1,93 @@
+package dev.refinery.schemas;
+
+import dev.refinery.model.PositionColumns;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+
+/**
+ * The names that a table has given out, and those that stand in where Iceberg cannot hold a field's
+ * own. A stand-in depends on the field's name alone, so a decoder finds it from the columns.
+ */
+final class ColumnNames {
+  /** Iceberg's name for what an array holds. */
+  static final String ELEMENT = ".element";
+
+  private static final String SUFFIX = "_field";
+  private static final Set<String> ICEBERG_RESERVED =
+      Set.of(
+          "_file",
+          "_pos",
+          "_partition",
+          "_spec_id",
+          "_deleted",
+          "_row_id",
+          "_last_updated_sequence_number",
+          "_change_type",
+          "_change_ordinal",
+          "_commit_snapshot_id");
+
+  private final Set<String> paths = new HashSet<>();
+  private final Set<String> parquetNames = new HashSet<>();
+
+  static String fold(String name) {
+    return name.toLowerCase(Locale.ROOT);
+  }
+
+  /** The field's name, with a suffix if no table could hold it as it is. */
+  static String usable(String name, boolean topLevel) {
+    String folded = fold(name);
+    boolean reserved = ICEBERG_RESERVED.contains(folded) || PositionColumns.ALL.contains(folded);
+    return name.isEmpty() || folded.endsWith(ELEMENT) || (topLevel && reserved)
+        ? name + SUFFIX
+        : name;
+  }
+
+  /** The folded names that the column for a field may have, likeliest first. */
+  static List<String> candidates(String name, boolean topLevel) {
+    String usable = usable(name, topLevel);
+    return List.of(fold(name), fold(usable), derived(usable));
+  }
+
+  /** The name of a field whose own clashes with another column's. */
+  static String derived(String name) {
+    String folded = fold(name);
+    StringBuilder derived = new StringBuilder();
+    folded
+        .codePoints()
+        .forEach(c -> derived.appendCodePoint(Character.isLetterOrDigit(c) ? c : '_'));
+    return derived.append('_').append(Integer.toHexString(folded.hashCode())).toString();
+  }
+
+  /**
+   * Takes a name, unless Iceberg's dotted paths or Parquet's names would confuse it with another.
+   *
+   * @param prefix the path of the enclosing struct with a final dot, or empty
+   */
+  boolean claim(String prefix, String name) {
+    String path = fold(prefix + name);
+    String parquetName = fold(prefix + inParquet(name));
+    if (paths.contains(path) || parquetNames.contains(parquetName)) {
+      return false;
+    }
+    paths.add(path);
+    parquetNames.add(parquetName);
+    return true;
+  }
+
+  private static String inParquet(String name) {
+    StringBuilder written = new StringBuilder();
+    for (int i = 0; i < name.length(); i++) {
+      char c = name.charAt(i);
+      if (Character.isDigit(c)) {
+        written.append(i == 0 ? "_" : "").append(c);
+      } else if (Character.isLetter(c) || c == '_') {
+        written.append(c);
+      } else {
+        written.append("_x").append(Integer.toHexString(c));
+      }
+    }
+    return written.toString();
+  }
+}

@@ -1,0 +1,23 @@
+package dev.refinery.schemas;
+
+/** What became of one record. */
+// The caller takes each array over; a list would cost a copy for every record.
+@SuppressWarnings("ArrayRecordComponent")
+public sealed interface Decoded {
+  /** Flink's internal values, one for each of the decoder's columns. */
+  record Row(Object[] values) implements Decoded {}
+
+  /** A delete: like a row, with only the key's columns set. */
+  record Tombstone(Object[] values) implements Decoded {}
+
+  /**
+   * A record that inference cannot make fit.
+   *
+   * @param rule {@code malformed}, {@code duplicate_field}, {@code misfit}, {@code null_key},
+   *     {@code required}, {@code too_large} or {@code tombstone}
+   */
+  record Rejected(String rule, String message) implements Decoded {}
+
+  /** A record that needs a new or a wider column, which inference will provide. */
+  record Outgrown(String reason) implements Decoded {}
+}

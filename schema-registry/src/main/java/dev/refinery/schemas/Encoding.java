@@ -1,0 +1,11 @@
+package dev.refinery.schemas;
+
+/** How the values in a record's JSON get their types. */
+public enum Encoding {
+  /** As JSON has them: a string may be a date or a time, but never a number or a boolean. */
+  JSON,
+  /** From their text, as in a CSV file. */
+  TEXT,
+  /** From their text, in which {@code 3,5} is three and a half. */
+  TEXT_DECIMAL_COMMA
+}

@@ -1,0 +1,38 @@
+package dev.refinery.schemas;
+
+import java.util.Locale;
+
+/** Ends the reading of a record that has to be rejected. Bad input needs no stack trace. */
+final class Fault extends Exception {
+  private static final long serialVersionUID = 1L;
+  private static final int EXCERPT_CODE_POINTS = 60;
+
+  enum Rule {
+    MALFORMED,
+    DUPLICATE_FIELD,
+    MISFIT,
+    NULL_KEY,
+    REQUIRED,
+    TOO_LARGE,
+    TOMBSTONE
+  }
+
+  private final Rule rule;
+  private final String explanation;
+
+  Fault(Rule rule, String explanation) {
+    super(explanation, null, false, false);
+    this.rule = rule;
+    this.explanation = explanation;
+  }
+
+  Decoded.Rejected rejected() {
+    return new Decoded.Rejected(rule.name().toLowerCase(Locale.ROOT), explanation);
+  }
+
+  static String excerpt(String text) {
+    return text.codePointCount(0, text.length()) <= EXCERPT_CODE_POINTS
+        ? text
+        : text.substring(0, text.offsetByCodePoints(0, EXCERPT_CODE_POINTS)) + "...";
+  }
+}

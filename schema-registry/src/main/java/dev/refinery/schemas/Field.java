@@ -1,0 +1,168 @@
+package dev.refinery.schemas;
+
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A place in a source's records, with or without a column. Arrays are not places: the fields of an
+ * array's objects hang directly beneath it. The reader keeps its marks here to save lookups.
+ */
+final class Field {
+  private static final int NO_SLOT = -1;
+
+  /** A required pin, met by the first part of its path or by one field that has the whole name. */
+  record Requirement(String pin, Field step, Field literal) {}
+
+  final @Nullable Field parent;
+  final List<Requirement> requirements = new ArrayList<>();
+
+  /** The position in the enclosing row. */
+  final int slot;
+
+  String name;
+
+  /** Null until a column or a pin gives it. */
+  @Nullable ValueType type;
+
+  /** How many arrays the column's values are inside. */
+  int arrays;
+
+  /** How many recorded columns are directly beneath. */
+  int width;
+
+  /** Whether the project names this field or one beneath it. */
+  boolean declared;
+
+  boolean namePinned;
+  boolean typePinned;
+  @Nullable TimePatterns patterns;
+
+  /** Whether this is part of the key or {@code order_by}. */
+  boolean scalarOnly;
+
+  boolean leadsToKey;
+
+  /** Whether the source's count of columns includes this field. */
+  boolean counted;
+
+  Evidence evidence = Evidence.NONE;
+
+  /** The evidence including the record being read, which may yet be rejected. */
+  Evidence tentative = Evidence.NONE;
+
+  long firstSight = Long.MAX_VALUE;
+
+  // Serial numbers of the last object or record in which each thing happened.
+  long namedIn;
+  long filledIn;
+  long addedIn;
+  long keyedIn;
+
+  private final Map<String, Field> children = new LinkedHashMap<>();
+  private final Map<String, Field> aliases = new HashMap<>();
+  private final Map<String, Field> spellings = new HashMap<>();
+
+  private Field(@Nullable Field parent, String name, int slot) {
+    this.parent = parent;
+    this.name = name;
+    this.slot = slot;
+  }
+
+  static Field root(RowType columns) {
+    return recorded(null, "", 0, columns);
+  }
+
+  private static Field recorded(@Nullable Field parent, String name, int slot, LogicalType type) {
+    Field field = new Field(parent, name, slot);
+    LogicalType inner = type;
+    while (inner instanceof ArrayType array) {
+      field.arrays++;
+      inner = array.getElementType();
+    }
+    field.type = ValueType.of(inner);
+    if (inner instanceof RowType row) {
+      for (RowType.RowField column : row.getFields()) {
+        field.children.put(
+            ColumnNames.fold(column.getName()),
+            recorded(field, column.getName(), field.width++, column.getType()));
+      }
+    }
+    return field;
+  }
+
+  boolean hasColumn() {
+    return slot != NO_SLOT;
+  }
+
+  /** Whether the field is a column once inference ends, given that its parent is a struct. */
+  boolean deservesColumn() {
+    // Only data can tell whether a dotted pin means a nested field or a name with a dot.
+    return hasColumn() || evidence.valued() || (typePinned && !name.contains("."));
+  }
+
+  ValueType inferredType() {
+    if (type == null) {
+      return ValueType.of(evidence.kind());
+    }
+    return type.kind() == Kind.BIGINT && !typePinned
+        ? ValueType.of(evidence.widenedBigint())
+        : type;
+  }
+
+  int inferredArrays() {
+    return type == null ? evidence.shallowest() : arrays;
+  }
+
+  Collection<Field> children() {
+    return children.values();
+  }
+
+  /** The child that this exact spelling has led to before. */
+  @Nullable Field knownAs(String spelling) {
+    return spellings.get(spelling);
+  }
+
+  /** Finds or makes the child for a spelling in raw data, and remembers the spelling. */
+  Field meet(String spelling) {
+    Field alias = aliases.get(ColumnNames.fold(spelling));
+    Field child = alias == null ? child(spelling) : alias;
+    spellings.put(spelling, child);
+    return child;
+  }
+
+  Field child(String spelling) {
+    String usable = ColumnNames.usable(spelling, parent == null);
+    String folded = ColumnNames.fold(usable);
+    Field known = children.getOrDefault(folded, children.get(ColumnNames.derived(usable)));
+    if (known != null) {
+      return known;
+    }
+    Field child = new Field(this, usable, NO_SLOT);
+    children.put(folded, child);
+    return child;
+  }
+
+  void alias(String spelling, Field child) {
+    aliases.put(ColumnNames.fold(spelling), child);
+  }
+
+  /** Drops what is only remembered for speed, here and beneath. */
+  void forgetUnused() {
+    spellings.clear();
+    children.values().removeIf(child -> !child.declared && !child.deservesColumn());
+    children.values().forEach(Field::forgetUnused);
+  }
+
+  /** The name by which a pin refers to this field. */
+  String path() {
+    return parent == null || parent.parent == null ? name : parent.path() + "." + name;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a record reached its topic, as its Kafka headers tell it.
+ *
+ * @param unreadable the cause, if the file's reader could not read the row
+ */
+public record Landing(
+    @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
+  private static final String FILE = "refinery.file";
+  private static final String ROW = "refinery.row";
+  private static final String ENCODING = "refinery.encoding";
+  private static final String UNREADABLE = "refinery.unreadable";
+
+  /** Any producer can set these headers, so one that makes no sense counts as absent. */
+  public static Landing from(Function<String, byte @Nullable []> header) {
+    return new Landing(
+        text(header.apply(FILE)),
+        rowNumber(text(header.apply(ROW))),
+        encodingNamed(text(header.apply(ENCODING))),
+        text(header.apply(UNREADABLE)));
+  }
+
+  public Map<String, byte[]> headers() {
+    Map<String, byte[]> headers = new LinkedHashMap<>();
+    if (file != null) {
+      headers.put(FILE, file.getBytes(UTF_8));
+    }
+    if (row != null) {
+      headers.put(ROW, row.toString().getBytes(UTF_8));
+    }
+    if (encoding != Encoding.JSON) {
+      headers.put(ENCODING, encoding.name().getBytes(UTF_8));
+    }
+    if (unreadable != null) {
+      headers.put(UNREADABLE, unreadable.getBytes(UTF_8));
+    }
+    return headers;
+  }
+
+  private static @Nullable String text(byte @Nullable [] bytes) {
+    return bytes == null ? null : new String(bytes, UTF_8);
+  }
+
+  private static @Nullable Long rowNumber(@Nullable String text) {
+    try {
+      return text == null ? null : Long.valueOf(text);
+    } catch (NumberFormatException e) {
+      return null;
+    }
+  }
+
+  private static Encoding encodingNamed(@Nullable String name) {
+    if (Encoding.TEXT.name().equals(name)) {
+      return Encoding.TEXT;
+    }
+    return Encoding.TEXT_DECIMAL_COMMA.name().equals(name)
+        ? Encoding.TEXT_DECIMAL_COMMA
+        : Encoding.JSON;
+  }
+}

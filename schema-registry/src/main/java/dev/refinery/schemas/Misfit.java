@@ -1,0 +1,85 @@
+package dev.refinery.schemas;
+
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.types.logical.DecimalType;
+
+/** Explains why a value does not fit its column, and finds the pin that would admit it. */
+final class Misfit {
+  private Misfit() {}
+
+  static Fault ofShape(Field field, String shown) {
+    return explain(field, shown, "", ValueType.of(Kind.JSON));
+  }
+
+  static Fault ofScalar(Field field, ValueType type, Scalar value) throws Fault {
+    if (field.arrays > 0 || type.kind() == Kind.STRUCT) {
+      return ofShape(field, value.shown());
+    }
+    String doubt = value.maybeThousands() ? ": its point may mark decimals or thousands" : "";
+    for (ValueType pin : nearTypes(type, value)) {
+      if (value.as(pin, true, field.patterns) != null) {
+        return explain(field, value.shown(), doubt, pin);
+      }
+    }
+    if (type.kind() == Kind.DATE || type.kind() == Kind.TIMESTAMP || type.kind() == Kind.INSTANT) {
+      doubt = ": it is neither ISO 8601, to the microsecond at most, nor in a pinned `pattern`";
+    }
+    return explain(field, value.shown(), doubt, ValueType.of(Kind.STRING));
+  }
+
+  static Fault notScalar(Field field, String shown) {
+    return new Fault(
+        Fault.Rule.MISFIT,
+        "column "
+            + field.path()
+            + " is in the key or order_by and needs a single value, but holds "
+            + shown);
+  }
+
+  /** Types that also hold the column's earlier values, nearest first. */
+  private static List<ValueType> nearTypes(ValueType type, Scalar value) {
+    List<ValueType> types = new ArrayList<>(List.of(type));
+    BigDecimal number = value.number();
+    switch (type.kind()) {
+      case DATE, TIMESTAMP -> {
+        types.add(ValueType.of(Kind.TIMESTAMP));
+        types.add(ValueType.of(Kind.INSTANT));
+      }
+      case INT, BIGINT, DECIMAL, DOUBLE -> {
+        if (type.kind() == Kind.INT) {
+          types.add(ValueType.of(Kind.BIGINT));
+        }
+        if (type.kind() != Kind.DECIMAL) {
+          types.add(ValueType.of(Kind.DOUBLE));
+        }
+        if (number != null) {
+          int needed = value.maybeThousands() ? Scalar.THOUSANDS_DIGITS : number.scale();
+          int scale = Math.max(type.scale(), needed);
+          int whole =
+              Math.max(type.precision() - type.scale(), number.precision() - number.scale());
+          int precision = Math.min(whole + scale, DecimalType.MAX_PRECISION);
+          types.add(new ValueType(Kind.DECIMAL, precision, Math.min(scale, precision)));
+        }
+      }
+      default -> {}
+    }
+    return types;
+  }
+
+  private static Fault explain(Field field, String shown, String doubt, ValueType pin) {
+    String path = field.path();
+    String type = "array of ".repeat(field.arrays) + field.type;
+    return new Fault(
+        Fault.Rule.MISFIT,
+        "%s does not fit column %s (%s)%s. To admit it, pin the column: columns: {%s: %s}"
+            .formatted(shown, path, type, doubt, inYaml(path), inYaml(pin.toString())));
+  }
+
+  private static String inYaml(String text) {
+    return text.chars().allMatch(c -> Character.isLetterOrDigit(c) || c == '_' || c == '.')
+        ? text
+        : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';
+  }
+}

@@ -1,0 +1,173 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.JsonToken;
+import java.io.IOException;
+import java.math.BigDecimal;
+import org.apache.flink.table.data.StringData;
+import org.jspecify.annotations.Nullable;
+
+/** The parser's current string, number or boolean, and what it can be read as. Reused. */
+final class Scalar {
+  /** A decimal pin with this many places says that the point in 1.234 is a decimal point. */
+  static final int THOUSANDS_DIGITS = 3;
+
+  private final Numeral numeral = new Numeral();
+  private final Moment moment = new Moment();
+  private char[] text = {};
+  private int start;
+  private int end;
+  private int trimmedStart;
+  private int trimmedEnd;
+  private boolean quoted;
+  private Encoding encoding = Encoding.JSON;
+
+  void load(JsonParser parser, JsonToken token, Encoding recordEncoding) throws IOException {
+    text = parser.getTextCharacters();
+    start = parser.getTextOffset();
+    end = start + parser.getTextLength();
+    quoted = token == JsonToken.VALUE_STRING;
+    encoding = recordEncoding;
+    trimmedStart = start;
+    trimmedEnd = end;
+    while (trimmedStart < trimmedEnd && isSpace(text[trimmedStart])) {
+      trimmedStart++;
+    }
+    while (trimmedStart < trimmedEnd && isSpace(text[trimmedEnd - 1])) {
+      trimmedEnd--;
+    }
+  }
+
+  /** The kinds, besides text, that inference may choose for this value. */
+  int kinds() {
+    if (isNumber(false)) {
+      return numeral.maybeThousands() ? 0 : numeral.kinds();
+    }
+    if (toBoolean(false) != null) {
+      return Kind.BOOLEAN.bit();
+    }
+    return isIsoMoment(false) ? moment.kind().bit() : 0;
+  }
+
+  /** Flink's internal value, or null if the value does not fit. A pin admits more spellings. */
+  @Nullable Object as(ValueType type, boolean pinned, @Nullable TimePatterns patterns)
+      throws Fault {
+    return switch (type.kind()) {
+      case STRING, JSON -> toText();
+      case BIGINT -> isPlainNumber(pinned) ? numeral.toLong() : null;
+      case INT -> isPlainNumber(pinned) ? toInt(numeral.toLong()) : null;
+      case DOUBLE -> isPlainNumber(pinned) ? numeral.toDouble() : null;
+      case DECIMAL ->
+          isNumber(pinned) && (!numeral.maybeThousands() || type.scale() >= THOUSANDS_DIGITS)
+              ? numeral.toDecimal(type.precision(), type.scale())
+              : null;
+      case BOOLEAN -> toBoolean(pinned);
+      case DATE, TIMESTAMP, INSTANT -> toMoment(type.kind(), pinned, patterns);
+      case STRUCT -> null;
+    };
+  }
+
+  /** The number that a pin could read here. */
+  @Nullable BigDecimal number() {
+    return isNumber(true) ? numeral.exact() : null;
+  }
+
+  boolean maybeThousands() {
+    return isNumber(true) && numeral.maybeThousands();
+  }
+
+  /** A JSON escape can spell half of a surrogate pair, which UTF-8 would turn into '?'. */
+  void requireWholeCharacters() throws Fault {
+    for (int i = start; i < end; i++) {
+      if (Character.isSurrogate(text[i])
+          && !(i + 1 < end && Character.isSurrogatePair(text[i], text[++i]))) {
+        throw new Fault(
+            Fault.Rule.MALFORMED,
+            "a string is not valid Unicode: it holds half of a surrogate pair");
+      }
+    }
+  }
+
+  /** The value as a message shows it. */
+  String shown() {
+    String excerpt = Fault.excerpt(new String(text, start, end - start));
+    return quoted ? '"' + excerpt + '"' : excerpt;
+  }
+
+  private StringData toText() throws Fault {
+    byte[] ascii = new byte[end - start];
+    int seen = 0;
+    for (int i = 0; i < ascii.length; i++) {
+      char c = text[start + i];
+      seen |= c;
+      ascii[i] = (byte) c;
+    }
+    if (seen < 0x80) {
+      return StringData.fromBytes(ascii);
+    }
+    requireWholeCharacters();
+    return StringData.fromBytes(new String(text, start, end - start).getBytes(UTF_8));
+  }
+
+  private boolean isTypedByText(boolean pinned) {
+    return !quoted || pinned || encoding != Encoding.JSON;
+  }
+
+  private boolean isNumber(boolean pinned) {
+    boolean decimalComma = quoted && encoding == Encoding.TEXT_DECIMAL_COMMA;
+    return isTypedByText(pinned)
+        && numeral.parse(text, trimmedStart, trimmedEnd, decimalComma)
+        && (!quoted || pinned || !numeral.codeLike());
+  }
+
+  private boolean isPlainNumber(boolean pinned) {
+    return isNumber(pinned) && !numeral.maybeThousands();
+  }
+
+  private static @Nullable Integer toInt(@Nullable Long value) {
+    return value != null && value == value.intValue() ? value.intValue() : null;
+  }
+
+  private @Nullable Boolean toBoolean(boolean pinned) {
+    if (!isTypedByText(pinned)) {
+      return null;
+    }
+    if (spells("true")) {
+      return true;
+    }
+    return spells("false") ? false : null;
+  }
+
+  private boolean spells(String lowerCaseWord) {
+    if (trimmedEnd - trimmedStart != lowerCaseWord.length()) {
+      return false;
+    }
+    for (int i = 0; i < lowerCaseWord.length(); i++) {
+      if (Character.toLowerCase(text[trimmedStart + i]) != lowerCaseWord.charAt(i)) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  private boolean isIsoMoment(boolean pinned) {
+    return isTypedByText(pinned)
+        ? moment.parse(text, trimmedStart, trimmedEnd)
+        : moment.parse(text, start, end);
+  }
+
+  private @Nullable Object toMoment(Kind kind, boolean pinned, @Nullable TimePatterns patterns) {
+    // Patterns come first, as yyyy-dd-MM would otherwise be misread on twelve days of each month.
+    boolean read =
+        (patterns != null
+                && patterns.read(new String(text, trimmedStart, trimmedEnd - trimmedStart), moment))
+            || isIsoMoment(pinned);
+    return read && (pinned || moment.kind() == kind) ? moment.as(kind) : null;
+  }
+
+  private static boolean isSpace(char c) {
+    return c == ' ' || c == '\t';
+  }
+}

@@ -1,0 +1,81 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.JsonStringEncoder;
+import java.io.IOException;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** A tombstone's Kafka key, restated as a record that has only the key's fields. */
+final class TombstoneKey {
+  // Stricter than a first brace, so that a GUID in braces is plain text.
+  private static final Pattern OBJECT_START = Pattern.compile("\\s*\\{\\s*[\"}]");
+
+  final byte[] document;
+  final Encoding encoding;
+
+  private TombstoneKey(byte[] document, Encoding encoding) {
+    this.document = document;
+    this.encoding = encoding;
+  }
+
+  static TombstoneKey of(
+      byte @Nullable [] key, Encoding encoding, SourceFields fields, JsonDocuments json)
+      throws IOException, Fault {
+    if (fields.key.isEmpty() || fields.key.size() < fields.source.key().size()) {
+      throw new Fault(
+          Fault.Rule.TOMBSTONE,
+          "a record without a value is a delete, but source "
+              + fields.source.name()
+              + " has no `key` of its own fields to delete by");
+    }
+    if (key == null) {
+      throw new Fault(Fault.Rule.NULL_KEY, "the record has neither a value nor a Kafka key");
+    }
+    JsonDocuments.requireText(key);
+    String text = new String(key, UTF_8);
+    if (OBJECT_START.matcher(text).lookingAt()) {
+      return new TombstoneKey(key, encoding);
+    }
+    if (fields.key.size() > 1 || text.chars().anyMatch(Character::isISOControl)) {
+      throw new Fault(
+          Fault.Rule.TOMBSTONE,
+          "the Kafka key of this delete must be a JSON object with "
+              + String.join(", ", fields.source.key()));
+    }
+    Field field = likeliest(fields.key.get(0).candidates());
+    if (text.startsWith("\"")) {
+      return around(field, quote(unquote(key, json)), encoding);
+    }
+    return around(field, text.equals("null") ? text : quote(text), Encoding.TEXT);
+  }
+
+  private static Field likeliest(List<Field> candidates) {
+    return candidates.stream().filter(field -> field.counted).findFirst().orElse(candidates.get(0));
+  }
+
+  private static TombstoneKey around(Field field, String value, Encoding encoding) {
+    String document = value;
+    for (Field step = field; step.parent != null; step = step.parent) {
+      document = "{" + quote(step.name) + ":" + document + "}";
+    }
+    return new TombstoneKey(document.getBytes(UTF_8), encoding);
+  }
+
+  private static String unquote(byte[] key, JsonDocuments json) throws IOException, Fault {
+    try (JsonParser parser = json.open(key)) {
+      String text = parser.nextTextValue();
+      if (parser.nextToken() != null || !UTF_8.newEncoder().canEncode(text)) {
+        throw new Fault(Fault.Rule.MALFORMED, "the Kafka key is not one valid JSON string");
+      }
+      return text;
+    }
+  }
+
+  private static String quote(String text) {
+    return '"' + new String(JsonStringEncoder.getInstance().quoteAsString(text)) + '"';
+  }
+}
