@@ -22,9 +22,16 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
+    <!-- Reads where FastCSV does not fit: it reports an unclosed quote, and each row's position. -->
     <dependency>
-      <groupId>de.siegmar</groupId>
-      <artifactId>fastcsv</artifactId>
+      <groupId>org.apache.commons</groupId>
+      <artifactId>commons-csv</artifactId>
+      <version>1.14.1</version>
+    </dependency>
+    <dependency>
+      <groupId>commons-io</groupId>
+      <artifactId>commons-io</artifactId>
+      <version>2.20.0</version>
     </dependency>
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
@@ -33,6 +40,11 @@
     <dependency>
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>local-stack</artifactId>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -46,6 +58,7 @@
               <includes>
                 <include>dev.refinery:refinery-model</include>
                 <include>dev.refinery:schema-registry</include>
+                <include>dev.refinery:local-stack:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

@@ -1,0 +1,119 @@
+package dev.refinery.ingest;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.FileInput.Format;
+import dev.refinery.schemas.Encoding;
+import java.io.BufferedReader;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.function.Consumer;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/**
+ * CSV and TSV. A row that does not fit the header is one bad record. A misplaced quote refuses the
+ * file, because after it nobody can tell where a row ends.
+ */
+final class CsvRows implements FileRecords {
+  private static final JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .rootValueSeparator((String) null)
+          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+          .build();
+
+  private final TextFile file;
+  private final FileInput input;
+  private final CsvLayout layout;
+
+  private CsvRows(TextFile file, FileInput input, CsvLayout layout) {
+    this.file = file;
+    this.input = input;
+    this.layout = layout;
+  }
+
+  static CsvRows open(TextFile file, FileInput input, Format format) throws IOException {
+    return new CsvRows(file, input, CsvLayout.recognise(file, input, format));
+  }
+
+  /** Keeps empty lines, so that each row's position is that of its own first character. */
+  static CSVFormat format(char delimiter) {
+    return CSVFormat.RFC4180.builder().setDelimiter(delimiter).get();
+  }
+
+  @Override
+  public void forEach(Consumer<FileRecord> action) throws IOException {
+    try (BufferedReader text = file.reader()) {
+      CsvLayout.skipLines(text, layout.linesAbove());
+      readTable(new RecordingReader(text), action);
+    }
+  }
+
+  private void readTable(RecordingReader text, Consumer<FileRecord> action) throws IOException {
+    Encoding encoding = layout.delimiter() == ';' ? Encoding.TEXT_DECIMAL_COMMA : Encoding.TEXT;
+    CsvHeader header =
+        input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls());
+    ByteArrayOutputStream value = new ByteArrayOutputStream();
+    long line = layout.linesAbove() + 1L;
+    try (CSVParser parser = format(layout.delimiter()).parse(text);
+        JsonGenerator json = JSON.createGenerator(value)) {
+      for (CSVRecord row : parser) {
+        String[] fields = row.values();
+        text.release(row.getCharacterPosition());
+        if (header == null) {
+          if (!Arrays.stream(fields).allMatch(String::isBlank)) {
+            header = new CsvHeader(row.toList(), input.nulls());
+          }
+        } else if (!header.isVoid(fields)) {
+          String misfit = header.misfit(fields, layout.delimiter());
+          if (misfit == null) {
+            header.write(fields, json);
+            json.flush();
+          } else {
+            value.writeBytes(textOf(row, text).getBytes(UTF_8));
+          }
+          action.accept(new FileRecord(value.toByteArray(), encoding, misfit));
+          value.reset();
+        }
+        line = layout.linesAbove() + parser.getCurrentLineNumber() + 1;
+      }
+    } catch (RecordingReader.TooLarge e) {
+      throw new Refusal(
+          "the row that starts on line %d is over %s. Look there for a quote that is not closed."
+              .formatted(line, FileRecords.sizeLimit()));
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof CSVException) {
+        throw new Refusal(
+            "the row that starts on line "
+                + line
+                + " has a quote that is not closed, or text after a closing quote. Put the whole"
+                + " field in quotes, and double each quote inside it.");
+      }
+      throw e.getCause();
+    }
+  }
+
+  /** The row as written. It ends with the first line end that is not inside one of its fields. */
+  private static String textOf(CSVRecord row, RecordingReader text) {
+    String rest = text.text(row.getCharacterPosition(), text.position());
+    long inner = row.stream().flatMapToInt(String::chars).filter(CsvRows::endsLine).count();
+    int end = 0;
+    while (end < rest.length() && !(endsLine(rest.charAt(end)) && inner-- == 0)) {
+      end++;
+    }
+    return rest.substring(0, end);
+  }
+
+  private static boolean endsLine(int character) {
+    return character == '\n' || character == '\r';
+  }
+}

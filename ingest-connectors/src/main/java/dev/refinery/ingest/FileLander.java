@@ -1,0 +1,276 @@
+package dev.refinery.ingest;
+
+import dev.refinery.model.FileInput;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.RecordDecoder;
+import java.io.EOFException;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.LongConsumer;
+import java.util.zip.ZipException;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Lands files in their sources' topics: in name order, each whole or not at all, and each name and
+ * content once. The topics must exist (see {@link Topics}). Not for several threads at once.
+ */
+public final class FileLander implements AutoCloseable {
+  /** Files share a transaction until they reach this size. */
+  private static final long TRANSACTION_BYTES = 8 << 20;
+
+  /** Kafka forgets a transactional id that stays idle for days. */
+  private static final Duration LEDGER_AGE_MAX = Duration.ofHours(1);
+
+  /**
+   * What one call landed.
+   *
+   * @param refusal why a file, and with it every later one, did not land
+   */
+  public record Result(int files, long records, Optional<String> refusal) {}
+
+  private record Hashed(FoundFile file, String sha256) {}
+
+  private record Refused(FoundFile file, RowType columns, String reason) {}
+
+  private final Project project;
+  private final KafkaCluster cluster;
+  private final FileGlob glob;
+  private final Map<String, Hashed> hashesByName = new HashMap<>();
+  private final Map<Source, Refused> refusals = new HashMap<>();
+  private Duration quiet = Duration.ZERO;
+  private @Nullable Ledger ledger;
+  private Instant ledgerOpened = Instant.EPOCH;
+
+  public FileLander(Project project, Map<String, String> kafka) {
+    this.project = project;
+    this.cluster = new KafkaCluster(kafka);
+    this.glob = new FileGlob(project);
+  }
+
+  /** From now on a file modified within {@code quiet} waits for a later call, as do later names. */
+  public void waitForQuietFiles(Duration quiet) {
+    this.quiet = quiet;
+  }
+
+  /** Settles a transaction that a killed run left open, which would hold up the topics' readers. */
+  public void recover() {
+    try {
+      ledger();
+    } catch (KafkaException e) {
+      throw cluster.failure("read the list of landed files", e);
+    }
+  }
+
+  /**
+   * Lands the source's new files. When there are none, a repeated call only lists folders.
+   *
+   * @param recordedColumns the columns that records must fit under {@code bad_records: refuse}
+   * @param recordsLanded told after each commit how many records that commit added
+   */
+  public Result land(
+      Source source, RowType recordedColumns, FileKeeper keeper, LongConsumer recordsLanded) {
+    FileInput input = source.files();
+    List<FoundFile> files;
+    try {
+      files = input == null ? List.of() : glob.find(source, input.path());
+    } catch (IOException e) {
+      return new Result(
+          0, 0, Optional.of("Cannot list the files of source \"" + source.name() + "\": " + e));
+    }
+    if (input == null || files.isEmpty()) {
+      return new Result(0, 0, Optional.empty());
+    }
+    try {
+      return new Round(source, input, recordedColumns, keeper, recordsLanded).land(files);
+    } catch (KafkaException e) {
+      close();
+      throw cluster.failure("land files in topic " + source.topic(), e);
+    } catch (RuntimeException e) {
+      close();
+      throw e;
+    }
+  }
+
+  @Override
+  public void close() {
+    Ledger open = ledger;
+    ledger = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+
+  private Ledger ledger() {
+    if (Instant.now().isAfter(ledgerOpened.plus(LEDGER_AGE_MAX))) {
+      close();
+    }
+    if (ledger == null) {
+      ledger = Ledger.open(project, cluster);
+      ledgerOpened = Instant.now();
+    }
+    return ledger;
+  }
+
+  private String sha256(FoundFile file) throws IOException {
+    Hashed known = hashesByName.get(file.name());
+    if (known == null || !known.file().equals(file)) {
+      known = new Hashed(file, file.sha256());
+      hashesByName.put(file.name(), known);
+    }
+    return known.sha256();
+  }
+
+  /** A time far in the future comes from another machine's clock, and is no reason to wait. */
+  private boolean isBeingWritten(FoundFile file) {
+    return Duration.between(file.modified().toInstant(), Instant.now()).abs().compareTo(quiet) < 0;
+  }
+
+  /** One call of {@code land}. */
+  private final class Round {
+    private final Source source;
+    private final FileInput input;
+    private final RowType columns;
+    private final FileKeeper keeper;
+    private final LongConsumer progress;
+    private final Ledger entries = ledger();
+    private int files;
+    private long records;
+    private Optional<String> refusal = Optional.empty();
+
+    Round(
+        Source source, FileInput input, RowType columns, FileKeeper keeper, LongConsumer progress) {
+      this.source = source;
+      this.input = input;
+      this.columns = columns;
+      this.keeper = keeper;
+      this.progress = progress;
+    }
+
+    Result land(List<FoundFile> found) {
+      List<Delivery> batch = new ArrayList<>();
+      long batchBytes = 0;
+      for (FoundFile file : found) {
+        if (isBeingWritten(file)) {
+          break;
+        }
+        try {
+          Optional<Delivery> delivery = check(file);
+          delivery.ifPresent(batch::add);
+          batchBytes += delivery.isPresent() ? file.size() : 0;
+        } catch (Refusal e) {
+          stopAt(file, String.valueOf(e.getMessage()));
+          break;
+        }
+        if (batchBytes >= TRANSACTION_BYTES) {
+          if (!commit(batch)) {
+            return new Result(files, records, refusal);
+          }
+          batch.clear();
+          batchBytes = 0;
+        }
+      }
+      commit(batch);
+      return new Result(files, records, refusal);
+    }
+
+    /** Empty if this content has landed. */
+    private Optional<Delivery> check(FoundFile file) {
+      Refused known = refusals.get(source);
+      if (known != null && known.file().equals(file) && known.columns().equals(columns)) {
+        throw new Refusal(known.reason());
+      }
+      try {
+        String sha256 = sha256(file);
+        Optional<Ledger.Entry> last = entries.find(source, file.name());
+        if (last.filter(entry -> entry.sha256().equals(sha256)).isPresent()) {
+          return Optional.empty();
+        }
+        if (input.redelivery() == FileInput.Redelivery.REFUSE
+            && last.filter(entry -> entry.records() > 0).isPresent()) {
+          throw new Refusal(
+              "it has landed before with other content. Restore it and deliver the new rows under a"
+                  + " new name, or set \"redelivery: append\" under \"files\" to land all its rows"
+                  + " again.");
+        }
+        return Optional.of(Delivery.check(file, sha256, input, new RecordDecoder(source, columns)));
+      } catch (Refusal e) {
+        refusals.put(source, new Refused(file, columns, String.valueOf(e.getMessage())));
+        throw e;
+      } catch (ZipException | EOFException e) {
+        String reason = "it is not gzip, or is damaged or cut short. Deliver it again.";
+        refusals.put(source, new Refused(file, columns, reason));
+        throw new Refusal(reason);
+      } catch (IOException e) {
+        // Not remembered: a change of permissions leaves size and time as they were.
+        throw new Refusal("it cannot be read: " + e);
+      }
+    }
+
+    /** Commits the files up to the first that fails; false if one does. */
+    private boolean commit(List<Delivery> batch) {
+      if (batch.isEmpty()) {
+        return true;
+      }
+      entries.begin();
+      long sent = 0;
+      for (int index = 0; index < batch.size(); index++) {
+        try {
+          sent += send(batch.get(index));
+        } catch (IOException | Refusal e) {
+          entries.abort();
+          stopAt(batch.get(index).file(), "it could not be read a second time: " + e.getMessage());
+          commit(batch.subList(0, index));
+          return false;
+        }
+      }
+      entries.commit();
+      files += batch.size();
+      records += sent;
+      progress.accept(sent);
+      return true;
+    }
+
+    private long send(Delivery delivery) throws IOException {
+      FoundFile file = delivery.file();
+      long count = delivery.read((value, landing) -> entries.addRecord(source, value, landing));
+      requireUnchanged(file);
+      try {
+        keeper.keep(file.name(), delivery.sha256(), file.path());
+      } catch (RuntimeException e) {
+        requireUnchanged(file);
+        throw e;
+      }
+      requireUnchanged(file);
+      entries.addEntry(source, file.name(), new Ledger.Entry(delivery.sha256(), count));
+      return count;
+    }
+
+    private void requireUnchanged(FoundFile file) throws IOException {
+      if (file.hasChanged()) {
+        throw new IOException("it has changed");
+      }
+    }
+
+    /** Whatever went wrong with a file that was changing, the change is the cause. */
+    private void stopAt(FoundFile file, String reason) {
+      if (!file.hasChanged()) {
+        refusal = Optional.of(file.name() + " was refused: " + reason);
+      } else if (quiet.isZero()) {
+        refusal =
+            Optional.of(
+                file.name() + " changed while it was being landed. Run again when it is complete.");
+      } else {
+        refusal = Optional.empty();
+      }
+    }
+  }
+}

@@ -1,0 +1,265 @@
+package dev.refinery.ingest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.ingest.FileLander.Result;
+import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.Project;
+import dev.refinery.model.ProjectReader;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(120)
+class FileLanderTest {
+  private static final RowType NO_COLUMNS = new RowType(List.of());
+  private static final FileKeeper NO_COPY = (name, sha256, file) -> {};
+
+  private static EmbeddedKafka broker;
+  private static Map<String, String> kafka;
+
+  @TempDir Path folder;
+  private String projectName;
+  private Project project;
+  private Source source;
+
+  @BeforeAll
+  static void startBroker(@TempDir Path data) {
+    broker = EmbeddedKafka.start(data, data.resolve("kafka.log"));
+    kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
+  }
+
+  @AfterAll
+  static void stopBroker() {
+    broker.close();
+  }
+
+  @BeforeEach
+  void nameProject(TestInfo test) {
+    projectName = test.getTestMethod().orElseThrow().getName();
+  }
+
+  @Test
+  void landsEachContentOnceInNameOrder() throws IOException {
+    define("{files: in/*, key: id, partitions: 3}");
+    write("b.jsonl", "{\"id\": 3}\n");
+    write("a.csv", "id;v\n1;2,5\n2;\n");
+    List<String> kept = new ArrayList<>();
+
+    assertThat(land((name, sha256, file) -> kept.add(name + " " + sha256.length())))
+        .isEqualTo(landed(2, 3));
+    assertThat(kept).containsExactly("in/a.csv 64", "in/b.jsonl 64");
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    write("b.jsonl", "{\"id\": 4}\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    write("b.jsonl", "{\"id\": 3}\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+
+    assertThat(values())
+        .containsExactly(
+            "{\"id\":\"1\",\"v\":\"2,5\"}",
+            "{\"id\":\"2\",\"v\":null}",
+            "{\"id\": 3}",
+            "{\"id\": 4}",
+            "{\"id\": 3}");
+    Map<String, byte[]> headers = new HashMap<>();
+    records().get(1).headers().forEach(header -> headers.put(header.key(), header.value()));
+    assertThat(headers)
+        .containsExactlyInAnyOrderEntriesOf(
+            new Landing("in/a.csv", 2L, Encoding.TEXT_DECIMAL_COMMA, null).headers());
+  }
+
+  @Test
+  void aRefusalStopsLaterFilesOnly() throws IOException {
+    define("{files: in/*, columns: {n: bigint}}");
+    write("1.csv", "n\n1\n");
+    write("2.csv", "n\n2\nmany\n");
+    write("3.csv", "n\n3\n");
+
+    assertThat(land(NO_COPY).refusal().orElseThrow())
+        .contains("in/2.csv", "row 2", "many", "bad_records: reject");
+    assertThat(values()).containsExactly("{\"n\":\"1\"}");
+
+    write("2.csv", "n\n2\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(2, 2));
+    write("1.csv", "n\n9\n");
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/1.csv", "redelivery");
+  }
+
+  @Test
+  void badRecordsLandButUnreadableFilesDoNot() throws IOException {
+    define("{files: {path: in/*, bad_records: reject}}");
+    write("1.csv", "a,b\n1,2\n3\n");
+    Files.write(folder.resolve("in/2.csv"), "a\né\n".getBytes(ISO_8859_1));
+
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv", "\"encoding\"");
+    assertThat(values()).containsExactly("{\"a\":\"1\",\"b\":\"2\"}", "3");
+
+    Files.move(folder.resolve("in/2.csv"), folder.resolve("in/2.csv.gz"));
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv.gz", "gzip");
+  }
+
+  @Test
+  void landsARecordOfTheLargestSize() throws IOException {
+    define("{files: in/*}");
+    write("1.jsonl", "{\"a\":\"" + "x".repeat((8 << 20) - 8) + "\"}\n");
+
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values().get(0).getBytes(UTF_8).length).isEqualTo(8 << 20);
+  }
+
+  @Test
+  void aFileThatChangesIsNotCommitted() throws IOException {
+    define("{files: in/*}");
+    write("1.csv", "n\n1\n");
+    write("2.csv", "n\n2\n");
+
+    Result first = land((name, sha256, file) -> write("2.csv", "n\n2\n3\n"));
+
+    assertThat(first.files()).isEqualTo(1);
+    assertThat(first.refusal().orElseThrow()).contains("in/2.csv changed");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 2));
+    assertThat(values()).containsExactly("{\"n\":\"1\"}", "{\"n\":\"2\"}", "{\"n\":\"3\"}");
+  }
+
+  @Test
+  void aFileWhoseCopyFailsIsNotCommitted() throws IOException {
+    define("{files: in/*}");
+    write("1.csv", "n\n1\n");
+
+    assertThatThrownBy(
+            () ->
+                land(
+                    (name, sha256, file) -> {
+                      throw new IllegalStateException("disk full");
+                    }))
+        .hasMessage("disk full");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values()).hasSize(1);
+  }
+
+  @Test
+  void waitsForQuietFiles() throws IOException {
+    define("{files: in/*}");
+    List.of("1.csv", "2.csv", "3.csv").forEach(name -> write(name, "n\n1\n"));
+    age("1.csv");
+    age("3.csv");
+
+    try (FileLander lander = new FileLander(project, kafka)) {
+      lander.waitForQuietFiles(Duration.ofHours(1));
+      assertThat(lander.land(source, NO_COLUMNS, NO_COPY, count -> {})).isEqualTo(landed(1, 1));
+      age("2.csv");
+      assertThat(lander.land(source, NO_COLUMNS, NO_COPY, count -> {})).isEqualTo(landed(2, 2));
+    }
+  }
+
+  @Test
+  void recoveryAbortsTheTransactionOfAKilledRun() throws IOException {
+    define("{files: in/*}");
+    Map<String, Object> transactional = new HashMap<>(kafka);
+    transactional.put("transactional.id", Topics.ledger(project));
+    try (var killed = producer(transactional);
+        var other = producer(new HashMap<>(kafka));
+        FileLander lander = new FileLander(project, kafka)) {
+      killed.initTransactions();
+      killed.beginTransaction();
+      killed.send(new ProducerRecord<>(source.topic(), "half a file"));
+      killed.flush();
+      other.send(new ProducerRecord<>(source.topic(), "later"));
+      other.flush();
+      assertThat(values()).isEmpty();
+
+      lander.recover();
+
+      assertThat(values()).containsExactly("later");
+    }
+  }
+
+  private static KafkaProducer<String, String> producer(Map<String, Object> settings) {
+    return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  }
+
+  private static Result landed(int files, long records) {
+    return new Result(files, records, Optional.empty());
+  }
+
+  private void define(String sourceYaml) throws IOException {
+    Files.createDirectories(folder.resolve("in"));
+    Files.writeString(
+        folder.resolve("refinery.yaml"),
+        "{name: " + projectName + ", sources: {s: " + sourceYaml + "}}");
+    project = ProjectReader.read(folder, Map.of(), null);
+    source = project.sources().get(0);
+    Topics.ensure(kafka, project);
+  }
+
+  private void write(String name, String text) {
+    try {
+      Files.writeString(folder.resolve("in").resolve(name), text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private void age(String name) throws IOException {
+    Files.setLastModifiedTime(folder.resolve("in").resolve(name), FileTime.fromMillis(0));
+  }
+
+  /** Lands as a new run does, knowing only what Kafka holds. */
+  private Result land(FileKeeper keeper) {
+    try (FileLander lander = new FileLander(project, kafka)) {
+      return lander.land(source, NO_COLUMNS, keeper, count -> {});
+    }
+  }
+
+  private List<String> values() {
+    return records().stream().map(ConsumerRecord::value).toList();
+  }
+
+  private List<ConsumerRecord<String, String>> records() {
+    Map<String, Object> settings = new HashMap<>(kafka);
+    settings.put("isolation.level", "read_committed");
+    settings.put("fetch.max.wait.ms", 10);
+    List<TopicPartition> partition = List.of(new TopicPartition(source.topic(), 0));
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    try (var consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      consumer.assign(partition);
+      consumer.seekToBeginning(partition);
+      long end = consumer.endOffsets(partition).get(partition.get(0));
+      while (consumer.position(partition.get(0)) < end) {
+        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+      }
+    }
+    return records;
+  }
+}
