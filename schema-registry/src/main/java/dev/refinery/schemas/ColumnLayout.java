@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import dev.refinery.schemas.ColumnNames.Prefix;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -15,20 +16,20 @@ final class ColumnLayout {
 
   static List<RowType.RowField> of(Field root) {
     ColumnLayout layout = new ColumnLayout();
-    layout.claimRecorded(root, "");
-    return layout.columns(root, "");
+    layout.claimRecorded(root, Prefix.TOP);
+    return layout.columns(root, Prefix.TOP);
   }
 
-  private void claimRecorded(Field parent, String prefix) {
+  private void claimRecorded(Field parent, Prefix prefix) {
     for (Field field : parent.children()) {
       if (field.hasColumn()) {
         names.claim(prefix, field.name);
-        claimRecorded(field, beneath(prefix + field.name, field));
+        claimRecorded(field, prefix.beneath(field.name, field.arrays));
       }
     }
   }
 
-  private List<RowType.RowField> columns(Field parent, String prefix) {
+  private List<RowType.RowField> columns(Field parent, Prefix prefix) {
     List<Field> fields =
         parent.children().stream()
             .filter(Field::deservesColumn)
@@ -40,24 +41,19 @@ final class ColumnLayout {
       if (!field.hasColumn() && !names.claim(prefix, name)) {
         name = ColumnNames.derived(name);
       }
-      columns.add(new RowType.RowField(name, type(field, prefix + name)));
+      columns.add(
+          new RowType.RowField(name, type(field, prefix.beneath(name, field.inferredArrays()))));
     }
     return columns;
   }
 
-  private LogicalType type(Field field, String path) {
+  private LogicalType type(Field field, Prefix beneath) {
     ValueType inner = field.inferredType();
     LogicalType type =
-        inner.kind() == Kind.STRUCT
-            ? new RowType(columns(field, beneath(path, field)))
-            : inner.scalarType();
+        inner.kind() == Kind.STRUCT ? new RowType(columns(field, beneath)) : inner.scalarType();
     for (int i = 0; i < field.inferredArrays(); i++) {
       type = new ArrayType(type);
     }
     return type;
-  }
-
-  private static String beneath(String path, Field field) {
-    return path + ColumnNames.ELEMENT.repeat(field.inferredArrays()) + ".";
   }
 }

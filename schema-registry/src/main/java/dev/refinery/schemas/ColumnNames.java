@@ -11,9 +11,21 @@ import java.util.Set;
  * own. A stand-in depends on the field's name alone, so a decoder finds it from the columns.
  */
 final class ColumnNames {
-  /** Iceberg's name for what an array holds. */
-  static final String ELEMENT = ".element";
+  /**
+   * The two ways in which Iceberg spells the path to a struct's fields. The short one leaves out
+   * the last {@code element}, its name for what an array holds.
+   */
+  record Prefix(String full, String abridged) {
+    static final Prefix TOP = new Prefix("", "");
 
+    Prefix beneath(String name, int arrays) {
+      return new Prefix(
+          full + name + ELEMENT.repeat(arrays) + ".",
+          abridged + name + ELEMENT.repeat(Math.max(0, arrays - 1)) + ".");
+    }
+  }
+
+  private static final String ELEMENT = ".element";
   private static final String SUFFIX = "_field";
   private static final Set<String> ICEBERG_RESERVED =
       Set.of(
@@ -60,18 +72,14 @@ final class ColumnNames {
     return derived.append('_').append(Integer.toHexString(folded.hashCode())).toString();
   }
 
-  /**
-   * Takes a name, unless Iceberg's dotted paths or Parquet's names would confuse it with another.
-   *
-   * @param prefix the path of the enclosing struct with a final dot, or empty
-   */
-  boolean claim(String prefix, String name) {
-    String path = fold(prefix + name);
-    String parquetName = fold(prefix + inParquet(name));
-    if (paths.contains(path) || parquetNames.contains(parquetName)) {
+  /** Takes a name, unless Iceberg's paths or Parquet's names would confuse it with another. */
+  boolean claim(Prefix prefix, String name) {
+    List<String> spelled = List.of(fold(prefix.full() + name), fold(prefix.abridged() + name));
+    String parquetName = fold(prefix.full() + inParquet(name));
+    if (spelled.stream().anyMatch(paths::contains) || parquetNames.contains(parquetName)) {
       return false;
     }
-    paths.add(path);
+    paths.addAll(spelled);
     parquetNames.add(parquetName);
     return true;
   }

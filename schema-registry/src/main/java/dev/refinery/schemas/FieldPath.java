@@ -27,8 +27,12 @@ public final class FieldPath implements Serializable {
 
   /** Ignores letter case. A top-level column with the whole name comes before a nested one. */
   public static Optional<FieldPath> find(RowType columns, String path) {
-    return find(columns, List.of(path), true)
-        .or(() -> find(columns, List.of(path.split("\\.", -1)), true));
+    Optional<FieldPath> literal = find(columns, List.of(path), true);
+    // A column with a derived name came second, and must not take over the key.
+    return literal
+        .filter(found -> found.name.equalsIgnoreCase(path))
+        .or(() -> find(columns, List.of(path.split("\\.", -1)), true))
+        .or(() -> literal);
   }
 
   private static Optional<FieldPath> find(RowType row, List<String> names, boolean topLevel) {

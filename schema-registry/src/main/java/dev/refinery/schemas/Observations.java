@@ -29,6 +29,17 @@ final class Observations {
     full = true;
   }
 
+  /** A tombstone's bare key has to fit whichever reading of a dotted name gets the column. */
+  void shareKeyEvidence() {
+    for (SourceFields.KeyPart part : fields.key) {
+      for (Field reading : part.candidates()) {
+        for (Field other : part.candidates()) {
+          note(other, other.tentative.withValue(reading.tentative.kinds(), 0, false));
+        }
+      }
+    }
+  }
+
   void finishRecord(boolean accepted) {
     if (changed.isEmpty()) {
       return;
@@ -38,10 +49,10 @@ final class Observations {
       field.evidence = keep ? field.tentative : field.evidence;
       field.tentative = field.evidence;
     }
-    changed.clear();
-    if (keep) {
+    if (keep && changed.stream().anyMatch(field -> field.evidence.valued())) {
       fields.recount();
     }
+    changed.clear();
   }
 
   private static boolean dissolvesStruct(Field field) {

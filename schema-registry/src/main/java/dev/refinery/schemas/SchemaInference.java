@@ -39,7 +39,11 @@ public final class SchemaInference {
   }
 
   public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
-    observations.finishRecord(!(reader.read(key, value, landing) instanceof Decoded.Rejected));
+    Decoded decoded = reader.read(key, value, landing);
+    if (value == null) {
+      observations.shareKeyEvidence();
+    }
+    observations.finishRecord(!(decoded instanceof Decoded.Rejected));
   }
 
   public RowType columns() {

@@ -27,13 +27,12 @@ final class SourceFields {
     }
     for (String name : source.key()) {
       if (!isPosition(name)) {
-        key.add(new KeyPart(name, scalarsNamed(name, recorded)));
+        key.add(keyPart(name, recorded));
       }
     }
-    key.forEach(part -> part.candidates().forEach(SourceFields::markWayToKey));
     String orderBy = source.orderBy();
     if (orderBy != null && !isPosition(orderBy)) {
-      scalarsNamed(orderBy, recorded);
+      declareScalars(orderBy);
     }
     recount();
   }
@@ -84,21 +83,29 @@ final class SourceFields {
     }
   }
 
-  private List<Field> scalarsNamed(String path, RowType recorded) {
-    List<List<String>> readings =
-        FieldPath.find(recorded, path)
-            .map(found -> List.of(found.names()))
-            .orElseGet(() -> List.of(List.of(path.split("\\.", -1)), List.of(path)));
-    List<Field> fields = new ArrayList<>();
-    for (List<String> names : readings) {
-      Field field = root;
-      for (String name : names) {
-        field = declare(field, name);
-      }
-      field.scalarOnly = true;
-      fields.add(field);
+  /** Both readings of a dotted name, so that what is rejected stays so once one has a column. */
+  private List<Field> declareScalars(String path) {
+    List<Field> readings = List.of(declare(List.of(path.split("\\.", -1))), declare(root, path));
+    readings.forEach(field -> field.scalarOnly = true);
+    return readings.stream().distinct().toList();
+  }
+
+  private KeyPart keyPart(String name, RowType recorded) {
+    List<Field> readings = declareScalars(name);
+    readings.forEach(SourceFields::markWayToKey);
+    return new KeyPart(
+        name,
+        FieldPath.find(recorded, name)
+            .map(found -> List.of(declare(found.names())))
+            .orElse(readings));
+  }
+
+  private Field declare(List<String> names) {
+    Field field = root;
+    for (String name : names) {
+      field = declare(field, name);
     }
-    return fields.stream().distinct().toList();
+    return field;
   }
 
   private static Field declare(Field parent, String name) {

@@ -54,7 +54,18 @@ final class TombstoneKey {
   }
 
   private static Field likeliest(List<Field> candidates) {
-    return candidates.stream().filter(field -> field.counted).findFirst().orElse(candidates.get(0));
+    Field nested = candidates.get(0);
+    Field literal = candidates.get(candidates.size() - 1);
+    return literal.evidence.valued() || !isBeneathStructs(nested) ? literal : nested;
+  }
+
+  private static boolean isBeneathStructs(Field field) {
+    for (Field step = field.parent; step != null; step = step.parent) {
+      if (step.arrays > 0 || (step.type != null && step.type.kind() != Kind.STRUCT)) {
+        return false;
+      }
+    }
+    return true;
   }
 
   private static TombstoneKey around(Field field, String value, Encoding encoding) {

@@ -1,0 +1,138 @@
+package dev.refinery.schemas;
+
+import static dev.refinery.schemas.TestSource.bytes;
+import static dev.refinery.schemas.TestSource.keyedBy;
+import static dev.refinery.schemas.TestSource.keyless;
+import static dev.refinery.schemas.TestSource.required;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.InstantiationUtil;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class RecordDecoderTest {
+  @Test
+  void aMisfitNamesValueColumnTypeAndPin() {
+    TestSource source = keyless().in(Encoding.TEXT).run("{'invoice':'536365'}");
+    assertThat(source.decode("{'new':'1','invoice':'C536379'}"))
+        .isEqualTo(
+            "misfit: \"C536379\" does not fit column invoice (bigint). To admit it, pin the column:"
+                + " columns: {invoice: string}");
+    assertThat(source.decode("{'invoice':'" + "x".repeat(9999) + "'}")).hasSizeLessThan(200);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "5",
+        "[{}]",
+        "{'v':",
+        "{'v':1]",
+        "{'v':[1",
+        "{'v':1}{}",
+        "{'v':1}x",
+        "{'v':NaN}",
+        "{'v':'\\ud800'}",
+        "{'\\udc00':1}"
+      })
+  void malformedRecordsAreRejectedInPlainWords(String record) {
+    assertThat(keyless().decode(record)).startsWith("malformed").doesNotContain("`", "Source:");
+  }
+
+  @Test
+  void onlyUtf8IsRead() {
+    byte[] overlongSlash = "{\"v\":\"\u00c0\u00af\"}".getBytes(ISO_8859_1);
+    assertThat(keyless().decode(null, overlongSlash))
+        .isEqualTo("malformed: not valid UTF-8 at byte 7");
+    assertThat(keyless().decode(null, "{}".getBytes(UTF_16LE))).startsWith("malformed");
+  }
+
+  @Test
+  void sizeAndDepthAreLimited() {
+    assertThat(keyless().decode("{'v':" + "[".repeat(31) + "]".repeat(31) + "}")).isEqualTo("()");
+    assertThat(keyless().decode("{'v':" + "[".repeat(32) + "]".repeat(32) + "}"))
+        .startsWith("too_large");
+    assertThat(keyless().decode("{}" + " ".repeat(RecordDecoder.MAX_RECORD_BYTES)))
+        .startsWith("too_large");
+  }
+
+  @Test
+  void aNameMayAppearOncePerObject() {
+    assertThat(keyless().decode("{'v':null,'V':1}")).startsWith("duplicate_field");
+    assertThat(keyless().run("{'v':[{'a':1}]}").decode("{'v':[{'a':1},{'A':2}]}"))
+        .isEqualTo("([(1), (2)])");
+  }
+
+  @Test
+  void keysAndRequiredFieldsAreCheckedBeforeTheyHaveColumns() {
+    TestSource source = keyedBy("id", required("lines.sku"));
+    assertThat(source.decode("{'id':1,'lines':[{'sku':1}]}")).startsWith("outgrown");
+    assertThat(source.decode("{'id':null,'lines':[]}")).startsWith("null_key");
+    assertThat(source.decode("{'id':[1],'lines':[]}")).startsWith("misfit");
+    assertThat(source.decode("{'id':1,'seq':{},'lines':[]}")).startsWith("misfit");
+    assertThat(source.decode("{'id':1,'lines':[{'sku':1},{}]}")).startsWith("required");
+    assertThat(source.decode("{'id':1}")).startsWith("required");
+    assertThat(keyedBy("a.id").decode("{'a':[{'id':1}]}")).startsWith("null_key");
+  }
+
+  @Test
+  void aTombstoneTakesItsKeyFromKafka() {
+    TestSource source = keyedBy("id", required("v")).run("{'v':1,'id':'a'}");
+    assertThat(source.delete("{'ID':'b','v':'ignored'}")).isEqualTo("delete (null, b)");
+    assertThat(source.delete("'b'")).isEqualTo("delete (null, b)");
+    assertThat(source.delete("007")).isEqualTo("delete (null, 007)");
+    assertThat(source.delete("{A-1}")).isEqualTo("delete (null, {A-1})");
+    assertThat(source.delete("null")).startsWith("null_key");
+    assertThat(source.delete(null)).startsWith("null_key");
+    assertThat(source.delete("'b' 1")).startsWith("malformed");
+    assertThat(source.delete("'b")).startsWith("malformed");
+    assertThat(source.decode(new byte[] {0, 0, 0, 7}, null)).startsWith("tombstone");
+    assertThat(keyless().delete("7")).startsWith("tombstone");
+    assertThat(keyedBy("a,b").delete("7")).startsWith("tombstone");
+  }
+
+  @Test
+  void aTombstoneCanBeTheFirstToGiveAKeyItsType() {
+    TestSource source = keyedBy("order.id");
+    assertThat(source.delete("7")).startsWith("outgrown");
+    assertThat(source.runDelete("7").schema()).isEqualTo("(order (id bigint))");
+    assertThat(source.delete("7")).isEqualTo("delete ((7))");
+  }
+
+  @Test
+  void aKeyStaysWithTheColumnThatFirstHadItsName() {
+    TestSource source = keyedBy("a.b").run("{'a':{'b':1}}").run("{'a':{'b':1},'a.b':2}");
+    assertThat(source.delete("7")).isEqualTo("delete ((7), null)");
+  }
+
+  @Test
+  void headersCarryTheLanding() {
+    Landing landing = new Landing("data/Zoë.csv", 3L, Encoding.TEXT_DECIMAL_COMMA, "open quote");
+    assertThat(Landing.from(landing.headers()::get)).isEqualTo(landing);
+    assertThat(new Landing(null, null, Encoding.JSON, null).headers()).isEmpty();
+    assertThat(Landing.from(name -> bytes("?")))
+        .isEqualTo(new Landing("?", null, Encoding.JSON, "?"));
+    TestSource source = keyless();
+    assertThat(new RecordDecoder(source.source, source.columns).decode(null, null, landing))
+        .isEqualTo(new Decoded.Rejected("malformed", "open quote"));
+  }
+
+  @Test
+  void aFieldPathReadsThroughStructs() throws Exception {
+    RowType columns = keyless().run("{'x.y':1,'a':{'n':'x','Id':2},'list':[{'id':3}]}").columns;
+    FieldPath path = InstantiationUtil.clone(FieldPath.find(columns, "A.id").orElseThrow());
+    GenericRowData row = GenericRowData.of(1L, GenericRowData.of(null, 2L), null, "more");
+    assertThat(path.type()).isEqualTo(new BigIntType());
+    assertThat(path.get(row)).isEqualTo(2L);
+    assertThat(path.get(new GenericRowData(3))).isNull();
+    assertThat(FieldPath.find(columns, "X.y").orElseThrow().get(row)).isEqualTo(1L);
+    assertThat(FieldPath.find(columns, "list.id")).isEmpty();
+  }
+}

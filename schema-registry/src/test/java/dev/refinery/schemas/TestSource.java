@@ -1,0 +1,142 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import dev.refinery.model.Pin;
+import dev.refinery.model.PinnedType;
+import dev.refinery.model.Place;
+import dev.refinery.model.Source;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.DateType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+
+/** A source across runs. Records are written with single quotes, and results come back as text. */
+final class TestSource {
+  final Source source;
+  RowType columns = new RowType(List.of());
+  private Encoding encoding = Encoding.JSON;
+
+  private TestSource(List<String> key, Pin... pins) {
+    source =
+        new Source(
+            "orders",
+            new Place("refinery.yaml", 7),
+            "orders",
+            1,
+            null,
+            key,
+            "seq",
+            null,
+            List.of(pins),
+            List.of(),
+            0.1,
+            List.of());
+  }
+
+  static TestSource keyless(Pin... pins) {
+    return new TestSource(List.of(), pins);
+  }
+
+  static TestSource keyedBy(String key, Pin... pins) {
+    return new TestSource(List.of(key.split(",")), pins);
+  }
+
+  static Pin pin(String column, PinnedType type, String... patterns) {
+    return new Pin(column, type, false, List.of(), List.of(patterns));
+  }
+
+  static Pin required(String column) {
+    return new Pin(column, null, true, List.of(), List.of());
+  }
+
+  static byte[] bytes(String record) {
+    return record == null ? null : record.replace('\'', '"').getBytes(UTF_8);
+  }
+
+  TestSource in(Encoding recordEncoding) {
+    encoding = recordEncoding;
+    return this;
+  }
+
+  TestSource run(String... records) {
+    SchemaInference inference = new SchemaInference(source, columns);
+    for (String record : records) {
+      inference.observe(null, bytes(record), landing());
+    }
+    columns = inference.columns();
+    return this;
+  }
+
+  TestSource runDelete(String key) {
+    SchemaInference inference = new SchemaInference(source, columns);
+    inference.observe(bytes(key), null, landing());
+    columns = inference.columns();
+    return this;
+  }
+
+  String schema() {
+    return describe(columns);
+  }
+
+  String decode(String record) {
+    return decode(null, bytes(record));
+  }
+
+  String delete(String key) {
+    return decode(bytes(key), null);
+  }
+
+  String decode(byte[] key, byte[] value) {
+    Decoded decoded = new RecordDecoder(source, columns).decode(key, value, landing());
+    RowType type = SchemaInference.withPins(source, columns);
+    if (decoded instanceof Decoded.Row row) {
+      return show(GenericRowData.of(row.values()), type);
+    }
+    if (decoded instanceof Decoded.Tombstone tombstone) {
+      return "delete " + show(GenericRowData.of(tombstone.values()), type);
+    }
+    return decoded instanceof Decoded.Rejected rejected
+        ? rejected.rule() + ": " + rejected.message()
+        : "outgrown: " + ((Decoded.Outgrown) decoded).reason();
+  }
+
+  private Landing landing() {
+    return new Landing(null, null, encoding, null);
+  }
+
+  private static String describe(LogicalType type) {
+    if (type instanceof RowType row) {
+      return row.getFields().stream()
+          .map(field -> field.getName() + " " + describe(field.getType()))
+          .collect(joining(", ", "(", ")"));
+    }
+    return type instanceof ArrayType array
+        ? "[" + describe(array.getElementType()) + "]"
+        : ValueType.of(type).toString();
+  }
+
+  private static String show(Object value, LogicalType type) {
+    if (value instanceof GenericRowData row) {
+      return IntStream.range(0, row.getArity())
+          .mapToObj(i -> show(row.getField(i), type.getChildren().get(i)))
+          .collect(joining(", ", "(", ")"));
+    }
+    if (value instanceof GenericArrayData array) {
+      List<Object> elements = new ArrayList<>(Arrays.asList(array.toObjectArray()));
+      elements.replaceAll(element -> show(element, type.getChildren().get(0)));
+      return elements.toString();
+    }
+    return value != null && type instanceof DateType
+        ? LocalDate.ofEpochDay((Integer) value).toString()
+        : String.valueOf(value);
+  }
+}
