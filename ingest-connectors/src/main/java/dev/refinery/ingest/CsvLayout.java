@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.io.IOUtils;
 
 /**
@@ -16,8 +17,10 @@ import org.apache.commons.io.IOUtils;
  * file's first rows show.
  *
  * @param linesAbove lines before the header, or before the first row of a file without one
+ * @param padded whether the file puts a space after each delimiter, which is then no part of a
+ *     value
  */
-record CsvLayout(char delimiter, int linesAbove) {
+record CsvLayout(char delimiter, int linesAbove, boolean padded) {
   private static final int SAMPLE_CHARS = 1 << 17;
   private static final int HINT_CHARS = 32;
   private static final Pattern EXCEL_HINT =
@@ -45,9 +48,18 @@ record CsvLayout(char delimiter, int linesAbove) {
       delimiters = List.of('\t');
     }
     if (!input.header().isEmpty()) {
-      return new CsvLayout(delimiterFor(input.header().size(), sample, delimiters), skipped);
+      return new CsvLayout(delimiterFor(input.header().size(), sample, delimiters), skipped, false);
     }
     return findHeader(sample, delimiters, input.skip() == null, skipped);
+  }
+
+  CSVFormat format() {
+    return plainFormat(delimiter).setIgnoreSurroundingSpaces(padded).get();
+  }
+
+  /** Keeps empty lines, so that each row's position is that of its own first character. */
+  static CSVFormat.Builder plainFormat(char delimiter) {
+    return CSVFormat.RFC4180.builder().setDelimiter(delimiter);
   }
 
   /** Skips without holding a line, which may be of any length. */
@@ -86,7 +98,8 @@ record CsvLayout(char delimiter, int linesAbove) {
               .filter(delimiter -> SampleRow.split(sample, delimiter).isEmpty())
               .findFirst()
               .orElseThrow(),
-          skipped);
+          skipped,
+          false);
     }
     HeaderGuess best =
         guesses.stream().anyMatch(HeaderGuess::splits)
@@ -96,7 +109,7 @@ record CsvLayout(char delimiter, int linesAbove) {
                 .findFirst()
                 .orElse(guesses.get(0));
     long titleLines = sample.substring(0, best.header().position()).lines().count();
-    return new CsvLayout(best.delimiter(), skipped + (int) titleLines);
+    return new CsvLayout(best.delimiter(), skipped + (int) titleLines, best.padded());
   }
 
   /** The delimiter that gives most rows the declared number of columns. */

@@ -16,7 +16,6 @@ import java.io.UncheckedIOException;
 import java.util.Arrays;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVException;
-import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
 
@@ -45,11 +44,6 @@ final class CsvRows implements FileRecords {
     return new CsvRows(file, input, CsvLayout.recognise(file, input, format));
   }
 
-  /** Keeps empty lines, so that each row's position is that of its own first character. */
-  static CSVFormat format(char delimiter) {
-    return CSVFormat.RFC4180.builder().setDelimiter(delimiter).get();
-  }
-
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     try (BufferedReader text = file.reader()) {
@@ -64,7 +58,7 @@ final class CsvRows implements FileRecords {
         input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls());
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     long line = layout.linesAbove() + 1L;
-    try (CSVParser parser = format(layout.delimiter()).parse(text);
+    try (CSVParser parser = layout.format().parse(text);
         JsonGenerator json = JSON.createGenerator(value)) {
       for (CSVRecord row : parser) {
         String[] fields = row.values();

@@ -42,6 +42,18 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
     return 2 * below().stream().filter(row -> row.extent() > 1).count() > below().size();
   }
 
+  /** Most cells are enough, since a quoted one often follows its delimiter directly. */
+  boolean padded() {
+    List<String> cells =
+        below().stream()
+            .flatMap(row -> row.cells().stream().skip(1))
+            .filter(cell -> !cell.isEmpty())
+            .toList();
+    return delimiter != '\t'
+        && header().spaced()
+        && 2 * cells.stream().filter(cell -> cell.startsWith(" ")).count() > cells.size();
+  }
+
   private boolean fitsRowsBelow() {
     int columns = header().extent();
     return below().isEmpty()

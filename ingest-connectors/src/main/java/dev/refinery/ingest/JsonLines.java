@@ -82,7 +82,8 @@ final class JsonLines implements FileRecords {
       }
     } catch (RecordingReader.TooLarge e) {
       throw new Refusal(
-          "line " + lineNumber + " is over " + FileRecords.sizeLimit() + ". Split or remove it.");
+          "line %d is over %s. If it holds the records, name their array in \"records\"."
+              .formatted(lineNumber, FileRecords.sizeLimit()));
     }
   }
 }

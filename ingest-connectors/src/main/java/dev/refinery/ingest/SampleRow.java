@@ -23,7 +23,7 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
   /** The first rows that are not empty. Quotes are read leniently, since titles are free text. */
   static List<SampleRow> split(String sample, char delimiter) {
     CSVFormat lenient =
-        CsvRows.format(delimiter).builder().setTrailingData(true).setLenientEof(true).get();
+        CsvLayout.plainFormat(delimiter).setTrailingData(true).setLenientEof(true).get();
     List<SampleRow> rows = new ArrayList<>();
     try (CSVParser parser = CSVParser.parse(sample, lenient)) {
       boolean gap = false;
@@ -59,7 +59,9 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
 
   /** Whether a space follows each delimiter, as in a sentence. */
   boolean spaced() {
-    return extent() > 1 && cells.subList(1, extent()).stream().allMatch(c -> c.startsWith(" "));
+    return extent() > 1
+        && cells.subList(1, extent()).stream()
+            .allMatch(cell -> cell.isEmpty() || cell.startsWith(" "));
   }
 
   boolean hasSeveralWords() {

@@ -34,6 +34,7 @@ class FileRecordsTest {
         "id;name\r1;Zoë\r2;\r",
         "id\tname\t\t\n1\tZoë\t\t\n2\t\n",
         "\"id\"|\"name\"\n1|Zoë\n2|\n",
+        "id, name\n1, \"Zoë\"\n2, \n",
         "sep=:\nid:name\n1:Zoë\n2:\n",
         "Staff\nid,name\n1,Zoë\n2,\n",
         "Staff, March\n\nid,name\n1,Zoë\n2,\n",
@@ -54,6 +55,12 @@ class FileRecordsTest {
         .containsExactly("{'item':'a','price, net':'3,5'}");
     assertThat(read("a.csv", "note\na;b\n\"c,\rd\"\ne\n", ""))
         .containsExactly("{'note':'a;b'}", "{'note':'c,\\rd'}", "{'note':'e'}");
+  }
+
+  @Test
+  void keepsSpacesThatAreNotTheFilesStyle() throws IOException {
+    assertThat(read("a.csv", "a, b\n1, x\n2,y\n", ""))
+        .containsExactly("{'a':'1','b':' x'}", "{'a':'2','b':'y'}");
   }
 
   @Test
