@@ -1,0 +1,201 @@
+package dev.refinery.lake;
+
+import com.google.common.collect.Lists;
+import dev.refinery.model.PartitionField;
+import dev.refinery.model.Place;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Spelling;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.catalog.ResolvedSchema;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.apache.iceberg.UpdatePartitionSpec;
+import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.UpdateSchema;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.Term;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The shape that a job wants a table to have.
+ *
+ * @param properties set together with the first rows of that shape
+ */
+public record Layout(
+    RowType columns, List<PartitionField> partitionBy, Map<String, String> properties)
+    implements Serializable {
+
+  public static Layout unpartitioned(RowType columns) {
+    return new Layout(columns, List.of(), Map.of());
+  }
+
+  /** Refuses, before any table is touched, what Iceberg could not hold. */
+  public void check(Place place, String table) {
+    for (PartitionField field : partitionBy) {
+      if (!columns.getFieldNames().contains(field.column())) {
+        throw RefineryException.invalid(
+            place,
+            "partition_by of %s names \"%s\", which is not one of its columns.%s"
+                .formatted(
+                    table,
+                    field.column(),
+                    Spelling.didYouMean(field.column(), columns.getFieldNames())));
+      }
+    }
+    for (String column : columns.getFieldNames()) {
+      if (MetadataColumns.isMetadataColumn(column)) {
+        throw RefineryException.invalid(
+            place,
+            "%s has a column \"%s\", a name that Iceberg reserves. Rename it with AS."
+                .formatted(table, column));
+      }
+    }
+    try {
+      spec(schema());
+    } catch (IllegalArgumentException | org.apache.iceberg.exceptions.ValidationException e) {
+      throw RefineryException.invalid(
+          place,
+          "Iceberg cannot hold %s with these columns and this partition_by: %s"
+              .formatted(table, e.getMessage()));
+    }
+  }
+
+  public Schema schema() {
+    List<DataType> types = columns.getChildren().stream().map(DataTypes::of).toList();
+    return FlinkSchemaUtil.convert(ResolvedSchema.physical(columns.getFieldNames(), types));
+  }
+
+  PartitionSpec spec(Schema schema) {
+    PartitionSpec.Builder spec = PartitionSpec.builderFor(schema);
+    for (PartitionField field : partitionBy) {
+      String column = field.column();
+      spec =
+          switch (field.transform()) {
+            case IDENTITY -> spec.identity(column);
+            case YEAR -> spec.year(column);
+            case MONTH -> spec.month(column);
+            case DAY -> spec.day(column);
+            case HOUR -> spec.hour(column);
+            case BUCKET -> spec.bucket(column, field.width());
+            case TRUNCATE -> spec.truncate(column, field.width());
+          };
+    }
+    return spec.build();
+  }
+
+  /**
+   * Brings a table to this layout inside a transaction. The same table always gets the same field
+   * ids, so that files can be written for a layout before it is committed.
+   */
+  public void applyTo(Transaction transaction) {
+    Schema wanted = schema();
+    Schema current = transaction.table().schema();
+    List<String> dropped =
+        current.columns().stream()
+            .filter(column -> !sameType(column, wanted.asStruct().field(column.name())))
+            .map(Types.NestedField::name)
+            .toList();
+    dropPartitionFields(transaction, wanted, dropped);
+    if (!dropped.isEmpty() || !names(current).equals(columns.getFieldNames())) {
+      replaceColumns(transaction, wanted, dropped);
+    }
+    addPartitionFields(transaction, wanted);
+    if (!transaction.table().properties().entrySet().containsAll(properties.entrySet())) {
+      UpdateProperties update = transaction.updateProperties();
+      properties.forEach(update::set);
+      update.commit();
+    }
+  }
+
+  private void dropPartitionFields(Transaction transaction, Schema wanted, List<String> dropped) {
+    Table table = transaction.table();
+    List<String> kept = describe(spec(wanted));
+    List<String> present = describe(table.spec());
+    List<String> names = new ArrayList<>();
+    for (int i = 0; i < present.size(); i++) {
+      org.apache.iceberg.PartitionField field = table.spec().fields().get(i);
+      String column = table.schema().findColumnName(field.sourceId());
+      if (!kept.contains(present.get(i)) || dropped.contains(column)) {
+        names.add(field.name());
+      }
+    }
+    if (!names.isEmpty()) {
+      UpdatePartitionSpec update = transaction.updateSpec();
+      names.forEach(update::removeField);
+      update.commit();
+    }
+  }
+
+  /** A column of another type gets a new field id: every row is about to be written again. */
+  private void replaceColumns(Transaction transaction, Schema wanted, List<String> dropped) {
+    List<String> present = names(transaction.table().schema());
+    UpdateSchema update = transaction.updateSchema();
+    dropped.forEach(update::deleteColumn);
+    for (Types.NestedField column : wanted.columns()) {
+      if (!present.contains(column.name()) || dropped.contains(column.name())) {
+        update.addColumn(null, column.name(), column.type());
+      }
+    }
+    update.commit();
+    if (!names(transaction.table().schema()).equals(columns.getFieldNames())) {
+      UpdateSchema order = transaction.updateSchema();
+      Lists.reverse(columns.getFieldNames()).forEach(order::moveFirst);
+      order.commit();
+    }
+  }
+
+  private void addPartitionFields(Transaction transaction, Schema wanted) {
+    List<String> present = describe(transaction.table().spec());
+    List<String> needed = describe(spec(wanted));
+    if (present.containsAll(needed)) {
+      return;
+    }
+    UpdatePartitionSpec update = transaction.updateSpec();
+    for (int i = 0; i < needed.size(); i++) {
+      if (!present.contains(needed.get(i))) {
+        update.addField(term(partitionBy.get(i)));
+      }
+    }
+    update.commit();
+  }
+
+  private static Term term(PartitionField field) {
+    String column = field.column();
+    return switch (field.transform()) {
+      case IDENTITY -> Expressions.ref(column);
+      case YEAR -> Expressions.year(column);
+      case MONTH -> Expressions.month(column);
+      case DAY -> Expressions.day(column);
+      case HOUR -> Expressions.hour(column);
+      case BUCKET -> Expressions.bucket(column, field.width());
+      case TRUNCATE -> Expressions.truncate(column, field.width());
+    };
+  }
+
+  private static List<String> describe(PartitionSpec spec) {
+    return spec.fields().stream()
+        .map(field -> field.transform() + " " + spec.schema().findColumnName(field.sourceId()))
+        .toList();
+  }
+
+  private static List<String> names(Schema schema) {
+    return schema.columns().stream().map(Types.NestedField::name).toList();
+  }
+
+  /** Compares as Flink types, which carry no field ids. */
+  private static boolean sameType(Types.NestedField column, Types.@Nullable NestedField other) {
+    return other != null
+        && FlinkSchemaUtil.convert(column.type()).equals(FlinkSchemaUtil.convert(other.type()));
+  }
+}

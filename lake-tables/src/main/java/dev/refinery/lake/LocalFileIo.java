@@ -1,0 +1,92 @@
+package dev.refinery.lake;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Path;
+import java.util.Map;
+import org.apache.iceberg.Files;
+import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
+import org.apache.iceberg.io.PositionOutputStream;
+import org.apache.iceberg.io.SeekableInputStream;
+
+/** Local files without Hadoop's file system, which forks a {@code chmod} for each one. */
+public final class LocalFileIo implements FileIO {
+  static final String SCHEME = "file://";
+  private static final long serialVersionUID = 1L;
+
+  @Override
+  public InputFile newInputFile(String location) {
+    return new Input(location, Files.localInput(path(location).toFile()));
+  }
+
+  @Override
+  public OutputFile newOutputFile(String location) {
+    return new Output(location);
+  }
+
+  @Override
+  public void deleteFile(String location) {
+    try {
+      java.nio.file.Files.deleteIfExists(path(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  @Override
+  public Map<String, String> properties() {
+    return Map.of();
+  }
+
+  /** Other engines write the same place as {@code file:/a}, {@code file:///a} or {@code /a}. */
+  private static Path path(String location) {
+    return Path.of(location.startsWith("file:") ? location.substring("file:".length()) : location);
+  }
+
+  /** Keeps the location as it was spelt, since position deletes match files by that text. */
+  private record Input(String location, InputFile file) implements InputFile {
+    @Override
+    public long getLength() {
+      return file.getLength();
+    }
+
+    @Override
+    public SeekableInputStream newStream() {
+      return file.newStream();
+    }
+
+    @Override
+    public boolean exists() {
+      return file.exists();
+    }
+  }
+
+  private record Output(String location) implements OutputFile {
+    @Override
+    public PositionOutputStream create() {
+      return file().create();
+    }
+
+    @Override
+    public PositionOutputStream createOrOverwrite() {
+      return file().createOrOverwrite();
+    }
+
+    @Override
+    public InputFile toInputFile() {
+      return new Input(location, file().toInputFile());
+    }
+
+    private OutputFile file() {
+      try {
+        // Iceberg's own mkdirs fails when two writers race to create the folder.
+        java.nio.file.Files.createDirectories(path(location).getParent());
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      return Files.localOutput(path(location).toFile());
+    }
+  }
+}

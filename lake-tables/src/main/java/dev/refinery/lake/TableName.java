@@ -1,0 +1,50 @@
+package dev.refinery.lake;
+
+import java.io.Serializable;
+import org.apache.iceberg.catalog.TableIdentifier;
+
+/** A table's name in the catalog, which is the same in every engine. */
+public record TableName(String namespace, String name) implements Serializable {
+
+  public static TableName pure(String project, String table) {
+    return new TableName(project, table);
+  }
+
+  public static TableName raw(String project, String source) {
+    return new TableName(project + "_raw", source);
+  }
+
+  public static TableName ofConsumer(String project, String consumer, String table) {
+    return new TableName(project + "_" + consumer, table);
+  }
+
+  public static TableName rejects(String project) {
+    return audit(project, "rejects");
+  }
+
+  public static TableName gaps(String project) {
+    return audit(project, "gaps");
+  }
+
+  public static TableName commits(String project) {
+    return audit(project, "commits");
+  }
+
+  /** Each consumer has a log of its own, so that it never contends with phase 1. */
+  public static TableName commits(String project, String consumer) {
+    return audit(project, "commits_" + consumer);
+  }
+
+  private static TableName audit(String project, String table) {
+    return new TableName(project + "_audit", table);
+  }
+
+  TableIdentifier identifier() {
+    return TableIdentifier.of(namespace, name);
+  }
+
+  @Override
+  public String toString() {
+    return namespace + "." + name;
+  }
+}

@@ -1,0 +1,101 @@
+package dev.refinery.lake.commit;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.MoreCollectors;
+import com.google.common.hash.Hashing;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.Target;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.iceberg.Table;
+
+/**
+ * A job as far as the lake is concerned: its tables, and the state that it starts from.
+ *
+ * @param checkpoints the folder of this job's checkpoints
+ */
+public record JobPlan(CommitPlan commits, Resume resume, String checkpoints) {
+  /** Raise this when operators or the bytes of their state change, so that jobs start over. */
+  private static final int STATE_VERSION = 1;
+
+  /**
+   * Plans a job over {@code targets}.
+   *
+   * @param definition everything else that decides what the job's state means
+   */
+  public static JobPlan of(
+      Lake lake,
+      TableName log,
+      List<Target> targets,
+      List<String> definition,
+      Offsets archived,
+      String checkpoints) {
+    List<String> parts = new ArrayList<>(definition);
+    parts.add(STATE_VERSION + " " + FlinkVersion.current());
+    for (Target target : targets) {
+      Table table = target.table();
+      parts.add(target.name() + " " + table.uuid() + table.schema().asStruct() + table.spec());
+    }
+    String fingerprint =
+        Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
+    Resume resume = Resume.find(lake, log, fingerprint, targets, checkpoints);
+    return new JobPlan(
+        new CommitPlan(lake.address(), log, resume.epoch(), fingerprint, targets, archived),
+        resume,
+        checkpoints);
+  }
+
+  public JobPlan startingOver(String reason) {
+    Resume again = Resume.StartOver.because(reason);
+    CommitPlan plan =
+        new CommitPlan(
+            commits.lake(),
+            commits.log(),
+            again.epoch(),
+            commits.fingerprint(),
+            commits.targets(),
+            commits.archived());
+    return new JobPlan(plan, again, checkpoints);
+  }
+
+  public Target target(TableName name) {
+    return commits.targets().stream()
+        .filter(target -> target.name().equals(name))
+        .collect(MoreCollectors.onlyElement());
+  }
+
+  /** The settings that the commit protocol rests on; no profile overrides them. */
+  public Configuration settings() {
+    Configuration settings = new Configuration();
+    settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints + "/" + resume.epoch());
+    settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
+    settings.set(
+        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+        org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);
+    settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
+    settings.set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1);
+    // A barrier waits behind a whole step of the commit reader, or a whole replay of the raw layer.
+    settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(365));
+    settings.set(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    settings.set(PipelineOptions.MAX_PARALLELISM, 120);
+    if (resume instanceof Resume.FromCheckpoint restored) {
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.checkpoint());
+      settings.set(
+          StateRecoveryOptions.RESTORE_MODE,
+          org.apache.flink.core.execution.RecoveryClaimMode.CLAIM);
+    }
+    return settings;
+  }
+}

@@ -1,0 +1,68 @@
+package dev.refinery.lake.read;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.rows.JavaSerialized;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.util.Collector;
+
+/**
+ * Streams tables as of one commit of phase 1, then the difference to each later one.
+ *
+ * <p>Every checkpoint falls on a commit. One operator emits all the files of a step while it
+ * handles a single element, and each file is read while its reader handles that one element, so no
+ * barrier can come between two rows of a step.
+ */
+public final class CommitReader {
+  /** The accumulator with the id of the newest commit that has been read. */
+  public static final String REACHED = "reached-commit";
+
+  private final Map<TableName, TableVersion> tables;
+  private final SingleOutputStreamOperator<FileChange> changes;
+
+  /** Follows these tables, which must keep the columns that they have in these versions. */
+  public CommitReader(
+      StreamExecutionEnvironment env, LakeAddress lake, TableName log, List<TableVersion> tables) {
+    this.tables = Maps.uniqueIndex(tables, TableVersion::name);
+    changes =
+        Ticks.attach(env, "commits")
+            .setParallelism(1)
+            .transform(
+                "Follow commits",
+                new JavaSerialized<>(FileChange.class),
+                new FollowCommits(lake, log, List.copyOf(this.tables.keySet())))
+            .uid("commits/follow")
+            .setParallelism(1);
+  }
+
+  /** The changelog of the named columns of one table. */
+  public DataStream<RowData> changes(TableName table, List<String> columns) {
+    RowReader reader = requireNonNull(tables.get(table)).reader(columns);
+    return changes
+        .filter(change -> change.table().equals(table))
+        .setParallelism(1)
+        // A file stays with one subtask, so a row's delete cannot overtake its insert.
+        .partitionCustom(
+            (String location, int subtasks) -> Math.floorMod(location.hashCode(), subtasks),
+            FileChange::location)
+        .flatMap(
+            (FileChange change, Collector<RowData> out) -> reader.read(change, out::collect),
+            InternalTypeInfo.of(reader.columns()))
+        .name("Read " + table);
+  }
+
+  /** Tells the committer which commit the rows so far add up to. */
+  public DataStream<Report> reports() {
+    return changes.getSideOutput(Report.TAG);
+  }
+}

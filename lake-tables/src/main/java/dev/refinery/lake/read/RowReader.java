@@ -1,0 +1,114 @@
+package dev.refinery.lake.read;
+
+import dev.refinery.lake.rows.RowValues;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.function.Consumer;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.apache.iceberg.BaseCombinedScanTask;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.MetadataColumns;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.SerializableTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.flink.source.DataIterator;
+import org.apache.iceberg.flink.source.RowDataFileScanTaskReader;
+import org.apache.iceberg.types.TypeUtil;
+
+/** Reads some columns of a table's files through Iceberg's own reader. Rows are reused. */
+public final class RowReader implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private final Table table;
+  private final Schema projection;
+
+  public RowReader(Table table, Schema projection) {
+    this.table = SerializableTable.copyOf(table);
+    this.projection = projection;
+  }
+
+  public RowType columns() {
+    return FlinkSchemaUtil.convert(projection);
+  }
+
+  /** Gives the live rows of a file. */
+  public void read(FileScanTask file, Consumer<RowData> rows) {
+    read(file, projection, rows);
+  }
+
+  /** Gives the rows that a change removed, as deletes, and those that it added, as inserts. */
+  public void read(FileChange change, Consumer<RowData> rows) {
+    FileScanTask before = change.before();
+    FileScanTask after = change.after();
+    if (before != null && after != null) {
+      BitSet liveBefore = livePositions(before);
+      BitSet liveAfter = livePositions(after);
+      readPositions(before, minus(liveBefore, liveAfter), as(RowKind.DELETE, rows));
+      readPositions(after, minus(liveAfter, liveBefore), as(RowKind.INSERT, rows));
+    } else if (before != null) {
+      read(before, as(RowKind.DELETE, rows));
+    } else if (after != null) {
+      read(after, as(RowKind.INSERT, rows));
+    }
+  }
+
+  private void read(FileScanTask file, Schema columns, Consumer<RowData> rows) {
+    var reader = new RowDataFileScanTaskReader(table.schema(), columns, null, true, List.of());
+    try (DataIterator<RowData> iterator =
+        new DataIterator<>(
+            reader, new BaseCombinedScanTask(file), table.io(), table.encryption())) {
+      iterator.forEachRemaining(rows);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private BitSet livePositions(FileScanTask file) {
+    BitSet live = new BitSet();
+    read(
+        file,
+        new Schema(MetadataColumns.ROW_POSITION),
+        row -> live.set(Math.toIntExact(row.getLong(0))));
+    return live;
+  }
+
+  private void readPositions(FileScanTask file, BitSet positions, Consumer<RowData> rows) {
+    if (positions.isEmpty()) {
+      return;
+    }
+    int position = projection.columns().size();
+    read(
+        file,
+        TypeUtil.join(projection, new Schema(MetadataColumns.ROW_POSITION)),
+        row -> {
+          if (positions.get(Math.toIntExact(row.getLong(position)))) {
+            rows.accept(row);
+          }
+        });
+  }
+
+  /** Iceberg's rows can be views that refuse a new kind, and can have columns to spare. */
+  private Consumer<RowData> as(RowKind kind, Consumer<RowData> rows) {
+    RowData.FieldGetter[] getters = RowValues.getters(columns());
+    return row -> {
+      GenericRowData changed = new GenericRowData(kind, getters.length);
+      for (int i = 0; i < getters.length; i++) {
+        changed.setField(i, getters[i].getFieldOrNull(row));
+      }
+      rows.accept(changed);
+    };
+  }
+
+  private static BitSet minus(BitSet all, BitSet some) {
+    BitSet rest = (BitSet) all.clone();
+    rest.andNot(some);
+    return rest;
+  }
+}

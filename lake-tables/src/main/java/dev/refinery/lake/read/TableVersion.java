@@ -1,0 +1,135 @@
+package dev.refinery.lake.read;
+
+import com.google.common.collect.Lists;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableName;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.Collector;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table as of one snapshot.
+ *
+ * @param snapshot null for a table that nothing has been committed to
+ */
+public record TableVersion(TableName name, Table table, @Nullable Snapshot snapshot) {
+
+  public static TableVersion head(TableName name, Table table) {
+    return new TableVersion(name, table, table.currentSnapshot());
+  }
+
+  /** The snapshot with this id; empty once it has expired. */
+  public static Optional<TableVersion> at(TableName name, Table table, long snapshotId) {
+    return Optional.ofNullable(table.snapshot(snapshotId))
+        .map(snapshot -> new TableVersion(name, table, snapshot));
+  }
+
+  /**
+   * What readers see of a table when {@code last} is its job's newest commit. The job's own later
+   * snapshots are not part of a whole cut yet, but what another writer did counts at once.
+   */
+  public static TableVersion asOf(Lake lake, TableName name, Optional<Commit> last) {
+    Table table = lake.load(name);
+    Optional<Stamp> head = Stamp.of(table.currentSnapshot());
+    return last.filter(commit -> commit.has(name))
+        .filter(commit -> head.isPresent() && head.get().commit() > commit.id())
+        .flatMap(commit -> at(name, table, commit.snapshot(name)))
+        .orElseGet(() -> head(name, table));
+  }
+
+  public Schema schema() {
+    return snapshot == null
+        ? table.schema()
+        : org.apache.iceberg.util.SnapshotUtil.schemaFor(table, snapshot.snapshotId());
+  }
+
+  public RowType columns() {
+    return FlinkSchemaUtil.convert(schema());
+  }
+
+  /** A reader of the named columns, in that order. */
+  public RowReader reader(List<String> columns) {
+    Types.StructType struct = schema().asStruct();
+    return new RowReader(table, new Schema(columns.stream().map(struct::field).toList()));
+  }
+
+  public List<FileScanTask> files() {
+    return snapshot == null ? List.of() : tasks(table.newScan().useSnapshot(snapshot.snapshotId()));
+  }
+
+  /** Gives every row, on the caller's thread. Rows are reused. */
+  public void forEach(Consumer<RowData> rows) {
+    RowReader reader = new RowReader(table, schema());
+    files().forEach(file -> reader.read(file, rows));
+  }
+
+  /** The files that differ from an earlier version, or all of them when there is none. */
+  public List<FileChange> changesSince(@Nullable TableVersion earlier) {
+    Map<String, FileScanTask> gone = new LinkedHashMap<>();
+    if (earlier != null) {
+      earlier.files().forEach(file -> gone.put(file.file().location(), file));
+    }
+    List<FileChange> changes = new ArrayList<>();
+    for (FileScanTask file : files()) {
+      FileScanTask before = gone.remove(file.file().location());
+      if (before == null || !deleteFiles(before).equals(deleteFiles(file))) {
+        changes.add(new FileChange(name, before, file));
+      }
+    }
+    gone.values().forEach(file -> changes.add(new FileChange(name, file, null)));
+    return changes;
+  }
+
+  /** A bounded, parallel read of the named columns. */
+  public DataStream<RowData> scan(StreamExecutionEnvironment env, List<String> columns) {
+    RowReader reader = reader(columns);
+    List<FileChange> files = changesSince(null);
+    // A sequence cannot be empty, so it has one number to spare.
+    return env.fromSequence(0, files.size())
+        .flatMap(
+            (Long index, Collector<RowData> out) -> {
+              if (index < files.size()) {
+                reader.read(files.get(index.intValue()), out::collect);
+              }
+            },
+            InternalTypeInfo.of(reader.columns()))
+        .name("Read " + name);
+  }
+
+  public static List<FileScanTask> tasks(TableScan scan) {
+    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+      return Lists.newArrayList(tasks);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static Set<String> deleteFiles(FileScanTask file) {
+    return file.deletes().stream().map(DeleteFile::location).collect(Collectors.toSet());
+  }
+}
