@@ -1,0 +1,151 @@
+package dev.refinery.sql;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.refinery.sql.functions.ExactAggregate;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+
+/** Accepts only the plans whose result at every barrier is the batch answer. */
+final class AllowList {
+  private static final Set<String> ALWAYS =
+      Set.of(
+          "table-source-scan",
+          "calc",
+          "correlate",
+          "union",
+          "exchange",
+          "mini-batch-assigner",
+          "sink");
+  private static final Set<String> AGGREGATES =
+      Set.of("COUNT", "SUM", "$SUM0", "AVG", "MIN", "MAX", ExactAggregate.SUM, ExactAggregate.AVG);
+  private static final Set<String> DRIFTING = Set.of("SUM", "$SUM0", "AVG");
+  private static final Set<String> UNREPEATABLE =
+      Set.of(
+          "CURRENT_TIMESTAMP",
+          "CURRENT_DATE",
+          "CURRENT_TIME",
+          "CURRENT_ROW_TIMESTAMP",
+          "LOCALTIME",
+          "LOCALTIMESTAMP",
+          "NOW",
+          "PROCTIME",
+          "PROCTIME_MATERIALIZE",
+          "CURRENT_WATERMARK",
+          "RAND",
+          "RAND_INTEGER",
+          "UUID");
+
+  private final UniqueKeys uniqueKeys;
+
+  AllowList(Collection<Input> inputs) {
+    uniqueKeys = new UniqueKeys(inputs);
+  }
+
+  /** Throws {@link Inexact} for the first node that is not allowed. */
+  void check(List<PlanNode> plan) {
+    for (PlanNode node : plan) {
+      checkCalls(node.json());
+      if (node.json()
+          .path("state")
+          .valueStream()
+          .anyMatch(s -> !s.path("ttl").asText().equals("0 ms"))) {
+        throw new Inexact("a STATE_TTL hint would make it forget rows. Remove the hint.");
+      }
+      switch (node.kind()) {
+        case "join" -> checkJoin(node);
+        case "group-aggregate" -> checkAggregate(node);
+        case "rank", "sort-limit" -> checkTotalOrder(node);
+        default -> {
+          if (!ALWAYS.contains(node.kind())) {
+            throw new Inexact(refusal(node.kind()));
+          }
+        }
+      }
+    }
+  }
+
+  /** Whether the plan adds up doubles in the usual way, whose result depends on their order. */
+  static boolean drifts(List<PlanNode> plan) {
+    return plan.stream()
+        .flatMap(node -> node.json().path("aggCalls").valueStream())
+        .anyMatch(AllowList::drifts);
+  }
+
+  private static boolean drifts(JsonNode call) {
+    return DRIFTING.contains(PlanNode.function(call))
+        && PlanNode.type(call.path("type")).is(LogicalTypeFamily.APPROXIMATE_NUMERIC);
+  }
+
+  static String refusal(String kind) {
+    if (kind.contains("window") || kind.equals("interval-join")) {
+      return "it uses a window. Group by the truncated time instead, such as FLOOR(t TO HOUR).";
+    }
+    return switch (kind) {
+      case "over-aggregate" ->
+          "it uses OVER other than for Top-N. Join to a GROUP BY instead, or keep only"
+              + " ROW_NUMBER() <= n.";
+      case "sort" -> "it uses ORDER BY, and a table has no order. Sort when you query it.";
+      case "limit" -> "it uses LIMIT without ORDER BY. Order by columns that include the key.";
+      case "values" ->
+          "it uses VALUES, a SELECT without FROM, or a condition that is never true. Put constant"
+              + " rows in a file, as a source.";
+      case "expand" ->
+          "it uses GROUPING SETS, ROLLUP or CUBE. Write a UNION ALL with a GROUP BY for each"
+              + " level.";
+      default ->
+          "it needs the operation \"%s\". Use filters, equi-joins, GROUP BY, UNION, UNNEST and Top-N."
+              .formatted(kind);
+    };
+  }
+
+  private static void checkCalls(JsonNode json) {
+    String function = PlanNode.function(json);
+    if (UNREPEATABLE.contains(function)
+        || (function.equals("UNIX_TIMESTAMP") && json.path("operands").isEmpty())) {
+      throw new Inexact(
+          ("%s gives another value each time. Use a column of the data, such as _kafka_timestamp,"
+                  + " or SURROGATE_KEY for an id.")
+              .formatted(function));
+    }
+    json.forEach(AllowList::checkCalls);
+  }
+
+  private static void checkJoin(PlanNode join) {
+    if (join.indexes("/joinSpec/leftKeys").isEmpty()) {
+      throw new Inexact(
+          "it has a join without an equality between its two sides: a CROSS JOIN, a scalar"
+              + " subquery or NOT IN. Join on equal columns, and write NOT IN as NOT EXISTS.");
+    }
+  }
+
+  private static void checkAggregate(PlanNode aggregate) {
+    for (JsonNode call : aggregate.json().path("aggCalls")) {
+      if (drifts(call)) {
+        throw new Inexact(
+            "a statistic over doubles, such as STDDEV or VARIANCE, drifts as rows change. Work it"
+                + " out from SUM, AVG and COUNT.");
+      }
+      if (!AGGREGATES.contains(PlanNode.function(call))) {
+        throw new Inexact(
+            ("the aggregate %s can depend on the order in which rows arrive. Use COUNT, SUM, AVG,"
+                    + " MIN or MAX, or pick a row with ROW_NUMBER().")
+                .formatted(PlanNode.function(call)));
+      }
+    }
+  }
+
+  private void checkTotalOrder(PlanNode rank) {
+    Set<Integer> ordered = new HashSet<>(rank.indexes("/partition/fields"));
+    rank.json().at("/orderBy/fields").forEach(field -> ordered.add(field.path("index").asInt()));
+    // Rows that tie on all their columns are the same, so it does not matter which one wins.
+    if (ordered.size() < rank.input().width() && !uniqueKeys.cover(rank.input(), ordered)) {
+      throw new Inexact(
+          "rows can tie in the ORDER BY of its ROW_NUMBER or LIMIT, and which one wins would depend"
+              + " on timing. End the ORDER BY with the key of what it reads, or with"
+              + " _kafka_partition, _kafka_offset.");
+    }
+  }
+}

@@ -1,0 +1,29 @@
+package dev.refinery.sql;
+
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A table that SQL may read.
+ *
+ * @param uniqueKeys sets of columns that tell its rows apart
+ * @param inferred whether it can gain columns, so that SQL which names a missing one should wait
+ */
+public record Input(
+    String namespace,
+    String name,
+    RowType columns,
+    boolean appendOnly,
+    List<List<String>> uniqueKeys,
+    boolean inferred) {
+
+  /** A table of which only the columns matter, as in batch. */
+  public static Input of(String namespace, String name, RowType columns) {
+    return new Input(namespace, name, columns, false, List.of(), false);
+  }
+
+  /** The same table where any of its rows may be taken back, as a consumer must assume. */
+  public Input retractable() {
+    return new Input(namespace, name, columns, false, uniqueKeys, inferred);
+  }
+}

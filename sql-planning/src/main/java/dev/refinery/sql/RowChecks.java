@@ -1,0 +1,62 @@
+package dev.refinery.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.TableEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.SpecializedFunction;
+import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluatorFactory;
+import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles {@link RowCheck}s. */
+final class RowChecks {
+  private final ExpressionEvaluatorFactory compiler;
+
+  RowChecks(TableEnvironment tables) {
+    // Flink hands its expression compiler only to a function that it is about to generate code for.
+    Borrower borrower = new Borrower();
+    tables.fromValues(1).select(org.apache.flink.table.api.Expressions.call(borrower)).explain();
+    compiler = requireNonNull(borrower.compiler);
+  }
+
+  RowCheck compile(String condition, RowType columns) {
+    List<DataTypes.Field> fields = new ArrayList<>();
+    List<RowData.FieldGetter> getters = new ArrayList<>();
+    for (String name : SqlWords.names(condition)) {
+      int index = columns.getFieldIndex(name);
+      if (index >= 0) {
+        LogicalType type = columns.getTypeAt(index);
+        fields.add(DataTypes.FIELD(name, DataTypes.of(type).toInternal()));
+        getters.add(RowData.createFieldGetter(type, index));
+      }
+    }
+    return new RowCheck(
+        compiler.createEvaluator(
+            "(" + condition + "\n)", DataTypes.BOOLEAN(), fields.toArray(DataTypes.Field[]::new)),
+        getters);
+  }
+
+  /** A function that keeps the compiler which it is shown. */
+  public static final class Borrower extends ScalarFunction implements SpecializedFunction {
+    private static final long serialVersionUID = 1L;
+
+    private transient @Nullable ExpressionEvaluatorFactory compiler;
+
+    public boolean eval() {
+      return true;
+    }
+
+    @Override
+    public UserDefinedFunction specialize(SpecializedContext context) {
+      compiler = context;
+      return this;
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package dev.refinery.sql;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Lists;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Spelling;
+import dev.refinery.model.Sql;
+import dev.refinery.sql.functions.ExactAggregate;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.TreeSet;
+import java.util.regex.MatchResult;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.SqlParserException;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Checks and compiles the SQL of one job. Planning touches neither Kafka nor a table. */
+public final class SqlPlanner {
+  private static final ObjectMapper JSON = new ObjectMapper();
+  private static final Set<String> WINDOWS = Set.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
+
+  private final String namespace;
+  private final SqlSession session;
+  private final List<TablePlan> ready = new ArrayList<>();
+  private final Map<String, Waiting> waiting = new LinkedHashMap<>();
+  private final Map<String, DerivedTable> unplanned = new LinkedHashMap<>();
+  private @Nullable RowChecks rowChecks;
+
+  public SqlPlanner(String namespace) {
+    this.namespace = namespace;
+    session =
+        new SqlSession(
+            new StreamExecutionEnvironment(),
+            namespace,
+            false,
+            (space, table, columns) -> {
+              throw new IllegalStateException("Planning reads no rows");
+            });
+  }
+
+  public void declare(Input input) {
+    session.declare(input);
+  }
+
+  /** Makes tables that read this one wait too. */
+  public void declare(Waiting table) {
+    waiting.put(table.table(), table);
+  }
+
+  /** Plans tables over the declared inputs and over each other, in whatever order they come. */
+  public PlannedTables plan(List<DerivedTable> tables) {
+    tables.forEach(table -> unplanned.put(table.name(), table));
+    for (DerivedTable table : tables) {
+      if (unplanned.containsKey(table.name())) {
+        plan(table, List.of());
+      }
+    }
+    Set<String> names = tables.stream().map(DerivedTable::name).collect(Collectors.toSet());
+    return new PlannedTables(
+        List.copyOf(ready),
+        waiting.values().stream().filter(w -> names.contains(w.table())).toList());
+  }
+
+  /** A compiled condition, or what it waits for. */
+  public sealed interface Condition {
+    record Ready(RowCheck check) implements Condition {}
+
+    record Waits(Waiting waiting) implements Condition {}
+  }
+
+  /** Compiles a condition over one row of a source, which need not be declared. */
+  public Condition condition(String source, RowType columns, String what, Sql condition) {
+    if (rowChecks == null) {
+      rowChecks = new RowChecks(session.tables());
+    }
+    String name = source + " " + what;
+    Input input = Input.of(namespace + " conditions", name, columns);
+    session.declare(input);
+    String sql =
+        "SELECT (%s\n) AS passed FROM %s.%s AS %s"
+            .formatted(
+                condition.text(),
+                SqlWords.quote(input.namespace()),
+                SqlWords.quote(name),
+                SqlWords.quote(source));
+    try {
+      Table query = session.tables().sqlQuery(sql);
+      LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
+      if (!type.is(LogicalTypeRoot.BOOLEAN)) {
+        throw new Inexact(
+            "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
+      }
+      new AllowList(List.of()).check(PlanNode.all(compile(query)));
+      return new Condition.Ready(rowChecks.compile(condition.text(), columns));
+    } catch (Inexact e) {
+      throw RefineryException.invalid(
+          condition.place(), "%s of %s cannot be used: %s".formatted(what, source, e.getMessage()));
+    } catch (RuntimeException e) {
+      SqlError error = SqlError.of(e);
+      Optional<String> column = error.missingColumn();
+      if (column.isPresent()) {
+        return new Condition.Waits(
+            Waiting.forColumn(source, condition.place(), column.get(), columns.getFieldNames()));
+      }
+      throw RefineryException.invalid(
+          condition.place(), "%s of %s: %s".formatted(what, source, error.explain(List.of(input))));
+    }
+  }
+
+  private void plan(DerivedTable table, List<String> dependants) {
+    List<String> path = Stream.concat(dependants.stream(), Stream.of(table.name())).toList();
+    if (dependants.contains(table.name())) {
+      throw RefineryException.invalid(
+          table.place(), "tables read each other in a circle: " + String.join(" reads ", path));
+    }
+    // The validator names the first table that it misses, which is then planned ahead of this one.
+    while (unplanned.containsKey(table.name())) {
+      try {
+        TablePlan plan = compile(table);
+        session.declare(plan.asInput(namespace));
+        ready.add(plan);
+        unplanned.remove(table.name());
+      } catch (RefineryException e) {
+        throw e;
+      } catch (Inexact e) {
+        throw inexact(table, e.getMessage());
+      } catch (RuntimeException | AssertionError e) {
+        SqlError error = SqlError.of(e);
+        DerivedTable needed = error.missingTable().map(unplanned::get).orElse(null);
+        if (needed != null) {
+          plan(needed, path);
+        } else {
+          declare(waitingOrThrow(table, error));
+          unplanned.remove(table.name());
+        }
+      }
+    }
+  }
+
+  private Waiting waitingOrThrow(DerivedTable table, SqlError error) {
+    Optional<String> parent = error.missingTable().filter(waiting::containsKey);
+    if (parent.isPresent()) {
+      return new Waiting(table.name(), parent.get() + ", which is waiting too.");
+    }
+    String sql = table.sql().text();
+    Set<String> words = SqlWords.names(sql);
+    List<Input> named = session.inputs().stream().filter(i -> words.contains(i.name())).toList();
+    Optional<String> column = error.missingColumn();
+    // A name that differs from a column's only in letter case can never arrive.
+    if (column.isPresent()
+        && named.stream().anyMatch(Input::inferred)
+        && SqlError.columnsOf(named).stream().noneMatch(column.get()::equalsIgnoreCase)) {
+      return Waiting.forColumn(
+          table.name(), error.place(table.sql()), column.get(), SqlError.columnsOf(named));
+    }
+    // Flink refuses windows itself, for want of a time attribute, which no setting here can give.
+    if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")) {
+      if (!SqlWords.find(sql, WINDOWS).isEmpty()) {
+        throw inexact(table, AllowList.refusal("window"));
+      }
+    }
+    if (error.message().matches("(?s).*(OVER|RANK|[Oo]ver ?[Aa]gg|[Oo]ver window).*")) {
+      throw inexact(table, AllowList.refusal("over-aggregate") + " Flink says: " + error.message());
+    }
+    throw RefineryException.invalid(
+        error.place(table.sql()),
+        "table %s: %s"
+            .formatted(table.name(), error.explain(column.isPresent() ? named : session.inputs())));
+  }
+
+  private static RefineryException inexact(DerivedTable table, @Nullable String reason) {
+    return RefineryException.invalid(
+        table.sql().place(), "table %s cannot be kept exact: %s".formatted(table.name(), reason));
+  }
+
+  private TablePlan compile(DerivedTable table) {
+    String sql = table.sql().text();
+    Table query = session.tables().sqlQuery(sql);
+    RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
+    checkColumns(table, columns);
+    ObjectNode plan = compile(query);
+    if (AllowList.drifts(PlanNode.all(plan))) {
+      sql = withExactSums(sql);
+      plan = compile(session.tables().sqlQuery(sql));
+    }
+    List<PlanNode> nodes = PlanNode.all(plan);
+    new AllowList(session.inputs()).check(nodes);
+    Map<String, RowType> reads = new TreeMap<>();
+    for (PlanNode node : nodes) {
+      if (node.kind().equals("table-source-scan")) {
+        reads.merge(node.table(), node.columns(), SqlPlanner::union);
+      }
+    }
+    PlanEdits.apply(plan);
+    return new TablePlan(table, sql, columns, reads, plan.toString());
+  }
+
+  private static ObjectNode compile(Table query) {
+    RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
+    try {
+      return (ObjectNode)
+          JSON.readTree(SqlSession.into(query, columns).compilePlan().asJsonString());
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The exact functions take only doubles, so the validator tells which calls they can replace. */
+  private String withExactSums(String sql) {
+    String exact = sql;
+    for (MatchResult word : Lists.reverse(SqlWords.find(sql, Set.of("SUM", "AVG")))) {
+      String function =
+          word.group().equalsIgnoreCase("SUM") ? ExactAggregate.SUM : ExactAggregate.AVG;
+      String candidate = exact.substring(0, word.start()) + function + exact.substring(word.end());
+      if (isValid(candidate)) {
+        exact = candidate;
+      }
+    }
+    return exact;
+  }
+
+  private boolean isValid(String sql) {
+    try {
+      session.tables().sqlQuery(sql);
+      return true;
+    } catch (ValidationException | SqlParserException e) {
+      return false;
+    }
+  }
+
+  private static void checkColumns(DerivedTable table, RowType columns) {
+    List<String> names = columns.getFieldNames();
+    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    for (String name : names) {
+      if (!seen.add(name)) {
+        throw RefineryException.invalid(
+            table.sql().place(),
+            "table %s has two columns named \"%s\", but for letter case. Rename one with AS."
+                .formatted(table.name(), name));
+      }
+    }
+    for (String column : table.key()) {
+      if (!names.contains(column)) {
+        throw RefineryException.invalid(
+            table.place(),
+            "the key of %s names \"%s\", which its SQL does not select.%s"
+                .formatted(table.name(), column, Spelling.didYouMean(column, names)));
+      }
+      if (!columns.getTypeAt(names.indexOf(column)).getChildren().isEmpty()) {
+        throw RefineryException.invalid(
+            table.place(),
+            "the key of %s names \"%s\", which is nested. Select its parts as columns."
+                .formatted(table.name(), column));
+      }
+    }
+  }
+
+  private static RowType union(RowType first, RowType second) {
+    return new RowType(
+        Stream.concat(first.getFields().stream(), second.getFields().stream()).distinct().toList());
+  }
+}

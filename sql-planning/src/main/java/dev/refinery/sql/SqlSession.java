@@ -1,0 +1,101 @@
+package dev.refinery.sql;
+
+import dev.refinery.sql.functions.ExactAggregate;
+import dev.refinery.sql.functions.SurrogateKey;
+import java.util.ArrayDeque;
+import java.util.Collection;
+import java.util.Deque;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.Schema;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.api.TableDescriptor;
+import org.apache.flink.table.api.TablePipeline;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Flink SQL as every part of Refinery sees it: the same settings, functions and connector. */
+final class SqlSession {
+  private static final Map<String, String> SETTINGS =
+      Map.of(
+          "table.local-time-zone", "UTC",
+          "table.exec.state.ttl", "0",
+          "table.exec.uid.generation", "DISABLED");
+
+  /** Aggregates gather rows until a barrier or a full batch, so a busy group changes seldom. */
+  private static final Map<String, String> STREAMING_SETTINGS =
+      Map.of(
+          "table.exec.mini-batch.enabled", "true",
+          "table.exec.mini-batch.size", "20000",
+          "table.exec.mini-batch.allow-latency", "1 h",
+          "table.optimizer.agg-phase-strategy", "ONE_PHASE");
+
+  private final StreamTableEnvironment tables;
+  private final Map<String, Input> inputs = new LinkedHashMap<>();
+  private final Deque<DataStream<RowData>> results = new ArrayDeque<>();
+
+  /** A bare table name is looked up in {@code namespace}. */
+  SqlSession(StreamExecutionEnvironment env, String namespace, boolean batch, Feed feed) {
+    Configuration settings = Configuration.fromMap(SETTINGS);
+    EnvironmentSettings.Builder builder = EnvironmentSettings.newInstance();
+    if (!batch) {
+      STREAMING_SETTINGS.forEach(settings::setString);
+    }
+    builder.withConfiguration(settings).withBuiltInDatabaseName(namespace);
+    tables =
+        StreamTableEnvironment.create(
+            env, (batch ? builder.inBatchMode() : builder.inStreamingMode()).build());
+    tables.loadModule(Connector.NAME, new Connector(feed, batch, results::add));
+    tables.createTemporarySystemFunction(SurrogateKey.NAME, SurrogateKey.class);
+    tables.createTemporarySystemFunction(ExactAggregate.SUM, ExactAggregate.Sum.class);
+    tables.createTemporarySystemFunction(ExactAggregate.AVG, ExactAggregate.Average.class);
+  }
+
+  StreamTableEnvironment tables() {
+    return tables;
+  }
+
+  Collection<Input> inputs() {
+    return inputs.values();
+  }
+
+  void declare(Input input) {
+    String namespace = SqlWords.quote(input.namespace());
+    String path = namespace + "." + SqlWords.quote(input.name());
+    if (!List.of(tables.listDatabases()).contains(input.namespace())) {
+      tables.executeSql("CREATE DATABASE " + namespace);
+    }
+    tables.createTable(
+        path,
+        descriptor(input.columns())
+            .option(Connector.APPEND_ONLY, String.valueOf(input.appendOnly()))
+            .build());
+    inputs.put(path, input);
+  }
+
+  /** A query's rows, cast to {@code columns}, on their way to {@link #takeResult}. */
+  static TablePipeline into(Table query, RowType columns) {
+    return query.insertInto(descriptor(columns).build());
+  }
+
+  /** The rows of the pipeline that was translated last. */
+  DataStream<RowData> takeResult() {
+    return results.removeLast();
+  }
+
+  static RowType columnsOf(Table query) {
+    return (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
+  }
+
+  private static TableDescriptor.Builder descriptor(RowType columns) {
+    return TableDescriptor.forConnector(Connector.NAME)
+        .schema(Schema.newBuilder().fromRowDataType(DataTypes.of(columns)).build());
+  }
+}

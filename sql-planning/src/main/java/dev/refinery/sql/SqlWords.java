@@ -1,0 +1,49 @@
+package dev.refinery.sql;
+
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+
+/** The names and keywords of a SQL text, without its comments and string literals. */
+final class SqlWords {
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          Pattern.DOTALL);
+  private static final int QUOTED = 1;
+  private static final int BARE = 2;
+
+  private SqlWords() {}
+
+  static Set<String> names(String sql) {
+    return TOKEN
+        .matcher(sql)
+        .results()
+        .map(
+            token ->
+                token.group(QUOTED) != null
+                    ? token.group(QUOTED).replace("``", "`")
+                    : token.group(BARE))
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /** Where any of these keywords stands, in any letter case. */
+  static List<MatchResult> find(String sql, Set<String> keywords) {
+    return TOKEN
+        .matcher(sql)
+        .results()
+        .filter(token -> token.group(BARE) != null)
+        .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
+        .toList();
+  }
+
+  static String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+}

@@ -1,0 +1,23 @@
+package dev.refinery.sql;
+
+import dev.refinery.model.Place;
+import dev.refinery.model.Spelling;
+import java.io.Serializable;
+import java.util.Collection;
+
+/**
+ * A table that cannot be built until a source has shown a column.
+ *
+ * @param reason completes the sentence "The table waits for ..."
+ */
+public record Waiting(String table, String reason) implements Serializable {
+
+  public static Waiting forColumn(
+      String table, Place place, String column, Collection<String> known) {
+    return new Waiting(
+        table,
+        ("the column \"%s\" (%s), which no record has had yet.%s If the name is right, pin its"
+                + " type under the source's `columns`.")
+            .formatted(column, place, Spelling.didYouMean(column, known)));
+  }
+}
