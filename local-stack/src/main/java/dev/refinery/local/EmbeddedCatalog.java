@@ -4,6 +4,11 @@ import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.Map;
 
 /** Iceberg's JDBC catalog in a SQLite file, with the warehouse beside it. */
@@ -31,5 +36,31 @@ public final class EmbeddedCatalog {
         "V1",
         "warehouse",
         "file://" + folder.resolve("warehouse"));
+  }
+
+  /** Iceberg stores absolute paths, so a copied project would write to the original's tables. */
+  public static void requireUnmoved(Path stateFolder) {
+    Map<String, String> properties = properties(stateFolder);
+    String warehouse = properties.get("warehouse") + "/";
+    try (Connection catalog = DriverManager.getConnection(properties.get("uri"));
+        ResultSet created = catalog.getMetaData().getTables(null, null, "iceberg_tables", null);
+        Statement statement = catalog.createStatement()) {
+      if (!created.next()) {
+        return;
+      }
+      try (ResultSet table =
+          statement.executeQuery(
+              "SELECT metadata_location FROM iceberg_tables ORDER BY rowid LIMIT 1")) {
+        if (table.next() && !table.getString(1).startsWith(warehouse)) {
+          throw RefineryException.failed(
+              ("%s was moved or copied: its catalog points to %s. Move the project back, or delete"
+                      + " .refinery to start again from the files.")
+                  .formatted(stateFolder, table.getString(1)));
+        }
+      }
+    } catch (SQLException e) {
+      throw RefineryException.failed(
+          "Cannot read the catalog in " + stateFolder + ": " + e.getMessage(), e);
+    }
   }
 }

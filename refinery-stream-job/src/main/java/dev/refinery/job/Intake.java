@@ -1,0 +1,145 @@
+package dev.refinery.job;
+
+import com.google.common.collect.ImmutableList;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicShare;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.rows.JavaSerialized;
+import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.write.Target;
+import dev.refinery.schemas.Landing;
+import java.util.List;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.FileScanTask;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+
+/**
+ * Reads a source's topic, archives each record, and emits its row or writes its reject. A row's
+ * stream timestamp is the highest timestamp of its partition so far.
+ *
+ * <p>With no state to restore, it first replays the raw layer, and no barrier passes before that is
+ * done: so the first commit is whole.
+ */
+final class Intake extends AbstractStreamOperator<RowData>
+    implements OneInputStreamOperator<Boolean, RowData> {
+  private static final long serialVersionUID = 1L;
+
+  private final KafkaAccess kafka;
+  private final SourcePlan plan;
+  private final Target rawTable;
+  private final Target rejectsTable;
+  private final Offsets start;
+  private final List<FileScanTask> replay;
+
+  private transient ListState<PartitionOffset> state;
+  private transient TopicShare topic;
+  private transient TableFiles raw;
+  private transient TableFiles rejects;
+  private transient Refiner refiner;
+  private transient IntakeProgress progress;
+  private transient boolean replayed;
+  private transient boolean moved;
+
+  Intake(
+      KafkaAccess kafka,
+      SourcePlan plan,
+      Target rawTable,
+      Target rejectsTable,
+      Offsets start,
+      List<FileScanTask> replay) {
+    this.kafka = kafka;
+    this.plan = plan;
+    this.rawTable = rawTable;
+    this.rejectsTable = rejectsTable;
+    this.start = start;
+    this.replay = replay;
+  }
+
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    state =
+        context
+            .getOperatorStateStore()
+            .getUnionListState(
+                new ListStateDescriptor<>("offsets", new JavaSerialized<>(PartitionOffset.class)));
+    replayed = context.isRestored();
+    moved = !context.isRestored();
+    Offsets offsets = start.max(new Offsets(ImmutableList.copyOf(state.get())));
+    topic = new TopicShare(kafka, plan.source(), offsets, getRuntimeContext().getTaskInfo());
+    raw = rawTable.files();
+    rejects = rejectsTable.files();
+    refiner = new Refiner(plan, rejects::append);
+    progress = new IntakeProgress(getRuntimeContext());
+  }
+
+  @Override
+  public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
+    replayOnce();
+    moved |= topic.poll(this::take);
+    progress.reached(topic.positions());
+  }
+
+  private void take(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp) {
+    Landing landing = RawRecords.landing(record);
+    RowData row = RawRecords.toRow(record, landing, offset, maxTimestamp);
+    raw.append(row);
+    refine(row, landing);
+    progress.countRecord();
+  }
+
+  private void replayOnce() {
+    if (replayed) {
+      return;
+    }
+    replayed = true;
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    RowReader reader = new RowReader(rawTable.table(), rawTable.table().schema());
+    for (int i = task.getIndexOfThisSubtask();
+        i < replay.size();
+        i += task.getNumberOfParallelSubtasks()) {
+      reader.read(replay.get(i), row -> refine(row, RawRecords.landing(row)));
+    }
+  }
+
+  private void refine(RowData record, Landing landing) {
+    RowData row = refiner.refine(record, landing);
+    if (row != null && plan.waiting() == null) {
+      output.collect(new StreamRecord<>(row, RawRecords.maxTimestamp(record)));
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    replayOnce();
+    raw.report(output);
+    rejects.report(output);
+    if (moved) {
+      topic.requireSameTopic();
+      output.collect(Report.TAG, new StreamRecord<>(new Report.Reached(topic.positions())));
+      moved = false;
+    }
+  }
+
+  @Override
+  public void snapshotState(StateSnapshotContext context) throws Exception {
+    state.update(topic.positions().partitions());
+  }
+
+  @Override
+  public void close() throws Exception {
+    super.close();
+    IOUtils.closeAll(topic, raw, rejects);
+  }
+}

@@ -1,0 +1,85 @@
+package dev.refinery.job;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.Pin;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.SchemaInference;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+
+/**
+ * What inference has settled for a source. Its table's schema is that record, together with the
+ * pins under which it was made.
+ *
+ * @param complete whether the columns account for every record of the raw layer
+ */
+public record RecordedColumns(RowType columns, boolean complete) {
+  private static final String PINS = "refinery.pins";
+  private static final String KEY = "refinery.key";
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  public static RecordedColumns of(Lake lake, String project, Source source) {
+    Table table = lake.find(TableName.pure(project, source.name())).orElse(null);
+    if (table == null
+        || !table.properties().containsKey(PINS)
+        || table.schema().findField(PositionColumns.OFFSET) == null) {
+      return new RecordedColumns(new RowType(List.of()), false);
+    }
+    List<RowType.RowField> fields =
+        FlinkSchemaUtil.convert(table.schema()).getFields().stream()
+            .filter(field -> !PositionColumns.ALL.contains(field.getName()))
+            .toList();
+    JsonNode before = parse(requireNonNull(table.properties().get(PINS)));
+    JsonNode now = pins(source);
+    List<String> changed =
+        Streams.concat(Streams.stream(before.fieldNames()), Streams.stream(now.fieldNames()))
+            .filter(name -> !before.path(name).equals(now.path(name)))
+            .toList();
+    Offsets applied = Stamp.newest(table).map(Stamp::offsets).orElse(Offsets.NONE);
+    Offsets archived = RawLayer.offsets(lake, project, source);
+    return new RecordedColumns(
+        SchemaInference.withoutPinned(new RowType(fields), changed),
+        table.properties().entrySet().containsAll(properties(source).entrySet())
+            && applied.of(source.name()).records() >= archived.records());
+  }
+
+  static Map<String, String> properties(Source source) {
+    return Map.of(PINS, pins(source).toString(), KEY, source.key() + " by " + source.orderBy());
+  }
+
+  /** Each pin under every spelling that it claims. */
+  private static JsonNode pins(Source source) {
+    ObjectNode pins = JSON.createObjectNode();
+    for (Pin pin : source.pins()) {
+      String description =
+          Arrays.asList(pin.column(), pin.type(), pin.required(), pin.patterns()).toString();
+      pins.put(pin.column(), description);
+      pin.from().forEach(spelling -> pins.put(spelling, description));
+    }
+    return pins;
+  }
+
+  private static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+}

@@ -1,0 +1,122 @@
+package dev.refinery.job;
+
+import com.google.common.base.Throwables;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Rule;
+import dev.refinery.schemas.Decoded;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RecordDecoder;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** Turns raw records into a source's rows, or into rejects. One per thread. */
+final class Refiner {
+  /** A delete by {@code delete_when} has all its columns, and a tombstone only its key. */
+  static final RowKind DELETE = RowKind.DELETE;
+
+  static final RowKind TOMBSTONE = RowKind.UPDATE_BEFORE;
+
+  static final RowType REJECT_COLUMNS =
+      RawRecords.withPosition(
+          Stream.of("source", "rule", "action", "message")
+              .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
+              .toList());
+
+  private final SourcePlan plan;
+  private final RecordDecoder decoder;
+  private final java.util.function.Consumer<RowData> rejects;
+
+  /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
+  Refiner(SourcePlan plan, java.util.function.Consumer<RowData> rejects) {
+    this.plan = plan;
+    this.rejects = rejects;
+    decoder = new RecordDecoder(plan.source(), plan.dataColumns());
+  }
+
+  /** The record's row, whose kind says whether it is a delete; null when it is rejected. */
+  @Nullable RowData refine(RowData raw, Landing landing) {
+    Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
+    if (decoded instanceof Decoded.Row values) {
+      RowData row = RawRecords.withPosition(values.values(), raw);
+      return plan.waiting() != null || passes(row, raw) ? row : null;
+    } else if (decoded instanceof Decoded.Tombstone key) {
+      RowData row = RawRecords.withPosition(key.values(), raw);
+      row.setRowKind(TOMBSTONE);
+      return row;
+    } else if (decoded instanceof Decoded.Rejected rejected) {
+      note(raw, rejected.rule(), "reject", rejected.message());
+      return null;
+    }
+    throw new PlanOutdated("source " + plan.name() + ": " + ((Decoded.Outgrown) decoded).reason());
+  }
+
+  /** A rejected record has one reject, for the first rule that rejects it, and no warnings. */
+  private boolean passes(RowData row, RowData raw) {
+    Map<String, String> warnings = new LinkedHashMap<>(0);
+    for (SourcePlan.CompiledRule compiled : plan.rules()) {
+      Rule rule = compiled.rule();
+      String failure = failure(compiled, row);
+      if (failure == null) {
+        continue;
+      }
+      switch (rule.onFail()) {
+        case WARN -> warnings.put(rule.name(), failure);
+        case REJECT -> {
+          note(raw, rule.name(), "reject", failure);
+          return false;
+        }
+        case FAIL -> throw stop(rule, failure, raw);
+      }
+    }
+    try {
+      if (plan.deleteWhen() != null && Boolean.TRUE.equals(plan.deleteWhen().test(row))) {
+        row.setRowKind(DELETE);
+      }
+    } catch (RuntimeException e) {
+      note(raw, "delete_when", "reject", "delete_when could not be worked out: " + cause(e));
+      return false;
+    }
+    warnings.forEach((rule, message) -> note(raw, rule, "warn", message));
+    return true;
+  }
+
+  private static @Nullable String failure(SourcePlan.CompiledRule compiled, RowData row) {
+    String check = compiled.rule().check().text();
+    try {
+      return Boolean.FALSE.equals(compiled.check().test(row)) ? check.strip() + " is false" : null;
+    } catch (RuntimeException e) {
+      return check.strip() + " could not be worked out: " + cause(e);
+    }
+  }
+
+  /** Not the exception's own message, which Java leaves out once it has been thrown often. */
+  private static String cause(RuntimeException e) {
+    return Throwables.getRootCause(e).getClass().getSimpleName();
+  }
+
+  private RefineryException stop(Rule rule, String failure, RowData raw) {
+    Landing landing = RawRecords.landing(raw);
+    String record =
+        landing.file() != null
+            ? landing.file() + ", row " + landing.row()
+            : "partition " + RawRecords.partition(raw) + ", offset " + RawRecords.offset(raw);
+    return RefineryException.failed(
+        ("%s: a record of %s (%s) fails the rule %s: %s. The job stopped at its last good commit;"
+                + " to go on, change the rule or set its on_fail to reject.")
+            .formatted(rule.check().place(), plan.name(), record, rule.name(), failure));
+  }
+
+  private void note(RowData raw, String rule, String action, String message) {
+    Object[] values =
+        Stream.of(plan.name(), rule, action, message).map(StringData::fromString).toArray();
+    rejects.accept(RawRecords.withPosition(values, raw));
+  }
+}

@@ -1,0 +1,155 @@
+package dev.refinery.job;
+
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.rows.RowKey;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Rule;
+import dev.refinery.model.Source;
+import dev.refinery.model.Sql;
+import dev.refinery.schemas.FieldPath;
+import dev.refinery.sql.Input;
+import dev.refinery.sql.RowCheck;
+import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.Waiting;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.BiFunction;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source with its columns known and its conditions compiled.
+ *
+ * @param dataColumns without the position columns
+ * @param waiting set when its key or a condition names a column that no record has had; its records
+ *     are then archived, but not applied
+ */
+public record SourcePlan(
+    Source source,
+    RowType dataColumns,
+    @Nullable RowCheck deleteWhen,
+    List<CompiledRule> rules,
+    @Nullable Waiting waiting)
+    implements Serializable {
+
+  /** An {@code expect} rule that is ready to run. */
+  public record CompiledRule(Rule rule, RowCheck check) implements Serializable {}
+
+  static SourcePlan of(Source source, RowType dataColumns, SqlPlanner planner) {
+    RowType columns = RawRecords.withPosition(dataColumns.getFields());
+    List<Waiting> waits = new ArrayList<>();
+    Stream.of(
+            source.key().stream(),
+            Stream.ofNullable(source.orderBy()),
+            source.partitionBy().stream().map(dev.refinery.model.PartitionField::column))
+        .flatMap(Function.identity())
+        .filter(name -> FieldPath.find(columns, name).isEmpty())
+        .forEach(
+            name ->
+                waits.add(
+                    Waiting.forColumn(
+                        source.name(), source.place(), name, columns.getFieldNames())));
+    BiFunction<String, Sql, Optional<RowCheck>> compile =
+        (what, sql) -> {
+          SqlPlanner.Condition condition = planner.condition(source.name(), columns, what, sql);
+          if (condition instanceof SqlPlanner.Condition.Waits unseen) {
+            waits.add(unseen.waiting());
+            return Optional.empty();
+          }
+          return Optional.of(((SqlPlanner.Condition.Ready) condition).check());
+        };
+    RowCheck deleteWhen =
+        Optional.ofNullable(source.deleteWhen())
+            .flatMap(sql -> compile.apply("delete_when", sql))
+            .orElse(null);
+    List<CompiledRule> rules = new ArrayList<>();
+    for (Rule rule : source.rules()) {
+      compile
+          .apply("the rule " + rule.name(), rule.check())
+          .ifPresent(check -> rules.add(new CompiledRule(rule, check)));
+    }
+    return new SourcePlan(
+        source, dataColumns, deleteWhen, rules, waits.isEmpty() ? null : waits.get(0));
+  }
+
+  public String name() {
+    return source.name();
+  }
+
+  public RowType columns() {
+    return RawRecords.withPosition(dataColumns.getFields());
+  }
+
+  public RowKey key() {
+    List<RowKey.Part> parts = new ArrayList<>();
+    for (String name : source.key()) {
+      FieldPath path = path(name);
+      parts.add(new RowKey.Part(name, path.type(), path::get));
+    }
+    return new RowKey(columns(), parts);
+  }
+
+  /** Compares rows by {@code order_by}, with null lowest; all are equal where there is none. */
+  @SuppressWarnings("unchecked")
+  Comparator<RowData> order() {
+    RowData.FieldGetter orderBy = orderBy();
+    return Comparator.comparing(
+        row -> (Comparable<Object>) orderBy.getFieldOrNull(row),
+        Comparator.nullsFirst(Comparator.naturalOrder()));
+  }
+
+  RowData.FieldGetter orderBy() {
+    return source.orderBy() == null ? row -> null : path(source.orderBy())::get;
+  }
+
+  Layout layout() {
+    return new Layout(
+        columns(),
+        waiting == null ? source.partitionBy() : List.of(),
+        RecordedColumns.properties(source));
+  }
+
+  Input asInput(String namespace) {
+    List<List<String>> keys = new ArrayList<>();
+    keys.add(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
+    if (source.files() != null && source.files().redelivery() == FileInput.Redelivery.REFUSE) {
+      keys.add(List.of(PositionColumns.FILE, PositionColumns.ROW));
+    }
+    if (source.keyed()) {
+      List<String> names = columns().getFieldNames();
+      keys.add(
+          source.key().stream()
+              .map(key -> names.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key))
+              .toList());
+    }
+    return new Input(namespace, name(), columns(), !source.keyed(), keys, true);
+  }
+
+  /** All that decides what a record becomes. */
+  String fingerprint() {
+    return Arrays.asList(
+            name(),
+            dataColumns,
+            source.key(),
+            source.orderBy(),
+            source.deleteWhen() == null ? null : source.deleteWhen().text(),
+            source.pins(),
+            source.rules().stream()
+                .map(r -> r.name() + " " + r.onFail() + " " + r.check().text())
+                .toList(),
+            waiting == null)
+        .toString();
+  }
+
+  private FieldPath path(String name) {
+    return FieldPath.find(columns(), name).orElseThrow();
+  }
+}

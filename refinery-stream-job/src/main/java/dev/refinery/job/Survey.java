@@ -1,0 +1,107 @@
+package dev.refinery.job;
+
+import com.google.common.base.Stopwatch;
+import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicExtent;
+import dev.refinery.job.kafka.TopicInspector;
+import dev.refinery.job.kafka.TopicReader;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.SchemaInference;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.Collectors;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.common.KafkaException;
+
+/**
+ * What a look at the records that are not in the raw layer yet has found.
+ *
+ * @param columns by source, data columns that fit every record up to {@code end}
+ * @param start where the job goes on reading
+ * @param end the topics' ends, with the number of records before them
+ */
+public record Survey(Map<String, RowType> columns, Offsets start, Offsets end, List<Gap> gaps) {
+  private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
+
+  /**
+   * Reads every source's new records.
+   *
+   * @param thorough reads the raw layer too, even where the recorded columns should fit it
+   */
+  public static Survey of(Project project, Lake lake, KafkaAccess kafka, boolean thorough) {
+    Map<String, RowType> columns = new LinkedHashMap<>();
+    Offsets start = Offsets.NONE;
+    Offsets end = Offsets.NONE;
+    List<Gap> gaps = new ArrayList<>();
+    try (TopicInspector topics = new TopicInspector(kafka)) {
+      for (Source source : project.sources()) {
+        SchemaInference inference = inference(lake, project.name(), source, thorough);
+        Offsets archived = RawLayer.offsets(lake, project.name(), source);
+        TopicExtent extent = topics.extent(source, archived);
+        start = start.max(archived).max(extent.start());
+        end = end.max(archived).max(read(kafka, source, extent, inference));
+        gaps.addAll(extent.gaps());
+        columns.put(source.name(), inference.columns());
+      }
+    }
+    return new Survey(columns, start, end, gaps);
+  }
+
+  /** The columns that fit what the raw layer holds, without a look at Kafka. */
+  public static Map<String, RowType> archivedColumns(Project project, Lake lake) {
+    return project.sources().stream()
+        .collect(
+            Collectors.toMap(
+                Source::name, source -> inference(lake, project.name(), source, false).columns()));
+  }
+
+  private static SchemaInference inference(
+      Lake lake, String project, Source source, boolean thorough) {
+    RecordedColumns recorded = RecordedColumns.of(lake, project, source);
+    SchemaInference inference = new SchemaInference(source, recorded.columns());
+    TableName name = TableName.raw(project, source.name());
+    if (thorough || !recorded.complete()) {
+      lake.find(name)
+          .map(table -> TableVersion.head(name, table))
+          .ifPresent(
+              raw ->
+                  raw.forEach(
+                      row ->
+                          inference.observe(
+                              RawRecords.key(row),
+                              RawRecords.value(row),
+                              RawRecords.landing(row))));
+    }
+    return inference;
+  }
+
+  private static Offsets read(
+      KafkaAccess kafka, Source source, TopicExtent extent, SchemaInference inference) {
+    if (extent.start().covers(extent.end())) {
+      return extent.start();
+    }
+    try (TopicReader reader = new TopicReader(kafka)) {
+      extent.start().partitions().forEach(reader::add);
+      Stopwatch stalled = Stopwatch.createStarted();
+      while (!reader.positions().covers(extent.end())) {
+        if (reader.poll(
+            (record, offset, time) ->
+                inference.observe(record.key(), record.value(), RawRecords.landing(record)))) {
+          stalled.reset().start();
+        } else if (stalled.elapsed().compareTo(STALL_LIMIT) > 0) {
+          throw new KafkaException("Kafka stopped serving the topic " + source.topic());
+        }
+      }
+      return reader.positions();
+    }
+  }
+}

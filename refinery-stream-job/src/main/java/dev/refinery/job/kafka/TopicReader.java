@@ -1,0 +1,81 @@
+package dev.refinery.job.kafka;
+
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.PlanOutdated;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.consumer.CloseOptions;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.ConsumerRecords;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
+import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.TopicPartition;
+
+/**
+ * Reads some partitions of a source's topic. Unlike Flink's Kafka source, it knows its position
+ * past transaction markers and aborted records. Without that, a marker that retention has deleted
+ * could not be told from a lost record.
+ */
+public final class TopicReader implements AutoCloseable {
+  private static final Duration POLL = Duration.ofMillis(100);
+
+  private final KafkaConsumer<byte[], byte[]> consumer;
+  private final Map<TopicPartition, PartitionOffset> positions = new LinkedHashMap<>();
+
+  /** Takes each record with its shifted offset and its partition's highest timestamp so far. */
+  public interface Records {
+    void accept(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp);
+  }
+
+  public TopicReader(KafkaAccess kafka) {
+    consumer = kafka.consumer();
+  }
+
+  /** Starts to read one more partition. */
+  public void add(PartitionOffset start) {
+    TopicPartition partition = new TopicPartition(start.topic(), start.partition());
+    positions.put(partition, start);
+    consumer.assign(positions.keySet());
+    consumer.seek(partition, start.nextOffset() - start.shift());
+  }
+
+  public Offsets positions() {
+    return new Offsets(List.copyOf(positions.values()));
+  }
+
+  /** Waits briefly for records. Returns whether any position moved. */
+  public boolean poll(Records records) {
+    ConsumerRecords<byte[], byte[]> batch;
+    try {
+      batch = consumer.poll(POLL);
+    } catch (OffsetOutOfRangeException e) {
+      throw new PlanOutdated("Kafka does not have the offsets " + e.offsetOutOfRangePartitions());
+    }
+    boolean moved = false;
+    for (Map.Entry<TopicPartition, PartitionOffset> entry : positions.entrySet()) {
+      PartitionOffset at = entry.getValue();
+      long maxTimestamp = at.maxTimestamp();
+      List<ConsumerRecord<byte[], byte[]>> read = batch.records(entry.getKey());
+      for (ConsumerRecord<byte[], byte[]> record : read) {
+        maxTimestamp = Math.max(maxTimestamp, record.timestamp());
+        records.accept(record, record.offset() + at.shift(), maxTimestamp);
+      }
+      OffsetAndMetadata next = batch.nextOffsets().get(entry.getKey());
+      if (next != null) {
+        entry.setValue(
+            at.advancedTo(next.offset() + at.shift(), maxTimestamp, at.records() + read.size()));
+        moved |= next.offset() + at.shift() > at.nextOffset();
+      }
+    }
+    return moved;
+  }
+
+  @Override
+  public void close() {
+    consumer.close(CloseOptions.timeout(Duration.ZERO));
+  }
+}

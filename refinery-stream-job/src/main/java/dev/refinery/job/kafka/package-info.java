@@ -1,0 +1,5 @@
+/** Reading sources' topics, with every offset accounted for. */
+@NullMarked
+package dev.refinery.job.kafka;
+
+import org.jspecify.annotations.NullMarked;
