@@ -1,0 +1,192 @@
+package dev.refinery.testing;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.TreeMap;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.data.IcebergGenerics;
+import org.apache.iceberg.data.Record;
+import org.apache.iceberg.io.CloseableIterable;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.apache.iceberg.types.Types;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A project's embedded catalog as another engine sees it: through stock Iceberg alone.
+ *
+ * <p>A row is a list of Iceberg's generic values, in which a struct is a list too and bytes are a
+ * {@link ByteBuffer}. Rows come in no order. Naming no columns reads all of them.
+ */
+public final class Warehouse implements AutoCloseable {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final JdbcCatalog catalog = new JdbcCatalog(unused -> new ReadOnlyFiles(), null, false);
+
+  /** A row of a commit log. {@code snapshots} is by qualified table name. */
+  public record LoggedCommit(
+      long id,
+      String epoch,
+      @Nullable Long upstreamCommit,
+      Cut offsets,
+      Map<String, Long> snapshots) {}
+
+  /** Opens the catalog of a project that has begun its first run. */
+  public Warehouse(Path project) {
+    Path state = project.toAbsolutePath().resolve(".refinery");
+    String database = state.resolve("catalog.db").toUri().getRawPath();
+    catalog.initialize(
+        "refinery",
+        Map.of(
+            "uri",
+            "jdbc:sqlite:file:" + database + "?busy_timeout=30000",
+            "jdbc.schema-version",
+            "V1",
+            "warehouse",
+            state.resolve("warehouse").toString()));
+  }
+
+  public boolean has(String name) {
+    return catalog.tableExists(TableIdentifier.parse(name));
+  }
+
+  /** The qualified name of every table. */
+  public List<String> tableNames() {
+    return catalog.listNamespaces().stream()
+        .flatMap(namespace -> catalog.listTables(namespace).stream())
+        .map(TableIdentifier::toString)
+        .sorted()
+        .toList();
+  }
+
+  public Table table(String name) {
+    return catalog.loadTable(TableIdentifier.parse(name));
+  }
+
+  public List<List<@Nullable Object>> rows(String name, String... columns) {
+    Table table = table(name);
+    Snapshot current = table.currentSnapshot();
+    return current == null ? List.of() : rows(table, current.snapshotId(), List.of(columns));
+  }
+
+  public List<List<@Nullable Object>> rows(String name, long snapshotId, String... columns) {
+    return rows(table(name), snapshotId, List.of(columns));
+  }
+
+  public static List<List<@Nullable Object>> rows(
+      Table table, long snapshotId, List<String> columns) {
+    List<String> names =
+        columns.isEmpty()
+            ? table.schemas().get(table.snapshot(snapshotId).schemaId()).columns().stream()
+                .map(Types.NestedField::name)
+                .toList()
+            : columns;
+    List<List<@Nullable Object>> rows = new ArrayList<>();
+    for (Record record : read(IcebergGenerics.read(table).useSnapshot(snapshotId))) {
+      rows.add(plainList(names.stream().map(name -> field(record, name))));
+    }
+    return rows;
+  }
+
+  /** The rows of a commit log, oldest first. */
+  public List<LoggedCommit> commits(String log) {
+    return read(IcebergGenerics.read(table(log))).stream()
+        .map(Warehouse::commit)
+        .sorted(Comparator.comparingLong(LoggedCommit::id))
+        .toList();
+  }
+
+  /** The offsets in a snapshot's summary; empty when another writer made it. */
+  public static Optional<Cut> offsets(Snapshot snapshot) {
+    String json = snapshot.summary().get("refinery.offsets");
+    if (json == null) {
+      return Optional.empty();
+    }
+    Cut.Builder cut = new Cut.Builder();
+    try {
+      for (JsonNode offset : JSON.readTree(json)) {
+        cut.add(
+            offset.required("source").asText(),
+            offset.required("partition").asInt(),
+            offset.required("next_offset").asLong());
+      }
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+    return Optional.of(cut.build());
+  }
+
+  private static LoggedCommit commit(Record row) {
+    Cut.Builder cut = new Cut.Builder();
+    for (Object element : (List<?>) row.getField("offsets")) {
+      Record offset = (Record) element;
+      cut.add(
+          (String) offset.getField("source"),
+          (Integer) offset.getField("kafka_partition"),
+          (Long) offset.getField("next_offset"));
+    }
+    Map<String, Long> snapshots = new TreeMap<>();
+    ((Map<?, ?>) row.getField("snapshots"))
+        .forEach((table, id) -> snapshots.put((String) table, (Long) id));
+    return new LoggedCommit(
+        (Long) row.getField("commit_id"),
+        (String) row.getField("epoch"),
+        (Long) row.getField("upstream_commit"),
+        cut.build(),
+        snapshots);
+  }
+
+  private static List<Record> read(IcebergGenerics.ScanBuilder scan) {
+    List<Record> records = new ArrayList<>();
+    try (CloseableIterable<Record> found = scan.build()) {
+      found.forEach(records::add);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return records;
+  }
+
+  /** Iceberg answers null for an unknown name, which would hide a missing column. */
+  private static @Nullable Object field(Record record, String name) {
+    if (record.struct().field(name) == null) {
+      throw new AssertionError("No column " + name + " in " + record.struct());
+    }
+    return record.getField(name);
+  }
+
+  private static List<@Nullable Object> plainList(Stream<?> values) {
+    return values.<@Nullable Object>map(Warehouse::plain).toList();
+  }
+
+  private static @Nullable Object plain(@Nullable Object value) {
+    if (value instanceof Record struct) {
+      return plainList(IntStream.range(0, struct.size()).mapToObj(struct::get));
+    } else if (value instanceof List<?> list) {
+      return plainList(list.stream());
+    } else if (value instanceof Map<?, ?> map) {
+      Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
+      map.forEach((key, entry) -> entries.put(plain(key), plain(entry)));
+      return entries;
+    }
+    return value;
+  }
+
+  @Override
+  public void close() {
+    catalog.close();
+  }
+}
