@@ -1,0 +1,142 @@
+package dev.refinery.consumers.deliver;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.RefineryException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A database that takes each commit in one transaction, so that its tables always agree. */
+record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
+
+  @Override
+  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws SQLException {
+    try (Session session = dialect.write(owner)) {
+      Ledger ledger = new Ledger(dialect, session);
+      if (ledger.isPast(owner, commit)) {
+        return;
+      }
+      for (FollowedTable table : tables) {
+        try {
+          DatabaseTable target = new DatabaseTable(dialect, session, table);
+          Ledger.Entry held = claim(ledger, target, table);
+          String columns = bringUp(lake, commit, table, target, held);
+          long snapshot = commit.snapshot(table.source());
+          ledger.put(
+              table.name(),
+              new Ledger.Entry(
+                  owner, snapshot, columns, target.key(), commit.epoch(), commit.id()));
+        } catch (SQLException e) {
+          throw RefineryException.failed(
+              "table %s: %s. If the table was changed by hand, drop it and it is loaded again."
+                  .formatted(table.name(), explain(e)));
+        }
+      }
+      session.commit();
+    }
+  }
+
+  /** What our table reflects, or null when the name is free. */
+  private Ledger.@Nullable Entry claim(Ledger ledger, DatabaseTable target, FollowedTable table)
+      throws SQLException {
+    if (!target.exists()) {
+      return null;
+    }
+    Ledger.Entry entry = ledger.find(table.name()).orElse(null);
+    String problem;
+    if (entry == null) {
+      problem = "was not created by Refinery";
+    } else if (!entry.owner().equals(owner)) {
+      problem = "belongs to " + entry.owner();
+    } else if (!target.hasKeyIndex()) {
+      problem = "was not created by Refinery, or has lost the index on its key";
+    } else {
+      return entry;
+    }
+    throw RefineryException.failed(
+        "the database has a table \"%s\" that %s. Drop it, or rename one of the two."
+            .formatted(table.name(), problem));
+  }
+
+  /** Returns the signature of the columns that the table then has. */
+  private static String bringUp(
+      Lake lake,
+      Commit commit,
+      FollowedTable table,
+      DatabaseTable target,
+      Ledger.@Nullable Entry held)
+      throws SQLException {
+    boolean sameKey = held != null && held.key().equals(target.key());
+    if (held != null && sameKey && held.snapshot() == commit.snapshot(table.source())) {
+      return held.columns();
+    }
+    TableVersion version = table.at(lake, commit);
+    String columns = target.columns(version);
+    if (held == null || !held.columns().equals(columns)) {
+      target.create(version);
+      return columns;
+    }
+    // A new epoch has written every row again, and old files can only be read by the same field
+    // ids.
+    Optional<TableVersion> earlier =
+        TableVersion.at(table.source(), version.table(), held.snapshot())
+            .filter(old -> old.schema().sameSchema(version.schema()));
+    if (sameKey && held.epoch().equals(commit.epoch()) && earlier.isPresent()) {
+      target.apply(version, version.changesSince(earlier.get()));
+    } else {
+      target.reload(version, !sameKey);
+    }
+    return columns;
+  }
+
+  @Override
+  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables)
+      throws SQLException {
+    List<String> lines = new ArrayList<>();
+    try (Session session = dialect.read()) {
+      Ledger ledger = new Ledger(dialect, session);
+      for (FollowedTable table : tables) {
+        DatabaseTable target = new DatabaseTable(dialect, session, table);
+        Optional<Ledger.Entry> held =
+            ledger.find(table.name()).filter(entry -> entry.owner().equals(owner));
+        if (held.isEmpty() || !target.exists()) {
+          lines.add(table.missing(commit));
+          continue;
+        }
+        Optional<TableVersion> version = table.at(lake, held.get().snapshot());
+        if (version.isEmpty()) {
+          lines.add(table.expired(held.get().snapshot()));
+        } else {
+          target.difference(version.get()).ifPresent(lines::add);
+        }
+      }
+    }
+    return lines;
+  }
+
+  @Override
+  public String explain(Exception failure) {
+    if (failure instanceof RefineryException known) {
+      return requireNonNull(known.getMessage());
+    } else if (failure instanceof SQLException sql) {
+      // A failed batch quotes its whole statement, and the reason comes next.
+      SQLException reason = Objects.requireNonNullElse(sql.getNextException(), sql);
+      Throwable root = Throwables.getRootCause(reason);
+      String kind =
+          root instanceof SQLException ? "" : " (" + root.getClass().getSimpleName() + ")";
+      return dialect
+          .redact(reason.getMessage() + kind)
+          .replaceAll("\\s*\\n\\s*", " ")
+          .replaceAll("\\.$", "");
+    }
+    return dialect.redact(failure.toString());
+  }
+}

@@ -1,0 +1,92 @@
+package dev.refinery.consumers.deliver;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.commit.AfterCommit;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.time.Clock;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Brings a consumer's other destinations up to a commit of its Iceberg tables. */
+public final class Delivery implements AfterCommit {
+  private static final long serialVersionUID = 1L;
+
+  private final Owner owner;
+  private final List<FollowedTable> tables;
+
+  /** By the name that messages give them, such as {@code mart (jdbc)}. */
+  private final Map<String, Outlet> outlets = new LinkedHashMap<>();
+
+  /** Refuses a destination that could never be written. It connects to nothing. */
+  public Delivery(Project project, Consumer consumer, List<DerivedTable> tables) {
+    this.owner = new Owner(project.name(), consumer.name());
+    this.tables = tables.stream().map(table -> FollowedTable.of(owner, table)).toList();
+    for (Destination destination : consumer.destinations()) {
+      if (destination instanceof Destination.Jdbc jdbc) {
+        Dialect dialect = Dialect.of(project, consumer, jdbc);
+        outlets.put(label(consumer, jdbc, "jdbc"), new DatabaseOutlet(owner, dialect));
+      } else if (destination instanceof Destination.Files files) {
+        String folder = project.folder().resolve(files.path()).toAbsolutePath().toString();
+        outlets.put(
+            label(consumer, files, "files"),
+            new FilesOutlet(owner, folder, files.escapeFormulas(), Clock.systemUTC()));
+      }
+    }
+  }
+
+  /** Tries every destination, then reports those that failed. */
+  @Override
+  public void run(Lake lake, Commit commit) {
+    List<String> failures = new ArrayList<>();
+    outlets.forEach(
+        (label, outlet) -> {
+          try {
+            outlet.deliver(lake, commit, tables);
+          } catch (IOException | SQLException | RuntimeException e) {
+            failures.add(
+                "Cannot deliver commit %s to %s: %s"
+                    .formatted(commit.id(), label, outlet.explain(e)));
+          }
+        });
+    if (!failures.isEmpty()) {
+      // No cause is attached, because a driver's exception can hold the URL.
+      throw RefineryException.failed(String.join("\n", failures));
+    }
+  }
+
+  /**
+   * One line for each table that a destination lacks, or holds otherwise than the snapshot that it
+   * says it reflects, and one for each destination that cannot be read. It creates nothing.
+   */
+  public List<String> differences(Lake lake, Commit commit) {
+    List<String> lines = new ArrayList<>();
+    outlets.forEach(
+        (label, outlet) -> {
+          try {
+            outlet
+                .differences(lake, commit, tables)
+                .forEach(line -> lines.add(label + ": " + line));
+          } catch (IOException | SQLException | RuntimeException e) {
+            lines.add(label + ": cannot be read: " + outlet.explain(e));
+          }
+        });
+    return lines;
+  }
+
+  /** Destinations of one type are told apart by number, since a URL must not be shown. */
+  private String label(Consumer consumer, Destination destination, String type) {
+    List<Destination> alike =
+        consumer.destinations().stream().filter(destination.getClass()::isInstance).toList();
+    String number = alike.size() > 1 ? " " + (alike.indexOf(destination) + 1) : "";
+    return "%s (%s%s)".formatted(owner.consumer(), type, number);
+  }
+}

@@ -1,0 +1,23 @@
+package dev.refinery.consumers.deliver;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import java.io.IOException;
+import java.io.Serializable;
+import java.sql.SQLException;
+import java.util.List;
+
+/** A destination that follows a consumer's Iceberg tables and records how far it has come. */
+interface Outlet extends Serializable {
+
+  /** Idempotent, and does nothing for a commit that is older than the one last delivered. */
+  void deliver(Lake lake, Commit commit, List<FollowedTable> tables)
+      throws IOException, SQLException;
+
+  /** One line for each table that differs, starting with its name. */
+  List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables)
+      throws IOException, SQLException;
+
+  /** A failure as text that holds no secret. */
+  String explain(Exception failure);
+}

@@ -1,0 +1,12 @@
+package dev.refinery.consumers.deliver;
+
+import java.io.Serializable;
+
+/** The consumer that a delivered table belongs to. Nobody else may replace it. */
+record Owner(String project, String consumer) implements Serializable {
+
+  @Override
+  public String toString() {
+    return "consumer \"%s\" of project \"%s\"".formatted(consumer, project);
+  }
+}

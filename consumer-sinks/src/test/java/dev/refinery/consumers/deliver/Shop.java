@@ -1,0 +1,168 @@
+package dev.refinery.consumers.deliver;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.write.RowLocation;
+import dev.refinery.lake.write.TableFiles;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Place;
+import dev.refinery.model.Project;
+import dev.refinery.model.Sql;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.iceberg.RowDelta;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+
+/** A project whose consumer {@code mart} has real Iceberg tables, changed row by row. */
+final class Shop implements AutoCloseable {
+  static final Destination.Jdbc EMBEDDED = new Destination.Jdbc(null, null, null, null);
+
+  private static final Place PLACE = new Place("refinery.yaml", 4);
+
+  final Path folder;
+  final Lake lake;
+  String epoch = "first";
+
+  private final Map<String, Rows> tables = new LinkedHashMap<>();
+  private long commits;
+
+  Shop(Path temporary) throws IOException {
+    folder = Files.createDirectories(temporary.resolve("a shop? #1 %41"));
+    Map<String, String> catalog =
+        Map.of(
+            "type",
+            "jdbc",
+            "uri",
+            "jdbc:sqlite:" + temporary.resolve("catalog.db"),
+            "jdbc.schema-version",
+            "V1",
+            "warehouse",
+            "file://" + temporary.resolve("warehouse"));
+    lake = new LakeAddress(catalog).open();
+  }
+
+  /** Creates a table, or empties one and gives it these columns. */
+  Rows table(String name, String columns, String... key) {
+    RowType type =
+        (RowType) LogicalTypeParser.parse("ROW<" + columns + ">", getClass().getClassLoader());
+    tables.put(name, new Rows(TableName.ofConsumer("shop", "mart", name), type, List.of(key)));
+    return tables.get(name);
+  }
+
+  void forget(String table) {
+    tables.remove(table);
+  }
+
+  Commit commit() {
+    Map<String, Long> snapshots = new HashMap<>();
+    tables.values().forEach(rows -> snapshots.put(rows.name.toString(), rows.commit()));
+    commits++;
+    return new Commit(
+        commits, Instant.EPOCH, epoch, commits, "", null, Offsets.NONE, snapshots, Map.of());
+  }
+
+  Delivery delivery(Destination... to) {
+    return delivery("shop", "mart", to);
+  }
+
+  Delivery delivery(String project, String consumer, Destination... to) {
+    List<DerivedTable> definitions = new ArrayList<>();
+    tables.forEach(
+        (name, rows) ->
+            definitions.add(
+                new DerivedTable(name, PLACE, new Sql("", PLACE), rows.key, List.of())));
+    return new Delivery(
+        new Project(project, folder, Duration.ZERO, List.of(), List.of(), List.of(), Map.of()),
+        new Consumer(consumer, PLACE, List.of(to), definitions),
+        definitions);
+  }
+
+  Commit deliver(Destination... to) {
+    Commit commit = commit();
+    delivery(to).run(lake, commit);
+    return commit;
+  }
+
+  @Override
+  public void close() {
+    lake.close();
+  }
+
+  final class Rows {
+    final TableName name;
+    List<String> key;
+
+    private final Table table;
+    private final TableFiles files;
+    private final Map<List<Object>, RowLocation> locations = new HashMap<>();
+
+    private Rows(TableName name, RowType columns, List<String> key) {
+      this.name = name;
+      this.key = key;
+      Layout layout = Layout.unpartitioned(columns);
+      Transaction transaction = lake.ensure(name, layout).newTransaction();
+      layout.applyTo(transaction);
+      transaction
+          .newDelete()
+          .deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue())
+          .commit();
+      transaction.commitTransaction();
+      table = lake.load(name);
+      files = new TableFiles(name, table, columns);
+    }
+
+    Rows add(Object... values) {
+      locations.put(Arrays.asList(values), files.append(row(values)));
+      return this;
+    }
+
+    Rows remove(Object... values) {
+      files.delete(locations.remove(Arrays.asList(values)), row(values));
+      return this;
+    }
+
+    void expireHistory() {
+      table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
+    }
+
+    private long commit() {
+      Report.Written written = files.finish();
+      if (!written.dataFiles().isEmpty() || !written.deleteFiles().isEmpty()) {
+        RowDelta delta = table.newRowDelta();
+        written.dataFiles().forEach(delta::addRows);
+        written.deleteFiles().forEach(delta::addDeletes);
+        delta.commit();
+      }
+      return table.currentSnapshot().snapshotId();
+    }
+
+    private static RowData row(Object... values) {
+      return GenericRowData.of(
+          Arrays.stream(values)
+              .map(value -> value instanceof String text ? StringData.fromString(text) : value)
+              .toArray());
+    }
+  }
+}
