@@ -87,7 +87,7 @@ public final class Warehouse implements AutoCloseable {
     return rows(table(name), snapshotId, List.of(columns));
   }
 
-  public static List<List<@Nullable Object>> rows(
+  private static List<List<@Nullable Object>> rows(
       Table table, long snapshotId, List<String> columns) {
     List<String> names =
         columns.isEmpty()
@@ -97,7 +97,7 @@ public final class Warehouse implements AutoCloseable {
             : columns;
     List<List<@Nullable Object>> rows = new ArrayList<>();
     for (Record record : read(IcebergGenerics.read(table).useSnapshot(snapshotId))) {
-      rows.add(plainList(names.stream().map(name -> field(record, name))));
+      rows.add(row(record, names));
     }
     return rows;
   }
@@ -158,6 +158,10 @@ public final class Warehouse implements AutoCloseable {
       throw new UncheckedIOException(e);
     }
     return records;
+  }
+
+  static List<@Nullable Object> row(Record record, List<String> columns) {
+    return plainList(columns.stream().map(name -> field(record, name)));
   }
 
   /** Iceberg answers null for an unknown name, which would hide a missing column. */

@@ -1,0 +1,42 @@
+package dev.refinery.property;
+
+import java.math.BigDecimal;
+import java.sql.SQLException;
+import org.sqlite.Function;
+import org.sqlite.core.Codes;
+
+/** SUM or AVG for SQLite, rounded once. SQLite has no decimals, so they travel as text. */
+final class ExactTotal extends Function.Aggregate {
+  private final boolean average;
+  private BigDecimal sum = BigDecimal.ZERO;
+  private long count;
+  private int type = Codes.SQLITE_NULL;
+
+  ExactTotal(boolean average) {
+    this.average = average;
+  }
+
+  @Override
+  protected void xStep() throws SQLException {
+    if (value_type(0) != Codes.SQLITE_NULL) {
+      type = value_type(0);
+      count++;
+      sum =
+          sum.add(
+              type == Codes.SQLITE_FLOAT
+                  ? new BigDecimal(value_double(0))
+                  : new BigDecimal(value_text(0)));
+    }
+  }
+
+  @Override
+  protected void xFinal() throws SQLException {
+    long divisor = average ? count : 1;
+    switch (type) {
+      case Codes.SQLITE_NULL -> result();
+      case Codes.SQLITE_INTEGER -> result(sum.longValueExact() / divisor);
+      case Codes.SQLITE_FLOAT -> result(Double.parseDouble(sum.toString()) / divisor);
+      default -> result(sum.divide(BigDecimal.valueOf(divisor)).toPlainString());
+    }
+  }
+}
