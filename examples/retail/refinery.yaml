@@ -1,0 +1,55 @@
+# A shop that sells homeware to other shops. All of its data is made up.
+name: shop
+
+# Each source is a Kafka topic and a table. Columns that are not pinned are inferred.
+sources:
+  line_items:
+    files: data/line_items/*.csv
+    key: [order_id, line]             # one row per key,
+    order_by: updated_at              # and the newest record wins
+    delete_when: status = 'void'
+    columns:
+      price: decimal(10,2)
+    expect:
+      priced: price >= 0              # other records go to shop_audit.rejects
+  products:
+    files: data/products/*.csv
+    key: [product_id]
+    order_by: updated_at
+  customers:
+    files: data/customers/*.jsonl
+    key: [customer_id]
+    order_by: updated_at
+  returned_items:
+    files: data/returned_items/*.jsonl
+    key: [order_id, line]
+  price_index:
+    files: data/price_index/*.csv
+    key: [index_month]
+    columns:
+      index_value: decimal(5,1)       # January 2025 is 100
+
+# Work that all consumers share, done once.
+tables:
+  sales:                              # tables/sales.sql
+    key: [order_id, line]
+    partition_by: [month(sold_at)]
+
+# Each consumer is a job of its own, with its SQL in consumers/<consumer>/<table>.sql.
+consumers:
+  ml:                                 # features, as Iceberg tables in shop_ml
+    to: [{type: iceberg}]
+    tables:
+      product_returns: {key: [product_id]}
+      sale_features: {key: [order_id, line]}
+  mart:                               # a star schema, in the SQLite file .refinery/mart.db
+    to: [{type: jdbc}]
+    tables:
+      dim_date: {key: [date_key]}
+      dim_product: {key: [product_key]}
+      dim_customer: {key: [customer_key]}
+      fact_sales: {key: [sale_key]}
+  partner:                            # CSV and a manifest, in export/partner_sales
+    to: [{type: files, path: export, format: csv}]
+    tables:
+      partner_sales: {key: [order_id, line]}
