@@ -103,11 +103,6 @@
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>
-        <artifactId>flink-connector-base</artifactId>
-        <version>${flink.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.flink</groupId>
         <artifactId>flink-statebackend-rocksdb</artifactId>
         <version>${flink.version}</version>
       </dependency>
@@ -147,11 +142,6 @@
             <artifactId>lz4-java</artifactId>
           </exclusion>
         </exclusions>
-      </dependency>
-      <dependency>
-        <groupId>org.apache.flink</groupId>
-        <artifactId>flink-connector-kafka</artifactId>
-        <version>5.0.0-2.1</version>
       </dependency>
       <dependency>
         <groupId>org.apache.iceberg</groupId>

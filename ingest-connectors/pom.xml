@@ -22,7 +22,6 @@
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
-    <!-- Reads where FastCSV does not fit: it reports an unclosed quote, and each row's position. -->
     <dependency>
       <groupId>org.apache.commons</groupId>
       <artifactId>commons-csv</artifactId>

@@ -52,7 +52,10 @@ final class SqlSession {
     tables =
         StreamTableEnvironment.create(
             env, (batch ? builder.inBatchMode() : builder.inStreamingMode()).build());
-    tables.loadModule(Connector.NAME, new Connector(feed, batch, results::add));
+    tables.loadModule(
+        Connector.NAME,
+        new Connector(
+            feed, batch, rows -> results.add(new DataStream<>(env, rows.getTransformation()))));
     tables.createTemporarySystemFunction(SurrogateKey.NAME, SurrogateKey.class);
     tables.createTemporarySystemFunction(ExactAggregate.SUM, ExactAggregate.Sum.class);
     tables.createTemporarySystemFunction(ExactAggregate.AVG, ExactAggregate.Average.class);

@@ -1,0 +1,101 @@
+package dev.refinery.consumers;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.Committer;
+import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.commit.Resume;
+import dev.refinery.lake.read.CommitReader;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.write.NettingWriter;
+import dev.refinery.lake.write.Target;
+import dev.refinery.sql.StreamingSql;
+import dev.refinery.sql.TablePlan;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.data.RowData;
+
+/**
+ * A consumer's job, ready to be built. It keeps its tables in Iceberg whatever its destinations
+ * are, and those follow the tables commit by commit, so one that was away catches up by itself.
+ */
+public final class ConsumerJob {
+  private final ConsumerPlan plan;
+  private final List<TableVersion> inputs;
+  private final JobPlan job;
+
+  private ConsumerJob(ConsumerPlan plan, List<TableVersion> inputs, JobPlan job) {
+    this.plan = plan;
+    this.inputs = inputs;
+    this.job = job;
+  }
+
+  /** Creates the tables that are missing, and finds the state to start from. */
+  public static ConsumerJob prepare(ConsumerPlan plan, Lake lake, String checkpoints) {
+    List<Target> targets = new ArrayList<>();
+    List<String> definition = new ArrayList<>();
+    for (TablePlan table : plan.tables().ready()) {
+      targets.add(Target.derived(lake, plan.nameOf(table), ConsumerPlan.layout(table)));
+      definition.add(table.fingerprint());
+    }
+    List<TableVersion> inputs = new ArrayList<>();
+    plan.reads()
+        .forEach(
+            (name, columns) -> {
+              TableVersion input = TableVersion.head(name, lake.load(name));
+              inputs.add(input);
+              // Files are read by field id, and a column that was replaced has a new one.
+              columns.forEach(
+                  column -> definition.add(input.schema().asStruct().field(column).toString()));
+            });
+    JobPlan job = JobPlan.of(lake, plan.log(), targets, definition, Offsets.NONE, checkpoints);
+    if (job.resume() instanceof Resume.FromCheckpoint from
+        && inputs.stream()
+            .anyMatch(
+                input -> input.table().snapshot(from.last().snapshot(input.name())) == null)) {
+      job = job.startingOver("the commit that it had reached has expired");
+    }
+    return new ConsumerJob(plan, inputs, job);
+  }
+
+  public JobPlan job() {
+    return job;
+  }
+
+  /** Whether a commit of this job has read its inputs as {@code upstream} left them, or later. */
+  public boolean reflects(Commit own, Commit upstream) {
+    return requireNonNull(own.upstreamCommit()) >= upstream.id()
+        || inputs.stream()
+            .allMatch(input -> own.snapshot(input.name()) == upstream.snapshot(input.name()));
+  }
+
+  public StreamGraph build(StreamExecutionEnvironment env) {
+    String project = plan.project().name();
+    CommitReader reader =
+        new CommitReader(env, job.commits().lake(), TableName.commits(project), inputs);
+    StreamingSql sql =
+        new StreamingSql(
+            env,
+            project,
+            (namespace, table, columns) -> reader.changes(TableName.pure(project, table), columns));
+    List<DataStream<Report>> reports = new ArrayList<>(List.of(reader.reports()));
+    for (TablePlan table : plan.tables().ready()) {
+      SingleOutputStreamOperator<RowData> written =
+          NettingWriter.attach(
+              sql.run(table), job.target(plan.nameOf(table)), table.definition().key());
+      reports.add(written.getSideOutput(Report.TAG));
+      sql.provide(table.name(), written);
+    }
+    Committer.attach(reports, job.commits(), plan.delivery());
+    return sql.graph();
+  }
+}

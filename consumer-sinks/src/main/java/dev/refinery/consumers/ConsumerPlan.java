@@ -1,0 +1,75 @@
+package dev.refinery.consumers;
+
+import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Project;
+import dev.refinery.sql.Input;
+import dev.refinery.sql.PlannedTables;
+import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.Waiting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.stream.Collectors;
+
+/** A consumer's tables, checked and compiled against the pure tables. */
+public record ConsumerPlan(Project project, Consumer consumer, PlannedTables tables) {
+
+  /** Plans a consumer. It changes nothing. */
+  public static ConsumerPlan of(
+      Project project, Consumer consumer, List<Input> pure, List<Waiting> waiting) {
+    SqlPlanner planner = new SqlPlanner(project.name());
+    // Even an append-only table takes its rows back when phase 1 starts over.
+    pure.forEach(input -> planner.declare(input.retractable()));
+    waiting.forEach(planner::declare);
+    PlannedTables tables = planner.plan(consumer.tables());
+    tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
+    return new ConsumerPlan(project, consumer, tables);
+  }
+
+  static Layout layout(TablePlan table) {
+    return new Layout(table.columns(), table.definition().partitionBy(), Map.of());
+  }
+
+  public String name() {
+    return consumer.name();
+  }
+
+  public TableName log() {
+    return TableName.commits(project.name(), name());
+  }
+
+  public TableName nameOf(TablePlan table) {
+    return TableName.ofConsumer(project.name(), name(), table.name());
+  }
+
+  /** The pure tables that it reads, each with the columns that it uses. */
+  public Map<TableName, Set<String>> reads() {
+    Set<String> own = tables.ready().stream().map(TablePlan::name).collect(Collectors.toSet());
+    Map<TableName, Set<String>> reads = new LinkedHashMap<>();
+    for (TablePlan table : tables.ready()) {
+      table
+          .reads()
+          .forEach(
+              (name, columns) -> {
+                if (!own.contains(name)) {
+                  reads
+                      .computeIfAbsent(
+                          TableName.pure(project.name(), name), unused -> new TreeSet<>())
+                      .addAll(columns.getFieldNames());
+                }
+              });
+    }
+    return reads;
+  }
+
+  public Delivery delivery() {
+    return new Delivery(
+        project, consumer, tables.ready().stream().map(TablePlan::definition).toList());
+  }
+}

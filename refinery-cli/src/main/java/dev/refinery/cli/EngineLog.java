@@ -1,0 +1,38 @@
+package dev.refinery.cli;
+
+import java.nio.file.Path;
+import org.apache.logging.log4j.core.Appender;
+import org.apache.logging.log4j.core.LoggerContext;
+import org.apache.logging.log4j.core.appender.RollingFileAppender;
+import org.apache.logging.log4j.core.appender.rolling.SizeBasedTriggeringPolicy;
+import org.apache.logging.log4j.core.config.LoggerConfig;
+import org.apache.logging.log4j.core.layout.PatternLayout;
+
+/** Sends the engines' logs to a file. */
+final class EngineLog {
+  private static final String NAME = "file";
+
+  private EngineLog() {}
+
+  static synchronized void writeTo(Path file) {
+    LoggerContext context = LoggerContext.getContext(false);
+    LoggerConfig root = context.getConfiguration().getRootLogger();
+    Appender previous = root.getAppenders().get(NAME);
+    if (previous != null) {
+      root.removeAppender(NAME);
+      previous.stop();
+    }
+    RollingFileAppender.Builder<?> builder = RollingFileAppender.newBuilder();
+    builder.setName(NAME);
+    builder.setConfiguration(context.getConfiguration());
+    builder.setLayout(PatternLayout.newBuilder().withPattern("%d %-5p %c{1} %m%n").build());
+    builder.withFileName(file.toString());
+    builder.withFilePattern(file.toString().replace("%", "%%") + ".%i");
+    builder.withPolicy(SizeBasedTriggeringPolicy.createPolicy("20 MB"));
+    builder.withCreateOnDemand(true);
+    Appender appender = builder.build();
+    appender.start();
+    root.addAppender(appender, null, null);
+    context.updateLoggers();
+  }
+}

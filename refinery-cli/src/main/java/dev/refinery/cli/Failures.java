@@ -1,0 +1,50 @@
+package dev.refinery.cli;
+
+import dev.refinery.model.RefineryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.apache.flink.util.SerializedThrowable;
+
+/** Finds, inside Flink's layers of exceptions, the one that a user can act on. */
+public final class Failures {
+  private Failures() {}
+
+  public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
+    return chain(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  public static RefineryException explain(Throwable failure) {
+    return find(failure, RefineryException.class)
+        .orElseGet(
+            () ->
+                RefineryException.failed(
+                    cause(failure) + " The logs in .refinery/logs have the details.", failure));
+  }
+
+  /** The root cause, after the message of the exception that wraps it if that adds something. */
+  private static String cause(Throwable failure) {
+    List<Throwable> chain = chain(failure);
+    Throwable root = chain.get(chain.size() - 1);
+    String text =
+        root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + firstLine(root));
+    if (chain.size() > 1 && !firstLine(chain.get(chain.size() - 2)).contains(firstLine(root))) {
+      text = firstLine(chain.get(chain.size() - 2)) + " (" + text + ")";
+    }
+    return text.endsWith(".") ? text : text + ".";
+  }
+
+  private static String firstLine(Throwable failure) {
+    return Objects.toString(failure.getMessage(), "").lines().findFirst().orElse("");
+  }
+
+  private static List<Throwable> chain(Throwable failure) {
+    List<Throwable> chain = new ArrayList<>();
+    for (Throwable link = failure; link != null && chain.size() < 100; link = link.getCause()) {
+      link = SerializedThrowable.get(link, Failures.class.getClassLoader());
+      chain.add(link);
+    }
+    return chain;
+  }
+}

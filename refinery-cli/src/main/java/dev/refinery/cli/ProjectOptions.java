@@ -1,0 +1,29 @@
+package dev.refinery.cli;
+
+import dev.refinery.model.Project;
+import dev.refinery.model.ProjectReader;
+import java.nio.file.Path;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Option;
+
+/** The options that every command takes. */
+final class ProjectOptions {
+  @Option(
+      names = {"-p", "--project"},
+      paramLabel = "DIR",
+      description = "The project's folder. Default: the current one.")
+  Path folder = Path.of(".");
+
+  @Option(
+      names = "--profile",
+      paramLabel = "NAME",
+      description = "A profile of refinery.yaml. Default: everything embedded.")
+  @Nullable String profile;
+
+  Workspace open(Terminal terminal, String command) {
+    Project project = ProjectReader.read(folder, terminal.environment(), profile);
+    Workspace workspace = new Workspace(project, profile);
+    EngineLog.writeTo(workspace.log(command));
+    return workspace;
+  }
+}

@@ -1,0 +1,37 @@
+package dev.refinery.cli;
+
+import dev.refinery.cli.run.Run;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "run",
+    description =
+        "Land new files, and bring every table and consumer up to the topics' current end.")
+final class RunCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin ProjectOptions project = new ProjectOptions();
+
+  @Option(names = "--follow", description = "Keep going with new files and records, until Ctrl-C.")
+  boolean follow;
+
+  @Option(
+      names = "--accept-gaps",
+      description =
+          "Go on past records that Kafka has lost, and list the gap in the audit table gaps.")
+  boolean acceptGaps;
+
+  RunCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Workspace workspace = project.open(terminal, "run");
+    terminal.catchInterrupts();
+    return Run.execute(workspace, terminal, new Run.Options(follow, acceptGaps));
+  }
+}

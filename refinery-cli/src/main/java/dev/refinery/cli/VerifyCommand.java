@@ -1,0 +1,41 @@
+package dev.refinery.cli;
+
+import dev.refinery.cli.verify.Verdict;
+import dev.refinery.cli.verify.Verifier;
+import dev.refinery.lake.Lake;
+import java.util.List;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+
+@Command(
+    name = "verify",
+    description = "Work out every table again in batch, from the raw layer, and compare.")
+final class VerifyCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin ProjectOptions project = new ProjectOptions();
+
+  VerifyCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Workspace workspace = project.open(terminal, "verify");
+    try (Lake lake = workspace.openLake()) {
+      List<Verdict> verdicts = new Verifier(workspace, lake).verify();
+      for (Verdict verdict : verdicts) {
+        terminal.out().println((verdict.agrees() ? "ok      " : "DIFFERS ") + verdict.text());
+      }
+      long differing = verdicts.stream().filter(verdict -> !verdict.agrees()).count();
+      terminal
+          .out()
+          .println(
+              differing == 0
+                  ? "Every table equals the batch answer."
+                  : differing + " of " + verdicts.size() + " checks failed.");
+      return differing == 0 ? 0 : 1;
+    }
+  }
+}

@@ -1,0 +1,55 @@
+package dev.refinery.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.hash.Hashing;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.model.Profile;
+import dev.refinery.model.Project;
+import java.nio.file.Path;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.jspecify.annotations.Nullable;
+
+/** A project together with the services that its profile chooses. */
+public record Workspace(Project project, @Nullable String profileName) {
+
+  public Profile profile() {
+    return profileName == null
+        ? Profile.EMBEDDED
+        : requireNonNull(project.profiles().get(profileName));
+  }
+
+  public Path log(String name) {
+    return project.stateFolder().resolve("logs").resolve(name + ".log");
+  }
+
+  public Lake openLake() {
+    if (!profile().catalog().isEmpty()) {
+      return new LakeAddress(profile().catalog()).open();
+    }
+    EmbeddedCatalog.requireUnmoved(project.stateFolder());
+    return new LakeAddress(EmbeddedCatalog.properties(project.stateFolder())).open();
+  }
+
+  /** The folder of a job's checkpoints. A profile's own catalog has its own. */
+  public String checkpoints(String job) {
+    Path folder = project.stateFolder().resolve("checkpoints");
+    if (!profile().catalog().isEmpty()) {
+      folder =
+          folder
+              .resolve("profiles")
+              .resolve(
+                  Hashing.murmur3_32_fixed()
+                      .hashString(requireNonNull(profileName), UTF_8)
+                      .toString());
+    }
+    String root =
+        profile()
+            .flink()
+            .getOrDefault(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(), "file:" + folder);
+    return root + "/" + project.name() + "/" + job;
+  }
+}

@@ -1,0 +1,83 @@
+package dev.refinery.cli.flink;
+
+import dev.refinery.cli.Workspace;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.TaskManagerOptions;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/** How Flink is set up: our defaults, then the profile, then what correctness rests on. */
+public final class FlinkSettings {
+  private static final String LOOPBACK = "127.0.0.1";
+  private static final int EMBEDDED_PARALLELISM_MAX = 4;
+
+  private FlinkSettings() {}
+
+  static Configuration streaming(Workspace workspace) {
+    Map<String, String> defaults = new HashMap<>();
+    defaults.put("state.backend.type", "rocksdb");
+    defaults.put("execution.checkpointing.incremental", "true");
+    defaults.put(
+        "execution.checkpointing.interval", workspace.project().commitEvery().toMillis() + " ms");
+    // One budget for all of RocksDB, however many jobs and tables share the process.
+    defaults.put("state.backend.rocksdb.memory.managed", "false");
+    defaults.put("state.backend.rocksdb.memory.fixed-per-tm", "1 gb");
+    defaults.put("state.backend.rocksdb.use-bloom-filter", "true");
+    defaults.put(
+        "state.backend.rocksdb.compression.per.level",
+        "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION");
+    defaults.put("state.backend.rocksdb.log.level", "WARN_LEVEL");
+    defaults.put("state.backend.rocksdb.timer-service.factory", "HEAP");
+    // Accumulators, and so progress, travel with heartbeats.
+    defaults.put("heartbeat.interval", "200 ms");
+    Configuration settings = settings(workspace, defaults);
+    // The run itself starts a job again, because it must look at the tables first.
+    settings.setString("restart-strategy.type", "none");
+    // Flink would end the process over a task that is slow to cancel, such as one in mid-commit.
+    settings.setString("task.cancellation.timeout", "0");
+    return settings;
+  }
+
+  /** An environment whose jobs each start a small cluster of their own. */
+  public static StreamExecutionEnvironment batchEnvironment(Workspace workspace) {
+    Configuration settings = settings(workspace, Map.of("taskmanager.memory.managed.size", "1 gb"));
+    settings.setString("execution.runtime-mode", "BATCH");
+    settings.setString("execution.target", "local");
+    settings.setString("execution.attached", "true");
+    settings.setString("restart-strategy.type", "none");
+    settings.removeKey("execution.checkpointing.interval");
+    settings.set(TaskManagerOptions.NUM_TASK_SLOTS, settings.get(CoreOptions.DEFAULT_PARALLELISM));
+    return new StreamExecutionEnvironment(settings);
+  }
+
+  private static Configuration settings(Workspace workspace, Map<String, String> defaults) {
+    Configuration settings = Configuration.fromMap(defaults);
+    settings.set(
+        CoreOptions.DEFAULT_PARALLELISM,
+        Math.min(EMBEDDED_PARALLELISM_MAX, Runtime.getRuntime().availableProcessors()));
+    settings.setString("taskmanager.memory.network.min", "256 mb");
+    settings.setString("taskmanager.memory.network.max", "256 mb");
+    // All parts share one process, so a silent one is only busy, or the laptop was asleep.
+    settings.setString("heartbeat.timeout", "30 d");
+    settings.setString("pekko.ask.timeout", "10 min");
+    settings.setString("rest.bind-port", "0");
+    workspace.profile().flink().forEach(settings::setString);
+    for (String key :
+        List.of(
+            "rest.address",
+            "rest.bind-address",
+            "jobmanager.bind-host",
+            "jobmanager.rpc.address",
+            "taskmanager.bind-host",
+            "taskmanager.host")) {
+      settings.setString(key, LOOPBACK);
+    }
+    settings.setString("web.submit.enable", "false");
+    settings.setString("pipeline.object-reuse", "true");
+    settings.setString("pipeline.generic-types", "false");
+    return settings;
+  }
+}

@@ -1,0 +1,5 @@
+/** The {@code refinery} command. */
+@NullMarked
+package dev.refinery.cli;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,125 @@
+package dev.refinery.cli.run;
+
+import dev.refinery.cli.Failures;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.consumers.ConsumerJob;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.read.CommitReader;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps one consumer going. Its failures touch neither phase 1 nor the other consumers. */
+final class ConsumerRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(ConsumerRunner.class);
+
+  private final ConsumerPlan plan;
+  private final Workspace workspace;
+  private final Lake lake;
+  private final LocalFlink flink;
+  private final Terminal terminal;
+  private final boolean follow;
+  private final Backoff backoff = new Backoff();
+  private @Nullable Attempt attempt;
+  private boolean caughtUp;
+  private Optional<String> problem = Optional.empty();
+
+  private record Attempt(ConsumerJob job, JobRunner runner) {
+    Optional<Commit> reflecting(Commit upstream) {
+      return runner.last().filter(own -> job.reflects(own, upstream));
+    }
+  }
+
+  ConsumerRunner(
+      ConsumerPlan plan,
+      Workspace workspace,
+      Lake lake,
+      LocalFlink flink,
+      Terminal terminal,
+      boolean follow) {
+    this.plan = plan;
+    this.workspace = workspace;
+    this.lake = lake;
+    this.flink = flink;
+    this.terminal = terminal;
+    this.follow = follow;
+  }
+
+  String name() {
+    return plan.name();
+  }
+
+  /** Why its last attempt failed, unless it has recovered since. */
+  Optional<String> problem() {
+    return problem;
+  }
+
+  /** Takes one step toward {@code upstream}. Returns whether it is there, or has given up. */
+  boolean step(Commit upstream) {
+    if (!backoff.isOver()) {
+      return false;
+    }
+    try {
+      return advance(upstream);
+    } catch (Exception failure) {
+      LOG.warn("Consumer {} stopped", name(), failure);
+      stop();
+      problem = Optional.of("Consumer " + name() + ": " + Failures.explain(failure).getMessage());
+      if (follow) {
+        terminal.say(backoff.failed("Consumer " + name(), failure));
+      }
+      return true;
+    }
+  }
+
+  private boolean advance(Commit upstream) throws Exception {
+    if (attempt == null) {
+      ConsumerJob job =
+          ConsumerJob.prepare(plan, lake, workspace.checkpoints("consumers/" + name()));
+      attempt = new Attempt(job, new JobRunner("Consumer " + name(), job.job(), lake, terminal));
+      caughtUp = false;
+      if (follow || attempt.reflecting(upstream).isEmpty()) {
+        attempt.runner().start(flink, job::build);
+      }
+    }
+    JobRunner runner = attempt.runner();
+    if (caughtUp) {
+      runner.requireAlive();
+      return true;
+    }
+    Optional<Commit> reached = attempt.reflecting(upstream);
+    if (reached.isEmpty()) {
+      if (runner.accumulators().getOrDefault(CommitReader.REACHED, 0L) >= upstream.id()) {
+        runner.commitSoon();
+      }
+      return false;
+    }
+    if (!follow) {
+      runner.stop();
+    }
+    // The job delivers only what it commits, and a destination may be new, behind or deleted.
+    plan.delivery().run(lake, reached.get());
+    caughtUp = true;
+    problem = Optional.empty();
+    backoff.reset();
+    return true;
+  }
+
+  void commitNow() throws InterruptedException {
+    if (attempt != null) {
+      attempt.runner().commitNow();
+    }
+  }
+
+  void stop() {
+    if (attempt != null) {
+      attempt.runner().stop();
+      attempt = null;
+    }
+  }
+}

@@ -1,0 +1,74 @@
+package dev.refinery.cli.run;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.cli.flink.RunningJob;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.Resume;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
+
+/** One planned job, which may never need to start, and its commits. */
+final class JobRunner {
+  private final String name;
+  private final JobPlan plan;
+  private final Terminal terminal;
+  private final CommitLog log;
+  private @Nullable RunningJob job;
+
+  JobRunner(String name, JobPlan plan, Lake lake, Terminal terminal) {
+    this.name = name;
+    this.plan = plan;
+    this.terminal = terminal;
+    log = CommitLog.ensure(lake, plan.commits().log());
+  }
+
+  /** The newest commit, if it was made under this plan. */
+  Optional<Commit> last() {
+    return log.last().filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+  }
+
+  void start(LocalFlink flink, Function<StreamExecutionEnvironment, StreamGraph> build)
+      throws Exception {
+    if (plan.resume() instanceof Resume.StartOver over) {
+      over.reason()
+          .ifPresent(reason -> terminal.say(name + " builds its tables again: " + reason + "."));
+    }
+    job = flink.submit(name, plan, build);
+  }
+
+  void requireAlive() {
+    requireNonNull(job).requireAlive();
+  }
+
+  Map<String, Long> accumulators() {
+    requireAlive();
+    return requireNonNull(job).accumulators();
+  }
+
+  void commitSoon() {
+    requireNonNull(job).commitSoon();
+  }
+
+  void commitNow() throws InterruptedException {
+    if (job != null) {
+      job.commitNow();
+    }
+  }
+
+  void stop() {
+    if (job != null) {
+      job.stop();
+      job = null;
+    }
+  }
+}

@@ -1,0 +1,278 @@
+package dev.refinery.cli.run;
+
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Multiset;
+import dev.refinery.cli.Failures;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.ingest.Topics;
+import dev.refinery.job.IntakeProgress;
+import dev.refinery.job.MainJob;
+import dev.refinery.job.PurePlan;
+import dev.refinery.job.Survey;
+import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.TableName;
+import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.local.ProjectLock;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One call of {@code run}. It plans, runs the jobs, and plans again whenever the plan is outdated.
+ */
+public final class Run {
+  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
+  private static final int SAME_REPLANS_MAX = 3;
+  static final long POLL_MILLIS = 50;
+
+  /** What the call asked for. */
+  public record Options(boolean follow, boolean acceptGaps) {}
+
+  private final Workspace workspace;
+  private final Project project;
+  private final Terminal terminal;
+  private final Options options;
+  private final Lake lake;
+  private final KafkaAccess kafka;
+  private final LocalFlink flink;
+  private final Landings landings;
+  private final Summary summary;
+  private final Backoff backoff = new Backoff();
+  private boolean gapsAccepted;
+
+  private Run(
+      Workspace workspace,
+      Terminal terminal,
+      Options options,
+      Lake lake,
+      KafkaAccess kafka,
+      LocalFlink flink,
+      Landings landings) {
+    this.workspace = workspace;
+    this.terminal = terminal;
+    this.options = options;
+    this.lake = lake;
+    this.kafka = kafka;
+    this.flink = flink;
+    this.landings = landings;
+    project = workspace.project();
+    summary = new Summary(project, lake);
+  }
+
+  /** Returns the exit status. */
+  @SuppressWarnings("try")
+  public static int execute(Workspace workspace, Terminal terminal, Options options)
+      throws Exception {
+    Project project = workspace.project();
+    Map<String, String> cluster = workspace.profile().kafka();
+    try (ProjectLock lock = ProjectLock.acquire(project.stateFolder());
+        EmbeddedKafka broker =
+            cluster.isEmpty()
+                ? EmbeddedKafka.start(
+                    project.stateFolder().resolve("kafka"), workspace.log("kafka"))
+                : null;
+        Lake lake = workspace.openLake();
+        LocalFlink flink = new LocalFlink(workspace)) {
+      KafkaAccess kafka =
+          new KafkaAccess(
+              broker == null ? cluster : Map.of("bootstrap.servers", broker.bootstrapServers()));
+      Topics.ensure(kafka.properties(), project);
+      if (broker != null && options.follow()) {
+        terminal.out().println("Kafka is at " + broker.bootstrapServers());
+        project
+            .sources()
+            .forEach(
+                source ->
+                    terminal
+                        .out()
+                        .println("  " + source.name() + " reads the topic " + source.topic()));
+        terminal.out().flush();
+      }
+      try (Landings landings = new Landings(project, lake, kafka, terminal, options.follow())) {
+        return new Run(workspace, terminal, options, lake, kafka, flink, landings).supervise();
+      }
+    }
+  }
+
+  private int supervise() throws Exception {
+    Multiset<String> replans = HashMultiset.create();
+    boolean thorough = false;
+    boolean upToDate = false;
+    while (!upToDate && !terminal.stopRequested()) {
+      try {
+        upToDate = attempt(thorough);
+      } catch (RuntimeException failure) {
+        LOG.warn("The job stopped", failure);
+        Optional<PlanOutdated> outdated = Failures.find(failure, PlanOutdated.class);
+        if (outdated.isPresent()) {
+          // The same reason at the same commit means that planning again has not helped.
+          String reason =
+              outdated.get().getMessage()
+                  + " at commit "
+                  + summary.lastCommit().map(Commit::id).orElse(0L);
+          replans.retainAll(Set.of(reason));
+          int earlier = replans.add(reason, 1);
+          if (earlier >= SAME_REPLANS_MAX) {
+            throw RefineryException.failed(
+                "The job cannot get past this: " + reason + ".", failure);
+          }
+          thorough = earlier > 0;
+          terminal.say("Planning again: " + outdated.get().getMessage() + ".");
+        } else if (options.follow() && Failures.find(failure, RefineryException.class).isEmpty()) {
+          terminal.say(backoff.failed("Phase 1", failure));
+          while (!backoff.isOver() && !terminal.stopRequested()) {
+            Thread.sleep(POLL_MILLIS);
+          }
+        } else {
+          throw failure;
+        }
+      }
+    }
+    landings.refusals().forEach(summary::problem);
+    if (!upToDate && !options.follow()) {
+      summary.problem("Stopped before the tables were up to date. Run again to go on.");
+    }
+    return summary.print(terminal);
+  }
+
+  /** Returns whether everything is up to date; when following, it returns only to stop. */
+  private boolean attempt(boolean thorough) throws Exception {
+    Topics.ensure(kafka.properties(), project);
+    landings.landNew();
+    terminal.progress("Reading new records for their types");
+    Survey survey = Survey.of(project, lake, kafka, thorough);
+    requireNoGaps(survey);
+    PurePlan plan = PurePlan.of(project, survey.columns());
+    List<ConsumerPlan> consumerPlans =
+        project.consumers().stream()
+            .map(c -> ConsumerPlan.of(project, c, plan.inputs(), plan.waiting()))
+            .toList();
+    summary.planned(survey, plan, consumerPlans);
+    MainJob main = MainJob.prepare(plan, lake, survey, workspace.checkpoints("main"));
+    List<ConsumerRunner> consumers =
+        consumerPlans.stream()
+            .filter(consumer -> !consumer.tables().ready().isEmpty())
+            .map(
+                consumer ->
+                    new ConsumerRunner(
+                        consumer, workspace, lake, flink, terminal, options.follow()))
+            .toList();
+    JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
+    try {
+      Optional<Commit> reached = catchUp(job, main, survey);
+      if (reached.isEmpty()) {
+        return false;
+      }
+      gapsAccepted = true;
+      backoff.reset();
+      if (options.follow()) {
+        follow(job, consumers, reached.get());
+        return false;
+      }
+      job.stop();
+      return deliver(consumers, job.last().orElseThrow());
+    } finally {
+      if (terminal.stopRequested()) {
+        job.commitNow();
+      }
+      job.stop();
+      consumers.forEach(ConsumerRunner::stop);
+      consumers.forEach(consumer -> consumer.problem().ifPresent(summary::problem));
+    }
+  }
+
+  /** The option covers the gaps that the operator was told of, not those that open later. */
+  private void requireNoGaps(Survey survey) {
+    if (!survey.gaps().isEmpty() && (!options.acceptGaps() || gapsAccepted)) {
+      throw RefineryException.failed(
+          survey.gaps().stream().map(Gap::describe).collect(joining(".\n"))
+              + ".\nTo go on without those records, and list the gap in "
+              + TableName.gaps(project.name())
+              + ": refinery run --accept-gaps");
+    }
+    survey.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
+  }
+
+  /** Returns the commit that covers the survey, or nothing when asked to stop first. */
+  private Optional<Commit> catchUp(JobRunner job, MainJob main, Survey survey) throws Exception {
+    Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
+    if (options.follow() || job.last().filter(covers).isEmpty()) {
+      job.start(flink, env -> main.build(env, kafka));
+    }
+    long records = survey.end().records() - survey.start().records();
+    while (!terminal.stopRequested()) {
+      Optional<Commit> reached = job.last().filter(covers);
+      if (reached.isPresent()) {
+        return reached;
+      }
+      Map<String, Long> accumulators = job.accumulators();
+      terminal.progress(
+          String.format(
+              Locale.ROOT,
+              "Phase 1: %,d of %,d new records read",
+              IntakeProgress.read(accumulators),
+              records));
+      if (IntakeProgress.hasRead(accumulators, survey.end())) {
+        job.commitSoon();
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+    return Optional.empty();
+  }
+
+  private boolean deliver(List<ConsumerRunner> consumers, Commit upstream)
+      throws InterruptedException {
+    List<ConsumerRunner> busy = new ArrayList<>(consumers);
+    while (!terminal.stopRequested()) {
+      busy.removeIf(consumer -> consumer.step(upstream));
+      if (busy.isEmpty()) {
+        return true;
+      }
+      terminal.progress(
+          "Consumers at work: " + busy.stream().map(ConsumerRunner::name).collect(joining(", ")));
+      Thread.sleep(POLL_MILLIS);
+    }
+    return false;
+  }
+
+  private void follow(JobRunner job, List<ConsumerRunner> consumers, Commit first)
+      throws InterruptedException {
+    summary.waiting().forEach(terminal::say);
+    terminal.say("Following new files and records. Ctrl-C stops.");
+    Commit shown = first;
+    while (!terminal.stopRequested()) {
+      job.requireAlive();
+      consumers.forEach(consumer -> consumer.step(first));
+      landings.landNewNowAndThen();
+      Commit last = job.last().orElseThrow();
+      long records = last.offsets().records() - shown.offsets().records();
+      if (records > 0) {
+        terminal.say(String.format(Locale.ROOT, "Commit %d: %,d new records", last.id(), records));
+      }
+      shown = last;
+      Thread.sleep(4 * POLL_MILLIS);
+    }
+    job.commitNow();
+    job.stop();
+    for (ConsumerRunner consumer : consumers) {
+      consumer.commitNow();
+    }
+  }
+}

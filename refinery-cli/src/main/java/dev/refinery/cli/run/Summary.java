@@ -1,0 +1,133 @@
+package dev.refinery.cli.run;
+
+import com.google.common.base.Joiner;
+import com.google.common.collect.ImmutableMultiset;
+import com.google.common.collect.Multiset;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.TextTable;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.PurePlan;
+import dev.refinery.job.Rejects;
+import dev.refinery.job.Survey;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import java.io.PrintWriter;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** What a run did, and what it could not do. */
+final class Summary {
+  /** Below this many new records, a share of rejects says little. */
+  private static final int MAX_REJECTS_FROM = 100;
+
+  private final Project project;
+  private final Lake lake;
+  private final Set<String> problems = new LinkedHashSet<>();
+  private final Offsets before;
+  private List<String> waiting = List.of();
+
+  Summary(Project project, Lake lake) {
+    this.project = project;
+    this.lake = lake;
+    before = lastCommit().map(Commit::offsets).orElse(Offsets.NONE);
+  }
+
+  Optional<Commit> lastCommit() {
+    return CommitLog.last(lake, TableName.commits(project.name()));
+  }
+
+  void planned(Survey survey, PurePlan plan, List<ConsumerPlan> consumers) {
+    problems.clear();
+    // A source that has had no record at all is merely empty.
+    Set<String> empty =
+        project.sources().stream()
+            .map(Source::name)
+            .filter(source -> survey.end().of(source).records() == 0)
+            .collect(Collectors.toSet());
+    waiting =
+        Stream.concat(
+                plan.waiting().stream().filter(table -> !empty.contains(table.table())),
+                consumers.stream().flatMap(consumer -> consumer.tables().waiting().stream()))
+            .map(table -> table.table() + " waits for " + table.reason())
+            .toList();
+  }
+
+  List<String> waiting() {
+    return waiting;
+  }
+
+  void problem(String problem) {
+    problems.add(problem);
+  }
+
+  /** Returns the exit status. */
+  int print(Terminal terminal) {
+    terminal.endProgress();
+    lastCommit().ifPresent(commit -> printTables(commit, terminal.out()));
+    problems.addAll(waiting);
+    problems.forEach(problem -> terminal.say("error: " + problem));
+    return problems.isEmpty() ? 0 : 1;
+  }
+
+  private void printTables(Commit commit, PrintWriter out) {
+    String name = project.name();
+    Map<String, Multiset<String>> rejects =
+        Rejects.since(
+            TableVersion.asOf(lake, TableName.rejects(name), Optional.of(commit)), before);
+    TextTable table =
+        new TextTable(List.of("table", "rows", "new records", "rejected"), column -> column > 0);
+    for (Source source : project.sources()) {
+      long records =
+          commit.offsets().of(source.name()).records() - before.of(source.name()).records();
+      Multiset<String> rules = rejects.getOrDefault(source.name(), ImmutableMultiset.of());
+      TableName pure = TableName.pure(name, source.name());
+      table.add(
+          List.of(pure.toString(), rows(commit, pure), number(records), number(rules.size())));
+      if (records >= MAX_REJECTS_FROM && rules.size() > source.maxRejects() * records) {
+        problem(
+            "%d of the %d new records of %s were rejected, more than its max_rejects allows (%s). They are in %s."
+                .formatted(
+                    rules.size(),
+                    records,
+                    source.name(),
+                    Joiner.on(", ").join(rules.entrySet()),
+                    TableName.rejects(name)));
+      }
+    }
+    for (DerivedTable derived : project.tables()) {
+      TableName pure = TableName.pure(name, derived.name());
+      table.add(List.of(pure.toString(), rows(commit, pure), "", ""));
+    }
+    for (Consumer consumer : project.consumers()) {
+      Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
+      for (DerivedTable derived : consumer.tables()) {
+        TableName result = TableName.ofConsumer(name, consumer.name(), derived.name());
+        table.add(
+            List.of(result.toString(), own.map(last -> rows(last, result)).orElse("-"), "", ""));
+      }
+    }
+    table.print(out);
+  }
+
+  private static String rows(Commit commit, TableName table) {
+    return commit.has(table) ? number(commit.rows(table)) : "-";
+  }
+
+  private static String number(long number) {
+    return String.format(Locale.ROOT, "%,d", number);
+  }
+}

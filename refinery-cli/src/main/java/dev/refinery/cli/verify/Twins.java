@@ -1,0 +1,46 @@
+package dev.refinery.cli.verify;
+
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.BatchJobs;
+import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.job.SourcePlan;
+import dev.refinery.job.SourceTwin;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Project;
+import dev.refinery.sql.BatchSql;
+import dev.refinery.sql.TablePlan;
+import java.util.HashMap;
+import java.util.IdentityHashMap;
+import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+
+/** The batch twins of one job. Each is built once, however many comparisons use it. */
+final class Twins {
+  private final Project project;
+  private final StreamExecutionEnvironment env;
+  private final Map<String, SourceTwin> sources = new HashMap<>();
+  private final IdentityHashMap<Map<TableName, TableVersion>, BatchSql> sessions =
+      new IdentityHashMap<>();
+
+  Twins(Workspace workspace) {
+    project = workspace.project();
+    env = FlinkSettings.batchEnvironment(workspace);
+  }
+
+  StreamExecutionEnvironment env() {
+    return env;
+  }
+
+  SourceTwin source(SourcePlan source, TableVersion raw) {
+    return sources.computeIfAbsent(source.name(), name -> new SourceTwin(env, source, raw));
+  }
+
+  DataStream<RowData> derived(TablePlan table, Map<TableName, TableVersion> inputs) {
+    return sessions
+        .computeIfAbsent(inputs, unused -> BatchJobs.sql(env, project, inputs))
+        .evaluate(table);
+  }
+}

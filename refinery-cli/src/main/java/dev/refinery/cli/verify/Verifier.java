@@ -1,0 +1,220 @@
+package dev.refinery.cli.verify;
+
+import dev.refinery.cli.Workspace;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.OffsetAudit;
+import dev.refinery.job.PurePlan;
+import dev.refinery.job.SourcePlan;
+import dev.refinery.job.SourceTwin;
+import dev.refinery.job.Survey;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.rows.RowKey;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Destination;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.TablePlan;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks the last commit of every job. Sources are compared with what the raw layer gives, and each
+ * derived table with its SQL over the stored tables that it reads; if all agree, all follow from
+ * the raw layer.
+ */
+public final class Verifier {
+  private static final List<String> POSITION =
+      List.of(PositionColumns.PARTITION, PositionColumns.OFFSET);
+
+  private final Workspace workspace;
+  private final Project project;
+  private final Lake lake;
+  private final List<Comparison> comparisons = new ArrayList<>();
+  private final List<Verdict> verdicts = new ArrayList<>();
+  private final List<Verdict> deliveries = new ArrayList<>();
+
+  public Verifier(Workspace workspace, Lake lake) {
+    this.workspace = workspace;
+    this.lake = lake;
+    project = workspace.project();
+  }
+
+  public List<Verdict> verify() throws Exception {
+    Commit commit =
+        CommitLog.last(lake, TableName.commits(project.name()))
+            .orElseThrow(
+                () ->
+                    RefineryException.failed(
+                        "Nothing has been committed yet. Start with: refinery run"));
+    PurePlan plan = PurePlan.of(project, Survey.archivedColumns(project, lake));
+    addPure(plan, commit);
+    for (Consumer consumer : project.consumers()) {
+      addConsumer(ConsumerPlan.of(project, consumer, plan.inputs(), plan.waiting()));
+    }
+    if (!comparisons.isEmpty()) {
+      Twins twins = new Twins(workspace);
+      comparisons.forEach(comparison -> comparison.addChecksums(twins));
+      Map<String, Object> checksums = twins.env().execute("Verify").getAllAccumulatorResults();
+      for (Comparison comparison : comparisons) {
+        verdicts.add(comparison.verdict(checksums, () -> new Twins(workspace)));
+      }
+    }
+    verdicts.addAll(deliveries);
+    return verdicts;
+  }
+
+  private void addPure(PurePlan plan, Commit commit) {
+    Map<TableName, TableVersion> inputs = new HashMap<>();
+    List<Function<Twins, DataStream<RowData>>> rejects = new ArrayList<>();
+    for (SourcePlan source : plan.sources()) {
+      TableName rawName = TableName.raw(project.name(), source.name());
+      if (!commit.has(rawName)) {
+        verdicts.add(outOfDate(rawName));
+        continue;
+      }
+      TableVersion raw = TableVersion.asOf(lake, rawName, Optional.of(commit));
+      Offsets read = commit.offsets().of(source.name());
+      List<String> unaccounted = OffsetAudit.unaccounted(raw, read);
+      unaccounted.forEach(problem -> verdicts.add(new Verdict(false, problem)));
+      if (unaccounted.isEmpty()) {
+        verdicts.add(
+            new Verdict(
+                true,
+                String.format(
+                    Locale.ROOT, "%s: %,d records, each offset once", rawName, read.records())));
+      }
+      rejects.add(twins -> twins.source(source, raw).rejects());
+      if (source.waiting() == null) {
+        RowKey key = source.source().keyed() ? source.key() : RowKey.of(source.columns(), POSITION);
+        stored(pure(source.name()), source.columns(), commit)
+            .ifPresent(
+                table -> {
+                  inputs.put(table.name(), table);
+                  comparisons.add(
+                      new Comparison(table, key, twins -> twins.source(source, raw).rows()));
+                });
+      }
+    }
+    if (!rejects.isEmpty()) {
+      comparisons.add(
+          new Comparison(
+              TableVersion.asOf(lake, TableName.rejects(project.name()), Optional.of(commit)),
+              RowKey.of(
+                  SourceTwin.REJECT_COLUMNS,
+                  List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET)),
+              twins ->
+                  rejects.stream()
+                      .map(each -> each.apply(twins))
+                      .reduce((a, b) -> a.union(b))
+                      .orElseThrow()));
+    }
+    plan.tables().ready().forEach(table -> addDerived(table, pure(table.name()), commit, inputs));
+  }
+
+  private void addConsumer(ConsumerPlan plan) {
+    if (plan.tables().ready().isEmpty()) {
+      return;
+    }
+    Commit commit = CommitLog.last(lake, plan.log()).orElse(null);
+    if (commit == null) {
+      verdicts.add(outOfDate(plan.log()));
+      return;
+    }
+    // A consumer may lag, so it is held to the snapshots that it has read.
+    Map<TableName, TableVersion> inputs = new HashMap<>();
+    for (TableName name : plan.reads().keySet()) {
+      if (commit.has(name)) {
+        TableVersion.at(name, lake.load(name), commit.snapshot(name))
+            .ifPresent(table -> inputs.put(name, table));
+      }
+    }
+    boolean complete = true;
+    for (TablePlan table : plan.tables().ready()) {
+      complete &= addDerived(table, plan.nameOf(table), commit, inputs);
+    }
+    if (complete
+        && plan.consumer().destinations().stream()
+            .anyMatch(to -> !(to instanceof Destination.Iceberg))) {
+      List<String> differences = plan.delivery().differences(lake, commit);
+      differences.forEach(difference -> deliveries.add(new Verdict(false, difference)));
+      if (differences.isEmpty()) {
+        deliveries.add(new Verdict(true, plan.name() + ": its destinations equal its tables"));
+      }
+    }
+  }
+
+  /** Also adds the table to {@code inputs}, under the bare name by which later SQL reads it. */
+  private boolean addDerived(
+      TablePlan plan, TableName name, Commit commit, Map<TableName, TableVersion> inputs) {
+    TableVersion table = stored(name, plan.columns(), commit).orElse(null);
+    if (table == null) {
+      return false;
+    }
+    inputs.put(pure(plan.name()), table);
+    if (!plan.reads().entrySet().stream()
+        .allMatch(read -> has(inputs.get(pure(read.getKey())), read.getValue()))) {
+      verdicts.add(outOfDate(name));
+      return false;
+    }
+    List<String> key =
+        plan.definition().key().isEmpty()
+            ? plan.columns().getFieldNames()
+            : plan.definition().key();
+    comparisons.add(
+        new Comparison(
+            table, RowKey.of(plan.columns(), key), twins -> twins.derived(plan, inputs)));
+    return true;
+  }
+
+  private Optional<TableVersion> stored(TableName name, RowType columns, Commit commit) {
+    Optional<TableVersion> table =
+        lake.find(name)
+            .filter(found -> commit.has(name))
+            .map(found -> TableVersion.asOf(lake, name, Optional.of(commit)))
+            .filter(
+                found ->
+                    found.columns().getFieldNames().equals(columns.getFieldNames())
+                        && has(found, columns));
+    if (table.isEmpty()) {
+      verdicts.add(outOfDate(name));
+    }
+    return table;
+  }
+
+  /** Compares as Iceberg's types, of which Flink has several spellings. */
+  private static boolean has(@Nullable TableVersion table, RowType columns) {
+    return table != null
+        && table
+            .columns()
+            .getFields()
+            .containsAll(
+                FlinkSchemaUtil.convert(Layout.unpartitioned(columns).schema()).getFields());
+  }
+
+  private TableName pure(String table) {
+    return TableName.pure(project.name(), table);
+  }
+
+  private static Verdict outOfDate(TableName name) {
+    return new Verdict(
+        false,
+        name + ": not built from the project as it is now. Bring it up to date with: refinery run");
+  }
+}
