@@ -31,6 +31,8 @@
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
     <kafka.version>4.2.1</kafka.version>
+    <!-- Tests tagged "faults" take long, and run only under the profile of that name. -->
+    <excludedGroups>faults</excludedGroups>
   </properties>
 
   <dependencyManagement>
@@ -288,8 +290,8 @@
         <artifactId>maven-surefire-plugin</artifactId>
         <version>3.5.4</version>
         <configuration>
-          <!-- An odd time zone shows up any result that depends on the machine's. -->
-          <argLine>@${repository.root}/config/jvm.options -Duser.timezone=Asia/Kathmandu</argLine>
+          <!-- Tests are short, so the quick compiler suits them. An odd time zone shows up any result that depends on the machine's. -->
+          <argLine>@${repository.root}/config/jvm.options -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu</argLine>
           <systemPropertyVariables>
             <refinery.home>${repository.root}</refinery.home>
           </systemPropertyVariables>
@@ -387,6 +389,13 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>faults</id>
+      <properties>
+        <groups>faults</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
     </profile>
   </profiles>
 </project>

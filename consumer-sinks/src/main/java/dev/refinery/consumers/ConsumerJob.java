@@ -8,6 +8,7 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Committer;
 import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.CommitReader;
@@ -40,11 +41,12 @@ public final class ConsumerJob {
   }
 
   /** Creates the tables that are missing, and finds the state to start from. */
-  public static ConsumerJob prepare(ConsumerPlan plan, Lake lake, String checkpoints) {
+  public static ConsumerJob prepare(ConsumerPlan plan, JobSite site) {
+    Lake lake = site.lake();
     List<Target> targets = new ArrayList<>();
     List<String> definition = new ArrayList<>();
     for (TablePlan table : plan.tables().ready()) {
-      targets.add(Target.derived(lake, plan.nameOf(table), ConsumerPlan.layout(table)));
+      targets.add(Target.indexed(lake, plan.nameOf(table), ConsumerPlan.layout(table)));
       definition.add(table.fingerprint());
     }
     List<TableVersion> inputs = new ArrayList<>();
@@ -57,7 +59,7 @@ public final class ConsumerJob {
               columns.forEach(
                   column -> definition.add(input.schema().asStruct().field(column).toString()));
             });
-    JobPlan job = JobPlan.of(lake, plan.log(), targets, definition, Offsets.NONE, checkpoints);
+    JobPlan job = JobPlan.of(site, plan.log(), targets, definition, Offsets.NONE, List.of());
     if (job.resume() instanceof Resume.FromCheckpoint from
         && inputs.stream()
             .anyMatch(
@@ -81,7 +83,7 @@ public final class ConsumerJob {
   public StreamGraph build(StreamExecutionEnvironment env) {
     String project = plan.project().name();
     CommitReader reader =
-        new CommitReader(env, job.commits().lake(), TableName.commits(project), inputs);
+        new CommitReader(env, job.commits().lake(), TableName.commits(project), plan.log(), inputs);
     StreamingSql sql =
         new StreamingSql(
             env,

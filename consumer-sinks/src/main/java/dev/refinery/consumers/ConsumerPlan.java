@@ -29,7 +29,10 @@ public record ConsumerPlan(Project project, Consumer consumer, PlannedTables tab
     waiting.forEach(planner::declare);
     PlannedTables tables = planner.plan(consumer.tables());
     tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
-    return new ConsumerPlan(project, consumer, tables);
+    ConsumerPlan plan = new ConsumerPlan(project, consumer, tables);
+    // A destination that could never be written is refused before anything runs.
+    plan.delivery();
+    return plan;
   }
 
   static Layout layout(TablePlan table) {

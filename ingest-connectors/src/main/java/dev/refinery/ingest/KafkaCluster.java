@@ -6,6 +6,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.Map;
 import org.apache.kafka.common.errors.ProducerFencedException;
+import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /** How to reach the project's Kafka, and how to say that it failed. */
@@ -48,6 +49,9 @@ final class KafkaCluster {
         }
       }
     }
-    return RefineryException.failed("Cannot " + action + ": " + reason, error);
+    String message = "Cannot " + action + ": " + reason;
+    return cause instanceof RetriableException
+        ? RefineryException.unavailable(message, error)
+        : RefineryException.failed(message, error);
   }
 }

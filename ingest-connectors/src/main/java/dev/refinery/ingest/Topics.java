@@ -6,26 +6,33 @@ import dev.refinery.schemas.RecordDecoder;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
+import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
 
-/** Creates the topics that a project needs. One that exists is left as it is. */
+/** Creates the topics that a project needs. Of one that exists, only the retention can change. */
 public final class Topics {
   /** Room for the largest record with its headers. */
   static final int MESSAGE_BYTES_MAX = RecordDecoder.MAX_RECORD_BYTES + (1 << 20);
 
   private static final Duration STAGING_RETENTION = Duration.ofDays(15);
+
+  private static final String RETENTION = "retention.ms";
 
   private Topics() {}
 
@@ -40,6 +47,7 @@ public final class Topics {
     try (Admin admin = Admin.create(cluster.clientSettings(Map.of(), timeouts))) {
       Set<String> existing = admin.listTopics().names().get();
       create(admin, wanted.values().stream().filter(t -> !existing.contains(t.name())).toList());
+      retain(admin, project, existing);
       Instant deadline = Instant.now().plus(KafkaCluster.PATIENCE);
       while (!haveLeaders(admin, wanted.keySet())) {
         if (Instant.now().isAfter(deadline)) {
@@ -55,17 +63,43 @@ public final class Topics {
     }
   }
 
+  /** A topic with a name of its own may be another team's, whose records we must not expire. */
+  private static void retain(Admin admin, Project project, Set<String> existing)
+      throws ExecutionException, InterruptedException {
+    Map<ConfigResource, Collection<AlterConfigOp>> changes = new HashMap<>();
+    for (Source source : project.sources()) {
+      Duration staging = source.retain().staging();
+      if (staging != null
+          && existing.contains(source.topic())
+          && source.topic().equals(Source.defaultTopic(project.name(), source.name()))) {
+        changes.put(
+            new ConfigResource(ConfigResource.Type.TOPIC, source.topic()),
+            List.of(
+                new AlterConfigOp(
+                    new ConfigEntry(RETENTION, Long.toString(staging.toMillis())),
+                    AlterConfigOp.OpType.SET)));
+      }
+    }
+    if (!changes.isEmpty()) {
+      admin.incrementalAlterConfigs(changes).all().get();
+    }
+  }
+
   static String ledger(Project project) {
     return project.name() + ".landed";
   }
 
   private static Map<String, NewTopic> wanted(Project project) {
-    Map<String, String> staging =
-        Map.of(
-            "retention.ms", Long.toString(STAGING_RETENTION.toMillis()),
-            "max.message.bytes", Integer.toString(MESSAGE_BYTES_MAX));
+
     Map<String, NewTopic> topics = new LinkedHashMap<>();
     for (Source source : project.sources()) {
+      Duration retention = Objects.requireNonNullElse(source.retain().staging(), STAGING_RETENTION);
+      Map<String, String> staging =
+          Map.of(
+              RETENTION,
+              Long.toString(retention.toMillis()),
+              "max.message.bytes",
+              Integer.toString(MESSAGE_BYTES_MAX));
       topics.putIfAbsent(source.topic(), topic(source.topic(), source.partitions(), staging));
       if (source.files() != null) {
         topics.put(ledger(project), topic(ledger(project), 1, Map.of("cleanup.policy", "compact")));

@@ -1,9 +1,9 @@
 package dev.refinery.lake;
 
-import com.google.common.collect.Streams;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.TableFiles;
+import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -19,6 +19,9 @@ import org.jspecify.annotations.Nullable;
 
 /** The audit table that lists one job's commits. Not for use by several threads. */
 public final class CommitLog {
+  public static final String COMMITTED_AT = "committed_at";
+  private static final String OWNER = "refinery.owner";
+
   private final TableName name;
   private final Table table;
   private @Nullable Long readAtSnapshot;
@@ -49,30 +52,35 @@ public final class CommitLog {
     return last;
   }
 
-  /** Every commit, oldest first. */
-  public List<Commit> all() {
+  /** Takes the log over, which fences out any job that has been writing it. */
+  public void claim(String owner) {
     table.refresh();
-    List<Commit> commits = new ArrayList<>();
-    TableVersion.head(name, table).forEach(row -> commits.add(CommitRows.fromRow(row)));
-    commits.sort(Comparator.comparingLong(Commit::id));
-    return commits;
+    if (!owner.equals(table.properties().get(OWNER))) {
+      table.updateProperties().set(OWNER, owner).commit();
+    }
   }
 
-  /** Adds the commit after the one that {@link #last} returned, unless another job has since. */
-  public void append(Commit commit) {
+  public void requireOwner(String owner) {
+    table.refresh();
+    if (!owner.equals(table.properties().get(OWNER))) {
+      throw RefineryException.failed(
+          "A newer run has taken over %s, so this one stops. Nothing is lost; keep one run per project."
+              .formatted(name));
+    }
+  }
+
+  /** Adds a commit. The owner is checked on the very metadata that the row is added to. */
+  public void append(Commit commit, String owner) {
     TableFiles files = new TableFiles(name, table, CommitRows.COLUMNS);
     files.append(CommitRows.toRow(commit));
-    AppendFiles append = table.newAppend();
+    long rows = Stamp.newest(table).map(Stamp::rows).orElse(0L) + 1;
+    Stamp stamp =
+        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), "", rows, commit.offsets());
+    TableChange change = new TableChange(name, table, stamp, () -> requireOwner(owner));
+    AppendFiles append = change.transaction().newAppend();
     files.finish().dataFiles().forEach(append::appendFile);
-    new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), commit.id(), commit.offsets())
-        .setOn(append);
-    append.validateWith(
-        history ->
-            Streams.stream(history)
-                .flatMap(snapshot -> Stamp.of(snapshot).stream())
-                .limit(1)
-                .allMatch(stamp -> stamp.commit() < commit.id()));
-    append.commit();
+    change.add(append);
+    change.commit();
   }
 
   private Optional<Commit> readNewest(Snapshot head) {

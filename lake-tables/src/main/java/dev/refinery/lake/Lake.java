@@ -4,7 +4,10 @@ import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import org.apache.iceberg.BaseTable;
+import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
@@ -16,6 +19,13 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** An open catalog. */
 public final class Lake implements AutoCloseable {
+  private static final Map<String, String> TABLE_PROPERTIES =
+      Map.of(
+          TableProperties.FORMAT_VERSION, "2",
+          TableProperties.MANIFEST_MIN_MERGE_COUNT, "12",
+          TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED, "true",
+          TableProperties.METADATA_PREVIOUS_VERSIONS_MAX, "30");
+
   private final LakeAddress address;
   private final Catalog catalog;
 
@@ -29,7 +39,9 @@ public final class Lake implements AutoCloseable {
   }
 
   public Table load(TableName name) {
-    return catalog.loadTable(name.identifier());
+    Table table = catalog.loadTable(name.identifier());
+    return new BaseTable(
+        new CertainCommits(((HasTableOperations) table).operations()), table.name());
   }
 
   public Optional<Table> find(TableName name) {
@@ -62,11 +74,12 @@ public final class Lake implements AutoCloseable {
       namespaces.createNamespace(namespace);
     }
     Schema schema = layout.schema();
-    return catalog
+    catalog
         .buildTable(name.identifier(), schema)
         .withPartitionSpec(layout.spec(schema))
-        .withProperty(TableProperties.FORMAT_VERSION, "2")
+        .withProperties(TABLE_PROPERTIES)
         .create();
+    return load(name);
   }
 
   @Override

@@ -1,18 +1,22 @@
 package dev.refinery.lake;
 
+import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Files;
-import org.apache.iceberg.io.FileIO;
+import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Local files without Hadoop's file system, which forks a {@code chmod} for each one. */
-public final class LocalFileIo implements FileIO {
+public final class LocalFileIo implements SupportsPrefixOperations {
   static final String SCHEME = "file://";
   private static final long serialVersionUID = 1L;
 
@@ -33,6 +37,26 @@ public final class LocalFileIo implements FileIO {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** The prefix must be a folder. */
+  @Override
+  public Iterable<FileInfo> listPrefix(String prefix) {
+    List<FileInfo> files = new ArrayList<>();
+    for (File file :
+        com.google.common.io.Files.fileTraverser().breadthFirst(path(prefix).toFile())) {
+      // A file that has just been deleted has the time 0, and must not look old for that.
+      long modified = file.lastModified();
+      if (file.isFile() && modified > 0) {
+        files.add(new FileInfo(SCHEME + file, file.length(), modified));
+      }
+    }
+    return files;
+  }
+
+  @Override
+  public void deletePrefix(String prefix) {
+    listPrefix(prefix).forEach(file -> deleteFile(file.location()));
   }
 
   @Override

@@ -7,4 +7,8 @@ public final class PlanOutdated extends RuntimeException {
   public PlanOutdated(String reason) {
     super(reason);
   }
+
+  public static PlanOutdated changedByAnother(TableName table) {
+    return new PlanOutdated("another writer changed " + table);
+  }
 }

@@ -22,6 +22,11 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "rejects");
   }
 
+  /** What a keyed source's table cannot show: the keys that are deleted. */
+  public static TableName tombstones(String project, String source) {
+    return audit(project, "tombstones_" + source);
+  }
+
   public static TableName gaps(String project) {
     return audit(project, "gaps");
   }

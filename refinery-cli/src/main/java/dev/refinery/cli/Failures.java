@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.runtime.state.BackendBuildingException;
 import org.apache.flink.util.SerializedThrowable;
 
 /** Finds, inside Flink's layers of exceptions, the one that a user can act on. */
@@ -13,6 +14,21 @@ public final class Failures {
 
   public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
     return chain(failure).stream().filter(type::isInstance).map(type::cast).findFirst();
+  }
+
+  /** Whether Flink could not load a checkpoint's metadata, or an operator's state from it. */
+  public static boolean isRestoreFailure(Throwable failure) {
+    return chain(failure).stream()
+        .anyMatch(
+            link ->
+                link instanceof org.apache.flink.runtime.client.JobInitializationException
+                    || link instanceof BackendBuildingException
+                    || firstLine(link).contains("creating StreamOperatorStateContext"));
+  }
+
+  /** Whether trying again, with nothing changed, may get further. */
+  public static boolean mayPass(Throwable failure) {
+    return find(failure, RefineryException.class).map(RefineryException::mayPass).orElse(true);
   }
 
   public static RefineryException explain(Throwable failure) {

@@ -39,6 +39,7 @@ public final class Main {
     int status =
         new CommandLine(new Main())
             .addSubcommand(new RunCommand(terminal))
+            .addSubcommand(new RebuildCommand(terminal))
             .addSubcommand(new QueryCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
             .setCaseInsensitiveEnumValuesAllowed(true)

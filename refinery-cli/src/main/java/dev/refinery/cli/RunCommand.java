@@ -1,6 +1,7 @@
 package dev.refinery.cli;
 
 import dev.refinery.cli.run.Run;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Mixin;
@@ -32,6 +33,6 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Workspace workspace = project.open(terminal, "run");
     terminal.catchInterrupts();
-    return Run.execute(workspace, terminal, new Run.Options(follow, acceptGaps));
+    return Run.execute(workspace, terminal, new Run.Options(follow, acceptGaps, Set.of()));
   }
 }

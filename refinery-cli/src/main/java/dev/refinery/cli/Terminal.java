@@ -55,6 +55,10 @@ public final class Terminal {
     return new BufferedWriter(new OutputStreamWriter(new FileOutputStream(stream), UTF_8));
   }
 
+  public boolean ownsProcess() {
+    return ownsProcess;
+  }
+
   public PrintWriter out() {
     return out;
   }

@@ -26,6 +26,11 @@ public record Workspace(Project project, @Nullable String profileName) {
     return project.stateFolder().resolve("logs").resolve(name + ".log");
   }
 
+  /** Holds nothing that outlives a run. */
+  public Path scratch() {
+    return project.stateFolder().resolve("scratch");
+  }
+
   public Lake openLake() {
     if (!profile().catalog().isEmpty()) {
       return new LakeAddress(profile().catalog()).open();

@@ -40,10 +40,11 @@ class EveryCommitTest {
       follow(refinery, workload, COMMITS_BEFORE_RESTART);
 
       workload.produce(BACKLOG);
-      configure(refinery, kafka, 3);
       follow(refinery, workload, COMMITS_AFTER_RESTART);
 
+      // Another parallelism makes both jobs resume from their tables, which the oracle checks too.
       workload.produce(BACKLOG);
+      configure(refinery, kafka, 3);
       refinery.call("run", "--profile", Workload.PROFILE).succeeded();
 
       audit(workload);
@@ -103,10 +104,11 @@ class EveryCommitTest {
       audit.check();
       for (String log : List.of(Workload.LOG, Workload.CONSUMER_LOG)) {
         List<LoggedCommit> commits = warehouse.commits(log);
-        assertThat(commits)
-            .as("The epochs of " + log)
-            .extracting(LoggedCommit::epoch)
-            .containsOnly(commits.get(0).epoch());
+        assertThat(commits.stream().map(LoggedCommit::epoch).distinct())
+            .as(
+                "The epochs of %s: a restart stays in the first, and rescaling begins a second",
+                log)
+            .hasSize(2);
         assertThat(commits.get(commits.size() - 1).offsets())
             .as("The end of " + log)
             .isEqualTo(workload.end());

@@ -10,7 +10,13 @@ public final class PositionColumns {
   public static final String FILE = "_source_file";
   public static final String ROW = "_source_row";
 
-  public static final List<String> ALL = List.of(PARTITION, OFFSET, TIMESTAMP, FILE, ROW);
+  /**
+   * The highest timestamp of the partition up to the record, which orders keys across partitions.
+   */
+  public static final String MAX_TIMESTAMP = "_kafka_max_timestamp";
+
+  public static final List<String> ALL =
+      List.of(PARTITION, OFFSET, TIMESTAMP, FILE, ROW, MAX_TIMESTAMP);
 
   private PositionColumns() {}
 }

@@ -13,6 +13,7 @@ public record Project(
     List<Source> sources,
     List<DerivedTable> tables,
     List<Consumer> consumers,
+    Housekeeping housekeeping,
     Map<String, Profile> profiles) {
 
   /** Where embedded services, checkpoints and logs live. */

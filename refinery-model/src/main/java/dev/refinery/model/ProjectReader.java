@@ -8,15 +8,11 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /** Reads and validates a project folder. */
 public final class ProjectReader {
   private static final Duration DEFAULT_COMMIT_EVERY = Duration.ofSeconds(10);
-  private static final Duration COMMIT_EVERY_MIN = Duration.ofMillis(100);
-  private static final Pattern DURATION = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
 
   private ProjectReader() {}
 
@@ -38,7 +34,8 @@ public final class ProjectReader {
             environment,
             problems);
     Section file =
-        root.section("name", "commit_every", "sources", "tables", "consumers", "profiles");
+        root.section(
+            "name", "commit_every", "sources", "tables", "consumers", "retain", "profiles");
     String name = file.require("name").flatMap(ProjectReader::name).orElse("");
     List<Setting> sources = file.entries("sources");
     if (sources.isEmpty()) {
@@ -49,13 +46,14 @@ public final class ProjectReader {
         new Project(
             name,
             home,
-            file.get("commit_every").flatMap(ProjectReader::interval).orElse(DEFAULT_COMMIT_EVERY),
+            file.get("commit_every").flatMap(Durations::read).orElse(DEFAULT_COMMIT_EVERY),
             sources.stream()
                 .filter(pureTables::declare)
                 .map(source -> SourceReader.read(source, name))
                 .toList(),
             new TableReader(home, "tables").read(file.entries("tables"), pureTables),
             new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
+            file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
             chosenProfile(file.get("profiles").orElse(root), file.entries("profiles"), profile));
     problems.throwIfAny();
     return project;
@@ -79,24 +77,12 @@ public final class ProjectReader {
         Names.RULE, text -> Optional.of(text).filter(Names.VALID.asMatchPredicate()));
   }
 
-  private static Optional<Duration> interval(Setting setting) {
-    return setting.parsed(
-        "a time of at least 100ms, such as 10s (units: ms, s, m, h, d)",
-        text ->
-            Optional.of(DURATION.matcher(text))
-                .filter(Matcher::matches)
-                .map(match -> duration(Long.parseLong(match.group(1)), match.group(2)))
-                .filter(duration -> duration.compareTo(COMMIT_EVERY_MIN) >= 0));
-  }
-
-  private static Duration duration(long amount, String unit) {
-    return switch (unit) {
-      case "ms" -> Duration.ofMillis(amount);
-      case "s" -> Duration.ofSeconds(amount);
-      case "m" -> Duration.ofMinutes(amount);
-      case "h" -> Duration.ofHours(amount);
-      default -> Duration.ofDays(amount);
-    };
+  private static Housekeeping housekeeping(Setting setting) {
+    Section retain = setting.section("snapshots", "commits", "orphans");
+    return new Housekeeping(
+        retain.get("snapshots").flatMap(Durations::read).orElse(Housekeeping.DEFAULT.snapshots()),
+        retain.get("commits").flatMap(Durations::read).orElse(Housekeeping.DEFAULT.commits()),
+        retain.get("orphans").flatMap(Durations::read).orElse(Housekeeping.DEFAULT.orphans()));
   }
 
   private static Map<String, Profile> chosenProfile(

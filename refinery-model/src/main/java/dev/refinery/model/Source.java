@@ -1,6 +1,7 @@
 package dev.refinery.model;
 
 import java.io.Serializable;
+import java.time.Duration;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -23,8 +24,19 @@ public record Source(
     List<Pin> pins,
     List<Rule> rules,
     double maxRejects,
-    List<PartitionField> partitionBy)
+    List<PartitionField> partitionBy,
+    Retention retain)
     implements Serializable {
+
+  /** How long the topic and the raw table keep a record; null leaves each to its default. */
+  public record Retention(@Nullable Duration staging, @Nullable Duration raw)
+      implements Serializable {
+    public static final Retention DEFAULT = new Retention(null, null);
+  }
+
+  public static String defaultTopic(String project, String source) {
+    return project + ".raw." + source;
+  }
 
   public boolean keyed() {
     return !key.isEmpty();

@@ -25,7 +25,8 @@ final class SourceReader {
             "columns",
             "expect",
             "max_rejects",
-            "partition_by");
+            "partition_by",
+            "retain");
     source.get("format").ifPresent(format -> format.oneOf(List.of("json")));
     List<String> key = source.columns("key");
     if (key.isEmpty()) {
@@ -38,7 +39,7 @@ final class SourceReader {
         source
             .get("topic")
             .flatMap(topic -> topic(topic, project))
-            .orElse(project + ".raw." + entry.name()),
+            .orElse(Source.defaultTopic(project, entry.name())),
         source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
         source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
         key,
@@ -47,7 +48,15 @@ final class SourceReader {
         PinReader.read(source.entries("columns")),
         source.entries("expect").stream().flatMap(rule -> rule(rule).stream()).toList(),
         source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
-        PartitionReader.read(source));
+        PartitionReader.read(source),
+        source.get("retain").map(SourceReader::retention).orElse(Source.Retention.DEFAULT));
+  }
+
+  private static Source.Retention retention(Setting setting) {
+    Section retain = setting.section("staging", "raw");
+    return new Source.Retention(
+        retain.get("staging").flatMap(Durations::read).orElse(null),
+        retain.get("raw").flatMap(Durations::read).orElse(null));
   }
 
   private static Optional<String> topic(Setting setting, String project) {

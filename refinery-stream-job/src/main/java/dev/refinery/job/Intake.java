@@ -6,13 +6,10 @@ import dev.refinery.job.kafka.TopicShare;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.rows.JavaSerialized;
 import dev.refinery.lake.write.TableFiles;
 import dev.refinery.lake.write.Target;
 import dev.refinery.schemas.Landing;
-import java.util.List;
-import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -22,15 +19,13 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
-import org.apache.iceberg.FileScanTask;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 
 /**
- * Reads a source's topic, archives each record, and emits its row or writes its reject. A row's
- * stream timestamp is the highest timestamp of its partition so far.
+ * Reads a source's topic, archives each record, and emits its row or writes its reject.
  *
- * <p>With no state to restore, it first replays the raw layer, and no barrier passes before that is
- * done: so the first commit is whole.
+ * <p>With no state to restore, it first reads its {@link Backlog}, and no barrier passes before
+ * that is done: so the first commit is whole.
  */
 final class Intake extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<Boolean, RowData> {
@@ -41,7 +36,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   private final Target rawTable;
   private final Target rejectsTable;
   private final Offsets start;
-  private final List<FileScanTask> replay;
+  private final Backlog backlog;
 
   private transient ListState<PartitionOffset> state;
   private transient TopicShare topic;
@@ -58,13 +53,13 @@ final class Intake extends AbstractStreamOperator<RowData>
       Target rawTable,
       Target rejectsTable,
       Offsets start,
-      List<FileScanTask> replay) {
+      Backlog backlog) {
     this.kafka = kafka;
     this.plan = plan;
     this.rawTable = rawTable;
     this.rejectsTable = rejectsTable;
     this.start = start;
-    this.replay = replay;
+    this.backlog = backlog;
   }
 
   @Override
@@ -104,20 +99,22 @@ final class Intake extends AbstractStreamOperator<RowData>
       return;
     }
     replayed = true;
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    RowReader reader = new RowReader(rawTable.table(), rawTable.table().schema());
-    for (int i = task.getIndexOfThisSubtask();
-        i < replay.size();
-        i += task.getNumberOfParallelSubtasks()) {
-      reader.read(replay.get(i), row -> refine(row, RawRecords.landing(row)));
-    }
+    backlog.read(
+        plan,
+        getRuntimeContext().getTaskInfo(),
+        new Backlog.Sinks(
+            row -> refine(row, RawRecords.landing(row)), this::emit, rejects::append));
   }
 
   private void refine(RowData record, Landing landing) {
     RowData row = refiner.refine(record, landing);
     if (row != null && plan.waiting() == null) {
-      output.collect(new StreamRecord<>(row, RawRecords.maxTimestamp(record)));
+      emit(row);
     }
+  }
+
+  private void emit(RowData row) {
+    output.collect(new StreamRecord<>(row));
   }
 
   @Override

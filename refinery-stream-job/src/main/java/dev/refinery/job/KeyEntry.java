@@ -2,6 +2,8 @@ package dev.refinery.job;
 
 import dev.refinery.lake.rows.OpaqueType;
 import dev.refinery.lake.write.RowLocation;
+import java.io.DataInput;
+import java.io.DataOutput;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -10,32 +12,25 @@ import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** A key's state: its versions, and where its row is stored while it has one. */
-record KeyEntry(KeyVersions versions, @Nullable RowLocation stored) {
+/** A key's state: its versions, and where its rows are in the source's table and its tombstones. */
+record KeyEntry(KeyVersions versions, @Nullable RowLocation row, @Nullable RowLocation note) {
 
   static final class Format extends OpaqueType<KeyEntry> {
     private static final long serialVersionUID = 1L;
 
-    private final int arity;
+    private final BinaryRowDataSerializer rows;
 
     Format(int arity) {
       super(KeyEntry.class);
-      this.arity = arity;
+      rows = new BinaryRowDataSerializer(arity);
     }
 
     @Override
     public void write(KeyEntry entry, DataOutputView out) throws IOException {
-      out.writeBoolean(entry.stored != null);
-      if (entry.stored != null) {
-        entry.stored.write(out);
-      }
       KeyVersions.Best best = entry.versions.best();
-      out.writeBoolean(best != null);
-      if (best != null) {
-        new BinaryRowDataSerializer(arity).serialize(best.row(), out);
-        out.writeBoolean(best.deletes());
-        best.position().write(out);
-      }
+      rows.serialize(best.row(), out);
+      out.writeBoolean(best.deletes());
+      best.position().write(out);
       out.writeInt(entry.versions.marks().size());
       for (KeyVersions.Mark mark : entry.versions.marks()) {
         out.writeInt(mark.partition());
@@ -45,18 +40,22 @@ record KeyEntry(KeyVersions versions, @Nullable RowLocation stored) {
           mark.tombstone().write(out);
         }
       }
+      write(entry.row, out);
+      write(entry.note, out);
+    }
+
+    private static void write(@Nullable RowLocation location, DataOutput out) throws IOException {
+      out.writeBoolean(location != null);
+      if (location != null) {
+        location.write(out);
+      }
     }
 
     @Override
     public KeyEntry read(DataInputView in) throws IOException {
-      RowLocation stored = in.readBoolean() ? RowLocation.read(in) : null;
-      KeyVersions.Best best =
-          in.readBoolean()
-              ? new KeyVersions.Best(
-                  new BinaryRowDataSerializer(arity).deserialize(in),
-                  in.readBoolean(),
-                  KeyVersions.Position.read(in))
-              : null;
+      var best =
+          new KeyVersions.Best(
+              rows.deserialize(in), in.readBoolean(), KeyVersions.Position.read(in));
       List<KeyVersions.Mark> marks = new ArrayList<>(1);
       for (int count = in.readInt(); count > 0; count--) {
         marks.add(
@@ -65,7 +64,11 @@ record KeyEntry(KeyVersions versions, @Nullable RowLocation stored) {
                 in.readLong(),
                 in.readBoolean() ? KeyVersions.Position.read(in) : null));
       }
-      return new KeyEntry(new KeyVersions(best, marks), stored);
+      return new KeyEntry(new KeyVersions(best, marks), readLocation(in), readLocation(in));
+    }
+
+    private static @Nullable RowLocation readLocation(DataInput in) throws IOException {
+      return in.readBoolean() ? RowLocation.read(in) : null;
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+import dev.refinery.model.PositionColumns;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -7,20 +8,24 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.Iterator;
 import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinaryRowData;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What decides the row of one key. Two of these merge to the same result in either order, so
- * records can be replayed from files, and read from partitions, in any order.
+ * What decides the row of one key. Two of these merge to the same result in either order, and any
+ * number of times, so records can come from partitions, raw files and stored tables in any order.
  *
  * <p>A tombstone has no {@code order_by}; it takes the highest that came before it in its
- * partition. So it can win only from a partition that had a record at the top value before it.
+ * partition. So it can beat the best record only from a partition that had that record's value
+ * before it.
  *
- * @param best the highest record that is not a tombstone
+ * @param best the highest record, counting a tombstone as a delete whose {@code order_by} is null
  */
-record KeyVersions(@Nullable Best best, List<Mark> marks) {
+record KeyVersions(Best best, List<Mark> marks) {
   private static final long NEVER = Long.MAX_VALUE;
 
   /** Breaks ties in {@code order_by}: follows offsets within a partition, and time across them. */
@@ -29,6 +34,27 @@ record KeyVersions(@Nullable Best best, List<Mark> marks) {
         Comparator.comparingLong(Position::maxTimestamp)
             .thenComparingInt(Position::partition)
             .thenComparingLong(Position::offset);
+    private static final int OFFSET = PositionColumns.ALL.indexOf(PositionColumns.OFFSET);
+    private static final int MAX_TIMESTAMP =
+        PositionColumns.ALL.indexOf(PositionColumns.MAX_TIMESTAMP);
+
+    /** From a row whose position columns begin at {@code first}. */
+    static Position of(RowData row, int first) {
+      return new Position(
+          row.getTimestamp(first + MAX_TIMESTAMP, 6).getMillisecond(),
+          row.getInt(first),
+          row.getLong(first + OFFSET));
+    }
+
+    /** Replaces the row's position; the parts that this lacks become null. */
+    void setIn(GenericRowData row, int first) {
+      for (int i = 0; i < PositionColumns.ALL.size(); i++) {
+        row.setField(first + i, null);
+      }
+      row.setField(first, partition);
+      row.setField(first + OFFSET, offset);
+      row.setField(first + MAX_TIMESTAMP, TimestampData.fromEpochMillis(maxTimestamp));
+    }
 
     @Override
     public int compareTo(Position other) {
@@ -51,27 +77,20 @@ record KeyVersions(@Nullable Best best, List<Mark> marks) {
   /** A partition's first offset with the best record's {@code order_by}, and its last tombstone. */
   record Mark(int partition, long firstAtTop, @Nullable Position tombstone) {}
 
-  static KeyVersions of(Best record) {
-    Position at = record.position();
-    return new KeyVersions(record, List.of(new Mark(at.partition(), at.offset(), null)));
-  }
-
-  static KeyVersions tombstone(Position at) {
-    return new KeyVersions(null, List.of(new Mark(at.partition(), NEVER, at)));
+  /** One record, of a kind that {@link Refiner} gives. */
+  static KeyVersions of(BinaryRowData row, Position at) {
+    Position tombstone = row.getRowKind() == Refiner.TOMBSTONE ? at : null;
+    return new KeyVersions(
+        new Best(row, row.getRowKind() != RowKind.INSERT, at),
+        List.of(new Mark(at.partition(), at.offset(), tombstone)));
   }
 
   KeyVersions merge(KeyVersions other, Comparator<RowData> order) {
-    int level =
-        best == null || other.best == null
-            ? Boolean.compare(best != null, other.best != null)
-            : order.compare(best.row(), other.best.row());
+    int level = order.compare(best.row(), other.best.row());
     List<Mark> merged = new ArrayList<>(1);
     marks.forEach(mark -> add(merged, mark, level >= 0));
     other.marks.forEach(mark -> add(merged, mark, level <= 0));
-    int rank =
-        level == 0 && best != null && other.best != null
-            ? best.position().compareTo(other.best.position())
-            : level;
+    int rank = level != 0 ? level : best.position().compareTo(other.best.position());
     return new KeyVersions(rank >= 0 ? best : other.best, merged);
   }
 
@@ -94,20 +113,26 @@ record KeyVersions(@Nullable Best best, List<Mark> marks) {
     }
   }
 
-  /** The key's row, or null while it is deleted. */
-  @Nullable Best winner(RowData.FieldGetter orderBy) {
-    if (best == null || best.deletes()) {
-      return null;
-    }
+  /** The position of the version that wins: the best record, or a tombstone that beats it. */
+  Position lastWord() {
+    Position last = best.position();
     for (Mark mark : marks) {
       Position tombstone = mark.tombstone();
       if (tombstone != null
-          && tombstone.compareTo(best.position()) > 0
-          && (mark.firstAtTop() < tombstone.offset()
-              || orderBy.getFieldOrNull(best.row()) == null)) {
-        return null;
+          && mark.firstAtTop() < tombstone.offset()
+          && tombstone.compareTo(last) > 0) {
+        last = tombstone;
       }
     }
-    return best;
+    return last;
+  }
+
+  /** The key's row, or null while it is deleted. */
+  @Nullable Best winner() {
+    return best.deletes() || !lastWord().equals(best.position()) ? null : best;
+  }
+
+  List<Integer> partitionsAtTop() {
+    return marks.stream().filter(mark -> mark.firstAtTop() != NEVER).map(Mark::partition).toList();
   }
 }

@@ -7,6 +7,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.AfterCommit;
 import dev.refinery.lake.commit.Committer;
 import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.Ticks;
@@ -16,56 +17,106 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.iceberg.FileScanTask;
 
 /** The job of phase 1, ready to be built. */
 public final class MainJob {
   private final PurePlan plan;
-  private final Lake lake;
-  private final JobPlan job;
 
-  private MainJob(PurePlan plan, Lake lake, JobPlan job) {
+  private final JobPlan job;
+  private final Map<String, Backlog> backlogs;
+
+  private MainJob(PurePlan plan, JobPlan job, Map<String, Backlog> backlogs) {
     this.plan = plan;
-    this.lake = lake;
+    this.backlogs = backlogs;
     this.job = job;
   }
 
-  /** Creates the tables that are missing, and finds the state to start from. */
-  public static MainJob prepare(PurePlan plan, Lake lake, Survey survey, String checkpoints) {
+  /**
+   * Creates the tables that are missing, and finds the state to start from.
+   *
+   * @param readers the consumers' logs
+   * @param rebuild the sources to derive again from the raw layer
+   */
+  public static MainJob prepare(
+      PurePlan plan, JobSite site, Survey survey, List<TableName> readers, Set<String> rebuild) {
+    String project = plan.project();
+    List<String> definition = new ArrayList<>();
+    plan.sources().forEach(source -> definition.add(source.definition() + source.dataColumns()));
+    plan.tables().ready().forEach(table -> definition.add(table.fingerprint()));
+    JobPlan job =
+        JobPlan.of(
+            site,
+            TableName.commits(project),
+            targets(plan, site.lake()),
+            definition,
+            survey.start(),
+            readers);
+    if (!rebuild.isEmpty()) {
+      job = job.startingOver("a rebuild was asked for");
+    } else if (!survey.gaps().isEmpty()) {
+      job = job.startingOver("it goes on past a gap");
+    }
+    Map<String, Backlog> backlogs = new HashMap<>();
+    if (job.resume() instanceof Resume.StartOver) {
+      for (SourcePlan source : plan.sources()) {
+        backlogs.put(
+            source.name(),
+            Backlog.plan(site.lake(), project, source, rebuild.contains(source.name())));
+      }
+    }
+    GapLog.record(site.lake(), project, survey.gaps());
+    return new MainJob(plan, job, backlogs);
+  }
+
+  private static List<Target> targets(PurePlan plan, Lake lake) {
     String project = plan.project();
     List<Target> targets = new ArrayList<>();
-    List<String> definition = new ArrayList<>();
     targets.add(
-        Target.derived(
-            lake, TableName.rejects(project), Layout.unpartitioned(Refiner.REJECT_COLUMNS)));
+        Target.appended(
+            lake,
+            TableName.rejects(project),
+            new Layout(Refiner.REJECT_COLUMNS, List.of(), SourcePlan.definitions(plan.sources()))));
     for (SourcePlan source : plan.sources()) {
       TableName name = TableName.pure(project, source.name());
-      targets.add(RawLayer.target(lake, project, source.source()));
-      if (source.waiting() == null) {
-        targets.add(Target.derived(lake, name, source.layout()));
-      } else {
+      targets.add(RawLayer.target(lake, project, source));
+      if (source.waiting() != null) {
         lake.ensure(name, source.layout());
+      } else if (source.source().keyed()) {
+        Layout tombstones =
+            new Layout(
+                Tombstones.columns(source), List.of(), SourcePlan.definitions(List.of(source)));
+        targets.add(Target.indexed(lake, name, source.layout()));
+        targets.add(Target.indexed(lake, TableName.tombstones(project, source.name()), tombstones));
+      } else {
+        targets.add(Target.appended(lake, name, source.layout()));
       }
-      definition.add(source.fingerprint());
     }
     for (TablePlan table : plan.tables().ready()) {
       targets.add(
-          Target.derived(lake, TableName.pure(project, table.name()), PurePlan.layout(table)));
-      definition.add(table.fingerprint());
+          Target.indexed(lake, TableName.pure(project, table.name()), PurePlan.layout(table)));
     }
-    JobPlan job =
-        JobPlan.of(
-            lake, TableName.commits(project), targets, definition, survey.start(), checkpoints);
-    GapLog.record(lake, project, survey.gaps());
-    return new MainJob(
-        plan, lake, survey.gaps().isEmpty() ? job : job.startingOver("it goes on past a gap"));
+    return targets;
+  }
+
+  /**
+   * The sources that the job reads again from the start of the raw layer, rather than from their
+   * tables.
+   */
+  public List<String> replayed() {
+    return plan.readySources().stream()
+        .map(SourcePlan::name)
+        .filter(source -> backlogs.getOrDefault(source, Backlog.NONE).replaysEverything())
+        .toList();
   }
 
   public JobPlan job() {
@@ -89,7 +140,8 @@ public final class MainJob {
         Target target = job.target(TableName.pure(project, source.name()));
         SingleOutputStreamOperator<RowData> written =
             source.source().keyed()
-                ? NewestPerKey.attach(rows, source, target)
+                ? NewestPerKey.attach(
+                    rows, source, target, job.target(TableName.tombstones(project, source.name())))
                 : AppendWriter.attach(rows, target);
         reports.add(written.getSideOutput(Report.TAG));
         sql.provide(source.name(), written);
@@ -109,10 +161,7 @@ public final class MainJob {
   private SingleOutputStreamOperator<RowData> intake(
       StreamExecutionEnvironment env, KafkaAccess kafka, SourcePlan source) {
     String project = plan.project();
-    List<FileScanTask> replay =
-        job.resume() instanceof Resume.StartOver
-            ? RawLayer.head(lake, project, source.source()).files()
-            : List.of();
+
     Intake intake =
         new Intake(
             kafka,
@@ -120,7 +169,7 @@ public final class MainJob {
             job.target(TableName.raw(project, source.name())),
             job.target(TableName.rejects(project)),
             job.commits().archived().of(source.name()),
-            replay);
+            backlogs.getOrDefault(source.name(), Backlog.NONE));
     return Ticks.attach(env, source.name())
         .transform("Take in " + source.name(), InternalTypeInfo.of(source.columns()), intake)
         .uid(source.name() + "/intake");

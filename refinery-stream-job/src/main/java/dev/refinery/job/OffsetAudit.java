@@ -2,6 +2,7 @@ package dev.refinery.job;
 
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
@@ -23,6 +24,7 @@ public final class OffsetAudit {
    * A line for each partition in which the raw table does not have each offset read exactly once.
    */
   public static List<String> unaccounted(TableVersion rawTable, Offsets read) {
+    ExpiredRecords expired = ExpiredRecords.of(rawTable.table());
     Map<Integer, Seen> seen = new TreeMap<>();
     Set<String> problems = new LinkedHashSet<>();
     RowReader reader = rawTable.reader(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
@@ -30,7 +32,8 @@ public final class OffsetAudit {
       reader.read(
           file,
           row -> {
-            if (!seen.computeIfAbsent(row.getInt(0), partition -> new Seen()).add(row.getLong(1))
+            if (row.getLong(1) >= expired.of(row.getInt(0)).endOffset()
+                && !seen.computeIfAbsent(row.getInt(0), partition -> new Seen()).add(row.getLong(1))
                 && problems.isEmpty()) {
               problems.add(
                   "%s has partition %d, offset %d twice"
@@ -39,13 +42,15 @@ public final class OffsetAudit {
           });
     }
     for (PartitionOffset offset : read.partitions()) {
+      ExpiredRecords.Prefix gone = expired.of(offset.partition());
       Seen offsets = Objects.requireNonNullElseGet(seen.remove(offset.partition()), Seen::new);
-      if (offsets.count != offset.records() || offsets.highest >= offset.nextOffset()) {
+      if (offsets.count + gone.records() != offset.records()
+          || offsets.highest >= offset.nextOffset()) {
         problems.add(
             "%s has %d records of partition %d, where %d were read before offset %d"
                 .formatted(
                     rawTable.name(),
-                    offsets.count,
+                    offsets.count + gone.records(),
                     offset.partition(),
                     offset.records(),
                     offset.nextOffset()));

@@ -28,8 +28,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The rows of a raw table: Kafka's records, byte for byte, with their positions. */
 final class RawRecords {
-  /** Stored, so that the winner of a key can be found from raw records in any order. */
-  static final String MAX_TIMESTAMP = "_kafka_max_timestamp";
 
   static final LogicalType INSTANT = new LocalZonedTimestampType(6);
   static final List<RowType.RowField> POSITION =
@@ -38,7 +36,8 @@ final class RawRecords {
           new RowType.RowField(PositionColumns.OFFSET, new BigIntType()),
           new RowType.RowField(PositionColumns.TIMESTAMP, INSTANT),
           new RowType.RowField(PositionColumns.FILE, VarCharType.STRING_TYPE),
-          new RowType.RowField(PositionColumns.ROW, new BigIntType()));
+          new RowType.RowField(PositionColumns.ROW, new BigIntType()),
+          new RowType.RowField(PositionColumns.MAX_TIMESTAMP, INSTANT));
   static final RowType COLUMNS = columns();
 
   private static final int KEY = 0;
@@ -58,9 +57,7 @@ final class RawRecords {
     fields.add(new RowType.RowField("key", bytes));
     fields.add(new RowType.RowField("value", bytes));
     fields.add(new RowType.RowField("headers", new ArrayType(header)));
-    fields.addAll(POSITION);
-    fields.add(new RowType.RowField(MAX_TIMESTAMP, INSTANT));
-    return new RowType(false, fields);
+    return withPosition(fields);
   }
 
   static RowType withPosition(List<RowType.RowField> fields) {
@@ -123,10 +120,6 @@ final class RawRecords {
 
   static long offset(RowData raw) {
     return raw.getLong(FIRST_POSITION + 1);
-  }
-
-  static long maxTimestamp(RowData raw) {
-    return raw.getTimestamp(FIRST_POSITION + POSITION.size(), 6).getMillisecond();
   }
 
   /** A row of {@code values} followed by the record's position. */

@@ -2,11 +2,11 @@ package dev.refinery.job;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
+import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Stamp;
@@ -15,8 +15,8 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.SchemaInference;
-import java.io.UncheckedIOException;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
@@ -32,7 +32,6 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 public record RecordedColumns(RowType columns, boolean complete) {
   private static final String PINS = "refinery.pins";
   private static final String KEY = "refinery.key";
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   public static RecordedColumns of(Lake lake, String project, Source source) {
     Table table = lake.find(TableName.pure(project, source.name())).orElse(null);
@@ -45,7 +44,7 @@ public record RecordedColumns(RowType columns, boolean complete) {
         FlinkSchemaUtil.convert(table.schema()).getFields().stream()
             .filter(field -> !PositionColumns.ALL.contains(field.getName()))
             .toList();
-    JsonNode before = parse(requireNonNull(table.properties().get(PINS)));
+    JsonNode before = Json.read(requireNonNull(table.properties().get(PINS)), JsonNode.class);
     JsonNode now = pins(source);
     List<String> changed =
         Streams.concat(Streams.stream(before.fieldNames()), Streams.stream(now.fieldNames()))
@@ -65,21 +64,13 @@ public record RecordedColumns(RowType columns, boolean complete) {
 
   /** Each pin under every spelling that it claims. */
   private static JsonNode pins(Source source) {
-    ObjectNode pins = JSON.createObjectNode();
-    for (Pin pin : source.pins()) {
+    ObjectNode pins = JsonNodeFactory.instance.objectNode();
+    for (Pin pin : source.pins().stream().sorted(Comparator.comparing(Pin::column)).toList()) {
       String description =
           Arrays.asList(pin.column(), pin.type(), pin.required(), pin.patterns()).toString();
       pins.put(pin.column(), description);
       pin.from().forEach(spelling -> pins.put(spelling, description));
     }
     return pins;
-  }
-
-  private static JsonNode parse(String json) {
-    try {
-      return JSON.readTree(json);
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 }

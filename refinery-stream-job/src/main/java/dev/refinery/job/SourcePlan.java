@@ -1,5 +1,10 @@
 package dev.refinery.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import dev.refinery.lake.Json;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.rows.RowKey;
 import dev.refinery.model.FileInput;
@@ -16,13 +21,19 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -39,6 +50,8 @@ public record SourcePlan(
     List<CompiledRule> rules,
     @Nullable Waiting waiting)
     implements Serializable {
+
+  private static final String DEFINITIONS = "refinery.definitions";
 
   /** An {@code expect} rule that is ready to run. */
   public record CompiledRule(Rule rule, RowCheck check) implements Serializable {}
@@ -89,32 +102,49 @@ public record SourcePlan(
   }
 
   public RowKey key() {
+    return keyIn(columns());
+  }
+
+  /** The key in rows of other columns, which must include the key's. */
+  RowKey keyIn(RowType columns) {
     List<RowKey.Part> parts = new ArrayList<>();
     for (String name : source.key()) {
-      FieldPath path = path(name);
+      FieldPath path = FieldPath.find(columns, name).orElseThrow();
       parts.add(new RowKey.Part(name, path.type(), path::get));
     }
-    return new RowKey(columns(), parts);
+    return new RowKey(columns, parts);
   }
 
   /** Compares rows by {@code order_by}, with null lowest; all are equal where there is none. */
   @SuppressWarnings("unchecked")
   Comparator<RowData> order() {
-    RowData.FieldGetter orderBy = orderBy();
+    RowData.FieldGetter orderBy =
+        source.orderBy() == null ? row -> null : path(source.orderBy())::get;
     return Comparator.comparing(
         row -> (Comparable<Object>) orderBy.getFieldOrNull(row),
         Comparator.nullsFirst(Comparator.naturalOrder()));
   }
 
-  RowData.FieldGetter orderBy() {
-    return source.orderBy() == null ? row -> null : path(source.orderBy())::get;
+  /** The top-level columns that hold the key and {@code order_by}. */
+  Set<String> orderingColumns() {
+    return Stream.concat(source.key().stream(), Stream.ofNullable(source.orderBy()))
+        .map(name -> path(name).column())
+        .collect(Collectors.toSet());
   }
 
   Layout layout() {
-    return new Layout(
-        columns(),
-        waiting == null ? source.partitionBy() : List.of(),
-        RecordedColumns.properties(source));
+    Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
+    properties.putAll(definitions(List.of(this)));
+    return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties);
+  }
+
+  /** The table property that says under which definitions these sources' rows were made. */
+  static Map<String, String> definitions(List<SourcePlan> sources) {
+    return Map.of(DEFINITIONS, sources.stream().map(SourcePlan::definition).collect(joining(" ")));
+  }
+
+  boolean isDefinitionOf(Table table) {
+    return table.properties().getOrDefault(DEFINITIONS, "").contains(definition());
   }
 
   Input asInput(String namespace) {
@@ -133,20 +163,21 @@ public record SourcePlan(
     return new Input(namespace, name(), columns(), !source.keyed(), keys, true);
   }
 
-  /** All that decides what a record becomes. */
-  String fingerprint() {
-    return Arrays.asList(
-            name(),
-            dataColumns,
-            source.key(),
-            source.orderBy(),
-            source.deleteWhen() == null ? null : source.deleteWhen().text(),
-            source.pins(),
-            source.rules().stream()
-                .map(r -> r.name() + " " + r.onFail() + " " + r.check().text())
-                .toList(),
-            waiting == null)
-        .toString();
+  /** A hash of all, besides its columns, that decides what a record becomes. It is stored. */
+  String definition() {
+    List<String> rules =
+        source.rules().stream()
+            .map(r -> r.name() + " " + r.onFail() + " " + r.check().text())
+            .toList();
+    String text =
+        Json.write(
+            Arrays.asList(
+                name(),
+                new TreeMap<>(RecordedColumns.properties(source)),
+                source.deleteWhen() == null ? null : source.deleteWhen().text(),
+                rules,
+                waiting == null));
+    return Hashing.murmur3_128().hashString(text, UTF_8).toString();
   }
 
   private FieldPath path(String name) {

@@ -1,8 +1,11 @@
 package dev.refinery.job;
 
 import com.google.common.collect.Streams;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.rows.RowKey;
+import dev.refinery.model.PositionColumns;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -10,18 +13,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
-import java.util.stream.IntStream;
+import java.util.function.Function;
+import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
 import org.apache.flink.api.common.functions.OpenContext;
+import org.apache.flink.api.common.functions.RichFlatMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.utils.JoinedRowData;
-import org.apache.flink.table.data.utils.ProjectedRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
@@ -29,7 +31,8 @@ import org.apache.flink.util.OutputTag;
 
 /**
  * A source's table and its rejects, worked out in batch from the raw layer. It shares decoding with
- * the job, but finds each key's winner the plain way: all its records, sorted.
+ * the job, but finds each key's winner the plain way: all its records, sorted. What the stored
+ * tables say of records that have expired from the raw layer is taken on trust.
  */
 public final class SourceTwin {
   public static final RowType REJECT_COLUMNS = Refiner.REJECT_COLUMNS;
@@ -37,37 +40,112 @@ public final class SourceTwin {
   private static final OutputTag<RowData> REJECTS =
       new OutputTag<>("rejects", InternalTypeInfo.of(REJECT_COLUMNS));
 
+  private final StreamExecutionEnvironment env;
+  private final String project;
   private final SourcePlan plan;
-  private final SingleOutputStreamOperator<RowData> versions;
+  private final Function<TableName, TableVersion> stored;
+  private final ExpiredRecords expired;
+  private final SingleOutputStreamOperator<RowData> refined;
 
-  public SourceTwin(StreamExecutionEnvironment env, SourcePlan plan, TableVersion rawTable) {
+  public SourceTwin(
+      StreamExecutionEnvironment env,
+      String project,
+      SourcePlan plan,
+      Function<TableName, TableVersion> stored) {
+    this.env = env;
+    this.project = project;
     this.plan = plan;
-    DataStream<RowData> raw = rawTable.scan(env, RawRecords.COLUMNS.getFieldNames());
-    List<RowType.RowField> fields = new ArrayList<>(plan.columns().getFields());
-    fields.add(new RowType.RowField(RawRecords.MAX_TIMESTAMP + " millis", new BigIntType()));
-    versions = raw.process(new Refine(plan), InternalTypeInfo.of(new RowType(fields)));
+    this.stored = stored;
+    TableVersion raw = stored.apply(TableName.raw(project, plan.name()));
+    expired = ExpiredRecords.of(raw.table());
+    // An older snapshot can still hold records that count as expired.
+    refined =
+        scan(raw)
+            .filter(new Expired(expired, raw.columns(), false))
+            .process(new Refine(plan), InternalTypeInfo.of(plan.columns()));
   }
 
   public DataStream<RowData> rejects() {
-    return versions.getSideOutput(REJECTS);
+    DataStream<RowData> rejects = refined.getSideOutput(REJECTS);
+    if (expired.isEmpty()) {
+      return rejects;
+    }
+    String name = plan.name();
+    return rejects.union(
+        trusted(TableName.rejects(project))
+            .filter(row -> row.getString(0).toString().equals(name)));
   }
 
   public DataStream<RowData> rows() {
-    InternalTypeInfo<RowData> type = InternalTypeInfo.of(plan.columns());
+    DataStream<RowData> versions =
+        expired.isEmpty() ? refined : refined.union(trusted(TableName.pure(project, plan.name())));
     if (!plan.source().keyed()) {
-      int[] columns = IntStream.range(0, plan.columns().getFieldCount()).toArray();
-      return versions.map(row -> ProjectedRowData.from(columns).replaceRow(row), type);
+      return versions;
+    }
+    if (!expired.isEmpty()) {
+      TableVersion tombstones = stored.apply(TableName.tombstones(project, plan.name()));
+      versions =
+          versions.union(
+              scan(tombstones).flatMap(new Deletes(tombstones.columns(), plan), refined.getType()));
     }
     RowKey key = plan.key();
     return versions
         .keyBy(key, key.type())
         .fullWindowPartition()
         .mapPartition(new PickWinner(plan))
-        .returns(type);
+        .returns(refined.getType());
   }
 
-  private static final class Refine
-      extends org.apache.flink.streaming.api.functions.ProcessFunction<RowData, RowData> {
+  private DataStream<RowData> trusted(TableName name) {
+    TableVersion table = stored.apply(name);
+    RowType columns = name.equals(TableName.rejects(project)) ? REJECT_COLUMNS : plan.columns();
+    return scan(table)
+        .filter(new Expired(expired, columns, true))
+        .map(row -> row, InternalTypeInfo.of(columns));
+  }
+
+  private DataStream<RowData> scan(TableVersion table) {
+    return table.scan(env, table.columns().getFieldNames());
+  }
+
+  private record Expired(ExpiredRecords expired, int partition, boolean wanted)
+      implements FilterFunction<RowData> {
+    Expired(ExpiredRecords expired, RowType columns, boolean wanted) {
+      this(expired, columns.getFieldIndex(PositionColumns.PARTITION), wanted);
+    }
+
+    @Override
+    public boolean filter(RowData row) {
+      return wanted
+          == (!expired.isEmpty()
+              && row.getLong(partition + 1) < expired.of(row.getInt(partition)).endOffset());
+    }
+  }
+
+  private static final class Deletes extends RichFlatMapFunction<RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final RowType stored;
+    private final SourcePlan plan;
+    private transient Function<RowData, List<RowData>> versions;
+
+    Deletes(RowType stored, SourcePlan plan) {
+      this.stored = stored;
+      this.plan = plan;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      versions = Tombstones.versions(stored, plan);
+    }
+
+    @Override
+    public void flatMap(RowData row, Collector<RowData> out) {
+      versions.apply(row).forEach(out::collect);
+    }
+  }
+
+  private static final class Refine extends ProcessFunction<RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final SourcePlan plan;
@@ -88,9 +166,7 @@ public final class SourceTwin {
     public void processElement(RowData raw, Context context, Collector<RowData> out) {
       RowData row = refiner.refine(raw, RawRecords.landing(raw));
       if (row != null) {
-        out.collect(
-            new JoinedRowData(
-                row.getRowKind(), row, GenericRowData.of(RawRecords.maxTimestamp(raw))));
+        out.collect(row);
       }
       rejects.forEach(reject -> context.output(REJECTS, reject));
       rejects.clear();
@@ -104,27 +180,24 @@ public final class SourceTwin {
 
     @Override
     public void mapPartition(Iterable<RowData> versions, Collector<RowData> out) {
-      int partition = plan.dataColumns().getFieldCount();
-      int width = plan.columns().getFieldCount();
+      int first = plan.dataColumns().getFieldCount();
       Comparator<RowData> order = plan.order();
-      Comparator<RowData> byOffset =
-          Comparator.<RowData>comparingInt(row -> row.getInt(partition))
-              .thenComparingLong(row -> row.getLong(partition + 1));
+      Comparator<RowData> byPosition =
+          Comparator.comparing(row -> KeyVersions.Position.of(row, first));
       Map<Integer, RowData> highest = new HashMap<>();
       List<Candidate> candidates = new ArrayList<>();
-      for (RowData row : Streams.stream(versions).sorted(byOffset).toList()) {
-        RowData top = highest.merge(row.getInt(partition), row, BinaryOperator.maxBy(order));
+      for (RowData row : Streams.stream(versions).sorted(byPosition).toList()) {
+        RowData top = highest.merge(row.getInt(first), row, BinaryOperator.maxBy(order));
         candidates.add(new Candidate(row, row.getRowKind() == Refiner.TOMBSTONE ? top : row));
       }
       RowData winner =
           Collections.max(
                   candidates,
                   Comparator.comparing(Candidate::orderedAs, order)
-                      .thenComparingLong(candidate -> candidate.row().getLong(width))
-                      .thenComparing(Candidate::row, byOffset))
+                      .thenComparing(Candidate::row, byPosition))
               .row();
       if (winner.getRowKind() == RowKind.INSERT) {
-        out.collect(ProjectedRowData.from(IntStream.range(0, width).toArray()).replaceRow(winner));
+        out.collect(winner);
       }
     }
   }

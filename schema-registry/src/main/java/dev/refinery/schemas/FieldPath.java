@@ -58,6 +58,11 @@ public final class FieldPath implements Serializable {
         .orElse(-1);
   }
 
+  /** The top-level column that is, or holds, the field. */
+  public String column() {
+    return name;
+  }
+
   public LogicalType type() {
     return rest == null ? type : rest.type();
   }

@@ -39,7 +39,8 @@ final class TestSource {
             List.of(pins),
             List.of(),
             0.1,
-            List.of());
+            List.of(),
+            Source.Retention.DEFAULT);
   }
 
   static TestSource keyless(Pin... pins) {

@@ -93,12 +93,11 @@ public final class SqlPlanner {
     Input input = Input.of(namespace + " conditions", name, columns);
     session.declare(input);
     String sql =
-        "SELECT (%s\n) AS passed FROM %s.%s AS %s"
+        "SELECT (%s\n) AS passed FROM %s.%s"
             .formatted(
                 condition.text(),
                 SqlWords.quote(input.namespace()),
-                SqlWords.quote(name),
-                SqlWords.quote(source));
+                SqlWords.quote(name));
     try {
       Table query = session.tables().sqlQuery(sql);
       LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);

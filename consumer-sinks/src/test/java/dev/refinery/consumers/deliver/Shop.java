@@ -12,6 +12,7 @@ import dev.refinery.lake.write.TableFiles;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Destination;
+import dev.refinery.model.Housekeeping;
 import dev.refinery.model.Place;
 import dev.refinery.model.Project;
 import dev.refinery.model.Sql;
@@ -94,7 +95,15 @@ final class Shop implements AutoCloseable {
             definitions.add(
                 new DerivedTable(name, PLACE, new Sql("", PLACE), rows.key, List.of())));
     return new Delivery(
-        new Project(project, folder, Duration.ZERO, List.of(), List.of(), List.of(), Map.of()),
+        new Project(
+            project,
+            folder,
+            Duration.ZERO,
+            List.of(),
+            List.of(),
+            List.of(),
+            Housekeeping.DEFAULT,
+            Map.of()),
         new Consumer(consumer, PLACE, List.of(to), definitions),
         definitions);
   }

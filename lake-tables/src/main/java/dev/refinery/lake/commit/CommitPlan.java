@@ -4,19 +4,30 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Target;
+import dev.refinery.model.Housekeeping;
 import java.io.Serializable;
 import java.util.List;
 
 /**
  * What one job commits, and as whom.
  *
- * @param archived the offsets that the tables which keep their rows held when the job was planned
+ * @param archived the offsets that the archives held when the job was planned
+ * @param readers the logs of the jobs that follow these tables
  */
 public record CommitPlan(
     LakeAddress lake,
     TableName log,
+    String owner,
     String epoch,
     String fingerprint,
     List<Target> targets,
-    Offsets archived)
-    implements Serializable {}
+    Offsets archived,
+    List<TableName> readers,
+    Housekeeping housekeeping)
+    implements Serializable {
+
+  CommitPlan inEpoch(String another) {
+    return new CommitPlan(
+        lake, log, owner, another, fingerprint, targets, archived, readers, housekeeping);
+  }
+}

@@ -2,14 +2,20 @@ package dev.refinery.lake.commit;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.rows.JavaSerialized;
 import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.UUID;
+import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -21,11 +27,12 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.ContentFile;
 
 /**
  * The one operator of a job that changes the catalog. Barriers are aligned, so the reports that it
- * has when one passes are exactly those of that checkpoint. They stay in its state until they are
- * committed, and a restored job commits them again, which is harmless.
+ * has when one passes are exactly those up to that checkpoint. They stay in its state until they
+ * are committed, and a restored job commits them again, which is harmless.
  */
 public final class Committer extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<Report, Void> {
@@ -34,25 +41,27 @@ public final class Committer extends AbstractStreamOperator<Void>
   /** The accumulator with the newest checkpoint whose commit is done. */
   public static final String SETTLED = "settled-checkpoint";
 
+  /** File times can be this much coarser than the clock. */
+  private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
+
   private final CommitPlan plan;
   private final AfterCommit afterCommit;
 
   private transient ListState<State> state;
   private transient Lake lake;
   private transient CommitWriter writer;
+  private transient Maintenance maintenance;
   private transient ExecutorService executor;
   private transient LongMaximum settled;
   private transient Report.Reached reached;
-  private transient List<Report.Written> files;
+  private transient List<Report.Files> files;
   private transient Deque<PendingCommit> pending;
+  private transient Instant lastBarrier;
   private transient boolean opened;
   private transient boolean moved;
 
   private record State(
-      boolean opened,
-      Report.Reached reached,
-      List<Report.Written> files,
-      List<PendingCommit> pending)
+      boolean opened, Report.Reached reached, List<Report.Files> files, List<PendingCommit> pending)
       implements Serializable {}
 
   private Committer(CommitPlan plan, AfterCommit afterCommit) {
@@ -63,16 +72,12 @@ public final class Committer extends AbstractStreamOperator<Void>
   public static void attach(
       List<DataStream<Report>> reports, CommitPlan plan, AfterCommit afterCommit) {
     reports.stream()
-        .reduce(Committer::union)
+        .reduce((left, right) -> left.union(right))
         .orElseThrow()
         .global()
         .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan, afterCommit))
         .uid("commit")
         .setParallelism(1);
-  }
-
-  private static DataStream<Report> union(DataStream<Report> left, DataStream<Report> right) {
-    return left.union(right);
   }
 
   @Override
@@ -89,17 +94,19 @@ public final class Committer extends AbstractStreamOperator<Void>
     reached = restored.reached();
     files = new ArrayList<>(restored.files());
     pending = new ArrayDeque<>(restored.pending());
+    lastBarrier = Instant.EPOCH;
     lake = plan.lake().open();
     writer = new CommitWriter(lake, plan);
+    maintenance = new Maintenance(lake, plan);
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
     getRuntimeContext().addAccumulator(SETTLED, settled);
-    commitUpTo(context.getRestoredCheckpointId().orElse(0));
+    uninterrupted(() -> commitUpTo(Long.MAX_VALUE, true));
   }
 
   @Override
   public void processElement(StreamRecord<Report> element) {
-    if (element.getValue() instanceof Report.Written written) {
+    if (element.getValue() instanceof Report.Files written) {
       files.add(written);
     } else if (element.getValue() instanceof Report.Reached next) {
       reached = reached.then(next);
@@ -111,28 +118,55 @@ public final class Committer extends AbstractStreamOperator<Void>
   public void snapshotState(StateSnapshotContext context) throws Exception {
     if (moved) {
       pending.add(
-          new PendingCommit(context.getCheckpointId(), !opened, reached, List.copyOf(files)));
+          new PendingCommit(
+              context.getCheckpointId(),
+              UUID.randomUUID().toString(),
+              !opened,
+              reached,
+              List.copyOf(files)));
       files.clear();
       opened = true;
       moved = false;
     }
+    lastBarrier = Instant.ofEpochMilli(context.getCheckpointTimestamp());
     state.update(List.of(new State(opened, reached, List.copyOf(files), List.copyOf(pending))));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    commitUpTo(checkpoint);
+    uninterrupted(
+        () -> {
+          writer.requireOwnership();
+          commitUpTo(checkpoint, false);
+          if (opened && pending.stream().noneMatch(PendingCommit::first)) {
+            maintenance.sweepIfDue(uncommitted());
+          }
+        });
+    settled.add(checkpoint);
   }
 
-  /** Runs on a thread that cancelling the job does not interrupt, so a stop leaves a whole cut. */
-  private void commitUpTo(long checkpoint) throws Exception {
+  private void commitUpTo(long checkpoint, boolean restored) {
     while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
       PendingCommit next = pending.removeFirst();
-      Uninterruptibles.getUninterruptibly(
-          executor.submit(() -> afterCommit.run(lake, writer.commit(next))));
+      afterCommit.run(lake, writer.commit(next, restored));
+      maintenance.afterCommit(next.files());
     }
-    settled.add(checkpoint);
+  }
+
+  /** Every file that was begun before the last barrier was triggered has been reported by now. */
+  private Maintenance.Uncommitted uncommitted() {
+    List<String> reported =
+        Stream.concat(files.stream(), pending.stream().flatMap(commit -> commit.files().stream()))
+            .flatMap(Report.Files::files)
+            .map(ContentFile::location)
+            .toList();
+    return new Maintenance.Uncommitted(lastBarrier.minus(FILE_TIME_PRECISION), reported);
+  }
+
+  /** On a thread that cancelling the job does not interrupt, so that a stop leaves a whole cut. */
+  private void uninterrupted(Runnable work) throws ExecutionException {
+    Uninterruptibles.getUninterruptibly(executor.submit(work));
   }
 
   @Override

@@ -4,7 +4,6 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.MoreCollectors;
 import com.google.common.hash.Hashing;
-import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Target;
@@ -19,12 +18,8 @@ import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.iceberg.Table;
 
-/**
- * A job as far as the lake is concerned: its tables, and the state that it starts from.
- *
- * @param checkpoints the folder of this job's checkpoints
- */
-public record JobPlan(CommitPlan commits, Resume resume, String checkpoints) {
+/** A job as far as the lake is concerned: its tables, and the state that it starts from. */
+public record JobPlan(CommitPlan commits, Resume resume, Checkpoints checkpoints) {
   /** Raise this when operators or the bytes of their state change, so that jobs start over. */
   private static final int STATE_VERSION = 1;
 
@@ -34,38 +29,40 @@ public record JobPlan(CommitPlan commits, Resume resume, String checkpoints) {
    * @param definition everything else that decides what the job's state means
    */
   public static JobPlan of(
-      Lake lake,
+      JobSite site,
       TableName log,
       List<Target> targets,
       List<String> definition,
       Offsets archived,
-      String checkpoints) {
+      List<TableName> readers) {
     List<String> parts = new ArrayList<>(definition);
-    parts.add(STATE_VERSION + " " + FlinkVersion.current());
+    parts.add(STATE_VERSION + " " + FlinkVersion.current() + " " + site.parallelism());
     for (Target target : targets) {
       Table table = target.table();
       parts.add(target.name() + " " + table.uuid() + table.schema().asStruct() + table.spec());
     }
     String fingerprint =
         Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
-    Resume resume = Resume.find(lake, log, fingerprint, targets, checkpoints);
+    Checkpoints checkpoints = new Checkpoints(site.checkpoints());
+    Resume resume = Resume.find(site.lake(), log, fingerprint, targets, checkpoints);
     return new JobPlan(
-        new CommitPlan(lake.address(), log, resume.epoch(), fingerprint, targets, archived),
+        new CommitPlan(
+            site.lake().address(),
+            log,
+            site.owner(),
+            resume.epoch(),
+            fingerprint,
+            targets,
+            archived,
+            readers,
+            site.housekeeping()),
         resume,
         checkpoints);
   }
 
   public JobPlan startingOver(String reason) {
     Resume again = Resume.StartOver.because(reason);
-    CommitPlan plan =
-        new CommitPlan(
-            commits.lake(),
-            commits.log(),
-            again.epoch(),
-            commits.fingerprint(),
-            commits.targets(),
-            commits.archived());
-    return new JobPlan(plan, again, checkpoints);
+    return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints);
   }
 
   public Target target(TableName name) {
@@ -77,7 +74,7 @@ public record JobPlan(CommitPlan commits, Resume resume, String checkpoints) {
   /** The settings that the commit protocol rests on; no profile overrides them. */
   public Configuration settings() {
     Configuration settings = new Configuration();
-    settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints + "/" + resume.epoch());
+    settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.of(resume.epoch()));
     settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
     settings.set(
         CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,

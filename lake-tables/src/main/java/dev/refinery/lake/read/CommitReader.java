@@ -28,19 +28,23 @@ public final class CommitReader {
   public static final String REACHED = "reached-commit";
 
   private final Map<TableName, TableVersion> tables;
-  private final SingleOutputStreamOperator<FileChange> changes;
+  private final SingleOutputStreamOperator<RoutedChange> changes;
 
   /** Follows these tables, which must keep the columns that they have in these versions. */
   public CommitReader(
-      StreamExecutionEnvironment env, LakeAddress lake, TableName log, List<TableVersion> tables) {
+      StreamExecutionEnvironment env,
+      LakeAddress lake,
+      TableName log,
+      TableName ownLog,
+      List<TableVersion> tables) {
     this.tables = Maps.uniqueIndex(tables, TableVersion::name);
     changes =
         Ticks.attach(env, "commits")
             .setParallelism(1)
             .transform(
                 "Follow commits",
-                new JavaSerialized<>(FileChange.class),
-                new FollowCommits(lake, log, List.copyOf(this.tables.keySet())))
+                new JavaSerialized<>(RoutedChange.class),
+                new FollowCommits(lake, log, ownLog, List.copyOf(this.tables.keySet())))
             .uid("commits/follow")
             .setParallelism(1);
   }
@@ -51,12 +55,10 @@ public final class CommitReader {
     return changes
         .filter(change -> change.table().equals(table))
         .setParallelism(1)
-        // A file stays with one subtask, so a row's delete cannot overtake its insert.
-        .partitionCustom(
-            (String location, int subtasks) -> Math.floorMod(location.hashCode(), subtasks),
-            FileChange::location)
+        .partitionCustom((Integer route, int subtasks) -> route % subtasks, RoutedChange::route)
         .flatMap(
-            (FileChange change, Collector<RowData> out) -> reader.read(change, out::collect),
+            (RoutedChange routed, Collector<RowData> out) ->
+                reader.read(routed.change(), out::collect),
             InternalTypeInfo.of(reader.columns()))
         .name("Read " + table);
   }

@@ -1,17 +1,22 @@
 package dev.refinery.lake.read;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.ReadClaims;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.rows.JavaSerialized;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -25,24 +30,35 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** On each tick, emits the files that differ between the commit it is at and the newest one. */
-final class FollowCommits extends AbstractStreamOperator<FileChange>
-    implements OneInputStreamOperator<Boolean, FileChange> {
+final class FollowCommits extends AbstractStreamOperator<RoutedChange>
+    implements OneInputStreamOperator<Boolean, RoutedChange> {
   private static final long serialVersionUID = 1L;
   private static final long POLL_MILLIS = 100;
 
+  /** A step through more rows may outlast snapshot retention, so it claims its snapshots first. */
+  private static final long LONG_STEP_ROWS = 100_000;
+
   private final LakeAddress address;
-  private final TableName logName;
+  private final TableName upstreamLog;
+  private final TableName ownLog;
   private final List<TableName> tables;
 
   private transient Lake lake;
   private transient CommitLog log;
   private transient LongMaximum progress;
-  private transient ListState<Commit> state;
-  private transient @Nullable Commit reached;
+  private transient ListState<Report.Reached> state;
+  private transient Report.@Nullable Reached reached;
 
-  FollowCommits(LakeAddress address, TableName logName, List<TableName> tables) {
+  /** The first step is spread over all subtasks, so no later one may start before a checkpoint. */
+  private transient boolean loading;
+
+  private transient long firstBarrierAfterLoad;
+
+  FollowCommits(
+      LakeAddress address, TableName upstreamLog, TableName ownLog, List<TableName> tables) {
     this.address = address;
-    this.logName = logName;
+    this.upstreamLog = upstreamLog;
+    this.ownLog = ownLog;
     this.tables = tables;
   }
 
@@ -51,10 +67,11 @@ final class FollowCommits extends AbstractStreamOperator<FileChange>
     state =
         context
             .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("reached", new JavaSerialized<>(Commit.class)));
+            .getListState(
+                new ListStateDescriptor<>("reached", new JavaSerialized<>(Report.Reached.class)));
     reached = Iterables.getFirst(state.get(), null);
     lake = address.open();
-    log = CommitLog.ensure(lake, logName);
+    log = CommitLog.ensure(lake, upstreamLog);
     progress = new LongMaximum();
     getRuntimeContext().addAccumulator(CommitReader.REACHED, progress);
   }
@@ -62,40 +79,63 @@ final class FollowCommits extends AbstractStreamOperator<FileChange>
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
     Commit next = log.last().orElseThrow();
-    Map<String, Long> snapshots = new TreeMap<>();
-    boolean moved = reached == null;
-    for (TableName name : tables) {
-      if (!next.has(name)) {
-        throw new PlanOutdated(name + " is not in commit " + next.id());
-      }
-      snapshots.put(name.toString(), next.snapshot(name));
-      if (reached == null || reached.snapshot(name) != next.snapshot(name)) {
-        Table table = lake.load(name);
-        TableVersion before = reached == null ? null : version(name, table, reached);
-        version(name, table, next)
-            .changesSince(before)
-            .forEach(change -> output.collect(new StreamRecord<>(change)));
-        moved = true;
-      }
-    }
-    progress.add(next.id());
-    if (moved) {
-      Report report = new Report.Reached(next.offsets(), next.id(), snapshots);
-      output.collect(Report.TAG, new StreamRecord<>(report));
-      reached = next;
+    if (reached == null || (!loading && requireNonNull(reached.upstreamCommit()) != next.id())) {
+      loading = reached == null;
+      reached = stepTo(next);
+      output.collect(Report.TAG, new StreamRecord<>(reached));
     } else {
       Thread.sleep(POLL_MILLIS);
     }
+    progress.add(requireNonNull(reached.upstreamCommit()).longValue());
   }
 
-  private static TableVersion version(TableName name, Table table, Commit commit) {
-    return TableVersion.at(name, table, commit.snapshot(name))
-        .orElseThrow(() -> new PlanOutdated("commit " + commit.id() + " of " + name + " expired"));
+  private Report.Reached stepTo(Commit next) {
+    Map<String, Long> snapshots = new TreeMap<>(reached == null ? Map.of() : reached.inputs());
+    List<RoutedChange> changes = new ArrayList<>();
+    for (TableName name : tables) {
+      Long at = snapshots.get(name.toString());
+      if (!next.has(name)) {
+        throw new PlanOutdated(name + " is not in commit " + next.id());
+      } else if (at == null || at != next.snapshot(name)) {
+        Table table = lake.load(name);
+        Supplier<PlanOutdated> expired =
+            () -> new PlanOutdated("a snapshot of " + name + " has expired");
+        TableVersion after = TableVersion.inCommit(name, table, next).orElseThrow(expired);
+        List<FileChange> files =
+            at == null
+                ? after.changesSince(null)
+                : after.rowChangesSince(TableVersion.at(name, table, at).orElseThrow(expired));
+        for (FileChange file : files) {
+          // Later steps keep a table on one subtask, so that a row's delete follows its insert.
+          changes.add(
+              new RoutedChange(name, loading ? changes.size() : tables.indexOf(name), file));
+        }
+        snapshots.put(name.toString(), requireNonNull(after.snapshot()).snapshotId());
+      }
+    }
+    if (changes.stream().mapToLong(routed -> routed.change().file().recordCount()).sum()
+        > LONG_STEP_ROWS) {
+      ReadClaims.announce(lake, ownLog, next.id(), snapshots.values());
+    }
+    changes.forEach(change -> output.collect(new StreamRecord<>(change)));
+    return new Report.Reached(next.offsets(), next.id(), snapshots);
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     state.update(reached == null ? List.of() : List.of(reached));
+    if (loading && firstBarrierAfterLoad == 0) {
+      firstBarrierAfterLoad = context.getCheckpointId();
+    }
+  }
+
+  /** Only a completed checkpoint shows that its barrier was aligned everywhere. */
+  @Override
+  public void notifyCheckpointComplete(long checkpoint) throws Exception {
+    super.notifyCheckpointComplete(checkpoint);
+    if (firstBarrierAfterLoad > 0 && checkpoint >= firstBarrierAfterLoad) {
+      loading = false;
+    }
   }
 
   @Override

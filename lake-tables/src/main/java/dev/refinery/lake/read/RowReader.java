@@ -7,6 +7,7 @@ import java.io.UncheckedIOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.function.ObjIntConsumer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -30,7 +31,7 @@ public final class RowReader implements Serializable {
   private final Schema projection;
 
   public RowReader(Table table, Schema projection) {
-    this.table = SerializableTable.copyOf(table);
+    this.table = table instanceof SerializableTable ? table : SerializableTable.copyOf(table);
     this.projection = projection;
   }
 
@@ -70,7 +71,7 @@ public final class RowReader implements Serializable {
     }
   }
 
-  private BitSet livePositions(FileScanTask file) {
+  public BitSet livePositions(FileScanTask file) {
     BitSet live = new BitSet();
     read(
         file,
@@ -79,19 +80,25 @@ public final class RowReader implements Serializable {
     return live;
   }
 
-  private void readPositions(FileScanTask file, BitSet positions, Consumer<RowData> rows) {
-    if (positions.isEmpty()) {
-      return;
-    }
+  /** Gives the live rows of a file, each with its position there and with a column to spare. */
+  public void readWithPositions(FileScanTask file, ObjIntConsumer<RowData> rows) {
     int position = projection.columns().size();
     read(
         file,
         TypeUtil.join(projection, new Schema(MetadataColumns.ROW_POSITION)),
-        row -> {
-          if (positions.get(Math.toIntExact(row.getLong(position)))) {
-            rows.accept(row);
-          }
-        });
+        row -> rows.accept(row, Math.toIntExact(row.getLong(position))));
+  }
+
+  private void readPositions(FileScanTask file, BitSet positions, Consumer<RowData> rows) {
+    if (!positions.isEmpty()) {
+      readWithPositions(
+          file,
+          (row, position) -> {
+            if (positions.get(position)) {
+              rows.accept(row);
+            }
+          });
+    }
   }
 
   /** Iceberg's rows can be views that refuse a new kind, and can have columns to spare. */

@@ -1,5 +1,7 @@
 package dev.refinery.lake.read;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Lists;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
@@ -7,10 +9,13 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -21,6 +26,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -39,6 +45,9 @@ import org.jspecify.annotations.Nullable;
  */
 public record TableVersion(TableName name, Table table, @Nullable Snapshot snapshot) {
 
+  /** Further behind than this, one difference is cheaper than one for each run of changes. */
+  private static final int COMPACTIONS_PASSED_MAX = 32;
+
   public static TableVersion head(TableName name, Table table) {
     return new TableVersion(name, table, table.currentSnapshot());
   }
@@ -47,6 +56,19 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
   public static Optional<TableVersion> at(TableName name, Table table, long snapshotId) {
     return Optional.ofNullable(table.snapshot(snapshotId))
         .map(snapshot -> new TableVersion(name, table, snapshot));
+  }
+
+  /**
+   * The table as a commit left it. Where that snapshot has expired, the head stands in for it if no
+   * later commit has touched the table: only maintenance has, ours or another engine's.
+   */
+  public static Optional<TableVersion> inCommit(TableName name, Table table, Commit commit) {
+    return at(name, table, commit.snapshot(name))
+        .or(
+            () ->
+                Stamp.newest(table)
+                    .filter(stamp -> stamp.commit() <= commit.id())
+                    .map(stamp -> head(name, table)));
   }
 
   /**
@@ -90,6 +112,9 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
 
   /** The files that differ from an earlier version, or all of them when there is none. */
   public List<FileChange> changesSince(@Nullable TableVersion earlier) {
+    if (earlier != null && Objects.equals(earlier.snapshot, snapshot)) {
+      return List.of();
+    }
     Map<String, FileScanTask> gone = new LinkedHashMap<>();
     if (earlier != null) {
       earlier.files().forEach(file -> gone.put(file.file().location(), file));
@@ -98,11 +123,38 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
     for (FileScanTask file : files()) {
       FileScanTask before = gone.remove(file.file().location());
       if (before == null || !deleteFiles(before).equals(deleteFiles(file))) {
-        changes.add(new FileChange(name, before, file));
+        changes.add(new FileChange(before, file));
       }
     }
-    gone.values().forEach(file -> changes.add(new FileChange(name, file, null)));
+    gone.values().forEach(file -> changes.add(new FileChange(file, null)));
     return changes;
+  }
+
+  /**
+   * Like {@link #changesSince}, but passing over compactions, whose rows would all go and come
+   * back. The changes must be applied in order.
+   */
+  List<FileChange> rowChangesSince(TableVersion earlier) {
+    long start = requireNonNull(earlier.snapshot).snapshotId();
+    Deque<List<FileChange>> runs = new ArrayDeque<>();
+    TableVersion runEnd = this;
+    TableVersion at = this;
+    while (requireNonNull(at.snapshot).snapshotId() != start) {
+      Long parentId = at.snapshot.parentId();
+      TableVersion parent = parentId == null ? null : at(name, table, parentId).orElse(null);
+      if (parent == null
+          || runs.size() > COMPACTIONS_PASSED_MAX
+          || !parent.schema().sameSchema(schema())) {
+        return changesSince(earlier);
+      }
+      if (DataOperations.REPLACE.equals(at.snapshot.operation())) {
+        runs.addFirst(runEnd.changesSince(at));
+        runEnd = parent;
+      }
+      at = parent;
+    }
+    runs.addFirst(runEnd.changesSince(earlier));
+    return runs.stream().flatMap(List::stream).toList();
   }
 
   /** A bounded, parallel read of the named columns. */

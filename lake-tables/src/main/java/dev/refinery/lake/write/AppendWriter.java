@@ -2,16 +2,23 @@ package dev.refinery.lake.write;
 
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.util.IOUtils;
 
-/** Writes a table whose rows never change. */
-public final class AppendWriter extends TableWriter<RowData> {
+/** Writes a table whose rows never change, and passes them on. */
+public final class AppendWriter extends AbstractStreamOperator<RowData>
+    implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
+  private final Target target;
+  private transient TableFiles files;
+
   private AppendWriter(Target target) {
-    super(target);
+    this.target = target;
   }
 
   public static SingleOutputStreamOperator<RowData> attach(
@@ -24,8 +31,25 @@ public final class AppendWriter extends TableWriter<RowData> {
   }
 
   @Override
+  public void open() throws Exception {
+    super.open();
+    files = target.files();
+  }
+
+  @Override
   public void processElement(StreamRecord<RowData> element) {
     files.append(element.getValue());
     output.collect(element);
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    files.report(output);
+  }
+
+  @Override
+  public void close() throws Exception {
+    super.close();
+    IOUtils.closeAll(files);
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.refinery.lake.rows.OpaqueType;
 import java.io.IOException;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -30,6 +31,12 @@ final class IndexEntry {
   Optional<RowLocation> remove(long hash) {
     List<RowLocation> copies = locationsByHash.get(hash);
     return copies.isEmpty() ? Optional.empty() : Optional.of(copies.remove(copies.size() - 1));
+  }
+
+  /** Returns whether a row was at {@code from}. */
+  boolean move(RowLocation from, RowLocation to) {
+    return locationsByHash.keySet().stream()
+        .anyMatch(hash -> Collections.replaceAll(locationsByHash.get(hash), from, to));
   }
 
   IndexEntry copy() {

@@ -25,20 +25,24 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.types.RowKind;
 
 /**
  * Writes a derived table from the changelog of its SQL. Changes are netted first, so a row that
  * came and went, or changed and changed back, reaches neither the table nor the tables after it.
  */
-public final class NettingWriter extends TableWriter<RowData> {
+public final class NettingWriter extends TableWriter {
   private static final long serialVersionUID = 1L;
 
+  private final Target target;
   private final RowKey key;
   private final ValueStateDescriptor<IndexEntry> indexDescriptor =
       new ValueStateDescriptor<>("index", IndexEntry.TYPE);
 
   private transient ValueState<IndexEntry> index;
+  private transient IndexedFiles files;
+  private transient RowDataSerializer serializer;
   private transient RowHasher hasher;
   private transient Map<HashCode, Change> buffer;
   private transient long bufferedBytes;
@@ -64,7 +68,7 @@ public final class NettingWriter extends TableWriter<RowData> {
   }
 
   private NettingWriter(Target target, RowKey key) {
-    super(target);
+    this.target = target;
     this.key = key;
   }
 
@@ -87,6 +91,16 @@ public final class NettingWriter extends TableWriter<RowData> {
     index = getPartitionedState(indexDescriptor);
     hasher = new RowHasher(target.columns());
     buffer = new LinkedHashMap<>();
+    files = open(target, this::relocate);
+    serializer = new RowDataSerializer(target.columns());
+  }
+
+  private void relocate(RowData row, RowLocation from, RowLocation to) throws IOException {
+    setCurrentKey(key.getKey(row));
+    IndexEntry entry = index.value().copy();
+    checkState(
+        entry.move(from, to), "The index of %s does not have a row of its file", target.name());
+    index.update(entry);
   }
 
   @Override
@@ -111,7 +125,7 @@ public final class NettingWriter extends TableWriter<RowData> {
   }
 
   @Override
-  protected void settle() throws Exception {
+  protected void settle() throws IOException {
     flush();
     if (keysWithSeveralRows > 0) {
       throw duplicateKey();

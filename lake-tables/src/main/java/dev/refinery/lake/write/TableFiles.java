@@ -2,6 +2,8 @@ package dev.refinery.lake.write;
 
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.maintain.StoredFile;
+import dev.refinery.lake.read.RowReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
@@ -22,6 +24,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
 import org.apache.iceberg.PartitionKey;
+import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
@@ -59,7 +62,7 @@ public final class TableFiles implements AutoCloseable {
   private int openFiles;
   private long heldBytes;
 
-  private record Deletes(PartitionKey partition, BitSet positions) {}
+  private record Deletes(StructLike partition, BitSet positions) {}
 
   private static final class GrowingFile {
     final long number = FILE_NUMBERS.nextLong();
@@ -123,6 +126,18 @@ public final class TableFiles implements AutoCloseable {
         .set(location.position());
   }
 
+  /** Deletes again, in one file, all that a file's delete files do. */
+  void mergeDeletes(StoredFile file) {
+    BitSet gone = new RowReader(table, table.schema()).livePositions(file.task(table));
+    gone.flip(0, Math.toIntExact(file.data().recordCount()));
+    deletes.put(number(file.data()), new Deletes(file.data().partition(), gone));
+  }
+
+  static long number(DataFile file) {
+    int name = file.location().lastIndexOf('/') + 1;
+    return HexFormat.fromHexDigitsToLong(file.location(), name, name + 2 * Long.BYTES);
+  }
+
   /** Closes the files and hands them over; the writer can then go on with the next commit. */
   public Report.Written finish() {
     completeAll(file -> true);
@@ -147,7 +162,7 @@ public final class TableFiles implements AutoCloseable {
   /** Finishes, and sends the files to the committer if there are any. */
   public void report(Output<?> output) {
     Report.Written report = finish();
-    if (!report.dataFiles().isEmpty() || !report.deleteFiles().isEmpty()) {
+    if (!report.isEmpty()) {
       output.collect(Report.TAG, new StreamRecord<>(report));
     }
   }

@@ -1,17 +1,20 @@
 package dev.refinery.lake.write;
 
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** An operator that writes one table, and whose output is that table's changelog. */
-public abstract class TableWriter<I> extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<I, RowData> {
+/** An operator that keeps a table, and an index into it, by key. Its output is the changelog. */
+public abstract class TableWriter extends AbstractStreamOperator<RowData>
+    implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
   /** A subtask gathers about this much in memory before it applies changes ahead of a barrier. */
@@ -19,28 +22,30 @@ public abstract class TableWriter<I> extends AbstractStreamOperator<RowData>
 
   protected static final int BUFFER_ENTRY_OVERHEAD_BYTES = 300;
 
-  protected final Target target;
-  protected transient TableFiles files;
-  protected transient RowDataSerializer serializer;
+  private final List<IndexedFiles> tables = new ArrayList<>();
 
-  protected TableWriter(Target target) {
-    this.target = target;
-  }
-
-  @Override
-  public void open() throws Exception {
-    super.open();
-    files = target.files();
-    serializer = new RowDataSerializer(target.columns());
+  /** Starts to write a table. */
+  protected final IndexedFiles open(Target target, IndexedFiles.Relocation relocation)
+      throws Exception {
+    IndexedFiles files = new IndexedFiles(target, getOperatorStateBackend(), relocation);
+    tables.add(files);
+    return files;
   }
 
   /** Applies whatever is still buffered; all the input of a commit has arrived. */
-  protected void settle() throws Exception {}
+  protected abstract void settle() throws IOException;
 
   @Override
-  public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+  public final void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     settle();
-    files.report(output);
+    tables.forEach(files -> files.report(checkpoint, output));
+  }
+
+  @Override
+  public final void snapshotState(StateSnapshotContext context) throws Exception {
+    for (IndexedFiles files : tables) {
+      files.snapshot();
+    }
   }
 
   /**
@@ -60,6 +65,6 @@ public abstract class TableWriter<I> extends AbstractStreamOperator<RowData>
   @Override
   public void close() throws Exception {
     super.close();
-    IOUtils.closeAll(files);
+    IOUtils.closeAll(tables);
   }
 }

@@ -2,32 +2,66 @@ package dev.refinery.lake.write;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
+import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableName;
 import java.io.Serializable;
+import java.time.Duration;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A table that a job writes.
  *
  * @param table the table as it will be once {@code layout} is committed
- * @param keepsRows whether its rows outlive the job's state, as only the raw layer's do
+ * @param retention how long an archive keeps a record; null is for ever
  */
-public record Target(TableName name, Layout layout, Table table, boolean keepsRows)
+public record Target(
+    TableName name, Layout layout, Table table, Kind kind, @Nullable Duration retention)
     implements Serializable {
 
-  /** A table that the job replaces whenever it starts over. */
-  public static Target derived(Lake lake, TableName name, Layout layout) {
-    Transaction rehearsal = lake.ensure(name, layout).newTransaction();
-    layout.applyTo(rehearsal);
-    return new Target(name, layout, SerializableTable.copyOf(rehearsal.table()), false);
+  /** The folder, in an archive's location, with the copies of landed files. */
+  public static final String LANDED_FILES = "files";
+
+  public enum Kind {
+    /** Replaced when the job starts over, and its state knows the position of each row. */
+    INDEXED,
+    /** Replaced when the job starts over, and only added to from then on. */
+    APPENDED,
+    /** Outlives the job's state: the raw layer. */
+    ARCHIVE
   }
 
-  /** A table that is only ever added to. */
-  public static Target archive(Lake lake, TableName name, Layout layout) {
-    return new Target(name, layout, SerializableTable.copyOf(lake.ensure(name, layout)), true);
+  public static Target indexed(Lake lake, TableName name, Layout layout) {
+    return replaced(lake, name, layout, Kind.INDEXED);
+  }
+
+  public static Target appended(Lake lake, TableName name, Layout layout) {
+    return replaced(lake, name, layout, Kind.APPENDED);
+  }
+
+  public static Target archive(
+      Lake lake, TableName name, Layout layout, @Nullable Duration retention) {
+    return new Target(
+        name, layout, SerializableTable.copyOf(lake.ensure(name, layout)), Kind.ARCHIVE, retention);
+  }
+
+  private static Target replaced(Lake lake, TableName name, Layout layout, Kind kind) {
+    Transaction rehearsal = lake.ensure(name, layout).newTransaction();
+    layout.applyTo(rehearsal);
+    return new Target(name, layout, SerializableTable.copyOf(rehearsal.table()), kind, null);
+  }
+
+  public boolean indexed() {
+    return kind == Kind.INDEXED;
+  }
+
+  /** Whether the job's state still describes the table, after what other writers have done. */
+  public boolean fits(Table stored) {
+    Standing standing = Standing.of(stored);
+    return standing == Standing.UNTOUCHED || (standing == Standing.REWRITTEN && !indexed());
   }
 
   public RowType columns() {

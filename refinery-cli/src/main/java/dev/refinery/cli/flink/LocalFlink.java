@@ -2,8 +2,6 @@ package dev.refinery.cli.flink;
 
 import dev.refinery.cli.Workspace;
 import dev.refinery.lake.commit.JobPlan;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.function.Function;
 import org.apache.flink.configuration.ClusterOptions;
 import org.apache.flink.configuration.Configuration;
@@ -13,29 +11,28 @@ import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster with room for phase 1 and every consumer. */
 public final class LocalFlink implements AutoCloseable {
   private final Configuration settings;
-  private final Path scratch;
+
   private final int slots;
   private @Nullable MiniCluster cluster;
 
-  /** The caller holds the project's lock, so the scratch files of a killed run can go. */
-  public LocalFlink(Workspace workspace) throws IOException {
+  public LocalFlink(Workspace workspace) {
     settings = FlinkSettings.streaming(workspace);
     slots =
         settings.get(CoreOptions.DEFAULT_PARALLELISM)
             * (1 + workspace.project().consumers().size());
-    scratch = workspace.project().stateFolder().resolve("scratch");
-    FileUtils.deleteDirectory(scratch.toFile());
+
     // RocksDB's files belong on the project's disk, not in a /tmp that may be memory.
-    settings.set(
-        ClusterOptions.PROCESS_WORKING_DIR_BASE,
-        java.nio.file.Files.createDirectories(scratch).toString());
+    settings.set(ClusterOptions.PROCESS_WORKING_DIR_BASE, workspace.scratch().toString());
+  }
+
+  public int parallelism() {
+    return settings.get(CoreOptions.DEFAULT_PARALLELISM);
   }
 
   /** Builds and starts a job. The cluster starts with the first one, so an idle run needs none. */
@@ -47,7 +44,7 @@ public final class LocalFlink implements AutoCloseable {
     StreamGraph graph = build.apply(new StreamExecutionEnvironment(jobSettings));
     graph.setJobName(name);
     JobGraph job = graph.getJobGraph();
-    plan.resume().discardOtherEpochs(plan.checkpoints());
+    plan.checkpoints().discard(epoch -> !epoch.equals(plan.resume().epoch()));
     MiniCluster started = cluster();
     started.submitJob(job).get();
     return new RunningJob(started, job.getJobID());
@@ -69,6 +66,5 @@ public final class LocalFlink implements AutoCloseable {
   @Override
   public void close() throws Exception {
     IOUtils.closeAll(cluster);
-    FileUtils.deleteDirectoryQuietly(scratch.toFile());
   }
 }

@@ -2,12 +2,12 @@ package dev.refinery.cli.run;
 
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
-import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.Lake;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.read.CommitReader;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -19,14 +19,14 @@ final class ConsumerRunner {
   private static final Logger LOG = LoggerFactory.getLogger(ConsumerRunner.class);
 
   private final ConsumerPlan plan;
-  private final Workspace workspace;
-  private final Lake lake;
+  private final JobSite site;
   private final LocalFlink flink;
   private final Terminal terminal;
   private final boolean follow;
   private final Backoff backoff = new Backoff();
   private @Nullable Attempt attempt;
   private boolean caughtUp;
+  private int replans;
   private Optional<String> problem = Optional.empty();
 
   private record Attempt(ConsumerJob job, JobRunner runner) {
@@ -36,15 +36,9 @@ final class ConsumerRunner {
   }
 
   ConsumerRunner(
-      ConsumerPlan plan,
-      Workspace workspace,
-      Lake lake,
-      LocalFlink flink,
-      Terminal terminal,
-      boolean follow) {
+      ConsumerPlan plan, JobSite site, LocalFlink flink, Terminal terminal, boolean follow) {
     this.plan = plan;
-    this.workspace = workspace;
-    this.lake = lake;
+    this.site = site;
     this.flink = flink;
     this.terminal = terminal;
     this.follow = follow;
@@ -69,6 +63,10 @@ final class ConsumerRunner {
     } catch (Exception failure) {
       LOG.warn("Consumer {} stopped", name(), failure);
       stop();
+      if (Failures.find(failure, PlanOutdated.class).isPresent()
+          && ++replans <= Run.SAME_REPLANS_MAX) {
+        return false;
+      }
       problem = Optional.of("Consumer " + name() + ": " + Failures.explain(failure).getMessage());
       if (follow) {
         terminal.say(backoff.failed("Consumer " + name(), failure));
@@ -79,12 +77,14 @@ final class ConsumerRunner {
 
   private boolean advance(Commit upstream) throws Exception {
     if (attempt == null) {
-      ConsumerJob job =
-          ConsumerJob.prepare(plan, lake, workspace.checkpoints("consumers/" + name()));
-      attempt = new Attempt(job, new JobRunner("Consumer " + name(), job.job(), lake, terminal));
+      ConsumerJob job = ConsumerJob.prepare(plan, site);
+      attempt =
+          new Attempt(job, new JobRunner("Consumer " + name(), job.job(), site.lake(), terminal));
       caughtUp = false;
       if (follow || attempt.reflecting(upstream).isEmpty()) {
         attempt.runner().start(flink, job::build);
+      } else {
+        attempt.runner().tidy();
       }
     }
     JobRunner runner = attempt.runner();
@@ -103,8 +103,9 @@ final class ConsumerRunner {
       runner.stop();
     }
     // The job delivers only what it commits, and a destination may be new, behind or deleted.
-    plan.delivery().run(lake, reached.get());
+    plan.delivery().run(site.lake(), reached.get());
     caughtUp = true;
+    replans = 0;
     problem = Optional.empty();
     backoff.reset();
     return true;

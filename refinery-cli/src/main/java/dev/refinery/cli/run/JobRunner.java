@@ -2,16 +2,22 @@ package dev.refinery.cli.run;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.cli.flink.RunningJob;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.Resume;
+import dev.refinery.lake.maintain.Maintenance;
+import java.time.Instant;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -22,12 +28,14 @@ final class JobRunner {
   private final String name;
   private final JobPlan plan;
   private final Terminal terminal;
+  private final Lake lake;
   private final CommitLog log;
   private @Nullable RunningJob job;
 
   JobRunner(String name, JobPlan plan, Lake lake, Terminal terminal) {
     this.name = name;
     this.plan = plan;
+    this.lake = lake;
     this.terminal = terminal;
     log = CommitLog.ensure(lake, plan.commits().log());
   }
@@ -46,8 +54,29 @@ final class JobRunner {
     job = flink.submit(name, plan, build);
   }
 
+  /** Does the job's maintenance for it, when it is up to date and need not start. */
+  void tidy() {
+    new Maintenance(lake, plan.commits())
+        .sweepIfDue(new Maintenance.Uncommitted(Instant.now(), List.of()));
+  }
+
+  /** Throws what ended the job. Where its state was the cause, the next start is without it. */
   void requireAlive() {
-    requireNonNull(job).requireAlive();
+    try {
+      requireNonNull(job).requireAlive();
+    } catch (CompletionException failure) {
+      boolean unreadable =
+          plan.resume() instanceof Resume.FromCheckpoint && Failures.isRestoreFailure(failure);
+      if (unreadable || Failures.find(failure, PlanOutdated.class).isPresent()) {
+        plan.checkpoints().discard(plan.resume().epoch()::equals);
+      }
+      if (unreadable) {
+        PlanOutdated outdated = new PlanOutdated("the checkpoint cannot be read");
+        outdated.addSuppressed(failure);
+        throw outdated;
+      }
+      throw failure;
+    }
   }
 
   Map<String, Long> accumulators() {

@@ -1,6 +1,9 @@
 package dev.refinery.cli.run;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
+import dev.refinery.cli.Counts;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.FileLander;
 import dev.refinery.job.RawLayer;
@@ -13,9 +16,9 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
 
 /** Lands the sources' new files, and remembers which ones it had to refuse. */
 final class Landings implements AutoCloseable {
@@ -26,7 +29,8 @@ final class Landings implements AutoCloseable {
   private final Terminal terminal;
   private final boolean follow;
   private final List<Source> sources;
-  private final FileLander lander;
+  private final KafkaAccess kafka;
+  private @Nullable FileLander lander;
   private final Map<String, String> refusals = new LinkedHashMap<>();
   private final Stopwatch sinceLast = Stopwatch.createStarted();
 
@@ -36,16 +40,17 @@ final class Landings implements AutoCloseable {
     this.terminal = terminal;
     this.follow = follow;
     sources = project.sources().stream().filter(source -> source.files() != null).toList();
-    lander = new FileLander(project, kafka.properties());
-    if (follow) {
-      lander.waitForQuietFiles(INTERVAL);
-    }
-    if (!sources.isEmpty()) {
-      lander.recover();
-    }
+    this.kafka = kafka;
   }
 
   void landNew() {
+    if (lander == null && !sources.isEmpty()) {
+      lander = new FileLander(project, kafka.properties());
+      if (follow) {
+        lander.waitForQuietFiles(INTERVAL);
+      }
+      lander.recover();
+    }
     sources.forEach(this::land);
     sinceLast.reset().start();
   }
@@ -63,26 +68,25 @@ final class Landings implements AutoCloseable {
   private void land(Source source) {
     AtomicLong landed = new AtomicLong();
     FileLander.Result result =
-        lander.land(
-            source,
-            RecordedColumns.of(lake, project.name(), source).columns(),
-            (name, sha256, file) -> RawLayer.keepFile(lake, project.name(), source, sha256, file),
-            records ->
-                terminal.progress(
-                    String.format(
-                        Locale.ROOT,
-                        "Landing %s: %,d records",
-                        source.name(),
-                        landed.addAndGet(records))));
+        requireNonNull(lander)
+            .land(
+                source,
+                RecordedColumns.of(lake, project.name(), source).columns(),
+                (name, sha256, file) ->
+                    RawLayer.keepFile(lake, project.name(), source, sha256, file),
+                records ->
+                    terminal.progress(
+                        "Landing "
+                            + source.name()
+                            + ": "
+                            + Counts.of(landed.addAndGet(records), "record")));
     if (result.files() > 0) {
       terminal.say(
-          String.format(
-              Locale.ROOT,
-              "Landed %s: %,d records from %,d %s",
-              source.name(),
-              result.records(),
-              result.files(),
-              result.files() == 1 ? "file" : "files"));
+          "Landed %s: %s from %s"
+              .formatted(
+                  source.name(),
+                  Counts.of(result.records(), "record"),
+                  Counts.of(result.files(), "file")));
     }
     String earlier = refusals.remove(source.name());
     result.refusal().ifPresent(refusal -> refusals.put(source.name(), refusal));
@@ -94,8 +98,12 @@ final class Landings implements AutoCloseable {
     }
   }
 
+  /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */
   @Override
   public void close() {
-    lander.close();
+    if (lander != null) {
+      lander.close();
+      lander = null;
+    }
   }
 }

@@ -4,10 +4,10 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
+import dev.refinery.cli.Counts;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
-import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
@@ -20,8 +20,6 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
-import dev.refinery.local.EmbeddedKafka;
-import dev.refinery.local.ProjectLock;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
@@ -39,110 +37,60 @@ import org.slf4j.LoggerFactory;
  */
 public final class Run {
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
-  private static final int SAME_REPLANS_MAX = 3;
+  static final int SAME_REPLANS_MAX = 3;
   static final long POLL_MILLIS = 50;
 
-  /** What the call asked for. */
-  public record Options(boolean follow, boolean acceptGaps) {}
+  /**
+   * What the call asked for.
+   *
+   * @param rebuild the sources to derive again from the raw layer
+   */
+  public record Options(boolean follow, boolean acceptGaps, Set<String> rebuild) {}
 
-  private final Workspace workspace;
   private final Project project;
   private final Terminal terminal;
   private final Options options;
-  private final Lake lake;
-  private final KafkaAccess kafka;
-  private final LocalFlink flink;
+  private final Services services;
   private final Landings landings;
   private final Summary summary;
   private final Backoff backoff = new Backoff();
-  private boolean gapsAccepted;
+  private final Multiset<String> replans = HashMultiset.create();
+
+  /** The options that concern the first commit, such as a rebuild, are spent once it is made. */
+  private boolean committed;
+
+  private long lastCommit;
 
   private Run(
-      Workspace workspace,
-      Terminal terminal,
-      Options options,
-      Lake lake,
-      KafkaAccess kafka,
-      LocalFlink flink,
-      Landings landings) {
-    this.workspace = workspace;
+      Project project, Terminal terminal, Options options, Services services, Landings landings) {
+    this.project = project;
     this.terminal = terminal;
     this.options = options;
-    this.lake = lake;
-    this.kafka = kafka;
-    this.flink = flink;
+    this.services = services;
     this.landings = landings;
-    project = workspace.project();
-    summary = new Summary(project, lake);
+    summary = new Summary(project, services.lake());
   }
 
   /** Returns the exit status. */
-  @SuppressWarnings("try")
   public static int execute(Workspace workspace, Terminal terminal, Options options)
       throws Exception {
     Project project = workspace.project();
-    Map<String, String> cluster = workspace.profile().kafka();
-    try (ProjectLock lock = ProjectLock.acquire(project.stateFolder());
-        EmbeddedKafka broker =
-            cluster.isEmpty()
-                ? EmbeddedKafka.start(
-                    project.stateFolder().resolve("kafka"), workspace.log("kafka"))
-                : null;
-        Lake lake = workspace.openLake();
-        LocalFlink flink = new LocalFlink(workspace)) {
-      KafkaAccess kafka =
-          new KafkaAccess(
-              broker == null ? cluster : Map.of("bootstrap.servers", broker.bootstrapServers()));
-      Topics.ensure(kafka.properties(), project);
-      if (broker != null && options.follow()) {
-        terminal.out().println("Kafka is at " + broker.bootstrapServers());
-        project
-            .sources()
-            .forEach(
-                source ->
-                    terminal
-                        .out()
-                        .println("  " + source.name() + " reads the topic " + source.topic()));
-        terminal.out().flush();
-      }
-      try (Landings landings = new Landings(project, lake, kafka, terminal, options.follow())) {
-        return new Run(workspace, terminal, options, lake, kafka, flink, landings).supervise();
-      }
+    try (Services services = Services.open(workspace, terminal);
+        Landings landings =
+            new Landings(project, services.lake(), services.kafka(), terminal, options.follow())) {
+      return new Run(project, terminal, options, services, landings).supervise();
     }
   }
 
   private int supervise() throws Exception {
-    Multiset<String> replans = HashMultiset.create();
-    boolean thorough = false;
     boolean upToDate = false;
+    announceBroker();
     while (!upToDate && !terminal.stopRequested()) {
       try {
-        upToDate = attempt(thorough);
+        upToDate = attempt();
       } catch (RuntimeException failure) {
         LOG.warn("The job stopped", failure);
-        Optional<PlanOutdated> outdated = Failures.find(failure, PlanOutdated.class);
-        if (outdated.isPresent()) {
-          // The same reason at the same commit means that planning again has not helped.
-          String reason =
-              outdated.get().getMessage()
-                  + " at commit "
-                  + summary.lastCommit().map(Commit::id).orElse(0L);
-          replans.retainAll(Set.of(reason));
-          int earlier = replans.add(reason, 1);
-          if (earlier >= SAME_REPLANS_MAX) {
-            throw RefineryException.failed(
-                "The job cannot get past this: " + reason + ".", failure);
-          }
-          thorough = earlier > 0;
-          terminal.say("Planning again: " + outdated.get().getMessage() + ".");
-        } else if (options.follow() && Failures.find(failure, RefineryException.class).isEmpty()) {
-          terminal.say(backoff.failed("Phase 1", failure));
-          while (!backoff.isOver() && !terminal.stopRequested()) {
-            Thread.sleep(POLL_MILLIS);
-          }
-        } else {
-          throw failure;
-        }
+        recover(failure);
       }
     }
     landings.refusals().forEach(summary::problem);
@@ -152,12 +100,55 @@ public final class Run {
     return summary.print(terminal);
   }
 
+  private void announceBroker() {
+    Optional<String> broker = services.embeddedBroker();
+    if (options.follow() && broker.isPresent()) {
+      // Whoever reads the address may produce at once.
+      Topics.ensure(services.kafka().properties(), project);
+      terminal.out().println("Kafka is at " + broker.get());
+      project
+          .sources()
+          .forEach(
+              source ->
+                  terminal
+                      .out()
+                      .println("  " + source.name() + " reads the topic " + source.topic()));
+      terminal.out().flush();
+    }
+  }
+
+  /** Returns when another attempt is worth making. */
+  private void recover(RuntimeException failure) throws InterruptedException {
+    Optional<PlanOutdated> outdated = Failures.find(failure, PlanOutdated.class);
+    if (outdated.isPresent()) {
+      // The same reason at the same commit means that planning again has not helped.
+      String reason = outdated.get().getMessage() + " at commit " + lastCommit;
+      replans.retainAll(Set.of(reason));
+      replans.add(reason);
+      if (replans.size() > SAME_REPLANS_MAX) {
+        throw RefineryException.failed("The job cannot get past this: " + reason + ".", failure);
+      }
+      terminal.say("Planning again: " + outdated.get().getMessage() + ".");
+    } else if (options.follow() && Failures.mayPass(failure)) {
+      landings.close();
+      terminal.say(backoff.failed("Phase 1", failure));
+      while (!backoff.isOver() && !terminal.stopRequested()) {
+        Thread.sleep(POLL_MILLIS);
+      }
+    } else {
+      throw failure;
+    }
+  }
+
   /** Returns whether everything is up to date; when following, it returns only to stop. */
-  private boolean attempt(boolean thorough) throws Exception {
+  private boolean attempt() throws Exception {
+    Lake lake = services.lake();
+    KafkaAccess kafka = services.kafka();
+    services.requireOwnership();
     Topics.ensure(kafka.properties(), project);
     landings.landNew();
     terminal.progress("Reading new records for their types");
-    Survey survey = Survey.of(project, lake, kafka, thorough);
+    Survey survey = Survey.of(project, lake, kafka, replans.size() > 1);
     requireNoGaps(survey);
     PurePlan plan = PurePlan.of(project, survey.columns());
     List<ConsumerPlan> consumerPlans =
@@ -165,14 +156,24 @@ public final class Run {
             .map(c -> ConsumerPlan.of(project, c, plan.inputs(), plan.waiting()))
             .toList();
     summary.planned(survey, plan, consumerPlans);
-    MainJob main = MainJob.prepare(plan, lake, survey, workspace.checkpoints("main"));
+    MainJob main =
+        MainJob.prepare(
+            plan,
+            services.site("main"),
+            survey,
+            consumerPlans.stream().map(ConsumerPlan::log).toList(),
+            committed ? Set.of() : options.rebuild());
     List<ConsumerRunner> consumers =
         consumerPlans.stream()
             .filter(consumer -> !consumer.tables().ready().isEmpty())
             .map(
                 consumer ->
                     new ConsumerRunner(
-                        consumer, workspace, lake, flink, terminal, options.follow()))
+                        consumer,
+                        services.site("consumers/" + consumer.name()),
+                        services.flink(),
+                        terminal,
+                        options.follow()))
             .toList();
     JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
     try {
@@ -180,7 +181,8 @@ public final class Run {
       if (reached.isEmpty()) {
         return false;
       }
-      gapsAccepted = true;
+      committed = true;
+      lastCommit = reached.get().id();
       backoff.reset();
       if (options.follow()) {
         follow(job, consumers, reached.get());
@@ -189,9 +191,6 @@ public final class Run {
       job.stop();
       return deliver(consumers, job.last().orElseThrow());
     } finally {
-      if (terminal.stopRequested()) {
-        job.commitNow();
-      }
       job.stop();
       consumers.forEach(ConsumerRunner::stop);
       consumers.forEach(consumer -> consumer.problem().ifPresent(summary::problem));
@@ -200,7 +199,7 @@ public final class Run {
 
   /** The option covers the gaps that the operator was told of, not those that open later. */
   private void requireNoGaps(Survey survey) {
-    if (!survey.gaps().isEmpty() && (!options.acceptGaps() || gapsAccepted)) {
+    if (!survey.gaps().isEmpty() && (!options.acceptGaps() || committed)) {
       throw RefineryException.failed(
           survey.gaps().stream().map(Gap::describe).collect(joining(".\n"))
               + ".\nTo go on without those records, and list the gap in "
@@ -214,7 +213,13 @@ public final class Run {
   private Optional<Commit> catchUp(JobRunner job, MainJob main, Survey survey) throws Exception {
     Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
     if (options.follow() || job.last().filter(covers).isEmpty()) {
-      job.start(flink, env -> main.build(env, kafka));
+      job.start(services.flink(), env -> main.build(env, services.kafka()));
+      if (!main.replayed().isEmpty()) {
+        terminal.say(
+            "Reading the raw layer from its start: " + String.join(", ", main.replayed()) + ".");
+      }
+    } else {
+      job.tidy();
     }
     long records = survey.end().records() - survey.start().records();
     while (!terminal.stopRequested()) {
@@ -222,6 +227,7 @@ public final class Run {
       if (reached.isPresent()) {
         return reached;
       }
+      services.requireBrokerAlive();
       Map<String, Long> accumulators = job.accumulators();
       terminal.progress(
           String.format(
@@ -234,6 +240,7 @@ public final class Run {
       }
       Thread.sleep(POLL_MILLIS);
     }
+    job.commitNow();
     return Optional.empty();
   }
 
@@ -259,14 +266,16 @@ public final class Run {
     Commit shown = first;
     while (!terminal.stopRequested()) {
       job.requireAlive();
+      services.requireBrokerAlive();
       consumers.forEach(consumer -> consumer.step(first));
       landings.landNewNowAndThen();
       Commit last = job.last().orElseThrow();
       long records = last.offsets().records() - shown.offsets().records();
       if (records > 0) {
-        terminal.say(String.format(Locale.ROOT, "Commit %d: %,d new records", last.id(), records));
+        terminal.say("Commit " + last.id() + ": " + Counts.of(records, "new record"));
       }
       shown = last;
+      lastCommit = last.id();
       Thread.sleep(4 * POLL_MILLIS);
     }
     job.commitNow();

@@ -2,6 +2,7 @@ package dev.refinery.cli.verify;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.cli.Counts;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.rows.RowHasher;
 import dev.refinery.lake.rows.RowKey;
@@ -55,9 +56,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
         name -> (Long) checksums.getOrDefault(name + " " + stored.name(), 0L);
     if (value.apply("hash expected").equals(value.apply("hash stored"))
         && value.apply("rows expected").equals(value.apply("rows stored"))) {
-      return new Verdict(
-          true,
-          String.format(Locale.ROOT, "%s: %,d rows", stored.name(), value.apply("rows stored")));
+      return new Verdict(true, stored.name() + ": " + Counts.of(value.apply("rows stored"), "row"));
     }
     Twins twins = another.get();
     List<RowData> surplus =
@@ -73,9 +72,9 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
         false,
         String.format(
             Locale.ROOT,
-            "%s: %,d rows where batch gives %,d; it differs at %s",
+            "%s: %s where batch gives %,d; it differs at %s",
             stored.name(),
-            value.apply("rows stored"),
+            Counts.of(value.apply("rows stored"), "row"),
             value.apply("rows expected"),
             surplus.stream()
                 .map(row -> row.getString(1).toString())

@@ -13,6 +13,7 @@ import dev.refinery.sql.TablePlan;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
+import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -34,8 +35,9 @@ final class Twins {
     return env;
   }
 
-  SourceTwin source(SourcePlan source, TableVersion raw) {
-    return sources.computeIfAbsent(source.name(), name -> new SourceTwin(env, source, raw));
+  SourceTwin source(SourcePlan source, Function<TableName, TableVersion> stored) {
+    return sources.computeIfAbsent(
+        source.name(), name -> new SourceTwin(env, project.name(), source, stored));
   }
 
   DataStream<RowData> derived(TablePlan table, Map<TableName, TableVersion> inputs) {

@@ -1,5 +1,8 @@
 package dev.refinery.cli.verify;
 
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.cli.Counts;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.OffsetAudit;
@@ -12,7 +15,9 @@ import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.rows.RowKey;
 import dev.refinery.model.Consumer;
@@ -24,13 +29,13 @@ import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.jspecify.annotations.Nullable;
 
@@ -82,6 +87,11 @@ public final class Verifier {
 
   private void addPure(PurePlan plan, Commit commit) {
     Map<TableName, TableVersion> inputs = new HashMap<>();
+    Map<TableName, TableVersion> opened = new HashMap<>();
+    Function<TableName, TableVersion> asOf =
+        name ->
+            opened.computeIfAbsent(
+                name, unused -> TableVersion.asOf(lake, name, Optional.of(commit)));
     List<Function<Twins, DataStream<RowData>>> rejects = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
       TableName rawName = TableName.raw(project.name(), source.name());
@@ -89,18 +99,29 @@ public final class Verifier {
         verdicts.add(outOfDate(rawName));
         continue;
       }
-      TableVersion raw = TableVersion.asOf(lake, rawName, Optional.of(commit));
+      TableVersion raw = asOf.apply(rawName);
       Offsets read = commit.offsets().of(source.name());
       List<String> unaccounted = OffsetAudit.unaccounted(raw, read);
       unaccounted.forEach(problem -> verdicts.add(new Verdict(false, problem)));
       if (unaccounted.isEmpty()) {
+        long expired =
+            ExpiredRecords.of(raw.table()).partitions().stream()
+                .mapToLong(ExpiredRecords.Prefix::records)
+                .sum();
+        String trusted =
+            expired == 0
+                ? ""
+                : "; " + Counts.of(expired, "record") + " expired, whose rows are taken on trust";
         verdicts.add(
             new Verdict(
                 true,
-                String.format(
-                    Locale.ROOT, "%s: %,d records, each offset once", rawName, read.records())));
+                rawName
+                    + ": "
+                    + Counts.of(read.records(), "record")
+                    + ", each offset once"
+                    + trusted));
       }
-      rejects.add(twins -> twins.source(source, raw).rejects());
+      rejects.add(twins -> twins.source(source, asOf).rejects());
       if (source.waiting() == null) {
         RowKey key = source.source().keyed() ? source.key() : RowKey.of(source.columns(), POSITION);
         stored(pure(source.name()), source.columns(), commit)
@@ -108,14 +129,14 @@ public final class Verifier {
                 table -> {
                   inputs.put(table.name(), table);
                   comparisons.add(
-                      new Comparison(table, key, twins -> twins.source(source, raw).rows()));
+                      new Comparison(table, key, twins -> twins.source(source, asOf).rows()));
                 });
       }
     }
     if (!rejects.isEmpty()) {
       comparisons.add(
           new Comparison(
-              TableVersion.asOf(lake, TableName.rejects(project.name()), Optional.of(commit)),
+              asOf.apply(TableName.rejects(project.name())),
               RowKey.of(
                   SourceTwin.REJECT_COLUMNS,
                   List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET)),
@@ -141,8 +162,9 @@ public final class Verifier {
     Map<TableName, TableVersion> inputs = new HashMap<>();
     for (TableName name : plan.reads().keySet()) {
       if (commit.has(name)) {
-        TableVersion.at(name, lake.load(name), commit.snapshot(name))
-            .ifPresent(table -> inputs.put(name, table));
+        Optional<TableVersion> read = TableVersion.at(name, lake.load(name), commit.snapshot(name));
+        // Where another engine has expired that snapshot, the head may still hold the same rows.
+        read.or(() -> sameRows(name, commit)).ifPresent(table -> inputs.put(name, table));
       }
     }
     boolean complete = true;
@@ -158,6 +180,13 @@ public final class Verifier {
         deliveries.add(new Verdict(true, plan.name() + ": its destinations equal its tables"));
       }
     }
+  }
+
+  private Optional<TableVersion> sameRows(TableName name, Commit consumed) {
+    Table table = lake.load(name);
+    return Stamp.newest(table)
+        .filter(stamp -> stamp.commit() <= requireNonNull(consumed.upstreamCommit()))
+        .map(stamp -> TableVersion.head(name, table));
   }
 
   /** Also adds the table to {@code inputs}, under the bare name by which later SQL reads it. */

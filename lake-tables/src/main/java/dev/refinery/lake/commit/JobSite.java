@@ -1,0 +1,13 @@
+package dev.refinery.lake.commit;
+
+import dev.refinery.lake.Lake;
+import dev.refinery.model.Housekeeping;
+
+/**
+ * Where and as whom a job runs.
+ *
+ * @param owner the name under which this process has claimed the job's log
+ * @param checkpoints the folder of this job's checkpoints
+ */
+public record JobSite(
+    Lake lake, String owner, String checkpoints, int parallelism, Housekeeping housekeeping) {}

@@ -1,0 +1,128 @@
+package dev.refinery.lake.maintain;
+
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableChange;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.write.TableFiles;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Objects;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.OverwriteFiles;
+import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+import org.apache.iceberg.types.Conversions;
+import org.apache.iceberg.types.Types;
+
+/** Maintains a table that no index points into, so that its files can change at any time. */
+record AppendedTable(TableName name, Table table) {
+
+  /** Merges small files. */
+  void compact() {
+    List<StoredFile> chosen = CompactionPolicy.choose(files(table.newScan()), table.spec(), 0);
+    if (chosen.isEmpty()) {
+      return;
+    }
+    TableChange change = new TableChange(name, table, stamp());
+    RewriteFiles rewrite = change.transaction().newRewrite().validateFromSnapshot(head());
+    chosen.forEach(file -> rewrite.deleteFile(file.data()));
+    copy(chosen, row -> true).forEach(rewrite::addFile);
+    change.add(rewrite);
+    change.commit();
+  }
+
+  /**
+   * Deletes the rows whose time in {@code column} is before {@code cutoff}, once the oldest is
+   * {@code slack} past it, so that a file is not written again for every row that comes of age.
+   *
+   * @param expired sees each deleted row
+   * @param beforeCommit may add to the same transaction
+   */
+  void expire(
+      String column,
+      Instant cutoff,
+      Duration slack,
+      Consumer<RowData> expired,
+      Consumer<TableChange> beforeCommit) {
+    int field = table.schema().findField(column).fieldId();
+    Function<StoredFile, Instant> oldest =
+        file ->
+            org.apache.iceberg.util.DateTimeUtil.timestamptzFromMicros(
+                    Conversions.<Long>fromByteBuffer(
+                        Types.LongType.get(), file.data().lowerBounds().get(field)))
+                .toInstant();
+    List<StoredFile> due =
+        files(table.newScan().includeColumnStats(List.of(column))).stream()
+            .filter(file -> oldest.apply(file).isBefore(cutoff))
+            .toList();
+    if (due.stream().noneMatch(file -> oldest.apply(file).isBefore(cutoff.minus(slack)))) {
+      return;
+    }
+    int position = FlinkSchemaUtil.convert(table.schema()).getFieldIndex(column);
+    AtomicLong deleted = new AtomicLong();
+    List<DataFile> kept =
+        copy(
+            due,
+            row -> {
+              boolean keep = !row.getTimestamp(position, 6).toInstant().isBefore(cutoff);
+              if (!keep) {
+                deleted.incrementAndGet();
+                expired.accept(row);
+              }
+              return keep;
+            });
+    TableChange change =
+        new TableChange(name, table, stamp().withRows(stamp().rows() - deleted.get()));
+    OverwriteFiles overwrite = change.transaction().newOverwrite();
+    due.forEach(file -> overwrite.deleteFile(file.data()));
+    kept.forEach(overwrite::addFile);
+    change.add(overwrite);
+    beforeCommit.accept(change);
+    change.commit();
+  }
+
+  private List<DataFile> copy(List<StoredFile> files, Predicate<RowData> keep) {
+    RowReader reader = new RowReader(table, table.schema());
+    try (TableFiles writer = new TableFiles(name, table, reader.columns())) {
+      for (StoredFile file : files) {
+        reader.read(
+            file.task(table),
+            row -> {
+              if (keep.test(row)) {
+                writer.append(row);
+              }
+            });
+      }
+      return writer.finish().dataFiles();
+    }
+  }
+
+  /** Oldest first, so that merged files keep their rows in the order of arrival. */
+  private List<StoredFile> files(TableScan scan) {
+    return TableVersion.tasks(scan.useSnapshot(head())).stream()
+        .sorted(
+            Comparator.comparingLong(
+                task -> Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L)))
+        .map(task -> new StoredFile(task.file(), task.deletes()))
+        .toList();
+  }
+
+  private long head() {
+    return table.currentSnapshot().snapshotId();
+  }
+
+  private Stamp stamp() {
+    return Stamp.newest(table).orElseThrow();
+  }
+}

@@ -1,0 +1,60 @@
+package dev.refinery.lake.maintain;
+
+import dev.refinery.lake.Json;
+import dev.refinery.model.PositionColumns;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+
+/** The records that retention has taken from a raw table: the start of each partition. */
+public record ExpiredRecords(List<Prefix> partitions) implements Serializable {
+  private static final String PROPERTY = "refinery.expired";
+
+  /** The {@code records} records before {@code endOffset} are gone. */
+  public record Prefix(int partition, long endOffset, long records) implements Serializable {}
+
+  public static ExpiredRecords of(Table raw) {
+    return new ExpiredRecords(
+        List.of(Json.read(raw.properties().getOrDefault(PROPERTY, "[]"), Prefix[].class)));
+  }
+
+  public boolean isEmpty() {
+    return partitions.isEmpty();
+  }
+
+  public Prefix of(int partition) {
+    return partitions.stream()
+        .filter(prefix -> prefix.partition() == partition)
+        .findFirst()
+        .orElse(new Prefix(partition, 0, 0));
+  }
+
+  /** A partition's highest timestamp so far never falls, so what expires by it is a prefix. */
+  static void expire(AppendedTable raw, Instant cutoff, Duration slack) {
+    RowType columns = FlinkSchemaUtil.convert(raw.table().schema());
+    int partition = columns.getFieldIndex(PositionColumns.PARTITION);
+    int offset = columns.getFieldIndex(PositionColumns.OFFSET);
+    Map<Integer, Prefix> gone = new TreeMap<>();
+    of(raw.table()).partitions.forEach(prefix -> gone.put(prefix.partition(), prefix));
+    raw.expire(
+        PositionColumns.MAX_TIMESTAMP,
+        cutoff,
+        slack,
+        row ->
+            gone.merge(
+                row.getInt(partition),
+                new Prefix(row.getInt(partition), row.getLong(offset) + 1, 1),
+                (a, b) ->
+                    new Prefix(
+                        a.partition(),
+                        Math.max(a.endOffset(), b.endOffset()),
+                        a.records() + b.records())),
+        change -> change.set(PROPERTY, Json.write(gone.values())));
+  }
+}

@@ -1,0 +1,177 @@
+package dev.refinery.lake.maintain;
+
+import com.google.common.collect.HashMultiset;
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Multiset;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.ReadClaims;
+import dev.refinery.lake.Standing;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.CommitPlan;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.write.Target;
+import dev.refinery.model.Housekeeping;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateProperties;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Looks after one job's tables between its commits, so that it never conflicts with one. Tables
+ * with an index are compacted by their writers instead.
+ */
+public final class Maintenance {
+  private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
+  private static final String SWEPT = "refinery.swept-at";
+  private static final String ORPHANS_SWEPT = "refinery.orphans-swept-at";
+  private static final Duration SWEEP_INTERVAL_MAX = Duration.ofMinutes(10);
+
+  /** Something is deleted at most this fraction of its retention late. */
+  private static final int SWEEPS_PER_RETENTION = 8;
+
+  private final Lake lake;
+  private final CommitPlan plan;
+  private final Housekeeping retain;
+  private final Duration sweepInterval;
+  private final Multiset<TableName> filesSinceCompaction = HashMultiset.create();
+  private final Set<TableName> compacted = new HashSet<>();
+
+  /**
+   * The files that a running job has written but not committed.
+   *
+   * @param since its writers may hold any file that was created after this
+   * @param reported the older ones, which the committer knows
+   */
+  public record Uncommitted(Instant since, Collection<String> reported) {}
+
+  public Maintenance(Lake lake, CommitPlan plan) {
+    this.lake = lake;
+    this.plan = plan;
+    retain = plan.housekeeping();
+    Duration shortest =
+        Stream.concat(
+                Stream.of(retain.snapshots(), retain.commits(), retain.orphans()),
+                plan.targets().stream().flatMap(target -> Stream.ofNullable(target.retention())))
+            .min(Comparator.naturalOrder())
+            .orElseThrow();
+    sweepInterval =
+        com.google.common.collect.Comparators.min(
+            shortest.dividedBy(SWEEPS_PER_RETENTION), SWEEP_INTERVAL_MAX);
+  }
+
+  /** Merges the small files of the tables that a commit has added to. */
+  public void afterCommit(List<Report.Files> files) {
+    files.forEach(
+        written -> filesSinceCompaction.add(written.table(), (int) written.files().count()));
+    filesSinceCompaction.add(plan.log());
+    Stream.concat(
+            plan.targets().stream().filter(target -> !target.indexed()).map(Target::name),
+            Stream.of(plan.log()))
+        // Many short runs each add a file or two, so the first commit of a run takes a look too.
+        .filter(
+            name ->
+                filesSinceCompaction.count(name)
+                    >= (compacted.contains(name) ? CompactionPolicy.FILES_PER_MERGE : 1))
+        .forEach(
+            name -> {
+              compacted.add(name);
+              filesSinceCompaction.setCount(name, 0);
+              attempt(name, table -> ifOurs(name, table, AppendedTable::compact));
+            });
+  }
+
+  /** Deletes what has outlived its retention, if it is time to look. */
+  public void sweepIfDue(Uncommitted uncommitted) {
+    Instant now = Instant.now();
+    Table log = lake.load(plan.log());
+    if (!isDue(log, SWEPT, sweepInterval, now)) {
+      return;
+    }
+    boolean orphans =
+        isDue(log, ORPHANS_SWEPT, retain.orphans().dividedBy(SWEEPS_PER_RETENTION), now);
+    Instant orphanCutoff =
+        com.google.common.collect.Comparators.min(now.minus(retain.orphans()), uncommitted.since());
+    expireRows(now);
+    Set<Long> claimed = new HashSet<>();
+    plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
+    for (TableName name :
+        Iterables.concat(Lists.transform(plan.targets(), Target::name), List.of(plan.log()))) {
+      attempt(
+          name,
+          table -> {
+            UnusedFiles unused = new UnusedFiles(table);
+            unused.expireSnapshots(now.minus(retain.snapshots()), claimed);
+            if (orphans) {
+              unused.deleteOrphans(orphanCutoff, uncommitted.reported());
+            }
+          });
+    }
+    UpdateProperties swept = lake.load(plan.log()).updateProperties().set(SWEPT, now.toString());
+    (orphans ? swept.set(ORPHANS_SWEPT, now.toString()) : swept).commit();
+  }
+
+  private void expireRows(Instant now) {
+    for (Target target : plan.targets()) {
+      Duration retention = target.retention();
+      if (retention != null) {
+        Instant cutoff = now.minus(retention);
+        attempt(
+            target.name(),
+            table -> {
+              ifOurs(
+                  target.name(),
+                  table,
+                  raw ->
+                      ExpiredRecords.expire(
+                          raw, cutoff, retention.dividedBy(SWEEPS_PER_RETENTION)));
+              new UnusedFiles(table)
+                  .olderThan(Target.LANDED_FILES, cutoff)
+                  .forEach(table.io()::deleteFile);
+            });
+      }
+    }
+    // The last commit stays, however old: it is where a restart goes on.
+    Instant last = CommitLog.last(lake, plan.log()).orElseThrow().committedAt();
+    Instant cutoff = com.google.common.collect.Comparators.min(now.minus(retain.commits()), last);
+    Duration slack = retain.commits().dividedBy(SWEEPS_PER_RETENTION);
+    attempt(
+        plan.log(),
+        table ->
+            ifOurs(
+                plan.log(),
+                table,
+                log -> log.expire(CommitLog.COMMITTED_AT, cutoff, slack, row -> {}, change -> {})));
+  }
+
+  /** A stamp on a table whose rows another writer has changed would vouch for them. */
+  private static void ifOurs(
+      TableName name, Table table, java.util.function.Consumer<AppendedTable> work) {
+    if (Standing.of(table) != Standing.CHANGED) {
+      work.accept(new AppendedTable(name, table));
+    }
+  }
+
+  /** A table that could not be tidied is still right, so the job goes on and tries again later. */
+  private void attempt(TableName name, java.util.function.Consumer<Table> work) {
+    try {
+      work.accept(lake.load(name));
+    } catch (RuntimeException e) {
+      LOG.warn("Maintenance of {} failed", name, e);
+    }
+  }
+
+  private static boolean isDue(Table log, String property, Duration interval, Instant now) {
+    String last = log.properties().get(property);
+    return last == null || !Instant.parse(last).plus(interval).isAfter(now);
+  }
+}

@@ -1,0 +1,34 @@
+package dev.refinery.lake.maintain;
+
+import java.io.Serializable;
+import java.util.List;
+import org.apache.iceberg.BaseFileScanTask;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.PartitionSpecParser;
+import org.apache.iceberg.SchemaParser;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.expressions.ResidualEvaluator;
+
+/** A data file with the position delete files that apply to it. */
+public record StoredFile(DataFile data, List<DeleteFile> deletes) implements Serializable {
+
+  public long deletedRows() {
+    return deletes.stream().mapToLong(DeleteFile::recordCount).sum();
+  }
+
+  public long liveRows() {
+    return data.recordCount() - deletedRows();
+  }
+
+  public FileScanTask task(Table table) {
+    return new BaseFileScanTask(
+        data,
+        deletes.toArray(DeleteFile[]::new),
+        SchemaParser.toJson(table.schema()),
+        PartitionSpecParser.toJson(table.specs().get(data.specId())),
+        ResidualEvaluator.unpartitioned(Expressions.alwaysTrue()));
+  }
+}

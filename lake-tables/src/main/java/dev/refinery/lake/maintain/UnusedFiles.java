@@ -1,0 +1,93 @@
+package dev.refinery.lake.maintain;
+
+import com.google.common.collect.Streams;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.iceberg.ExpireSnapshots;
+import org.apache.iceberg.ManifestFile;
+import org.apache.iceberg.ReachableFileUtil;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
+import org.apache.iceberg.io.SupportsPrefixOperations;
+
+/** Deletes what a table has stopped needing: old snapshots, and files that no snapshot names. */
+record UnusedFiles(Table table) {
+
+  /**
+   * A snapshot's age counts from when the next one replaced it, since a reader may have opened it
+   * just before then.
+   */
+  void expireSnapshots(Instant cutoff, Set<Long> claimed) {
+    List<Snapshot> snapshots =
+        Streams.stream(table.snapshots())
+            .sorted(Comparator.comparingLong(Snapshot::sequenceNumber))
+            .toList();
+    Set<Long> spared = new HashSet<>(claimed);
+    table.refs().values().forEach(ref -> spared.add(ref.snapshotId()));
+    List<Long> due = new ArrayList<>();
+    for (int i = 0; i + 1 < snapshots.size(); i++) {
+      if (snapshots.get(i + 1).timestampMillis() < cutoff.toEpochMilli()
+          && !spared.contains(snapshots.get(i).snapshotId())) {
+        due.add(snapshots.get(i).snapshotId());
+      }
+    }
+    if (!due.isEmpty()) {
+      // Iceberg's own age limit would take a claimed snapshot too.
+      ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0);
+      due.forEach(expiry::expireSnapshotId);
+      expiry.commit();
+    }
+  }
+
+  /** Compares by file name, as engines spell the same folder in different ways. */
+  void deleteOrphans(Instant cutoff, Collection<String> uncommitted) {
+    List<String> old = new ArrayList<>(olderThan("data", cutoff));
+    old.addAll(olderThan("metadata", cutoff));
+    if (old.isEmpty()) {
+      return;
+    }
+    table.refresh();
+    Set<String> used =
+        Stream.concat(uncommitted.stream(), reachable().stream())
+            .map(UnusedFiles::fileName)
+            .collect(Collectors.toSet());
+    old.stream().filter(file -> !used.contains(fileName(file))).forEach(table.io()::deleteFile);
+  }
+
+  /** The files in one of the table's folders; none where the storage cannot list. */
+  List<String> olderThan(String folder, Instant cutoff) {
+    if (!(table.io() instanceof SupportsPrefixOperations storage)) {
+      return List.of();
+    }
+    return Streams.stream(storage.listPrefix(table.location() + "/" + folder + "/"))
+        .filter(file -> file.createdAtMillis() < cutoff.toEpochMilli())
+        .map(FileInfo::location)
+        .toList();
+  }
+
+  private List<String> reachable() {
+    List<String> files = new ArrayList<>(ReachableFileUtil.metadataFileLocations(table, false));
+    files.addAll(ReachableFileUtil.manifestListLocations(table));
+    files.addAll(ReachableFileUtil.statisticsFilesLocations(table));
+    files.add(ReachableFileUtil.versionHintLocation(table));
+    Set<ManifestFile> manifests = new HashSet<>();
+    table.snapshots().forEach(snapshot -> manifests.addAll(snapshot.allManifests(table.io())));
+    for (ManifestFile manifest : manifests) {
+      files.add(manifest.path());
+      Manifests.forEachFile(table, manifest, file -> files.add(file.location()));
+    }
+    return files;
+  }
+
+  private static String fileName(String location) {
+    return location.substring(location.lastIndexOf('/') + 1);
+  }
+}

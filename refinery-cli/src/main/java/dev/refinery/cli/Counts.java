@@ -1,0 +1,13 @@
+package dev.refinery.cli;
+
+import java.util.Locale;
+
+/** Numbers of things, as messages give them. */
+public final class Counts {
+  private Counts() {}
+
+  /** Such as {@code 1 file} or {@code 1,200 files}. */
+  public static String of(long count, String noun) {
+    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+  }
+}

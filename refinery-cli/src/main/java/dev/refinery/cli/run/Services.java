@@ -1,0 +1,134 @@
+package dev.refinery.cli.run;
+
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.JobSite;
+import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.local.ProjectLock;
+import dev.refinery.model.Project;
+import java.io.File;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run holds from its start to its end: the project's lock, its broker, catalog and Flink.
+ */
+final class Services implements AutoCloseable {
+  /** The project's lock is all the fence that an embedded catalog needs. */
+  private static final String EMBEDDED_OWNER = "embedded";
+
+  private final Workspace workspace;
+  private final String owner;
+  private final Deque<AutoCloseable> opened;
+  private final @Nullable EmbeddedKafka broker;
+  private final Lake lake;
+  private final LocalFlink flink;
+
+  private Services(Workspace workspace, boolean ownsProcess, Deque<AutoCloseable> opened)
+      throws IOException {
+    this.workspace = workspace;
+    this.opened = opened;
+    Path state = workspace.project().stateFolder();
+    opened.push(ProjectLock.acquire(state));
+    broker =
+        workspace.profile().kafka().isEmpty()
+            ? EmbeddedKafka.start(state.resolve("kafka"), workspace.log("kafka"))
+            : null;
+    if (broker != null) {
+      opened.push(broker);
+    }
+    File scratch = workspace.scratch().toFile();
+    FileUtils.deleteDirectory(scratch);
+    java.nio.file.Files.createDirectories(scratch.toPath());
+    opened.push(() -> FileUtils.deleteDirectoryQuietly(scratch));
+    // Libraries unpack some 100 MB into this folder, which a killed run would leave behind in /tmp.
+    // Flink reads the setting as a list, so the folder's path must not look like one.
+    if (ownsProcess && !scratch.getPath().matches(".*[,:].*")) {
+      System.setProperty("java.io.tmpdir", scratch.getPath());
+    }
+    lake = workspace.openLake();
+    opened.push(lake);
+    flink = new LocalFlink(workspace);
+    opened.push(flink);
+    owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
+    logs().forEach(log -> CommitLog.ensure(lake, log).claim(owner));
+  }
+
+  /** Starts the services, and takes the project's tables over from any other run. */
+  static Services open(Workspace workspace, Terminal terminal) throws IOException {
+    Deque<AutoCloseable> opened = new ArrayDeque<>();
+    try {
+      return new Services(workspace, terminal.ownsProcess(), opened);
+    } catch (IOException | RuntimeException e) {
+      IOUtils.closeAllQuietly(opened);
+      throw e;
+    }
+  }
+
+  Lake lake() {
+    return lake;
+  }
+
+  LocalFlink flink() {
+    return flink;
+  }
+
+  /** A job would wait for ever on an embedded broker that has died. */
+  void requireBrokerAlive() {
+    embeddedBroker();
+  }
+
+  /** Waits for the embedded broker to serve. */
+  KafkaAccess kafka() {
+    return new KafkaAccess(
+        embeddedBroker()
+            .map(address -> Map.of("bootstrap.servers", address))
+            .orElse(workspace.profile().kafka()));
+  }
+
+  Optional<String> embeddedBroker() {
+    return Optional.ofNullable(broker).map(EmbeddedKafka::bootstrapServers);
+  }
+
+  void requireOwnership() {
+    CommitLog.ensure(lake, TableName.commits(workspace.project().name())).requireOwner(owner);
+  }
+
+  JobSite site(String job) {
+    return new JobSite(
+        lake,
+        owner,
+        workspace.checkpoints(job),
+        flink.parallelism(),
+        workspace.project().housekeeping());
+  }
+
+  private List<TableName> logs() {
+    Project project = workspace.project();
+    return Stream.concat(
+            Stream.of(TableName.commits(project.name())),
+            project.consumers().stream()
+                .map(consumer -> TableName.commits(project.name(), consumer.name())))
+        .toList();
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(opened);
+  }
+}

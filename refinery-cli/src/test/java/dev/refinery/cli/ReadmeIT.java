@@ -1,0 +1,246 @@
+package dev.refinery.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.math.BigDecimal;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.TimeUnit;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+/** Does what the README says, through the launcher, on a copy of the example. */
+class ReadmeIT {
+  private static final Path HOME = Path.of(System.getProperty("refinery.home"));
+  private static final String EXAMPLE = "examples/retail";
+  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final long POLL_MILLIS = 100;
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** A line that starts with "$ ", its continuation lines, and all up to the next such line. */
+  private static final Pattern STEP =
+      Pattern.compile("^\\$ ((?:.*\\\\\\n)*.*)\\n((?:(?!\\$ ).*\\n)*)", Pattern.MULTILINE);
+
+  private static final String REVENUE =
+      """
+      SELECT d.calendar_month, p.product_name, c.customer_name, SUM(f.line_total) AS revenue
+      FROM fact_sales f
+      JOIN dim_date d USING (date_key)
+      JOIN dim_product p USING (product_key)
+      JOIN dim_customer c USING (customer_key)
+      GROUP BY 1, 2, 3
+      """;
+
+  private record Step(String command, String output) {}
+
+  private record Group(int month, String product, String customer) {}
+
+  private record Sale(
+      String order,
+      String line,
+      LocalDate day,
+      String product,
+      String customer,
+      String quantity,
+      BigDecimal total) {}
+
+  @Test
+  void theExcerptIsFromTheExample() throws IOException {
+    List<String> excerpt =
+        blocks("yaml").stream().flatMap(String::lines).filter(line -> !line.isBlank()).toList();
+
+    assertThat(excerpt).isNotEmpty();
+    assertThat(Files.readAllLines(HOME.resolve(EXAMPLE).resolve("refinery.yaml")))
+        .containsSubsequence(excerpt);
+  }
+
+  @Test
+  void theCommandsPrintWhatIsShownAndFillTheMartAndTheExport(@TempDir Path checkout)
+      throws IOException, InterruptedException, SQLException {
+    Path project = checkout.resolve(EXAMPLE);
+    copyAsCloned(HOME.resolve(EXAMPLE), project);
+    Files.createSymbolicLink(checkout.resolve("refinery"), HOME.resolve("refinery"));
+
+    for (Step step : steps()) {
+      assertThat(execute(step.command(), checkout)).as(step.command()).isEqualTo(step.output());
+    }
+
+    List<Sale> sales = salesIn(project.resolve("data"));
+    assertThat(sales).isNotEmpty();
+    checkMart(project.resolve(".refinery/mart.db"), sales);
+    checkExport(project.resolve("export/partner_sales"), sales);
+  }
+
+  private static List<String> blocks(String language) throws IOException {
+    return Pattern.compile("^```" + language + "\\n(.*?)^```$", Pattern.MULTILINE | Pattern.DOTALL)
+        .matcher(Files.readString(HOME.resolve("README.md")))
+        .results()
+        .map(block -> block.group(1))
+        .toList();
+  }
+
+  private static List<Step> steps() throws IOException {
+    return blocks("console").stream()
+        .flatMap(block -> STEP.matcher(block).results())
+        .map(step -> new Step(step.group(1), step.group(2)))
+        .toList();
+  }
+
+  /** Leaves out what someone who has followed the README in this checkout has added. */
+  private static void copyAsCloned(Path example, Path copy) throws IOException {
+    Path delivery = example.resolve("second-delivery");
+    List<Path> files = new ArrayList<>(List.of(example.resolve("refinery.yaml")));
+    for (String folder : List.of("tables", "consumers", "data", "second-delivery")) {
+      files.addAll(filesIn(example.resolve(folder)));
+    }
+    for (Path delivered : filesIn(delivery)) {
+      files.remove(example.resolve("data").resolve(delivery.relativize(delivered)));
+    }
+    for (Path file : files) {
+      Path target = copy.resolve(example.relativize(file));
+      Files.createDirectories(target.getParent());
+      Files.copy(file, target);
+    }
+  }
+
+  /** Returns the standard output of a command that succeeds and leaves no process behind. */
+  private static String execute(String command, Path folder)
+      throws IOException, InterruptedException {
+    Path out = folder.resolve("stdout");
+    Path err = folder.resolve("stderr");
+    Process shell =
+        new ProcessBuilder("bash", "-c", command)
+            .directory(folder.toFile())
+            .redirectOutput(out.toFile())
+            .redirectError(err.toFile())
+            .start();
+    // An orphan is no longer a descendant, so they are collected while the command runs.
+    Set<ProcessHandle> started = new HashSet<>(Set.of(shell.toHandle()));
+    try {
+      Instant deadline = Instant.now().plus(PATIENCE);
+      while (!shell.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
+        shell.descendants().forEach(started::add);
+        assertThat(Instant.now()).as("Still waiting for %s", command).isBefore(deadline);
+      }
+      assertThat(shell.exitValue()).as("%s%n%s", command, Files.readString(err)).isZero();
+      assertThat(started).as("The processes of %s", command).noneMatch(ProcessHandle::isAlive);
+      return Files.readString(out);
+    } finally {
+      started.forEach(ProcessHandle::destroyForcibly);
+    }
+  }
+
+  private static void checkMart(Path database, List<Sale> sales) throws SQLException {
+    Map<Group, Long> expectedCents = new HashMap<>();
+    for (Sale sale : sales) {
+      expectedCents.merge(
+          new Group(sale.day().getMonthValue(), sale.product(), sale.customer()),
+          sale.total().movePointRight(2).longValueExact(),
+          Long::sum);
+    }
+    Map<Group, Long> cents = new HashMap<>();
+    try (Connection connection = DriverManager.getConnection("jdbc:sqlite:" + database);
+        Statement statement = connection.createStatement();
+        ResultSet rows = statement.executeQuery(REVENUE)) {
+      while (rows.next()) {
+        // SQLite adds decimals up as doubles.
+        cents.put(
+            new Group(rows.getInt(1), rows.getString(2), rows.getString(3)),
+            Math.round(rows.getDouble("revenue") * 100));
+      }
+    }
+    assertThat(cents).containsExactlyInAnyOrderEntriesOf(expectedCents);
+  }
+
+  private static void checkExport(Path folder, List<Sale> sales) throws IOException {
+    JsonNode manifest = JSON.readTree(folder.resolve("manifest.json").toFile());
+    List<Map<String, String>> rows = new ArrayList<>();
+    for (JsonNode file : manifest.path("files")) {
+      csv(folder.resolve(file.asText())).forEach(row -> rows.add(row.toMap()));
+    }
+    assertThat(manifest.path("row_count").asInt()).isEqualTo(sales.size());
+    assertThat(rows)
+        .containsExactlyInAnyOrderElementsOf(sales.stream().map(ReadmeIT::exported).toList());
+  }
+
+  private static Map<String, String> exported(Sale sale) {
+    return Map.of(
+        "order_id", sale.order(),
+        "line", sale.line(),
+        "sold_on", sale.day().toString(),
+        "product_name", sale.product(),
+        "quantity", sale.quantity(),
+        "line_total", sale.total().toPlainString());
+  }
+
+  /** Works the sales out from the files alone, in which a key's later record is its newer one. */
+  private static List<Sale> salesIn(Path data) throws IOException {
+    Map<String, String> products = new HashMap<>();
+    for (Path file : filesIn(data.resolve("products"))) {
+      csv(file).forEach(row -> products.put(row.get("product_id"), row.get("product_name")));
+    }
+    Map<String, String> customers = new HashMap<>();
+    for (Path file : filesIn(data.resolve("customers"))) {
+      for (String line : Files.readAllLines(file)) {
+        JsonNode row = JSON.readTree(line);
+        customers.put(row.path("customer_id").asText(), row.path("customer_name").asText());
+      }
+    }
+    Map<List<String>, CSVRecord> lines = new HashMap<>();
+    for (Path file : filesIn(data.resolve("line_items"))) {
+      csv(file).stream()
+          .filter(row -> new BigDecimal(row.get("price")).signum() >= 0)
+          .forEach(row -> lines.put(List.of(row.get("order_id"), row.get("line")), row));
+    }
+    return lines.values().stream()
+        .filter(row -> !row.get("status").equals("void"))
+        .map(
+            row ->
+                new Sale(
+                    row.get("order_id"),
+                    row.get("line"),
+                    LocalDate.parse(row.get("sold_at").substring(0, "yyyy-MM-dd".length())),
+                    Objects.requireNonNull(products.get(row.get("product_id"))),
+                    Objects.requireNonNull(customers.get(row.get("customer_id"))),
+                    row.get("quantity"),
+                    new BigDecimal(row.get("price")).multiply(new BigDecimal(row.get("quantity")))))
+        .toList();
+  }
+
+  private static List<CSVRecord> csv(Path file) throws IOException {
+    try (CSVParser parser =
+        CSVParser.parse(file, UTF_8, CSVFormat.RFC4180.builder().setHeader().get())) {
+      return parser.getRecords();
+    }
+  }
+
+  private static List<Path> filesIn(Path folder) throws IOException {
+    try (Stream<Path> paths = Files.walk(folder)) {
+      return paths.filter(Files::isRegularFile).sorted().toList();
+    }
+  }
+}

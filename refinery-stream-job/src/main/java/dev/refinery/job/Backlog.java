@@ -1,0 +1,167 @@
+package dev.refinery.job;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.Standing;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.rows.RowShape;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.RefineryException;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.FileScanTask;
+
+/**
+ * What a job with empty state reads of one source before it turns to Kafka: the source's own tables
+ * as far as they can be trusted, and the raw layer from there on.
+ *
+ * @param from the tables stand for the records before these offsets
+ */
+record Backlog(List<Part> parts, Offsets from) implements Serializable {
+  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE);
+
+  enum Kind {
+    RAW,
+    ROWS,
+    TOMBSTONES,
+    REJECTS
+  }
+
+  record Part(Kind kind, RowReader reader, FileScanTask file) implements Serializable {}
+
+  /** Where the rows go. */
+  record Sinks(Consumer<RowData> raw, Consumer<RowData> rows, Consumer<RowData> rejects) {}
+
+  /** Chooses between the tables and the raw layer, or refuses where neither will do. */
+  static Backlog plan(Lake lake, String project, SourcePlan source, boolean rebuild) {
+    TableVersion raw = RawLayer.head(lake, project, source.source());
+    List<Part> everything = parts(Kind.RAW, raw, raw.files());
+    if (source.waiting() != null) {
+      return new Backlog(everything, Offsets.NONE);
+    }
+    Map<Kind, TableVersion> tables = new EnumMap<>(Kind.class);
+    names(project, source)
+        .forEach((kind, name) -> tables.put(kind, TableVersion.head(name, lake.load(name))));
+    TableVersion rows = requireNonNull(tables.get(Kind.ROWS));
+    Optional<Commit> last =
+        CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
+    if (ExpiredRecords.of(raw.table()).isEmpty()) {
+      boolean trusted =
+          tables.values().stream()
+              .allMatch(
+                  table ->
+                      source.isDefinitionOf(table.table())
+                          && Standing.of(table.table()) != Standing.CHANGED);
+      if (rebuild
+          || last.isEmpty()
+          || !trusted
+          || !rows.columns().getFields().equals(source.columns().getFields())) {
+        return new Backlog(everything, Offsets.NONE);
+      }
+    } else if (rebuild || !source.isDefinitionOf(rows.table())) {
+      throw RefineryException.failed(
+          "%s cannot be derived again%s: `retain` has let records expire from %s. %s"
+              .formatted(
+                  source.name(),
+                  rebuild ? "" : " under its changed key, order, pins or rules",
+                  raw.name(),
+                  rebuild
+                      ? "Name the sources to rebuild, without this one."
+                      : "Undo the change, or make it in a new source."));
+    }
+    Offsets from =
+        last.map(Commit::offsets)
+            .or(() -> Stamp.newest(rows.table()).map(Stamp::offsets))
+            .orElseThrow()
+            .of(source.name());
+    List<Part> parts = new ArrayList<>();
+    tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
+    parts.addAll(parts(Kind.RAW, raw, RawLayer.filesAfter(raw, from, source.name())));
+    return new Backlog(parts, from);
+  }
+
+  boolean replaysEverything() {
+    return !parts.isEmpty() && from.partitions().isEmpty();
+  }
+
+  private static Map<Kind, TableName> names(String project, SourcePlan source) {
+    Map<Kind, TableName> names = new EnumMap<>(Kind.class);
+    names.put(Kind.ROWS, TableName.pure(project, source.name()));
+    names.put(Kind.REJECTS, TableName.rejects(project));
+    if (source.source().keyed()) {
+      names.put(Kind.TOMBSTONES, TableName.tombstones(project, source.name()));
+    }
+    return names;
+  }
+
+  private static List<Part> parts(Kind kind, TableVersion table, List<FileScanTask> files) {
+    RowReader reader = new RowReader(table.table(), table.schema());
+    return files.stream().map(file -> new Part(kind, reader, file)).toList();
+  }
+
+  /**
+   * Reads one subtask's share. A table may be ahead of {@code from}, after a crash between two
+   * tables' commits. Versions of a key can be merged twice; other rows are left to the raw layer.
+   */
+  void read(SourcePlan source, TaskInfo task, Sinks sinks) {
+    for (int i = task.getIndexOfThisSubtask();
+        i < parts.size();
+        i += task.getNumberOfParallelSubtasks()) {
+      Part part = parts.get(i);
+      part.reader().read(part.file(), handler(part, source, sinks));
+    }
+  }
+
+  private Consumer<RowData> handler(Part part, SourcePlan source, Sinks sinks) {
+    RowType stored = part.reader().columns();
+    int partition = stored.getFieldIndex(PositionColumns.PARTITION);
+    int offset = stored.getFieldIndex(PositionColumns.OFFSET);
+    Predicate<RowData> early =
+        row -> row.getLong(offset) < from.next(source.name(), row.getInt(partition));
+    return switch (part.kind()) {
+      case RAW -> only(early.negate(), sinks.raw());
+      case ROWS -> {
+        Function<RowData, GenericRowData> convert = RowShape.converter(stored, source.columns());
+        yield only(
+            source.source().keyed() ? row -> true : early,
+            row -> sinks.rows().accept(convert.apply(row)));
+      }
+      case TOMBSTONES -> {
+        Function<RowData, List<RowData>> versions = Tombstones.versions(stored, source);
+        yield row -> versions.apply(row).forEach(sinks.rows());
+      }
+      case REJECTS -> {
+        StringData name = StringData.fromString(source.name());
+        yield only(row -> row.getString(0).equals(name) && early.test(row), sinks.rejects());
+      }
+    };
+  }
+
+  private static Consumer<RowData> only(Predicate<RowData> which, Consumer<RowData> rows) {
+    return row -> {
+      if (which.test(row)) {
+        rows.accept(row);
+      }
+    };
+  }
+}

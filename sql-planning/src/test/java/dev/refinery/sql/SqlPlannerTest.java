@@ -1,0 +1,230 @@
+package dev.refinery.sql;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Place;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Sql;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
+import java.util.List;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class SqlPlannerTest {
+  private static final Place PLACE = new Place("tables/t.sql", 1);
+  private static final RowType ORDERS =
+      columns(
+          "id BIGINT, buyer STRING, amount DOUBLE, price DECIMAL(10, 2), sold_at TIMESTAMP(6), gone"
+              + " BOOLEAN");
+
+  private final SqlPlanner planner = new SqlPlanner("shop");
+
+  SqlPlannerTest() {
+    planner.declare(new Input("shop", "orders", ORDERS, false, List.of(List.of("id")), true));
+    planner.declare(
+        new Input(
+            "shop",
+            "buyers",
+            columns("buyer STRING, city STRING"),
+            false,
+            List.of(List.of("buyer")),
+            true));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          SELECT id, CURRENT_TIMESTAMP AS seen FROM orders | CURRENT_TIMESTAMP
+          SELECT id FROM orders WHERE sold_at > LOCALTIMESTAMP - INTERVAL '1' DAY | LOCALTIMESTAMP
+          SELECT id, CURRENT_DATE AS d FROM orders | CURRENT_DATE
+          SELECT id, NOW() AS seen FROM orders | NOW
+          SELECT id, UNIX_TIMESTAMP() AS seen FROM orders | UNIX_TIMESTAMP
+          SELECT id, UUID() AS u FROM orders | UUID
+          SELECT o.id FROM orders o JOIN buyers b ON o.buyer = b.buyer AND o.amount > RAND() | RAND
+          SELECT buyer, LISTAGG(buyer) AS names FROM orders GROUP BY buyer | LISTAGG
+          SELECT buyer, FIRST_VALUE(id) AS id FROM orders GROUP BY buyer | FIRST_VALUE
+          SELECT buyer, ARRAY_AGG(id) AS ids FROM orders GROUP BY buyer | ARRAY_AGG
+          SELECT buyer, STDDEV_POP(amount) AS spread FROM orders GROUP BY buyer | STDDEV
+          SELECT id FROM orders ORDER BY id | ORDER BY
+          SELECT id FROM orders LIMIT 3 | LIMIT without ORDER BY
+          SELECT id, amount FROM orders ORDER BY amount LIMIT 3 | can tie
+          SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY buyer ORDER BY amount) AS n FROM orders) WHERE n = 1 | can tie
+          SELECT id FROM (SELECT id, RANK() OVER (PARTITION BY buyer ORDER BY id) AS n FROM orders) WHERE n = 1 | ROW_NUMBER
+          SELECT id, SUM(price) OVER (PARTITION BY buyer ORDER BY id) AS total FROM orders | OVER
+          SELECT id, LAG(price) OVER (ORDER BY sold_at) AS previous FROM orders | OVER
+          SELECT id, city FROM orders, buyers | without an equality
+          SELECT id FROM orders WHERE buyer NOT IN (SELECT buyer FROM buyers) | NOT EXISTS
+          SELECT buyer, COUNT(*) AS n FROM orders GROUP BY ROLLUP (buyer) | ROLLUP
+          SELECT id FROM orders UNION ALL SELECT 0 | VALUES
+          SELECT COUNT(*) AS n FROM orders GROUP BY TUMBLE(sold_at, INTERVAL '1' HOUR) | truncated time
+          SELECT window_start, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(sold_at), INTERVAL '1' HOUR)) GROUP BY window_start, window_end | truncated time
+          SELECT /*+ STATE_TTL('orders' = '1d') */ buyer, COUNT(*) AS n FROM orders GROUP BY buyer | STATE_TTL
+          SELECT id, CAST(sold_at AS TIMESTAMP(9)) AS fine FROM orders | microseconds
+          """)
+  void refusesByNameWhatCouldDifferFromBatch(String sql, String cause) {
+    assertThatExceptionOfType(RefineryException.class)
+        .isThrownBy(() -> plan(table("t", sql)))
+        .withMessageStartingWith("tables/t.sql:1: table t cannot be kept exact")
+        .withMessageContaining(cause)
+        .matches(e -> e.exitStatus() == 2);
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "SELECT id, buyer, amount FROM orders ORDER BY amount, id LIMIT 3",
+        "SELECT buyer, amount FROM (SELECT buyer, amount, ROW_NUMBER() OVER (PARTITION BY buyer"
+            + " ORDER BY amount) AS n FROM orders) WHERE n = 1",
+        "SELECT buyer, COUNT(*) AS n, MAX(price) AS top FROM orders GROUP BY buyer ORDER BY n DESC,"
+            + " buyer LIMIT 3",
+        "SELECT id, city, price FROM orders o LEFT JOIN buyers b ON o.buyer = b.buyer ORDER BY"
+            + " price, id LIMIT 3",
+        "SELECT id, 'CURRENT_TIMESTAMP' AS `UUID`, UNIX_TIMESTAMP(buyer) AS at_second FROM orders;"
+            + " -- RAND()",
+        "WITH big AS (SELECT * FROM orders WHERE price > 10) SELECT id FROM big",
+        "SELECT buyer FROM orders EXCEPT SELECT buyer FROM buyers"
+      })
+  void acceptsWhatIsExact(String sql) {
+    assertThat(plan(table("t", sql)).ready()).hasSize(1);
+  }
+
+  @Test
+  void replacesOnlyTheSumsOfDoubles() {
+    String sql =
+        "SELECT buyer, sum(amount) AS a, SUM(price) AS p, AVG(amount * 2) AS m, 'SUM(amount)' AS s"
+            + " FROM orders GROUP BY buyer";
+
+    assertThat(plan(table("t", sql)).ready().get(0).sql())
+        .isEqualTo(
+            "SELECT buyer, EXACT_SUM(amount) AS a, SUM(price) AS p, EXACT_AVG(amount * 2) AS m,"
+                + " 'SUM(amount)' AS s FROM orders GROUP BY buyer");
+  }
+
+  @Test
+  void ordersTablesByWhatTheyReadAndReadsOnlyNamedColumns() {
+    List<TablePlan> plans =
+        plan(
+                table("b", "SELECT a AS b FROM a"),
+                table("a", "SELECT price AS a, id AS b FROM orders WHERE gone"))
+            .ready();
+
+    assertThat(plans).extracting(TablePlan::name).containsExactly("a", "b");
+    assertThat(plans.get(0).reads().get("orders").getFieldNames())
+        .containsExactlyInAnyOrder("id", "price", "gone");
+  }
+
+  @Test
+  void refusesACircle() {
+    assertThatThrownBy(() -> plan(table("a", "SELECT x FROM b"), table("b", "SELECT x FROM a")))
+        .hasMessageContaining("a reads b reads a");
+  }
+
+  @Test
+  void aTableWaitsForAColumnThatASourceMayYetShowAndSoDoItsDependants() {
+    PlannedTables tables =
+        plan(table("b", "SELECT * FROM a"), table("a", "SELECT id,\n amuont FROM orders"));
+
+    assertThat(tables.ready()).isEmpty();
+    assertThat(tables.waiting()).extracting(Waiting::table).containsExactly("a", "b");
+    assertThat(tables.waiting().get(0).reason())
+        .contains("\"amuont\" (tables/t.sql:2)", "Did you mean \"amount\"?");
+  }
+
+  @Test
+  void aMistakeNamesItsLineAndTheNearestName() {
+    assertThatThrownBy(() -> plan(table("t", "SELECT id\nFROM ordres")))
+        .hasMessage("tables/t.sql:2: table t: Object 'ordres' not found. Did you mean \"orders\"?");
+  }
+
+  @Test
+  void aSyntaxErrorNamesItsLine() {
+    assertThatThrownBy(() -> plan(table("t", "SELECT id,\n\n value FROM orders")))
+        .hasMessageStartingWith("tables/t.sql:3: table t: syntax error");
+  }
+
+  @Test
+  void aConditionIsTrueFalseOrUnknown() {
+    RowCheck check =
+        ready("price BETWEEN 1 AND 5 AND buyer IN ('a', 'b') AND id > 0 -- why");
+
+    assertThat(check.test(order("a", "2.50"))).isTrue();
+    assertThat(check.test(order("c", "2.50"))).isFalse();
+    assertThat(check.test(order(null, "2.50"))).isNull();
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "buyer LIKE 'a%'",
+        "REGEXP(buyer, '^[a-z]$')",
+        "COALESCE(amount, 1) > 0",
+        "NOT COALESCE(gone, FALSE)",
+        "sold_at > '2020-01-01'",
+        "sold_at > TIMESTAMP '2020-01-01 00:00:00'",
+        "YEAR(sold_at) = 2031",
+        "CHAR_LENGTH(TRIM(buyer)) > 0",
+        "CASE WHEN gone THEN FALSE ELSE price * 2 = 5 END",
+        "id IN (1, 2, 3) AND buyer NOT IN ('x', 'long')",
+        "gone IS NOT TRUE",
+        "CHAR_LENGTH(SURROGATE_KEY(id)) = 32",
+        "TRUE"
+      })
+  void aConditionCanUseFlinksFunctions(String condition) {
+    assertThat(ready(condition).test(order("a", "2.50"))).isTrue();
+  }
+
+  @Test
+  void aConditionMustBeRepeatableAndBoolean() {
+    assertThatThrownBy(() -> ready("sold_at < LOCALTIMESTAMP"))
+        .hasMessageContaining("LOCALTIMESTAMP");
+    assertThatThrownBy(() -> ready("price")).hasMessageContaining("not TRUE or FALSE");
+    assertThat(planner.condition("orders", ORDERS, "rule", new Sql("colour = 'red'", PLACE)))
+        .isInstanceOf(SqlPlanner.Condition.Waits.class);
+  }
+
+  private RowCheck ready(String condition) {
+    return ((SqlPlanner.Condition.Ready)
+            planner.condition(
+                "orders", ORDERS, "rule " + condition.hashCode(), new Sql(condition, PLACE)))
+        .check();
+  }
+
+  private static RowData order(String buyer, String price) {
+    return GenericRowData.of(
+        1L,
+        StringData.fromString(buyer),
+        null,
+        DecimalData.fromBigDecimal(new BigDecimal(price), 10, 2),
+        TimestampData.fromLocalDateTime(LocalDateTime.of(2031, 3, 4, 5, 6)),
+        null);
+  }
+
+  private PlannedTables plan(DerivedTable... tables) {
+    return planner.plan(List.of(tables));
+  }
+
+  private static DerivedTable table(String name, String sql) {
+    return new DerivedTable(name, PLACE, new Sql(sql, PLACE), List.of(), List.of());
+  }
+
+  private static RowType columns(String fields) {
+    return (RowType)
+        LogicalTypeParser.parse("ROW<" + fields + ">", SqlPlannerTest.class.getClassLoader());
+  }
+}
