@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -33,20 +34,29 @@ import org.jspecify.annotations.Nullable;
 public final class CommitAudit {
   private static final ObjectMapper JSON = new ObjectMapper();
   private static final String CONSUMER_TABLES = "shop_mart.";
-  private static final Map<String, Answer> EMPTY = Oracle.at(List.of(), new Cut(Map.of()));
-  private static final Set<String> TABLES = EMPTY.keySet();
 
+  private final Scope scope;
+  private final Map<String, Answer> empty;
+  private final Set<String> known;
   private final Warehouse warehouse;
   private final Supplier<List<Produced>> produced;
   private final Set<Claim> compared = new HashSet<>();
-  private final Set<Claim> expired = new HashSet<>();
+  private final Set<Claim> expired = ConcurrentHashMap.newKeySet();
   private final Map<String, Set<Cut>> comparedCuts = new HashMap<>();
+  private final Map<String, Set<Long>> comparedIds = new HashMap<>();
 
   /** That a snapshot is its table's answer at some offsets. */
   private record Claim(String table, long snapshot, Cut cut) {}
 
   /** {@code produced} must give every record that Kafka had when it was called. */
   public CommitAudit(Warehouse warehouse, Supplier<List<Produced>> produced) {
+    this(Scope.EVERY_KIND, warehouse, produced);
+  }
+
+  public CommitAudit(Scope scope, Warehouse warehouse, Supplier<List<Produced>> produced) {
+    this.scope = scope;
+    empty = Oracle.at(scope, List.of(), new Cut(Map.of()));
+    known = empty.keySet();
     this.warehouse = warehouse;
     this.produced = produced;
   }
@@ -76,10 +86,15 @@ public final class CommitAudit {
     return comparedCuts.getOrDefault(log, Set.of()).size();
   }
 
+  /** How many rows of a log have been compared in all their tables. */
+  public int rowsCompared(String log) {
+    return comparedIds.getOrDefault(log, Set.of()).size();
+  }
+
   /** For every table that the oracle knows, how many of its snapshots have been compared. */
   public Map<String, Long> snapshotsCompared() {
     Map<String, Long> counts = new TreeMap<>();
-    for (String table : TABLES) {
+    for (String table : known) {
       counts.put(table, snapshots(compared.stream().filter(claim -> claim.table().equals(table))));
     }
     return counts;
@@ -98,7 +113,7 @@ public final class CommitAudit {
     return warehouse.has(log) ? warehouse.commits(log) : List.of();
   }
 
-  private static void checkLogs(List<LoggedCommit> ofPhaseOne, List<LoggedCommit> ofConsumer) {
+  private void checkLogs(List<LoggedCommit> ofPhaseOne, List<LoggedCommit> ofConsumer) {
     assertThat(ofPhaseOne).extracting(LoggedCommit::id).doesNotHaveDuplicates();
     assertThat(ofConsumer).extracting(LoggedCommit::id).doesNotHaveDuplicates();
     Map<Long, Cut> upstream = new HashMap<>();
@@ -106,7 +121,7 @@ public final class CommitAudit {
       upstream.put(commit.id(), commit.offsets());
       assertThat(commit.snapshots().keySet())
           .as("The tables of commit %d", commit.id())
-          .containsAll(TABLES.stream().filter(name -> !name.startsWith(CONSUMER_TABLES)).toList());
+          .containsAll(known.stream().filter(name -> !name.startsWith(CONSUMER_TABLES)).toList());
     }
     for (LoggedCommit commit : ofConsumer) {
       assertThat(commit.offsets())
@@ -114,25 +129,25 @@ public final class CommitAudit {
           .isEqualTo(upstream.get(commit.upstreamCommit()));
       assertThat(commit.snapshots().keySet())
           .as("The tables of the consumer's commit %d", commit.id())
-          .containsAll(TABLES.stream().filter(name -> name.startsWith(CONSUMER_TABLES)).toList());
+          .containsAll(known.stream().filter(name -> name.startsWith(CONSUMER_TABLES)).toList());
     }
   }
 
   /** A commit also vouches for the older snapshots of the tables that it left alone. */
-  private static List<Claim> claims(LoggedCommit commit) {
+  private List<Claim> claims(LoggedCommit commit) {
     return commit.snapshots().entrySet().stream()
-        .filter(entry -> TABLES.contains(entry.getKey()))
+        .filter(entry -> known.contains(entry.getKey()))
         .map(entry -> new Claim(entry.getKey(), entry.getValue(), commit.offsets()))
         .toList();
   }
 
-  private static List<Claim> claims(String name, Table table) {
+  private List<Claim> claims(String name, Table table) {
     List<Claim> claims = new ArrayList<>();
     for (Snapshot snapshot : table.snapshots()) {
       assertThat(snapshot.summary())
           .as("Snapshot %d of %s", snapshot.snapshotId(), name)
           .containsEntry("total-equality-deletes", "0");
-      if (TABLES.contains(name)) {
+      if (known.contains(name)) {
         Cut cut =
             Warehouse.offsets(snapshot)
                 .orElseThrow(() -> new AssertionError(name + " has no offsets in " + snapshot));
@@ -150,7 +165,7 @@ public final class CommitAudit {
       if (tables.get(claim.table()).snapshot(claim.snapshot()) == null) {
         expired.add(claim);
       } else {
-        answers.computeIfAbsent(claim.cut(), cut -> Oracle.at(log, cut));
+        answers.computeIfAbsent(claim.cut(), cut -> Oracle.at(scope, log, cut));
         byTable.computeIfAbsent(claim.table(), unused -> new ArrayList<>()).add(claim);
       }
     }
@@ -164,15 +179,26 @@ public final class CommitAudit {
       throw new AssertionError(String.join("\n", differences));
     }
     byTable.values().forEach(compared::addAll);
+    compared.removeAll(expired);
   }
 
-  private static Optional<String> firstDifference(
+  private Optional<String> firstDifference(
       Table table, List<Claim> claims, Map<Cut, Map<String, Answer>> answers) {
-    TableHistory history = new TableHistory(table, EMPTY.get(claims.get(0).table()).columns());
+    TableHistory history = new TableHistory(table, empty.get(claims.get(0).table()).columns());
     for (Claim claim : claims) {
       Answer answer = answers.get(claim.cut()).get(claim.table());
       Multiset<List<@Nullable Object>> expected = HashMultiset.create(answer.rows());
-      Multiset<List<@Nullable Object>> actual = read(history, claim.snapshot());
+      Multiset<List<@Nullable Object>> actual;
+      try {
+        actual = read(history, claim.snapshot());
+      } catch (RuntimeException unreadable) {
+        // Expiry removes a snapshot before its files, so one that is still listed must be whole.
+        if (warehouse.table(claim.table()).snapshot(claim.snapshot()) != null) {
+          throw new AssertionError("Cannot read " + claim + ": " + unreadable, unreadable);
+        }
+        expired.add(claim);
+        continue;
+      }
       if (!actual.equals(expected)) {
         return Optional.of(
             "%s%n  columns:    %s%n  missing:    %s%n  unexpected: %s"
@@ -211,10 +237,11 @@ public final class CommitAudit {
   }
 
   private void count(String log, List<LoggedCommit> commits) {
-    commits.stream()
-        .filter(commit -> compared.containsAll(claims(commit)))
-        .forEach(
-            commit ->
-                comparedCuts.computeIfAbsent(log, unused -> new HashSet<>()).add(commit.offsets()));
+    for (LoggedCommit commit : commits) {
+      if (compared.containsAll(claims(commit))) {
+        comparedCuts.computeIfAbsent(log, unused -> new HashSet<>()).add(commit.offsets());
+        comparedIds.computeIfAbsent(log, unused -> new HashSet<>()).add(commit.id());
+      }
+    }
   }
 }

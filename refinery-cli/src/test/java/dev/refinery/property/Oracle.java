@@ -21,7 +21,7 @@ public final class Oracle {
   private Oracle() {}
 
   /** Every table by its qualified name, over exactly the records of {@code log} before the cut. */
-  public static Map<String, Answer> at(List<Produced> log, Cut cut) {
+  public static Map<String, Answer> at(Scope scope, List<Produced> log, Cut cut) {
     Map<String, Answer> answers = new TreeMap<>();
     List<List<@Nullable Object>> rejects = new ArrayList<>();
     try (Connection database = DriverManager.getConnection("jdbc:sqlite::memory:")) {
@@ -35,7 +35,7 @@ public final class Oracle {
         rejects.addAll(rules.rejects());
         load(database, source, rules.table());
       }
-      for (Query query : Queries.PURE) {
+      for (Query query : scope.tables()) {
         answers.put("shop." + query.name(), derive(database, query));
       }
       for (Query query : Queries.OF_CONSUMER) {

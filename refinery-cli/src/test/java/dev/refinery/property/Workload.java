@@ -23,8 +23,8 @@ public final class Workload implements AutoCloseable {
   public static final String LOG = "shop_audit.commits";
   public static final String CONSUMER_LOG = "shop_audit.commits_mart";
 
-  static final int PARTITIONS = 3;
-  static final List<String> SOURCES = List.of("orders", "customers", "clicks");
+  public static final int PARTITIONS = 3;
+  public static final List<String> SOURCES = List.of("orders", "customers", "clicks");
 
   private final Changes changes;
   private final KafkaProducer<String, String> producer;
@@ -47,6 +47,10 @@ public final class Workload implements AutoCloseable {
    * @param profile the YAML under the profile {@link #PROFILE}
    */
   public static String project(String commitEvery, String profile) {
+    return project(Scope.EVERY_KIND, commitEvery, profile);
+  }
+
+  public static String project(Scope scope, String commitEvery, String profile) {
     return """
     name: shop
     commit_every: %s
@@ -79,7 +83,7 @@ public final class Workload implements AutoCloseable {
     %s
     consumers:
       mart:
-        to: [{type: iceberg}]
+        to: %s
         tables:
     %s
     profiles:
@@ -88,7 +92,8 @@ public final class Workload implements AutoCloseable {
     """
         .formatted(
             commitEvery,
-            yaml(Queries.PURE).indent(2),
+            yaml(scope.tables()).indent(2),
+            scope.destinations(),
             yaml(Queries.OF_CONSUMER).indent(6),
             PROFILE,
             profile.indent(4));
@@ -142,7 +147,7 @@ public final class Workload implements AutoCloseable {
     return tables.stream().map(Query::yaml).collect(joining());
   }
 
-  private static String topic(String source) {
+  public static String topic(String source) {
     return "shop.raw." + source;
   }
 
