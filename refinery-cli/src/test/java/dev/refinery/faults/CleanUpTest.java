@@ -1,0 +1,99 @@
+package dev.refinery.faults;
+
+import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
+import static dev.refinery.faults.Scenario.await;
+import static dev.refinery.faults.Scenario.awaitOutput;
+import static dev.refinery.faults.Scenario.filesIn;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.testing.TestRefinery.Running;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.Statement;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+@Tag("faults")
+class CleanUpTest {
+  @RegisterExtension final Scenario shop = new Scenario();
+
+  @Test
+  void cleanUpSparesUncommittedFilesAndDeletesAStrayOne() throws Exception {
+    shop.define(ITEMS_AND_TOTALS + "retain: {orphans: 1s}\n").send("1 a 10", "2 b 20");
+    Running run = shop.follow();
+    Path data = shop.dataFolder("items");
+    Path stray = data.resolve("stray.parquet");
+    List<Path> uncommitted;
+
+    // The committer waits for the catalog while the next checkpoint's files are written and age.
+    // Its clean-up then comes before it has heard of them.
+    try (Connection catalog =
+            DriverManager.getConnection(EmbeddedCatalog.properties(shop.state()).get("uri"));
+        Statement lock = catalog.createStatement()) {
+      lock.execute("BEGIN EXCLUSIVE");
+      List<Path> committed = filesIn(data);
+      for (int n = 1; n <= 12; n++) {
+        shop.send("1 a " + n);
+        Thread.sleep(100);
+      }
+      await(run, () -> "uncommitted files", () -> filesIn(data).size() > committed.size());
+      Thread.sleep(3000);
+      uncommitted = filesIn(data).stream().filter(file -> !committed.contains(file)).toList();
+      Files.setLastModifiedTime(
+          Files.writeString(stray, "left behind"), FileTime.from(Instant.now().minusSeconds(60)));
+      lock.execute("ROLLBACK");
+    }
+
+    await(run, () -> "the stray file to go", () -> Files.notExists(stray));
+    shop.awaitRows(run, "totals", "a 12", "b 20");
+    assertThat(run.stop().succeeded().err()).doesNotContain("Trying again", "Planning again");
+    assertThat(uncommitted).isNotEmpty().allMatch(Files::exists);
+    shop.assertRows("items", "1 a 12", "2 b 20");
+    shop.assertArchived(14);
+    shop.assertEverySnapshotIsReadable();
+  }
+
+  @Test
+  void expirySparesTheSnapshotOfALaggingConsumerWhichGoesOnInItsEpoch() throws Exception {
+    shop.define(
+        """
+        retain: {snapshots: 500ms, orphans: 1s}
+        sources: {items: {key: [id]}}
+        consumers:
+          mart:
+            to: [{type: iceberg}]
+            tables:
+              shares: {key: [id], sql: "SELECT id, 100 / n AS part FROM items"}
+        """);
+    shop.send("1 a 10", "2 a 20");
+    Running run = shop.follow();
+    shop.awaitRows(run, "mart.shares", "1 10", "2 5");
+    long needed = shop.table("items").currentSnapshot().snapshotId();
+
+    // The consumer cannot get past this row, and falls behind.
+    shop.send("1 a 0");
+    awaitOutput(run, "Consumer mart stopped");
+    shop.awaitRows(run, "items", "1 a 0", "2 a 20");
+    long later = shop.table("items").currentSnapshot().snapshotId();
+    shop.send("2 a 25");
+    await(
+        run, () -> "a later snapshot to expire", () -> shop.table("items").snapshot(later) == null);
+    assertThat(shop.rowsAt("items", needed, "id", "n")).containsExactly("1 10", "2 20");
+
+    shop.send("1 a 50");
+    shop.awaitRows(run, "mart.shares", "1 2", "2 4");
+    assertThat(shop.epochs("audit.commits_mart")).hasSize(1);
+    await(
+        run,
+        () -> "the spared snapshot to expire",
+        () -> shop.table("items").snapshot(needed) == null);
+    run.stop().succeeded();
+  }
+}

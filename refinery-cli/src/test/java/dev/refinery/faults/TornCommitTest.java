@@ -1,0 +1,115 @@
+package dev.refinery.faults;
+
+import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
+import static dev.refinery.faults.Scenario.TOTALS;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refinery.testing.FaultyCatalog;
+import dev.refinery.testing.FaultyCatalog.Reply;
+import dev.refinery.testing.Warehouse.LoggedCommit;
+import java.util.List;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.extension.RegisterExtension;
+
+/**
+ * A failed commit ends a run where a crash would: some tables have the checkpoint, and others not.
+ */
+@Tag("faults")
+class TornCommitTest {
+  @RegisterExtension final Scenario shop = new Scenario();
+
+  @Test
+  void deathBetweenTwoTablesCommitsIsCompletedFromTheCheckpoint() throws Exception {
+    shop.withFaultyCatalog().define(ITEMS_AND_TOTALS).send("1 a 10", "2 a 20", "3 b 30");
+    shop.run();
+
+    dieBeforeCommitOf("totals", "1 b 11");
+    shop.assertRows("items", "1 b 11", "2 a 20", "3 b 30");
+    shop.assertRows("totals", "a 30", "b 30");
+    shop.run();
+    shop.assertRows("totals", "a 20", "b 41");
+
+    dieBeforeCommitOf("audit.commits", "2 a 21");
+    shop.send("2 a 22");
+    shop.run();
+
+    shop.assertRows("items", "1 b 11", "2 a 22", "3 b 30");
+    shop.assertRows("totals", "a 22", "b 41");
+    shop.assertArchived(6);
+    assertThat(shop.epochs("audit.commits")).hasSize(1);
+  }
+
+  @Test
+  void deathBetweenTwoTablesCommitsIsRepairedFromTheTablesWhenTheCheckpointIsLost()
+      throws Exception {
+    shop.withFaultyCatalog()
+        .define("sources: {items: {key: [id], delete_when: \"kind = 'gone'\"}}\n" + TOTALS)
+        .send("1 a 10", "2 a 20", "3 b 30");
+    shop.run();
+
+    dieBeforeCommitOf("audit.tombstones_items", "3 gone 0");
+    shop.assertRows("items", "1 a 10", "2 a 20");
+    shop.assertRows("totals", "a 30", "b 30");
+    shop.loseCheckpoints();
+    shop.run();
+    shop.assertRows("totals", "a 30");
+
+    dieBeforeCommitOf("audit.commits", "2 b 21");
+    shop.loseCheckpoints();
+    shop.send("1 a 11");
+    shop.run();
+
+    shop.assertRows("items", "1 a 11", "2 b 21");
+    shop.assertRows("totals", "a 11", "b 21");
+    shop.assertArchived(6);
+  }
+
+  @Test
+  void appendOnlyTableThatIsAheadOfTheOthersDoublesNothingWhenTheCheckpointIsLost()
+      throws Exception {
+    shop.withFaultyCatalog().define("sources: {items: {format: json}}\n" + TOTALS).send("1 a 10");
+    shop.run();
+
+    dieBeforeCommitOf("raw.items", "2 a 20");
+    shop.assertRows("items", "1 a 10", "2 a 20");
+    shop.assertArchived(1);
+    shop.loseCheckpoints();
+    shop.run();
+
+    dieBeforeCommitOf("audit.commits", "3 b 30");
+    shop.loseCheckpoints();
+    shop.run();
+
+    shop.assertRows("items", "1 a 10", "2 a 20", "3 b 30");
+    shop.assertRows("totals", "a 30", "b 30");
+    shop.assertArchived(3);
+  }
+
+  @Test
+  void kafkaTombstoneStaysDeadWhenTheRunDiedBetweenItsRowAndItsRecordOfTheDelete()
+      throws Exception {
+    shop.withFaultyCatalog()
+        .define("sources: {items: {key: [id], order_by: n}}")
+        .send("1 a 10", "2 a 20");
+    shop.run();
+
+    shop.sendTombstone(2);
+    dieBeforeCommitOf("audit.tombstones_items");
+    shop.loseCheckpoints();
+    shop.send("2 a 15");
+    shop.run();
+
+    shop.assertRows("items", "1 a 10");
+  }
+
+  private void dieBeforeCommitOf(String table, String... items) {
+    List<LoggedCommit> before = shop.commits("audit.commits");
+    shop.send(items);
+    FaultyCatalog.failCommit(shop.folder(), shop.qualified(table), Reply.UNKNOWN);
+
+    assertThat(shop.failure("run")).contains("The catalog does not answer");
+
+    assertThat(shop.commits("audit.commits")).as("What readers go by").isEqualTo(before);
+  }
+}
