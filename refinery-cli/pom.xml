@@ -105,7 +105,8 @@
               <includeScope>runtime</includeScope>
               <outputDirectory>${project.build.directory}/lib</outputDirectory>
               <stripVersion>true</stripVersion>
-              <overWriteIfNewer>true</overWriteIfNewer>
+              <overWriteReleases>true</overWriteReleases>
+              <overWriteSnapshots>true</overWriteSnapshots>
               <!-- Iceberg's runtime jar has its own copy. -->
               <excludeArtifactIds>zstd-jni</excludeArtifactIds>
             </configuration>

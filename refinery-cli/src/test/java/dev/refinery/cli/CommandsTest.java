@@ -1,5 +1,10 @@
 package dev.refinery.cli;
 
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.TableName;
+
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -55,12 +60,11 @@ class CommandsTest {
       refinery.call("run").succeeded();
       assertQueriesReadAndNeverWrite(refinery);
 
-      try (Warehouse warehouse = new Warehouse(folder);
-          Connection mart =
+      try (Lake lake = new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open(); Connection mart =
               DriverManager.getConnection(
                   "jdbc:sqlite:" + folder.resolve(".refinery/mart.db").toUri());
           Statement statement = mart.createStatement()) {
-        Table totals = warehouse.table("shop.totals");
+        Table totals = lake.load(TableName.pure("shop", "totals"));
         totals.newDelete().deleteFromRowFilter(Expressions.equal("buyer", "../b 2")).commit();
         statement.execute("UPDATE big SET total = 10 WHERE buyer = '=b-1'");
       }

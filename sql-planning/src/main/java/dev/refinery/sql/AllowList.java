@@ -138,6 +138,9 @@ final class AllowList {
   }
 
   private void checkTotalOrder(PlanNode rank) {
+    if (!rank.json().path("rankType").asText("ROW_NUMBER").equals("ROW_NUMBER")) {
+      throw new Inexact("Flink cannot keep RANK or DENSE_RANK up to date. Use ROW_NUMBER.");
+    }
     Set<Integer> ordered = new HashSet<>(rank.indexes("/partition/fields"));
     rank.json().at("/orderBy/fields").forEach(field -> ordered.add(field.path("index").asInt()));
     // Rows that tie on all their columns are the same, so it does not matter which one wins.

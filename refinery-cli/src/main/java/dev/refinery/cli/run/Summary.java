@@ -39,6 +39,7 @@ final class Summary {
   private final Set<String> problems = new LinkedHashSet<>();
   private final Offsets before;
   private List<String> waiting = List.of();
+private List<String> notes = List.of();
 
   Summary(Project project, Lake lake) {
     this.project = project;
@@ -58,8 +59,15 @@ final class Summary {
             .map(Source::name)
             .filter(source -> survey.end().of(source).records() == 0)
             .collect(Collectors.toSet());
-    waiting =
-        Stream.concat(
+    notes =
+        project.sources().stream()
+            .filter(source -> empty.contains(source.name()))
+            .map(
+                source ->
+                    source.name() + " has no records yet: none has come from "
+                        + (source.files() == null ? "the topic " + source.topic() : source.files().path()) + ".")
+            .toList();
+    waiting = Stream.concat(
                 plan.waiting().stream().filter(table -> !empty.contains(table.table())),
                 consumers.stream().flatMap(consumer -> consumer.tables().waiting().stream()))
             .map(table -> table.table() + " waits for " + table.reason())
@@ -78,7 +86,8 @@ final class Summary {
   int print(Terminal terminal) {
     terminal.endProgress();
     lastCommit().ifPresent(commit -> printTables(commit, terminal.out()));
-    problems.addAll(waiting);
+    notes.forEach(terminal::say);
+problems.addAll(waiting);
     problems.forEach(problem -> terminal.say("error: " + problem));
     return problems.isEmpty() ? 0 : 1;
   }
