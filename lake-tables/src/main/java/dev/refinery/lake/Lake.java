@@ -1,5 +1,8 @@
 package dev.refinery.lake;
 
+import java.util.concurrent.ExecutorService;
+import com.google.common.util.concurrent.MoreExecutors;
+
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -19,6 +22,12 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 
 /** An open catalog. */
 public final class Lake implements AutoCloseable {
+  /**
+   * For Iceberg's work on manifests. Its own pool is waited for in sleeps of 10 ms, several times an
+   * operation, which is longer than a table's few manifests take.
+   */
+  public static final ExecutorService SAME_THREAD = MoreExecutors.newDirectExecutorService();
+
   private static final Map<String, String> TABLE_PROPERTIES =
       Map.of(
           TableProperties.FORMAT_VERSION, "2",

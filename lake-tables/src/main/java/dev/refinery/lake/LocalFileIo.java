@@ -1,5 +1,7 @@
 package dev.refinery.lake;
 
+import org.apache.iceberg.io.DelegateFileIO;
+
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -16,7 +18,7 @@ import org.apache.iceberg.io.SeekableInputStream;
 import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Local files without Hadoop's file system, which forks a {@code chmod} for each one. */
-public final class LocalFileIo implements SupportsPrefixOperations {
+public final class LocalFileIo implements DelegateFileIO {
   static final String SCHEME = "file://";
   private static final long serialVersionUID = 1L;
 
@@ -37,6 +39,11 @@ public final class LocalFileIo implements SupportsPrefixOperations {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  @Override
+  public void deleteFiles(Iterable<String> locations) {
+    locations.forEach(this::deleteFile);
   }
 
   /** The prefix must be a folder. */

@@ -6,8 +6,8 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The snapshots that a consumer needs, which expiry spares: those of its last commit, and those
- * that it has announced on its log before a long read.
+ * The snapshots that a job needs, which expiry spares: those that its last commit names, and those
+ * that a consumer has announced on its log before a long read.
  */
 public final class ReadClaims {
   private static final String READING = "refinery.reading";

@@ -28,7 +28,7 @@ class ChangedProjectTest {
     shop.assertRows("totals", "a 30");
 
     assertThat(shop.call("rebuild", "items").succeeded().err())
-        .contains("Reading the raw layer from its start: items");
+        .contains("_raw.items from its start");
     shop.assertRows("totals", "a 30");
     assertThat(shop.rows("audit.rejects", "rule", "_kafka_offset")).containsExactly("small 1");
     assertThat(shop.epochs("audit.commits")).hasSize(3);

@@ -30,15 +30,17 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What a job with empty state reads of one source before it turns to Kafka: the source's own tables
  * as far as they can be trusted, and the raw layer from there on.
  *
  * @param from the tables stand for the records before these offsets
+ * @param remark what a user should know about the choice
  */
-record Backlog(List<Part> parts, Offsets from) implements Serializable {
-  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE);
+record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implements Serializable {
+  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE, null);
 
   enum Kind {
     RAW,
@@ -55,9 +57,9 @@ record Backlog(List<Part> parts, Offsets from) implements Serializable {
   /** Chooses between the tables and the raw layer, or refuses where neither will do. */
   static Backlog plan(Lake lake, String project, SourcePlan source, boolean rebuild) {
     TableVersion raw = RawLayer.head(lake, project, source.source());
-    List<Part> everything = parts(Kind.RAW, raw, raw.files());
+
     if (source.waiting() != null) {
-      return new Backlog(everything, Offsets.NONE);
+      return everything(raw);
     }
     Map<Kind, TableVersion> tables = new EnumMap<>(Kind.class);
     names(project, source)
@@ -65,18 +67,17 @@ record Backlog(List<Part> parts, Offsets from) implements Serializable {
     TableVersion rows = requireNonNull(tables.get(Kind.ROWS));
     Optional<Commit> last =
         CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
+    boolean intact =
+        tables.values().stream().noneMatch(table -> Standing.of(table.table()) == Standing.CHANGED);
     if (ExpiredRecords.of(raw.table()).isEmpty()) {
       boolean trusted =
-          tables.values().stream()
-              .allMatch(
-                  table ->
-                      source.isDefinitionOf(table.table())
-                          && Standing.of(table.table()) != Standing.CHANGED);
+          intact
+              && tables.values().stream().allMatch(table -> source.isDefinitionOf(table.table()));
       if (rebuild
           || last.isEmpty()
           || !trusted
           || !rows.columns().getFields().equals(source.columns().getFields())) {
-        return new Backlog(everything, Offsets.NONE);
+        return everything(raw);
       }
     } else if (rebuild || !source.isDefinitionOf(rows.table())) {
       throw RefineryException.failed(
@@ -97,11 +98,16 @@ record Backlog(List<Part> parts, Offsets from) implements Serializable {
     List<Part> parts = new ArrayList<>();
     tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
     parts.addAll(parts(Kind.RAW, raw, RawLayer.filesAfter(raw, from, source.name())));
-    return new Backlog(parts, from);
+    String doubt =
+        "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
+            .formatted(rows.name(), raw.name());
+    return new Backlog(parts, from, intact ? null : doubt);
   }
 
-  boolean replaysEverything() {
-    return !parts.isEmpty() && from.partitions().isEmpty();
+  private static Backlog everything(TableVersion raw) {
+    List<Part> parts = parts(Kind.RAW, raw, raw.files());
+    return new Backlog(
+        parts, Offsets.NONE, parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.");
   }
 
   private static Map<Kind, TableName> names(String project, SourcePlan source) {

@@ -17,10 +17,11 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
-import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -66,7 +67,7 @@ public final class MainJob {
     } else if (!survey.gaps().isEmpty()) {
       job = job.startingOver("it goes on past a gap");
     }
-    Map<String, Backlog> backlogs = new HashMap<>();
+    Map<String, Backlog> backlogs = new LinkedHashMap<>();
     if (job.resume() instanceof Resume.StartOver) {
       for (SourcePlan source : plan.sources()) {
         backlogs.put(
@@ -95,8 +96,9 @@ public final class MainJob {
         Layout tombstones =
             new Layout(
                 Tombstones.columns(source), List.of(), SourcePlan.definitions(List.of(source)));
-        targets.add(Target.indexed(lake, name, source.layout()));
+        // In this order: after a crash between the two, a deleted key must be in at least one.
         targets.add(Target.indexed(lake, TableName.tombstones(project, source.name()), tombstones));
+        targets.add(Target.indexed(lake, name, source.layout()));
       } else {
         targets.add(Target.appended(lake, name, source.layout()));
       }
@@ -108,14 +110,10 @@ public final class MainJob {
     return targets;
   }
 
-  /**
-   * The sources that the job reads again from the start of the raw layer, rather than from their
-   * tables.
-   */
-  public List<String> replayed() {
-    return plan.readySources().stream()
-        .map(SourcePlan::name)
-        .filter(source -> backlogs.getOrDefault(source, Backlog.NONE).replaysEverything())
+  /** What a user should know about where the job starts. */
+  public List<String> remarks() {
+    return backlogs.values().stream()
+        .flatMap(backlog -> Stream.ofNullable(backlog.remark()))
         .toList();
   }
 

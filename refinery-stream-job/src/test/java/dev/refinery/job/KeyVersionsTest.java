@@ -72,8 +72,13 @@ class KeyVersionsTest {
       int stored = 1 + random.nextInt(events.size());
       KeyVersions before = merge(rows(events.subList(0, stored)));
       List<RowData> resumed = new ArrayList<>();
-      if (before.winner() != null) {
-        resumed.add(before.winner().row());
+      // After a crash between two commits, the table is behind its tombstones, or both are ahead of
+      // the log.
+      int logged = random.nextInt(stored + 1);
+      int inTable = random.nextBoolean() ? logged : stored;
+      KeyVersions.Best row = inTable == 0 ? null : merge(rows(events.subList(0, inTable))).winner();
+      if (row != null) {
+        resumed.add(row.row());
       }
       Tombstones.Note note = Tombstones.noteOf(before);
       if (note != null) {
@@ -81,8 +86,8 @@ class KeyVersionsTest {
             Tombstones.versions(Tombstones.columns(SOURCE), SOURCE)
                 .apply(tombstones.toRow(before, note)));
       }
-      // After a crash between two commits, some of the stored records are read again.
-      resumed.addAll(rows(events.subList(random.nextInt(stored + 1), events.size())));
+
+      resumed.addAll(rows(events.subList(logged, events.size())));
       Collections.shuffle(resumed, random);
 
       assertThat(winner(merge(resumed)))

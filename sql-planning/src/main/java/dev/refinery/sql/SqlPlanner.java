@@ -94,10 +94,7 @@ public final class SqlPlanner {
     session.declare(input);
     String sql =
         "SELECT (%s\n) AS passed FROM %s.%s"
-            .formatted(
-                condition.text(),
-                SqlWords.quote(input.namespace()),
-                SqlWords.quote(name));
+            .formatted(condition.text(), SqlWords.quote(input.namespace()), SqlWords.quote(name));
     try {
       Table query = session.tables().sqlQuery(sql);
       LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);

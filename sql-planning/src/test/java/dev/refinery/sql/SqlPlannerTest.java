@@ -160,8 +160,7 @@ class SqlPlannerTest {
 
   @Test
   void aConditionIsTrueFalseOrUnknown() {
-    RowCheck check =
-        ready("price BETWEEN 1 AND 5 AND buyer IN ('a', 'b') AND id > 0 -- why");
+    RowCheck check = ready("price BETWEEN 1 AND 5 AND buyer IN ('a', 'b') AND id > 0 -- why");
 
     assertThat(check.test(order("a", "2.50"))).isTrue();
     assertThat(check.test(order("c", "2.50"))).isFalse();

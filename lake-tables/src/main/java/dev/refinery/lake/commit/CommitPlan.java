@@ -11,6 +11,7 @@ import java.util.List;
 /**
  * What one job commits, and as whom.
  *
+ * @param targets committed in this order, but for the archives, which go last
  * @param archived the offsets that the archives held when the job was planned
  * @param readers the logs of the jobs that follow these tables
  */

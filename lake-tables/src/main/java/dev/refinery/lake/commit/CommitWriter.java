@@ -61,16 +61,16 @@ final class CommitWriter {
     snapshots.putAll(pending.reached().inputs());
     // Archives go last: a record that the raw layer has is then known to every table's schema.
     for (Target target :
-        plan.targets().stream().sorted(Comparator.comparing(Target::kind)).toList()) {
-      if (pending.first() || !pending.filesOf(target.name()).isEmpty()) {
+        plan.targets().stream()
+            .sorted(Comparator.comparing((Target each) -> each.kind() == Target.Kind.ARCHIVE))
+            .toList()) {
+      boolean changed = pending.first() || !pending.filesOf(target.name()).isEmpty();
+      // Maintenance may have moved an unindexed table on, and an older snapshot would pin its
+      // files.
+      if (changed || !target.indexed()) {
         Table table = lake.load(target.name());
-        Optional<Stamp> done =
-            Stamp.newest(table).filter(newest -> newest.batch().equals(pending.batch()));
-        if (done.isEmpty()) {
-          requireFit(target, table, pending, stamp, restored);
-          commit(target, table, pending, stamp);
-        } else if (!target.fits(table)) {
-          throw PlanOutdated.changedByAnother(target.name());
+        if (changed) {
+          commitOnce(target, table, pending, stamp, restored);
         }
         // Not the table's head, which another writer may have moved already.
         snapshots.put(target.name().toString(), Standing.ourSnapshot(table));
@@ -90,6 +90,16 @@ final class CommitWriter {
             rows);
     log.append(commit, plan.owner());
     return commit;
+  }
+
+  private void commitOnce(
+      Target target, Table table, PendingCommit pending, Stamp stamp, boolean restored) {
+    if (Stamp.newest(table).filter(newest -> newest.batch().equals(pending.batch())).isEmpty()) {
+      requireFit(target, table, pending, stamp, restored);
+      commit(target, table, pending, stamp);
+    } else if (!target.fits(table)) {
+      throw PlanOutdated.changedByAnother(target.name());
+    }
   }
 
   private void requireFit(

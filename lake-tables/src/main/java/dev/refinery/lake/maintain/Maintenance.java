@@ -36,15 +36,19 @@ public final class Maintenance {
   private static final String ORPHANS_SWEPT = "refinery.orphans-swept-at";
   private static final Duration SWEEP_INTERVAL_MAX = Duration.ofMinutes(10);
 
-  /** Something is deleted at most this fraction of its retention late. */
+  /** Sweeps are due this often within the shortest retention. */
   private static final int SWEEPS_PER_RETENTION = 8;
 
-  private final Lake lake;
+  /** Sweeps hold up commits, so they get a tenth of the time at most, however short retention is. */
+private static final int TIME_PER_SWEEP = 10;
+
+private final Lake lake;
   private final CommitPlan plan;
   private final Housekeeping retain;
   private final Duration sweepInterval;
   private final Multiset<TableName> filesSinceCompaction = HashMultiset.create();
   private final Set<TableName> compacted = new HashSet<>();
+private Instant restUntil = Instant.MIN;
 
   /**
    * The files that a running job has written but not committed.
@@ -93,7 +97,10 @@ public final class Maintenance {
   /** Deletes what has outlived its retention, if it is time to look. */
   public void sweepIfDue(Uncommitted uncommitted) {
     Instant now = Instant.now();
-    Table log = lake.load(plan.log());
+if (now.isBefore(restUntil)) {
+return;
+}
+Table log = lake.load(plan.log());
     if (!isDue(log, SWEPT, sweepInterval, now)) {
       return;
     }
@@ -102,7 +109,7 @@ public final class Maintenance {
     Instant orphanCutoff =
         com.google.common.collect.Comparators.min(now.minus(retain.orphans()), uncommitted.since());
     expireRows(now);
-    Set<Long> claimed = new HashSet<>();
+    Set<Long> claimed = new HashSet<>(ReadClaims.of(lake, plan.log()));
     plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
     for (TableName name :
         Iterables.concat(Lists.transform(plan.targets(), Target::name), List.of(plan.log()))) {
@@ -118,6 +125,7 @@ public final class Maintenance {
     }
     UpdateProperties swept = lake.load(plan.log()).updateProperties().set(SWEPT, now.toString());
     (orphans ? swept.set(ORPHANS_SWEPT, now.toString()) : swept).commit();
+restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
   }
 
   private void expireRows(Instant now) {

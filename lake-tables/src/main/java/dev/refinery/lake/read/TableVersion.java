@@ -174,7 +174,7 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
   }
 
   public static List<FileScanTask> tasks(TableScan scan) {
-    try (CloseableIterable<FileScanTask> tasks = scan.planFiles()) {
+    try (CloseableIterable<FileScanTask> tasks = scan.planWith(Lake.SAME_THREAD).planFiles()) {
       return Lists.newArrayList(tasks);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -2,6 +2,7 @@ package dev.refinery.lake.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.maintain.CompactionPolicy;
 import dev.refinery.lake.maintain.StoredFile;
@@ -21,6 +22,7 @@ import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.exceptions.NotFoundException;
 
 /**
  * The files of one subtask of a table with an index, and their compaction. Only that subtask has
@@ -70,8 +72,18 @@ public final class IndexedFiles implements AutoCloseable {
     }
     adopt(changes);
     output.collect(Report.TAG, new StreamRecord<>(changes));
+    try {
+      compact(checkpoint, changes.changedRows(), output);
+    } catch (NotFoundException e) {
+      PlanOutdated outdated = PlanOutdated.changedByAnother(target.name());
+      outdated.addSuppressed(e);
+      throw outdated;
+    }
+  }
+
+  private void compact(long checkpoint, long changedRows, Output<?> output) {
     List<StoredFile> chosen =
-        CompactionPolicy.choose(owned.values(), target.table().spec(), changes.changedRows());
+        CompactionPolicy.choose(owned.values(), target.table().spec(), changedRows);
     List<DeleteFile> obsolete = new ArrayList<>();
     for (StoredFile file : chosen) {
       rewrite(file);

@@ -214,10 +214,7 @@ public final class Run {
     Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
     if (options.follow() || job.last().filter(covers).isEmpty()) {
       job.start(services.flink(), env -> main.build(env, services.kafka()));
-      if (!main.replayed().isEmpty()) {
-        terminal.say(
-            "Reading the raw layer from its start: " + String.join(", ", main.replayed()) + ".");
-      }
+      main.remarks().forEach(terminal::say);
     } else {
       job.tidy();
     }
@@ -233,7 +230,7 @@ public final class Run {
           String.format(
               Locale.ROOT,
               "Phase 1: %,d of %,d new records read",
-              IntakeProgress.read(accumulators),
+              Math.min(records, IntakeProgress.read(accumulators)),
               records));
       if (IntakeProgress.hasRead(accumulators, survey.end())) {
         job.commitSoon();

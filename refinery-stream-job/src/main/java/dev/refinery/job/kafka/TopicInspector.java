@@ -76,9 +76,12 @@ public final class TopicInspector implements AutoCloseable {
               known.maxTimestamp(),
               known.records());
       String cause =
-          ("the topic was replaced or cut short after offsets 0 to %d of %s were read, so whatever"
-                  + " it held from offset %d on is gone")
-              .formatted(next - 1, known.topic(), next);
+          "the topic was replaced or cut short %s, so whatever it held from offset %d on is gone"
+              .formatted(
+                  next == 0
+                      ? "before any of it was read"
+                      : "after offsets 0 to %d of %s were read".formatted(next - 1, known.topic()),
+                  next);
       return Optional.of(new Gap(known.nextOffset(), shifted, cause));
     }
     if (first > next) {
