@@ -1,14 +1,13 @@
 package dev.refinery.lake;
 
-import java.util.concurrent.ExecutorService;
 import com.google.common.util.concurrent.MoreExecutors;
-
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ExecutorService;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
@@ -23,8 +22,8 @@ import org.apache.iceberg.exceptions.NoSuchTableException;
 /** An open catalog. */
 public final class Lake implements AutoCloseable {
   /**
-   * For Iceberg's work on manifests. Its own pool is waited for in sleeps of 10 ms, several times an
-   * operation, which is longer than a table's few manifests take.
+   * For Iceberg's work on manifests. Its own pool is waited for in sleeps of 10 ms, several times
+   * an operation, which is longer than a table's few manifests take.
    */
   public static final ExecutorService SAME_THREAD = MoreExecutors.newDirectExecutorService();
 

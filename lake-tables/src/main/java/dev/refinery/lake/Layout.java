@@ -8,6 +8,7 @@ import dev.refinery.model.Spelling;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.ResolvedSchema;
@@ -83,12 +84,12 @@ public record Layout(
       spec =
           switch (field.transform()) {
             case IDENTITY -> spec.identity(column);
-            case YEAR -> spec.year(column);
-            case MONTH -> spec.month(column);
-            case DAY -> spec.day(column);
-            case HOUR -> spec.hour(column);
-            case BUCKET -> spec.bucket(column, field.width());
-            case TRUNCATE -> spec.truncate(column, field.width());
+            case YEAR -> spec.year(column, name(field));
+            case MONTH -> spec.month(column, name(field));
+            case DAY -> spec.day(column, name(field));
+            case HOUR -> spec.hour(column, name(field));
+            case BUCKET -> spec.bucket(column, field.width(), name(field));
+            case TRUNCATE -> spec.truncate(column, field.width(), name(field));
           };
     }
     return spec.build();
@@ -164,10 +165,24 @@ public record Layout(
     UpdatePartitionSpec update = transaction.updateSpec();
     for (int i = 0; i < needed.size(); i++) {
       if (!present.contains(needed.get(i))) {
-        update.addField(term(partitionBy.get(i)));
+        update.addField(name(partitionBy.get(i)), term(partitionBy.get(i)));
       }
     }
     update.commit();
+  }
+
+  /**
+   * No later column may have a name that a spec has used, and Iceberg's own, such as sold_at_month,
+   * is a likely one.
+   */
+  private static String name(PartitionField field) {
+    return field.transform() == PartitionField.Transform.IDENTITY
+        ? field.column()
+        : "_by_%s%s_%s"
+            .formatted(
+                field.transform().name().toLowerCase(Locale.ROOT),
+                field.width() == 0 ? "" : field.width(),
+                field.column());
   }
 
   private static Term term(PartitionField field) {

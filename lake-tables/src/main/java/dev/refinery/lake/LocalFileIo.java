@@ -1,8 +1,7 @@
 package dev.refinery.lake;
 
-import org.apache.iceberg.io.DelegateFileIO;
-
 import java.io.File;
+import java.io.FileOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -10,12 +9,12 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.Files;
+import org.apache.iceberg.io.DelegateFileIO;
 import org.apache.iceberg.io.FileInfo;
 import org.apache.iceberg.io.InputFile;
 import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.io.PositionOutputStream;
 import org.apache.iceberg.io.SeekableInputStream;
-import org.apache.iceberg.io.SupportsPrefixOperations;
 
 /** Local files without Hadoop's file system, which forks a {@code chmod} for each one. */
 public final class LocalFileIo implements DelegateFileIO {
@@ -94,15 +93,54 @@ public final class LocalFileIo implements DelegateFileIO {
     }
   }
 
+  /** The catalog syncs its pointer to a file, so after a power loss the file must be there too. */
+  private static final class Durable extends PositionOutputStream {
+    private final PositionOutputStream out;
+    private final Path file;
+    private boolean closed;
+
+    Durable(PositionOutputStream out, Path file) {
+      this.out = out;
+      this.file = file;
+    }
+
+    @Override
+    public long getPos() throws IOException {
+      return out.getPos();
+    }
+
+    @Override
+    public void write(int value) throws IOException {
+      out.write(value);
+    }
+
+    @Override
+    public void write(byte[] bytes, int offset, int length) throws IOException {
+      out.write(bytes, offset, length);
+    }
+
+    @Override
+    public void close() throws IOException {
+      out.close();
+      if (!closed) {
+        closed = true;
+        // Not a channel, which would fail on a thread that a stopping job has interrupted.
+        try (FileOutputStream written = new FileOutputStream(file.toFile(), true)) {
+          written.getFD().sync();
+        }
+      }
+    }
+  }
+
   private record Output(String location) implements OutputFile {
     @Override
     public PositionOutputStream create() {
-      return file().create();
+      return new Durable(file().create(), path(location));
     }
 
     @Override
     public PositionOutputStream createOrOverwrite() {
-      return file().createOrOverwrite();
+      return new Durable(file().createOrOverwrite(), path(location));
     }
 
     @Override

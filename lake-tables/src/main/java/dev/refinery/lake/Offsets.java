@@ -35,6 +35,27 @@ public record Offsets(List<PartitionOffset> partitions) implements Serializable 
         .allMatch(p -> next(p.source(), p.partition()) >= p.nextOffset());
   }
 
+  /** This cut in just the partitions that {@code others} has. */
+  public Offsets in(Offsets others) {
+    return new Offsets(
+        partitions.stream()
+            .filter(p -> others.find(p.source(), p.partition()).isPresent())
+            .toList());
+  }
+
+  /** This cut, held back to {@code limit}, and without the partitions that {@code limit} lacks. */
+  public Offsets min(Offsets limit) {
+    return new Offsets(
+        partitions.stream()
+            .flatMap(
+                p ->
+                    limit
+                        .find(p.source(), p.partition())
+                        .map(l -> l.nextOffset() < p.nextOffset() ? l : p)
+                        .stream())
+            .toList());
+  }
+
   /** The later of the two cuts in each partition. */
   public Offsets max(Offsets other) {
     Map<PartitionOffset, PartitionOffset> merged =

@@ -41,8 +41,8 @@ public final class TableChange {
   public long add(SnapshotUpdate<?> update) {
     Long parent = idOf(transaction.table().currentSnapshot());
     stamp.entries().forEach(update::set);
-update.scanManifestsWith(Lake.SAME_THREAD);
-update.writeManifestsWith(Lake.SAME_THREAD, 1);
+    update.scanManifestsWith(Lake.SAME_THREAD);
+    update.writeManifestsWith(Lake.SAME_THREAD, 1);
     // Iceberg would retry on top of a newer snapshot, where our files and positions may not hold.
     update.validateWith(
         history -> {

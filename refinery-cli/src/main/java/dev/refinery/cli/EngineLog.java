@@ -7,6 +7,7 @@ import org.apache.logging.log4j.core.appender.RollingFileAppender;
 import org.apache.logging.log4j.core.appender.rolling.SizeBasedTriggeringPolicy;
 import org.apache.logging.log4j.core.config.LoggerConfig;
 import org.apache.logging.log4j.core.layout.PatternLayout;
+import org.apache.logging.log4j.core.pattern.RegexReplacement;
 
 /** Sends the engines' logs to a file. */
 final class EngineLog {
@@ -14,7 +15,7 @@ final class EngineLog {
 
   private EngineLog() {}
 
-  static synchronized void writeTo(Path file) {
+  static synchronized void writeTo(Path file, Secrets secrets) {
     LoggerContext context = LoggerContext.getContext(false);
     LoggerConfig root = context.getConfiguration().getRootLogger();
     Appender previous = root.getAppenders().get(NAME);
@@ -25,7 +26,12 @@ final class EngineLog {
     RollingFileAppender.Builder<?> builder = RollingFileAppender.newBuilder();
     builder.setName(NAME);
     builder.setConfiguration(context.getConfiguration());
-    builder.setLayout(PatternLayout.newBuilder().withPattern("%d %-5p %c{1} %m%n").build());
+    builder.setLayout(
+        PatternLayout.newBuilder()
+            .withPattern("%d %-5p %c{1} %m%n")
+            .withRegexReplacement(
+                RegexReplacement.createRegexReplacement(secrets.pattern(), Secrets.MASK))
+            .build());
     builder.withFileName(file.toString());
     builder.withFilePattern(file.toString().replace("%", "%%") + ".%i");
     builder.withPolicy(SizeBasedTriggeringPolicy.createPolicy("20 MB"));

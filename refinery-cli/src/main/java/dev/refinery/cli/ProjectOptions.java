@@ -23,7 +23,9 @@ final class ProjectOptions {
   Workspace open(Terminal terminal, String command) {
     Project project = ProjectReader.read(folder, terminal.environment(), profile);
     Workspace workspace = new Workspace(project, profile);
-    EngineLog.writeTo(workspace.log(command));
+    Secrets secrets = Secrets.of(workspace.profile());
+    terminal.hide(secrets);
+    EngineLog.writeTo(workspace.log(command), secrets);
     return workspace;
   }
 }

@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Stopwatch;
+import dev.refinery.model.Profile;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -31,6 +32,7 @@ public final class Terminal {
   private final boolean interactive;
   private final Stopwatch silence = Stopwatch.createStarted();
   private volatile boolean stopRequested;
+  private Secrets secrets = Secrets.of(Profile.EMBEDDED);
 
   /** For a command that runs inside another program. */
   public Terminal(Writer out, Writer err, Map<String, String> environment) {
@@ -71,7 +73,12 @@ public final class Terminal {
     return environment;
   }
 
-  public synchronized void say(String line) {
+  synchronized void hide(Secrets these) {
+    secrets = these;
+  }
+
+  public synchronized void say(String message) {
+    String line = secrets.hideIn(message);
     out.flush();
     err.println(interactive ? CLEAR_LINE + line : line);
     silence.reset().start();

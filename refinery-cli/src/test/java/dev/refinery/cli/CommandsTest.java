@@ -1,13 +1,12 @@
 package dev.refinery.cli;
 
-import dev.refinery.local.EmbeddedCatalog;
-import dev.refinery.lake.Lake;
-import dev.refinery.lake.LakeAddress;
-import dev.refinery.lake.TableName;
-
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.TableName;
+import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.testing.TestRefinery;
 import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.Warehouse;
@@ -60,7 +59,9 @@ class CommandsTest {
       refinery.call("run").succeeded();
       assertQueriesReadAndNeverWrite(refinery);
 
-      try (Lake lake = new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open(); Connection mart =
+      try (Lake lake =
+              new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open();
+          Connection mart =
               DriverManager.getConnection(
                   "jdbc:sqlite:" + folder.resolve(".refinery/mart.db").toUri());
           Statement statement = mart.createStatement()) {

@@ -68,6 +68,7 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
 
   private final String name = "shop" + PROJECTS.incrementAndGet();
   private final Map<String, String> flink = new HashMap<>(Map.of("parallelism.default", "1"));
+  private final Map<String, String> kafka = new HashMap<>();
   private String catalog = "";
   private Broker broker;
   private TestRefinery refinery;
@@ -123,6 +124,11 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
     return this;
   }
 
+  Scenario kafka(String key, String value) {
+    kafka.put(key, value);
+    return this;
+  }
+
   Scenario withFaultyCatalog() {
     catalog = FaultyCatalog.profile(folder());
     return this;
@@ -136,18 +142,22 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
   }
 
   void write(String yaml) throws IOException {
+    kafka.put("bootstrap.servers", broker.address());
     String head =
         """
         name: %s
         commit_every: 500ms
         profiles:
           test:
-            kafka: {bootstrap.servers: "%s"}
+            kafka: %s
             flink: %s
             %s
         """
             .formatted(
-                name, broker.address(), new ObjectMapper().writeValueAsString(flink), catalog);
+                name,
+                new ObjectMapper().writeValueAsString(kafka),
+                new ObjectMapper().writeValueAsString(flink),
+                catalog);
     refinery.write("refinery.yaml", head + yaml);
   }
 

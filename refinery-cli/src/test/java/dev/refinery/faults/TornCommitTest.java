@@ -4,10 +4,12 @@ import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
 import static dev.refinery.faults.Scenario.TOTALS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.testing.FaultyCatalog;
 import dev.refinery.testing.FaultyCatalog.Reply;
 import dev.refinery.testing.Warehouse.LoggedCommit;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -48,7 +50,7 @@ class TornCommitTest {
         .send("1 a 10", "2 a 20", "3 b 30");
     shop.run();
 
-    dieBeforeCommitOf("audit.tombstones_items", "3 gone 0");
+    dieBeforeCommitOf("totals", "3 gone 0");
     shop.assertRows("items", "1 a 10", "2 a 20");
     shop.assertRows("totals", "a 30", "b 30");
     shop.loseCheckpoints();
@@ -97,10 +99,33 @@ class TornCommitTest {
     shop.sendTombstone(2);
     dieBeforeCommitOf("audit.tombstones_items");
     shop.loseCheckpoints();
+    dieBeforeCommitOf("items");
+    shop.loseCheckpoints();
     shop.send("2 a 15");
     shop.run();
 
     shop.assertRows("items", "1 a 10");
+  }
+
+  @Test
+  void firstCommitAfterATornOneCoversTheRowsThatATableAlreadyHad() throws Exception {
+    shop.withFaultyCatalog().define(ITEMS_AND_TOTALS).send("1 a 10");
+    shop.run();
+    // No commit falls among these, and later the job reads them slowly and commits often.
+    shop.flink("execution.checkpointing.interval", "1 h").write(ITEMS_AND_TOTALS);
+    dieBeforeCommitOf(
+        "raw.items",
+        IntStream.rangeClosed(2, 3000).mapToObj(id -> id + " a 1").toArray(String[]::new));
+    shop.loseCheckpoints();
+    shop.flink("execution.checkpointing.interval", "10 ms")
+        .kafka("max.poll.records", "1")
+        .write(ITEMS_AND_TOTALS);
+
+    shop.run();
+
+    assertThat(shop.commits("audit.commits").get(1).offsets())
+        .isEqualTo(Iterables.getLast(shop.commits("audit.commits")).offsets());
+    shop.assertRows("totals", "a 3009");
   }
 
   private void dieBeforeCommitOf(String table, String... items) {

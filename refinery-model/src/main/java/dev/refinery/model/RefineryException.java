@@ -6,19 +6,23 @@ import org.jspecify.annotations.Nullable;
 public final class RefineryException extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  private final int exitStatus;
-  private final boolean passing;
+  private enum Kind {
+    INVALID,
+    FAILED,
+    UNAVAILABLE,
+    BAD_CUT
+  }
 
-  private RefineryException(
-      int exitStatus, boolean passing, String message, @Nullable Throwable cause) {
+  private final Kind kind;
+
+  private RefineryException(Kind kind, String message, @Nullable Throwable cause) {
     super(message, cause);
-    this.exitStatus = exitStatus;
-    this.passing = passing;
+    this.kind = kind;
   }
 
   /** The call or the project is wrong. */
   public static RefineryException invalid(String message) {
-    return new RefineryException(2, false, message, null);
+    return new RefineryException(Kind.INVALID, message, null);
   }
 
   public static RefineryException invalid(Place place, String message) {
@@ -27,23 +31,32 @@ public final class RefineryException extends RuntimeException {
 
   /** The data, or an outside system, stopped the work. */
   public static RefineryException failed(String message) {
-    return new RefineryException(1, false, message, null);
+    return new RefineryException(Kind.FAILED, message, null);
   }
 
   public static RefineryException failed(String message, Throwable cause) {
-    return new RefineryException(1, false, message, cause);
+    return new RefineryException(Kind.FAILED, message, cause);
   }
 
   /** An outside system is away, so the same work may succeed later. */
   public static RefineryException unavailable(String message, Throwable cause) {
-    return new RefineryException(1, true, message, cause);
+    return new RefineryException(Kind.UNAVAILABLE, message, cause);
+  }
+
+  /** The records so far give no valid table, though later ones may put that right. */
+  public static RefineryException badCut(String message) {
+    return new RefineryException(Kind.BAD_CUT, message, null);
   }
 
   public boolean mayPass() {
-    return passing;
+    return kind == Kind.UNAVAILABLE;
+  }
+
+  public boolean isBadCut() {
+    return kind == Kind.BAD_CUT;
   }
 
   public int exitStatus() {
-    return exitStatus;
+    return kind == Kind.INVALID ? 2 : 1;
   }
 }

@@ -37,10 +37,12 @@ import org.jspecify.annotations.Nullable;
  * as far as they can be trusted, and the raw layer from there on.
  *
  * @param from the tables stand for the records before these offsets
+ * @param until a table may have rows up to here, so no commit may cover less
  * @param remark what a user should know about the choice
  */
-record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implements Serializable {
-  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE, null);
+record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String remark)
+    implements Serializable {
+  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE, Offsets.NONE, null);
 
   enum Kind {
     RAW,
@@ -55,7 +57,7 @@ record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implemen
   record Sinks(Consumer<RowData> raw, Consumer<RowData> rows, Consumer<RowData> rejects) {}
 
   /** Chooses between the tables and the raw layer, or refuses where neither will do. */
-  static Backlog plan(Lake lake, String project, SourcePlan source, boolean rebuild) {
+  static Backlog plan(Lake lake, String project, SourcePlan source, boolean rebuild, Offsets end) {
     TableVersion raw = RawLayer.head(lake, project, source.source());
 
     if (source.waiting() != null) {
@@ -69,6 +71,10 @@ record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implemen
         CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
     boolean intact =
         tables.values().stream().noneMatch(table -> Standing.of(table.table()) == Standing.CHANGED);
+    Offsets archived = RawLayer.offsets(lake, project, source.source());
+    boolean rawIsBehind =
+        last.filter(commit -> commit.offsets().of(source.name()).records() > archived.records())
+            .isPresent();
     if (ExpiredRecords.of(raw.table()).isEmpty()) {
       boolean trusted =
           intact
@@ -76,6 +82,7 @@ record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implemen
       if (rebuild
           || last.isEmpty()
           || !trusted
+          || rawIsBehind
           || !rows.columns().getFields().equals(source.columns().getFields())) {
         return everything(raw);
       }
@@ -94,20 +101,30 @@ record Backlog(List<Part> parts, Offsets from, @Nullable String remark) implemen
         last.map(Commit::offsets)
             .or(() -> Stamp.newest(rows.table()).map(Stamp::offsets))
             .orElseThrow()
-            .of(source.name());
+            .of(source.name())
+            .min(archived);
+    Offsets until =
+        tables.values().stream()
+            .flatMap(table -> Stamp.newest(table.table()).stream())
+            .map(Stamp::offsets)
+            .reduce(Offsets.NONE, Offsets::max)
+            .min(end);
     List<Part> parts = new ArrayList<>();
     tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
-    parts.addAll(parts(Kind.RAW, raw, RawLayer.filesAfter(raw, from, source.name())));
+    parts.addAll(parts(Kind.RAW, raw, RawLayer.filesBetween(raw, from, archived)));
     String doubt =
         "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
             .formatted(rows.name(), raw.name());
-    return new Backlog(parts, from, intact ? null : doubt);
+    return new Backlog(parts, from, until, intact ? null : doubt);
   }
 
   private static Backlog everything(TableVersion raw) {
     List<Part> parts = parts(Kind.RAW, raw, raw.files());
     return new Backlog(
-        parts, Offsets.NONE, parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.");
+        parts,
+        Offsets.NONE,
+        Offsets.NONE,
+        parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.");
   }
 
   private static Map<Kind, TableName> names(String project, SourcePlan source) {

@@ -94,7 +94,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     progress.countRecord();
   }
 
-  private void replayOnce() {
+  private void replayOnce() throws InterruptedException {
     if (replayed) {
       return;
     }
@@ -104,6 +104,9 @@ final class Intake extends AbstractStreamOperator<RowData>
         getRuntimeContext().getTaskInfo(),
         new Backlog.Sinks(
             row -> refine(row, RawRecords.landing(row)), this::emit, rejects::append));
+    while (!topic.positions().covers(backlog.until().in(topic.positions()))) {
+      topic.poll(this::take);
+    }
   }
 
   private void refine(RowData record, Landing landing) {
@@ -118,7 +121,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
+  public void prepareSnapshotPreBarrier(long checkpoint) throws InterruptedException {
     replayOnce();
     raw.report(output);
     rejects.report(output);

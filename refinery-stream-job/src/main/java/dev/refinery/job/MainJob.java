@@ -72,7 +72,8 @@ public final class MainJob {
       for (SourcePlan source : plan.sources()) {
         backlogs.put(
             source.name(),
-            Backlog.plan(site.lake(), project, source, rebuild.contains(source.name())));
+            Backlog.plan(
+                site.lake(), project, source, rebuild.contains(source.name()), survey.end()));
       }
     }
     GapLog.record(site.lake(), project, survey.gaps());

@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
@@ -40,10 +41,20 @@ public final class RawLayer {
   /** What the raw table holds, which is where reading Kafka goes on. */
   static Offsets offsets(Lake lake, String project, Source source) {
     TableName name = TableName.raw(project, source.name());
-    return lake.find(name)
-        .flatMap(Stamp::newest)
-        .map(stamp -> stamp.offsets().of(source.name()))
-        .orElse(Offsets.NONE);
+    Offsets stamped =
+        lake.find(name)
+            .flatMap(Stamp::newest)
+            .map(stamp -> stamp.offsets().of(source.name()))
+            .orElse(Offsets.NONE);
+    // A commit that passed only markers or aborted records has no snapshot here, but the log has
+    // it.
+    Offsets logged =
+        CommitLog.last(lake, TableName.commits(project))
+            .map(commit -> commit.offsets().of(source.name()))
+            .orElse(Offsets.NONE);
+    return !stamped.partitions().isEmpty() && logged.records() == stamped.records()
+        ? stamped.max(logged)
+        : stamped;
   }
 
   static TableVersion head(Lake lake, String project, Source source) {
@@ -51,18 +62,17 @@ public final class RawLayer {
     return TableVersion.head(name, lake.ensure(name, LAYOUT));
   }
 
-  /** The files that may hold records at or after {@code from}. */
-  static List<FileScanTask> filesAfter(TableVersion raw, Offsets from, String source) {
+  /** The files that may hold records from {@code from} to the end of the archive. */
+  static List<FileScanTask> filesBetween(TableVersion raw, Offsets from, Offsets archived) {
     Expression after = Expressions.alwaysFalse();
-    for (PartitionOffset end :
-        Stamp.newest(raw.table()).orElseThrow().offsets().of(source).partitions()) {
+    for (PartitionOffset end : archived.partitions()) {
       after =
           Expressions.or(
               after,
               Expressions.and(
                   Expressions.equal(PositionColumns.PARTITION, end.partition()),
                   Expressions.greaterThanOrEqual(
-                      PositionColumns.OFFSET, from.next(source, end.partition()))));
+                      PositionColumns.OFFSET, from.next(end.source(), end.partition()))));
     }
     return TableVersion.tasks(raw.table().newScan().filter(after).ignoreResiduals());
   }

@@ -63,7 +63,7 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
     if (failingRows != 0) {
-      throw RefineryException.failed(
+      throw RefineryException.badCut(
           ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s"
                   + " Guard the expression with CASE, NULLIF or TRY_CAST.")
               .formatted(table, SqlError.of(requireNonNull(failure)).explain(List.of())));

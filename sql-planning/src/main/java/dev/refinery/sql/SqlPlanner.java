@@ -161,7 +161,8 @@ public final class SqlPlanner {
     // A name that differs from a column's only in letter case can never arrive.
     if (column.isPresent()
         && named.stream().anyMatch(Input::inferred)
-        && SqlError.columnsOf(named).stream().noneMatch(column.get()::equalsIgnoreCase)) {
+        && SqlError.columnsOf(named).stream()
+            .noneMatch(name -> name.equalsIgnoreCase(column.get()) && !name.equals(column.get()))) {
       return Waiting.forColumn(
           table.name(), error.place(table.sql()), column.get(), SqlError.columnsOf(named));
     }

@@ -147,6 +147,13 @@ class SqlPlannerTest {
   }
 
   @Test
+  void aJoinWaitsForAColumnThatOnlyItsOtherSideHas() {
+    assertThat(plan(table("t", "SELECT o.id FROM orders o JOIN buyers b ON o.id = b.id")).waiting())
+        .extracting(Waiting::table)
+        .containsExactly("t");
+  }
+
+  @Test
   void aMistakeNamesItsLineAndTheNearestName() {
     assertThatThrownBy(() -> plan(table("t", "SELECT id\nFROM ordres")))
         .hasMessage("tables/t.sql:2: table t: Object 'ordres' not found. Did you mean \"orders\"?");

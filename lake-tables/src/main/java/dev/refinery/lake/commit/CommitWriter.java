@@ -33,6 +33,17 @@ final class CommitWriter {
     log.requireOwner(plan.owner());
   }
 
+  /** The state has handed over all files up to this checkpoint, so the tables must have them. */
+  void requireCommitted(long checkpoint) {
+    if (log.last()
+            .filter(commit -> commit.epoch().equals(plan.epoch()))
+            .map(Commit::checkpoint)
+            .orElse(0L)
+        < checkpoint) {
+      throw new PlanOutdated("the catalog is older than the checkpoint");
+    }
+  }
+
   /**
    * Returns the log's newest commit. Whatever an earlier attempt has done is not done again.
    *

@@ -1,6 +1,7 @@
 package dev.refinery.lake.commit;
 
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.rows.JavaSerialized;
@@ -57,11 +58,15 @@ public final class Committer extends AbstractStreamOperator<Void>
   private transient List<Report.Files> files;
   private transient Deque<PendingCommit> pending;
   private transient Instant lastBarrier;
-  private transient boolean opened;
+  private transient long lastSealed;
   private transient boolean moved;
 
+  /** {@code lastSealed} is the checkpoint of the newest commit, pending or done, or 0. */
   private record State(
-      boolean opened, Report.Reached reached, List<Report.Files> files, List<PendingCommit> pending)
+      long lastSealed,
+      Report.Reached reached,
+      List<Report.Files> files,
+      List<PendingCommit> pending)
       implements Serializable {}
 
   private Committer(CommitPlan plan, AfterCommit afterCommit) {
@@ -89,8 +94,8 @@ public final class Committer extends AbstractStreamOperator<Void>
     State restored =
         context.isRestored()
             ? state.get().iterator().next()
-            : new State(false, new Report.Reached(plan.archived()), List.of(), List.of());
-    opened = restored.opened();
+            : new State(0, new Report.Reached(plan.archived()), List.of(), List.of());
+    lastSealed = restored.lastSealed();
     reached = restored.reached();
     files = new ArrayList<>(restored.files());
     pending = new ArrayDeque<>(restored.pending());
@@ -101,6 +106,7 @@ public final class Committer extends AbstractStreamOperator<Void>
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
     getRuntimeContext().addAccumulator(SETTLED, settled);
+    writer.requireCommitted(pending.isEmpty() ? lastSealed : pending.getFirst().previous());
     uninterrupted(() -> commitUpTo(Long.MAX_VALUE, true));
   }
 
@@ -121,15 +127,15 @@ public final class Committer extends AbstractStreamOperator<Void>
           new PendingCommit(
               context.getCheckpointId(),
               UUID.randomUUID().toString(),
-              !opened,
+              lastSealed,
               reached,
               List.copyOf(files)));
       files.clear();
-      opened = true;
+      lastSealed = context.getCheckpointId();
       moved = false;
     }
     lastBarrier = Instant.ofEpochMilli(context.getCheckpointTimestamp());
-    state.update(List.of(new State(opened, reached, List.copyOf(files), List.copyOf(pending))));
+    state.update(List.of(new State(lastSealed, reached, List.copyOf(files), List.copyOf(pending))));
   }
 
   @Override
@@ -139,7 +145,7 @@ public final class Committer extends AbstractStreamOperator<Void>
         () -> {
           writer.requireOwnership();
           commitUpTo(checkpoint, false);
-          if (opened && pending.stream().noneMatch(PendingCommit::first)) {
+          if (lastSealed > 0 && pending.stream().noneMatch(PendingCommit::first)) {
             maintenance.sweepIfDue(uncommitted());
           }
         });
@@ -149,7 +155,11 @@ public final class Committer extends AbstractStreamOperator<Void>
   private void commitUpTo(long checkpoint, boolean restored) {
     while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
       PendingCommit next = pending.removeFirst();
-      afterCommit.run(lake, writer.commit(next, restored));
+      Commit commit = writer.commit(next, restored);
+      // If what follows a commit cannot succeed, a restart must be able to get to the next one.
+      if (!restored) {
+        afterCommit.run(lake, commit);
+      }
       maintenance.afterCommit(next.files());
     }
   }

@@ -8,11 +8,16 @@ import java.util.List;
  * The files of one checkpoint, and of the aborted ones just before it.
  *
  * @param batch names these files wherever they are committed
- * @param first whether it opens its epoch, and so replaces what the tables held
+ * @param previous the checkpoint of the commit before it in its epoch, or 0
  */
 record PendingCommit(
-    long checkpoint, String batch, boolean first, Report.Reached reached, List<Report.Files> files)
+    long checkpoint, String batch, long previous, Report.Reached reached, List<Report.Files> files)
     implements Serializable {
+
+  /** Whether it opens its epoch, and so replaces what the tables held. */
+  boolean first() {
+    return previous == 0;
+  }
 
   List<Report.Files> filesOf(TableName table) {
     return files.stream().filter(report -> report.table().equals(table)).toList();

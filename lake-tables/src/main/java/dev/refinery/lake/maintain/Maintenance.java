@@ -39,16 +39,18 @@ public final class Maintenance {
   /** Sweeps are due this often within the shortest retention. */
   private static final int SWEEPS_PER_RETENTION = 8;
 
-  /** Sweeps hold up commits, so they get a tenth of the time at most, however short retention is. */
-private static final int TIME_PER_SWEEP = 10;
+  /**
+   * Sweeps hold up commits, so they get a tenth of the time at most, however short retention is.
+   */
+  private static final int TIME_PER_SWEEP = 10;
 
-private final Lake lake;
+  private final Lake lake;
   private final CommitPlan plan;
   private final Housekeeping retain;
   private final Duration sweepInterval;
   private final Multiset<TableName> filesSinceCompaction = HashMultiset.create();
   private final Set<TableName> compacted = new HashSet<>();
-private Instant restUntil = Instant.MIN;
+  private Instant restUntil = Instant.MIN;
 
   /**
    * The files that a running job has written but not committed.
@@ -97,10 +99,10 @@ private Instant restUntil = Instant.MIN;
   /** Deletes what has outlived its retention, if it is time to look. */
   public void sweepIfDue(Uncommitted uncommitted) {
     Instant now = Instant.now();
-if (now.isBefore(restUntil)) {
-return;
-}
-Table log = lake.load(plan.log());
+    if (now.isBefore(restUntil)) {
+      return;
+    }
+    Table log = lake.load(plan.log());
     if (!isDue(log, SWEPT, sweepInterval, now)) {
       return;
     }
@@ -125,7 +127,7 @@ Table log = lake.load(plan.log());
     }
     UpdateProperties swept = lake.load(plan.log()).updateProperties().set(SWEPT, now.toString());
     (orphans ? swept.set(ORPHANS_SWEPT, now.toString()) : swept).commit();
-restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
+    restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
   }
 
   private void expireRows(Instant now) {

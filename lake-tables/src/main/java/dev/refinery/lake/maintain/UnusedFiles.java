@@ -1,8 +1,7 @@
 package dev.refinery.lake.maintain;
 
-import dev.refinery.lake.Lake;
-
 import com.google.common.collect.Streams;
+import dev.refinery.lake.Lake;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -43,7 +42,12 @@ record UnusedFiles(Table table) {
     }
     if (!due.isEmpty()) {
       // Iceberg's own age limit would take a claimed snapshot too.
-      ExpireSnapshots expiry = table.expireSnapshots().expireOlderThan(0).planWith(Lake.SAME_THREAD).executeDeleteWith(Lake.SAME_THREAD);
+      ExpireSnapshots expiry =
+          table
+              .expireSnapshots()
+              .expireOlderThan(0)
+              .planWith(Lake.SAME_THREAD)
+              .executeDeleteWith(Lake.SAME_THREAD);
       due.forEach(expiry::expireSnapshotId);
       expiry.commit();
     }

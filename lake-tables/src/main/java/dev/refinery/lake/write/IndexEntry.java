@@ -4,7 +4,6 @@ import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import dev.refinery.lake.rows.OpaqueType;
 import java.io.IOException;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -33,10 +32,13 @@ final class IndexEntry {
     return copies.isEmpty() ? Optional.empty() : Optional.of(copies.remove(copies.size() - 1));
   }
 
-  /** Returns whether a row was at {@code from}. */
-  boolean move(RowLocation from, RowLocation to) {
-    return locationsByHash.keySet().stream()
-        .anyMatch(hash -> Collections.replaceAll(locationsByHash.get(hash), from, to));
+  /** Returns how many rows were at one of the old locations. */
+  long move(Map<RowLocation, RowLocation> moves) {
+    long found = locationsByHash.values().stream().filter(moves::containsKey).count();
+    for (Long hash : locationsByHash.keySet()) {
+      locationsByHash.get(hash).replaceAll(location -> moves.getOrDefault(location, location));
+    }
+    return found;
   }
 
   IndexEntry copy() {

@@ -34,6 +34,9 @@ public final class IndexedFiles implements AutoCloseable {
   /** Points the index at a row's new place. */
   public interface Relocation {
     void moved(RowData row, RowLocation from, RowLocation to) throws IOException;
+
+    /** Follows the last row of each file. */
+    default void fileDone() throws IOException {}
   }
 
   private record Owned(Map<String, StoredFile> byLocation) implements Serializable {}
@@ -65,7 +68,7 @@ public final class IndexedFiles implements AutoCloseable {
   }
 
   /** Sends the committer this checkpoint's changes, then the compaction that follows them. */
-  void report(long checkpoint, Output<?> output) {
+  void report(long checkpoint, Output<?> output) throws IOException {
     Report.Written changes = files.finish();
     if (changes.isEmpty()) {
       return;
@@ -81,12 +84,13 @@ public final class IndexedFiles implements AutoCloseable {
     }
   }
 
-  private void compact(long checkpoint, long changedRows, Output<?> output) {
+  private void compact(long checkpoint, long changedRows, Output<?> output) throws IOException {
     List<StoredFile> chosen =
         CompactionPolicy.choose(owned.values(), target.table().spec(), changedRows);
     List<DeleteFile> obsolete = new ArrayList<>();
     for (StoredFile file : chosen) {
       rewrite(file);
+      relocation.fileDone();
       owned.remove(file.data().location());
       obsolete.addAll(file.deletes());
     }

@@ -9,6 +9,7 @@ import dev.refinery.lake.rows.RowKey;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.Iterator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -34,6 +35,8 @@ import org.apache.flink.types.RowKind;
  */
 public final class NettingWriter extends TableWriter {
   private static final long serialVersionUID = 1L;
+
+  private static final int MOVED_KEYS_MAX = 10_000;
 
   private final Target target;
   private final RowKey key;
@@ -91,16 +94,35 @@ public final class NettingWriter extends TableWriter {
     index = getPartitionedState(indexDescriptor);
     hasher = new RowHasher(target.columns());
     buffer = new LinkedHashMap<>();
-    files = open(target, this::relocate);
+    files = open(target, new Moves());
     serializer = new RowDataSerializer(target.columns());
   }
 
-  private void relocate(RowData row, RowLocation from, RowLocation to) throws IOException {
-    setCurrentKey(key.getKey(row));
-    IndexEntry entry = index.value().copy();
-    checkState(
-        entry.move(from, to), "The index of %s does not have a row of its file", target.name());
-    index.update(entry);
+  /** Equal rows of a table without a key share an entry, which is updated once for all of them. */
+  private final class Moves implements IndexedFiles.Relocation {
+    private final Map<RowData, Map<RowLocation, RowLocation>> byKey = new HashMap<>();
+
+    @Override
+    public void moved(RowData row, RowLocation from, RowLocation to) throws IOException {
+      byKey.computeIfAbsent(key.getKey(row), unused -> new HashMap<>(2)).put(from, to);
+      if (byKey.size() >= MOVED_KEYS_MAX) {
+        fileDone();
+      }
+    }
+
+    @Override
+    public void fileDone() throws IOException {
+      for (Map.Entry<RowData, Map<RowLocation, RowLocation>> moves : byKey.entrySet()) {
+        setCurrentKey(moves.getKey());
+        IndexEntry entry = index.value().copy();
+        checkState(
+            entry.move(moves.getValue()) == moves.getValue().size(),
+            "The index of %s does not have a row of its file",
+            target.name());
+        index.update(entry);
+      }
+      byKey.clear();
+    }
   }
 
   @Override
@@ -182,7 +204,7 @@ public final class NettingWriter extends TableWriter {
         setCurrentKey(candidate);
         int rows = index.value().rows();
         if (rows > 1) {
-          return RefineryException.failed(
+          return RefineryException.badCut(
               ("Table %s has %d rows for the key %s, so the job stopped at its last good commit."
                       + " Add a column to the table's key, or change its SQL or the data so that"
                       + " each key has one row.")

@@ -38,7 +38,9 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   @Override
   public final void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
     settle();
-    tables.forEach(files -> files.report(checkpoint, output));
+    for (IndexedFiles files : tables) {
+      files.report(checkpoint, output);
+    }
   }
 
   @Override

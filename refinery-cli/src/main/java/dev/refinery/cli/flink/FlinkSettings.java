@@ -29,12 +29,13 @@ public final class FlinkSettings {
     defaults.put(
         "state.backend.rocksdb.compression.per.level",
         "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION");
+    defaults.put("state.backend.rocksdb.options-factory", StateOptions.class.getName());
     defaults.put("state.backend.rocksdb.log.level", "WARN_LEVEL");
     defaults.put("state.backend.rocksdb.timer-service.factory", "HEAP");
     // Accumulators, and so progress, travel with heartbeats.
     defaults.put("heartbeat.interval", "300 ms");
-// Only barriers make rows visible, and they flush the buffers anyway.
-defaults.put("execution.buffer-timeout.interval", "500 ms");
+    // Only barriers make rows visible, and they flush the buffers anyway.
+    defaults.put("execution.buffer-timeout.interval", "500 ms");
     Configuration settings = settings(workspace, defaults);
     // The run itself starts a job again, because it must look at the tables first.
     settings.setString("restart-strategy.type", "none");

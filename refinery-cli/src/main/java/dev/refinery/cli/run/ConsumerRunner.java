@@ -29,8 +29,8 @@ final class ConsumerRunner {
   private int replans;
   private Optional<String> problem = Optional.empty();
 
-  private record Attempt(ConsumerJob job, JobRunner runner) {
-    Optional<Commit> reflecting(Commit upstream) {
+  private record Attempt(ConsumerJob job, JobRunner runner, Commit upstream) {
+    Optional<Commit> reflecting() {
       return runner.last().filter(own -> job.reflects(own, upstream));
     }
   }
@@ -53,7 +53,10 @@ final class ConsumerRunner {
     return problem;
   }
 
-  /** Takes one step toward {@code upstream}. Returns whether it is there, or has given up. */
+  /**
+   * Takes one step toward the commit that was the newest when its job started. Returns whether it
+   * is there, or has given up.
+   */
   boolean step(Commit upstream) {
     if (!backoff.isOver()) {
       return false;
@@ -79,9 +82,10 @@ final class ConsumerRunner {
     if (attempt == null) {
       ConsumerJob job = ConsumerJob.prepare(plan, site);
       attempt =
-          new Attempt(job, new JobRunner("Consumer " + name(), job.job(), site.lake(), terminal));
+          new Attempt(
+              job, new JobRunner("Consumer " + name(), job.job(), site.lake(), terminal), upstream);
       caughtUp = false;
-      if (follow || attempt.reflecting(upstream).isEmpty()) {
+      if (follow || attempt.reflecting().isEmpty()) {
         attempt.runner().start(flink, job::build);
       } else {
         attempt.runner().tidy();
@@ -92,9 +96,9 @@ final class ConsumerRunner {
       runner.requireAlive();
       return true;
     }
-    Optional<Commit> reached = attempt.reflecting(upstream);
+    Optional<Commit> reached = attempt.reflecting();
     if (reached.isEmpty()) {
-      if (runner.accumulators().getOrDefault(CommitReader.REACHED, 0L) >= upstream.id()) {
+      if (runner.accumulators().getOrDefault(CommitReader.REACHED, 0L) >= attempt.upstream().id()) {
         runner.commitSoon();
       }
       return false;

@@ -22,6 +22,7 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -58,6 +59,9 @@ public final class Run {
 
   /** The options that concern the first commit, such as a rebuild, are spent once it is made. */
   private boolean committed;
+
+  /** After a bad cut, the next commit waits until all that Kafka holds has been read. */
+  private boolean commitOnlyAtEnd;
 
   private long lastCommit;
 
@@ -129,6 +133,11 @@ public final class Run {
         throw RefineryException.failed("The job cannot get past this: " + reason + ".", failure);
       }
       terminal.say("Planning again: " + outdated.get().getMessage() + ".");
+    } else if (!commitOnlyAtEnd
+        && Failures.find(failure, RefineryException.class)
+            .filter(RefineryException::isBadCut)
+            .isPresent()) {
+      commitOnlyAtEnd = true;
     } else if (options.follow() && Failures.mayPass(failure)) {
       landings.close();
       terminal.say(backoff.failed("Phase 1", failure));
@@ -140,7 +149,10 @@ public final class Run {
     }
   }
 
-  /** Returns whether everything is up to date; when following, it returns only to stop. */
+  /**
+   * Returns whether everything is up to date; when following, it returns only to stop or to start
+   * again.
+   */
   private boolean attempt() throws Exception {
     Lake lake = services.lake();
     KafkaAccess kafka = services.kafka();
@@ -184,8 +196,12 @@ public final class Run {
       committed = true;
       lastCommit = reached.get().id();
       backoff.reset();
+      boolean commitsByItself = !commitOnlyAtEnd;
+      commitOnlyAtEnd = false;
       if (options.follow()) {
-        follow(job, consumers, reached.get());
+        if (commitsByItself) {
+          follow(job, consumers, reached.get());
+        }
         return false;
       }
       job.stop();
@@ -213,7 +229,14 @@ public final class Run {
   private Optional<Commit> catchUp(JobRunner job, MainJob main, Survey survey) throws Exception {
     Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
     if (options.follow() || job.last().filter(covers).isEmpty()) {
-      job.start(services.flink(), env -> main.build(env, services.kafka()));
+      job.start(
+          services.flink(),
+          env -> {
+            if (commitOnlyAtEnd) {
+              env.enableCheckpointing(Duration.ofDays(365).toMillis());
+            }
+            return main.build(env, services.kafka());
+          });
       main.remarks().forEach(terminal::say);
     } else {
       job.tidy();
@@ -264,9 +287,9 @@ public final class Run {
     while (!terminal.stopRequested()) {
       job.requireAlive();
       services.requireBrokerAlive();
-      consumers.forEach(consumer -> consumer.step(first));
-      landings.landNewNowAndThen();
       Commit last = job.last().orElseThrow();
+      consumers.forEach(consumer -> consumer.step(last));
+      landings.landNewNowAndThen();
       long records = last.offsets().records() - shown.offsets().records();
       if (records > 0) {
         terminal.say("Commit " + last.id() + ": " + Counts.of(records, "new record"));

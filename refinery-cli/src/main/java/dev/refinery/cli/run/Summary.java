@@ -39,7 +39,7 @@ final class Summary {
   private final Set<String> problems = new LinkedHashSet<>();
   private final Offsets before;
   private List<String> waiting = List.of();
-private List<String> notes = List.of();
+  private List<String> notes = List.of();
 
   Summary(Project project, Lake lake) {
     this.project = project;
@@ -64,10 +64,15 @@ private List<String> notes = List.of();
             .filter(source -> empty.contains(source.name()))
             .map(
                 source ->
-                    source.name() + " has no records yet: none has come from "
-                        + (source.files() == null ? "the topic " + source.topic() : source.files().path()) + ".")
+                    source.name()
+                        + " has no records yet: none has come from "
+                        + (source.files() == null
+                            ? "the topic " + source.topic()
+                            : source.files().path())
+                        + ".")
             .toList();
-    waiting = Stream.concat(
+    waiting =
+        Stream.concat(
                 plan.waiting().stream().filter(table -> !empty.contains(table.table())),
                 consumers.stream().flatMap(consumer -> consumer.tables().waiting().stream()))
             .map(table -> table.table() + " waits for " + table.reason())
@@ -87,7 +92,7 @@ private List<String> notes = List.of();
     terminal.endProgress();
     lastCommit().ifPresent(commit -> printTables(commit, terminal.out()));
     notes.forEach(terminal::say);
-problems.addAll(waiting);
+    problems.addAll(waiting);
     problems.forEach(problem -> terminal.say("error: " + problem));
     return problems.isEmpty() ? 0 : 1;
   }

@@ -41,6 +41,11 @@ public final class TopicInspector implements AutoCloseable {
     List<PartitionOffset> start = new ArrayList<>();
     List<PartitionOffset> end = new ArrayList<>();
     List<Gap> gaps = new ArrayList<>();
+    // A replaced topic can have fewer partitions. The others stay in the accounts, as empty ones.
+    for (PartitionOffset offset : read.of(source.name()).partitions()) {
+      firsts.putIfAbsent(offset.partition(), 0L);
+      ends.putIfAbsent(offset.partition(), 0L);
+    }
     firsts.forEach(
         (partition, first) -> {
           long last = requireNonNull(ends.get(partition));
