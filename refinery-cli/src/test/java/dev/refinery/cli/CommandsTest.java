@@ -149,7 +149,11 @@ class CommandsTest {
       Result second = refinery.call("run");
 
       assertThat(second.status()).isEqualTo(1);
-      assertThat(second.err()).contains("The SQL of table shares fails on a row", "by zero");
+      assertThat(second.err())
+          .contains(
+              "The SQL of table shares fails on a row",
+              "by zero",
+              "orders has new or wider columns: colour.");
 
       refinery.write("orders/3.csv", "id,amount,colour\n1,50,blue\n");
       refinery.call("run").succeeded();

@@ -18,6 +18,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.common.KafkaException;
@@ -28,8 +29,10 @@ import org.apache.kafka.common.KafkaException;
  * @param columns by source, data columns that fit every record up to {@code end}
  * @param start where the job goes on reading
  * @param end the topics' ends, with the number of records before them
+ * @param news a sentence for each source whose recorded columns change
  */
-public record Survey(Map<String, RowType> columns, Offsets start, Offsets end, List<Gap> gaps) {
+public record Survey(
+    Map<String, RowType> columns, Offsets start, Offsets end, List<Gap> gaps, List<String> news) {
   private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
   /**
@@ -42,18 +45,30 @@ public record Survey(Map<String, RowType> columns, Offsets start, Offsets end, L
     Offsets start = Offsets.NONE;
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
+    List<String> news = new ArrayList<>();
     try (TopicInspector topics = new TopicInspector(kafka)) {
       for (Source source : project.sources()) {
-        SchemaInference inference = inference(lake, project.name(), source, thorough);
+        RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
+        SchemaInference inference = inference(lake, project.name(), source, recorded, thorough);
+        Set<RowType.RowField> known = Set.copyOf(recorded.columns().getFields());
         Offsets archived = RawLayer.offsets(lake, project.name(), source);
         TopicExtent extent = topics.extent(source, archived);
         start = start.max(archived).max(extent.start());
         end = end.max(archived).max(read(kafka, source, extent, inference));
         gaps.addAll(extent.gaps());
         columns.put(source.name(), inference.columns());
+        List<String> changed =
+            inference.columns().getFields().stream()
+                .filter(field -> !known.contains(field))
+                .map(RowType.RowField::getName)
+                .toList();
+        if (recorded.complete() && !changed.isEmpty()) {
+          news.add(
+              source.name() + " has new or wider columns: " + String.join(", ", changed) + ".");
+        }
       }
     }
-    return new Survey(columns, start, end, gaps);
+    return new Survey(columns, start, end, gaps, news);
   }
 
   /** The columns that fit what the raw layer holds, without a look at Kafka. */
@@ -61,12 +76,19 @@ public record Survey(Map<String, RowType> columns, Offsets start, Offsets end, L
     return project.sources().stream()
         .collect(
             Collectors.toMap(
-                Source::name, source -> inference(lake, project.name(), source, false).columns()));
+                Source::name,
+                source ->
+                    inference(
+                            lake,
+                            project.name(),
+                            source,
+                            RecordedColumns.of(lake, project.name(), source),
+                            false)
+                        .columns()));
   }
 
   private static SchemaInference inference(
-      Lake lake, String project, Source source, boolean thorough) {
-    RecordedColumns recorded = RecordedColumns.of(lake, project, source);
+      Lake lake, String project, Source source, RecordedColumns recorded, boolean thorough) {
     SchemaInference inference = new SchemaInference(source, recorded.columns());
     TableName name = TableName.raw(project, source.name());
     if (thorough || !recorded.complete()) {

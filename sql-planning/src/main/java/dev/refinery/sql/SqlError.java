@@ -60,6 +60,9 @@ record SqlError(String message, int line) {
   /** The message as a sentence, with the nearest name if it is about a missing one. */
   String explain(Collection<Input> inputs) {
     String sentence = message.endsWith(".") || message.endsWith("?") ? message : message + ".";
+    if (message.startsWith("Illegal use of 'NULL'")) {
+      return sentence + " Give it a type, as in CAST(NULL AS STRING).";
+    }
     if (message.contains("did you mean")) {
       return sentence;
     }

@@ -160,6 +160,12 @@ class SqlPlannerTest {
   }
 
   @Test
+  void aBareNullIsToldToTakeAType() {
+    assertThatThrownBy(() -> plan(table("t", "SELECT id, NULL AS nothing FROM orders")))
+        .hasMessageContaining("CAST(NULL AS STRING)");
+  }
+
+  @Test
   void aSyntaxErrorNamesItsLine() {
     assertThatThrownBy(() -> plan(table("t", "SELECT id,\n\n value FROM orders")))
         .hasMessageStartingWith("tables/t.sql:3: table t: syntax error");

@@ -31,6 +31,7 @@ public final class FlinkSettings {
         "NO_COMPRESSION;NO_COMPRESSION;LZ4_COMPRESSION");
     defaults.put("state.backend.rocksdb.options-factory", StateOptions.class.getName());
     defaults.put("state.backend.rocksdb.log.level", "WARN_LEVEL");
+    defaults.put("state.backend.rocksdb.log.max-file-size", "1 mb");
     defaults.put("state.backend.rocksdb.timer-service.factory", "HEAP");
     // Accumulators, and so progress, travel with heartbeats.
     defaults.put("heartbeat.interval", "300 ms");

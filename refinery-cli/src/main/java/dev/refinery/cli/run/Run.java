@@ -162,6 +162,7 @@ public final class Run {
     terminal.progress("Reading new records for their types");
     Survey survey = Survey.of(project, lake, kafka, replans.size() > 1);
     requireNoGaps(survey);
+    survey.news().forEach(terminal::say);
     PurePlan plan = PurePlan.of(project, survey.columns());
     List<ConsumerPlan> consumerPlans =
         project.consumers().stream()

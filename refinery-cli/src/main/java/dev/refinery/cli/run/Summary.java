@@ -20,6 +20,7 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.io.PrintWriter;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -39,7 +40,7 @@ final class Summary {
   private final Set<String> problems = new LinkedHashSet<>();
   private final Offsets before;
   private List<String> waiting = List.of();
-  private List<String> notes = List.of();
+  private final List<String> notes = new ArrayList<>();
 
   Summary(Project project, Lake lake) {
     this.project = project;
@@ -59,18 +60,18 @@ final class Summary {
             .map(Source::name)
             .filter(source -> survey.end().of(source).records() == 0)
             .collect(Collectors.toSet());
-    notes =
-        project.sources().stream()
-            .filter(source -> empty.contains(source.name()))
-            .map(
-                source ->
-                    source.name()
-                        + " has no records yet: none has come from "
-                        + (source.files() == null
-                            ? "the topic " + source.topic()
-                            : source.files().path())
-                        + ".")
-            .toList();
+    notes.clear();
+    project.sources().stream()
+        .filter(source -> empty.contains(source.name()))
+        .map(
+            source ->
+                source.name()
+                    + " has no records yet: none has come from "
+                    + (source.files() == null
+                        ? "the topic " + source.topic()
+                        : source.files().path())
+                    + ".")
+        .forEach(notes::add);
     waiting =
         Stream.concat(
                 plan.waiting().stream().filter(table -> !empty.contains(table.table())),
@@ -111,15 +112,18 @@ final class Summary {
       TableName pure = TableName.pure(name, source.name());
       table.add(
           List.of(pure.toString(), rows(commit, pure), number(records), number(rules.size())));
+      String rejected =
+          "%d of the %d new records of %s were rejected (%s); see %s."
+              .formatted(
+                  rules.size(),
+                  records,
+                  source.name(),
+                  Joiner.on(", ").join(rules.entrySet()),
+                  TableName.rejects(name));
       if (records >= MAX_REJECTS_FROM && rules.size() > source.maxRejects() * records) {
-        problem(
-            "%d of the %d new records of %s were rejected, more than its max_rejects allows (%s). They are in %s."
-                .formatted(
-                    rules.size(),
-                    records,
-                    source.name(),
-                    Joiner.on(", ").join(rules.entrySet()),
-                    TableName.rejects(name)));
+        problem(rejected + " That is more than its max_rejects allows.");
+      } else if (!rules.isEmpty()) {
+        notes.add(rejected);
       }
     }
     for (DerivedTable derived : project.tables()) {
