@@ -75,8 +75,12 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
     sizes.put(name + " kB", files.stream().mapToLong(File::length).sum() / 1024);
   }
 
-  /** The histogram is taken after a full collection. */
+  /** The JVM skips its full collection while native code pins an array, so one look can mislead. */
   private static long liveHeapBytes(long pid) throws IOException {
+    return Math.min(histogramBytes(pid), Math.min(histogramBytes(pid), histogramBytes(pid)));
+  }
+
+  private static long histogramBytes(long pid) throws IOException {
     Process jcmd =
         new ProcessBuilder(
                 RefineryProcess.jdkTool("jcmd"), Long.toString(pid), "GC.class_histogram")
