@@ -31,14 +31,31 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
   private static final Pattern HEAP = Pattern.compile("Total +\\d+ +(\\d+)");
   private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s+(\\d+) kB");
 
-  static Footprint measure(Path project, Warehouse warehouse, String log, long pid)
+  /** The checkpoint folder swings from a few files to a dozen, so it is read at every commit. */
+  static Map<String, Long> ofCheckpoints(Path project) {
+    Map<String, Long> sizes = new LinkedHashMap<>();
+    add(sizes, "chk", FileTree.of(project.resolve(".refinery/checkpoints")));
+    return sizes;
+  }
+
+  /** {@code checkpoints} are the readings of {@link #ofCheckpoints} since the last footprint. */
+  static Footprint measure(
+      Path project, Warehouse warehouse, String log, long pid, List<Map<String, Long>> checkpoints)
       throws IOException {
     Path state = project.resolve(".refinery");
     Map<String, Long> sizes = new LinkedHashMap<>();
     List<File> stored = FileTree.of(state.resolve("warehouse"));
     add(sizes, "data", stored.stream().filter(file -> !isMetadata(file)).toList());
     add(sizes, "meta", stored.stream().filter(Footprint::isMetadata).toList());
-    add(sizes, "chk", FileTree.of(state.resolve("checkpoints")));
+    for (String heading : checkpoints.get(0).keySet()) {
+      sizes.put(
+          heading,
+          Math.round(
+              checkpoints.stream()
+                  .mapToLong(reading -> reading.get(heading))
+                  .average()
+                  .orElseThrow()));
+    }
     add(sizes, "scratch", FileTree.of(state.resolve("scratch")));
     long snapshots = 0;
     long jsonBytes = 0;

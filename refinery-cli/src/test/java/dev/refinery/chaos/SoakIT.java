@@ -110,15 +110,20 @@ class SoakIT {
       throws IOException, ExecutionException, InterruptedException {
     LogHead head = new LogHead(warehouse.table(LOG));
     // The first reading is slow, as it loads classes.
-    System.out.println(Footprint.measure(folder, warehouse, LOG, process.pid()).headings());
+    System.out.println(
+        Footprint.measure(
+                folder, warehouse, LOG, process.pid(), List.of(Footprint.ofCheckpoints(folder)))
+            .headings());
     List<Footprint> samples = new ArrayList<>();
     int commits = 0;
     for (int sample = 1; sample <= SAMPLES; sample++) {
+      List<Map<String, Long>> checkpoints = new ArrayList<>();
       for (; commits < (long) COMMITS * sample / SAMPLES; commits++) {
         long records = stock.change(RECORDS_PER_COMMIT);
         process.await("a commit", () -> head.records() == records);
+        checkpoints.add(Footprint.ofCheckpoints(folder));
       }
-      Footprint footprint = Footprint.measure(folder, warehouse, LOG, process.pid());
+      Footprint footprint = Footprint.measure(folder, warehouse, LOG, process.pid(), checkpoints);
       System.out.println(footprint.values());
       samples.add(footprint);
     }

@@ -82,7 +82,8 @@ public record JobPlan(CommitPlan commits, Resume resume, Checkpoints checkpoints
     settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
     settings.set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1);
     // A barrier waits behind a whole step of the commit reader, or a whole replay of the raw layer.
-    settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(365));
+    // Yet Flink keeps the cancelled timer of each checkpoint in memory for this long.
+    settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(2));
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);

@@ -64,8 +64,9 @@ public final class FlinkSettings {
         Math.min(EMBEDDED_PARALLELISM_MAX, Runtime.getRuntime().availableProcessors()));
     settings.setString("taskmanager.memory.network.min", "256 mb");
     settings.setString("taskmanager.memory.network.max", "256 mb");
-    // All parts share one process, so a silent one is only busy, or the laptop was asleep.
-    settings.setString("heartbeat.timeout", "30 d");
+    // All parts share one process, so a silent one is only busy. Yet Flink keeps the cancelled
+    // timer of each heartbeat in memory for this long.
+    settings.setString("heartbeat.timeout", "3 min");
     settings.setString("pekko.ask.timeout", "10 min");
     settings.setString("rest.bind-port", "0");
     workspace.profile().flink().forEach(settings::setString);
