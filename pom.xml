@@ -14,6 +14,7 @@
 
   <modules>
     <module>refinery-model</module>
+    <module>refinery-rows</module>
     <module>schema-registry</module>
     <module>ingest-connectors</module>
     <module>lake-tables</module>
@@ -61,6 +62,11 @@
       <dependency>
         <groupId>dev.refinery</groupId>
         <artifactId>refinery-model</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-rows</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>
@@ -194,6 +200,11 @@
         <groupId>com.google.guava</groupId>
         <artifactId>guava</artifactId>
         <version>33.8.0-jre</version>
+      </dependency>
+      <dependency>
+        <groupId>org.roaringbitmap</groupId>
+        <artifactId>RoaringBitmap</artifactId>
+        <version>1.6.30</version>
       </dependency>
       <dependency>
         <groupId>org.xerial</groupId>
@@ -389,6 +400,12 @@
           </plugin>
         </plugins>
       </build>
+    </profile>
+    <profile>
+      <id>benchmarks</id>
+      <modules>
+        <module>benchmarks</module>
+      </modules>
     </profile>
     <profile>
       <id>faults</id>

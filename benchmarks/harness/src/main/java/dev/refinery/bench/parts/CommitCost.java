@@ -1,0 +1,96 @@
+package dev.refinery.bench.parts;
+
+import dev.refinery.bench.report.Figure;
+import dev.refinery.bench.report.Report;
+import dev.refinery.bench.report.Samples;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * The CPU of a small commit on a small and on a large table. Phase 1 and consumers share a process,
+ * so a consumer's cost is the cost with it less the cost without.
+ */
+record CommitCost(Settings settings, Report report) {
+  private static final int CHANGES = 1_000;
+  private static final Duration COMMIT_EVERY = Duration.ofSeconds(1);
+
+  /** For what follows a commit, such as cleaning up, to be counted with it. */
+  private static final long SETTLE_MILLIS = 500;
+
+  private static final int IDLE_SAMPLES = 3;
+
+  /** Each round's CPU is net of what the process would have used in that time when idle. */
+  private record Rounds(List<Double> cpuSeconds, double idleCores) {
+    double median() {
+      return new Samples(cpuSeconds).median();
+    }
+  }
+
+  private record Costs(Rounds phase1, Rounds withConsumer) {
+    double consumer() {
+      return withConsumer.median() - phase1.median();
+    }
+  }
+
+  private record Interval(double cpuSeconds, double wallSeconds) {}
+
+  void compare(Site small, Site large) throws Exception {
+    Costs before = measure(small);
+    report.note("commits_at_1x", before);
+    Costs after = measure(large);
+    report.note("commits_at_10x", after);
+    report.put(Figure.COMMIT_GROWTH_AT_10X, after.phase1().median() / before.phase1().median());
+    if (before.consumer() <= 0 || after.consumer() <= 0) {
+      throw new IllegalStateException(
+          "The consumer's cost is lost in the noise. Use more --rounds.");
+    }
+    report.put(Figure.CONSUMER_COMMIT_GROWTH_AT_10X, after.consumer() / before.consumer());
+  }
+
+  private Costs measure(Site site) throws Exception {
+    Project project = site.loaded().project();
+    Rounds phase1 = rounds(project, site.timeout());
+    Rounds withConsumer = rounds(site.withConsumer(), site.timeout());
+    project.check();
+    return new Costs(phase1, withConsumer);
+  }
+
+  private Rounds rounds(Project project, Duration timeout) throws Exception {
+    try (Following run = new Following(project, COMMIT_EVERY, timeout)) {
+      for (int i = 0; i <= settings.rounds() / 2; i++) {
+        run.commit(CHANGES);
+      }
+      Thread.sleep(SETTLE_MILLIS);
+      List<Interval> commits = new ArrayList<>();
+      for (int i = 0; i < settings.rounds(); i++) {
+        commits.add(interval(run, CHANGES, SETTLE_MILLIS));
+      }
+      double idleCores = idleCores(run);
+      run.stop();
+      return new Rounds(
+          commits.stream()
+              .map(commit -> commit.cpuSeconds() - idleCores * commit.wallSeconds())
+              .toList(),
+          idleCores);
+    }
+  }
+
+  /** The quietest sample, since the others may hold work that a commit left over. */
+  private static double idleCores(Following run) throws Exception {
+    double cores = Double.MAX_VALUE;
+    for (int i = 0; i < IDLE_SAMPLES; i++) {
+      Interval idle = interval(run, 0, COMMIT_EVERY.toMillis());
+      cores = Math.min(cores, idle.cpuSeconds() / idle.wallSeconds());
+    }
+    return cores;
+  }
+
+  private static Interval interval(Following run, int changes, long restMillis) throws Exception {
+    double cpuBefore = run.cpuSeconds();
+    long start = System.nanoTime();
+    run.commit(changes);
+    Thread.sleep(restMillis);
+    return new Interval(run.cpuSeconds() - cpuBefore, (System.nanoTime() - start) / 1e9);
+  }
+}

@@ -1,0 +1,84 @@
+package dev.refinery.bench.parts;
+
+import dev.refinery.bench.kafka.Feed;
+import dev.refinery.bench.kafka.Position;
+import dev.refinery.bench.lake.CommitWatch;
+import dev.refinery.bench.lake.RefineryCatalog;
+import dev.refinery.bench.process.Child;
+import dev.refinery.bench.workload.Output;
+import java.io.IOException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeoutException;
+
+/** {@code run --follow} on a project that has run before, with a watch on each commit log. */
+final class Following implements AutoCloseable {
+  private final Feed feed;
+  private final Duration timeout;
+  private final RefineryCatalog catalog;
+  private final List<CommitWatch> watches = new ArrayList<>();
+  private final Child process;
+
+  Following(Project project, Duration commitEvery, Duration timeout) throws IOException {
+    this.feed = project.feed();
+    this.timeout = timeout;
+    this.catalog = project.catalog();
+    watches.add(catalog.watchCommits());
+    for (Output table : project.consumerTables()) {
+      watches.add(catalog.watchCommits(table.consumer().orElseThrow()));
+    }
+    this.process = project.command(commitEvery, "run", "--follow").start();
+  }
+
+  CommitWatch phase1() {
+    return watches.get(0);
+  }
+
+  CommitWatch consumer() {
+    return watches.get(1);
+  }
+
+  double cpuSeconds() {
+    return process.cpuSeconds();
+  }
+
+  /** Sends changes all at once, and waits until every job has committed them. */
+  void commit(int changes) throws Exception {
+    List<CompletableFuture<Position>> sent = new ArrayList<>();
+    for (int i = 0; i < changes; i++) {
+      sent.add(feed.sendChange());
+    }
+    awaitVisible(sent);
+  }
+
+  void awaitVisible(List<CompletableFuture<Position>> sent) throws Exception {
+    feed.flush();
+    long start = System.nanoTime();
+    for (CommitWatch watch : watches) {
+      for (CompletableFuture<Position> event : sent) {
+        while (watch.visibleAt(event.get()).isEmpty()) {
+          process.requireAlive();
+          if (System.nanoTime() - start > timeout.toNanos()) {
+            throw new TimeoutException(
+                event.get() + " was not committed within " + timeout.toSeconds() + " s");
+          }
+          Thread.sleep(CommitWatch.POLL_MILLIS);
+        }
+      }
+    }
+  }
+
+  /** Stops as on Ctrl-C, so that the next run finds the project as a user would leave it. */
+  void stop() throws IOException, InterruptedException {
+    process.stop(timeout);
+  }
+
+  @Override
+  public void close() {
+    process.close();
+    watches.forEach(CommitWatch::close);
+    catalog.close();
+  }
+}
