@@ -16,6 +16,10 @@
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
+      <artifactId>refinery-rows</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
       <artifactId>lake-tables</artifactId>
     </dependency>
     <dependency>
@@ -56,6 +60,7 @@
             <bannedDependencies>
               <includes>
                 <include>dev.refinery:refinery-model</include>
+                <include>dev.refinery:refinery-rows</include>
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:lake-tables</include>
                 <include>dev.refinery:sql-planning</include>

@@ -15,6 +15,10 @@
       <artifactId>refinery-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>refinery-rows</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-streaming-java</artifactId>
     </dependency>
@@ -43,6 +47,10 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.roaringbitmap</groupId>
+      <artifactId>RoaringBitmap</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -54,6 +62,7 @@
             <bannedDependencies>
               <includes>
                 <include>dev.refinery:refinery-model</include>
+                <include>dev.refinery:refinery-rows</include>
               </includes>
             </bannedDependencies>
           </rules>

@@ -15,6 +15,10 @@
       <artifactId>refinery-model</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>refinery-rows</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.flink</groupId>
       <artifactId>flink-table-api-java-bridge</artifactId>
     </dependency>
@@ -51,6 +55,7 @@
             <bannedDependencies>
               <includes>
                 <include>dev.refinery:refinery-model</include>
+                <include>dev.refinery:refinery-rows</include>
               </includes>
             </bannedDependencies>
           </rules>

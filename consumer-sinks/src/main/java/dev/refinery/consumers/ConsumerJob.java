@@ -46,7 +46,9 @@ public final class ConsumerJob {
     List<Target> targets = new ArrayList<>();
     List<String> definition = new ArrayList<>();
     for (TablePlan table : plan.tables().ready()) {
-      targets.add(Target.indexed(lake, plan.nameOf(table), ConsumerPlan.layout(table)));
+      targets.add(
+          Target.indexed(
+              lake, plan.nameOf(table), ConsumerPlan.layout(table), plan.feedsDatabase()));
       definition.add(table.fingerprint());
     }
     List<TableVersion> inputs = new ArrayList<>();
@@ -93,7 +95,10 @@ public final class ConsumerJob {
     for (TablePlan table : plan.tables().ready()) {
       SingleOutputStreamOperator<RowData> written =
           NettingWriter.attach(
-              sql.run(table), job.target(plan.nameOf(table)), table.definition().key());
+              sql.run(table),
+              job.target(plan.nameOf(table)),
+              table.definition().key(),
+              job.follow());
       reports.add(written.getSideOutput(Report.TAG));
       sql.provide(table.name(), written);
     }

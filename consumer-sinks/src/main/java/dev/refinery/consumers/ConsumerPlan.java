@@ -4,6 +4,7 @@ import dev.refinery.consumers.deliver.Delivery;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
+import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.PlannedTables;
@@ -69,6 +70,11 @@ public record ConsumerPlan(Project project, Consumer consumer, PlannedTables tab
               });
     }
     return reads;
+  }
+
+  /** A database takes a table's changes, where an export reads it whole. */
+  boolean feedsDatabase() {
+    return consumer.destinations().stream().anyMatch(Destination.Jdbc.class::isInstance);
   }
 
   public Delivery delivery() {

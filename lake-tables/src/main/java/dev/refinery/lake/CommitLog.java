@@ -71,14 +71,14 @@ public final class CommitLog {
 
   /** Adds a commit. The owner is checked on the very metadata that the row is added to. */
   public void append(Commit commit, String owner) {
-    TableFiles files = new TableFiles(name, table, CommitRows.COLUMNS);
+    TableFiles files = new TableFiles(table, CommitRows.COLUMNS);
     files.append(CommitRows.toRow(commit));
     long rows = Stamp.newest(table).map(Stamp::rows).orElse(0L) + 1;
     Stamp stamp =
         new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), "", rows, commit.offsets());
     TableChange change = new TableChange(name, table, stamp, () -> requireOwner(owner));
     AppendFiles append = change.transaction().newAppend();
-    files.finish().dataFiles().forEach(append::appendFile);
+    files.finish().forEach(append::appendFile);
     change.add(append);
     change.commit();
   }

@@ -1,7 +1,7 @@
 package dev.refinery.cli;
 
 import dev.refinery.consumers.deliver.CsvWriter;
-import dev.refinery.lake.rows.RowValues;
+import dev.refinery.rows.RowValues;
 import java.io.PrintWriter;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;

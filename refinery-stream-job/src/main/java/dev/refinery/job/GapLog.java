@@ -39,7 +39,7 @@ public final class GapLog {
     }
     Set<List<Object>> known = new HashSet<>();
     TableVersion.head(name, table).forEach(row -> known.add(identity(row)));
-    TableFiles files = new TableFiles(name, table, COLUMNS);
+    TableFiles files = new TableFiles(table, COLUMNS);
     for (Gap gap : gaps) {
       RowData row =
           GenericRowData.of(
@@ -55,7 +55,7 @@ public final class GapLog {
       }
     }
     AppendFiles append = table.newAppend();
-    files.finish().dataFiles().forEach(append::appendFile);
+    files.finish().forEach(append::appendFile);
     append.commit();
   }
 

@@ -6,9 +6,9 @@ import dev.refinery.job.kafka.TopicShare;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.rows.JavaSerialized;
-import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.Target;
+import dev.refinery.rows.JavaSerialized;
 import dev.refinery.schemas.Landing;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -16,6 +16,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
@@ -36,16 +37,18 @@ final class Intake extends AbstractStreamOperator<RowData>
   private final Target rawTable;
   private final Target rejectsTable;
   private final Offsets start;
+  private final Offsets goal;
   private final Backlog backlog;
 
   private transient ListState<PartitionOffset> state;
   private transient TopicShare topic;
-  private transient TableFiles raw;
-  private transient TableFiles rejects;
+  private transient AppendedFiles raw;
+  private transient AppendedFiles rejects;
   private transient Refiner refiner;
   private transient IntakeProgress progress;
   private transient boolean replayed;
   private transient boolean moved;
+  private transient boolean caughtUp;
 
   Intake(
       KafkaAccess kafka,
@@ -53,12 +56,14 @@ final class Intake extends AbstractStreamOperator<RowData>
       Target rawTable,
       Target rejectsTable,
       Offsets start,
+      Offsets goal,
       Backlog backlog) {
     this.kafka = kafka;
     this.plan = plan;
     this.rawTable = rawTable;
     this.rejectsTable = rejectsTable;
     this.start = start;
+    this.goal = goal;
     this.backlog = backlog;
   }
 
@@ -73,8 +78,8 @@ final class Intake extends AbstractStreamOperator<RowData>
     moved = !context.isRestored();
     Offsets offsets = start.max(new Offsets(ImmutableList.copyOf(state.get())));
     topic = new TopicShare(kafka, plan.source(), offsets, getRuntimeContext().getTaskInfo());
-    raw = rawTable.files();
-    rejects = rejectsTable.files();
+    raw = new AppendedFiles(rawTable);
+    rejects = new AppendedFiles(rejectsTable);
     refiner = new Refiner(plan, rejects::append);
     progress = new IntakeProgress(getRuntimeContext());
   }
@@ -84,6 +89,15 @@ final class Intake extends AbstractStreamOperator<RowData>
     replayOnce();
     moved |= topic.poll(this::take);
     progress.reached(topic.positions());
+    announceGoal();
+  }
+
+  /** Tells the table writers, ahead of the barrier of the commit that covers the goal. */
+  private void announceGoal() {
+    if (!caughtUp && topic.positions().covers(goal.in(topic.positions()))) {
+      caughtUp = true;
+      output.emitWatermark(Watermark.MAX_WATERMARK);
+    }
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp) {
@@ -123,11 +137,12 @@ final class Intake extends AbstractStreamOperator<RowData>
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) throws InterruptedException {
     replayOnce();
-    raw.report(output);
-    rejects.report(output);
+    announceGoal();
+    raw.report(checkpoint, output);
+    rejects.report(checkpoint, output);
     if (moved) {
       topic.requireSameTopic();
-      output.collect(Report.TAG, new StreamRecord<>(new Report.Reached(topic.positions())));
+      new Report.Reached(topic.positions()).send(output);
       moved = false;
     }
   }

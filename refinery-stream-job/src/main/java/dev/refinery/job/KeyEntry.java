@@ -1,74 +1,70 @@
 package dev.refinery.job;
 
-import dev.refinery.lake.rows.OpaqueType;
-import dev.refinery.lake.write.RowLocation;
-import java.io.DataInput;
-import java.io.DataOutput;
+import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.Varints;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.table.runtime.typeutils.BinaryRowDataSerializer;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.RowData;
 
-/** A key's state: its versions, and where its rows are in the source's table and its tombstones. */
-record KeyEntry(KeyVersions versions, @Nullable RowLocation row, @Nullable RowLocation note) {
+/**
+ * A key's state: its versions, and the ids of its rows in the source's table and its tombstones.
+ */
+record KeyEntry(KeyVersions versions, long row, long note) {
+  /** In place of an id, where the table has no row for the key. */
+  static final long NONE = -1;
 
   static final class Format extends OpaqueType<KeyEntry> {
     private static final long serialVersionUID = 1L;
 
-    private final BinaryRowDataSerializer rows;
+    private final RowFormat rows;
+    private final int firstPosition;
 
-    Format(int arity) {
+    Format(SourcePlan source) {
       super(KeyEntry.class);
-      rows = new BinaryRowDataSerializer(arity);
+      rows = new RowFormat(source.columns());
+      firstPosition = source.dataColumns().getFieldCount();
     }
 
     @Override
     public void write(KeyEntry entry, DataOutputView out) throws IOException {
       KeyVersions.Best best = entry.versions.best();
-      rows.serialize(best.row(), out);
+      Packed.TYPE.write(best.packed(), out);
       out.writeBoolean(best.deletes());
-      best.position().write(out);
-      out.writeInt(entry.versions.marks().size());
+      Varints.write(entry.versions.marks().size(), out);
       for (KeyVersions.Mark mark : entry.versions.marks()) {
-        out.writeInt(mark.partition());
-        out.writeLong(mark.firstAtTop());
+        Varints.write(mark.partition(), out);
+        Varints.write(mark.firstAtTop(), out);
         out.writeBoolean(mark.tombstone() != null);
         if (mark.tombstone() != null) {
           mark.tombstone().write(out);
         }
       }
-      write(entry.row, out);
-      write(entry.note, out);
-    }
-
-    private static void write(@Nullable RowLocation location, DataOutput out) throws IOException {
-      out.writeBoolean(location != null);
-      if (location != null) {
-        location.write(out);
-      }
+      Varints.write(entry.row - NONE, out);
+      Varints.write(entry.note - NONE, out);
     }
 
     @Override
     public KeyEntry read(DataInputView in) throws IOException {
+      Packed packed = Packed.TYPE.read(in);
+      RowData row = rows.unpack(packed);
       var best =
           new KeyVersions.Best(
-              rows.deserialize(in), in.readBoolean(), KeyVersions.Position.read(in));
+              row, packed, in.readBoolean(), KeyVersions.Position.of(row, firstPosition));
       List<KeyVersions.Mark> marks = new ArrayList<>(1);
-      for (int count = in.readInt(); count > 0; count--) {
+      for (long count = Varints.read(in); count > 0; count--) {
         marks.add(
             new KeyVersions.Mark(
-                in.readInt(),
-                in.readLong(),
+                (int) Varints.read(in),
+                Varints.read(in),
                 in.readBoolean() ? KeyVersions.Position.read(in) : null));
       }
-      return new KeyEntry(new KeyVersions(best, marks), readLocation(in), readLocation(in));
-    }
-
-    private static @Nullable RowLocation readLocation(DataInput in) throws IOException {
-      return in.readBoolean() ? RowLocation.read(in) : null;
+      return new KeyEntry(
+          new KeyVersions(best, marks), Varints.read(in) + NONE, Varints.read(in) + NONE);
     }
   }
 }

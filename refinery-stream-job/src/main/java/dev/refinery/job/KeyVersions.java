@@ -1,6 +1,8 @@
 package dev.refinery.job;
 
 import dev.refinery.model.PositionColumns;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.Varints;
 import java.io.DataInput;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -11,7 +13,6 @@ import java.util.List;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.data.binary.BinaryRowData;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
@@ -62,26 +63,26 @@ record KeyVersions(Best best, List<Mark> marks) {
     }
 
     void write(DataOutput out) throws IOException {
-      out.writeLong(maxTimestamp);
-      out.writeInt(partition);
-      out.writeLong(offset);
+      Varints.write(maxTimestamp, out);
+      Varints.write(partition, out);
+      Varints.write(offset, out);
     }
 
     static Position read(DataInput in) throws IOException {
-      return new Position(in.readLong(), in.readInt(), in.readLong());
+      return new Position(Varints.read(in), (int) Varints.read(in), Varints.read(in));
     }
   }
 
-  record Best(BinaryRowData row, boolean deletes, Position position) {}
+  record Best(RowData row, Packed packed, boolean deletes, Position position) {}
 
   /** A partition's first offset with the best record's {@code order_by}, and its last tombstone. */
   record Mark(int partition, long firstAtTop, @Nullable Position tombstone) {}
 
   /** One record, of a kind that {@link Refiner} gives. */
-  static KeyVersions of(BinaryRowData row, Position at) {
-    Position tombstone = row.getRowKind() == Refiner.TOMBSTONE ? at : null;
+  static KeyVersions of(RowData row, Packed packed, RowKind kind, Position at) {
+    Position tombstone = kind == Refiner.TOMBSTONE ? at : null;
     return new KeyVersions(
-        new Best(row, row.getRowKind() != RowKind.INSERT, at),
+        new Best(row, packed, kind != RowKind.INSERT, at),
         List.of(new Mark(at.partition(), at.offset(), tombstone)));
   }
 
@@ -130,6 +131,14 @@ record KeyVersions(Best best, List<Mark> marks) {
   /** The key's row, or null while it is deleted. */
   @Nullable Best winner() {
     return best.deletes() || !lastWord().equals(best.position()) ? null : best;
+  }
+
+  /** Whether this is one record that is no delete, or says no more than one. */
+  boolean isPlain() {
+    return !best.deletes()
+        && marks.size() == 1
+        && marks.get(0).tombstone() == null
+        && marks.get(0).partition() == best.position().partition();
   }
 
   List<Integer> partitionsAtTop() {

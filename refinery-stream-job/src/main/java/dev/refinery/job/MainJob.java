@@ -3,6 +3,7 @@ package dev.refinery.job;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
+import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.AfterCommit;
 import dev.refinery.lake.commit.Committer;
@@ -21,6 +22,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -35,8 +37,10 @@ public final class MainJob {
 
   private final JobPlan job;
   private final Map<String, Backlog> backlogs;
+  private final Offsets goal;
 
-  private MainJob(PurePlan plan, JobPlan job, Map<String, Backlog> backlogs) {
+  private MainJob(PurePlan plan, JobPlan job, Map<String, Backlog> backlogs, Offsets goal) {
+    this.goal = goal;
     this.plan = plan;
     this.backlogs = backlogs;
     this.job = job;
@@ -45,11 +49,15 @@ public final class MainJob {
   /**
    * Creates the tables that are missing, and finds the state to start from.
    *
-   * @param readers the consumers' logs
+   * @param readers by the log of each consumer, the tables that it reads
    * @param rebuild the sources to derive again from the raw layer
    */
   public static MainJob prepare(
-      PurePlan plan, JobSite site, Survey survey, List<TableName> readers, Set<String> rebuild) {
+      PurePlan plan,
+      JobSite site,
+      Survey survey,
+      Map<TableName, Set<TableName>> readers,
+      Set<String> rebuild) {
     String project = plan.project();
     List<String> definition = new ArrayList<>();
     plan.sources().forEach(source -> definition.add(source.definition() + source.dataColumns()));
@@ -58,10 +66,13 @@ public final class MainJob {
         JobPlan.of(
             site,
             TableName.commits(project),
-            targets(plan, site.lake()),
+            targets(
+                plan,
+                site.lake(),
+                readers.values().stream().flatMap(Set::stream).collect(Collectors.toSet())),
             definition,
             survey.start(),
-            readers);
+            List.copyOf(readers.keySet()));
     if (!rebuild.isEmpty()) {
       job = job.startingOver("a rebuild was asked for");
     } else if (!survey.gaps().isEmpty()) {
@@ -77,10 +88,10 @@ public final class MainJob {
       }
     }
     GapLog.record(site.lake(), project, survey.gaps());
-    return new MainJob(plan, job, backlogs);
+    return new MainJob(plan, job, backlogs, survey.end());
   }
 
-  private static List<Target> targets(PurePlan plan, Lake lake) {
+  private static List<Target> targets(PurePlan plan, Lake lake, Set<TableName> followed) {
     String project = plan.project();
     List<Target> targets = new ArrayList<>();
     targets.add(
@@ -98,15 +109,16 @@ public final class MainJob {
             new Layout(
                 Tombstones.columns(source), List.of(), SourcePlan.definitions(List.of(source)));
         // In this order: after a crash between the two, a deleted key must be in at least one.
-        targets.add(Target.indexed(lake, TableName.tombstones(project, source.name()), tombstones));
-        targets.add(Target.indexed(lake, name, source.layout()));
+        targets.add(
+            Target.indexed(lake, TableName.tombstones(project, source.name()), tombstones, false));
+        targets.add(Target.indexed(lake, name, source.layout(), followed.contains(name)));
       } else {
         targets.add(Target.appended(lake, name, source.layout()));
       }
     }
     for (TablePlan table : plan.tables().ready()) {
-      targets.add(
-          Target.indexed(lake, TableName.pure(project, table.name()), PurePlan.layout(table)));
+      TableName name = TableName.pure(project, table.name());
+      targets.add(Target.indexed(lake, name, PurePlan.layout(table), followed.contains(name)));
     }
     return targets;
   }
@@ -140,7 +152,11 @@ public final class MainJob {
         SingleOutputStreamOperator<RowData> written =
             source.source().keyed()
                 ? NewestPerKey.attach(
-                    rows, source, target, job.target(TableName.tombstones(project, source.name())))
+                    rows,
+                    source,
+                    target,
+                    job.target(TableName.tombstones(project, source.name())),
+                    job.follow())
                 : AppendWriter.attach(rows, target);
         reports.add(written.getSideOutput(Report.TAG));
         sql.provide(source.name(), written);
@@ -149,7 +165,7 @@ public final class MainJob {
     for (TablePlan table : plan.tables().ready()) {
       Target target = job.target(TableName.pure(project, table.name()));
       SingleOutputStreamOperator<RowData> written =
-          NettingWriter.attach(sql.run(table), target, table.definition().key());
+          NettingWriter.attach(sql.run(table), target, table.definition().key(), job.follow());
       reports.add(written.getSideOutput(Report.TAG));
       sql.provide(table.name(), written);
     }
@@ -168,6 +184,7 @@ public final class MainJob {
             job.target(TableName.raw(project, source.name())),
             job.target(TableName.rejects(project)),
             job.commits().archived().of(source.name()),
+            goal.of(source.name()),
             backlogs.getOrDefault(source.name(), Backlog.NONE));
     return Ticks.attach(env, source.name())
         .transform("Take in " + source.name(), InternalTypeInfo.of(source.columns()), intake)

@@ -1,7 +1,7 @@
 package dev.refinery.job;
 
-import dev.refinery.lake.rows.RowValues;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.rows.RowValues;
 import dev.refinery.schemas.Landing;
 import java.util.ArrayList;
 import java.util.HashMap;

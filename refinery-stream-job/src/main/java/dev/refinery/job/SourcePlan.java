@@ -6,12 +6,12 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.rows.RowKey;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Sql;
+import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.FieldPath;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.RowCheck;
@@ -102,11 +102,7 @@ public record SourcePlan(
   }
 
   public RowKey key() {
-    return keyIn(columns());
-  }
-
-  /** The key in rows of other columns, which must include the key's. */
-  RowKey keyIn(RowType columns) {
+    RowType columns = columns();
     List<RowKey.Part> parts = new ArrayList<>();
     for (String name : source.key()) {
       FieldPath path = FieldPath.find(columns, name).orElseThrow();
@@ -153,14 +149,15 @@ public record SourcePlan(
     if (source.files() != null && source.files().redelivery() == FileInput.Redelivery.REFUSE) {
       keys.add(List.of(PositionColumns.FILE, PositionColumns.ROW));
     }
+    List<String> names = columns().getFieldNames();
+    List<String> declared =
+        source.key().stream()
+            .map(key -> names.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key))
+            .toList();
     if (source.keyed()) {
-      List<String> names = columns().getFieldNames();
-      keys.add(
-          source.key().stream()
-              .map(key -> names.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key))
-              .toList());
+      keys.add(declared);
     }
-    return new Input(namespace, name(), columns(), !source.keyed(), keys, true);
+    return new Input(namespace, name(), columns(), !source.keyed(), keys, true, declared);
   }
 
   /** A hash of all, besides its columns, that decides what a record becomes. It is stored. */

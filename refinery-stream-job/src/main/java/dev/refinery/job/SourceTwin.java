@@ -4,8 +4,9 @@ import com.google.common.collect.Streams;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.rows.RowKey;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowKey;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -90,7 +91,7 @@ public final class SourceTwin {
     }
     RowKey key = plan.key();
     return versions
-        .keyBy(key, key.type())
+        .keyBy(key, Packed.TYPE)
         .fullWindowPartition()
         .mapPartition(new PickWinner(plan))
         .returns(refined.getType());

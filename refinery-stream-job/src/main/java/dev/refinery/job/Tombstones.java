@@ -1,7 +1,7 @@
 package dev.refinery.job;
 
-import dev.refinery.lake.rows.RowShape;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.rows.RowShape;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -55,6 +55,9 @@ final class Tombstones {
 
   /** Null for a key whose row in the source's table says everything. */
   static @Nullable Note noteOf(KeyVersions versions) {
+    if (versions.isPlain()) {
+      return null;
+    }
     KeyVersions.Position last = versions.lastWord();
     List<Integer> tied =
         versions.partitionsAtTop().stream().filter(p -> p != last.partition()).sorted().toList();

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
+import dev.refinery.rows.RowFormat;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -13,7 +14,6 @@ import java.util.function.ToLongFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
-import org.apache.flink.table.runtime.typeutils.RowDataSerializer;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -45,7 +45,7 @@ class KeyVersionsTest {
           null,
           List.of(),
           null);
-  private static final RowDataSerializer ROWS = new RowDataSerializer(SOURCE.columns());
+  private static final RowFormat ROWS = new RowFormat(SOURCE.columns());
 
   private record Event(RowKind kind, Long seq, long time, int partition, long offset) {}
 
@@ -161,7 +161,10 @@ class KeyVersionsTest {
 
   private static KeyVersions merge(List<RowData> rows) {
     return rows.stream()
-        .map(row -> KeyVersions.of(ROWS.toBinaryRow(row).copy(), KeyVersions.Position.of(row, 2)))
+        .map(
+            row ->
+                KeyVersions.of(
+                    row, ROWS.pack(row), row.getRowKind(), KeyVersions.Position.of(row, 2)))
         .reduce((a, b) -> a.merge(b, SOURCE.order()))
         .orElseThrow();
   }

@@ -8,6 +8,8 @@ import org.apache.flink.table.types.logical.RowType;
  *
  * @param uniqueKeys sets of columns that tell its rows apart
  * @param inferred whether it can gain columns, so that SQL which names a missing one should wait
+ * @param routedBy the key, if any, whose rows come in order from one writer, so that it never has
+ *     two, not even between barriers
  */
 public record Input(
     String namespace,
@@ -15,15 +17,16 @@ public record Input(
     RowType columns,
     boolean appendOnly,
     List<List<String>> uniqueKeys,
-    boolean inferred) {
+    boolean inferred,
+    List<String> routedBy) {
 
   /** A table of which only the columns matter, as in batch. */
   public static Input of(String namespace, String name, RowType columns) {
-    return new Input(namespace, name, columns, false, List.of(), false);
+    return new Input(namespace, name, columns, false, List.of(), false, List.of());
   }
 
   /** The same table where any of its rows may be taken back, as a consumer must assume. */
   public Input retractable() {
-    return new Input(namespace, name, columns, false, uniqueKeys, inferred);
+    return new Input(namespace, name, columns, false, uniqueKeys, inferred, List.of());
   }
 }

@@ -205,7 +205,13 @@ public final class SqlPlanner {
       }
     }
     PlanEdits.apply(plan);
-    return new TablePlan(table, sql, columns, reads, plan.toString());
+    return new TablePlan(
+        table,
+        sql,
+        columns,
+        reads,
+        plan.toString(),
+        EquiJoins.of(nodes, new UniqueKeys(session.inputs())));
   }
 
   private static ObjectNode compile(Table query) {

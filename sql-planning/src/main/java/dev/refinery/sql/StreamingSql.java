@@ -1,12 +1,14 @@
 package dev.refinery.sql;
 
+import dev.refinery.rows.RowFormat;
+import dev.refinery.sql.join.EquiJoin;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.Map;
-import java.util.Set;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
+import java.util.function.Consumer;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -16,6 +18,7 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
+import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.RebalancePartitioner;
 import org.apache.flink.table.api.PlanReference;
@@ -31,8 +34,7 @@ public final class StreamingSql {
   private final StreamExecutionEnvironment env;
   private final SqlSession session;
   private final Map<String, DataStream<RowData>> changelogs = new HashMap<>();
-  private final Map<Integer, StreamOperatorFactory<RowData>> replacements = new HashMap<>();
-  private final Set<Integer> operators = new HashSet<>();
+  private final Map<Integer, Consumer<StreamNode>> replacements = new HashMap<>();
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code feed}. */
   public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed feed) {
@@ -62,7 +64,7 @@ public final class StreamingSql {
           planner
               .translatePlan(planner.loadPlan(PlanReference.fromJsonString(table.compiled())))
               .get(0);
-      adopt(table.name(), sink, new AtomicInteger());
+      adopt(table, sink, new AtomicInteger());
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -74,12 +76,11 @@ public final class StreamingSql {
     StreamGraph graph = env.getStreamGraph();
     for (StreamNode node : graph.getStreamNodes()) {
       if (replacements.containsKey(node.getId())) {
-        node.setOperatorFactory(replacements.get(node.getId()));
+        replacements.get(node.getId()).accept(node);
       }
       for (StreamEdge edge : node.getInEdges()) {
         // Flink rebalances where parallelism changes, which lets a retraction overtake its row.
-        if (operators.contains(node.getId())
-            && edge.getPartitioner() instanceof RebalancePartitioner) {
+        if (edge.getPartitioner() instanceof RebalancePartitioner) {
           edge.setPartitioner(new GlobalPartitioner<>());
         }
       }
@@ -88,23 +89,48 @@ public final class StreamingSql {
   }
 
   /** Flink numbers SQL operators from a static counter; these uids depend on the table alone. */
-  @SuppressWarnings("unchecked")
-  private void adopt(String table, Transformation<?> step, AtomicInteger counter) {
+  private void adopt(TablePlan table, Transformation<?> step, AtomicInteger counter) {
     if (step.getUid() != null) {
       return;
     }
-    step.setUid(table + "/sql/" + counter.getAndIncrement());
-    operators.add(step.getId());
+    step.setUid(table.name() + "/sql/" + counter.getAndIncrement());
     if (step instanceof OneInputTransformation<?, ?> operator) {
-      if (operator.getOperatorFactory() instanceof CodeGenOperatorFactory<?> code
-          && code.getGeneratedClass().getClassName().startsWith("StreamExecCalc")) {
-        replacements.put(
-            step.getId(), new GuardedCalc.Factory(table, (CodeGenOperatorFactory<RowData>) code));
-      } else if (String.valueOf(step.getDescription()).endsWith(":" + PlanEdits.EMPTY_AGGREGATE)) {
-        RowType columns = ((InternalTypeInfo<?>) step.getOutputType()).toRowType();
-        replacements.put(step.getId(), SimpleOperatorFactory.of(new EmptyAggregate(columns)));
-      }
+      replacement(table.name(), operator)
+          .ifPresent(own -> replacements.put(step.getId(), node -> node.setOperatorFactory(own)));
+    } else if (step instanceof TwoInputTransformation<?, ?, ?> join) {
+      adoptJoin(table, join);
     }
     step.getInputs().forEach(input -> adopt(table, input, counter));
+  }
+
+  @SuppressWarnings("unchecked")
+  private static Optional<StreamOperatorFactory<RowData>> replacement(
+      String table, OneInputTransformation<?, ?> step) {
+    if (step.getOperatorFactory() instanceof CodeGenOperatorFactory<?> code
+        && code.getGeneratedClass().getClassName().startsWith("StreamExecCalc")) {
+      return Optional.of(new GuardedCalc.Factory(table, (CodeGenOperatorFactory<RowData>) code));
+    } else if (String.valueOf(step.getDescription()).endsWith(":" + PlanEdits.EMPTY_AGGREGATE)) {
+      return Optional.of(SimpleOperatorFactory.of(new EmptyAggregate(columnsOf(step))));
+    }
+    return Optional.empty();
+  }
+
+  private void adoptJoin(TablePlan table, TwoInputTransformation<?, ?, ?> join) {
+    RowType left = columnsOf(join.getInput1());
+    RowType right = columnsOf(join.getInput2());
+    table
+        .equiJoins()
+        .forEach(
+            (id, shape) -> {
+              if (join.getDescription().startsWith("[" + id + "]:")
+                  && RowFormat.isCanonical(left)
+                  && RowFormat.isCanonical(right)) {
+                replacements.put(join.getId(), node -> EquiJoin.replace(node, shape, left, right));
+              }
+            });
+  }
+
+  private static RowType columnsOf(Transformation<?> step) {
+    return ((InternalTypeInfo<?>) step.getOutputType()).toRowType();
   }
 }

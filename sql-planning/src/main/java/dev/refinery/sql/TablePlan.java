@@ -1,6 +1,7 @@
 package dev.refinery.sql;
 
 import dev.refinery.model.DerivedTable;
+import dev.refinery.sql.join.JoinShape;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
@@ -11,13 +12,15 @@ import org.apache.flink.table.types.logical.RowType;
  * @param sql the SELECT as it runs, in streams and in batch
  * @param reads by table, the columns that it uses
  * @param compiled Flink's streaming plan, as JSON
+ * @param equiJoins by the id of their node there, the joins on equal columns alone
  */
 public record TablePlan(
     DerivedTable definition,
     String sql,
     RowType columns,
     Map<String, RowType> reads,
-    String compiled) {
+    String compiled,
+    Map<Integer, JoinShape> equiJoins) {
 
   public String name() {
     return definition.name();
@@ -26,11 +29,17 @@ public record TablePlan(
   public Input asInput(String namespace) {
     List<String> key = definition.key();
     return new Input(
-        namespace, name(), columns, false, key.isEmpty() ? List.of() : List.of(key), false);
+        namespace,
+        name(),
+        columns,
+        false,
+        key.isEmpty() ? List.of() : List.of(key),
+        false,
+        List.of());
   }
 
   /** All that decides what the table's state means. */
   public String fingerprint() {
-    return name() + definition.key() + sql + reads;
+    return name() + definition.key() + sql + reads + equiJoins.values();
   }
 }

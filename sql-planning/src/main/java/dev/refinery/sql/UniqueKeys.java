@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
@@ -19,11 +20,25 @@ final class UniqueKeys {
     return of(node).stream().anyMatch(columns::containsAll);
   }
 
+  /** Whether a node never has two equal rows, not even between barriers. */
+  boolean alwaysDistinct(PlanNode node) {
+    return !routedBy(node).isEmpty();
+  }
+
+  private List<List<Integer>> routedBy(PlanNode node) {
+    return switch (node.kind()) {
+      case "table-source-scan" -> ofScan(node, input -> List.of(input.routedBy()));
+      case "exchange", "mini-batch-assigner" -> routedBy(node.input());
+      case "calc" -> positions(routedBy(node.input()), passedOn(node));
+      default -> List.of();
+    };
+  }
+
   private List<List<Integer>> of(PlanNode node) {
     return switch (node.kind()) {
-      case "table-source-scan" -> ofScan(node);
+      case "table-source-scan" -> ofScan(node, Input::uniqueKeys);
       case "exchange", "mini-batch-assigner", "sort-limit" -> of(node.input());
-      case "calc" -> ofCalc(node);
+      case "calc" -> positions(of(node.input()), passedOn(node));
       case "group-aggregate" ->
           List.of(IntStream.range(0, node.indexes("/grouping").size()).boxed().toList());
       case "rank" -> ofRank(node);
@@ -32,23 +47,23 @@ final class UniqueKeys {
     };
   }
 
-  private List<List<Integer>> ofScan(PlanNode scan) {
+  private List<List<Integer>> ofScan(PlanNode scan, Function<Input, List<List<String>>> keysOf) {
     List<List<String>> keys =
         inputs.stream()
             .filter(input -> input.name().equals(scan.table()))
-            .flatMap(input -> input.uniqueKeys().stream())
+            .flatMap(input -> keysOf.apply(input).stream())
+            .filter(key -> !key.isEmpty())
             .toList();
     return positions(keys, scan.columns().getFieldNames());
   }
 
-  private List<List<Integer>> ofCalc(PlanNode calc) {
-    List<Integer> passedOn =
-        calc.json()
-            .path("projection")
-            .valueStream()
-            .map(item -> item.path("inputIndex").asInt(-1))
-            .toList();
-    return positions(of(calc.input()), passedOn);
+  /** For each column of a projection, the input's column that it repeats, or -1. */
+  private static List<Integer> passedOn(PlanNode calc) {
+    return calc.json()
+        .path("projection")
+        .valueStream()
+        .map(item -> item.path("inputIndex").asInt(-1))
+        .toList();
   }
 
   private List<List<Integer>> ofRank(PlanNode rank) {

@@ -33,7 +33,8 @@ class SqlPlannerTest {
   private final SqlPlanner planner = new SqlPlanner("shop");
 
   SqlPlannerTest() {
-    planner.declare(new Input("shop", "orders", ORDERS, false, List.of(List.of("id")), true));
+    planner.declare(
+        new Input("shop", "orders", ORDERS, false, List.of(List.of("id")), true, List.of("id")));
     planner.declare(
         new Input(
             "shop",
@@ -41,7 +42,8 @@ class SqlPlannerTest {
             columns("buyer STRING, city STRING"),
             false,
             List.of(List.of("buyer")),
-            true));
+            true,
+            List.of()));
   }
 
   @ParameterizedTest

@@ -3,7 +3,7 @@ package dev.refinery.consumers.deliver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.rows.RowValues;
+import dev.refinery.rows.RowValues;
 import java.io.IOException;
 import java.io.Writer;
 import java.nio.file.Files;

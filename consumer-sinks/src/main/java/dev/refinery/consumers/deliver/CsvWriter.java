@@ -1,6 +1,6 @@
 package dev.refinery.consumers.deliver;
 
-import dev.refinery.lake.rows.RowValues;
+import dev.refinery.rows.RowValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;

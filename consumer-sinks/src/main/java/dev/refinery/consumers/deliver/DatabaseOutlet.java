@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.read.FileChange;
+import dev.refinery.lake.read.TableChanges;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.RefineryException;
 import java.sql.SQLException;
@@ -90,7 +92,9 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
         TableVersion.at(table.source(), version.table(), held.snapshot())
             .filter(old -> old.schema().sameSchema(version.schema()));
     if (sameKey && held.epoch().equals(commit.epoch()) && earlier.isPresent()) {
-      target.apply(version, version.changesSince(earlier.get()));
+      for (List<FileChange> step : TableChanges.between(earlier.get(), version)) {
+        target.apply(version, step);
+      }
     } else {
       target.reload(version, !sameKey);
     }

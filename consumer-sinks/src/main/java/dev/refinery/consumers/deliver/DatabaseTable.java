@@ -7,7 +7,7 @@ import com.google.common.hash.Hashing;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.rows.RowValues;
+import dev.refinery.rows.RowValues;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;

@@ -3,9 +3,9 @@ package dev.refinery.consumers.deliver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
-import dev.refinery.lake.rows.RowValues;
 import dev.refinery.model.Destination;
 import dev.refinery.model.RefineryException;
+import dev.refinery.rows.RowValues;
 import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;

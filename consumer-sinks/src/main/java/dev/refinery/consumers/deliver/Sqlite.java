@@ -3,10 +3,10 @@ package dev.refinery.consumers.deliver;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.lake.rows.RowValues;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.rows.RowValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.math.BigDecimal;

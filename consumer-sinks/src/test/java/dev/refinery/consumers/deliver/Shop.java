@@ -1,14 +1,16 @@
 package dev.refinery.consumers.deliver;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Retracted;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.write.RowLocation;
-import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.write.IndexedFiles;
+import dev.refinery.lake.write.Target;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Destination;
@@ -32,6 +34,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import org.apache.iceberg.DataFile;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
@@ -124,8 +128,9 @@ final class Shop implements AutoCloseable {
     List<String> key;
 
     private final Table table;
-    private final TableFiles files;
-    private final Map<List<Object>, RowLocation> locations = new HashMap<>();
+    private final IndexedFiles files;
+    private final Map<List<Object>, Long> ids = new HashMap<>();
+    private int commits;
 
     private Rows(TableName name, RowType columns, List<String> key) {
       this.name = name;
@@ -139,16 +144,16 @@ final class Shop implements AutoCloseable {
           .commit();
       transaction.commitTransaction();
       table = lake.load(name);
-      files = new TableFiles(name, table, columns);
+      files = new IndexedFiles(Target.indexed(lake, name, layout, true));
     }
 
     Rows add(Object... values) {
-      locations.put(Arrays.asList(values), files.append(row(values)));
+      ids.put(Arrays.asList(values), files.append(row(values)));
       return this;
     }
 
     Rows remove(Object... values) {
-      files.delete(locations.remove(Arrays.asList(values)), row(values));
+      files.delete(ids.remove(Arrays.asList(values)), row(values));
       return this;
     }
 
@@ -157,11 +162,16 @@ final class Shop implements AutoCloseable {
     }
 
     private long commit() {
-      Report.Written written = files.finish();
-      if (!written.dataFiles().isEmpty() || !written.deleteFiles().isEmpty()) {
+      Report.Written written = files.finish(0);
+      if (!written.added().isEmpty()) {
         RowDelta delta = table.newRowDelta();
-        written.dataFiles().forEach(delta::addRows);
-        written.deleteFiles().forEach(delta::addDeletes);
+        Iterables.filter(written.added(), DataFile.class).forEach(delta::addRows);
+        Iterables.filter(written.added(), DeleteFile.class).forEach(delta::addDeletes);
+        Iterables.filter(written.removed(), DeleteFile.class).forEach(delta::removeDeletes);
+        // Deliveries must cope with snapshots of both kinds.
+        if (++commits % 3 != 0) {
+          Retracted.record(written.retracted(), delta);
+        }
         delta.commit();
       }
       return table.currentSnapshot().snapshotId();

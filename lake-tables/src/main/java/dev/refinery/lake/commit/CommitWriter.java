@@ -143,7 +143,7 @@ final class CommitWriter {
   }
 
   private static void commit(Target target, Table table, PendingCommit pending, Stamp stamp) {
-    FileUpdates updates = FileUpdates.of(pending.filesOf(target.name()));
+    FileUpdates updates = new FileUpdates(pending.filesOf(target.name()));
     boolean replaces = pending.first() && target.kind() != Target.Kind.ARCHIVE;
     long rowsBefore = replaces ? 0 : Stamp.newest(table).map(Stamp::rows).orElse(0L);
     TableChange change =

@@ -1,10 +1,11 @@
 package dev.refinery.lake.commit;
 
+import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.maintain.Maintenance;
-import dev.refinery.lake.rows.JavaSerialized;
+import dev.refinery.rows.JavaSerialized;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -57,7 +58,11 @@ public final class Committer extends AbstractStreamOperator<Void>
   private transient Report.Reached reached;
   private transient List<Report.Files> files;
   private transient Deque<PendingCommit> pending;
-  private transient Instant lastBarrier;
+  private transient Instant compactingSince;
+
+  /** Every file that was begun before this has been reported. */
+  private transient Instant reportedUpTo;
+
   private transient long lastSealed;
   private transient boolean moved;
 
@@ -99,7 +104,8 @@ public final class Committer extends AbstractStreamOperator<Void>
     reached = restored.reached();
     files = new ArrayList<>(restored.files());
     pending = new ArrayDeque<>(restored.pending());
-    lastBarrier = Instant.EPOCH;
+    compactingSince = Instant.MAX;
+    reportedUpTo = Instant.EPOCH;
     lake = plan.lake().open();
     writer = new CommitWriter(lake, plan);
     maintenance = new Maintenance(lake, plan);
@@ -114,6 +120,9 @@ public final class Committer extends AbstractStreamOperator<Void>
   public void processElement(StreamRecord<Report> element) {
     if (element.getValue() instanceof Report.Files written) {
       files.add(written);
+      moved |= written instanceof Report.Compacted && lastSealed > 0;
+    } else if (element.getValue() instanceof Report.Compacting compacting) {
+      compactingSince = Comparators.min(compactingSince, compacting.since());
     } else if (element.getValue() instanceof Report.Reached next) {
       reached = reached.then(next);
       moved = true;
@@ -134,7 +143,9 @@ public final class Committer extends AbstractStreamOperator<Void>
       lastSealed = context.getCheckpointId();
       moved = false;
     }
-    lastBarrier = Instant.ofEpochMilli(context.getCheckpointTimestamp());
+    reportedUpTo =
+        Comparators.min(compactingSince, Instant.ofEpochMilli(context.getCheckpointTimestamp()));
+    compactingSince = Instant.MAX;
     state.update(List.of(new State(lastSealed, reached, List.copyOf(files), List.copyOf(pending))));
   }
 
@@ -164,14 +175,13 @@ public final class Committer extends AbstractStreamOperator<Void>
     }
   }
 
-  /** Every file that was begun before the last barrier was triggered has been reported by now. */
   private Maintenance.Uncommitted uncommitted() {
     List<String> reported =
         Stream.concat(files.stream(), pending.stream().flatMap(commit -> commit.files().stream()))
             .flatMap(Report.Files::files)
             .map(ContentFile::location)
             .toList();
-    return new Maintenance.Uncommitted(lastBarrier.minus(FILE_TIME_PRECISION), reported);
+    return new Maintenance.Uncommitted(reportedUpTo.minus(FILE_TIME_PRECISION), reported);
   }
 
   /** On a thread that cancelling the job does not interrupt, so that a stop leaves a whole cut. */

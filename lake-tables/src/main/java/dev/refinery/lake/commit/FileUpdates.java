@@ -1,33 +1,28 @@
 package dev.refinery.lake.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
+import dev.refinery.lake.Retracted;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.maintain.Manifests;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import org.apache.iceberg.ContentFile;
-import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
+import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.RewriteFiles;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 
-/** Turns the reports about one table into snapshots. */
-record FileUpdates(List<Report.Written> changes, List<Report.Compacted> compactions) {
-
-  static FileUpdates of(List<Report.Files> reports) {
-    return new FileUpdates(
-        Lists.newArrayList(Iterables.filter(reports, Report.Written.class)),
-        Lists.newArrayList(Iterables.filter(reports, Report.Compacted.class)));
-  }
-
+/**
+ * Turns the reports about one table into snapshots.
+ *
+ * @param reports each subtask's in the order in which it sent them
+ */
+record FileUpdates(List<Report.Files> reports) {
   /** By how much the table grows. */
   long netRows() {
-    return changes.stream().mapToLong(Report.Written::netRows).sum();
+    return FileEdit.of(reports).netRows();
   }
 
   /**
@@ -38,45 +33,43 @@ record FileUpdates(List<Report.Written> changes, List<Report.Compacted> compacti
    *     come
    */
   void addTo(TableChange change, long checkpoint, boolean replaces) {
-    Table table = change.transaction().table();
-    Map<String, ContentFile<?>> added = new LinkedHashMap<>();
-    List<ContentFile<?>> removed = new ArrayList<>();
-    changes.forEach(written -> written.files().forEach(file -> added.put(file.location(), file)));
-    // After an aborted checkpoint, later changes build on its compaction, so all become one step.
-    boolean separate =
-        compactions.stream().allMatch(compaction -> compaction.checkpoint() == checkpoint)
-            && !replaces;
-    if (!separate) {
-      compactions.forEach(
-          compaction -> compaction.files().forEach(file -> added.put(file.location(), file)));
-      compactions.stream()
-          .flatMap(Report.Compacted::removed)
-          .filter(file -> added.remove(file.location()) == null)
-          .forEach(removed::add);
+    // After an aborted checkpoint, later changes build on its files, so all become one step.
+    if (replaces || reports.stream().anyMatch(report -> report.checkpoint() != checkpoint)) {
+      FileEdit edit = FileEdit.of(reports);
+      Table table = change.transaction().table();
+      if (replaces && table.currentSnapshot() != null) {
+        for (ManifestFile manifest : table.currentSnapshot().allManifests(table.io())) {
+          Manifests.forEachFile(table, manifest, edit::remove);
+        }
+      }
+      change.add(delta(change, edit));
+      return;
     }
-    Snapshot head = table.currentSnapshot();
+    List<Report.Written> changes =
+        Lists.newArrayList(Iterables.filter(reports, Report.Written.class));
+    if (!changes.isEmpty()) {
+      RowDelta delta = delta(change, FileEdit.of(changes));
+      if (changes.stream().allMatch(written -> written.retracted() != null)) {
+        Retracted.record(
+            changes.stream().flatMap(w -> requireNonNull(w.retracted()).stream()).toList(), delta);
+      }
+      change.add(delta);
+    }
+    if (changes.size() < reports.size()) {
+      long head = change.transaction().table().currentSnapshot().snapshotId();
+      RewriteFiles rewrite = change.transaction().newRewrite().validateFromSnapshot(head);
+      FileEdit.of(Iterables.filter(reports, Report.Compacted.class)).addTo(rewrite);
+      change.add(rewrite);
+    }
+  }
+
+  private static RowDelta delta(TableChange change, FileEdit edit) {
+    Snapshot head = change.transaction().table().currentSnapshot();
     RowDelta delta = change.transaction().newRowDelta();
     if (head != null) {
       delta.validateFromSnapshot(head.snapshotId());
-      if (replaces) {
-        head.allManifests(table.io())
-            .forEach(manifest -> Manifests.forEachFile(table, manifest, removed::add));
-      }
     }
-    Iterables.filter(added.values(), DataFile.class).forEach(delta::addRows);
-    Iterables.filter(added.values(), DeleteFile.class).forEach(delta::addDeletes);
-    Iterables.filter(removed, DataFile.class).forEach(delta::removeRows);
-    Iterables.filter(removed, DeleteFile.class).forEach(delta::removeDeletes);
-    long changed = change.add(delta);
-    if (separate && !compactions.isEmpty()) {
-      RewriteFiles rewrite = change.transaction().newRewrite().validateFromSnapshot(changed);
-      for (Report.Compacted compaction : compactions) {
-        compaction.removedData().forEach(rewrite::deleteFile);
-        compaction.removedDeletes().forEach(rewrite::deleteFile);
-        compaction.added().dataFiles().forEach(rewrite::addFile);
-        compaction.added().deleteFiles().forEach(rewrite::addFile);
-      }
-      change.add(rewrite);
-    }
+    edit.addTo(delta);
+    return delta;
   }
 }

@@ -19,9 +19,10 @@ import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.iceberg.Table;
 
 /** A job as far as the lake is concerned: its tables, and the state that it starts from. */
-public record JobPlan(CommitPlan commits, Resume resume, Checkpoints checkpoints) {
+public record JobPlan(
+    CommitPlan commits, Resume resume, Checkpoints checkpoints, int parallelism, boolean follow) {
   /** Raise this when operators or the bytes of their state change, so that jobs start over. */
-  private static final int STATE_VERSION = 1;
+  private static final int STATE_VERSION = 2;
 
   /**
    * Plans a job over {@code targets}.
@@ -57,12 +58,14 @@ public record JobPlan(CommitPlan commits, Resume resume, Checkpoints checkpoints
             readers,
             site.housekeeping()),
         resume,
-        checkpoints);
+        checkpoints,
+        site.parallelism(),
+        site.follow());
   }
 
   public JobPlan startingOver(String reason) {
     Resume again = Resume.StartOver.because(reason);
-    return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints);
+    return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
   }
 
   public Target target(TableName name) {
@@ -87,7 +90,8 @@ public record JobPlan(CommitPlan commits, Resume resume, Checkpoints checkpoints
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
-    settings.set(PipelineOptions.MAX_PARALLELISM, 120);
+    // State is never rescaled. In one key group, rising keys go to the end of RocksDB's files.
+    settings.set(PipelineOptions.MAX_PARALLELISM, parallelism);
     if (resume instanceof Resume.FromCheckpoint restored) {
       settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.checkpoint());
       settings.set(

@@ -2,73 +2,73 @@ package dev.refinery.lake.commit;
 
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.rows.JavaSerialized;
+import dev.refinery.rows.JavaSerialized;
 import java.io.Serializable;
+import java.time.Instant;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
-import org.apache.iceberg.DeleteFile;
 import org.jspecify.annotations.Nullable;
 
 /** What operators tell the committer before a barrier. */
 public sealed interface Report extends Serializable {
   OutputTag<Report> TAG = new OutputTag<>("reports", new JavaSerialized<>(Report.class));
 
-  /** Files that one subtask has written for one table. */
+  default void send(Output<?> output) {
+    output.collect(TAG, new StreamRecord<>(this));
+  }
+
+  /** What one subtask has done to the files of one table, up to a checkpoint's barrier. */
   sealed interface Files extends Report {
     TableName table();
 
-    Stream<ContentFile<?>> files();
+    long checkpoint();
+
+    List<ContentFile<?>> added();
+
+    List<ContentFile<?>> removed();
+
+    /** All that was written, whether or not the table is to list it. */
+    default Stream<ContentFile<?>> files() {
+      return added().stream();
+    }
   }
 
-  /** Changes to rows. */
-  record Written(TableName table, List<DataFile> dataFiles, List<DeleteFile> deleteFiles)
+  /**
+   * Changes to rows.
+   *
+   * @param removed delete files whose positions are now in added ones
+   * @param retracted the deleted rows, where they were kept
+   */
+  record Written(
+      TableName table,
+      long checkpoint,
+      List<ContentFile<?>> added,
+      List<ContentFile<?>> removed,
+      @Nullable List<DataFile> retracted)
       implements Files {
-
     @Override
     public Stream<ContentFile<?>> files() {
-      return Stream.concat(dataFiles.stream(), deleteFiles.stream());
-    }
-
-    public boolean isEmpty() {
-      return dataFiles.isEmpty() && deleteFiles.isEmpty();
-    }
-
-    public long changedRows() {
-      return files().mapToLong(ContentFile::recordCount).sum();
-    }
-
-    long netRows() {
-      return dataFiles.stream().mapToLong(DataFile::recordCount).sum()
-          - deleteFiles.stream().mapToLong(DeleteFile::recordCount).sum();
+      return Stream.concat(added.stream(), Stream.ofNullable(retracted).flatMap(List::stream));
     }
   }
 
   /** The same rows in other files, after the changes of that checkpoint. */
   record Compacted(
-      long checkpoint, List<DataFile> removedData, List<DeleteFile> removedDeletes, Written added)
-      implements Files {
+      TableName table, long checkpoint, List<ContentFile<?>> added, List<ContentFile<?>> removed)
+      implements Files {}
 
-    @Override
-    public TableName table() {
-      return added.table();
-    }
-
-    @Override
-    public Stream<ContentFile<?>> files() {
-      return added.files();
-    }
-
-    Stream<ContentFile<?>> removed() {
-      return Stream.concat(removedData.stream(), removedDeletes.stream());
-    }
-  }
+  /** A compaction is writing files that a later barrier will report. */
+  record Compacting(Instant since) implements Report {}
 
   /**
-   * How far the job's input has been read. Only this makes a checkpoint worth committing.
+   * How far the job's input has been read. Only this and compaction make a checkpoint worth
+   * committing.
    *
    * @param upstreamCommit for a consumer, the commit of phase 1 that it has read up to
    * @param inputs for a consumer, the snapshots of the tables that it reads

@@ -28,9 +28,21 @@ import org.apache.iceberg.types.Types;
 /** Maintains a table that no index points into, so that its files can change at any time. */
 record AppendedTable(TableName name, Table table) {
 
+  /** Merging holds up the next commit. */
+  private static final long COMPACTED_ROWS_MAX = 200_000;
+
   /** Merges small files. */
   void compact() {
-    List<StoredFile> chosen = CompactionPolicy.choose(files(table.newScan()), table.spec(), 0);
+    List<StoredFile> small =
+        files(table.newScan()).stream()
+            .filter(
+                file ->
+                    CompactionPolicy.isSmall(file) && file.data().specId() == table.spec().specId())
+            .toList();
+    List<StoredFile> chosen =
+        CompactionPolicy.TIDY.choose(small, table.spec(), COMPACTED_ROWS_MAX).stream()
+            .flatMap(List::stream)
+            .toList();
     if (chosen.isEmpty()) {
       return;
     }
@@ -94,7 +106,7 @@ record AppendedTable(TableName name, Table table) {
 
   private List<DataFile> copy(List<StoredFile> files, Predicate<RowData> keep) {
     RowReader reader = new RowReader(table, table.schema());
-    try (TableFiles writer = new TableFiles(name, table, reader.columns())) {
+    try (TableFiles writer = new TableFiles(table, reader.columns())) {
       for (StoredFile file : files) {
         reader.read(
             file.task(table),
@@ -104,7 +116,7 @@ record AppendedTable(TableName name, Table table) {
               }
             });
       }
-      return writer.finish().dataFiles();
+      return writer.finish();
     }
   }
 

@@ -1,68 +1,117 @@
 package dev.refinery.lake.maintain;
 
+import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
-import java.util.Collection;
+import java.util.BitSet;
 import java.util.Comparator;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 
 /**
- * Chooses the files to write again. Small files merge only with others of their size, so a row is
- * rewritten a few times in its life rather than at every merge.
+ * Chooses the files to write again: those that have lost many rows, and small neighbours. A file
+ * merges only into one of three times its size, so a row is rewritten a few times in its life.
  */
-public final class CompactionPolicy {
-  /** This many files of one size and partition become one, of the next size. */
-  static final int FILES_PER_MERGE = 8;
+public enum CompactionPolicy {
+  /** A scan costs little more than one of a compacted copy. */
+  TIDY(0.15, 8),
 
-  private static final long SMALLEST_SIZE_ROWS = 128;
+  /** Only keeps a table within bounds. */
+  LENIENT(0.5, 64);
+
   private static final long SMALL_BYTES = 32L << 20;
-  private static final double DELETED_SHARE_MAX = 0.3;
+
+  /** Up to here, a file's cost to a reader does not depend on its rows. */
+  private static final long SMALLEST_SIZE_ROWS = 500;
+
+  /** A data file. */
+  public interface Candidate {
+    DataFile data();
+
+    long liveRows();
+  }
+
+  private final double deletedShareMax;
+  private final int filesPerMerge;
+
+  CompactionPolicy(double deletedShareMax, int filesPerMerge) {
+    this.deletedShareMax = deletedShareMax;
+    this.filesPerMerge = filesPerMerge;
+  }
+
+  int filesPerMerge() {
+    return filesPerMerge;
+  }
 
   /**
-   * Compaction holds up a commit, so it may take this many rows, or as many as the commit changed.
+   * Groups of files that are neighbours in their partition, cheapest first.
+   *
+   * @param files oldest first
+   * @param budget stops the choosing once it has this many live rows
    */
-  private static final long BUDGET_ROWS = 200_000;
-
-  private CompactionPolicy() {}
-
-  public static List<StoredFile> choose(
-      Collection<StoredFile> files, PartitionSpec spec, long changedRows) {
-    List<List<StoredFile>> groups = new ArrayList<>();
-    Map<String, List<StoredFile>> small = new LinkedHashMap<>();
-    for (StoredFile file : files) {
-      if (file.deletedRows() >= DELETED_SHARE_MAX * file.data().recordCount()) {
-        groups.add(List.of(file));
-      } else if (file.data().fileSizeInBytes() < SMALL_BYTES
-          && file.data().specId() == spec.specId()) {
-        String alike = size(file) + " " + spec.partitionToPath(file.data().partition());
-        small.computeIfAbsent(alike, unused -> new ArrayList<>()).add(file);
+  public <F extends Candidate> List<List<F>> choose(
+      List<F> files, PartitionSpec spec, long budget) {
+    List<List<F>> groups = new ArrayList<>();
+    Multimaps.index(files, file -> spec.partitionToPath(file.data().partition()))
+        .asMap()
+        .values()
+        .forEach(partition -> groups.addAll(groups(List.copyOf(partition))));
+    groups.sort(Comparator.comparingLong(g -> g.stream().mapToLong(Candidate::liveRows).sum()));
+    List<List<F>> chosen = new ArrayList<>();
+    long rows = 0;
+    for (int i = 0; i < groups.size() && rows < budget; i++) {
+      List<F> group = groups.get(i);
+      int taken = 0;
+      // Two at least, as one small file by itself would only be copied.
+      while (taken < group.size() && (taken < 2 || rows < budget)) {
+        rows += group.get(taken++).liveRows();
       }
-    }
-    small.values().stream().filter(alike -> alike.size() >= FILES_PER_MERGE).forEach(groups::add);
-    groups.sort(Comparator.comparingLong(CompactionPolicy::liveRows));
-    List<StoredFile> chosen = new ArrayList<>();
-    long budget = Math.max(BUDGET_ROWS, changedRows);
-    for (List<StoredFile> group : groups) {
-      if (budget <= 0) {
-        break;
-      }
-      chosen.addAll(group);
-      budget -= liveRows(group);
+      chosen.add(group.subList(0, taken));
     }
     return chosen;
   }
 
-  private static int size(StoredFile file) {
-    int size = 0;
-    for (long rows = file.liveRows(); rows >= SMALLEST_SIZE_ROWS; rows /= FILES_PER_MERGE) {
-      size++;
+  private <F extends Candidate> List<List<F>> groups(List<F> files) {
+    BitSet small = new BitSet();
+    BitSet chosen = new BitSet();
+    for (int i = 0; i < files.size(); i++) {
+      F file = files.get(i);
+      small.set(i, isSmall(file));
+      chosen.set(i, file.liveRows() <= (1 - deletedShareMax) * file.data().recordCount());
     }
-    return size;
+    for (int from = small.nextSetBit(0); from >= 0; ) {
+      int to = small.nextClearBit(from);
+      // Behind a large file, small ones get no more neighbours to wait for.
+      boolean closed = to < files.size() && to - from > 1;
+      chosen.set(closed ? from : from + firstToMerge(files.subList(from, to)), to);
+      from = small.nextSetBit(to);
+    }
+    List<List<F>> groups = new ArrayList<>();
+    for (int from = chosen.nextSetBit(0); from >= 0; ) {
+      int to = chosen.nextClearBit(from);
+      groups.add(files.subList(from, to));
+      from = chosen.nextSetBit(to);
+    }
+    return groups;
   }
 
-  private static long liveRows(List<StoredFile> group) {
-    return group.stream().mapToLong(StoredFile::liveRows).sum();
+  static boolean isSmall(Candidate file) {
+    return file.data().fileSizeInBytes() < SMALL_BYTES;
+  }
+
+  /** The start of the longest tail that is worth merging, which may be empty. */
+  private int firstToMerge(List<? extends Candidate> files) {
+    long later = files.stream().mapToLong(CompactionPolicy::size).sum();
+    for (int i = 0; i + filesPerMerge <= files.size(); i++) {
+      later -= size(files.get(i));
+      if (2 * size(files.get(i)) <= later) {
+        return i;
+      }
+    }
+    return files.size();
+  }
+
+  private static long size(Candidate file) {
+    return Math.max(SMALLEST_SIZE_ROWS, file.liveRows());
   }
 }

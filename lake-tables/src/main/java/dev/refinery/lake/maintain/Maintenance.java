@@ -77,8 +77,7 @@ public final class Maintenance {
 
   /** Merges the small files of the tables that a commit has added to. */
   public void afterCommit(List<Report.Files> files) {
-    files.forEach(
-        written -> filesSinceCompaction.add(written.table(), (int) written.files().count()));
+    files.forEach(written -> filesSinceCompaction.add(written.table(), written.added().size()));
     filesSinceCompaction.add(plan.log());
     Stream.concat(
             plan.targets().stream().filter(target -> !target.indexed()).map(Target::name),
@@ -87,7 +86,7 @@ public final class Maintenance {
         .filter(
             name ->
                 filesSinceCompaction.count(name)
-                    >= (compacted.contains(name) ? CompactionPolicy.FILES_PER_MERGE : 1))
+                    >= (compacted.contains(name) ? CompactionPolicy.TIDY.filesPerMerge() : 1))
         .forEach(
             name -> {
               compacted.add(name);

@@ -2,6 +2,8 @@ package dev.refinery.lake.maintain;
 
 import com.google.common.collect.Streams;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Retracted;
+import dev.refinery.lake.write.TableFiles;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -11,6 +13,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.iceberg.DataFile;
 import org.apache.iceberg.ExpireSnapshots;
 import org.apache.iceberg.ManifestFile;
 import org.apache.iceberg.ReachableFileUtil;
@@ -49,13 +52,16 @@ record UnusedFiles(Table table) {
               .planWith(Lake.SAME_THREAD)
               .executeDeleteWith(Lake.SAME_THREAD);
       due.forEach(expiry::expireSnapshotId);
+      List<String> retracted = due.stream().map(table::snapshot).flatMap(this::retracted).toList();
       expiry.commit();
+      retracted.forEach(table.io()::deleteFile);
     }
   }
 
   /** Compares by file name, as engines spell the same folder in different ways. */
   void deleteOrphans(Instant cutoff, Collection<String> uncommitted) {
-    List<String> old = new ArrayList<>(olderThan("data", cutoff));
+    List<String> old = new ArrayList<>(olderThan(TableFiles.DATA, cutoff));
+    old.addAll(olderThan(Retracted.FOLDER, cutoff));
     old.addAll(olderThan("metadata", cutoff));
     if (old.isEmpty()) {
       return;
@@ -84,6 +90,7 @@ record UnusedFiles(Table table) {
     files.addAll(ReachableFileUtil.manifestListLocations(table));
     files.addAll(ReachableFileUtil.statisticsFilesLocations(table));
     files.add(ReachableFileUtil.versionHintLocation(table));
+    table.snapshots().forEach(snapshot -> retracted(snapshot).forEach(files::add));
     Set<ManifestFile> manifests = new HashSet<>();
     table.snapshots().forEach(snapshot -> manifests.addAll(snapshot.allManifests(table.io())));
     for (ManifestFile manifest : manifests) {
@@ -91,6 +98,10 @@ record UnusedFiles(Table table) {
       Manifests.forEachFile(table, manifest, file -> files.add(file.location()));
     }
     return files;
+  }
+
+  private Stream<String> retracted(Snapshot snapshot) {
+    return Retracted.of(table, snapshot).stream().flatMap(List::stream).map(DataFile::location);
   }
 
   private static String fileName(String location) {

@@ -6,7 +6,7 @@ import com.google.common.collect.Maps;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.rows.JavaSerialized;
+import dev.refinery.rows.JavaSerialized;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.datastream.DataStream;

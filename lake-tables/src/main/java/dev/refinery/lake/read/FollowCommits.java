@@ -11,7 +11,7 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.ReadClaims;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.rows.JavaSerialized;
+import dev.refinery.rows.JavaSerialized;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -24,6 +24,7 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Table;
@@ -53,6 +54,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private transient boolean loading;
 
   private transient long firstBarrierAfterLoad;
+  private transient boolean caughtUp;
 
   FollowCommits(
       LakeAddress address, TableName upstreamLog, TableName ownLog, List<TableName> tables) {
@@ -82,9 +84,13 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     if (reached == null || (!loading && requireNonNull(reached.upstreamCommit()) != next.id())) {
       loading = reached == null;
       reached = stepTo(next);
-      output.collect(Report.TAG, new StreamRecord<>(reached));
+      reached.send(output);
     } else {
       Thread.sleep(POLL_MILLIS);
+    }
+    if (!caughtUp) {
+      caughtUp = true;
+      output.emitWatermark(Watermark.MAX_WATERMARK);
     }
     progress.add(requireNonNull(reached.upstreamCommit()).longValue());
   }
@@ -104,7 +110,10 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
         List<FileChange> files =
             at == null
                 ? after.changesSince(null)
-                : after.rowChangesSince(TableVersion.at(name, table, at).orElseThrow(expired));
+                : TableChanges.between(TableVersion.at(name, table, at).orElseThrow(expired), after)
+                    .stream()
+                    .flatMap(List::stream)
+                    .toList();
         for (FileChange file : files) {
           // Later steps keep a table on one subtask, so that a row's delete follows its insert.
           changes.add(

@@ -1,6 +1,6 @@
 package dev.refinery.lake.read;
 
-import dev.refinery.lake.rows.RowValues;
+import dev.refinery.rows.RowValues;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;

@@ -1,7 +1,5 @@
 package dev.refinery.lake.read;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Lists;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
@@ -9,9 +7,7 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,7 +22,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
-import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -44,9 +39,6 @@ import org.jspecify.annotations.Nullable;
  * @param snapshot null for a table that nothing has been committed to
  */
 public record TableVersion(TableName name, Table table, @Nullable Snapshot snapshot) {
-
-  /** Further behind than this, one difference is cheaper than one for each run of changes. */
-  private static final int COMPACTIONS_PASSED_MAX = 32;
 
   public static TableVersion head(TableName name, Table table) {
     return new TableVersion(name, table, table.currentSnapshot());
@@ -128,33 +120,6 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
     }
     gone.values().forEach(file -> changes.add(new FileChange(file, null)));
     return changes;
-  }
-
-  /**
-   * Like {@link #changesSince}, but passing over compactions, whose rows would all go and come
-   * back. The changes must be applied in order.
-   */
-  List<FileChange> rowChangesSince(TableVersion earlier) {
-    long start = requireNonNull(earlier.snapshot).snapshotId();
-    Deque<List<FileChange>> runs = new ArrayDeque<>();
-    TableVersion runEnd = this;
-    TableVersion at = this;
-    while (requireNonNull(at.snapshot).snapshotId() != start) {
-      Long parentId = at.snapshot.parentId();
-      TableVersion parent = parentId == null ? null : at(name, table, parentId).orElse(null);
-      if (parent == null
-          || runs.size() > COMPACTIONS_PASSED_MAX
-          || !parent.schema().sameSchema(schema())) {
-        return changesSince(earlier);
-      }
-      if (DataOperations.REPLACE.equals(at.snapshot.operation())) {
-        runs.addFirst(runEnd.changesSince(at));
-        runEnd = parent;
-      }
-      at = parent;
-    }
-    runs.addFirst(runEnd.changesSince(earlier));
-    return runs.stream().flatMap(List::stream).toList();
   }
 
   /** A bounded, parallel read of the named columns. */

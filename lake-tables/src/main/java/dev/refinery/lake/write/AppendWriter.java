@@ -15,7 +15,7 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
   private static final long serialVersionUID = 1L;
 
   private final Target target;
-  private transient TableFiles files;
+  private transient AppendedFiles files;
 
   private AppendWriter(Target target) {
     this.target = target;
@@ -33,7 +33,7 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
   @Override
   public void open() throws Exception {
     super.open();
-    files = target.files();
+    files = new AppendedFiles(target);
   }
 
   @Override
@@ -44,7 +44,7 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    files.report(output);
+    files.report(checkpoint, output);
   }
 
   @Override

@@ -1,49 +1,46 @@
 package dev.refinery.lake.write;
 
-import com.google.common.collect.ArrayListMultimap;
-import com.google.common.collect.ListMultimap;
-import dev.refinery.lake.rows.OpaqueType;
+import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Varints;
 import java.io.IOException;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
+import java.util.OptionalLong;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /**
- * The stored rows of one key. At a barrier a keyed table has one; between barriers a replacement
- * can arrive before the retraction of the row that it replaces.
+ * The stored rows of one key, each as its hash and its id. At a barrier a keyed table has one;
+ * between barriers a replacement can arrive before the retraction of the row that it replaces.
  */
 final class IndexEntry {
   static final OpaqueType<IndexEntry> TYPE = new Format();
 
-  private final ListMultimap<Long, RowLocation> locationsByHash = ArrayListMultimap.create(2, 1);
+  private record Row(long hash, long id) {}
+
+  private final List<Row> rows = new ArrayList<>(2);
 
   int rows() {
-    return locationsByHash.size();
+    return rows.size();
   }
 
-  void add(long hash, RowLocation location) {
-    locationsByHash.put(hash, location);
+  void add(long hash, long id) {
+    rows.add(new Row(hash, id));
   }
 
-  Optional<RowLocation> remove(long hash) {
-    List<RowLocation> copies = locationsByHash.get(hash);
-    return copies.isEmpty() ? Optional.empty() : Optional.of(copies.remove(copies.size() - 1));
-  }
-
-  /** Returns how many rows were at one of the old locations. */
-  long move(Map<RowLocation, RowLocation> moves) {
-    long found = locationsByHash.values().stream().filter(moves::containsKey).count();
-    for (Long hash : locationsByHash.keySet()) {
-      locationsByHash.get(hash).replaceAll(location -> moves.getOrDefault(location, location));
+  /** Returns the id of the newest row with this hash. */
+  OptionalLong remove(long hash) {
+    for (int i = rows.size() - 1; i >= 0; i--) {
+      if (rows.get(i).hash == hash) {
+        return OptionalLong.of(rows.remove(i).id);
+      }
     }
-    return found;
+    return OptionalLong.empty();
   }
 
   IndexEntry copy() {
     IndexEntry copy = new IndexEntry();
-    copy.locationsByHash.putAll(locationsByHash);
+    copy.rows.addAll(rows);
     return copy;
   }
 
@@ -56,18 +53,18 @@ final class IndexEntry {
 
     @Override
     public void write(IndexEntry entry, DataOutputView out) throws IOException {
-      out.writeInt(entry.rows());
-      for (Map.Entry<Long, RowLocation> row : entry.locationsByHash.entries()) {
-        out.writeLong(row.getKey());
-        row.getValue().write(out);
+      Varints.write(entry.rows(), out);
+      for (Row row : entry.rows) {
+        out.writeLong(row.hash);
+        Varints.write(row.id, out);
       }
     }
 
     @Override
     public IndexEntry read(DataInputView in) throws IOException {
       IndexEntry entry = new IndexEntry();
-      for (int rows = in.readInt(); rows > 0; rows--) {
-        entry.add(in.readLong(), RowLocation.read(in));
+      for (long rows = Varints.read(in); rows > 0; rows--) {
+        entry.add(in.readLong(), Varints.read(in));
       }
       return entry;
     }

@@ -1,153 +1,151 @@
 package dev.refinery.lake.write;
 
+import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.Retracted;
+import dev.refinery.lake.commit.FileEdit;
 import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.maintain.CompactionPolicy;
-import dev.refinery.lake.maintain.StoredFile;
-import dev.refinery.lake.read.RowReader;
-import dev.refinery.lake.rows.JavaSerialized;
-import java.io.IOException;
 import java.io.Serializable;
-import java.io.UncheckedIOException;
-import java.util.ArrayList;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.OperatorStateStore;
-import org.apache.flink.streaming.api.operators.Output;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import java.util.NavigableMap;
+import java.util.TreeMap;
 import org.apache.flink.table.data.RowData;
-import org.apache.iceberg.DeleteFile;
-import org.apache.iceberg.exceptions.NotFoundException;
+import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.PartitionSpec;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * The files of one subtask of a table with an index, and their compaction. Only that subtask has
- * keys in them, which is why a change of parallelism makes a job start over.
+ * The files of one subtask of a table with an index. A row keeps its id for life and each file
+ * knows its ids, so compaction never touches the index. Only that subtask has keys in these files,
+ * which is why a change of parallelism makes a job start over.
  */
 public final class IndexedFiles implements AutoCloseable {
-  private static final int DELETE_FILES_MAX = 3;
-
-  /** Points the index at a row's new place. */
-  public interface Relocation {
-    void moved(RowData row, RowLocation from, RowLocation to) throws IOException;
-
-    /** Follows the last row of each file. */
-    default void fileDone() throws IOException {}
+  /** What a checkpoint keeps. */
+  record Saved(long nextId, List<IndexedFile> files) implements Serializable {
+    static final Saved NOTHING = new Saved(0, List.of());
   }
-
-  private record Owned(Map<String, StoredFile> byLocation) implements Serializable {}
 
   private final Target target;
-  private final Relocation relocation;
-  private final TableFiles files;
-  private final ListState<Owned> state;
-  private final Map<String, StoredFile> owned = new LinkedHashMap<>();
+  private final FileOutputs outputs;
+  private final NumberedRows rows;
+  private final @Nullable TableFiles retracted;
 
-  IndexedFiles(Target target, OperatorStateStore store, Relocation relocation) throws Exception {
+  /** By their first id. Within a partition, the ranges of their ids do not overlap. */
+  private final NavigableMap<Long, IndexedFile> owned = new TreeMap<>();
+
+  private Roaring64NavigableMap deleted = new Roaring64NavigableMap();
+  private long firstNewId;
+  private long nextId;
+
+  /** Starts with no files. */
+  public IndexedFiles(Target target) {
+    this(target, Saved.NOTHING);
+  }
+
+  IndexedFiles(Target target, Saved saved) {
     this.target = target;
-    this.relocation = relocation;
-    files = target.files();
-    state =
-        store.getListState(
-            new ListStateDescriptor<>(
-                "files of " + target.name(), new JavaSerialized<>(Owned.class)));
-    state.get().forEach(restored -> owned.putAll(restored.byLocation()));
+    outputs = new FileOutputs(target.table(), target.columns());
+    rows = new NumberedRows(target);
+    retracted =
+        target.followed()
+            ? new TableFiles(
+                target.table(), target.columns(), PartitionSpec.unpartitioned(), Retracted.FOLDER)
+            : null;
+    saved.files().forEach(this::own);
+    firstNewId = saved.nextId();
+    nextId = saved.nextId();
   }
 
-  public RowLocation append(RowData row) {
-    return files.append(row);
+  /** Returns the row's id. */
+  public long append(RowData row) {
+    rows.append(row, nextId);
+    return nextId++;
   }
 
-  /** Deletes a stored row; its values give its partition. */
-  public void delete(RowLocation location, RowData row) {
-    files.delete(location, row);
-  }
-
-  /** Sends the committer this checkpoint's changes, then the compaction that follows them. */
-  void report(long checkpoint, Output<?> output) throws IOException {
-    Report.Written changes = files.finish();
-    if (changes.isEmpty()) {
-      return;
-    }
-    adopt(changes);
-    output.collect(Report.TAG, new StreamRecord<>(changes));
-    try {
-      compact(checkpoint, changes.changedRows(), output);
-    } catch (NotFoundException e) {
-      PlanOutdated outdated = PlanOutdated.changedByAnother(target.name());
-      outdated.addSuppressed(e);
-      throw outdated;
+  public void delete(long id, RowData row) {
+    deleted.addLong(id);
+    if (retracted != null && id < firstNewId) {
+      retracted.append(row);
     }
   }
 
-  private void compact(long checkpoint, long changedRows, Output<?> output) throws IOException {
-    List<StoredFile> chosen =
-        CompactionPolicy.choose(owned.values(), target.table().spec(), changedRows);
-    List<DeleteFile> obsolete = new ArrayList<>();
-    for (StoredFile file : chosen) {
-      rewrite(file);
-      relocation.fileDone();
-      owned.remove(file.data().location());
-      obsolete.addAll(file.deletes());
-    }
-    for (StoredFile file : List.copyOf(owned.values())) {
-      if (file.deletes().size() > DELETE_FILES_MAX) {
-        files.mergeDeletes(file);
-        owned.put(file.data().location(), new StoredFile(file.data(), List.of()));
-        obsolete.addAll(file.deletes());
+  /** Closes this commit's data files, and writes a delete file for each file that loses rows. */
+  public Report.Written finish(long checkpoint) {
+    FileEdit edit = new FileEdit();
+    for (IndexedFile fresh : rows.finish()) {
+      if (Roaring64NavigableMap.andCardinality(fresh.ids(), deleted) < fresh.liveRows()) {
+        edit.add(fresh.data());
+        own(fresh);
+      } else {
+        // An outer join pads rows and takes them back; no reader needs to see either.
+        deleted.andNot(fresh.ids());
+        target.table().io().deleteFile(fresh.data().location());
       }
     }
-    if (!chosen.isEmpty() || !obsolete.isEmpty()) {
-      Report.Written added = files.finish();
-      adopt(added);
-      Report compacted =
-          new Report.Compacted(
-              checkpoint, chosen.stream().map(StoredFile::data).toList(), obsolete, added);
-      output.collect(Report.TAG, new StreamRecord<>(compacted));
-    }
+    writeDeletes(deleted, edit);
+    deleted = new Roaring64NavigableMap();
+    firstNewId = nextId;
+    return new Report.Written(
+        target.name(),
+        checkpoint,
+        edit.added(),
+        edit.removed(),
+        retracted == null ? null : retracted.finish());
   }
 
-  private void rewrite(StoredFile file) {
-    if (file.liveRows() == 0) {
+  /** In the order of their ids. */
+  List<IndexedFile> files() {
+    return List.copyOf(owned.values());
+  }
+
+  /** Swaps files for their copies, and deletes there what they have lost since they were read. */
+  FileEdit replace(List<IndexedFile> read, List<IndexedFile> copies) {
+    FileEdit edit = new FileEdit();
+    Roaring64NavigableMap lost = new Roaring64NavigableMap();
+    for (IndexedFile then : read) {
+      IndexedFile now = requireNonNull(owned.remove(then.ids().first()));
+      RoaringBitmap.andNot(now.deletedPositions(), then.deletedPositions()).stream()
+          .forEach(position -> lost.addLong(now.ids().select(position)));
+      edit.remove(now.data());
+      now.deletes().forEach(deletes -> edit.remove(deletes.file()));
+    }
+    for (IndexedFile copy : copies) {
+      edit.add(copy.data());
+      own(copy);
+    }
+    writeDeletes(lost, edit);
+    return edit;
+  }
+
+  private void writeDeletes(Roaring64NavigableMap ids, FileEdit edit) {
+    if (ids.isEmpty()) {
       return;
     }
-    long number = TableFiles.number(file.data());
-    new RowReader(target.table(), target.table().schema())
-        .readWithPositions(
-            file.task(target.table()),
-            (row, position) -> {
-              try {
-                relocation.moved(row, new RowLocation(number, position), files.append(row));
-              } catch (IOException e) {
-                throw new UncheckedIOException(e);
-              }
-            });
-  }
-
-  private void adopt(Report.Written written) {
-    written
-        .dataFiles()
-        .forEach(
-            file -> owned.put(file.location(), new StoredFile(file.copyWithoutStats(), List.of())));
-    for (DeleteFile deletes : written.deleteFiles()) {
-      String location = org.apache.iceberg.util.ContentFileUtil.referencedDataFileLocation(deletes);
-      StoredFile file = requireNonNull(owned.get(location), location);
-      List<DeleteFile> all = new ArrayList<>(file.deletes());
-      all.add(deletes.copyWithoutStats());
-      owned.put(location, new StoredFile(file.data(), all));
+    long missing = ids.getLongCardinality();
+    for (Map.Entry<Long, IndexedFile> file : owned.entrySet()) {
+      RoaringBitmap positions = file.getValue().positionsOf(ids);
+      if (!positions.isEmpty()) {
+        missing -= positions.getCardinality();
+        file.setValue(file.getValue().delete(positions, outputs, edit));
+      }
     }
+    checkState(missing == 0, "The index of %s has rows that no file has", target.name());
   }
 
-  void snapshot() throws Exception {
-    state.update(List.of(new Owned(new LinkedHashMap<>(owned))));
+  private void own(IndexedFile file) {
+    owned.put(file.ids().first(), file.withoutStats());
+  }
+
+  Saved save() {
+    return new Saved(nextId, files());
   }
 
   @Override
-  public void close() {
-    files.close();
+  public void close() throws Exception {
+    IOUtils.closeAll(rows, retracted);
   }
 }

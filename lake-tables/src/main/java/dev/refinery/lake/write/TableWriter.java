@@ -1,52 +1,140 @@
 package dev.refinery.lake.write;
 
+import com.google.common.collect.Iterables;
+import dev.refinery.lake.commit.Report;
+import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBuffer;
+import dev.refinery.rows.JavaSerialized;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.Future;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** An operator that keeps a table, and an index into it, by key. Its output is the changelog. */
+/**
+ * An operator that keeps a table, and an index into it, by key. Its output is the changelog.
+ *
+ * <p>The job's readers send the highest watermark once they have caught up with their input.
+ */
 public abstract class TableWriter extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<RowData, RowData> {
+    implements OneInputStreamOperator<Change, RowData> {
   private static final long serialVersionUID = 1L;
+  private static final long QUIET_MILLIS = 200;
 
-  /** A subtask gathers about this much in memory before it applies changes ahead of a barrier. */
-  protected static final long BUFFER_BYTES_MAX = 64L << 20;
+  private record Kept(
+      IndexedFiles files, Compactor compactor, ListState<IndexedFiles.Saved> state) {}
 
-  protected static final int BUFFER_ENTRY_OVERHEAD_BYTES = 300;
+  private final boolean follow;
+  private transient List<Kept> tables;
+  private transient ChangeBuffer buffer;
+  private transient Compactor.Stage stage;
+  private transient Future<?> quietChecks;
+  private transient boolean quiet;
 
-  private final List<IndexedFiles> tables = new ArrayList<>();
+  /** Unless it is to {@code follow}, the job ends once it has caught up. */
+  protected TableWriter(boolean follow) {
+    this.follow = follow;
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    tables = new ArrayList<>();
+    buffer = new ChangeBuffer();
+    stage = Compactor.Stage.CATCHING_UP;
+    quietChecks =
+        getProcessingTimeService()
+            .scheduleWithFixedDelay(time -> drainIfQuiet(), QUIET_MILLIS, QUIET_MILLIS);
+  }
 
   /** Starts to write a table. */
-  protected final IndexedFiles open(Target target, IndexedFiles.Relocation relocation)
-      throws Exception {
-    IndexedFiles files = new IndexedFiles(target, getOperatorStateBackend(), relocation);
-    tables.add(files);
+  protected final IndexedFiles open(Target target) throws Exception {
+    ListState<IndexedFiles.Saved> state =
+        getOperatorStateBackend()
+            .getListState(
+                new ListStateDescriptor<>(
+                    "files of " + target.name(), new JavaSerialized<>(IndexedFiles.Saved.class)));
+    IndexedFiles files =
+        new IndexedFiles(target, Iterables.getOnlyElement(state.get(), IndexedFiles.Saved.NOTHING));
+    tables.add(new Kept(files, new Compactor(target, files), state));
     return files;
   }
 
-  /** Applies whatever is still buffered; all the input of a commit has arrived. */
-  protected abstract void settle() throws IOException;
+  /** Applies some changes of the current key. */
+  protected abstract void apply(List<Change> changes) throws IOException;
+
+  /** All the input of a commit has been applied; throws if the result must not be committed. */
+  protected void checkCommit() throws IOException {}
+
+  /** The key is set when changes leave the buffer. */
+  @Override
+  public final boolean hasKeyContext1() {
+    return false;
+  }
 
   @Override
-  public final void prepareSnapshotPreBarrier(long checkpoint) throws IOException {
-    settle();
-    for (IndexedFiles files : tables) {
-      files.report(checkpoint, output);
+  public final void processElement(StreamRecord<Change> element) throws Exception {
+    quiet = false;
+    buffer.add(element.getValue());
+    if (buffer.isFull()) {
+      drain();
+    }
+  }
+
+  /** Up to the first barrier. A small dimension then reaches its join ahead of most facts. */
+  private void drainIfQuiet() throws Exception {
+    if (quiet) {
+      drain();
+    }
+    quiet = true;
+  }
+
+  private void drain() throws Exception {
+    buffer.drain(
+        (key, changes) -> {
+          setCurrentKey(key);
+          apply(changes);
+        });
+  }
+
+  @Override
+  public final void processWatermark(Watermark mark) throws Exception {
+    if (mark.equals(Watermark.MAX_WATERMARK)) {
+      stage = follow ? Compactor.Stage.FOLLOWING : Compactor.Stage.ENDING;
+    }
+    super.processWatermark(mark);
+  }
+
+  @Override
+  public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    quietChecks.cancel(false);
+    drain();
+    checkCommit();
+    for (Kept table : tables) {
+      Report.Written changes = table.files.finish(checkpoint);
+      if (!changes.added().isEmpty()) {
+        changes.send(output);
+        table.compactor.filesChanged();
+      }
+      table.compactor.step(checkpoint, stage, report -> report.send(output));
     }
   }
 
   @Override
   public final void snapshotState(StateSnapshotContext context) throws Exception {
-    for (IndexedFiles files : tables) {
-      files.snapshot();
+    for (Kept table : tables) {
+      table.state.update(List.of(table.files.save()));
     }
   }
 
@@ -67,6 +155,8 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   @Override
   public void close() throws Exception {
     super.close();
-    IOUtils.closeAll(tables);
+    if (tables != null) {
+      IOUtils.closeAll(tables.stream().flatMap(t -> Stream.of(t.compactor, t.files)).toList());
+    }
   }
 }

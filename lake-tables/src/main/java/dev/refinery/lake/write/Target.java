@@ -16,10 +16,16 @@ import org.jspecify.annotations.Nullable;
  * A table that a job writes.
  *
  * @param table the table as it will be once {@code layout} is committed
+ * @param followed whether something reads its changes, so that deleted rows are worth keeping
  * @param retention how long an archive keeps a record; null is for ever
  */
 public record Target(
-    TableName name, Layout layout, Table table, Kind kind, @Nullable Duration retention)
+    TableName name,
+    Layout layout,
+    Table table,
+    Kind kind,
+    boolean followed,
+    @Nullable Duration retention)
     implements Serializable {
 
   /** The folder, in an archive's location, with the copies of landed files. */
@@ -34,24 +40,31 @@ public record Target(
     ARCHIVE
   }
 
-  public static Target indexed(Lake lake, TableName name, Layout layout) {
-    return replaced(lake, name, layout, Kind.INDEXED);
+  public static Target indexed(Lake lake, TableName name, Layout layout, boolean followed) {
+    return replaced(lake, name, layout, Kind.INDEXED, followed);
   }
 
   public static Target appended(Lake lake, TableName name, Layout layout) {
-    return replaced(lake, name, layout, Kind.APPENDED);
+    return replaced(lake, name, layout, Kind.APPENDED, false);
   }
 
   public static Target archive(
       Lake lake, TableName name, Layout layout, @Nullable Duration retention) {
     return new Target(
-        name, layout, SerializableTable.copyOf(lake.ensure(name, layout)), Kind.ARCHIVE, retention);
+        name,
+        layout,
+        SerializableTable.copyOf(lake.ensure(name, layout)),
+        Kind.ARCHIVE,
+        false,
+        retention);
   }
 
-  private static Target replaced(Lake lake, TableName name, Layout layout, Kind kind) {
+  private static Target replaced(
+      Lake lake, TableName name, Layout layout, Kind kind, boolean followed) {
     Transaction rehearsal = lake.ensure(name, layout).newTransaction();
     layout.applyTo(rehearsal);
-    return new Target(name, layout, SerializableTable.copyOf(rehearsal.table()), kind, null);
+    return new Target(
+        name, layout, SerializableTable.copyOf(rehearsal.table()), kind, followed, null);
   }
 
   public boolean indexed() {
@@ -66,9 +79,5 @@ public record Target(
 
   public RowType columns() {
     return layout.columns();
-  }
-
-  public TableFiles files() {
-    return new TableFiles(name, table, columns());
   }
 }

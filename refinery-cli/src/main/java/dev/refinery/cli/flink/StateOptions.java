@@ -20,6 +20,7 @@ public final class StateOptions implements RocksDBOptionsFactory {
   @Override
   public ColumnFamilyOptions createColumnOptions(
       ColumnFamilyOptions options, Collection<AutoCloseable> handles) {
-    return options;
+    // Most lookups are of new keys, which a Bloom filter answers without a search of the memtable.
+    return options.setMemtableWholeKeyFiltering(true).setMemtablePrefixBloomSizeRatio(0.02);
   }
 }

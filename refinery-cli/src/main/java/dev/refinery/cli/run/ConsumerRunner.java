@@ -35,13 +35,12 @@ final class ConsumerRunner {
     }
   }
 
-  ConsumerRunner(
-      ConsumerPlan plan, JobSite site, LocalFlink flink, Terminal terminal, boolean follow) {
+  ConsumerRunner(ConsumerPlan plan, JobSite site, LocalFlink flink, Terminal terminal) {
     this.plan = plan;
     this.site = site;
     this.flink = flink;
     this.terminal = terminal;
-    this.follow = follow;
+    follow = site.follow();
   }
 
   String name() {

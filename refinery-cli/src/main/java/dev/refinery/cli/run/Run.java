@@ -30,6 +30,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Collectors;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -172,9 +173,10 @@ public final class Run {
     MainJob main =
         MainJob.prepare(
             plan,
-            services.site("main"),
+            services.site("main", options.follow()),
             survey,
-            consumerPlans.stream().map(ConsumerPlan::log).toList(),
+            consumerPlans.stream()
+                .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
             committed ? Set.of() : options.rebuild());
     List<ConsumerRunner> consumers =
         consumerPlans.stream()
@@ -183,10 +185,9 @@ public final class Run {
                 consumer ->
                     new ConsumerRunner(
                         consumer,
-                        services.site("consumers/" + consumer.name()),
+                        services.site("consumers/" + consumer.name(), options.follow()),
                         services.flink(),
-                        terminal,
-                        options.follow()))
+                        terminal))
             .toList();
     JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
     try {

@@ -109,12 +109,13 @@ final class Services implements AutoCloseable {
     CommitLog.ensure(lake, TableName.commits(workspace.project().name())).requireOwner(owner);
   }
 
-  JobSite site(String job) {
+  JobSite site(String job, boolean follow) {
     return new JobSite(
         lake,
         owner,
         workspace.checkpoints(job),
         flink.parallelism(),
+        follow,
         workspace.project().housekeeping());
   }
 

@@ -4,8 +4,8 @@ import static java.util.stream.Collectors.joining;
 
 import dev.refinery.cli.Counts;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.rows.RowHasher;
-import dev.refinery.lake.rows.RowKey;
+import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.RowKey;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -97,7 +97,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
 
     private final RowType columns;
     private final String name;
-    private transient RowHasher hasher;
+    private transient RowFormat format;
     private transient LongCounter hash;
     private transient LongCounter rows;
 
@@ -108,14 +108,14 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
 
     @Override
     public void open(OpenContext context) {
-      hasher = new RowHasher(columns);
+      format = new RowFormat(columns);
       hash = getRuntimeContext().getLongCounter("hash " + name);
       rows = getRuntimeContext().getLongCounter("rows " + name);
     }
 
     @Override
     public void flatMap(RowData row, Collector<Void> out) {
-      hash.add(hasher.hash(row).asLong());
+      hash.add(format.hash(row).asLong());
       rows.add(1L);
     }
   }
@@ -126,7 +126,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
     private final RowType columns;
     private final RowKey key;
     private final long sign;
-    private transient RowHasher hasher;
+    private transient RowFormat format;
 
     Surplus(RowType columns, RowKey key, long sign) {
       this.columns = columns;
@@ -136,13 +136,13 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
 
     @Override
     public void open(OpenContext context) {
-      hasher = new RowHasher(columns);
+      format = new RowFormat(columns);
     }
 
     @Override
     public RowData map(RowData row) {
       return GenericRowData.of(
-          StringData.fromString(hasher.hash(row).toString()),
+          StringData.fromString(format.hash(row).toString()),
           StringData.fromString(key.describe(key.getKey(row))),
           sign);
     }

@@ -1,4 +1,4 @@
-package dev.refinery.lake.rows;
+package dev.refinery.rows;
 
 import static java.util.Objects.requireNonNull;
 

@@ -1,4 +1,4 @@
-package dev.refinery.lake.rows;
+package dev.refinery.rows;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;

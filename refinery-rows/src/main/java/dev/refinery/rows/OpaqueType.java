@@ -1,4 +1,4 @@
-package dev.refinery.lake.rows;
+package dev.refinery.rows;
 
 import java.io.IOException;
 import org.apache.flink.api.common.serialization.SerializerConfig;
@@ -26,6 +26,10 @@ public abstract class OpaqueType<T> extends TypeInformation<T> {
 
   @Override
   public final TypeSerializer<T> createSerializer(SerializerConfig config) {
+    return serializer();
+  }
+
+  public final TypeSerializer<T> serializer() {
     return new OpaqueSerializer<>(this);
   }
 

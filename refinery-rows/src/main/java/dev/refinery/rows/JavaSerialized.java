@@ -1,4 +1,4 @@
-package dev.refinery.lake.rows;
+package dev.refinery.rows;
 
 import java.io.IOException;
 import java.io.Serializable;

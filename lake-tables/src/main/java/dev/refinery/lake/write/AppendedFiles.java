@@ -1,0 +1,36 @@
+package dev.refinery.lake.write;
+
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.Report;
+import java.util.List;
+import org.apache.flink.streaming.api.operators.Output;
+import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.ContentFile;
+
+/** The files that one subtask adds to a table whose rows never change. */
+public final class AppendedFiles implements AutoCloseable {
+  private final TableName name;
+  private final TableFiles files;
+
+  public AppendedFiles(Target target) {
+    name = target.name();
+    files = new TableFiles(target.table(), target.columns());
+  }
+
+  public void append(RowData row) {
+    files.append(row);
+  }
+
+  /** Closes the files, and sends them to the committer if there are any. */
+  public void report(long checkpoint, Output<?> output) {
+    List<ContentFile<?>> added = List.copyOf(files.finish());
+    if (!added.isEmpty()) {
+      new Report.Written(name, checkpoint, added, List.of(), List.of()).send(output);
+    }
+  }
+
+  @Override
+  public void close() {
+    files.close();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.refinery.rows;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import java.io.IOException;
+import java.io.Serializable;
+import java.io.UncheckedIOException;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Packs rows into bytes that depend on their values alone. Flink's binary rows cannot serve: they
+ * are twice the size, and equal values differ when different operators wrote them. Any thread may
+ * use this.
+ */
+public final class RowFormat implements Serializable {
+  private static final long serialVersionUID = 1L;
+  private static final int TYPICAL_FIELD_BYTES = 12;
+
+  private final ValueFormat format;
+
+  /** Null where rows have no map, whose entries could come in any order. */
+  private final @Nullable ValueFormat withSortedMaps;
+
+  private final int typicalBytes;
+
+  public RowFormat(RowType columns) {
+    format = new ValueFormat(columns, false);
+    withSortedMaps = isCanonical(columns) ? null : new ValueFormat(columns, true);
+    typicalBytes = TYPICAL_FIELD_BYTES * (columns.getFieldCount() + 1);
+  }
+
+  /** Whether rows of these columns can be packed, and are their own {@link #identity}. */
+  public static boolean isCanonical(RowType columns) {
+    return ValueFormat.isCanonical(columns);
+  }
+
+  public Packed pack(RowData row) {
+    return pack(row, format);
+  }
+
+  private Packed pack(RowData row, ValueFormat as) {
+    DataOutputSerializer out = new DataOutputSerializer(typicalBytes);
+    try {
+      as.writeFields(row, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return new Packed(out.getCopyOfBuffer());
+  }
+
+  /** A new row, of the kind insert. */
+  public GenericRowData unpack(Packed row) {
+    try {
+      return format.readFields(new DataInputDeserializer(row.bytes));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Bytes that are equal exactly when the rows are. */
+  public Packed identity(Packed row) {
+    return withSortedMaps == null ? row : pack(unpack(row), withSortedMaps);
+  }
+
+  /** 128 bits that stand for a row's identity. */
+  public HashCode hash(RowData row) {
+    return Hashing.murmur3_128()
+        .hashBytes(pack(row, withSortedMaps == null ? format : withSortedMaps).bytes);
+  }
+}

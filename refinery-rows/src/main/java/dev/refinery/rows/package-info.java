@@ -1,0 +1,5 @@
+/** Rows and their changes, as operators exchange, gather and keep them. */
+@NullMarked
+package dev.refinery.rows;
+
+import org.jspecify.annotations.NullMarked;
