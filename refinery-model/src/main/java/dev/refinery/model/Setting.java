@@ -134,9 +134,10 @@ final class Setting {
   <E extends Enum<E>> Optional<E> choice(Class<E> type) {
     List<String> words =
         Arrays.stream(type.getEnumConstants())
-            .map(constant -> constant.name().toLowerCase(Locale.ROOT))
+            .map(constant -> constant.name().toLowerCase(Locale.ROOT).replace('_', '-'))
             .toList();
-    return oneOf(words).map(word -> Enum.valueOf(type, word.toUpperCase(Locale.ROOT)));
+    return oneOf(words)
+        .map(word -> Enum.valueOf(type, word.toUpperCase(Locale.ROOT).replace('-', '_')));
   }
 
   Optional<Sql> sql() {

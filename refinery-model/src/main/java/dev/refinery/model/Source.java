@@ -17,6 +17,7 @@ public record Source(
     Place place,
     String topic,
     int partitions,
+    Format format,
     @Nullable FileInput files,
     List<String> key,
     @Nullable String orderBy,
@@ -27,6 +28,14 @@ public record Source(
     List<PartitionField> partitionBy,
     Retention retain)
     implements Serializable {
+
+  /** How the records in the topic are written. */
+  public enum Format {
+    JSON,
+    AVRO,
+    DEBEZIUM_JSON,
+    DEBEZIUM_AVRO
+  }
 
   /** How long the topic and the raw table keep a record; null leaves each to its default. */
   public record Retention(@Nullable Duration staging, @Nullable Duration raw)

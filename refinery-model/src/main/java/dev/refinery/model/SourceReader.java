@@ -27,7 +27,7 @@ final class SourceReader {
             "max_rejects",
             "partition_by",
             "retain");
-    source.get("format").ifPresent(format -> format.oneOf(List.of("json")));
+
     List<String> key = source.columns("key");
     if (key.isEmpty()) {
       source.forbid(
@@ -41,6 +41,10 @@ final class SourceReader {
             .flatMap(topic -> topic(topic, project))
             .orElse(Source.defaultTopic(project, entry.name())),
         source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
+        source
+            .get("format")
+            .flatMap(value -> value.choice(Source.Format.class))
+            .orElse(Source.Format.JSON),
         source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
         key,
         source.text("order_by").orElse(null),

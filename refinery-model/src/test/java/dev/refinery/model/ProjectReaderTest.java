@@ -165,7 +165,7 @@ class ProjectReaderTest {
           {order_by: x}                          | needs a "key"
           {topic: a b}                           | a Kafka topic name
           {topic: shop.landed}                   | Choose another
-          {format: avro}                         | must be json
+          {format: yaml}                         | must be json
           {files: }                              | "files" needs a value
           {files: {skip: 1}}                     | needs "path"
           {files: {path: a, encoding: klingon}}  | a character set

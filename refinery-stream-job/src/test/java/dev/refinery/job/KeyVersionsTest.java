@@ -32,6 +32,7 @@ class KeyVersionsTest {
               new Place("refinery.yaml", 1),
               "s",
               3,
+              Source.Format.JSON,
               null,
               List.of("id"),
               "seq",

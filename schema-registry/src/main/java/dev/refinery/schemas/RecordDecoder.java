@@ -16,8 +16,13 @@ public final class RecordDecoder {
    * @param columns the source's data columns, without those of the record's position
    */
   public RecordDecoder(Source source, RowType columns) {
+    this(source, columns, RecordFormat.of(source));
+  }
+
+  public RecordDecoder(Source source, RowType columns, RecordFormat format) {
     reader =
-        new RecordReader(new SourceFields(source, SchemaInference.withPins(source, columns)), null);
+        new RecordReader(
+            new SourceFields(source, SchemaInference.withPins(source, columns)), format, null);
   }
 
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */

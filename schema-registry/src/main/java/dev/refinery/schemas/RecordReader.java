@@ -26,6 +26,7 @@ final class RecordReader {
   private static final Object[] NO_ROW = {};
 
   private final SourceFields fields;
+  private final RecordFormat format;
   private final @Nullable Observations observations;
   private final JsonDocuments json = new JsonDocuments();
   private final Scalar scalar = new Scalar();
@@ -50,23 +51,31 @@ final class RecordReader {
 
   private @Nullable Field outgrown;
 
-  RecordReader(SourceFields fields, @Nullable Observations observations) {
+  RecordReader(SourceFields fields, RecordFormat format, @Nullable Observations observations) {
     this.fields = fields;
+    this.format = format;
     this.observations = observations;
   }
 
   Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+    keyOnly = false;
     try {
       String unreadable = landing.unreadable();
       if (unreadable != null) {
         throw new Fault(Fault.Rule.MALFORMED, unreadable);
       }
-      keyOnly = value == null;
-      if (value != null) {
-        return readDocument(value, landing.encoding());
+      Content content = format.open(key, value, landing);
+      if (content instanceof Content.Row row) {
+        return readDocument(row.document());
+      } else if (content instanceof Content.Rejected rejected) {
+        return new Decoded.Rejected(rejected.rule(), rejected.message());
       }
-      TombstoneKey restated = TombstoneKey.of(key, landing.encoding(), fields, json);
-      return readDocument(restated.document, restated.encoding);
+      keyOnly = true;
+      requireKeyOfOwnFields();
+      return readDocument(
+          content instanceof Content.Delete delete
+              ? delete.key()
+              : TombstoneKey.of(key, landing.encoding(), fields, json));
     } catch (Fault fault) {
       return fault.rejected();
     } catch (IOException failure) {
@@ -74,8 +83,24 @@ final class RecordReader {
     }
   }
 
-  private Decoded readDocument(byte[] bytes, Encoding bytesEncoding) throws IOException, Fault {
-    begin(bytes, bytesEncoding);
+  /** Whether the last record was a delete that carries only its key. */
+  boolean wasDelete() {
+    return keyOnly;
+  }
+
+  private void requireKeyOfOwnFields() throws Fault {
+    if (fields.key.isEmpty() || fields.key.size() < fields.source.key().size()) {
+      throw new Fault(
+          Fault.Rule.TOMBSTONE,
+          "a record without a value is a delete, but source "
+              + fields.source.name()
+              + " has no `key` of its own fields to delete by");
+    }
+  }
+
+  private Decoded readDocument(Document restated) throws IOException, Fault {
+    byte[] bytes = restated.json();
+    begin(bytes, restated.encoding());
     Object[] values = new Object[fields.root.width];
     try (JsonParser parser = json.open(bytes)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {

@@ -17,15 +17,20 @@ public final class SchemaInference {
   private final RecordReader reader;
 
   public SchemaInference(Source source, RowType recorded) {
+    this(source, recorded, RecordFormat.of(source));
+  }
+
+  public SchemaInference(Source source, RowType recorded, RecordFormat format) {
     nullable = recorded.isNullable();
     fields = new SourceFields(source, recorded);
     observations = new Observations(fields);
-    reader = new RecordReader(fields, observations);
+    reader = new RecordReader(fields, format, observations);
   }
 
   /** The recorded columns with the types that pins give them, then pinned columns they lack. */
   public static RowType withPins(Source source, RowType recorded) {
-    return new SchemaInference(source, recorded).columns();
+    return new RowType(
+        recorded.isNullable(), ColumnLayout.of(new SourceFields(source, recorded).root));
   }
 
   /** The recorded columns without the top-level ones that these pins touch. */
@@ -40,7 +45,7 @@ public final class SchemaInference {
 
   public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     Decoded decoded = reader.read(key, value, landing);
-    if (value == null) {
+    if (reader.wasDelete()) {
       observations.shareKeyEvidence();
     }
     observations.finishRecord(!(decoded instanceof Decoded.Rejected));

@@ -14,31 +14,18 @@ final class TombstoneKey {
   // Stricter than a first brace, so that a GUID in braces is plain text.
   private static final Pattern OBJECT_START = Pattern.compile("\\s*\\{\\s*[\"}]");
 
-  final byte[] document;
-  final Encoding encoding;
+  private TombstoneKey() {}
 
-  private TombstoneKey(byte[] document, Encoding encoding) {
-    this.document = document;
-    this.encoding = encoding;
-  }
-
-  static TombstoneKey of(
+  static Document of(
       byte @Nullable [] key, Encoding encoding, SourceFields fields, JsonDocuments json)
       throws IOException, Fault {
-    if (fields.key.isEmpty() || fields.key.size() < fields.source.key().size()) {
-      throw new Fault(
-          Fault.Rule.TOMBSTONE,
-          "a record without a value is a delete, but source "
-              + fields.source.name()
-              + " has no `key` of its own fields to delete by");
-    }
     if (key == null) {
       throw new Fault(Fault.Rule.NULL_KEY, "the record has neither a value nor a Kafka key");
     }
     JsonDocuments.requireText(key);
     String text = new String(key, UTF_8);
     if (OBJECT_START.matcher(text).lookingAt()) {
-      return new TombstoneKey(key, encoding);
+      return new Document(key, encoding, null);
     }
     if (fields.key.size() > 1 || text.chars().anyMatch(Character::isISOControl)) {
       throw new Fault(
@@ -68,12 +55,12 @@ final class TombstoneKey {
     return true;
   }
 
-  private static TombstoneKey around(Field field, String value, Encoding encoding) {
+  private static Document around(Field field, String value, Encoding encoding) {
     String document = value;
     for (Field step = field; step.parent != null; step = step.parent) {
       document = "{" + quote(step.name) + ":" + document + "}";
     }
-    return new TombstoneKey(document.getBytes(UTF_8), encoding);
+    return new Document(document.getBytes(UTF_8), encoding, null);
   }
 
   private static String unquote(byte[] key, JsonDocuments json) throws IOException, Fault {

@@ -32,6 +32,7 @@ final class TestSource {
             new Place("refinery.yaml", 7),
             "orders",
             1,
+            Source.Format.JSON,
             null,
             key,
             "seq",
