@@ -32,8 +32,10 @@
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
     <kafka.version>4.2.1</kafka.version>
-    <!-- Tests tagged "faults" take long, and run only under the profile of that name. -->
-    <excludedGroups>faults</excludedGroups>
+    <!-- Tests tagged "faults" take long, and those tagged "servers" need other programs. Each tag has a profile of its name. -->
+    <excludedGroups>faults,servers</excludedGroups>
+    <faults.tag>none</faults.tag>
+    <servers.tag>none</servers.tag>
   </properties>
 
   <dependencyManagement>
@@ -410,7 +412,16 @@
     <profile>
       <id>faults</id>
       <properties>
-        <groups>faults</groups>
+        <faults.tag>faults</faults.tag>
+        <groups>${faults.tag},${servers.tag}</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>servers</id>
+      <properties>
+        <servers.tag>servers</servers.tag>
+        <groups>${faults.tag},${servers.tag}</groups>
         <excludedGroups>none</excludedGroups>
       </properties>
     </profile>
