@@ -14,7 +14,7 @@ public sealed interface Decoded {
    * A record that inference cannot make fit.
    *
    * @param rule {@code malformed}, {@code duplicate_field}, {@code misfit}, {@code null_key},
-   *     {@code required}, {@code too_large} or {@code tombstone}
+   *     {@code required}, {@code too_large}, {@code tombstone} or {@code unknown_schema}
    */
   record Rejected(String rule, String message) implements Decoded {}
 

@@ -14,7 +14,8 @@ final class Fault extends Exception {
     NULL_KEY,
     REQUIRED,
     TOO_LARGE,
-    TOMBSTONE
+    TOMBSTONE,
+    UNKNOWN_SCHEMA
   }
 
   private final Rule rule;
@@ -28,6 +29,11 @@ final class Fault extends Exception {
 
   Decoded.Rejected rejected() {
     return new Decoded.Rejected(rule.name().toLowerCase(Locale.ROOT), explanation);
+  }
+
+  Content.Rejected asContent() {
+    Decoded.Rejected rejected = rejected();
+    return new Content.Rejected(rejected.rule(), rejected.message());
   }
 
   static String excerpt(String text) {

@@ -12,9 +12,15 @@ public interface RecordFormat {
   /** Never throws for bad input. */
   Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing);
 
+  /** For records that name no schema of a registry, such as the rows of a file. */
   static RecordFormat of(Source source) {
+    return of(source, WriterSchemas.NONE);
+  }
+
+  static RecordFormat of(Source source, WriterSchemas schemas) {
     return switch (source.format()) {
       case JSON -> new JsonFormat();
+      case AVRO -> new AvroFormat(source, schemas);
       default ->
           throw RefineryException.invalid(
               source.place(), "source " + source.name() + " has a format that cannot be read.");

@@ -1,0 +1,30 @@
+package dev.refinery.schemas;
+
+import dev.refinery.model.Source;
+import org.jspecify.annotations.Nullable;
+
+/** Records in Confluent's wire format. The rows of landed files are JSON, as in any source. */
+final class AvroFormat implements RecordFormat {
+  private final WireFormat wire;
+  private final RecordFormat landed = new JsonFormat();
+
+  AvroFormat(Source source, WriterSchemas schemas) {
+    wire = new WireFormat(source, schemas, AvroMeaning.Finder.NONE);
+  }
+
+  @Override
+  public Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+    try {
+      if (value == null) {
+        return key != null && WireFormat.isFramed(key)
+            ? new Content.Delete(wire.read(WriterSchemas.Part.KEY, key))
+            : new Content.Tombstone();
+      }
+      return landing.file() != null && !WireFormat.isFramed(value)
+          ? landed.open(key, value, landing)
+          : new Content.Row(wire.read(WriterSchemas.Part.VALUE, value));
+    } catch (Fault fault) {
+      return fault.asContent();
+    }
+  }
+}
