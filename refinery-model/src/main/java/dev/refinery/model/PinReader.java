@@ -1,8 +1,11 @@
 package dev.refinery.model;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.refinery.model.PinnedType.Simple;
 import java.time.format.DateTimeFormatter;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -20,6 +23,11 @@ final class PinReader {
       Pattern.compile("(?:decimal|numeric|dec) ?\\( ?([0-9]{1,3}) ?(?:, ?([0-9]{1,3}) ?)?\\)");
   private static final Set<PinnedType> TEMPORAL =
       Set.of(Simple.DATE, Simple.TIMESTAMP, Simple.INSTANT);
+  private static final Set<PinnedType> NUMERIC = Set.of(Simple.INT, Simple.BIGINT, Simple.DOUBLE);
+  private static final Pattern NESTED =
+      Pattern.compile(
+          "array(?: ?< ?(.*?) ?>)?|map(?: ?< ?(?:(?:string|text|varchar) ?, ?)?(.*?) ?>)?");
+  private static final int NAME_CHARS_MAX = 200;
   private static final List<String> EPOCHS =
       List.of("epoch_seconds", "epoch_millis", "epoch_micros");
   private static final Map<String, PinnedType> TYPES = typesByName();
@@ -45,17 +53,33 @@ final class PinReader {
   private static Pin longForm(Setting entry) {
     Section pin = entry.section("type", "required", "from", "pattern");
     PinnedType type = pin.get("type").map(PinReader::type).orElse(null);
-    if (pin.get("type").isEmpty() || (type != null && !TEMPORAL.contains(type))) {
-      pin.forbid("needs the type date, timestamp or instant.", "pattern");
+    PinnedType inner = PinnedType.innermost(type);
+    boolean numeric =
+        inner instanceof PinnedType.Decimal || (inner != null && NUMERIC.contains(inner));
+    boolean temporal = inner != null && TEMPORAL.contains(inner);
+    if (pin.get("type").isEmpty() || (type != null && !temporal && !numeric)) {
+      pin.forbid("needs the type date, timestamp or instant, or a type of number.", "pattern");
+    }
+    List<Setting> patterns = pin.get("pattern").map(Setting::items).orElse(List.of());
+    if (numeric && patterns.size() > 1) {
+      pin.forbid("takes one example for a number, in quotes, such as \"1,234.5\".", "pattern");
     }
     return new Pin(
         entry.name(),
         type,
         pin.get("required").flatMap(Setting::flag).orElse(false),
         pin.get("from").map(Setting::texts).orElse(List.of()),
-        pin.get("pattern").map(Setting::items).orElse(List.of()).stream()
-            .flatMap(item -> pattern(item).stream())
+        patterns.stream()
+            .flatMap(item -> (numeric ? numberPattern(item) : pattern(item)).stream())
             .toList());
+  }
+
+  private static Optional<String> numberPattern(Setting item) {
+    return item.parsed(
+        Arrays.stream(NumberPattern.values())
+            .map(pattern -> '"' + pattern.example() + '"')
+            .collect(joining(" or ")),
+        text -> NumberPattern.like(text).map(NumberPattern::example));
   }
 
   private static Optional<String> pattern(Setting item) {
@@ -77,7 +101,17 @@ final class PinReader {
     if (text.isEmpty()) {
       return null;
     }
-    String name = text.get().strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " ");
+    return type(text.get().strip().toLowerCase(Locale.ROOT).replaceAll("\\s+", " "), setting);
+  }
+
+  private static @Nullable PinnedType type(String name, Setting setting) {
+    Matcher nested = NESTED.matcher(name);
+    if (name.length() <= NAME_CHARS_MAX && nested.matches()) {
+      boolean array = name.startsWith("array");
+      String inside = nested.group(array ? 1 : 2);
+      PinnedType part = inside == null ? null : type(inside, setting);
+      return array ? new PinnedType.ArrayOf(part) : new PinnedType.MapOf(part);
+    }
     Matcher decimal = DECIMAL.matcher(name);
     if (decimal.matches()) {
       int precision = Integer.parseInt(decimal.group(1));
@@ -90,14 +124,14 @@ final class PinReader {
     PinnedType type = TYPES.get(name);
     if (type == null) {
       String hint =
-          name.contains("(") && !name.contains(")")
+          (name.contains("(") && !name.contains(")")) || (name.contains("<") && !name.contains(">"))
               ? " Inside { }, put a type that has a comma in quotes."
               : Spelling.didYouMean(name, TYPES.keySet());
       setting.report(
           "unknown type \""
               + setting.written()
               + "\". The types are boolean, int, bigint, double, decimal(p,s), string, date,"
-              + " timestamp, instant and json."
+              + " time, timestamp, instant, bytes, json, array<type> and map<type>."
               + hint);
     }
     return type;
@@ -122,6 +156,8 @@ final class PinReader {
                     "timestamp with local time zone"),
             Simple.JSON, List.of("json"))
         .forEach((type, names) -> names.forEach(name -> types.put(name, type)));
+    types.put("time", Simple.TIME);
+    List.of("bytes", "binary", "varbinary").forEach(name -> types.put(name, Simple.BYTES));
     return types;
   }
 }

@@ -5,19 +5,26 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.model.RefineryException;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.DoubleType;
+import org.apache.flink.table.types.logical.FloatType;
+import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -57,13 +64,23 @@ public final class RowShape {
     } else if (from instanceof ArrayType items && to instanceof ArrayType wanted) {
       return array(
           items.getElementType(), value(column, items.getElementType(), wanted.getElementType()));
-    } else if (from instanceof BigIntType && to instanceof DecimalType decimal) {
+    } else if (from instanceof MapType entries && to instanceof MapType wanted) {
+      return map(column, entries, wanted);
+    } else if (from instanceof IntType && to instanceof BigIntType) {
+      return value -> ((Integer) value).longValue();
+    } else if (from.is(LogicalTypeFamily.EXACT_NUMERIC) && to instanceof DecimalType decimal) {
       return value ->
           requireNonNull(
               DecimalData.fromBigDecimal(
-                  BigDecimal.valueOf((Long) value), decimal.getPrecision(), decimal.getScale()));
+                  value instanceof DecimalData narrow
+                      ? narrow.toBigDecimal()
+                      : BigDecimal.valueOf(((Number) value).longValue()),
+                  decimal.getPrecision(),
+                  decimal.getScale()));
     } else if (from instanceof BigIntType && to instanceof DoubleType) {
       return value -> exactDouble(column, (Long) value);
+    } else if ((from instanceof IntType || from instanceof FloatType) && to instanceof DoubleType) {
+      return value -> ((Number) value).doubleValue();
     }
     throw new IllegalArgumentException(
         "%s cannot change from %s to %s".formatted(column, from, to));
@@ -79,6 +96,19 @@ public final class RowShape {
         items[i] = item == null ? null : element.apply(item);
       }
       return new GenericArrayData(items);
+    };
+  }
+
+  private static UnaryOperator<Object> map(String column, MapType from, MapType to) {
+    UnaryOperator<Object> keys =
+        array(from.getKeyType(), value(column, from.getKeyType(), to.getKeyType()));
+    UnaryOperator<Object> values =
+        array(from.getValueType(), value(column, from.getValueType(), to.getValueType()));
+    return value -> {
+      MapData map = (MapData) value;
+      Object[] newKeys = ((GenericArrayData) keys.apply(map.keyArray())).toObjectArray();
+      Object[] newValues = ((GenericArrayData) values.apply(map.valueArray())).toObjectArray();
+      return new GenericMapData(RowValues.zip(Arrays.asList(newKeys), Arrays.asList(newValues)));
     };
   }
 

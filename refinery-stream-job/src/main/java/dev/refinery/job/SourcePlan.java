@@ -33,6 +33,7 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarBinaryType;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -116,9 +117,11 @@ public record SourcePlan(
   Comparator<RowData> order() {
     RowData.FieldGetter orderBy =
         source.orderBy() == null ? row -> null : path(source.orderBy())::get;
-    return Comparator.comparing(
-        row -> (Comparable<Object>) orderBy.getFieldOrNull(row),
-        Comparator.nullsFirst(Comparator.naturalOrder()));
+    Comparator<Object> values =
+        source.orderBy() != null && path(source.orderBy()).type() instanceof VarBinaryType
+            ? (left, right) -> Arrays.compareUnsigned((byte[]) left, (byte[]) right)
+            : (left, right) -> ((Comparable<Object>) left).compareTo(right);
+    return Comparator.comparing(orderBy::getFieldOrNull, Comparator.nullsFirst(values));
   }
 
   /** The top-level columns that hold the key and {@code order_by}. */

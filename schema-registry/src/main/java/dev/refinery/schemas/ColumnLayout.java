@@ -6,6 +6,7 @@ import java.util.Comparator;
 import java.util.List;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Turns a tree of fields into columns: the recorded ones first, then new ones as first seen. */
@@ -23,7 +24,7 @@ final class ColumnLayout {
   private void claimRecorded(Field parent, Prefix prefix) {
     for (Field field : parent.children()) {
       if (field.hasColumn()) {
-        names.claim(prefix, field.name);
+        claim(prefix, field.name, field);
         claimRecorded(field, prefix.beneath(field.name, field.arrays));
       }
     }
@@ -38,7 +39,7 @@ final class ColumnLayout {
     List<RowType.RowField> columns = new ArrayList<>();
     for (Field field : fields) {
       String name = field.name;
-      if (!field.hasColumn() && !names.claim(prefix, name)) {
+      if (!field.hasColumn() && !claim(prefix, name, field)) {
         name = ColumnNames.derived(name);
       }
       columns.add(
@@ -47,10 +48,29 @@ final class ColumnLayout {
     return columns;
   }
 
+  /** Iceberg names a map's keys and values as if they were its fields. */
+  private boolean claim(Prefix prefix, String name, Field field) {
+    if (!names.claim(prefix, name)) {
+      return false;
+    }
+    Prefix beneath = prefix.beneath(name, field.inferredArrays());
+    return field.inferredType().kind() != Kind.MAP
+        || (names.claim(beneath, "key") && names.claim(beneath, Field.MAP_VALUE));
+  }
+
   private LogicalType type(Field field, Prefix beneath) {
     ValueType inner = field.inferredType();
     LogicalType type =
-        inner.kind() == Kind.STRUCT ? new RowType(columns(field, beneath)) : inner.scalarType();
+        switch (inner.kind()) {
+          case STRUCT -> new RowType(columns(field, beneath));
+          case MAP -> {
+            Field values = field.child(Field.MAP_VALUE);
+            yield new MapType(
+                ValueType.of(inner.key()).scalarType().copy(false),
+                type(values, beneath.beneath(Field.MAP_VALUE, values.inferredArrays())));
+          }
+          default -> inner.scalarType();
+        };
     for (int i = 0; i < field.inferredArrays(); i++) {
       type = new ArrayType(type);
     }

@@ -51,7 +51,7 @@ final class ColumnNames {
   static String usable(String name, boolean topLevel) {
     String folded = fold(name);
     boolean reserved = ICEBERG_RESERVED.contains(folded) || PositionColumns.ALL.contains(folded);
-    return name.isEmpty() || folded.endsWith(ELEMENT) || (topLevel && reserved)
+    return name.isBlank() || folded.endsWith(ELEMENT) || (topLevel && reserved)
         ? name + SUFFIX
         : name;
   }

@@ -7,5 +7,7 @@ public enum Encoding {
   /** From their text, as in a CSV file. */
   TEXT,
   /** From their text, in which {@code 3,5} is three and a half. */
-  TEXT_DECIMAL_COMMA
+  TEXT_DECIMAL_COMMA,
+  /** From their text, and a value may be an array's only element, as XML cannot tell them apart. */
+  XML
 }

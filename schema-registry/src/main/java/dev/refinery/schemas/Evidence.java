@@ -1,44 +1,95 @@
 package dev.refinery.schemas;
 
+import java.util.Arrays;
+import java.util.Objects;
+import org.jspecify.annotations.Nullable;
+
 /**
  * What a run's records say about one field. The order in which they come makes no difference.
  *
- * @param kinds the kinds that suit every value so far; where none does, the field is text
+ * @param kinds the kinds that suit every value without a declared type; where none does, the field
+ *     is text
  * @param shallowest the fewest arrays around a scalar or an object
  * @param arrays the most arrays inside one another
- * @param valued whether the field needs a column or, if it has one, a wider one
+ * @param valued whether values need a column or, if there is one, a wider one
+ * @param declared the type that holds all the declared ones, other than structs
  */
-record Evidence(int kinds, int shallowest, int arrays, boolean valued) {
+record Evidence(
+    int kinds, int shallowest, int arrays, boolean valued, @Nullable ValueType declared) {
   static final int ANY_KIND = -1;
-  static final Evidence NONE = new Evidence(ANY_KIND, Integer.MAX_VALUE, 0, false);
+  static final Evidence NONE = new Evidence(ANY_KIND, Integer.MAX_VALUE, 0, false, null);
+  private static final ValueType TEXT = ValueType.of(Kind.STRING);
 
-  /** Returns this very instance when there is nothing new. */
+  /** Like the other such methods, returns this very instance when there is nothing new. */
   Evidence withValue(int suitedKinds, int level, boolean hasValue) {
     if ((kinds & suitedKinds) == kinds && level >= shallowest && (valued || !hasValue)) {
       return this;
     }
     return new Evidence(
-        kinds & suitedKinds, Math.min(shallowest, level), arrays, valued || hasValue);
+        kinds & suitedKinds, Math.min(shallowest, level), arrays, valued || hasValue, declared);
   }
 
   Evidence withArrays(int nesting) {
-    return nesting <= arrays ? this : new Evidence(kinds, shallowest, nesting, valued);
+    return nesting <= arrays ? this : new Evidence(kinds, shallowest, nesting, valued, declared);
+  }
+
+  Evidence withDeclared(ValueType type) {
+    ValueType both =
+        declared == null ? type : Objects.requireNonNullElse(declared.join(type), TEXT);
+    return both.equals(declared) ? this : new Evidence(kinds, shallowest, arrays, valued, both);
   }
 
   /** Whether the field has been nothing but objects, all inside equally many arrays. */
   boolean allowsStruct() {
-    return (kinds & Kind.STRUCT.bit()) != 0 && arrays <= shallowest;
+    return suits(Kind.STRUCT) && arrays <= shallowest && declared == null;
   }
 
-  Kind kind() {
-    return kinds == 0 || arrays > shallowest ? Kind.STRING : Kind.preferred(kinds);
-  }
-
-  /** The kind of a bigint column. If nothing suits all values, its integers come first. */
-  Kind widenedBigint() {
-    if (!valued) {
-      return Kind.BIGINT;
+  /** The type of a new column. */
+  ValueType type() {
+    if (arrays > shallowest) {
+      return TEXT;
+    } else if (declared == null) {
+      return kinds == 0 ? TEXT : ValueType.of(Kind.preferred(kinds));
+    } else if (kinds == ANY_KIND || suits(declared.kind())) {
+      return declared;
     }
-    return kind() == Kind.DOUBLE ? Kind.DOUBLE : Kind.DECIMAL;
+    return switch (declared.kind()) {
+      case INT, BIGINT -> firstSuited(Kind.BIGINT, Kind.DECIMAL, Kind.DOUBLE);
+      case FLOAT -> firstSuited(Kind.DOUBLE);
+      // Inference never chooses these, so the values are left to fit or not.
+      case DECIMAL -> suits(Kind.DOUBLE) ? declared : TEXT;
+      case BYTES, TIME -> kinds == 0 ? declared : TEXT;
+      default -> TEXT;
+    };
+  }
+
+  /** How many arrays a new column's values are inside. */
+  int nesting() {
+    return Math.min(shallowest, arrays);
+  }
+
+  /** The type that a column needs now. If nothing suits all numbers, the integers come first. */
+  ValueType widened(ValueType column) {
+    ValueType type = declared == null ? column : declared;
+    if (!valued) {
+      return type;
+    }
+    return switch (type.kind()) {
+      case INT, BIGINT -> ValueType.of(kinds == 0 ? Kind.DECIMAL : Kind.preferred(kinds));
+      case FLOAT -> ValueType.of(Kind.DOUBLE);
+      default -> type;
+    };
+  }
+
+  private boolean suits(Kind kind) {
+    return (kinds & kind.bit()) != 0;
+  }
+
+  private ValueType firstSuited(Kind... candidates) {
+    return Arrays.stream(candidates)
+        .filter(this::suits)
+        .findFirst()
+        .map(ValueType::of)
+        .orElse(TEXT);
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import dev.refinery.model.NumberPattern;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -8,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -16,6 +18,9 @@ import org.jspecify.annotations.Nullable;
  * array's objects hang directly beneath it. The reader keeps its marks here to save lookups.
  */
 final class Field {
+  /** The one field beneath a map, which stands for all its values. */
+  static final String MAP_VALUE = "value";
+
   private static final int NO_SLOT = -1;
 
   /** A required pin, met by the first part of its path or by one field that has the whole name. */
@@ -44,6 +49,18 @@ final class Field {
   boolean namePinned;
   boolean typePinned;
   @Nullable TimePatterns patterns;
+  @Nullable NumberPattern numberPattern;
+
+  /** How many arrays a pin puts around a value that comes without them. */
+  int pinnedArrays;
+
+  /** What the declaration numbered {@link #writtenIn} gives as the type. */
+  @Nullable ValueType written;
+
+  /** The column's type once that declaration has widened it. */
+  @Nullable ValueType readAs;
+
+  long writtenIn;
 
   /** Whether this is part of the key or {@code order_by}. */
   boolean scalarOnly;
@@ -57,6 +74,8 @@ final class Field {
 
   /** The evidence including the record being read, which may yet be rejected. */
   Evidence tentative = Evidence.NONE;
+
+  @Nullable Lookalike lookalike;
 
   long firstSight = Long.MAX_VALUE;
 
@@ -94,6 +113,8 @@ final class Field {
             ColumnNames.fold(column.getName()),
             recorded(field, column.getName(), field.width++, column.getType()));
       }
+    } else if (inner instanceof MapType map) {
+      field.children.put(MAP_VALUE, recorded(field, MAP_VALUE, 0, map.getValueType()));
     }
     return field;
   }
@@ -105,20 +126,25 @@ final class Field {
   /** Whether the field is a column once inference ends, given that its parent is a struct. */
   boolean deservesColumn() {
     // Only data can tell whether a dotted pin means a nested field or a name with a dot.
-    return hasColumn() || evidence.valued() || (typePinned && !name.contains("."));
+    return hasColumn() || evidence.valued() || (isWhollyPinned() && !name.contains("."));
+  }
+
+  private boolean isWhollyPinned() {
+    Field values = children.get(MAP_VALUE);
+    return typePinned
+        && type != null
+        && (type.kind() != Kind.MAP || (values != null && values.isWhollyPinned()));
   }
 
   ValueType inferredType() {
     if (type == null) {
-      return ValueType.of(evidence.kind());
+      return evidence.type();
     }
-    return type.kind() == Kind.BIGINT && !typePinned
-        ? ValueType.of(evidence.widenedBigint())
-        : type;
+    return typePinned ? type : evidence.widened(type);
   }
 
   int inferredArrays() {
-    return type == null ? evidence.shallowest() : arrays;
+    return type == null ? evidence.nesting() : arrays;
   }
 
   Collection<Field> children() {

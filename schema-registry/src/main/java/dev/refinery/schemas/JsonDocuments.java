@@ -14,7 +14,7 @@ import java.nio.charset.CharacterCodingException;
 
 /** Opens bytes as JSON in UTF-8, within the limits on a record. */
 final class JsonDocuments {
-  private static final int MAX_DEPTH = 32;
+  static final int MAX_DEPTH = 32;
   private static final int MAX_NAME_BYTES = 1000;
 
   private final JsonFactory factory =

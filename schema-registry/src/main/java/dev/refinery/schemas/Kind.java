@@ -13,11 +13,41 @@ enum Kind {
   STRUCT,
   STRING,
   INT,
-  JSON;
+  JSON,
+  FLOAT,
+  TIME,
+  BYTES,
+  MAP;
 
   /** The earliest member of a set that is not empty. */
   static Kind preferred(int kinds) {
     return values()[Integer.numberOfTrailingZeros(kinds)];
+  }
+
+  boolean isNumber() {
+    return this == INT || this == BIGINT || this == DECIMAL || isFloating();
+  }
+
+  boolean isFloating() {
+    return this == FLOAT || this == DOUBLE;
+  }
+
+  boolean isTemporal() {
+    return this == DATE || this == TIME || this == TIMESTAMP || this == INSTANT;
+  }
+
+  boolean holdsFields() {
+    return this == STRUCT || this == MAP;
+  }
+
+  /** The set of kinds to which a value without a declared type can widen a column of this kind. */
+  int widerKinds() {
+    return switch (this) {
+      case INT -> BIGINT.bit() | DECIMAL.bit() | DOUBLE.bit();
+      case BIGINT -> DECIMAL.bit() | DOUBLE.bit();
+      case FLOAT -> DOUBLE.bit();
+      default -> 0;
+    };
   }
 
   /** This kind's member in a set of kinds that is held in an {@code int}. */

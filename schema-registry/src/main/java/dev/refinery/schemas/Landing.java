@@ -2,6 +2,7 @@ package dev.refinery.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.function.Function;
@@ -11,21 +12,35 @@ import org.jspecify.annotations.Nullable;
  * How a record reached its topic, as its Kafka headers tell it.
  *
  * @param unreadable the cause, if the file's reader could not read the row
+ * @param types from a file that declares them; see {@link DeclaredTypes}
  */
 public record Landing(
-    @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
+    @Nullable String file,
+    @Nullable Long row,
+    Encoding encoding,
+    @Nullable String unreadable,
+    @Nullable ByteBuffer types) {
   private static final String FILE = "refinery.file";
   private static final String ROW = "refinery.row";
   private static final String ENCODING = "refinery.encoding";
   private static final String UNREADABLE = "refinery.unreadable";
+  private static final String TYPES = "refinery.types";
+
+  public Landing(
+      @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
+    this(file, row, encoding, unreadable, null);
+  }
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
   public static Landing from(Function<String, byte @Nullable []> header) {
+    String file = text(header.apply(FILE));
+    byte[] types = file == null ? null : header.apply(TYPES);
     return new Landing(
-        text(header.apply(FILE)),
+        file,
         rowNumber(text(header.apply(ROW))),
         encodingNamed(text(header.apply(ENCODING))),
-        text(header.apply(UNREADABLE)));
+        text(header.apply(UNREADABLE)),
+        types == null ? null : ByteBuffer.wrap(types));
   }
 
   public Map<String, byte[]> headers() {
@@ -41,6 +56,9 @@ public record Landing(
     }
     if (unreadable != null) {
       headers.put(UNREADABLE, unreadable.getBytes(UTF_8));
+    }
+    if (types != null) {
+      headers.put(TYPES, types.array());
     }
     return headers;
   }
@@ -60,6 +78,8 @@ public record Landing(
   private static Encoding encodingNamed(@Nullable String name) {
     if (Encoding.TEXT.name().equals(name)) {
       return Encoding.TEXT;
+    } else if (Encoding.XML.name().equals(name)) {
+      return Encoding.XML;
     }
     return Encoding.TEXT_DECIMAL_COMMA.name().equals(name)
         ? Encoding.TEXT_DECIMAL_COMMA

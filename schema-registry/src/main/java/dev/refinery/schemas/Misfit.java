@@ -10,23 +10,47 @@ final class Misfit {
   private Misfit() {}
 
   static Fault ofShape(Field field, String shown) {
-    return explain(field, shown, "", ValueType.of(Kind.JSON));
+    return explain(field, shown, "", "json");
+  }
+
+  /** For an XML element that has come only once in each record so far. */
+  static Fault ofRepetition(Field field, String shown) {
+    return explain(
+        field,
+        shown,
+        ": the element repeats",
+        field.typePinned ? "array<" + field.type + ">" : "array");
+  }
+
+  static Fault ofKey(Field field, Kind kind, String shown) {
+    return explain(
+        field, "the key " + shown, ": its keys are of type " + ValueType.of(kind), "map");
   }
 
   static Fault ofScalar(Field field, ValueType type, Scalar value) throws Fault {
-    if (field.arrays > 0 || type.kind() == Kind.STRUCT) {
+    if (field.arrays > 0 || type.kind().holdsFields()) {
       return ofShape(field, value.shown());
     }
     String doubt = value.maybeThousands() ? ": its point may mark decimals or thousands" : "";
+    ValueType written = value.written();
+    if (written != null && written.kind() != type.kind()) {
+      doubt = ": its declared type is " + written;
+    }
     for (ValueType pin : nearTypes(type, value)) {
       if (value.as(pin, true, field.patterns) != null) {
-        return explain(field, value.shown(), doubt, pin);
+        return explain(field, value.shown(), doubt, pin.toString());
       }
     }
-    if (type.kind() == Kind.DATE || type.kind() == Kind.TIMESTAMP || type.kind() == Kind.INSTANT) {
+    if (written != null && written.kind() == Kind.BYTES) {
+      return explain(field, value.shown(), doubt, type.kind() == Kind.STRING ? "bytes" : "json");
+    } else if (type.kind() == Kind.TIME) {
+      doubt = ": it is not a time of day in ISO 8601, to the millisecond at most";
+    } else if (written != null && written.kind() == type.kind() && type.kind().isTemporal()) {
+      doubt = ": it is finer than a microsecond, or outside the years 1 to 9999";
+    } else if (type.kind().isTemporal()) {
       doubt = ": it is neither ISO 8601, to the microsecond at most, nor in a pinned `pattern`";
     }
-    return explain(field, value.shown(), doubt, ValueType.of(Kind.STRING));
+    return explain(field, value.shown(), doubt, "string");
   }
 
   static Fault notScalar(Field field, String shown) {
@@ -47,6 +71,7 @@ final class Misfit {
         types.add(ValueType.of(Kind.TIMESTAMP));
         types.add(ValueType.of(Kind.INSTANT));
       }
+      case FLOAT -> types.add(ValueType.of(Kind.DOUBLE));
       case INT, BIGINT, DECIMAL, DOUBLE -> {
         if (type.kind() == Kind.INT) {
           types.add(ValueType.of(Kind.BIGINT));
@@ -60,7 +85,7 @@ final class Misfit {
           int whole =
               Math.max(type.precision() - type.scale(), number.precision() - number.scale());
           int precision = Math.min(whole + scale, DecimalType.MAX_PRECISION);
-          types.add(new ValueType(Kind.DECIMAL, precision, Math.min(scale, precision)));
+          types.add(ValueType.decimal(precision, Math.min(scale, precision)));
         }
       }
       default -> {}
@@ -68,16 +93,16 @@ final class Misfit {
     return types;
   }
 
-  private static Fault explain(Field field, String shown, String doubt, ValueType pin) {
+  private static Fault explain(Field field, String shown, String doubt, String pin) {
     String path = field.path();
     String type = "array of ".repeat(field.arrays) + field.type;
     return new Fault(
         Fault.Rule.MISFIT,
         "%s does not fit column %s (%s)%s. To admit it, pin the column: columns: {%s: %s}"
-            .formatted(shown, path, type, doubt, inYaml(path), inYaml(pin.toString())));
+            .formatted(shown, path, type, doubt, inYaml(path), inYaml(pin)));
   }
 
-  private static String inYaml(String text) {
+  static String inYaml(String text) {
     return text.chars().allMatch(c -> Character.isLetterOrDigit(c) || c == '_' || c == '.')
         ? text
         : '"' + text.replace("\\", "\\\\").replace("\"", "\\\"") + '"';

@@ -111,6 +111,7 @@ final class Numeral {
     }
     int kinds = carried ? Kind.DOUBLE.bit() : 0;
     if ((compact && scale == 0) || toLong() != null) {
+      kinds |= compact && signed(digits) == (int) signed(digits) ? Kind.INT.bit() : 0;
       return kinds | Kind.BIGINT.bit() | Kind.DECIMAL.bit();
     }
     return toDecimal(DecimalType.MAX_PRECISION, 0) == null ? kinds : kinds | Kind.DECIMAL.bit();

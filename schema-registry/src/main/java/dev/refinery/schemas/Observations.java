@@ -8,6 +8,7 @@ final class Observations {
   private final SourceFields fields;
   private final List<Field> changed = new ArrayList<>();
   private boolean full;
+  private boolean accepted;
 
   Observations(SourceFields fields) {
     this.fields = fields;
@@ -40,11 +41,22 @@ final class Observations {
     }
   }
 
-  void finishRecord(boolean accepted) {
+  boolean hasNews() {
+    return !changed.isEmpty();
+  }
+
+  /** The record was read to its end, so what it says counts. */
+  void accept() {
+    accepted = true;
+  }
+
+  void finishRecord() {
+    boolean counts = accepted;
+    accepted = false;
     if (changed.isEmpty()) {
       return;
     }
-    boolean keep = accepted && !(full && changed.stream().anyMatch(Observations::dissolvesStruct));
+    boolean keep = counts && !(full && changed.stream().anyMatch(Observations::dissolvesStruct));
     for (Field field : changed) {
       field.evidence = keep ? field.tentative : field.evidence;
       field.tentative = field.evidence;
@@ -57,7 +69,8 @@ final class Observations {
 
   private static boolean dissolvesStruct(Field field) {
     return field.counted
-        && field.inferredType().kind() == Kind.STRUCT
-        && !field.tentative.allowsStruct();
+        && field.type == null
+        && field.evidence.type().kind().holdsFields()
+        && !field.tentative.type().kind().holdsFields();
   }
 }

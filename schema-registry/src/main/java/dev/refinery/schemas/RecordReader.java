@@ -1,15 +1,21 @@
 package dev.refinery.schemas;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.StringData;
 import org.jspecify.annotations.Nullable;
 
@@ -18,43 +24,34 @@ import org.jspecify.annotations.Nullable;
  * about what is rejected. Fields with a column are converted; the others are surveyed.
  */
 final class RecordReader {
-  static final int MAX_COLUMNS = 5_000;
-
   /** Bounds the memory that one record's null fields can take. */
-  private static final int MAX_NAMES = 2 * MAX_COLUMNS;
+  private static final int MAX_NAMES = 2 * Growth.MAX_COLUMNS;
 
   private static final Object[] NO_ROW = {};
 
   private final SourceFields fields;
   private final RecordFormat format;
-  private final @Nullable Observations observations;
+  private final Growth growth;
+  private final Declarations declarations;
+  private final ScalarReader scalars;
   private final JsonDocuments json = new JsonDocuments();
-  private final Scalar scalar = new Scalar();
 
   /** Numbers records and objects, so that the marks on fields need no clearing. */
   private long serial;
-
-  private long sights;
-  private int spellingsMet;
 
   private byte[] document = {};
   private Encoding encoding = Encoding.JSON;
   private boolean keyOnly;
   private long recordSerial;
   private int names;
-  private int addedColumns;
-  private int valuesWithoutColumn;
   private int openArrays;
-
-  /** Inside a value that is stored as JSON text, where fields are checked but get no column. */
-  private boolean insideText;
-
-  private @Nullable Field outgrown;
 
   RecordReader(SourceFields fields, RecordFormat format, @Nullable Observations observations) {
     this.fields = fields;
     this.format = format;
-    this.observations = observations;
+    growth = new Growth(fields, observations);
+    declarations = new Declarations(fields, growth);
+    scalars = new ScalarReader(growth, declarations);
   }
 
   Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
@@ -64,6 +61,7 @@ final class RecordReader {
       if (unreadable != null) {
         throw new Fault(Fault.Rule.MALFORMED, unreadable);
       }
+
       Content content = format.open(key, value, landing);
       if (content instanceof Content.Row row) {
         return readDocument(row.document());
@@ -101,6 +99,7 @@ final class RecordReader {
   private Decoded readDocument(Document restated) throws IOException, Fault {
     byte[] bytes = restated.json();
     begin(bytes, restated.encoding());
+    declarations.apply(restated.declared(), keyOnly);
     Object[] values = new Object[fields.root.width];
     try (JsonParser parser = json.open(bytes)) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
@@ -113,42 +112,30 @@ final class RecordReader {
       }
     }
     requireKey();
-    if (addedColumns > 0 && fields.columnCount() + addedColumns > MAX_COLUMNS) {
-      if (observations != null) {
-        observations.markFull();
-      }
-      throw tooWide();
-    }
-    if (outgrown != null) {
-      String need = outgrown.hasColumn() ? " needs a wider type than bigint" : " has no column yet";
-      return new Decoded.Outgrown("field " + outgrown.path() + need);
+    Decoded unfit = growth.finish();
+    if (unfit != null) {
+      return unfit;
     }
     return keyOnly ? new Decoded.Tombstone(values) : new Decoded.Row(values);
   }
 
   private void begin(byte[] bytes, Encoding bytesEncoding) {
-    if (spellingsMet > 4 * MAX_NAMES) {
-      fields.root.forgetUnused();
-      spellingsMet = 0;
+    if (fields.forgetBeyond(4 * MAX_NAMES)) {
+      declarations.forget();
     }
     document = bytes;
     encoding = bytesEncoding;
     recordSerial = ++serial;
     names = 0;
-    addedColumns = 0;
     openArrays = 0;
-    insideText = false;
-    outgrown = null;
+    growth.begin(recordSerial);
   }
 
   private void readObject(JsonParser parser, Field parent, @Nullable Object[] row)
       throws IOException, Fault {
     long object = ++serial;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      Field field = parent.knownAs(name);
-      if (field == null) {
-        field = meet(parent, name);
-      }
+      Field field = fields.named(parent, name);
       if (field.namedIn == object) {
         throw new Fault(
             Fault.Rule.DUPLICATE_FIELD,
@@ -159,7 +146,7 @@ final class RecordReader {
                 + '"');
       }
       if (field.namedIn < recordSerial && ++names > MAX_NAMES) {
-        throw tooWide();
+        throw growth.tooWide(parent);
       }
       field.namedIn = object;
       JsonToken token = parser.nextToken();
@@ -178,19 +165,24 @@ final class RecordReader {
     }
   }
 
-  private Field meet(Field parent, String spelling) throws Fault {
-    if (spelling.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
-      throw new Fault(Fault.Rule.MALFORMED, "a field's name is not valid Unicode");
-    }
-    spellingsMet++;
-    Field field = parent.meet(spelling);
-    if (field.firstSight == Long.MAX_VALUE) {
-      field.firstSight = sights++;
-      if (!field.hasColumn() && !field.namePinned && field.name.equalsIgnoreCase(spelling)) {
-        field.name = spelling;
+  /** Without a column for the map, only its values' needs come of this. */
+  private MapData readMap(JsonParser parser, Field field, Kind keys) throws IOException, Fault {
+    Field values = fields.named(field, Field.MAP_VALUE);
+    Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
+    openArrays++;
+    while (parser.nextFieldName() != null) {
+      Object key = scalars.key(parser, field, keys);
+      if (entries.containsKey(key)) {
+        throw new Fault(
+            Fault.Rule.DUPLICATE_FIELD,
+            "column %s has the key \"%s\" twice"
+                .formatted(field.path(), Fault.excerpt(key.toString())));
       }
+      JsonToken token = parser.nextToken();
+      entries.put(key, isNull(parser, token) ? null : readField(parser, token, values));
     }
-    return field;
+    openArrays--;
+    return new GenericMapData(entries);
   }
 
   private boolean isNull(JsonParser parser, JsonToken token) throws IOException {
@@ -206,7 +198,7 @@ final class RecordReader {
       if (token.isStructStart()) {
         throw Misfit.notScalar(field, shown(parser));
       }
-      if (openArrays == 0 && !insideText) {
+      if (openArrays == 0 && !growth.insideText) {
         field.keyedIn = recordSerial;
       }
     }
@@ -215,29 +207,24 @@ final class RecordReader {
       survey(parser, token, field, 0);
       return null;
     }
-    Object value = convert(parser, token, field, type, 0);
-    if (!field.hasColumn()) {
-      sawValue(field, Evidence.ANY_KIND, 0);
+    if (field.hasColumn()) {
+      return convert(parser, token, field, type, 0);
     }
-    return value;
+    int valuesBefore = growth.valuesWithoutColumn();
+    convert(parser, token, field, type, 0);
+    if (type.kind() == Kind.MAP) {
+      growth.sawObject(field, Evidence.ANY_KIND, 0, valuesBefore);
+    } else {
+      growth.needsColumn(field, Evidence.ANY_KIND, 0);
+    }
+    return null;
   }
 
   private @Nullable Object convert(
       JsonParser parser, JsonToken token, Field field, ValueType type, int level)
       throws IOException, Fault {
     if (level < field.arrays) {
-      if (token != JsonToken.START_ARRAY) {
-        throw Misfit.ofShape(field, shown(parser));
-      }
-      List<@Nullable Object> elements = new ArrayList<>();
-      openArrays++;
-      for (JsonToken next = parser.nextToken();
-          next != JsonToken.END_ARRAY;
-          next = parser.nextToken()) {
-        elements.add(isNull(parser, next) ? null : convert(parser, next, field, type, level + 1));
-      }
-      openArrays--;
-      return new GenericArrayData(elements.toArray());
+      return convertArray(parser, token, field, type, level);
     }
     if (type.kind() == Kind.JSON && (encoding == Encoding.JSON || token.isStructStart())) {
       int start = tokenStart(parser);
@@ -245,48 +232,61 @@ final class RecordReader {
       return textFrom(start, parser);
     }
     if (!token.isStructStart()) {
-      return convertScalar(parser, token, field, type);
+      return scalars.convert(parser, encoding, field, type);
     }
-    if (type.kind() == Kind.STRUCT && token == JsonToken.START_OBJECT) {
-      Object[] row = new Object[field.width];
-      readObject(parser, field, row);
-      return GenericRowData.of(row);
+    if (token == JsonToken.START_OBJECT) {
+      ValueType written = declarations.of(field);
+      if (type.kind() == Kind.STRUCT && written == null) {
+        Object[] row = new Object[field.width];
+        readObject(parser, field, row);
+        return GenericRowData.of(row);
+      } else if (type.kind() == Kind.MAP) {
+        return readMap(
+            parser, field, (written == null ? type : requireNonNull(field.readAs)).key());
+      }
+    } else if (encoding == Encoding.XML) {
+      throw Misfit.ofRepetition(field, shown(parser));
     }
     if (type.kind() != Kind.STRING || field.typePinned) {
       throw Misfit.ofShape(field, shown(parser));
     }
     int start = tokenStart(parser);
-    insideText = true;
+    growth.insideText = true;
     survey(parser, token, field, level);
-    insideText = false;
+    growth.insideText = false;
     return textFrom(start, parser);
   }
 
-  private @Nullable Object convertScalar(
-      JsonParser parser, JsonToken token, Field field, ValueType type) throws IOException, Fault {
-    scalar.load(parser, token, encoding);
-    Object value = scalar.as(type, field.typePinned, field.patterns);
-    boolean mayWiden = type.kind() == Kind.BIGINT && !field.typePinned;
-    if (value == null) {
-      int kinds = mayWiden ? scalar.kinds() & (Kind.DOUBLE.bit() | Kind.DECIMAL.bit()) : 0;
-      if (kinds == 0) {
-        throw Misfit.ofScalar(field, type, scalar);
+  private ArrayData convertArray(
+      JsonParser parser, JsonToken token, Field field, ValueType type, int level)
+      throws IOException, Fault {
+    List<@Nullable Object> elements = new ArrayList<>();
+    openArrays++;
+    if (token == JsonToken.START_ARRAY) {
+      for (JsonToken next = parser.nextToken();
+          next != JsonToken.END_ARRAY;
+          next = parser.nextToken()) {
+        elements.add(isNull(parser, next) ? null : convert(parser, next, field, type, level + 1));
       }
-      outgrown = outgrown == null ? field : outgrown;
-      note(field, kinds, field.arrays, true);
-    } else if (observations != null && mayWiden && !Numeral.surelyFitsDouble((Long) value)) {
-      note(field, scalar.kinds() & ~Kind.BIGINT.bit(), field.arrays, false);
+    } else if (level < impliedArrays(field)) {
+      elements.add(convert(parser, token, field, type, level + 1));
+    } else {
+      throw Misfit.ofShape(field, shown(parser));
     }
-    return value;
+    openArrays--;
+    return new GenericArrayData(elements.toArray());
+  }
+
+  /** How many arrays a value that comes without them can stand for. */
+  private int impliedArrays(Field field) {
+    return field.scalarOnly ? 0 : Math.max(field.pinnedArrays, encoding == Encoding.XML ? 1 : 0);
   }
 
   /** Checks a value that has no column, and notes what kind of column it would need. */
   private void survey(JsonParser parser, JsonToken token, Field field, int level)
       throws IOException, Fault {
     if (token == JsonToken.START_ARRAY) {
-      if (observations != null && !insideText) {
-        observations.note(field, field.tentative.withArrays(level + 1));
-      }
+      growth.noteArrays(field, level + 1);
       openArrays++;
       for (JsonToken next = parser.nextToken();
           next != JsonToken.END_ARRAY;
@@ -297,40 +297,25 @@ final class RecordReader {
       }
       openArrays--;
     } else if (token == JsonToken.START_OBJECT) {
-      int valuesBefore = valuesWithoutColumn;
-      boolean wasInsideText = insideText;
-      insideText |= !field.evidence.allowsStruct();
-      readObject(parser, field, NO_ROW);
-      insideText = wasInsideText;
-      if (valuesWithoutColumn == valuesBefore) {
-        note(field, Kind.STRUCT.bit(), level, false);
-      } else {
-        sawValue(field, Kind.STRUCT.bit(), level);
-      }
+      surveyObject(parser, field, Math.max(level, impliedArrays(field)));
     } else {
-      scalar.load(parser, token, encoding);
-      scalar.requireWholeCharacters();
-      boolean undecided = observations != null && field.tentative.kinds() != 0;
-      sawValue(field, undecided ? scalar.kinds() : 0, level);
+      scalars.survey(parser, encoding, field, Math.max(level, impliedArrays(field)));
     }
   }
 
-  private void sawValue(Field field, int kinds, int level) {
-    valuesWithoutColumn++;
-    if (!field.counted && field.addedIn != recordSerial) {
-      field.addedIn = recordSerial;
-      addedColumns++;
+  private void surveyObject(JsonParser parser, Field field, int level) throws IOException, Fault {
+    int valuesBefore = growth.valuesWithoutColumn();
+    ValueType written = declarations.of(field);
+    if (written != null && written.kind() == Kind.MAP) {
+      readMap(parser, field, Kind.STRING);
+      growth.sawObject(field, Evidence.ANY_KIND, level, valuesBefore);
+      return;
     }
-    if (outgrown == null && !insideText && observations == null) {
-      outgrown = field;
-    }
-    note(field, kinds, level, true);
-  }
-
-  private void note(Field field, int kinds, int level, boolean valued) {
-    if (observations != null && !insideText) {
-      observations.note(field, field.tentative.withValue(kinds, level, valued));
-    }
+    boolean wasInsideText = growth.insideText;
+    growth.insideText |= !field.evidence.allowsStruct();
+    readObject(parser, field, NO_ROW);
+    growth.insideText = wasInsideText;
+    growth.sawObject(field, Kind.STRUCT.bit(), level, valuesBefore);
   }
 
   private void requireKey() throws Fault {
@@ -353,14 +338,6 @@ final class RecordReader {
             "column " + required.pin() + " is required, but is missing or null");
       }
     }
-  }
-
-  private static Fault tooWide() {
-    return new Fault(
-        Fault.Rule.TOO_LARGE,
-        "the record would take the source past "
-            + MAX_COLUMNS
-            + " columns. Pin an object whose names keep changing as json");
   }
 
   private String shown(JsonParser parser) throws IOException {

@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.refinery.model.NumberPattern;
 import java.io.IOException;
 import java.math.BigDecimal;
 import org.apache.flink.table.data.StringData;
@@ -23,12 +24,16 @@ final class Scalar {
   private int trimmedEnd;
   private boolean quoted;
   private Encoding encoding = Encoding.JSON;
+  private @Nullable ValueType written;
 
-  void load(JsonParser parser, JsonToken token, Encoding recordEncoding) throws IOException {
+  /** The type is the one that the record declares for the value. */
+  void load(JsonParser parser, Encoding recordEncoding, @Nullable ValueType type)
+      throws IOException {
+    written = type;
     text = parser.getTextCharacters();
     start = parser.getTextOffset();
     end = start + parser.getTextLength();
-    quoted = token == JsonToken.VALUE_STRING;
+    quoted = parser.hasToken(JsonToken.VALUE_STRING);
     encoding = recordEncoding;
     trimmedStart = start;
     trimmedEnd = end;
@@ -37,6 +42,23 @@ final class Scalar {
     }
     while (trimmedStart < trimmedEnd && isSpace(text[trimmedEnd - 1])) {
       trimmedEnd--;
+    }
+  }
+
+  @Nullable ValueType written() {
+    return written;
+  }
+
+  /** Puts a plain number in the place of text that is one in this pattern. */
+  void respell(NumberPattern pattern) {
+    String plain = quoted ? pattern.plain(trimmed()) : null;
+    if (plain != null) {
+      text = plain.toCharArray();
+      start = 0;
+      trimmedStart = 0;
+      end = text.length;
+      trimmedEnd = end;
+      encoding = Encoding.TEXT;
     }
   }
 
@@ -54,6 +76,28 @@ final class Scalar {
   /** Flink's internal value, or null if the value does not fit. A pin admits more spellings. */
   @Nullable Object as(ValueType type, boolean pinned, @Nullable TimePatterns patterns)
       throws Fault {
+    return written == null
+        ? asSpelled(type, pinned, patterns)
+        : asDeclared(written.kind(), type, pinned, patterns);
+  }
+
+  private @Nullable Object asDeclared(
+      Kind declared, ValueType type, boolean pinned, @Nullable TimePatterns patterns) throws Fault {
+    Kind column = type.kind();
+    if (declared.isFloating() && column.isFloating()) {
+      boolean number = !quoted && numeral.parse(text, start, end, false);
+      return DeclaredValues.floating(trimmed(), number, declared, column);
+    } else if (declared == Kind.BYTES && column != Kind.BYTES) {
+      return column == Kind.STRING ? DeclaredValues.text(trimmed()) : null;
+    } else if (declared != Kind.BYTES && column == Kind.BYTES) {
+      return declared == Kind.STRING ? toText().toBytes() : null;
+    }
+    boolean staysText = declared == Kind.STRING && column != Kind.STRING && !pinned;
+    return staysText ? null : asSpelled(type, pinned, patterns);
+  }
+
+  private @Nullable Object asSpelled(
+      ValueType type, boolean pinned, @Nullable TimePatterns patterns) throws Fault {
     return switch (type.kind()) {
       case STRING, JSON -> toText();
       case BIGINT -> isPlainNumber(pinned) ? numeral.toLong() : null;
@@ -65,13 +109,19 @@ final class Scalar {
               : null;
       case BOOLEAN -> toBoolean(pinned);
       case DATE, TIMESTAMP, INSTANT -> toMoment(type.kind(), pinned, patterns);
-      case STRUCT -> null;
+      case TIME -> DeclaredValues.time(trimmed());
+      case BYTES -> quoted ? DeclaredValues.bytes(trimmed()) : null;
+      case FLOAT, STRUCT, MAP -> null;
     };
   }
 
   /** The number that a pin could read here. */
   @Nullable BigDecimal number() {
     return isNumber(true) ? numeral.exact() : null;
+  }
+
+  boolean isNumber() {
+    return isNumber(false);
   }
 
   boolean maybeThousands() {
@@ -94,6 +144,10 @@ final class Scalar {
   String shown() {
     String excerpt = Fault.excerpt(new String(text, start, end - start));
     return quoted ? '"' + excerpt + '"' : excerpt;
+  }
+
+  String trimmed() {
+    return new String(text, trimmedStart, trimmedEnd - trimmedStart);
   }
 
   private StringData toText() throws Fault {
@@ -160,10 +214,7 @@ final class Scalar {
 
   private @Nullable Object toMoment(Kind kind, boolean pinned, @Nullable TimePatterns patterns) {
     // Patterns come first, as yyyy-dd-MM would otherwise be misread on twelve days of each month.
-    boolean read =
-        (patterns != null
-                && patterns.read(new String(text, trimmedStart, trimmedEnd - trimmedStart), moment))
-            || isIsoMoment(pinned);
+    boolean read = (patterns != null && patterns.read(trimmed(), moment)) || isIsoMoment(pinned);
     return read && (pinned || moment.kind() == kind) ? moment.as(kind) : null;
   }
 

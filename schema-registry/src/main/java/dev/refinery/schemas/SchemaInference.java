@@ -2,6 +2,9 @@ package dev.refinery.schemas;
 
 import dev.refinery.model.Source;
 import java.util.Collection;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -43,16 +46,32 @@ public final class SchemaInference {
             .toList());
   }
 
-  public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  /** Gives the reject that the record is, as far as the records so far can tell. */
+  public Optional<Decoded.Rejected> observe(
+      byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     Decoded decoded = reader.read(key, value, landing);
     if (reader.wasDelete()) {
       observations.shareKeyEvidence();
     }
-    observations.finishRecord(!(decoded instanceof Decoded.Rejected));
+    observations.finishRecord();
+    return decoded instanceof Decoded.Rejected rejected ? Optional.of(rejected) : Optional.empty();
   }
 
   public RowType columns() {
     return new RowType(nullable, ColumnLayout.of(fields.root));
+  }
+
+  /** A sentence for each new text column whose values look like dates or numbers. */
+  public List<String> advice() {
+    return advice(fields.root).toList();
+  }
+
+  private static Stream<String> advice(Field parent) {
+    return parent.children().stream()
+        .filter(field -> field.counted)
+        .flatMap(
+            field ->
+                field.lookalike == null ? advice(field) : field.lookalike.advice(field).stream());
   }
 
   private static boolean touches(String pin, String column) {

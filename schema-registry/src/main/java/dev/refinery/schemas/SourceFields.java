@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import dev.refinery.model.NumberPattern;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.PositionColumns;
@@ -18,6 +19,8 @@ final class SourceFields {
   final Field root;
   final List<KeyPart> key = new ArrayList<>();
   private int columnCount;
+  private long sights;
+  private int spellingsMet;
 
   SourceFields(Source source, RowType recorded) {
     this.source = source;
@@ -42,6 +45,37 @@ final class SourceFields {
     return columnCount;
   }
 
+  /** The field that a name in raw data stands for. */
+  Field named(Field parent, String spelling) throws Fault {
+    Field known = parent.knownAs(spelling);
+    return known == null ? meet(parent, spelling) : known;
+  }
+
+  private Field meet(Field parent, String spelling) throws Fault {
+    if (spelling.codePoints().anyMatch(c -> Character.getType(c) == Character.SURROGATE)) {
+      throw new Fault(Fault.Rule.MALFORMED, "a field's name is not valid Unicode");
+    }
+    spellingsMet++;
+    Field field = parent.meet(spelling);
+    if (field.firstSight == Long.MAX_VALUE) {
+      field.firstSight = sights++;
+      if (!field.hasColumn() && !field.namePinned && field.name.equalsIgnoreCase(spelling)) {
+        field.name = spelling;
+      }
+    }
+    return field;
+  }
+
+  /** Drops the fields that need no column, once that many names have been met; true if it did. */
+  boolean forgetBeyond(int spellings) {
+    if (spellingsMet <= spellings) {
+      return false;
+    }
+    root.forgetUnused();
+    spellingsMet = 0;
+    return true;
+  }
+
   void recount() {
     columnCount = count(root, true);
   }
@@ -51,7 +85,7 @@ final class SourceFields {
     for (Field child : parent.children()) {
       child.counted = struct && child.deservesColumn();
       count += child.counted ? 1 : 0;
-      count += count(child, child.counted && child.inferredType().kind() == Kind.STRUCT);
+      count += count(child, child.counted && child.inferredType().kind().holdsFields());
     }
     return count;
   }
@@ -59,13 +93,7 @@ final class SourceFields {
   private void attach(Pin pin, Field parent, String path) {
     Field literal = declare(parent, path);
     literal.namePinned = true;
-    PinnedType type = pin.type();
-    if (type != null) {
-      literal.type = ValueType.of(type);
-      literal.typePinned = true;
-      literal.arrays = 0;
-    }
-    literal.patterns = pin.patterns().isEmpty() ? null : new TimePatterns(pin, source.place());
+    pinType(pin, literal, pin.type());
     Field step = literal;
     int dot = path.indexOf('.');
     if (dot > 0) {
@@ -80,6 +108,34 @@ final class SourceFields {
     }
     if (pin.required()) {
       parent.requirements.add(new Field.Requirement(pin.column(), step, literal));
+    }
+  }
+
+  private void pinType(Pin pin, Field field, @Nullable PinnedType pinned) {
+    PinnedType type = pinned;
+    int arrays = 0;
+    while (type instanceof PinnedType.ArrayOf array) {
+      arrays++;
+      type = array.element();
+    }
+    field.pinnedArrays = arrays;
+    if (type == null) {
+      field.evidence = field.evidence.withArrays(arrays);
+      field.tentative = field.evidence;
+    } else {
+      field.type = ValueType.of(type);
+      field.typePinned = true;
+      field.arrays = arrays;
+    }
+    if (type instanceof PinnedType.MapOf map) {
+      Field values = declare(field, Field.MAP_VALUE);
+      // A pin of the values' own comes first.
+      if (!values.typePinned) {
+        pinType(pin, values, map.value());
+      }
+    } else if (!pin.patterns().isEmpty()) {
+      field.numberPattern = NumberPattern.like(pin.patterns().get(0)).orElse(null);
+      field.patterns = field.numberPattern == null ? new TimePatterns(pin, source.place()) : null;
     }
   }
 

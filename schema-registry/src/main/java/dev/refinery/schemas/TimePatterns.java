@@ -38,7 +38,7 @@ final class TimePatterns {
   private final List<Spelling> spellings;
 
   TimePatterns(Pin pin, Place place) {
-    PinnedType type = pin.type();
+    PinnedType type = PinnedType.innermost(pin.type());
     if (type == null || !TEMPORAL.contains(type)) {
       throw RefineryException.invalid(
           place,

@@ -90,7 +90,9 @@ class InferencePropertyTest {
   }
 
   private static Message message(RandomDocuments documents, Random random) {
-    Landing landing = new Landing(null, null, documents.oneOf(List.of(Encoding.values())), null);
+    Encoding encoding =
+        documents.oneOf(List.of(Encoding.JSON, Encoding.TEXT, Encoding.TEXT_DECIMAL_COMMA));
+    Landing landing = new Landing(null, null, encoding, null);
     if (random.nextInt(10) > 0) {
       return new Message(null, documents.document(), landing);
     }

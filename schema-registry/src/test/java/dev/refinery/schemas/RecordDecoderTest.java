@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import java.nio.ByteBuffer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
@@ -118,7 +119,7 @@ class RecordDecoderTest {
     assertThat(Landing.from(landing.headers()::get)).isEqualTo(landing);
     assertThat(new Landing(null, null, Encoding.JSON, null).headers()).isEmpty();
     assertThat(Landing.from(name -> bytes("?")))
-        .isEqualTo(new Landing("?", null, Encoding.JSON, "?"));
+        .isEqualTo(new Landing("?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?"))));
     TestSource source = keyless();
     assertThat(new RecordDecoder(source.source, source.columns).decode(null, null, landing))
         .isEqualTo(new Decoded.Rejected("malformed", "open quote"));

@@ -106,7 +106,7 @@ class SchemaInferenceTest {
 
   @Test
   void aRecordPastTheColumnLimitStaysRejected() {
-    String first = wide("a", RecordReader.MAX_COLUMNS - 1);
+    String first = wide("a", Growth.MAX_COLUMNS - 1);
     String second = wide("b", 10);
     TestSource source = keyless().run(first, second, "{'a':1}");
     assertThat(source.columns.getFieldNames()).containsExactly("a");

@@ -13,17 +13,21 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** A source across runs. Records are written with single quotes, and results come back as text. */
 final class TestSource {
   final Source source;
   RowType columns = new RowType(List.of());
   private Encoding encoding = Encoding.JSON;
+  private RowType declared;
 
   private TestSource(List<String> key, Pin... pins) {
     source =
@@ -69,8 +73,25 @@ final class TestSource {
     return this;
   }
 
+  /** The fields of the records from now on, in SQL; null for plain JSON. */
+  TestSource declaring(String fields) {
+    declared = fields == null ? null : row(fields);
+    return this;
+  }
+
+  static RowType row(String fields) {
+    return (RowType)
+        LogicalTypeParser.parse("ROW<" + fields + ">", TestSource.class.getClassLoader());
+  }
+
+  private RecordFormat format() {
+    return declared == null
+        ? new JsonFormat()
+        : (key, value, landing) -> new Content.Row(Document.of(value, declared));
+  }
+
   TestSource run(String... records) {
-    SchemaInference inference = new SchemaInference(source, columns);
+    SchemaInference inference = new SchemaInference(source, columns, format());
     for (String record : records) {
       inference.observe(null, bytes(record), landing());
     }
@@ -79,7 +100,7 @@ final class TestSource {
   }
 
   TestSource runDelete(String key) {
-    SchemaInference inference = new SchemaInference(source, columns);
+    SchemaInference inference = new SchemaInference(source, columns, format());
     inference.observe(bytes(key), null, landing());
     columns = inference.columns();
     return this;
@@ -98,7 +119,7 @@ final class TestSource {
   }
 
   String decode(byte[] key, byte[] value) {
-    Decoded decoded = new RecordDecoder(source, columns).decode(key, value, landing());
+    Decoded decoded = new RecordDecoder(source, columns, format()).decode(key, value, landing());
     RowType type = SchemaInference.withPins(source, columns);
     if (decoded instanceof Decoded.Row row) {
       return show(GenericRowData.of(row.values()), type);
@@ -121,6 +142,9 @@ final class TestSource {
           .map(field -> field.getName() + " " + describe(field.getType()))
           .collect(joining(", ", "(", ")"));
     }
+    if (type instanceof MapType map) {
+      return "{" + describe(map.getKeyType()) + ": " + describe(map.getValueType()) + "}";
+    }
     return type instanceof ArrayType array
         ? "[" + describe(array.getElementType()) + "]"
         : ValueType.of(type).toString();
@@ -136,6 +160,14 @@ final class TestSource {
       List<Object> elements = new ArrayList<>(Arrays.asList(array.toObjectArray()));
       elements.replaceAll(element -> show(element, type.getChildren().get(0)));
       return elements.toString();
+    }
+    if (value instanceof GenericMapData map) {
+      return Arrays.stream(((GenericArrayData) map.keyArray()).toObjectArray())
+          .map(key -> key + "=" + show(map.get(key), type.getChildren().get(1)))
+          .collect(joining(", ", "{", "}"));
+    }
+    if (value instanceof byte[] bytes) {
+      return Arrays.toString(bytes);
     }
     return value != null && type instanceof DateType
         ? LocalDate.ofEpochDay((Integer) value).toString()

@@ -1,0 +1,151 @@
+package dev.refinery.schemas;
+
+import static java.util.Objects.requireNonNull;
+
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** What the record being read needs beyond the columns that there are. */
+final class Growth {
+  static final int MAX_COLUMNS = 5_000;
+
+  /** Inside a value that is stored as JSON text, where fields are checked but get no column. */
+  boolean insideText;
+
+  private final SourceFields fields;
+  private final @Nullable Observations observations;
+  private final List<Field> added = new ArrayList<>();
+  private long record;
+  private int values;
+  private @Nullable Field outgrown;
+  private @Nullable Fault doubt;
+
+  Growth(SourceFields fields, @Nullable Observations observations) {
+    this.fields = fields;
+    this.observations = observations;
+  }
+
+  void begin(long recordSerial) {
+    record = recordSerial;
+    added.clear();
+    insideText = false;
+    outgrown = null;
+    doubt = null;
+  }
+
+  boolean isInferring() {
+    return observations != null;
+  }
+
+  /** A count of the values that had no column, by which to tell whether an object held any. */
+  int valuesWithoutColumn() {
+    return values;
+  }
+
+  /** Whether the record has asked for anything so far that earlier ones were not given. */
+  boolean isAsking() {
+    return observations == null ? outgrown != null : observations.hasNews();
+  }
+
+  void needsColumn(Field field, int kinds, int level) {
+    values++;
+    if (!field.counted && field.addedIn != record) {
+      field.addedIn = record;
+      added.add(field);
+    }
+    if (outgrown == null && !insideText && observations == null) {
+      outgrown = field;
+    }
+    note(field, kinds, level, true);
+  }
+
+  /** An object without a column needs one only if something inside it does. */
+  void sawObject(Field field, int kinds, int level, int valuesBefore) {
+    if (values == valuesBefore) {
+      note(field, kinds, level, false);
+    } else {
+      needsColumn(field, kinds, level);
+    }
+  }
+
+  void needsWiderColumn(Field field) {
+    outgrown = outgrown == null ? field : outgrown;
+  }
+
+  void note(Field field, int kinds, int level, boolean valued) {
+    if (observations != null && !insideText) {
+      observations.note(field, field.tentative.withValue(kinds, level, valued));
+    }
+  }
+
+  void noteArrays(Field field, int nesting) {
+    if (observations != null && !insideText) {
+      observations.note(field, field.tentative.withArrays(nesting));
+    }
+  }
+
+  void noteDeclared(Field field, ValueType type) {
+    if (observations != null && !insideText) {
+      observations.note(field, field.tentative.withDeclared(type));
+    }
+  }
+
+  /**
+   * For a number that would fit if a later record's declaration widened its column. Inference reads
+   * on, since the rest of the record would then need its columns.
+   */
+  void misfitsForNow(Fault misfit) throws Fault {
+    if (observations == null) {
+      throw misfit;
+    }
+    doubt = doubt == null ? misfit : doubt;
+  }
+
+  /** Ends a record that had no fault. Null if the columns hold it. */
+  @Nullable Decoded finish() throws Fault {
+    if (!added.isEmpty() && fields.columnCount() + added.size() > MAX_COLUMNS) {
+      if (observations != null) {
+        observations.markFull();
+      }
+      throw tooWide(fields.root);
+    }
+    if (observations != null) {
+      observations.accept();
+    }
+    if (doubt != null) {
+      return doubt.rejected();
+    } else if (outgrown == null) {
+      return null;
+    }
+    String need =
+        outgrown.hasColumn() ? " needs a wider type than " + outgrown.type : " has no column yet";
+    return new Decoded.Outgrown("field " + outgrown.path() + need);
+  }
+
+  /** Blames the widest object to which the record adds a column, or else the given one. */
+  Fault tooWide(Field reading) {
+    Map<Field, Integer> widths = new LinkedHashMap<>();
+    for (Field field : added) {
+      Field parent = requireNonNull(field.parent);
+      // A reject's message is stored, so it must not depend on the records that came before.
+      int known = observations == null ? parent.width : parent.children().size();
+      widths.put(parent, widths.getOrDefault(parent, known) + 1);
+    }
+    Field widest =
+        widths.entrySet().stream()
+            .max(Map.Entry.comparingByValue())
+            .map(Map.Entry::getKey)
+            .orElse(reading);
+    String way =
+        widest.parent == null
+            ? "If its names are ids, put them inside one field, and pin that as a map"
+            : "If the names in %s are ids, pin it: columns: {%s: map}"
+                .formatted(widest.path(), Misfit.inYaml(widest.path()));
+    return new Fault(
+        Fault.Rule.TOO_LARGE,
+        "the record would take the source past " + MAX_COLUMNS + " columns. " + way);
+  }
+}
