@@ -1,5 +1,6 @@
 package dev.refinery.ingest;
 
+import com.google.common.base.Ascii;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import java.io.BufferedReader;
@@ -108,6 +109,15 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded) {
                 .filter(HeaderGuess::splitsRowsBelow)
                 .findFirst()
                 .orElse(guesses.get(0));
+    if (mayHaveTitles && best.mayBeTitle()) {
+      throw new Refusal(
+          ("\"%s\" may be its column's name, or a title above it. Under \"files\", set \"skip\" to"
+                  + " %d for a name, or to %d for a title.")
+              .formatted(
+                  Ascii.truncate(best.header().cells().get(0), 60, "..."),
+                  skipped,
+                  skipped + sample.substring(0, best.rows().get(1).position()).lines().count()));
+    }
     long titleLines = sample.substring(0, best.header().position()).lines().count();
     return new CsvLayout(best.delimiter(), skipped + (int) titleLines, best.padded());
   }

@@ -2,10 +2,7 @@ package dev.refinery.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.Encoding;
@@ -13,26 +10,27 @@ import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.List;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * CSV and TSV. A row that does not fit the header is one bad record. A misplaced quote refuses the
  * file, because after it nobody can tell where a row ends.
  */
 final class CsvRows implements FileRecords {
-  private static final JsonFactory JSON =
-      new JsonFactoryBuilder()
-          .rootValueSeparator((String) null)
-          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-          .build();
+  @SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
+  private record Row(String[] fields, FileRecord record) {}
 
   private final TextFile file;
   private final FileInput input;
   private final CsvLayout layout;
+  private final List<String> remarks = new ArrayList<>();
 
   private CsvRows(TextFile file, FileInput input, CsvLayout layout) {
     this.file = file;
@@ -46,13 +44,58 @@ final class CsvRows implements FileRecords {
 
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
+    // A row waits for the next, which shows whether it is units or totals.
+    class Lookahead {
+      @Nullable Row waiting;
+      long rows;
+    }
+    Lookahead ahead = new Lookahead();
+    remarks.clear();
+    read(
+        row -> {
+          Row before = ahead.waiting;
+          if (++ahead.rows == 2
+              && before != null
+              && UnitsRow.isOne(before.fields(), row.fields())) {
+            remarks.add("has a row of units below its header, which was left out.");
+          } else if (before != null) {
+            action.accept(before.record());
+          }
+          ahead.waiting = row;
+        });
+    if (ahead.waiting != null && !isTotals(ahead.waiting)) {
+      action.accept(ahead.waiting.record());
+    }
+  }
+
+  @Override
+  public List<String> remarks() {
+    return remarks;
+  }
+
+  private boolean isTotals(Row last) throws IOException {
+    TotalsRow totals = TotalsRow.labelled(last.fields(), last.record().encoding()).orElse(null);
+    if (totals == null) {
+      return false;
+    }
+    read(row -> totals.add(row.fields()));
+    remarks.add(
+        totals.addsUp()
+            ? "ends with a row of totals, which was left out."
+            : "ends with the row \""
+                + totals.label()
+                + "\", which was kept, as it is not the sum of the others.");
+    return totals.addsUp();
+  }
+
+  private void read(Consumer<Row> action) throws IOException {
     try (BufferedReader text = file.reader()) {
       CsvLayout.skipLines(text, layout.linesAbove());
       readTable(new RecordingReader(text), action);
     }
   }
 
-  private void readTable(RecordingReader text, Consumer<FileRecord> action) throws IOException {
+  private void readTable(RecordingReader text, Consumer<Row> action) throws IOException {
     Encoding encoding = layout.delimiter() == ';' ? Encoding.TEXT_DECIMAL_COMMA : Encoding.TEXT;
     CsvHeader header =
         input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls());
@@ -75,7 +118,7 @@ final class CsvRows implements FileRecords {
           } else {
             value.writeBytes(textOf(row, text).getBytes(UTF_8));
           }
-          action.accept(new FileRecord(value.toByteArray(), encoding, misfit));
+          action.accept(new Row(fields, new FileRecord(value.toByteArray(), encoding, misfit)));
           value.reset();
         }
         line = layout.linesAbove() + parser.getCurrentLineNumber() + 1;

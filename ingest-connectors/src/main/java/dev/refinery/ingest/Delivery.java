@@ -1,39 +1,47 @@
 package dev.refinery.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.model.FileInput;
 import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
 /** A file that is about to land. */
 record Delivery(FoundFile file, String sha256, FileRecords records) {
+  /** Enough for inference to give its advice, where no row has to be checked. */
+  private static final int SAMPLE_ROWS = 100;
 
   /**
    * Reads the whole file first, so that a refusal leaves nothing of it in Kafka.
    *
+   * @param inference has seen the files before this one, whose columns count towards the limit too
    * @throws Refusal if the file must not land
    */
-  static Delivery check(FoundFile file, String sha256, FileInput input, RecordDecoder decoder)
+  static Delivery check(FoundFile file, String sha256, FileInput input, SchemaInference inference)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
     try {
       Delivery delivery = new Delivery(file, sha256, FileRecords.open(file.path(), input));
       delivery.read(
-          (value, landing) -> {
-            if (value.length > RecordDecoder.MAX_RECORD_BYTES) {
-              throw new Refusal(
-                  "row %d is over %s. Split or remove it."
-                      .formatted(landing.row(), FileRecords.sizeLimit()));
+          (record, landing) -> {
+            long row = requireNonNull(landing.row());
+            requireSize(record, row);
+            if (!refusesBadRecords && row > SAMPLE_ROWS) {
+              return;
             }
-            if (refusesBadRecords
-                && decoder.decode(null, value, landing) instanceof Decoded.Rejected rejected) {
+            Optional<Decoded.Rejected> rejected =
+                inference.observe(record.key(), record.value(), landing);
+            if (refusesBadRecords && rejected.isPresent()) {
               throw new Refusal(
                   "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
-                      .formatted(landing.row(), rejected.message().replaceFirst("\\.$", "")));
+                      .formatted(row, rejected.get().message().replaceFirst("\\.$", "")));
             }
           });
       return delivery;
@@ -44,15 +52,23 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
     }
   }
 
-  /** Passes each record's value and origin, and returns how many there were. */
-  long read(BiConsumer<byte[], Landing> action) throws IOException {
+  private static void requireSize(FileRecord record, long row) {
+    byte[] value = record.value();
+    if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {
+      throw new Refusal(
+          "row %d is over %s. Split or remove it.".formatted(row, FileRecords.sizeLimit()));
+    } else if (record.extraBytes() > FileRecord.EXTRA_BYTES_MAX) {
+      throw new Refusal(
+          "row %d has over %d KB in its key, headers and declared types. Shorten them."
+              .formatted(row, FileRecord.EXTRA_BYTES_MAX >> 10));
+    }
+  }
+
+  /** Passes each record and its origin, and returns how many there were. */
+  long read(BiConsumer<FileRecord, Landing> action) throws IOException {
     AtomicLong rows = new AtomicLong();
     records.forEach(
-        record ->
-            action.accept(
-                record.value(),
-                new Landing(
-                    file.name(), rows.incrementAndGet(), record.encoding(), record.unreadable())));
+        record -> action.accept(record, record.landing(file.name(), rows.incrementAndGet())));
     return rows.get();
   }
 }

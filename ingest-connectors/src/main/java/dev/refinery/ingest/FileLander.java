@@ -3,7 +3,7 @@ package dev.refinery.ingest;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.SchemaInference;
 import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
@@ -34,8 +34,13 @@ public final class FileLander implements AutoCloseable {
    * What one call landed.
    *
    * @param refusal why a file, and with it every later one, did not land
+   * @param remarks what the user should know about how the files were read
    */
-  public record Result(int files, long records, Optional<String> refusal) {}
+  public record Result(int files, long records, Optional<String> refusal, List<String> remarks) {
+    Result(int files, long records, Optional<String> refusal) {
+      this(files, records, refusal, List.of());
+    }
+  }
 
   private record Hashed(FoundFile file, String sha256) {}
 
@@ -142,6 +147,8 @@ public final class FileLander implements AutoCloseable {
     private final FileKeeper keeper;
     private final LongConsumer progress;
     private final Ledger entries = ledger();
+    private final List<String> remarks = new ArrayList<>();
+    private @Nullable SchemaInference inference;
     private int files;
     private long records;
     private Optional<String> refusal = Optional.empty();
@@ -172,14 +179,21 @@ public final class FileLander implements AutoCloseable {
         }
         if (batchBytes >= TRANSACTION_BYTES) {
           if (!commit(batch)) {
-            return new Result(files, records, refusal);
+            return result();
           }
           batch.clear();
           batchBytes = 0;
         }
       }
       commit(batch);
-      return new Result(files, records, refusal);
+      return result();
+    }
+
+    private Result result() {
+      if (inference != null && files > 0) {
+        inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
+      }
+      return new Result(files, records, refusal, remarks);
     }
 
     /** Empty if this content has landed. */
@@ -201,7 +215,8 @@ public final class FileLander implements AutoCloseable {
                   + " new name, or set \"redelivery: append\" under \"files\" to land all its rows"
                   + " again.");
         }
-        return Optional.of(Delivery.check(file, sha256, input, new RecordDecoder(source, columns)));
+        inference = inference == null ? new SchemaInference(source, columns) : inference;
+        return Optional.of(Delivery.check(file, sha256, input, inference));
       } catch (Refusal e) {
         refusals.put(source, new Refused(file, columns, String.valueOf(e.getMessage())));
         throw e;
@@ -233,6 +248,12 @@ public final class FileLander implements AutoCloseable {
         }
       }
       entries.commit();
+      for (Delivery delivery : batch) {
+        delivery
+            .records()
+            .remarks()
+            .forEach(remark -> remarks.add(delivery.file().name() + " " + remark));
+      }
       files += batch.size();
       records += sent;
       progress.accept(sent);
@@ -241,7 +262,7 @@ public final class FileLander implements AutoCloseable {
 
     private long send(Delivery delivery) throws IOException {
       FoundFile file = delivery.file();
-      long count = delivery.read((value, landing) -> entries.addRecord(source, value, landing));
+      long count = delivery.read((record, landing) -> entries.addRecord(source, record, landing));
       requireUnchanged(file);
       try {
         keeper.keep(file.name(), delivery.sha256(), file.path());

@@ -1,14 +1,25 @@
 package dev.refinery.ingest;
 
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.RecordDecoder;
 import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.function.Consumer;
 
 /** The records of one file, which can be read any number of times. */
 interface FileRecords {
+  /** For the records that a reader restates as JSON. */
+  JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .rootValueSeparator((String) null)
+          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+          .build();
+
   /**
    * Streams the records in file order.
    *
@@ -16,29 +27,48 @@ interface FileRecords {
    */
   void forEach(Consumer<FileRecord> action) throws IOException;
 
+  /** What the user should know about the last reading, in sentences that follow the file's name. */
+  default List<String> remarks() {
+    return List.of();
+  }
+
   static FileRecords open(Path path, FileInput input) throws IOException {
     TextFile file = new TextFile(path, input.encoding());
     String extension = file.extension();
+    Format format = input.format() == null ? formatOf(extension) : input.format();
+    if (file.isZipped() && (format == Format.AVRO || format == Format.PARQUET)) {
+      throw new Refusal(
+          "gzip is read only around text, as Avro and Parquet compress themselves. Unzip it.");
+    }
     boolean namedAsLines = extension.equals("jsonl") || extension.equals("ndjson");
-    Format format = input.format();
-    if (format == null) {
-      format =
-          switch (extension) {
-            case "csv" -> Format.CSV;
-            case "tsv" -> Format.TSV;
-            case "json", "jsonl", "ndjson" -> Format.JSON;
-            default ->
-                throw new Refusal(
-                    "its extension does not tell its format. Under \"files\", set \"format\" to"
-                        + " csv, tsv or json, or narrow \"path\".");
-          };
-    }
-    if (format != Format.JSON) {
-      return CsvRows.open(file, input, format);
-    }
-    return input.records() == null && (namedAsLines || JsonLines.recognise(file))
-        ? new JsonLines(file)
-        : new JsonDocuments(file, input.records());
+    return switch (format) {
+      case CSV, TSV -> CsvRows.open(file, input, format);
+      case JSON ->
+          input.records() == null && (namedAsLines || JsonLines.recognise(file))
+              ? new JsonLines(file)
+              : new JsonDocuments(file, input.records());
+      case XML -> XmlRecords.open(file, input);
+      case AVRO -> new AvroRecords(path);
+      case PARQUET -> new ParquetRecords(path);
+      case LINES -> new TextLines(file);
+      case KCAT -> new KcatDump(file);
+    };
+  }
+
+  private static Format formatOf(String extension) {
+    return switch (extension) {
+      case "csv" -> Format.CSV;
+      case "tsv" -> Format.TSV;
+      case "json", "jsonl", "ndjson" -> Format.JSON;
+      case "xml" -> Format.XML;
+      case "avro" -> Format.AVRO;
+      case "parquet" -> Format.PARQUET;
+      case "log" -> Format.LINES;
+      default ->
+          throw new Refusal(
+              "its extension does not tell its format. Under \"files\", set \"format\" to"
+                  + " csv, tsv, json, xml, avro, parquet, lines or kcat, or narrow \"path\".");
+    };
   }
 
   static String sizeLimit() {

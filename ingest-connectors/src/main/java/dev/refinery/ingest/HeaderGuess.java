@@ -54,6 +54,19 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
         && 2 * cells.stream().filter(cell -> cell.startsWith(" ")).count() > cells.size();
   }
 
+  /**
+   * Whether a phrase and an empty row stand above a single column: a title, or a header and a null.
+   */
+  boolean mayBeTitle() {
+    return index == 0
+        && rows.size() > 2
+        && header().hasSeveralWords()
+        && rows.stream().allMatch(row -> row.extent() == 1)
+        && rows.get(1).afterGap()
+        && !rows.get(1).hasNumberOrDate()
+        && rows.stream().skip(2).noneMatch(SampleRow::afterGap);
+  }
+
   private boolean fitsRowsBelow() {
     int columns = header().extent();
     return below().isEmpty()

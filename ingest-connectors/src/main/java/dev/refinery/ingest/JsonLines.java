@@ -6,9 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.refinery.schemas.Encoding;
-import java.io.BufferedReader;
 import java.io.IOException;
-import java.io.InputStreamReader;
 import java.nio.charset.CharacterCodingException;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
@@ -65,25 +63,10 @@ final class JsonLines implements FileRecords {
         });
   }
 
-  /**
-   * Passes the lines that are not blank, in Latin-1: one character for each byte, whatever it is.
-   */
+  /** Passes the lines that are not blank. */
   private void readWhile(Predicate<String> wantsMore) throws IOException {
-    long lineNumber = 1;
-    try (RecordingReader recording =
-            new RecordingReader(new InputStreamReader(file.utf8(), ISO_8859_1));
-        BufferedReader lines = new BufferedReader(recording)) {
-      for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-        if (!line.isBlank() && !wantsMore.test(line)) {
-          return;
-        }
-        recording.release(recording.position());
-        lineNumber++;
-      }
-    } catch (RecordingReader.TooLarge e) {
-      throw new Refusal(
-          "line %d is over %s. If it holds the records, name their array in \"records\"."
-              .formatted(lineNumber, FileRecords.sizeLimit()));
-    }
+    file.readLines(
+        "If it holds the records, name their array in \"records\".",
+        line -> line.isBlank() || wantsMore.test(line));
   }
 }

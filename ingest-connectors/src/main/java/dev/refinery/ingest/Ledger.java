@@ -145,8 +145,9 @@ final class Ledger implements AutoCloseable {
   }
 
   /** One partition keeps the order of files and rows. */
-  void addRecord(Source source, byte[] value, Landing landing) {
-    ProducerRecord<byte[], byte[]> record = new ProducerRecord<>(source.topic(), 0, null, value);
+  void addRecord(Source source, FileRecord read, Landing landing) {
+    ProducerRecord<byte[], byte[]> record =
+        new ProducerRecord<>(source.topic(), 0, read.key(), read.value(), read.headers());
     landing.headers().forEach(record.headers()::add);
     send(record);
   }

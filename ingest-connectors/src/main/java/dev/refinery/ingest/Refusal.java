@@ -1,10 +1,38 @@
 package dev.refinery.ingest;
 
+import com.google.common.base.Ascii;
+import com.google.common.base.Throwables;
+import java.io.FileNotFoundException;
+import java.io.IOException;
+import java.nio.file.FileSystemException;
+import java.util.Objects;
+
 /** Why a file cannot land, with the way out. The lander adds the file's name. */
 final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  interface Reading<T> {
+    T read() throws IOException;
+  }
+
   Refusal(String reason) {
     super(reason);
+  }
+
+  /** For the libraries of binary formats, which fail on a damaged file with any exception. */
+  static <T> T ifDamaged(String format, Reading<T> reading) throws IOException {
+    try {
+      return reading.read();
+    } catch (Refusal | FileNotFoundException | FileSystemException e) {
+      throw e;
+    } catch (IOException | RuntimeException | StackOverflowError | OutOfMemoryError e) {
+      Throwable cause = Throwables.getRootCause(e);
+      String message =
+          Objects.requireNonNullElse(cause.getMessage(), cause.getClass().getSimpleName());
+      throw new Refusal(
+          "it is not %s, or is damaged or cut short (%s). Deliver it again."
+              .formatted(
+                  format, Ascii.truncate(message.lines().findFirst().orElse(""), 200, "...")));
+    }
   }
 }

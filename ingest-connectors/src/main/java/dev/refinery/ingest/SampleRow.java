@@ -74,6 +74,10 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
   }
 
   boolean hasNumberOrDate() {
-    return cells.stream().anyMatch(cell -> NUMBER_OR_DATE.matcher(cell.strip()).matches());
+    return cells.stream().anyMatch(SampleRow::isNumberOrDate);
+  }
+
+  static boolean isNumberOrDate(String cell) {
+    return NUMBER_OR_DATE.matcher(cell.strip()).matches();
   }
 }

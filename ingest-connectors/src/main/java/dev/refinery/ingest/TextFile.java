@@ -1,5 +1,6 @@
 package dev.refinery.ingest;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.io.BufferedReader;
@@ -21,6 +22,11 @@ import org.jspecify.annotations.Nullable;
 final class TextFile {
   private static final int BUFFER_BYTES = 1 << 16;
 
+  interface LineVisitor {
+    /** Returns whether to go on. */
+    boolean visit(String line) throws IOException;
+  }
+
   private final Path path;
   private final String name;
   private final Charset declared;
@@ -36,12 +42,38 @@ final class TextFile {
     return FilenameUtils.getExtension(name.replaceFirst("\\.gz$", ""));
   }
 
+  boolean isZipped() {
+    return name.endsWith(".gz");
+  }
+
   BufferedReader reader() throws IOException {
     return reader(bytes());
   }
 
+  /**
+   * Passes the lines' bytes in UTF-8, as Latin-1: one character for each byte, whatever it is.
+   *
+   * @param remedy for a line that is too long
+   */
+  void readLines(String remedy, LineVisitor visitor) throws IOException {
+    long lineNumber = 1;
+    try (RecordingReader recording =
+            new RecordingReader(new InputStreamReader(utf8(), ISO_8859_1));
+        BufferedReader lines = new BufferedReader(recording)) {
+      for (String line = lines.readLine();
+          line != null && visitor.visit(line);
+          line = lines.readLine()) {
+        recording.release(recording.position());
+        lineNumber++;
+      }
+    } catch (RecordingReader.TooLarge e) {
+      throw new Refusal(
+          "line %d is over %s. %s".formatted(lineNumber, FileRecords.sizeLimit(), remedy));
+    }
+  }
+
   /** The text as UTF-8. When the file already is that, its bytes pass unchecked and unchanged. */
-  InputStream utf8() throws IOException {
+  private InputStream utf8() throws IOException {
     BOMInputStream bytes = bytes();
     return charset(bytes).equals(UTF_8)
         ? bytes
@@ -56,21 +88,25 @@ final class TextFile {
     return bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : declared;
   }
 
-  private BOMInputStream bytes() throws IOException {
+  InputStream unzipped() throws IOException {
     InputStream stored = Files.newInputStream(path);
     try {
-      return BOMInputStream.builder()
-          .setInputStream(name.endsWith(".gz") ? new GZIPInputStream(stored, BUFFER_BYTES) : stored)
-          .setByteOrderMarks(
-              ByteOrderMark.UTF_8,
-              ByteOrderMark.UTF_16LE,
-              ByteOrderMark.UTF_16BE,
-              ByteOrderMark.UTF_32LE,
-              ByteOrderMark.UTF_32BE)
-          .get();
+      return isZipped() ? new GZIPInputStream(stored, BUFFER_BYTES) : stored;
     } catch (IOException e) {
       stored.close();
       throw e;
     }
+  }
+
+  private BOMInputStream bytes() throws IOException {
+    return BOMInputStream.builder()
+        .setInputStream(unzipped())
+        .setByteOrderMarks(
+            ByteOrderMark.UTF_8,
+            ByteOrderMark.UTF_16LE,
+            ByteOrderMark.UTF_16BE,
+            ByteOrderMark.UTF_32LE,
+            ByteOrderMark.UTF_32BE)
+        .get();
   }
 }

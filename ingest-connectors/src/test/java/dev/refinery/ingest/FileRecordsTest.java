@@ -6,15 +6,12 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.model.FileInput;
-import dev.refinery.model.ProjectReader;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.zip.GZIPOutputStream;
 import org.junit.jupiter.api.Test;
@@ -138,17 +135,6 @@ class FileRecordsTest {
   }
 
   private List<String> read(String name, byte[] content, String settings) throws IOException {
-    Files.writeString(
-        folder.resolve("refinery.yaml"),
-        "{name: t, sources: {s: {files: {path: x, " + settings + "}}}}");
-    FileInput input = ProjectReader.read(folder, Map.of(), null).sources().get(0).files();
-    List<String> values = new ArrayList<>();
-    FileRecords.open(Files.write(folder.resolve(name), content), input)
-        .forEach(
-            record ->
-                values.add(
-                    (record.unreadable() == null ? "" : "!")
-                        + new String(record.value(), UTF_8).replace('"', '\'')));
-    return values;
+    return ReadFile.of(Files.write(folder.resolve(name), content), settings).values();
   }
 }

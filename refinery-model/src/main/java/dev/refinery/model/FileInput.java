@@ -26,7 +26,12 @@ public record FileInput(
   public enum Format {
     CSV,
     TSV,
-    JSON
+    JSON,
+    XML,
+    AVRO,
+    PARQUET,
+    LINES,
+    KCAT
   }
 
   /** What a record that cannot be read, or does not fit, does to its file. */

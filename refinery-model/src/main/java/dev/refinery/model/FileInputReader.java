@@ -5,6 +5,7 @@ import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.FileInput.Redelivery;
 import java.nio.charset.Charset;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /** Reads a source's {@code files}. */
@@ -33,10 +34,8 @@ final class FileInputReader {
             "bad_records",
             "redelivery");
     Format format = files.get("format").flatMap(value -> value.choice(Format.class)).orElse(null);
-    if (format == Format.JSON) {
-      files.forbid("is for CSV, and the format is json.", "skip", "header", "delimiter", "nulls");
-    } else if (format != null) {
-      files.forbid("is for JSON. Remove it, or change \"format\".", "records");
+    if (format != null) {
+      forbidOthers(files, format);
     }
     return new FileInput(
         files.require("path").flatMap(Setting::text).orElse(""),
@@ -57,6 +56,23 @@ final class FileInputReader {
             .get("redelivery")
             .flatMap(value -> value.choice(Redelivery.class))
             .orElse(redelivery));
+  }
+
+  private static void forbidOthers(Section files, Format format) {
+    String actual = ", and the format is " + format.name().toLowerCase(Locale.ROOT) + ".";
+    boolean table = format == Format.CSV || format == Format.TSV;
+    if (!table) {
+      files.forbid("is for CSV" + actual, "skip", "header", "delimiter");
+    }
+    if (!table && format != Format.XML) {
+      files.forbid("is for CSV and XML" + actual, "nulls");
+    }
+    if (format != Format.JSON && format != Format.XML) {
+      files.forbid("is for JSON and XML" + actual, "records");
+    }
+    if (format == Format.AVRO || format == Format.PARQUET) {
+      files.forbid("is for text" + actual, "encoding");
+    }
   }
 
   private static Optional<Character> delimiter(Setting setting) {

@@ -88,6 +88,7 @@ final class Landings implements AutoCloseable {
                   Counts.of(result.records(), "record"),
                   Counts.of(result.files(), "file")));
     }
+    result.remarks().forEach(remark -> terminal.say("note: " + remark));
     String earlier = refusals.remove(source.name());
     result.refusal().ifPresent(refusal -> refusals.put(source.name(), refusal));
     if (follow) {

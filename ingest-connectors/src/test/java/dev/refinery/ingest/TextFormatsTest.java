@@ -1,0 +1,197 @@
+package dev.refinery.ingest;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.SchemaInference;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.net.URI;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.zip.GZIPOutputStream;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class TextFormatsTest {
+  @TempDir Path folder;
+
+  @Test
+  void xmlAttributesAndElementsAreFields() throws IOException {
+    String xml =
+        """
+        <shop xmlns="urn:shop" xmlns:dc="urn:dc" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">
+          <item id="1"><id>a</id><tag>x</tag><price unit="kg">2</price><tag><![CDATA[<y>]]></tag></item>
+          <list><item><price>3</price><dc:note>
+            Very <b>big</b> &amp; red
+          </dc:note><tag xsi:nil="true"/></item></list>
+        </shop>
+        """;
+    assertThat(read("a.xml", xml, "records: item").values())
+        .containsExactly(
+            "{'id_attribute':'1','id':'a','tag':['x','<y>'],'price':{'unit':'kg','_text':'2'}}",
+            "{'price':{'_text':'3'},'dc_note':{'b':'big','_text':'Very big & red'},'tag':null}");
+    assertThat(read("a.xml", "<a n='NA'> x </a>", "nulls: NA").values())
+        .containsExactly("{'n':null,'_text':' x '}");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"UTF-8", "UTF-16", "ISO-8859-1", "windows-1252"})
+  void xmlNamesItsOwnEncoding(String encoding) throws IOException {
+    byte[] xml = ("<?xml version='1.0' encoding='" + encoding + "'?><a b='é'/>").getBytes(encoding);
+    assertThat(read("a.xml.gz", zipped(xml), "").values()).containsExactly("{'b':'é'}");
+  }
+
+  @Test
+  void noEntityOfADtdIsExpanded() throws IOException {
+    URI other = Files.writeString(folder.resolve("other.txt"), "text").toUri();
+    URI dtd =
+        Files.writeString(folder.resolve("a.dtd"), "<!ENTITY e 'text'><!ATTLIST a c CDATA 'd'>")
+            .toUri();
+    for (String doctype :
+        List.of(
+            "[<!ENTITY e SYSTEM '" + other + "'>]",
+            "[<!ENTITY e 'text'>]",
+            "SYSTEM '" + dtd + "'")) {
+      assertRefused("a.xml", "<!DOCTYPE a " + doctype + "><a>&e;</a>", "", "No DTD is read");
+      assertRefused("a.xml", "<!DOCTYPE a " + doctype + "><a b='&e;'/>", "", "No DTD is read");
+      assertThat(read("a.xml", "<!DOCTYPE a " + doctype + "><a b='1'/>", "").values())
+          .containsExactly("{'b':'1'}");
+    }
+  }
+
+  @Test
+  void xmlWithoutItsRecordsIsRefusedUnlessTheirListIsEmpty() throws IOException {
+    assertThat(read("a.xml", "<shop><at>1</at><items/></shop>", "records: item").values())
+        .isEmpty();
+    assertThat(read("a.xml", "<shop/>", "records: item").values()).isEmpty();
+    assertRefused("a.xml", "<shop><Item a='1'/></shop>", "records: item", "no element \"item\"");
+    assertRefused("a.xml", "<a>\n<b></a>", "", "not valid XML at line 2");
+    assertRefused("a.xml", "<a>".repeat(5000), "", "Depth limit");
+    assertRefused(
+        "a.xml", "<a>" + "<b>1</b>".repeat(2 << 20) + "</a>", "", "name theirs in \"records\"");
+    assertThatThrownBy(() -> read("a.xml", "<a>é</a>".getBytes(ISO_8859_1), ""))
+        .isInstanceOf(CharacterCodingException.class);
+  }
+
+  @Test
+  void everyLineIsARowOfText() throws IOException {
+    ReadFile log = read("a.log.gz", zipped("2031-03-04\r\n\n a\\é\t".getBytes(UTF_8)), "");
+    assertThat(log.values())
+        .containsExactly("{'line':'2031-03-04'}", "{'line':''}", "{'line':' a\\\\é\\t'}");
+    assertThat(log.types()).isEqualTo("{'line':'string'}");
+  }
+
+  @Test
+  void aDumpIsReplayedByteForByte() throws IOException {
+    String dump =
+        """
+        {"offset":5,"headers":["h","1","h",null],"key":"\\u0000\u00ff\\u00e9","payload":"{\\"a\\": 1}"}
+        {"key":"7","payload":null,"headers":{"refinery.file":"other.csv","refinery.row":"99"}}
+        {"key":null,"payload":{"a": [1.50]}}
+        {"key":"7","payload":null,"payload_error":"unknown schema"}
+        {"key":"7"}
+        """;
+    ReadFile read = read("a.jsonl", dump.getBytes(ISO_8859_1), "format: kcat");
+
+    assertThat(read.values().subList(0, 3)).containsExactly("{'a': 1}", "null", "{'a': [1.50]}");
+    assertThat(read.values().subList(3, 5)).allMatch(value -> value.startsWith("!"));
+    assertThat(read.records().get(0).key()).containsExactly(0, 0xff, 0xc3, 0xa9);
+    assertThat(read.records().get(0).headers())
+        .containsExactly(new RecordHeader("h", new byte[] {'1'}), new RecordHeader("h", null));
+    assertThat(read.records().get(1).landing("a.jsonl", 2))
+        .isEqualTo(new Landing("a.jsonl", 2L, Encoding.JSON, null));
+  }
+
+  @Test
+  void unitsAndTotalsAreLeftOutOnlyWhereTheyAreCertain() throws IOException {
+    ReadFile report = read("a.csv", "item;kg\n;(kg)\na;1.000,5\nb;2,25\nTotal;1.002,8\n", "");
+    assertThat(report.values())
+        .containsExactly("{'item':'a','kg':'1.000,5'}", "{'item':'b','kg':'2,25'}");
+    assertThat(report.remarks()).hasSize(2);
+
+    ReadFile firms = read("a.csv", "firm,wells\nEni,2\nBP,3\nTotal,7\n", "");
+    assertThat(firms.values()).hasSize(3);
+    assertThat(firms.remarks()).singleElement().asString().contains("was kept");
+    assertThat(read("a.csv", "id,size\n,m\n2,l\n", "").values()).hasSize(2);
+    assertThat(read("a.csv", "id,size\n,n/a\n2,3\n", "").values()).hasSize(2);
+  }
+
+  @Test
+  void aTitleAboveOneTextColumnIsNotGuessedAt() throws IOException {
+    String csv = "Staff list\n\nname\nAnn\n";
+    assertRefused("a.csv", csv, "", "to 0 for a name, or to 2 for a title");
+    assertThat(read("a.csv", csv, "skip: 2").values()).containsExactly("{'name':'Ann'}");
+    assertThat(read("a.csv", csv, "skip: 0").values()).hasSize(2);
+  }
+
+  @Test
+  void textThatLooksLikeDatesOrNumbersGetsAdvice() throws IOException {
+    SchemaInference inference =
+        check("a.csv", "day,sum,zip,n\n04/03/2031,5,02139,1\n24/11/2031,\"1,234.50\",94611,2\n");
+    assertThat(inference.advice())
+        .satisfiesExactly(
+            day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
+            sum -> assertThat(sum).contains("sum", "1,234.50", "numbers", "pattern"));
+  }
+
+  @Test
+  void aFileWithObjectsKeyedByIdsIsRefusedBeforeItLands() {
+    String lines =
+        IntStream.range(0, 6000)
+            .mapToObj(i -> "{\"stock\":{\"p" + i + "\":1}}\n")
+            .collect(joining());
+    assertThatThrownBy(() -> check("a.jsonl", lines))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("row 5000", "columns: {stock: map}");
+  }
+
+  private SchemaInference check(String name, String text) throws IOException {
+    Path file = Files.writeString(folder.resolve(name), text);
+    Source source = ReadFile.source(folder, "");
+    SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
+    Delivery.check(
+        FoundFile.of(name, file, Files.readAttributes(file, BasicFileAttributes.class)),
+        "",
+        source.files(),
+        inference);
+    return inference;
+  }
+
+  private void assertRefused(String name, String text, String settings, String reason) {
+    assertThatThrownBy(() -> read(name, text, settings))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContaining(reason);
+  }
+
+  private ReadFile read(String name, String text, String settings) throws IOException {
+    return read(name, text.getBytes(UTF_8), settings);
+  }
+
+  private ReadFile read(String name, byte[] content, String settings) throws IOException {
+    return ReadFile.of(Files.write(folder.resolve(name), content), settings);
+  }
+
+  private static byte[] zipped(byte[] content) throws IOException {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(bytes)) {
+      out.write(content);
+    }
+    return bytes.toByteArray();
+  }
+}
