@@ -109,14 +109,16 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded) {
                 .filter(HeaderGuess::splitsRowsBelow)
                 .findFirst()
                 .orElse(guesses.get(0));
-    if (mayHaveTitles && best.mayBeTitle()) {
+    int doubtful = mayHaveTitles ? best.doubtfulTitles() : 0;
+    if (doubtful > 0) {
       throw new Refusal(
           ("\"%s\" may be its column's name, or a title above it. Under \"files\", set \"skip\" to"
                   + " %d for a name, or to %d for a title.")
               .formatted(
                   Ascii.truncate(best.header().cells().get(0), 60, "..."),
                   skipped,
-                  skipped + sample.substring(0, best.rows().get(1).position()).lines().count()));
+                  skipped
+                      + sample.substring(0, best.rows().get(doubtful).position()).lines().count()));
     }
     long titleLines = sample.substring(0, best.header().position()).lines().count();
     return new CsvLayout(best.delimiter(), skipped + (int) titleLines, best.padded());

@@ -110,7 +110,7 @@ final class CsvRows implements FileRecords {
           if (!Arrays.stream(fields).allMatch(String::isBlank)) {
             header = new CsvHeader(row.toList(), input.nulls());
           }
-        } else if (!header.isVoid(fields)) {
+        } else if (!header.isVoid(fields) && !isSpaces(row, text)) {
           String misfit = header.misfit(fields, layout.delimiter());
           if (misfit == null) {
             header.write(fields, json);
@@ -137,6 +137,11 @@ final class CsvRows implements FileRecords {
       }
       throw e.getCause();
     }
+  }
+
+  /** Spaces alone on a line are a value only if they are in quotes. */
+  private static boolean isSpaces(CSVRecord row, RecordingReader text) {
+    return row.size() == 1 && row.get(0).isBlank() && textOf(row, text).isBlank();
   }
 
   /** The row as written. It ends with the first line end that is not inside one of its fields. */

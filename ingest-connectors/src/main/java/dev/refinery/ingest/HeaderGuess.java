@@ -55,16 +55,23 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
   }
 
   /**
-   * Whether a phrase and an empty row stand above a single column: a title, or a header and a null.
+   * How many rows above a single column may be titles, but may also be its header and values: a
+   * phrase with an empty row below it, or comments.
    */
-  boolean mayBeTitle() {
-    return index == 0
-        && rows.size() > 2
-        && header().hasSeveralWords()
-        && rows.stream().allMatch(row -> row.extent() == 1)
-        && rows.get(1).afterGap()
-        && !rows.get(1).hasNumberOrDate()
-        && rows.stream().skip(2).noneMatch(SampleRow::afterGap);
+  int doubtfulTitles() {
+    if (index > 0 || rows.stream().anyMatch(row -> row.extent() > 1)) {
+      return 0;
+    }
+    int comments = (int) rows.stream().takeWhile(SampleRow::isComment).count();
+    if (comments > 0) {
+      return comments < rows.size() ? comments : 0;
+    }
+    boolean setOff =
+        rows.size() > 2
+            && rows.get(1).afterGap()
+            && !rows.get(1).hasNumberOrDate()
+            && rows.stream().skip(2).noneMatch(SampleRow::afterGap);
+    return setOff && header().hasSeveralWords() ? 1 : 0;
   }
 
   private boolean fitsRowsBelow() {

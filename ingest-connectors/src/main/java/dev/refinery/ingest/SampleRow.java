@@ -17,6 +17,7 @@ import org.apache.commons.csv.CSVRecord;
  */
 record SampleRow(List<String> cells, int position, boolean afterGap) {
   private static final int ROWS_MAX = 60;
+  private static final Pattern COMMENT = Pattern.compile("# (?!of )|```|\\p{L}[\\p{L} ]*: \\S");
   private static final Pattern NUMBER_OR_DATE =
       Pattern.compile("[-+]?[0-9][-+0-9.,:/ TZ]*", Pattern.CASE_INSENSITIVE);
 
@@ -62,6 +63,10 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
     return extent() > 1
         && cells.subList(1, extent()).stream()
             .allMatch(cell -> cell.isEmpty() || cell.startsWith(" "));
+  }
+
+  boolean isComment() {
+    return COMMENT.matcher(cells.get(0)).lookingAt();
   }
 
   boolean hasSeveralWords() {

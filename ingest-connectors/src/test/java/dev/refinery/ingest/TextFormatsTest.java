@@ -136,6 +136,8 @@ class TextFormatsTest {
   void aTitleAboveOneTextColumnIsNotGuessedAt() throws IOException {
     String csv = "Staff list\n\nname\nAnn\n";
     assertRefused("a.csv", csv, "", "to 0 for a name, or to 2 for a title");
+    assertRefused("a.csv", "# Source: x\nAs of: today\nname\nAnn\n", "", "or to 2 for a title");
+    assertThat(read("a.csv", "name\n \n\" \"\n", "").values()).containsExactly("{'name':' '}");
     assertThat(read("a.csv", csv, "skip: 2").values()).containsExactly("{'name':'Ann'}");
     assertThat(read("a.csv", csv, "skip: 0").values()).hasSize(2);
   }

@@ -175,6 +175,9 @@ class ProjectReaderTest {
           {columns: {a: decimal(10,2)}}          | in quotes
           {columns: {a: 'decimal(39,2)'}}        | p from 1 to 38
           {columns: {a: {pattern: yyyy}}}        | needs the type date
+          {columns: {a: map<array<strng>>}}      | Did you mean "string"?
+          {columns: {a: {type: int, pattern: x}}} | must be "1,234.5" or
+          {files: {path: a, format: xml, skip: 1}} | is for CSV, and the format is xml
           {partition_by: 'bucket(0, a)'}         | cannot partition by
           {topic: ${T}}                          | put "${NAME}" in quotes
           """)

@@ -78,6 +78,11 @@ final class Declarations {
           "the type of %s goes past the limit of %s levels"
               .formatted(field.path(), JsonDocuments.MAX_DEPTH));
     } else if (inner instanceof NullType) {
+      // Empty arrays are values of a declared type, and text can hold whatever comes later.
+      if (arrays > 0 && field.type == null) {
+        growth.noteArrays(field, arrays);
+        growth.needsColumn(field, Evidence.ANY_KIND, arrays);
+      }
       return;
     }
     if (!(inner instanceof RowType)) {

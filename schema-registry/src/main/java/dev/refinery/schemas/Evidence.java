@@ -49,7 +49,7 @@ record Evidence(
     if (arrays > shallowest) {
       return TEXT;
     } else if (declared == null) {
-      return kinds == 0 ? TEXT : ValueType.of(Kind.preferred(kinds));
+      return kinds == 0 || kinds == ANY_KIND ? TEXT : ValueType.of(Kind.preferred(kinds));
     } else if (kinds == ANY_KIND || suits(declared.kind())) {
       return declared;
     }

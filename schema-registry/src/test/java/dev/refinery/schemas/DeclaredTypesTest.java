@@ -39,9 +39,10 @@ class DeclaredTypesTest {
 
   @Test
   void aDeclaredColumnExistsWithoutAValue() {
-    TestSource source = keyless().declaring("a ROW<b ARRAY<INT>>, m MAP<STRING, BOOLEAN>, n NULL");
+    TestSource source =
+        keyless().declaring("a ROW<b ARRAY<INT>>, m MAP<STRING, BOOLEAN>, n NULL, e ARRAY<NULL>");
     assertThat(source.run("{'extra':'2031-03-04'}").schema())
-        .isEqualTo("(a (b [int]), m {string: boolean}, extra date)");
+        .isEqualTo("(a (b [int]), m {string: boolean}, e [string], extra date)");
     assertThat(source.declaring("late INT").decode("{}"))
         .isEqualTo("outgrown: field late has no column yet");
   }
