@@ -37,6 +37,14 @@ final class SqlSession {
           "table.exec.mini-batch.allow-latency", "1 h",
           "table.optimizer.agg-phase-strategy", "ONE_PHASE");
 
+  /**
+   * A join that Flink leaves to be chosen while the job runs fails in a plan attached as a stream.
+   */
+  private static final Map<String, String> BATCH_SETTINGS =
+      Map.of(
+          "table.optimizer.adaptive-broadcast-join.strategy", "none",
+          "table.optimizer.skewed-join-optimization.strategy", "none");
+
   private final StreamTableEnvironment tables;
   private final Map<String, Input> inputs = new LinkedHashMap<>();
   private final Deque<DataStream<RowData>> results = new ArrayDeque<>();
@@ -45,9 +53,7 @@ final class SqlSession {
   SqlSession(StreamExecutionEnvironment env, String namespace, boolean batch, Feed feed) {
     Configuration settings = Configuration.fromMap(SETTINGS);
     EnvironmentSettings.Builder builder = EnvironmentSettings.newInstance();
-    if (!batch) {
-      STREAMING_SETTINGS.forEach(settings::setString);
-    }
+    (batch ? BATCH_SETTINGS : STREAMING_SETTINGS).forEach(settings::setString);
     builder.withConfiguration(settings).withBuiltInDatabaseName(namespace);
     tables =
         StreamTableEnvironment.create(
