@@ -13,6 +13,7 @@
   </licenses>
 
   <modules>
+    <module>test-servers</module>
     <module>refinery-model</module>
     <module>refinery-rows</module>
     <module>schema-registry</module>
@@ -29,6 +30,7 @@
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <repository.root>${maven.multiModuleProjectDirectory}</repository.root>
+    <debezium.version>3.7.1.Final</debezium.version>
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
     <kafka.version>4.2.1</kafka.version>
@@ -105,6 +107,17 @@
         <groupId>dev.refinery</groupId>
         <artifactId>local-stack</artifactId>
         <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>test-servers</artifactId>
+        <version>${project.version}</version>
+        <scope>test</scope>
+      </dependency>
+      <dependency>
+        <groupId>org.postgresql</groupId>
+        <artifactId>postgresql</artifactId>
+        <version>42.7.15</version>
       </dependency>
       <dependency>
         <groupId>org.apache.flink</groupId>

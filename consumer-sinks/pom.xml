@@ -46,8 +46,11 @@
     <dependency>
       <groupId>org.postgresql</groupId>
       <artifactId>postgresql</artifactId>
-      <version>42.7.15</version>
       <scope>runtime</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>test-servers</artifactId>
     </dependency>
   </dependencies>
 
@@ -64,6 +67,7 @@
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:lake-tables</include>
                 <include>dev.refinery:sql-planning</include>
+                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

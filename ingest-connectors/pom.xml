@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>ingest-connectors</artifactId>
-  <description>Files into Kafka</description>
+  <description>Files and database changes into Kafka</description>
 
   <dependencies>
     <dependency>
@@ -34,6 +34,47 @@
     <dependency>
       <groupId>com.fasterxml.jackson.core</groupId>
       <artifactId>jackson-core</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.postgresql</groupId>
+      <artifactId>postgresql</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-postgres</artifactId>
+      <version>${debezium.version}</version>
+      <!-- Transformations, which only Kafka Connect runs. -->
+      <exclusions>
+        <exclusion>
+          <groupId>io.debezium</groupId>
+          <artifactId>debezium-connect-plugins</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.debezium</groupId>
+      <artifactId>debezium-connector-common</artifactId>
+      <version>${debezium.version}</version>
+    </dependency>
+    <!-- In the version of our Kafka client, not the later one that Debezium's engine would bring. -->
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>connect-api</artifactId>
+      <version>${kafka.version}</version>
+      <exclusions>
+        <exclusion>
+          <groupId>jakarta.ws.rs</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
     </dependency>
     <dependency>
       <groupId>com.google.guava</groupId>
@@ -81,6 +122,10 @@
       <artifactId>local-stack</artifactId>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>test-servers</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -94,6 +139,7 @@
                 <include>dev.refinery:refinery-model</include>
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:local-stack:*:jar:test</include>
+                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

@@ -71,6 +71,10 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
     </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>test-servers</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
@@ -91,6 +95,7 @@
                 <include>dev.refinery:refinery-stream-job</include>
                 <include>dev.refinery:consumer-sinks</include>
                 <include>dev.refinery:local-stack</include>
+                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

@@ -10,13 +10,13 @@ import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 
 /** How to reach the project's Kafka, and how to say that it failed. */
-final class KafkaCluster {
+public final class KafkaCluster {
   static final Duration PATIENCE = Duration.ofSeconds(25);
   private static final int SECRET_CHARS_MIN = 4;
 
   private final Map<String, String> settings;
 
-  KafkaCluster(Map<String, String> settings) {
+  public KafkaCluster(Map<String, String> settings) {
     this.settings = Map.copyOf(settings);
   }
 
@@ -32,7 +32,7 @@ final class KafkaCluster {
   }
 
   /** {@code action} continues "Cannot ...". The settings' values are left out: some are secrets. */
-  RefineryException failure(String action, Exception error) {
+  public RefineryException failure(String action, Exception error) {
     Throwable cause = Throwables.getRootCause(error);
     String reason;
     if (cause instanceof TimeoutException) {
@@ -40,7 +40,7 @@ final class KafkaCluster {
           "Kafka did not answer in time. Check that the broker is running, and the profile's"
               + " bootstrap.servers and security settings.";
     } else if (cause instanceof ProducerFencedException) {
-      reason = "another run of this project is landing files. Keep one running.";
+      reason = "another run of this project is writing its topics. Keep one running.";
     } else {
       reason = cause.getMessage() == null ? cause.toString() : cause.getMessage();
       for (Map.Entry<String, String> setting : settings.entrySet()) {

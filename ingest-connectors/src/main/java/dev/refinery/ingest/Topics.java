@@ -34,6 +34,11 @@ public final class Topics {
 
   private static final String RETENTION = "retention.ms";
 
+  /** Each start reads the whole topic, of which only closed segments are compacted. */
+  private static final Map<String, String> POSITIONS =
+      Map.of(
+          "cleanup.policy", "compact", "segment.ms", Long.toString(Duration.ofHours(4).toMillis()));
+
   private Topics() {}
 
   /** Returns once every partition of the project's topics has a leader. */
@@ -89,6 +94,11 @@ public final class Topics {
     return project.name() + ".landed";
   }
 
+  /** The topic that says how far a source's database has been read. */
+  public static String positions(Project project, Source source) {
+    return project.name() + ".captured." + source.name();
+  }
+
   private static Map<String, NewTopic> wanted(Project project) {
 
     Map<String, NewTopic> topics = new LinkedHashMap<>();
@@ -103,6 +113,10 @@ public final class Topics {
       topics.putIfAbsent(source.topic(), topic(source.topic(), source.partitions(), staging));
       if (source.files() != null) {
         topics.put(ledger(project), topic(ledger(project), 1, Map.of("cleanup.policy", "compact")));
+      }
+      if (source.postgres() != null) {
+        String positions = positions(project, source);
+        topics.put(positions, topic(positions, 1, POSITIONS));
       }
     }
     return topics;

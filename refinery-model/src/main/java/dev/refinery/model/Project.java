@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.UnaryOperator;
 
 /** A project folder, read and validated. Lists keep the order of the project file. */
 public record Project(
@@ -15,6 +16,18 @@ public record Project(
     List<Consumer> consumers,
     Housekeeping housekeeping,
     Map<String, Profile> profiles) {
+
+  public Project withSources(UnaryOperator<Source> change) {
+    return new Project(
+        name,
+        folder,
+        commitEvery,
+        sources.stream().map(change).toList(),
+        tables,
+        consumers,
+        housekeeping,
+        profiles);
+  }
 
   /** Where embedded services, checkpoints and logs live. */
   public Path stateFolder() {

@@ -9,7 +9,7 @@ import org.jspecify.annotations.Nullable;
  * One Kafka topic and the table made from it.
  *
  * @param partitions used only when the topic has to be created
- * @param key empty for an append-only source
+ * @param key empty for an append-only source, and until a database has said what it is
  * @param maxRejects the share of a run's new records, from 0 to 1, that may be rejected
  */
 public record Source(
@@ -19,6 +19,7 @@ public record Source(
     int partitions,
     Format format,
     @Nullable FileInput files,
+    @Nullable PostgresInput postgres,
     List<String> key,
     @Nullable String orderBy,
     @Nullable Sql deleteWhen,
@@ -45,6 +46,25 @@ public record Source(
 
   public static String defaultTopic(String project, String source) {
     return project + ".raw." + source;
+  }
+
+  public Source withKey(List<String> columns) {
+    return new Source(
+        name,
+        place,
+        topic,
+        partitions,
+        format,
+        files,
+        postgres,
+        List.copyOf(columns),
+        orderBy,
+        deleteWhen,
+        pins,
+        rules,
+        maxRejects,
+        partitionBy,
+        retain);
   }
 
   public boolean keyed() {

@@ -19,6 +19,7 @@ final class SourceReader {
             "partitions",
             "format",
             "files",
+            "postgres",
             "key",
             "order_by",
             "delete_when",
@@ -29,7 +30,19 @@ final class SourceReader {
             "retain");
 
     List<String> key = source.columns("key");
-    if (key.isEmpty()) {
+    PostgresInput postgres =
+        source
+            .get("postgres")
+            .map(setting -> PostgresInputReader.read(setting, project, entry.name()))
+            .orElse(null);
+    if (postgres != null) {
+      source.forbid(
+          "does not go with \"postgres\", whose log gives the records and their order.",
+          "files",
+          "format",
+          "order_by",
+          "partitions");
+    } else if (key.isEmpty()) {
       source.forbid(
           "needs a \"key\": without one, the source is append-only.", "order_by", "delete_when");
     }
@@ -44,8 +57,9 @@ final class SourceReader {
         source
             .get("format")
             .flatMap(value -> value.choice(Source.Format.class))
-            .orElse(Source.Format.JSON),
+            .orElse(postgres == null ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON),
         source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
+        postgres,
         key,
         source.text("order_by").orElse(null),
         source.get("delete_when").flatMap(Setting::sql).orElse(null),

@@ -206,6 +206,27 @@ class ProjectReaderTest {
   }
 
   @Test
+  void readsAPostgresSourceAndNeverShowsItsUrl() throws IOException {
+    String yaml = "name: Shop\nsources: {%s: {postgres: {table: t, url: '%s'%s}%s}}";
+    String url = "jdbc:postgresql://db/crm?password=sesame";
+    Source source = read(yaml.formatted("people", url, "", ", delete_when: gone")).sources().get(0);
+    assertThat(source.format()).isEqualTo(Source.Format.DEBEZIUM_JSON);
+    assertThat(source.postgres().slot()).isEqualTo("refinery_shop_people");
+    assertThat(source.toString()).doesNotContain("sesame");
+    assertThat(read(yaml.formatted("p".repeat(60), url, "", "")).sources().get(0).postgres().slot())
+        .hasSize(63);
+
+    assertThat(problems(yaml.formatted("people", url, ", slot: debezium", ", order_by: at")))
+        .contains("\"slot\" must be refinery_", "\"order_by\" does not go with");
+    for (String wrong :
+        List.of("postgres://me:sesame@db/crm", "jdbc:postgresql://me:sesame@db/crm")) {
+      assertThat(problems(yaml.formatted("people", wrong, "", "")))
+          .contains("\"url\"")
+          .doesNotContain("sesame");
+    }
+  }
+
+  @Test
   void boundsTheFile() throws IOException {
     assertThat(problems("a: " + "[".repeat(100_000))).contains("nested deeper");
     assertThat(problems("a: &a [x]\nb: [" + "*a, ".repeat(101) + "]")).contains("more aliases");

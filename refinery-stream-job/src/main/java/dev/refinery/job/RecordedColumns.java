@@ -32,6 +32,22 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 public record RecordedColumns(RowType columns, boolean complete) {
   private static final String PINS = "refinery.pins";
   private static final String KEY = "refinery.key";
+  private static final String DATABASE_KEY = "refinery.database-key";
+
+  /** Gives a source that leaves its key to a database the one that its table was made with. */
+  public static Source withDatabaseKey(Lake lake, String project, Source source) {
+    if (source.postgres() == null || source.keyed()) {
+      return source;
+    }
+    return lake.find(TableName.pure(project, source.name()))
+        .map(table -> table.properties().get(DATABASE_KEY))
+        .map(key -> source.withKey(List.of(Json.read(key, String[].class))))
+        .orElse(source);
+  }
+
+  static Map<String, String> databaseKey(Source source) {
+    return source.postgres() == null ? Map.of() : Map.of(DATABASE_KEY, Json.write(source.key()));
+  }
 
   public static RecordedColumns of(Lake lake, String project, Source source) {
     Table table = lake.find(TableName.pure(project, source.name())).orElse(null);

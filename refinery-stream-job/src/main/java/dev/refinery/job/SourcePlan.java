@@ -134,6 +134,7 @@ public record SourcePlan(
   Layout layout() {
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
+    properties.putAll(RecordedColumns.databaseKey(source));
     return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties);
   }
 

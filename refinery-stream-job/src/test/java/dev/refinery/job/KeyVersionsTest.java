@@ -34,6 +34,7 @@ class KeyVersionsTest {
               3,
               Source.Format.JSON,
               null,
+              null,
               List.of("id"),
               "seq",
               null,

@@ -38,6 +38,7 @@ final class TestSource {
             1,
             Source.Format.JSON,
             null,
+            null,
             key,
             "seq",
             null,

@@ -4,21 +4,34 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.model.Destination;
+import dev.refinery.servers.PostgresServer;
+import java.io.IOException;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.condition.EnabledIfEnvironmentVariable;
 
-/** Runs when the variable holds the JDBC URL of a database in which it may create schemas. */
-@EnabledIfEnvironmentVariable(named = PostgresTest.URL_VARIABLE, matches = ".+")
+@Tag("servers")
 class PostgresTest extends DatabaseContract {
-  static final String URL_VARIABLE = "REFINERY_TEST_POSTGRES_URL";
+  private static PostgresServer server;
 
-  private final String url = System.getenv(URL_VARIABLE);
+  private final String url = server.url("postgres");
   private final String schema = "A \"test\" " + UUID.randomUUID();
+
+  @BeforeAll
+  static void startServer() throws IOException {
+    server = new PostgresServer();
+  }
+
+  @AfterAll
+  static void stopServer() throws IOException {
+    server.close();
+  }
 
   @Override
   Destination.Jdbc database() {

@@ -54,6 +54,7 @@ public final class Run {
   private final Options options;
   private final Services services;
   private final Landings landings;
+  private final Captures captures;
   private final Summary summary;
   private final Backoff backoff = new Backoff();
   private final Multiset<String> replans = HashMultiset.create();
@@ -67,12 +68,18 @@ public final class Run {
   private long lastCommit;
 
   private Run(
-      Project project, Terminal terminal, Options options, Services services, Landings landings) {
+      Project project,
+      Terminal terminal,
+      Options options,
+      Services services,
+      Landings landings,
+      Captures captures) {
     this.project = project;
     this.terminal = terminal;
     this.options = options;
     this.services = services;
     this.landings = landings;
+    this.captures = captures;
     summary = new Summary(project, services.lake());
   }
 
@@ -82,8 +89,10 @@ public final class Run {
     Project project = workspace.project();
     try (Services services = Services.open(workspace, terminal);
         Landings landings =
-            new Landings(project, services.lake(), services.kafka(), terminal, options.follow())) {
-      return new Run(project, terminal, options, services, landings).supervise();
+            new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
+        Captures captures =
+            new Captures(project, services.lake(), services.kafka(), terminal, options.follow())) {
+      return new Run(project, terminal, options, services, landings, captures).supervise();
     }
   }
 
@@ -160,11 +169,15 @@ public final class Run {
     services.requireOwnership();
     Topics.ensure(kafka.properties(), project);
     landings.landNew();
+    Project keyed = captures.catchUp().orElse(null);
+    if (keyed == null) {
+      return false;
+    }
     terminal.progress("Reading new records for their types");
-    Survey survey = Survey.of(project, lake, kafka, replans.size() > 1);
+    Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1);
     requireNoGaps(survey);
     survey.news().forEach(terminal::say);
-    PurePlan plan = PurePlan.of(project, survey.columns());
+    PurePlan plan = PurePlan.of(keyed, survey.columns());
     List<ConsumerPlan> consumerPlans =
         project.consumers().stream()
             .map(c -> ConsumerPlan.of(project, c, plan.inputs(), plan.waiting()))
@@ -292,6 +305,7 @@ public final class Run {
       Commit last = job.last().orElseThrow();
       consumers.forEach(consumer -> consumer.step(last));
       landings.landNewNowAndThen();
+      captures.requireAsPlanned();
       long records = last.offsets().records() - shown.offsets().records();
       if (records > 0) {
         terminal.say("Commit " + last.id() + ": " + Counts.of(records, "new record"));

@@ -7,6 +7,7 @@ import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.OffsetAudit;
 import dev.refinery.job.PurePlan;
+import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
 import dev.refinery.job.Survey;
@@ -58,7 +59,11 @@ public final class Verifier {
   public Verifier(Workspace workspace, Lake lake) {
     this.workspace = workspace;
     this.lake = lake;
-    project = workspace.project();
+    String name = workspace.project().name();
+    project =
+        workspace
+            .project()
+            .withSources(source -> RecordedColumns.withDatabaseKey(lake, name, source));
   }
 
   public List<Verdict> verify() throws Exception {
