@@ -7,12 +7,20 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>local-stack</artifactId>
-  <description>The embedded Kafka broker and catalog</description>
+  <description>The embedded Kafka broker, schema registry and catalog</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>refinery-model</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>com.fasterxml.jackson.core</groupId>
+      <artifactId>jackson-databind</artifactId>
     </dependency>
     <dependency>
       <groupId>org.xerial</groupId>
@@ -88,7 +96,9 @@
               <goal>copy-dependencies</goal>
             </goals>
             <configuration>
-              <includeScope>provided</includeScope>
+              <!-- The broker shares Jackson and SLF4J with the registry, so those are not provided. -->
+              <includeScope>compile</includeScope>
+              <excludeArtifactIds>refinery-model,avro,commons-lang3,commons-text,snakeyaml-engine</excludeArtifactIds>
               <outputDirectory>${project.build.directory}/broker-lib</outputDirectory>
               <!-- An upgrade then replaces a jar, where it would add a second one. -->
               <stripVersion>true</stripVersion>

@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>schema-registry</artifactId>
-  <description>Schemas: inference, evolution and record decoding</description>
+  <description>Schemas: inference, evolution, record decoding and the registry client</description>
 
   <dependencies>
     <dependency>
@@ -30,10 +30,42 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-api</artifactId>
+    </dependency>
   </dependencies>
 
   <build>
     <plugins>
+      <plugin>
+        <!--
+          Confluent's client is not on Maven Central, but Flink's relocated build of it is. That jar also has
+          copies of Guava, zstd and others under their own names, so only the relocated classes are taken.
+        -->
+        <artifactId>maven-dependency-plugin</artifactId>
+        <executions>
+          <execution>
+            <id>confluent-client</id>
+            <phase>generate-resources</phase>
+            <goals>
+              <goal>unpack</goal>
+            </goals>
+            <configuration>
+              <artifactItems>
+                <artifactItem>
+                  <groupId>org.apache.flink</groupId>
+                  <artifactId>flink-sql-avro-confluent-registry</artifactId>
+                  <version>2.1.0</version>
+                </artifactItem>
+              </artifactItems>
+              <includes>org/apache/flink/avro/**,META-INF/services/*.confluent.*,META-INF/LICENSE,META-INF/NOTICE</includes>
+              <excludes>**/commons/compress/**,**/kafka/clients/*/**,**/kafka/common/message/**,**/kafka/common/requests/**</excludes>
+              <outputDirectory>${project.build.outputDirectory}</outputDirectory>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
       <plugin>
         <artifactId>maven-enforcer-plugin</artifactId>
         <configuration>

@@ -14,14 +14,14 @@ record Secrets(Pattern pattern) {
 
   private static final Pattern SECRET_KEY =
       Pattern.compile(
-          "(?i)password|secret|token|credential|jaas|authorization|(^|[.-])(ur[il]|key)$");
+          "(?i)password|secret|token|credential|jaas|authorization|user\\.info|(^|[.-])(ur[il]|key)$");
 
   /** Hiding a shorter value would garble ordinary words. */
   private static final int SHORTEST = 4;
 
   static Secrets of(Profile profile) {
     Stream<String> values =
-        Stream.of(profile.kafka(), profile.catalog(), profile.flink())
+        Stream.of(profile.kafka(), profile.registry(), profile.catalog(), profile.flink())
             .flatMap(settings -> settings.entrySet().stream())
             .filter(
                 setting ->

@@ -69,6 +69,7 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
   private final String name = "shop" + PROJECTS.incrementAndGet();
   private final Map<String, String> flink = new HashMap<>(Map.of("parallelism.default", "1"));
   private final Map<String, String> kafka = new HashMap<>();
+  private final Map<String, String> registry = new HashMap<>();
   private String catalog = "";
   private Broker broker;
   private TestRefinery refinery;
@@ -129,6 +130,11 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
     return this;
   }
 
+  Scenario registry(String key, String value) {
+    registry.put(key, value);
+    return this;
+  }
+
   Scenario withFaultyCatalog() {
     catalog = FaultyCatalog.profile(folder());
     return this;
@@ -150,12 +156,14 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
         profiles:
           test:
             kafka: %s
+            registry: %s
             flink: %s
             %s
         """
             .formatted(
                 name,
                 new ObjectMapper().writeValueAsString(kafka),
+                new ObjectMapper().writeValueAsString(registry),
                 new ObjectMapper().writeValueAsString(flink),
                 catalog);
     refinery.write("refinery.yaml", head + yaml);

@@ -4,9 +4,12 @@ import java.util.Map;
 
 /** Settings that go to each library unchanged. An empty map means the embedded service. */
 public record Profile(
-    Map<String, String> kafka, Map<String, String> catalog, Map<String, String> flink) {
+    Map<String, String> kafka,
+    Map<String, String> registry,
+    Map<String, String> catalog,
+    Map<String, String> flink) {
 
-  public static final Profile EMBEDDED = new Profile(Map.of(), Map.of(), Map.of());
+  public static final Profile EMBEDDED = new Profile(Map.of(), Map.of(), Map.of(), Map.of());
 
   /** The values can be secrets. */
   @Override

@@ -89,12 +89,19 @@ public final class ProjectReader {
       Setting owner, List<Setting> profiles, @Nullable String chosen) {
     Map<String, Profile> found = Map.of();
     for (Setting entry : profiles) {
-      Section profile = entry.section("kafka", "catalog", "flink");
+      Section profile = entry.section("kafka", "registry", "catalog", "flink");
       List<Setting> kafka = profile.entries("kafka");
+      List<Setting> registry = profile.entries("registry");
+      if (!registry.isEmpty() && registry.stream().noneMatch(each -> each.name().equals("url"))) {
+        registry.get(0).report("\"registry\" needs \"url\".");
+      }
       List<Setting> catalog = profile.entries("catalog");
       List<Setting> flink = profile.entries("flink");
       if (entry.name().equals(chosen)) {
-        found = Map.of(entry.name(), new Profile(values(kafka), values(catalog), values(flink)));
+        found =
+            Map.of(
+                entry.name(),
+                new Profile(values(kafka), values(registry), values(catalog), values(flink)));
       }
     }
     if (chosen != null && found.isEmpty()) {

@@ -39,7 +39,7 @@ public final class RefineryException extends RuntimeException {
   }
 
   /** An outside system is away, so the same work may succeed later. */
-  public static RefineryException unavailable(String message, Throwable cause) {
+  public static RefineryException unavailable(String message, @Nullable Throwable cause) {
     return new RefineryException(Kind.UNAVAILABLE, message, cause);
   }
 

@@ -35,7 +35,12 @@ public record Source(
     JSON,
     AVRO,
     DEBEZIUM_JSON,
-    DEBEZIUM_AVRO
+    DEBEZIUM_AVRO;
+
+    /** Whether its records name their schemas by a registry's ids. */
+    public boolean needsRegistry() {
+      return this == AVRO || this == DEBEZIUM_AVRO;
+    }
   }
 
   /** How long the topic and the raw table keep a record; null leaves each to its default. */

@@ -10,6 +10,7 @@ import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.registry.RecentAnswers;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -44,6 +45,8 @@ final class Intake extends AbstractStreamOperator<RowData>
   private transient TopicShare topic;
   private transient AppendedFiles raw;
   private transient AppendedFiles rejects;
+  private transient RecentAnswers registry;
+  private transient RawSchemas schemas;
   private transient Refiner refiner;
   private transient IntakeProgress progress;
   private transient boolean replayed;
@@ -80,14 +83,16 @@ final class Intake extends AbstractStreamOperator<RowData>
     topic = new TopicShare(kafka, plan.source(), offsets, getRuntimeContext().getTaskInfo());
     raw = new AppendedFiles(rawTable);
     rejects = new AppendedFiles(rejectsTable);
-    refiner = new Refiner(plan, rejects::append);
+    registry = new RecentAnswers(kafka.registry());
+    schemas = new RawSchemas(rawTable.table());
+    refiner = new Refiner(plan, schemas, rejects::append);
     progress = new IntakeProgress(getRuntimeContext());
   }
 
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
     replayOnce();
-    moved |= topic.poll(this::take);
+    moved |= poll();
     progress.reached(topic.positions());
     announceGoal();
   }
@@ -100,9 +105,18 @@ final class Intake extends AbstractStreamOperator<RowData>
     }
   }
 
+  private boolean poll() throws InterruptedException {
+    registry.beforeFetch();
+    return topic.poll(this::take);
+  }
+
   private void take(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp) {
     Landing landing = RawRecords.landing(record);
-    RowData row = RawRecords.toRow(record, landing, offset, maxTimestamp);
+    RowData row =
+        schemas.attach(
+            RawRecords.toRow(record, landing, offset, maxTimestamp),
+            plan.source().format(),
+            registry);
     raw.append(row);
     refine(row, landing);
     progress.countRecord();
@@ -119,7 +133,7 @@ final class Intake extends AbstractStreamOperator<RowData>
         new Backlog.Sinks(
             row -> refine(row, RawRecords.landing(row)), this::emit, rejects::append));
     while (!topic.positions().covers(backlog.until().in(topic.positions()))) {
-      topic.poll(this::take);
+      poll();
     }
   }
 
@@ -155,6 +169,6 @@ final class Intake extends AbstractStreamOperator<RowData>
   @Override
   public void close() throws Exception {
     super.close();
-    IOUtils.closeAll(topic, raw, rejects);
+    IOUtils.closeAll(topic, registry, raw, rejects);
   }
 }

@@ -19,23 +19,50 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expression;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 
 /** A source's raw table, and the copies of landed files beside it. */
 public final class RawLayer {
   private static final Layout LAYOUT = Layout.unpartitioned(RawRecords.COLUMNS);
 
+  private static final Layout WITH_SCHEMAS =
+      Layout.unpartitioned(
+          new RowType(
+              false,
+              Stream.concat(RawRecords.COLUMNS.getFields().stream(), RawSchemas.COLUMNS.stream())
+                  .toList()));
+
   private RawLayer() {}
+
+  /** Creates the table, or gives it the columns that a change of the source's format needs. */
+  private static Table ensure(Lake lake, TableName name, Source source) {
+    boolean needsSchemas = source.format().needsRegistry();
+    Table table = lake.ensure(name, needsSchemas ? WITH_SCHEMAS : LAYOUT);
+    if (needsSchemas && !RawSchemas.areNamedIn(table)) {
+      UpdateSchema update = table.updateSchema();
+      RawSchemas.COLUMNS.forEach(
+          column -> update.addColumn(column.getName(), Types.StringType.get()));
+      update.commit();
+      table.refresh();
+    }
+    return table;
+  }
 
   /** The records of a source that is waiting have not been applied yet, so none of them expires. */
   static Target target(Lake lake, String project, SourcePlan plan) {
     Source source = plan.source();
     Duration retention = plan.waiting() == null ? source.retain().raw() : null;
-    return Target.archive(lake, TableName.raw(project, source.name()), LAYOUT, retention);
+    TableName name = TableName.raw(project, source.name());
+    Layout layout = RawSchemas.areNamedIn(ensure(lake, name, source)) ? WITH_SCHEMAS : LAYOUT;
+    return Target.archive(lake, name, layout, retention);
   }
 
   /** What the raw table holds, which is where reading Kafka goes on. */
@@ -59,7 +86,7 @@ public final class RawLayer {
 
   static TableVersion head(Lake lake, String project, Source source) {
     TableName name = TableName.raw(project, source.name());
-    return TableVersion.head(name, lake.ensure(name, LAYOUT));
+    return TableVersion.head(name, ensure(lake, name, source));
   }
 
   /** The files that may hold records from {@code from} to the end of the archive. */

@@ -75,7 +75,9 @@ public record RecordedColumns(RowType columns, boolean complete) {
   }
 
   static Map<String, String> properties(Source source) {
-    return Map.of(PINS, pins(source).toString(), KEY, source.key() + " by " + source.orderBy());
+    String format = source.format() == Source.Format.JSON ? "" : " in " + source.format();
+    return Map.of(
+        PINS, pins(source).toString(), KEY, source.key() + " by " + source.orderBy() + format);
   }
 
   /** Each pin under every spelling that it claims. */

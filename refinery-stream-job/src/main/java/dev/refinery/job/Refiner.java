@@ -7,6 +7,7 @@ import dev.refinery.model.Rule;
 import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.RecordFormat;
 import java.util.LinkedHashMap;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -31,18 +32,23 @@ final class Refiner {
               .toList());
 
   private final SourcePlan plan;
+  private final RawSchemas schemas;
   private final RecordDecoder decoder;
   private final java.util.function.Consumer<RowData> rejects;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
-  Refiner(SourcePlan plan, java.util.function.Consumer<RowData> rejects) {
+  Refiner(SourcePlan plan, RawSchemas schemas, java.util.function.Consumer<RowData> rejects) {
     this.plan = plan;
     this.rejects = rejects;
-    decoder = new RecordDecoder(plan.source(), plan.dataColumns());
+    this.schemas = schemas;
+    decoder =
+        new RecordDecoder(
+            plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
   }
 
   /** The record's row, whose kind says whether it is a delete; null when it is rejected. */
   @Nullable RowData refine(RowData raw, Landing landing) {
+    schemas.select(raw);
     Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
     if (decoded instanceof Decoded.Row values) {
       RowData row = RawRecords.withPosition(values.values(), raw);

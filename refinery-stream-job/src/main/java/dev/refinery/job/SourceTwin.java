@@ -29,6 +29,8 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
+import org.apache.iceberg.SerializableTable;
+import org.apache.iceberg.Table;
 
 /**
  * A source's table and its rejects, worked out in batch from the raw layer. It shares decoding with
@@ -63,7 +65,7 @@ public final class SourceTwin {
     refined =
         scan(raw)
             .filter(new Expired(expired, raw.columns(), false))
-            .process(new Refine(plan), InternalTypeInfo.of(plan.columns()));
+            .process(new Refine(plan, raw.table()), InternalTypeInfo.of(plan.columns()));
   }
 
   public DataStream<RowData> rejects() {
@@ -150,17 +152,19 @@ public final class SourceTwin {
     private static final long serialVersionUID = 1L;
 
     private final SourcePlan plan;
+    private final Table rawTable;
     private transient Refiner refiner;
     private transient List<RowData> rejects;
 
-    Refine(SourcePlan plan) {
+    Refine(SourcePlan plan, Table rawTable) {
       this.plan = plan;
+      this.rawTable = SerializableTable.copyOf(rawTable);
     }
 
     @Override
     public void open(OpenContext context) {
       rejects = new ArrayList<>();
-      refiner = new Refiner(plan, rejects::add);
+      refiner = new Refiner(plan, new RawSchemas(rawTable), rejects::add);
     }
 
     @Override

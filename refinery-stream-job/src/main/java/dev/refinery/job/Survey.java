@@ -12,6 +12,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -49,12 +50,16 @@ public record Survey(
     try (TopicInspector topics = new TopicInspector(kafka)) {
       for (Source source : project.sources()) {
         RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
-        SchemaInference inference = inference(lake, project.name(), source, recorded, thorough);
         Set<RowType.RowField> known = Set.copyOf(recorded.columns().getFields());
         Offsets archived = RawLayer.offsets(lake, project.name(), source);
         TopicExtent extent = topics.extent(source, archived);
         start = start.max(archived).max(extent.start());
-        end = end.max(archived).max(read(kafka, source, extent, inference));
+        SchemaInference inference;
+        try (SurveyedSchemas schemas = new SurveyedSchemas(source, kafka.registry())) {
+          inference = inference(lake, project.name(), source, recorded, thorough, schemas);
+          end = end.max(archived).max(read(kafka, source, extent, inference));
+          schemas.requireRightRegistry();
+        }
         gaps.addAll(extent.gaps());
         columns.put(source.name(), inference.columns());
         List<String> changed =
@@ -83,20 +88,28 @@ public record Survey(
                             project.name(),
                             source,
                             RecordedColumns.of(lake, project.name(), source),
-                            false)
+                            false,
+                            new SurveyedSchemas(source, null))
                         .columns()));
   }
 
   private static SchemaInference inference(
-      Lake lake, String project, Source source, RecordedColumns recorded, boolean thorough) {
-    SchemaInference inference = new SchemaInference(source, recorded.columns());
+      Lake lake,
+      String project,
+      Source source,
+      RecordedColumns recorded,
+      boolean thorough,
+      SurveyedSchemas schemas) {
+    SchemaInference inference =
+        new SchemaInference(source, recorded.columns(), RecordFormat.of(source, schemas));
     TableName name = TableName.raw(project, source.name());
     if (thorough || !recorded.complete()) {
       lake.find(name)
           .map(table -> TableVersion.head(name, table))
           .ifPresent(
               raw ->
-                  raw.forEach(
+                  schemas.forEachArchived(
+                      raw,
                       row ->
                           inference.observe(
                               RawRecords.key(row),

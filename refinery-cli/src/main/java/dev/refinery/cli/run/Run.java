@@ -98,6 +98,7 @@ public final class Run {
 
   private int supervise() throws Exception {
     boolean upToDate = false;
+    announceRegistry();
     announceBroker();
     while (!upToDate && !terminal.stopRequested()) {
       try {
@@ -112,6 +113,15 @@ public final class Run {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
     }
     return summary.print(terminal);
+  }
+
+  private void announceRegistry() {
+    if (options.follow()) {
+      services
+          .embeddedRegistry()
+          .ifPresent(url -> terminal.out().println("The schema registry is at " + url));
+      terminal.out().flush();
+    }
   }
 
   private void announceBroker() {

@@ -10,7 +10,9 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.local.ProjectLock;
+import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Project;
+import dev.refinery.schemas.registry.RegistryAccess;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -26,7 +28,8 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a run holds from its start to its end: the project's lock, its broker, catalog and Flink.
+ * What a run holds from its start to its end: the project's lock, its broker, registry, catalog and
+ * Flink.
  */
 final class Services implements AutoCloseable {
   /** The project's lock is all the fence that an embedded catalog needs. */
@@ -36,6 +39,7 @@ final class Services implements AutoCloseable {
   private final String owner;
   private final Deque<AutoCloseable> opened;
   private final @Nullable EmbeddedKafka broker;
+  private final @Nullable EmbeddedRegistry registry;
   private final Lake lake;
   private final LocalFlink flink;
 
@@ -51,6 +55,15 @@ final class Services implements AutoCloseable {
             : null;
     if (broker != null) {
       opened.push(broker);
+    }
+    boolean needsRegistry =
+        workspace.project().sources().stream().anyMatch(source -> source.format().needsRegistry());
+    registry =
+        needsRegistry && workspace.profile().registry().isEmpty()
+            ? EmbeddedRegistry.start(state.resolve("registry"))
+            : null;
+    if (registry != null) {
+      opened.push(registry);
     }
     File scratch = workspace.scratch().toFile();
     FileUtils.deleteDirectory(scratch);
@@ -98,7 +111,14 @@ final class Services implements AutoCloseable {
     return new KafkaAccess(
         embeddedBroker()
             .map(address -> Map.of("bootstrap.servers", address))
-            .orElse(workspace.profile().kafka()));
+            .orElse(workspace.profile().kafka()),
+        embeddedRegistry()
+            .map(RegistryAccess::at)
+            .orElse(new RegistryAccess(workspace.profile().registry())));
+  }
+
+  Optional<String> embeddedRegistry() {
+    return Optional.ofNullable(registry).map(EmbeddedRegistry::url);
   }
 
   Optional<String> embeddedBroker() {

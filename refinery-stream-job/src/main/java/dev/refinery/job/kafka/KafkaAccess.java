@@ -1,5 +1,6 @@
 package dev.refinery.job.kafka;
 
+import dev.refinery.schemas.registry.RegistryAccess;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.Map;
@@ -8,8 +9,12 @@ import org.apache.kafka.clients.consumer.ConsumerConfig;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 
-/** Kafka's client properties, which travel with a job to its tasks. */
-public record KafkaAccess(Map<String, String> properties) implements Serializable {
+/**
+ * The settings of Kafka's client and of its schema registry's, which travel with a job to its
+ * tasks.
+ */
+public record KafkaAccess(Map<String, String> properties, RegistryAccess registry)
+    implements Serializable {
 
   Admin admin() {
     return Admin.create(new HashMap<>(properties));
