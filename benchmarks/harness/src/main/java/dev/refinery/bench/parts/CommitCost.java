@@ -41,11 +41,14 @@ record CommitCost(Settings settings, Report report) {
     Costs after = measure(large);
     report.note("commits_at_10x", after);
     report.put(Figure.COMMIT_GROWTH_AT_10X, after.phase1().median() / before.phase1().median());
-    if (before.consumer() <= 0 || after.consumer() <= 0) {
-      throw new IllegalStateException(
-          "The consumer's cost is lost in the noise. Use more --rounds.");
+    report.put(
+        Figure.COMMIT_WITH_CONSUMER_GROWTH_AT_10X,
+        after.withConsumer().median() / before.withConsumer().median());
+    if (before.consumer() > 0 && after.consumer() > 0) {
+      report.put(Figure.CONSUMER_COMMIT_GROWTH_AT_10X, after.consumer() / before.consumer());
+    } else {
+      report.fail("commits", "The consumer's cost is lost in the noise. Use more --rounds.");
     }
-    report.put(Figure.CONSUMER_COMMIT_GROWTH_AT_10X, after.consumer() / before.consumer());
   }
 
   private Costs measure(Site site) throws Exception {
