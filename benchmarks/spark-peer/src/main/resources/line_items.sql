@@ -20,8 +20,7 @@ WHERE n = 1;
 SELECT MIN(orderkey) AS first_order, MAX(orderkey) AS last_order FROM line_changes;
 
 -- No tombstones are kept: a key's records are in order, so none that is older follows a delete.
--- The hints make MERGE join by hash, and so sort nothing.
-MERGE INTO lake.bench.line_items t USING (SELECT /*+ SHUFFLE_HASH(c) */ * FROM line_changes c) s
+MERGE INTO lake.bench.line_items t USING line_changes s
 ON t.orderkey = s.orderkey AND t.linenumber = s.linenumber
   AND t.orderkey >= :first_order AND t.orderkey <= :last_order
 WHEN MATCHED AND s.seq > t.seq AND s.deleted THEN DELETE
@@ -29,12 +28,11 @@ WHEN MATCHED AND s.seq > t.seq THEN UPDATE SET *
 WHEN NOT MATCHED AND NOT s.deleted THEN INSERT *;
 
 MERGE INTO lake.bench.sales t USING (
-  SELECT /*+ SHUFFLE_HASH(c) */ * FROM (
-    SELECT /*+ BROADCAST(p) */
-      l.*, p.name AS part_name, p.brand AS part_brand, p.type AS part_type,
-      CAST(l.extendedprice * (1 - l.discount) * (1 + l.tax) AS DECIMAL(18, 6)) AS line_total
-    FROM line_changes l
-    LEFT JOIN lake.bench.parts p ON p.partkey = l.partkey) c) s
+  SELECT /*+ BROADCAST(p) */
+    l.*, p.name AS part_name, p.brand AS part_brand, p.type AS part_type,
+    CAST(l.extendedprice * (1 - l.discount) * (1 + l.tax) AS DECIMAL(18, 6)) AS line_total
+  FROM line_changes l
+  LEFT JOIN lake.bench.parts p ON p.partkey = l.partkey) s
 ON t.orderkey = s.orderkey AND t.linenumber = s.linenumber
   AND t.orderkey >= :first_order AND t.orderkey <= :last_order
 WHEN MATCHED AND s.seq > t.seq AND s.deleted THEN DELETE

@@ -18,8 +18,7 @@ WHEN MATCHED AND s.seq > t.seq THEN UPDATE SET *
 WHEN NOT MATCHED THEN INSERT *;
 
 -- Restates past lines. A key's records are in order in their partition, so these are the newest.
-MERGE INTO lake.bench.sales t USING (SELECT /*+ BROADCAST(c) */ * FROM part_changes c) s
-ON t.partkey = s.partkey
+MERGE INTO lake.bench.sales t USING part_changes s ON t.partkey = s.partkey
 WHEN MATCHED THEN UPDATE SET part_name = s.name, part_brand = s.brand, part_type = s.type;
 
 UNCACHE TABLE part_changes;
