@@ -70,6 +70,13 @@ final class Queries {
               LEFT JOIN orders o ON k.order_id = o.id
               LEFT JOIN customers c ON o.customer_id = c.id
               """),
+          keyless(
+              "equal_rows_and_nulls_join",
+              """
+              SELECT o.status, k.page FROM orders o
+              FULL JOIN clicks k ON o.customer_id IS NOT DISTINCT FROM k.customer_id
+              AND o.parent_id = k.order_id
+              """),
           keyed(
               "self_join",
               "id",

@@ -1,6 +1,7 @@
 package dev.refinery.rows;
 
 import java.io.IOException;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -11,14 +12,18 @@ import org.apache.flink.types.RowKind;
 
 /** A row that comes or goes, packed, with its key. */
 public record Change(Packed key, Packed row, RowKind kind) {
-  static final OpaqueType<Change> TYPE = new Format();
+  public static final OpaqueType<Change> TYPE = new Format();
+
+  public static MapFunction<RowData, Change> packer(RowType columns, RowKey key) {
+    RowFormat format = new RowFormat(columns);
+    return row -> new Change(key.getKey(row), format.pack(row), row.getRowKind());
+  }
 
   /** Packs a changelog, and sends each change to the subtask that has its key. */
   public static KeyedStream<Change, Packed> byKey(
       DataStream<RowData> changelog, RowType columns, RowKey key, String table) {
-    RowFormat format = new RowFormat(columns);
     return changelog
-        .map(row -> new Change(key.getKey(row), format.pack(row), row.getRowKind()), TYPE)
+        .map(packer(columns, key), TYPE)
         .name("Pack " + table)
         .uid(table + "/pack")
         .setParallelism(changelog.getParallelism())
@@ -26,13 +31,8 @@ public record Change(Packed key, Packed row, RowKind kind) {
   }
 
   /** 1 for a row that comes, -1 for one that goes. */
-  public static int sign(RowKind kind) {
+  int sign() {
     return kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER ? 1 : -1;
-  }
-
-  static void writeAfterKey(Change change, DataOutputView out) throws IOException {
-    Packed.TYPE.write(change.row, out);
-    out.writeByte(change.kind.toByteValue());
   }
 
   private static final class Format extends OpaqueType<Change> {
@@ -45,7 +45,8 @@ public record Change(Packed key, Packed row, RowKind kind) {
     @Override
     public void write(Change change, DataOutputView out) throws IOException {
       Packed.TYPE.write(change.key, out);
-      writeAfterKey(change, out);
+      Packed.TYPE.write(change.row, out);
+      out.writeByte(change.kind.toByteValue());
     }
 
     @Override

@@ -13,64 +13,90 @@ import org.apache.flink.core.memory.DataOutputSerializer;
  * lie in one array, which spares the garbage collector from copying them.
  */
 public final class ChangeBuffer {
-  private static final int BYTES_MAX = 16 << 20;
-  private static final int CHANGES_MAX = 200_000;
+  /** A barrier waits for full buffers to drain, one operator after another. */
+  private static final int BYTES_MAX = 8 << 20;
+
+  private static final int INDEX_BITS = 16;
+  private static final int CHANGES_MAX = 1 << INDEX_BITS;
+  private static final int HEAD_BYTES = (Long.SIZE - INDEX_BITS) / Byte.SIZE;
   private static final int FIRST_BYTES = 4096;
+  private static final int FIRST_CHANGES = 64;
 
   /** Takes all the changes of one key, in the order in which they came. */
   public interface KeyChanges {
     void apply(Packed key, List<Change> changes) throws Exception;
   }
 
-  /** {@code head} is the key's length and first bytes, which settle most comparisons. */
-  private record Slot(long head, int start, int keyEnd) {}
-
-  private final List<Slot> slots = new ArrayList<>();
   private DataOutputSerializer bytes = new DataOutputSerializer(FIRST_BYTES);
+  private int[] starts = new int[FIRST_CHANGES];
+  private int size;
 
   public void add(Change change) throws IOException {
-    byte[] key = change.key().bytes;
-    long head = Math.min(key.length, 0xff);
-    for (int i = 0; i < Long.BYTES - 1; i++) {
-      head = head << Byte.SIZE | (i < key.length ? key[i] & 0xff : 0);
+    if (size == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * size);
     }
-    int start = bytes.length();
-    Packed.TYPE.write(change.key(), bytes);
-    slots.add(new Slot(head, start, bytes.length()));
-    Change.writeAfterKey(change, bytes);
+    starts[size++] = bytes.length();
+    Change.TYPE.write(change, bytes);
   }
 
+  /** If so, it must be drained before the next change. */
   public boolean isFull() {
-    return bytes.length() >= BYTES_MAX || slots.size() >= CHANGES_MAX;
+    return bytes.length() >= BYTES_MAX || size == CHANGES_MAX;
   }
 
   /** Hands over every key's changes, and is empty afterwards. */
   public void drain(KeyChanges target) throws Exception {
-    slots.sort(this::compare);
     DataInputDeserializer in = new DataInputDeserializer();
-    List<Change> changes = new ArrayList<>();
-    for (int i = 0; i < slots.size(); i++) {
-      Slot slot = slots.get(i);
-      in.setBuffer(bytes.getSharedBuffer(), slot.start, bytes.length() - slot.start);
-      changes.add(Change.TYPE.read(in));
-      if (i + 1 == slots.size() || compare(slot, slots.get(i + 1)) != 0) {
-        target.apply(changes.get(0).key(), changes);
-        changes = new ArrayList<>(2);
+    long[] order = sortedByHead(in);
+    for (int from = 0, to = 0; from < size; from = to) {
+      List<Change> alike = new ArrayList<>(2);
+      for (; to < size && order[to] >> INDEX_BITS == order[from] >> INDEX_BITS; to++) {
+        seek(in, (int) order[to] & (CHANGES_MAX - 1));
+        alike.add(Change.TYPE.read(in));
       }
+      handOver(alike, target);
     }
     // Memory stays only with an operator that is busy.
     if (bytes.length() < bytes.getSharedBuffer().length / 64) {
       bytes = new DataOutputSerializer(FIRST_BYTES);
     }
     bytes.clear();
-    slots.clear();
+    size = 0;
   }
 
-  private int compare(Slot a, Slot b) {
-    if (a.head != b.head) {
-      return Long.compareUnsigned(a.head, b.head);
-    }
+  /**
+   * Each change as the first bytes of its stored key, which settle most of the order, and its
+   * index.
+   */
+  private long[] sortedByHead(DataInputDeserializer in) throws IOException {
     byte[] all = bytes.getSharedBuffer();
-    return Arrays.compareUnsigned(all, a.start, a.keyEnd, all, b.start, b.keyEnd);
+    long[] order = new long[size];
+    for (int index = 0; index < size; index++) {
+      seek(in, index);
+      long keyEnd = Varints.read(in) + in.getPosition();
+      long head = 0;
+      for (int at = starts[index]; at < starts[index] + HEAD_BYTES; at++) {
+        head = head << Byte.SIZE | (at < keyEnd ? all[at] & 0xff : 0);
+      }
+      order[index] = (head << INDEX_BITS | index) ^ Long.MIN_VALUE;
+    }
+    Arrays.sort(order);
+    return order;
+  }
+
+  private void seek(DataInputDeserializer in, int index) {
+    in.setBuffer(bytes.getSharedBuffer(), starts[index], bytes.length() - starts[index]);
+  }
+
+  /** Keys with the same head have the same length. */
+  private static void handOver(List<Change> alike, KeyChanges target) throws Exception {
+    alike.sort((a, b) -> Arrays.compareUnsigned(a.key().bytes, b.key().bytes));
+    for (int from = 0, to = 0; from < alike.size(); from = to) {
+      Packed key = alike.get(from).key();
+      while (to < alike.size() && alike.get(to).key().equals(key)) {
+        to++;
+      }
+      target.apply(key, alike.subList(from, to));
+    }
   }
 }

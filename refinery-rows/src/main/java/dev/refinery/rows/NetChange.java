@@ -25,7 +25,7 @@ public record NetChange(Packed row, Packed identity, long count) {
   }
 
   private static NetChange of(Change change, RowFormat format) {
-    return new NetChange(change.row(), format.identity(change.row()), Change.sign(change.kind()));
+    return new NetChange(change.row(), format.identity(change.row()), change.sign());
   }
 
   private @Nullable NetChange plus(NetChange later) {

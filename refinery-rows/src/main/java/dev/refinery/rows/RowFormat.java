@@ -5,7 +5,6 @@ import com.google.common.hash.Hashing;
 import java.io.IOException;
 import java.io.Serializable;
 import java.io.UncheckedIOException;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -19,19 +18,19 @@ import org.jspecify.annotations.Nullable;
  */
 public final class RowFormat implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final int TYPICAL_FIELD_BYTES = 12;
+  private static final int SCRATCH_BYTES = 1024;
+  private static final int SCRATCH_BYTES_MAX = 1 << 20;
+  private static final ThreadLocal<DataOutputSerializer> SCRATCH =
+      ThreadLocal.withInitial(() -> new DataOutputSerializer(SCRATCH_BYTES));
 
   private final ValueFormat format;
 
   /** Null where rows have no map, whose entries could come in any order. */
   private final @Nullable ValueFormat withSortedMaps;
 
-  private final int typicalBytes;
-
   public RowFormat(RowType columns) {
     format = new ValueFormat(columns, false);
     withSortedMaps = isCanonical(columns) ? null : new ValueFormat(columns, true);
-    typicalBytes = TYPICAL_FIELD_BYTES * (columns.getFieldCount() + 1);
   }
 
   /** Whether rows of these columns can be packed, and are their own {@link #identity}. */
@@ -44,11 +43,15 @@ public final class RowFormat implements Serializable {
   }
 
   private Packed pack(RowData row, ValueFormat as) {
-    DataOutputSerializer out = new DataOutputSerializer(typicalBytes);
+    DataOutputSerializer out = SCRATCH.get();
+    out.clear();
     try {
       as.writeFields(row, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+    if (out.length() > SCRATCH_BYTES_MAX) {
+      SCRATCH.remove();
     }
     return new Packed(out.getCopyOfBuffer());
   }
@@ -56,7 +59,7 @@ public final class RowFormat implements Serializable {
   /** A new row, of the kind insert. */
   public GenericRowData unpack(Packed row) {
     try {
-      return format.readFields(new DataInputDeserializer(row.bytes));
+      return format.readFields(new PackedInput(row));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }

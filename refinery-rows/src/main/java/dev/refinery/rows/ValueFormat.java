@@ -8,7 +8,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.DecimalData;
@@ -17,7 +16,6 @@ import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.MapData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.data.binary.BinarySegmentUtils;
 import org.apache.flink.table.data.binary.BinaryStringData;
@@ -117,7 +115,7 @@ final class ValueFormat implements Serializable {
     }
   }
 
-  GenericRowData readFields(DataInputDeserializer in) throws IOException {
+  GenericRowData readFields(PackedInput in) throws IOException {
     GenericRowData row = new GenericRowData(parts.length);
     for (int i = 0; i < parts.length; i++) {
       row.setField(i, parts[i].read(in));
@@ -156,7 +154,7 @@ final class ValueFormat implements Serializable {
     }
   }
 
-  private @Nullable Object read(DataInputDeserializer in) throws IOException {
+  private @Nullable Object read(PackedInput in) throws IOException {
     int first = in.readUnsignedByte();
     if (first == Varints.ABSENT) {
       return null;
@@ -171,7 +169,7 @@ final class ValueFormat implements Serializable {
       case LONG -> Long.valueOf(signed);
       case FLOAT -> Float.valueOf(Float.intBitsToFloat((int) signed));
       case DOUBLE -> Double.valueOf(Double.longBitsToDouble(number));
-      case TEXT -> StringData.fromBytes(readBytes((int) number, in));
+      case TEXT -> in.readText((int) number);
       case BYTES -> readBytes((int) number, in);
       case DECIMAL -> DecimalData.fromUnscaledLong(signed, precision, scale);
       case WIDE_DECIMAL ->
@@ -207,7 +205,7 @@ final class ValueFormat implements Serializable {
     out.write(bytes);
   }
 
-  private static byte[] readBytes(int length, DataInputDeserializer in) throws IOException {
+  private static byte[] readBytes(int length, PackedInput in) throws IOException {
     byte[] bytes = new byte[length];
     in.readFully(bytes);
     return bytes;
@@ -220,7 +218,7 @@ final class ValueFormat implements Serializable {
     }
   }
 
-  private ArrayData readArray(int size, DataInputDeserializer in) throws IOException {
+  private ArrayData readArray(int size, PackedInput in) throws IOException {
     Object[] items = new Object[size];
     for (int i = 0; i < size; i++) {
       items[i] = parts[0].read(in);
@@ -248,7 +246,7 @@ final class ValueFormat implements Serializable {
     }
   }
 
-  private MapData readMap(int size, DataInputDeserializer in) throws IOException {
+  private MapData readMap(int size, PackedInput in) throws IOException {
     Map<@Nullable Object, @Nullable Object> entries = new LinkedHashMap<>();
     for (int i = 0; i < size; i++) {
       entries.put(parts[0].read(in), parts[1].read(in));

@@ -66,8 +66,8 @@ final class NewestPerKey extends TableWriter {
   }
 
   @Override
-  protected void apply(List<Change> changes) throws IOException {
-    KeyEntry entry = state.value();
+  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
+    KeyEntry entry = certainlyNew ? null : state.value();
     KeyVersions versions = version(changes.get(0));
     for (int i = 1; i < changes.size(); i++) {
       versions = versions.merge(version(changes.get(i)), order);

@@ -28,6 +28,11 @@ public record Landing(
         text(header.apply(UNREADABLE)));
   }
 
+  /** Whether the headers leave the record to be read as any producer's JSON. */
+  boolean isPlain() {
+    return encoding == Encoding.JSON && unreadable == null;
+  }
+
   public Map<String, byte[]> headers() {
     Map<String, byte[]> headers = new LinkedHashMap<>();
     if (file != null) {

@@ -9,6 +9,7 @@ public final class RecordDecoder {
   public static final int MAX_RECORD_BYTES = 8 << 20;
 
   private final RecordReader reader;
+  private final FlatReader flat;
 
   /**
    * Rows follow {@link SchemaInference#withPins} of the given columns.
@@ -16,12 +17,14 @@ public final class RecordDecoder {
    * @param columns the source's data columns, without those of the record's position
    */
   public RecordDecoder(Source source, RowType columns) {
-    reader =
-        new RecordReader(new SourceFields(source, SchemaInference.withPins(source, columns)), null);
+    RowType pinned = SchemaInference.withPins(source, columns);
+    reader = new RecordReader(new SourceFields(source, pinned), null);
+    flat = new FlatReader(source, pinned);
   }
 
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */
   public Decoded decode(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
-    return reader.read(key, value, landing);
+    Object[] values = value != null && landing.isPlain() ? flat.read(value) : null;
+    return values != null ? new Decoded.Row(values) : reader.read(key, value, landing);
   }
 }

@@ -25,10 +25,19 @@ final class Scalar {
   private Encoding encoding = Encoding.JSON;
 
   void load(JsonParser parser, JsonToken token, Encoding recordEncoding) throws IOException {
-    text = parser.getTextCharacters();
-    start = parser.getTextOffset();
-    end = start + parser.getTextLength();
-    quoted = token == JsonToken.VALUE_STRING;
+    load(
+        parser.getTextCharacters(),
+        parser.getTextOffset(),
+        parser.getTextLength(),
+        token == JsonToken.VALUE_STRING,
+        recordEncoding);
+  }
+
+  void load(char[] characters, int from, int length, boolean inQuotes, Encoding recordEncoding) {
+    text = characters;
+    start = from;
+    end = from + length;
+    quoted = inQuotes;
     encoding = recordEncoding;
     trimmedStart = start;
     trimmedEnd = end;

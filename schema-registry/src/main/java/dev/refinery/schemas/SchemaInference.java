@@ -11,10 +11,17 @@ import org.jspecify.annotations.Nullable;
  * reject adds nothing. Each thread needs its own.
  */
 public final class SchemaInference {
+  private static final int RECORDS_PER_SHORT_CUT = 1000;
+
   private final boolean nullable;
   private final SourceFields fields;
   private final Observations observations;
   private final RecordReader reader;
+
+  /** Made from the columns of some earlier moment: what added nothing then adds nothing now. */
+  private @Nullable FlatReader flat;
+
+  private long readInFull;
 
   public SchemaInference(Source source, RowType recorded) {
     nullable = recorded.isNullable();
@@ -39,6 +46,12 @@ public final class SchemaInference {
   }
 
   public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+    if (flat != null && value != null && landing.isPlain() && flat.addsNothing(value)) {
+      return;
+    }
+    if (++readInFull % RECORDS_PER_SHORT_CUT == 0) {
+      flat = new FlatReader(fields.source, columns());
+    }
     Decoded decoded = reader.read(key, value, landing);
     if (value == null) {
       observations.shareKeyEvidence();

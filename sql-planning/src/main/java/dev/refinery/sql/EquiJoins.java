@@ -1,12 +1,13 @@
 package dev.refinery.sql;
 
+import dev.refinery.rows.RowFormat;
 import dev.refinery.sql.join.JoinShape;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Finds the joins of a plan that {@link EquiJoin} can run. Flink runs the others. */
+/** Finds the joins of a plan that our own join can run. Flink runs the others. */
 final class EquiJoins {
   private EquiJoins() {}
 
@@ -20,7 +21,11 @@ final class EquiJoins {
     Map<Integer, JoinShape> joins = new LinkedHashMap<>();
     for (PlanNode node : plan) {
       if (node.kind().equals("join")
-          && !node.json().path("joinSpec").hasNonNull("nonEquiCondition")) {
+          && !node.json().path("joinSpec").hasNonNull("nonEquiCondition")
+          && node.inputs().stream()
+              .allMatch(
+                  input ->
+                      input.kind().equals("exchange") && RowFormat.isCanonical(input.columns()))) {
         JoinShape shape =
             new JoinShape(
                 JoinShape.Type.valueOf(node.json().at("/joinSpec/joinType").asText()),
@@ -31,7 +36,7 @@ final class EquiJoins {
                     .valueStream()
                     .map(f -> !f.asBoolean())
                     .toList());
-        joins.put(node.json().path("id").asInt(), shape);
+        joins.put(node.id(), shape);
       }
     }
     return joins;
@@ -39,9 +44,11 @@ final class EquiJoins {
 
   private static JoinShape.Side side(PlanNode input, List<Integer> keys, UniqueKeys uniqueKeys) {
     if (Set.copyOf(keys).size() == input.width() || uniqueKeys.cover(input, keys)) {
-      return new JoinShape.Side(keys, JoinShape.Rows.ONE);
+      return new JoinShape.Side(input.columns(), keys, JoinShape.Rows.ONE);
     }
     return new JoinShape.Side(
-        keys, uniqueKeys.alwaysDistinct(input) ? JoinShape.Rows.DISTINCT : JoinShape.Rows.ANY);
+        input.columns(),
+        keys,
+        uniqueKeys.alwaysDistinct(input) ? JoinShape.Rows.DISTINCT : JoinShape.Rows.ANY);
   }
 }

@@ -34,6 +34,10 @@ record PlanNode(ObjectNode json, List<PlanNode> inputs) {
     return List.copyOf(nodes.values());
   }
 
+  int id() {
+    return json.path("id").asInt();
+  }
+
   /** Such as {@code group-aggregate}. */
   String kind() {
     return json.path("type").asText().replaceAll("^stream-exec-|_\\d+$", "");

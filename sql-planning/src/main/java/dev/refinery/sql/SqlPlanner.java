@@ -9,6 +9,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.Sql;
 import dev.refinery.sql.functions.ExactAggregate;
+import dev.refinery.sql.join.JoinShape;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -204,14 +205,9 @@ public final class SqlPlanner {
         reads.merge(node.table(), node.columns(), SqlPlanner::union);
       }
     }
-    PlanEdits.apply(plan);
-    return new TablePlan(
-        table,
-        sql,
-        columns,
-        reads,
-        plan.toString(),
-        EquiJoins.of(nodes, new UniqueKeys(session.inputs())));
+    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(session.inputs()));
+    PlanEdits.apply(plan, equiJoins.keySet());
+    return new TablePlan(table, sql, columns, reads, plan.toString(), equiJoins);
   }
 
   private static ObjectNode compile(Table query) {

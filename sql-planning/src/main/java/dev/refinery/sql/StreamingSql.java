@@ -1,14 +1,13 @@
 package dev.refinery.sql;
 
-import dev.refinery.rows.RowFormat;
-import dev.refinery.sql.join.EquiJoin;
+import dev.refinery.sql.join.JoinWiring;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.function.Consumer;
+import java.util.function.BiConsumer;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -18,7 +17,6 @@ import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.transformations.OneInputTransformation;
-import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
 import org.apache.flink.streaming.runtime.partitioner.GlobalPartitioner;
 import org.apache.flink.streaming.runtime.partitioner.RebalancePartitioner;
 import org.apache.flink.table.api.PlanReference;
@@ -34,7 +32,7 @@ public final class StreamingSql {
   private final StreamExecutionEnvironment env;
   private final SqlSession session;
   private final Map<String, DataStream<RowData>> changelogs = new HashMap<>();
-  private final Map<Integer, Consumer<StreamNode>> replacements = new HashMap<>();
+  private final Map<Integer, BiConsumer<StreamGraph, StreamNode>> replacements = new HashMap<>();
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code feed}. */
   public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed feed) {
@@ -76,7 +74,7 @@ public final class StreamingSql {
     StreamGraph graph = env.getStreamGraph();
     for (StreamNode node : graph.getStreamNodes()) {
       if (replacements.containsKey(node.getId())) {
-        replacements.get(node.getId()).accept(node);
+        replacements.get(node.getId()).accept(graph, node);
       }
       for (StreamEdge edge : node.getInEdges()) {
         // Flink rebalances where parallelism changes, which lets a retraction overtake its row.
@@ -96,10 +94,18 @@ public final class StreamingSql {
     step.setUid(table.name() + "/sql/" + counter.getAndIncrement());
     if (step instanceof OneInputTransformation<?, ?> operator) {
       replacement(table.name(), operator)
-          .ifPresent(own -> replacements.put(step.getId(), node -> node.setOperatorFactory(own)));
-    } else if (step instanceof TwoInputTransformation<?, ?, ?> join) {
-      adoptJoin(table, join);
+          .ifPresent(
+              own -> replacements.put(step.getId(), (graph, node) -> node.setOperatorFactory(own)));
     }
+    table
+        .equiJoins()
+        .forEach(
+            (id, shape) -> {
+              if (String.valueOf(step.getDescription()).startsWith("[" + id + "]:Join")) {
+                replacements.put(
+                    step.getId(), (graph, node) -> JoinWiring.replace(graph, node, shape));
+              }
+            });
     step.getInputs().forEach(input -> adopt(table, input, counter));
   }
 
@@ -113,21 +119,6 @@ public final class StreamingSql {
       return Optional.of(SimpleOperatorFactory.of(new EmptyAggregate(columnsOf(step))));
     }
     return Optional.empty();
-  }
-
-  private void adoptJoin(TablePlan table, TwoInputTransformation<?, ?, ?> join) {
-    RowType left = columnsOf(join.getInput1());
-    RowType right = columnsOf(join.getInput2());
-    table
-        .equiJoins()
-        .forEach(
-            (id, shape) -> {
-              if (join.getDescription().startsWith("[" + id + "]:")
-                  && RowFormat.isCanonical(left)
-                  && RowFormat.isCanonical(right)) {
-                replacements.put(join.getId(), node -> EquiJoin.replace(node, shape, left, right));
-              }
-            });
   }
 
   private static RowType columnsOf(Transformation<?> step) {

@@ -48,7 +48,7 @@ record FileUpdates(List<Report.Files> reports) {
     List<Report.Written> changes =
         Lists.newArrayList(Iterables.filter(reports, Report.Written.class));
     // With no reports at all, the snapshot is there for its stamp.
-if (!changes.isEmpty() || reports.isEmpty()) {
+    if (!changes.isEmpty() || reports.isEmpty()) {
       RowDelta delta = delta(change, FileEdit.of(changes));
       if (changes.stream().allMatch(written -> written.retracted() != null)) {
         Retracted.record(

@@ -32,7 +32,7 @@ record AppendedTable(TableName name, Table table) {
   private static final long COMPACTED_ROWS_MAX = 200_000;
 
   /** Merges small files. */
-  void compact() {
+  void compact(CompactionPolicy policy) {
     List<StoredFile> small =
         files(table.newScan()).stream()
             .filter(
@@ -40,7 +40,7 @@ record AppendedTable(TableName name, Table table) {
                     CompactionPolicy.isSmall(file) && file.data().specId() == table.spec().specId())
             .toList();
     List<StoredFile> chosen =
-        CompactionPolicy.TIDY.choose(small, table.spec(), COMPACTED_ROWS_MAX).stream()
+        policy.choose(small, table.spec(), COMPACTED_ROWS_MAX).stream()
             .flatMap(List::stream)
             .toList();
     if (chosen.isEmpty()) {

@@ -5,21 +5,26 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
 
 /**
- * Chooses the files to write again: those that have lost many rows, and small neighbours. A file
- * merges only into one of three times its size, so a row is rewritten a few times in its life.
+ * Chooses the files to write again: the most worn, while a partition has too many deleted rows, and
+ * small neighbours. A file merges only into one of three times its size, so a row is rewritten a
+ * few times in its life.
  */
 public enum CompactionPolicy {
   /** A scan costs little more than one of a compacted copy. */
-  TIDY(0.15, 8),
+  TIDY(0.1, 8),
 
   /** Only keeps a table within bounds. */
-  LENIENT(0.5, 64);
+  LENIENT(0.4, 64);
 
   private static final long SMALL_BYTES = 32L << 20;
+
+  /** A file with no more live rows than this is worn, however sound the others are. */
+  private static final double LIVE_SHARE_MIN = 0.5;
 
   /** Up to here, a file's cost to a reader does not depend on its rows. */
   private static final long SMALLEST_SIZE_ROWS = 500;
@@ -73,11 +78,9 @@ public enum CompactionPolicy {
 
   private <F extends Candidate> List<List<F>> groups(List<F> files) {
     BitSet small = new BitSet();
-    BitSet chosen = new BitSet();
+    BitSet chosen = worn(files);
     for (int i = 0; i < files.size(); i++) {
-      F file = files.get(i);
-      small.set(i, isSmall(file));
-      chosen.set(i, file.liveRows() <= (1 - deletedShareMax) * file.data().recordCount());
+      small.set(i, isSmall(files.get(i)));
     }
     for (int from = small.nextSetBit(0); from >= 0; ) {
       int to = small.nextClearBit(from);
@@ -93,6 +96,36 @@ public enum CompactionPolicy {
       from = chosen.nextSetBit(to);
     }
     return groups;
+  }
+
+  /** The files with the highest shares of deleted rows free the most for what they cost. */
+  private BitSet worn(List<? extends Candidate> files) {
+    double excess = 0;
+    for (Candidate file : files) {
+      excess += excessRows(file);
+    }
+    List<Integer> worstFirst =
+        IntStream.range(0, files.size())
+            .boxed()
+            .sorted(Comparator.comparingDouble(i -> liveShare(files.get(i))))
+            .toList();
+    BitSet worn = new BitSet();
+    for (int i : worstFirst) {
+      Candidate file = files.get(i);
+      if (excess > 0 || liveShare(file) <= LIVE_SHARE_MIN) {
+        worn.set(i);
+        excess -= excessRows(file) + deletedShareMax * file.liveRows();
+      }
+    }
+    return worn;
+  }
+
+  private double excessRows(Candidate file) {
+    return (1 - deletedShareMax) * file.data().recordCount() - file.liveRows();
+  }
+
+  private static double liveShare(Candidate file) {
+    return (double) file.liveRows() / file.data().recordCount();
   }
 
   static boolean isSmall(Candidate file) {

@@ -21,6 +21,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateProperties;
 import org.slf4j.Logger;
@@ -35,6 +36,9 @@ public final class Maintenance {
   private static final String SWEPT = "refinery.swept-at";
   private static final String ORPHANS_SWEPT = "refinery.orphans-swept-at";
   private static final Duration SWEEP_INTERVAL_MAX = Duration.ofMinutes(10);
+
+  /** A job with commits this large has better things to do than to merge their files. */
+  private static final long BUSY_COMMIT_ROWS = 200_000;
 
   /** Sweeps are due this often within the shortest retention. */
   private static final int SWEEPS_PER_RETENTION = 8;
@@ -79,6 +83,9 @@ public final class Maintenance {
   public void afterCommit(List<Report.Files> files) {
     files.forEach(written -> filesSinceCompaction.add(written.table(), written.added().size()));
     filesSinceCompaction.add(plan.log());
+    boolean busy =
+        files.stream().flatMap(Report.Files::files).mapToLong(ContentFile::recordCount).sum()
+            > BUSY_COMMIT_ROWS;
     Stream.concat(
             plan.targets().stream().filter(target -> !target.indexed()).map(Target::name),
             Stream.of(plan.log()))
@@ -91,7 +98,8 @@ public final class Maintenance {
             name -> {
               compacted.add(name);
               filesSinceCompaction.setCount(name, 0);
-              attempt(name, table -> ifOurs(name, table, AppendedTable::compact));
+              CompactionPolicy policy = busy ? CompactionPolicy.LENIENT : CompactionPolicy.TIDY;
+              attempt(name, table -> ifOurs(name, table, ours -> ours.compact(policy)));
             });
   }
 

@@ -1,57 +1,45 @@
 package dev.refinery.lake.write;
 
-import com.google.common.collect.Maps;
+import dev.refinery.lake.parquet.ParquetAppender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.security.SecureRandom;
 import java.util.HexFormat;
-import java.util.Map;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileFormat;
+import org.apache.iceberg.FileMetadata;
+import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.PartitionSpec;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.StructLike;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.deletes.PositionDelete;
 import org.apache.iceberg.deletes.PositionDeleteWriter;
 import org.apache.iceberg.encryption.EncryptedOutputFile;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.flink.sink.FlinkFileWriterFactory;
 import org.apache.iceberg.io.DataWriter;
+import org.apache.iceberg.io.DeleteSchemaUtil;
+import org.apache.iceberg.io.FileAppender;
 import org.apache.iceberg.io.FileWriterFactory;
 import org.roaringbitmap.RoaringBitmap;
 
-/** Names a table's new files, and opens Iceberg's writers on them. */
+/** Names a table's new files, and opens writers on them. */
 final class FileOutputs {
   private static final SecureRandom NAMES = new SecureRandom();
-
-  /**
-   * A table's own properties override these. A large dictionary saves little that compression does
-   * not, and each value's lookup in it misses the processor's cache.
-   */
-  private static final Map<String, String> DEFAULTS =
-      Map.of(
-          TableProperties.PARQUET_COMPRESSION_LEVEL,
-          "1",
-          TableProperties.PARQUET_DICT_SIZE_BYTES,
-          "32768");
+  private static final Schema DELETES = DeleteSchemaUtil.pathPosSchema();
 
   private final Table table;
-  private final FileWriterFactory<RowData> writers;
+  private final RowType columns;
 
   FileOutputs(Table table, RowType columns) {
     this.table = table;
-    writers =
-        new FlinkFileWriterFactory.Builder(table)
-            .dataSchema(table.schema())
-            .dataFlinkType(columns)
-            .dataFileFormat(FileFormat.PARQUET)
-            .deleteFileFormat(FileFormat.PARQUET)
-            .writerProperties(
-                Map.copyOf(Maps.filterKeys(DEFAULTS, key -> !table.properties().containsKey(key))))
-            .build();
+    this.columns = columns;
   }
 
   /** Partition values stay out of paths: they are users' text. */
@@ -61,24 +49,79 @@ final class FileOutputs {
   }
 
   DataWriter<RowData> openData(String location, PartitionSpec spec, StructLike partition) {
-    return writers.newDataWriter(output(location), spec, partition);
+    if (!ParquetAppender.suits(table)) {
+      return icebergsWriters().newDataWriter(encrypted(location), spec, partition);
+    }
+    FileAppender<RowData> appender =
+        open(table.schema(), columns, MetricsConfig.forTable(table), location);
+    return new DataWriter<>(appender, FileFormat.PARQUET, location, spec, partition, null);
   }
 
   /** Writes a delete file for these positions of one data file. */
   DeleteFile writeDeletes(DataFile data, RoaringBitmap positions) {
+    String location = newLocation(TableFiles.DATA, "-deletes");
+    try {
+      return ParquetAppender.suits(table)
+          ? appendDeletes(location, data, positions)
+          : writeDeletesByIceberg(location, data, positions);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Equal bounds of the path tell readers which one data file it applies to. */
+  private DeleteFile appendDeletes(String location, DataFile data, RoaringBitmap positions)
+      throws IOException {
+    FileAppender<RowData> appender =
+        open(
+            DELETES, FlinkSchemaUtil.convert(DELETES), MetricsConfig.forPositionDelete(), location);
+    try (appender) {
+      StringData path = StringData.fromString(data.location());
+      positions.stream()
+          .forEach(position -> appender.add(GenericRowData.of(path, (long) position)));
+    }
+    return FileMetadata.deleteFileBuilder(table.spec())
+        .ofPositionDeletes()
+        .withFormat(FileFormat.PARQUET)
+        .withPath(location)
+        .withPartition(data.partition())
+        .withFileSizeInBytes(appender.length())
+        .withSplitOffsets(appender.splitOffsets())
+        .withMetrics(appender.metrics())
+        .build();
+  }
+
+  private DeleteFile writeDeletesByIceberg(String location, DataFile data, RoaringBitmap positions)
+      throws IOException {
     PositionDeleteWriter<RowData> writer =
-        writers.newPositionDeleteWriter(
-            output(newLocation(TableFiles.DATA, "-deletes")), table.spec(), data.partition());
+        icebergsWriters()
+            .newPositionDeleteWriter(encrypted(location), table.spec(), data.partition());
     try (writer) {
       PositionDelete<RowData> delete = PositionDelete.create();
       positions.stream().forEach(position -> writer.write(delete.set(data.location(), position)));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
     }
     return writer.toDeleteFile();
   }
 
-  private EncryptedOutputFile output(String location) {
+  private FileAppender<RowData> open(
+      Schema schema, RowType rows, MetricsConfig metrics, String location) {
+    try {
+      return new ParquetAppender(schema, rows, metrics, table.io().newOutputFile(location));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private FileWriterFactory<RowData> icebergsWriters() {
+    return new FlinkFileWriterFactory.Builder(table)
+        .dataSchema(table.schema())
+        .dataFlinkType(columns)
+        .dataFileFormat(FileFormat.PARQUET)
+        .deleteFileFormat(FileFormat.PARQUET)
+        .build();
+  }
+
+  private EncryptedOutputFile encrypted(String location) {
     return table.encryption().encrypt(table.io().newOutputFile(location));
   }
 }

@@ -1,6 +1,5 @@
 package dev.refinery.lake.write;
 
-import com.google.common.collect.Iterables;
 import dev.refinery.lake.commit.FileEdit;
 import dev.refinery.lake.maintain.CompactionPolicy;
 import java.io.Serializable;
@@ -51,7 +50,7 @@ record IndexedFile(DataFile data, Roaring64NavigableMap ids, List<Deletes> delet
     List<Deletes> kept = new ArrayList<>(deletes);
     RoaringBitmap positions = more.clone();
     while (!kept.isEmpty()
-        && Iterables.getLast(kept).positions.getCardinality()
+        && kept.get(kept.size() - 1).positions.getCardinality()
             <= Math.max(FEW_POSITIONS, SIZE_STEP * positions.getCardinality())) {
       Deletes absorbed = kept.remove(kept.size() - 1);
       positions.or(absorbed.positions);

@@ -69,12 +69,12 @@ public final class NettingWriter extends TableWriter {
   }
 
   @Override
-  protected void apply(List<Change> changes) throws IOException {
+  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
     List<NetChange> net = NetChange.of(changes, format);
     if (net.isEmpty()) {
       return;
     }
-    IndexEntry stored = index.value();
+    IndexEntry stored = certainlyNew ? null : index.value();
     // Heap state hands out the object that a running checkpoint may be writing.
     IndexEntry entry = stored == null ? new IndexEntry() : stored.copy();
     int rowsBefore = entry.rows();

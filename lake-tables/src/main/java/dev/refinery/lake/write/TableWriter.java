@@ -1,6 +1,6 @@
 package dev.refinery.lake.write;
 
-import com.google.common.collect.Iterables;
+import com.google.common.collect.Streams;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBuffer;
@@ -12,6 +12,7 @@ import java.util.concurrent.Future;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
@@ -38,6 +39,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   private final boolean follow;
   private transient List<Kept> tables;
   private transient ChangeBuffer buffer;
+  private transient SeenKeys seen;
   private transient Compactor.Stage stage;
   private transient Future<?> quietChecks;
   private transient boolean quiet;
@@ -45,6 +47,11 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   /** Unless it is to {@code follow}, the job ends once it has caught up. */
   protected TableWriter(boolean follow) {
     this.follow = follow;
+  }
+
+  @Override
+  public final void initializeState(StateInitializationContext context) {
+    seen = new SeenKeys(!context.isRestored());
   }
 
   @Override
@@ -66,13 +73,14 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
                 new ListStateDescriptor<>(
                     "files of " + target.name(), new JavaSerialized<>(IndexedFiles.Saved.class)));
     IndexedFiles files =
-        new IndexedFiles(target, Iterables.getOnlyElement(state.get(), IndexedFiles.Saved.NOTHING));
+        new IndexedFiles(
+            target, Streams.stream(state.get()).findFirst().orElse(IndexedFiles.Saved.NOTHING));
     tables.add(new Kept(files, new Compactor(target, files), state));
     return files;
   }
 
-  /** Applies some changes of the current key. */
-  protected abstract void apply(List<Change> changes) throws IOException;
+  /** Applies some changes of the current key, which has no state if it is {@code certainlyNew}. */
+  protected abstract void apply(List<Change> changes, boolean certainlyNew) throws IOException;
 
   /** All the input of a commit has been applied; throws if the result must not be committed. */
   protected void checkCommit() throws IOException {}
@@ -104,7 +112,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
     buffer.drain(
         (key, changes) -> {
           setCurrentKey(key);
-          apply(changes);
+          apply(changes, seen.addNew(key));
         });
   }
 

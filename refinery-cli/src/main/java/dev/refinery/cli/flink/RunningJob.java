@@ -1,6 +1,7 @@
 package dev.refinery.cli.flink;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Suppliers;
 import dev.refinery.lake.commit.Committer;
 import java.io.IOException;
 import java.time.Duration;
@@ -8,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.accumulators.AccumulatorHelper;
 import org.apache.flink.runtime.jobmaster.JobResult;
@@ -21,6 +23,8 @@ public final class RunningJob {
   private final MiniCluster cluster;
   private final JobID id;
   private final CompletableFuture<JobResult> result;
+  private final Supplier<Map<String, Long>> accumulators =
+      Suppliers.memoizeWithExpiration(this::readAccumulators, Duration.ofMillis(150));
   private CompletableFuture<String> checkpoint = CompletableFuture.completedFuture("");
 
   RunningJob(MiniCluster cluster, JobID id) {
@@ -41,7 +45,12 @@ public final class RunningJob {
     }
   }
 
+  /** Reading them copies the job's whole graph, and they change only with each heartbeat. */
   public Map<String, Long> accumulators() {
+    return accumulators.get();
+  }
+
+  private Map<String, Long> readAccumulators() {
     Map<String, Long> values = new HashMap<>();
     try {
       AccumulatorHelper.deserializeAndUnwrapAccumulators(

@@ -12,6 +12,9 @@ public final class StateOptions implements RocksDBOptionsFactory {
   /** The manifest grows with every checkpoint and is copied into each; by default up to 1 GB. */
   private static final long MANIFEST_BYTES_MAX = 32L << 10;
 
+  /** Every checkpoint adds a file, and merging them rewrites a level that it then uploads again. */
+  private static final int NEW_FILES_PER_MERGE = 10;
+
   @Override
   public DBOptions createDBOptions(DBOptions options, Collection<AutoCloseable> handles) {
     return options.setMaxManifestFileSize(MANIFEST_BYTES_MAX);
@@ -21,6 +24,9 @@ public final class StateOptions implements RocksDBOptionsFactory {
   public ColumnFamilyOptions createColumnOptions(
       ColumnFamilyOptions options, Collection<AutoCloseable> handles) {
     // Most lookups are of new keys, which a Bloom filter answers without a search of the memtable.
-    return options.setMemtableWholeKeyFiltering(true).setMemtablePrefixBloomSizeRatio(0.02);
+    return options
+        .setMemtableWholeKeyFiltering(true)
+        .setMemtablePrefixBloomSizeRatio(0.02)
+        .setLevel0FileNumCompactionTrigger(NEW_FILES_PER_MERGE);
   }
 }

@@ -2,18 +2,16 @@ package dev.refinery.sql.join;
 
 import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.rows.RowKey;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.state.KeyedStateStore;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 
 /** One input of a join as it runs: the changes that wait, and the rows that are kept. */
 final class JoinInput {
   final boolean left;
   final RowFormat format;
-  final RowKey key;
+
   final KeptRows rows;
   final ChangeBuffer waiting = new ChangeBuffer();
 
@@ -22,17 +20,17 @@ final class JoinInput {
 
   private final int[] nullsNeverMatch;
 
-  JoinInput(JoinShape shape, boolean left, RowType columns, KeyedStateStore store) {
+  JoinInput(JoinShape shape, boolean left, KeyedStateStore store) {
     JoinShape.Side side = left ? shape.left() : shape.right();
     String name = left ? "left" : "right";
     this.left = left;
-    format = new RowFormat(columns);
-    key = RowKey.at(columns, side.keys());
+    format = new RowFormat(side.columns());
+
     rows =
         side.rows() == JoinShape.Rows.ONE
             ? new FewRows(store, name)
             : new ManyRows(store, name, side.rows() == JoinShape.Rows.DISTINCT);
-    nulls = new GenericRowData(columns.getFieldCount());
+    nulls = new GenericRowData(side.columns().getFieldCount());
     nullsNeverMatch =
         IntStream.range(0, side.keys().size())
             .filter(i -> !shape.nullsMatch().get(i))

@@ -1,10 +1,12 @@
 package dev.refinery.sql.join;
 
+import dev.refinery.rows.RowKey;
 import java.io.Serializable;
 import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
- * All that a join on equal columns needs besides its inputs' types.
+ * A join on equal columns.
  *
  * @param nullsMatch for each pair of key columns, whether null equals null
  */
@@ -25,7 +27,11 @@ public record JoinShape(Type type, Side left, Side right, List<Boolean> nullsMat
    *
    * @param keys the positions of its columns that must equal the other's
    */
-  public record Side(List<Integer> keys, Rows rows) implements Serializable {}
+  public record Side(RowType columns, List<Integer> keys, Rows rows) implements Serializable {
+    RowKey key() {
+      return RowKey.at(columns, keys);
+    }
+  }
 
   /** What is known of an input's rows for one key. */
   public enum Rows {
