@@ -5,6 +5,12 @@
   <module name="FileLength">
     <property name="max" value="500"/>
   </module>
+  <!-- This package plugs into Iceberg's Parquet writer, whose own methods take the relocated types. -->
+  <module name="SuppressionSingleFilter">
+    <property name="checks" value="IllegalImport"/>
+    <property name="files" value="lake[\\/]parquet[\\/]"/>
+    <property name="message" value="org\.apache\.iceberg\.shaded\.org\.apache\.parquet\."/>
+  </module>
   <module name="TreeWalker">
     <module name="AvoidStarImport"/>
     <module name="IllegalImport">
