@@ -37,7 +37,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
               return;
             }
             Optional<Decoded.Rejected> rejected =
-                inference.observe(record.key(), record.value(), landing);
+                inference.check(record.key(), record.value(), landing);
             if (refusesBadRecords && rejected.isPresent()) {
               throw new Refusal(
                   "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."

@@ -43,6 +43,11 @@ public record Landing(
         types == null ? null : ByteBuffer.wrap(types));
   }
 
+  /** Whether the headers leave the record to be read as any producer's JSON. */
+  boolean isPlain() {
+    return encoding == Encoding.JSON && unreadable == null && types == null;
+  }
+
   public Map<String, byte[]> headers() {
     Map<String, byte[]> headers = new LinkedHashMap<>();
     if (file != null) {

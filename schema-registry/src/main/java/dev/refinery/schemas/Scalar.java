@@ -29,12 +29,23 @@ final class Scalar {
   /** The type is the one that the record declares for the value. */
   void load(JsonParser parser, Encoding recordEncoding, @Nullable ValueType type)
       throws IOException {
-    written = type;
-    text = parser.getTextCharacters();
-    start = parser.getTextOffset();
-    end = start + parser.getTextLength();
-    quoted = parser.hasToken(JsonToken.VALUE_STRING);
+    load(
+        parser.getTextCharacters(),
+        parser.getTextOffset(),
+        parser.getTextLength(),
+        parser.hasToken(JsonToken.VALUE_STRING));
     encoding = recordEncoding;
+    written = type;
+  }
+
+  /** A value of plain JSON. */
+  void load(char[] characters, int from, int length, boolean inQuotes) {
+    written = null;
+    text = characters;
+    start = from;
+    end = from + length;
+    quoted = inQuotes;
+    encoding = Encoding.JSON;
     trimmedStart = start;
     trimmedEnd = end;
     while (trimmedStart < trimmedEnd && isSpace(text[trimmedStart])) {

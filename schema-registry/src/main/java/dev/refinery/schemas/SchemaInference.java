@@ -14,10 +14,17 @@ import org.jspecify.annotations.Nullable;
  * reject adds nothing. Each thread needs its own.
  */
 public final class SchemaInference {
+  private static final int RECORDS_PER_SHORT_CUT = 1000;
+
   private final boolean nullable;
   private final SourceFields fields;
   private final Observations observations;
   private final RecordReader reader;
+
+  /** Made from the columns of some earlier moment: what added nothing then adds nothing now. */
+  private @Nullable FlatReader flat;
+
+  private long readInFull;
 
   public SchemaInference(Source source, RowType recorded) {
     this(source, recorded, RecordFormat.of(source));
@@ -46,8 +53,18 @@ public final class SchemaInference {
             .toList());
   }
 
-  /** Gives the reject that the record is, as far as the records so far can tell. */
-  public Optional<Decoded.Rejected> observe(
+  public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+    if (flat != null && value != null && landing.isPlain() && flat.addsNothing(value)) {
+      return;
+    }
+    if (++readInFull % RECORDS_PER_SHORT_CUT == 0) {
+      flat = new FlatReader(fields.source, columns());
+    }
+    check(key, value, landing);
+  }
+
+  /** Observes a record, and gives the reject that it is, as far as the records so far can tell. */
+  public Optional<Decoded.Rejected> check(
       byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     Decoded decoded = reader.read(key, value, landing);
     if (reader.wasDelete()) {
