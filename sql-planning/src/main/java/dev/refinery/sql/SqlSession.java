@@ -25,9 +25,15 @@ import org.apache.flink.table.types.logical.RowType;
 final class SqlSession {
   private static final Map<String, String> SETTINGS =
       Map.of(
-          "table.local-time-zone", "UTC",
-          "table.exec.state.ttl", "0",
-          "table.exec.uid.generation", "DISABLED");
+          "table.local-time-zone",
+          "UTC",
+          "table.exec.state.ttl",
+          "0",
+          "table.exec.uid.generation",
+          "DISABLED",
+          // Operators are matched to the plan's nodes by the descriptions that this gives them.
+          "table.exec.simplify-operator-name-enabled",
+          "true");
 
   /** Aggregates gather rows until a barrier or a full batch, so a busy group changes seldom. */
   private static final Map<String, String> STREAMING_SETTINGS =

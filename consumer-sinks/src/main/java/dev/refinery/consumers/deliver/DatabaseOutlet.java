@@ -92,9 +92,13 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
         TableVersion.at(table.source(), version.table(), held.snapshot())
             .filter(old -> old.schema().sameSchema(version.schema()));
     if (sameKey && held.epoch().equals(commit.epoch()) && earlier.isPresent()) {
-      for (List<FileChange> step : TableChanges.between(earlier.get(), version)) {
-        target.apply(version, step);
-      }
+      List<List<FileChange>> steps = TableChanges.between(earlier.get(), version);
+      // A later step may correct the very row that the database refused in an earlier one.
+      target.apply(
+          version,
+          steps.size() > 1
+              ? version.changesSince(earlier.get())
+              : steps.stream().flatMap(List::stream).toList());
     } else {
       target.reload(version, !sameKey);
     }

@@ -100,6 +100,18 @@ abstract class DatabaseContract {
   }
 
   @Test
+  void getsPastARefusedRowOnceALaterCommitCorrectsIt() throws SQLException {
+    Shop.Rows sales = sales().add(1, "a");
+    shop.deliver(database());
+    execute("CREATE UNIQUE INDEX mine ON sales (item)");
+    sales.add(2, "a");
+    assertThatThrownBy(() -> shop.deliver(database())).hasMessageContaining("Cannot deliver");
+    sales.remove(2, "a").add(2, "b");
+    shop.deliver(database());
+    assertThat(query("SELECT item FROM sales")).containsExactlyInAnyOrder("a", "b");
+  }
+
+  @Test
   void reloadsAfterADropOrANewKeyOrNewColumns() throws SQLException {
     Shop.Rows sales = sales().add(1, "a");
     shop.deliver(database());

@@ -15,7 +15,9 @@ import dev.refinery.rows.JavaSerialized;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.TreeSet;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
@@ -98,6 +100,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private Report.Reached stepTo(Commit next) {
     Map<String, Long> snapshots = new TreeMap<>(reached == null ? Map.of() : reached.inputs());
     List<RoutedChange> changes = new ArrayList<>();
+    Set<Long> read = new TreeSet<>();
     for (TableName name : tables) {
       Long at = snapshots.get(name.toString());
       if (!next.has(name)) {
@@ -119,12 +122,14 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
           changes.add(
               new RoutedChange(name, loading ? changes.size() : tables.indexOf(name), file));
         }
+        read.addAll(TableChanges.snapshotsRead(after, at));
         snapshots.put(name.toString(), requireNonNull(after.snapshot()).snapshotId());
       }
     }
     if (changes.stream().mapToLong(routed -> routed.change().file().recordCount()).sum()
         > LONG_STEP_ROWS) {
-      ReadClaims.announce(lake, ownLog, next.id(), snapshots.values());
+      read.addAll(snapshots.values());
+      ReadClaims.announce(lake, ownLog, next.id(), read);
     }
     changes.forEach(change -> output.collect(new StreamRecord<>(change)));
     return new Report.Reached(next.offsets(), next.id(), snapshots);

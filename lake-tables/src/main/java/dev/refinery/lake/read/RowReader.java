@@ -71,7 +71,7 @@ public final class RowReader implements Serializable {
     }
   }
 
-  public BitSet livePositions(FileScanTask file) {
+  private BitSet livePositions(FileScanTask file) {
     BitSet live = new BitSet();
     read(
         file,
@@ -81,7 +81,7 @@ public final class RowReader implements Serializable {
   }
 
   /** Gives the live rows of a file, each with its position there and with a column to spare. */
-  public void readWithPositions(FileScanTask file, ObjIntConsumer<RowData> rows) {
+  private void readWithPositions(FileScanTask file, ObjIntConsumer<RowData> rows) {
     int position = projection.columns().size();
     read(
         file,

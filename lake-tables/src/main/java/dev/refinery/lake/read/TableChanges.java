@@ -20,11 +20,12 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** Finds the cheapest files to read for the rows in which two versions of a table differ. */
 public final class TableChanges {
-  /** With more steps than this to compare, one difference of the two versions is cheaper. */
-  private static final int COMPARED_STEPS_MAX = 32;
+  /** Further behind than this, one difference of the two versions is cheaper. */
+  private static final int SNAPSHOTS_MAX = 64;
 
   private TableChanges() {}
 
@@ -35,22 +36,22 @@ public final class TableChanges {
   public static List<List<FileChange>> between(TableVersion earlier, TableVersion later) {
     long start = requireNonNull(earlier.snapshot()).snapshotId();
     Deque<List<FileChange>> steps = new ArrayDeque<>();
-    int compared = 0;
+
     // The snapshots from `at` to here have left no record of their changes.
     TableVersion unrecordedEnd = later;
     TableVersion at = later;
-    while (requireNonNull(at.snapshot()).snapshotId() != start) {
+    for (int passed = 0; requireNonNull(at.snapshot()).snapshotId() != start; passed++) {
       Snapshot snapshot = requireNonNull(at.snapshot());
       Optional<TableVersion> parent =
           Optional.ofNullable(snapshot.parentId())
               .flatMap(id -> TableVersion.at(later.name(), later.table(), id))
               .filter(version -> version.schema().sameSchema(later.schema()));
-      if (parent.isEmpty() || compared > COMPARED_STEPS_MAX) {
+      if (parent.isEmpty() || passed == SNAPSHOTS_MAX) {
         return List.of(later.changesSince(earlier));
       }
       Optional<List<FileChange>> recorded = recorded(later.table(), snapshot);
       if (recorded.isPresent()) {
-        compared += unrecordedEnd.equals(at) ? 0 : 1;
+
         steps.addFirst(unrecordedEnd.changesSince(at));
         steps.addFirst(recorded.get());
         unrecordedEnd = parent.get();
@@ -59,6 +60,17 @@ public final class TableChanges {
     }
     steps.addFirst(unrecordedEnd.changesSince(earlier));
     return steps.stream().filter(step -> !step.isEmpty()).toList();
+  }
+
+  /** The snapshots whose files those steps may name, besides the earlier one. */
+  static List<Long> snapshotsRead(TableVersion later, @Nullable Long earlier) {
+    long end = requireNonNull(later.snapshot()).snapshotId();
+    return Streams.stream(
+            org.apache.iceberg.util.SnapshotUtil.ancestorsOf(end, later.table()::snapshot))
+        .map(Snapshot::snapshotId)
+        .takeWhile(id -> !id.equals(earlier))
+        .limit(earlier == null ? 1 : SNAPSHOTS_MAX)
+        .toList();
   }
 
   private static Optional<List<FileChange>> recorded(Table table, Snapshot snapshot) {

@@ -32,7 +32,7 @@ public record Target(
   public static final String LANDED_FILES = "files";
 
   public enum Kind {
-    /** Replaced when the job starts over, and its state knows the position of each row. */
+    /** Replaced when the job starts over, and its state knows the id of each row. */
     INDEXED,
     /** Replaced when the job starts over, and only added to from then on. */
     APPENDED,
