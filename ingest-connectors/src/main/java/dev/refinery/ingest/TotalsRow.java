@@ -66,9 +66,10 @@ final class TotalsRow {
         .filter(
             total ->
                 sums[column]
-                    .subtract(total)
-                    .setScale(total.scale(), RoundingMode.HALF_UP)
-                    .equals(total))
+                        .subtract(total)
+                        .setScale(total.scale(), RoundingMode.HALF_UP)
+                        .compareTo(total)
+                    == 0)
         .isPresent();
   }
 

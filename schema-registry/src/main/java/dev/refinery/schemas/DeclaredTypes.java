@@ -48,6 +48,7 @@ public final class DeclaredTypes {
   }
 
   /** A file's records follow one another, so remembering the last header is enough. */
+  @SuppressWarnings("ByteBufferBackingArray") // A header wraps a whole array.
   RowType read(ByteBuffer header) throws Fault {
     if (lastTypes == null || !header.equals(lastHeader)) {
       try (JsonParser parser = json.open(header.array())) {

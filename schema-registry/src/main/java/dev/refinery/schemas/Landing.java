@@ -48,6 +48,8 @@ public record Landing(
     return encoding == Encoding.JSON && unreadable == null && types == null;
   }
 
+  @SuppressWarnings(
+      "ByteBufferBackingArray") // The types wrap a whole array, to compare by content.
   public Map<String, byte[]> headers() {
     Map<String, byte[]> headers = new LinkedHashMap<>();
     if (file != null) {
