@@ -18,4 +18,13 @@ public record Pin(
     boolean required,
     List<String> from,
     List<String> patterns)
-    implements Serializable {}
+    implements Serializable {
+
+  public static final String BASE64 = "base64";
+
+  /** Whether its pattern is for a decimal or a time that Debezium sends without a schema. */
+  public boolean hasDebeziumPattern() {
+    return patterns.contains(BASE64)
+        || (!patterns.isEmpty() && PinnedType.innermost(type) == PinnedType.Simple.TIME);
+  }
+}

@@ -12,6 +12,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -29,12 +30,12 @@ final class PinReader {
           "array(?: ?< ?(.*?) ?>)?|map(?: ?< ?(?:(?:string|text|varchar) ?, ?)?(.*?) ?>)?");
   private static final int NAME_CHARS_MAX = 200;
   private static final List<String> EPOCHS =
-      List.of("epoch_seconds", "epoch_millis", "epoch_micros");
+      List.of("epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos");
   private static final Map<String, PinnedType> TYPES = typesByName();
 
   private PinReader() {}
 
-  static List<Pin> read(List<Setting> entries) {
+  static List<Pin> read(List<Setting> entries, Source.Format format) {
     Names names = new Names();
     List<Pin> pins = new ArrayList<>();
     for (Setting entry : entries) {
@@ -44,19 +45,20 @@ final class PinReader {
       }
       pins.add(
           entry.isMapping()
-              ? longForm(entry)
+              ? longForm(entry, format.isDebezium())
               : new Pin(entry.name(), type(entry), false, List.of(), List.of()));
     }
     return List.copyOf(pins);
   }
 
-  private static Pin longForm(Setting entry) {
+  private static Pin longForm(Setting entry, boolean debezium) {
     Section pin = entry.section("type", "required", "from", "pattern");
     PinnedType type = pin.get("type").map(PinReader::type).orElse(null);
     PinnedType inner = PinnedType.innermost(type);
     boolean numeric =
         inner instanceof PinnedType.Decimal || (inner != null && NUMERIC.contains(inner));
-    boolean temporal = inner != null && TEMPORAL.contains(inner);
+    boolean counted = debezium && inner == Simple.TIME;
+    boolean temporal = counted || (inner != null && TEMPORAL.contains(inner));
     if (pin.get("type").isEmpty() || (type != null && !temporal && !numeric)) {
       pin.forbid("needs the type date, timestamp or instant, or a type of number.", "pattern");
     }
@@ -64,22 +66,30 @@ final class PinReader {
     if (numeric && patterns.size() > 1) {
       pin.forbid("takes one example for a number, in quotes, such as \"1,234.5\".", "pattern");
     }
+    Function<Setting, Optional<String>> spelling =
+        counted
+            ? item -> item.oneOf(EPOCHS)
+            : numeric
+                ? item -> numberPattern(item, debezium && inner instanceof PinnedType.Decimal)
+                : PinReader::pattern;
     return new Pin(
         entry.name(),
         type,
         pin.get("required").flatMap(Setting::flag).orElse(false),
         pin.get("from").map(Setting::texts).orElse(List.of()),
-        patterns.stream()
-            .flatMap(item -> (numeric ? numberPattern(item) : pattern(item)).stream())
-            .toList());
+        patterns.stream().flatMap(item -> spelling.apply(item).stream()).toList());
   }
 
-  private static Optional<String> numberPattern(Setting item) {
+  private static Optional<String> numberPattern(Setting item, boolean mayBeBase64) {
     return item.parsed(
-        Arrays.stream(NumberPattern.values())
-            .map(pattern -> '"' + pattern.example() + '"')
-            .collect(joining(" or ")),
-        text -> NumberPattern.like(text).map(NumberPattern::example));
+        (mayBeBase64 ? Pin.BASE64 + " or " : "")
+            + Arrays.stream(NumberPattern.values())
+                .map(pattern -> '"' + pattern.example() + '"')
+                .collect(joining(" or ")),
+        text ->
+            mayBeBase64 && text.equals(Pin.BASE64)
+                ? Optional.of(text)
+                : NumberPattern.like(text).map(NumberPattern::example));
   }
 
   private static Optional<String> pattern(Setting item) {

@@ -18,5 +18,8 @@ public final class PositionColumns {
   public static final List<String> ALL =
       List.of(PARTITION, OFFSET, TIMESTAMP, FILE, ROW, MAX_TIMESTAMP);
 
+  /** Follows the others in a Debezium source's table: when the connector read the change. */
+  public static final String DEBEZIUM_TIME = "_debezium_time";
+
   private PositionColumns() {}
 }

@@ -41,6 +41,10 @@ public record Source(
     public boolean needsRegistry() {
       return this == AVRO || this == DEBEZIUM_AVRO;
     }
+
+    public boolean isDebezium() {
+      return this == DEBEZIUM_JSON || this == DEBEZIUM_AVRO;
+    }
   }
 
   /** How long the topic and the raw table keep a record; null leaves each to its default. */

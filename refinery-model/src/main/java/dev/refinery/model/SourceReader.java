@@ -29,6 +29,14 @@ final class SourceReader {
             "partition_by",
             "retain");
 
+    Source.Format format =
+        source
+            .get("format")
+            .flatMap(value -> value.choice(Source.Format.class))
+            .orElse(
+                source.get("postgres").isEmpty()
+                    ? Source.Format.JSON
+                    : Source.Format.DEBEZIUM_JSON);
     List<String> key = source.columns("key");
     PostgresInput postgres =
         source
@@ -54,16 +62,13 @@ final class SourceReader {
             .flatMap(topic -> topic(topic, project))
             .orElse(Source.defaultTopic(project, entry.name())),
         source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
-        source
-            .get("format")
-            .flatMap(value -> value.choice(Source.Format.class))
-            .orElse(postgres == null ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON),
+        format,
         source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
         postgres,
         key,
         source.text("order_by").orElse(null),
         source.get("delete_when").flatMap(Setting::sql).orElse(null),
-        PinReader.read(source.entries("columns")),
+        PinReader.read(source.entries("columns"), format),
         source.entries("expect").stream().flatMap(rule -> rule(rule).stream()).toList(),
         source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
         PartitionReader.read(source),

@@ -75,9 +75,16 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
     boolean rawIsBehind =
         last.filter(commit -> commit.offsets().of(source.name()).records() > archived.records())
             .isPresent();
+    // An event's warning depends on what was stored before it, so it cannot be applied twice.
+    boolean torn =
+        source.hasEvents()
+            && tables.values().stream()
+                .flatMap(table -> Stamp.newest(table.table()).stream())
+                .anyMatch(stamp -> stamp.commit() > last.map(Commit::id).orElse(0L));
     if (ExpiredRecords.of(raw.table()).isEmpty()) {
       boolean trusted =
           intact
+              && !torn
               && tables.values().stream().allMatch(table -> source.isDefinitionOf(table.table()));
       if (rebuild
           || last.isEmpty()
@@ -109,6 +116,9 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
             .map(Stamp::offsets)
             .reduce(Offsets.NONE, Offsets::max)
             .min(end);
+    if (torn) {
+      tables.replaceAll((kind, table) -> TableVersion.asOf(lake, table.name(), last));
+    }
     List<Part> parts = new ArrayList<>();
     tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
     parts.addAll(parts(Kind.RAW, raw, RawLayer.filesBetween(raw, from, archived)));
@@ -161,6 +171,10 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
     int offset = stored.getFieldIndex(PositionColumns.OFFSET);
     Predicate<RowData> early =
         row -> row.getLong(offset) < from.next(source.name(), row.getInt(partition));
+    if (source.hasEvents() && (part.kind() == Kind.ROWS || part.kind() == Kind.TOMBSTONES)) {
+      Function<RowData, RowData> event = RowEvents.fromStored(stored, source);
+      return row -> sinks.rows().accept(event.apply(row));
+    }
     return switch (part.kind()) {
       case RAW -> only(early.negate(), sinks.raw());
       case ROWS -> {

@@ -138,10 +138,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   }
 
   private void refine(RowData record, Landing landing) {
-    RowData row = refiner.refine(record, landing);
-    if (row != null && plan.waiting() == null) {
-      emit(row);
-    }
+    refiner.refine(record, landing, this::emit);
   }
 
   private void emit(RowData row) {

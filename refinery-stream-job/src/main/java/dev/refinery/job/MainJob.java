@@ -107,7 +107,9 @@ public final class MainJob {
       } else if (source.source().keyed()) {
         Layout tombstones =
             new Layout(
-                Tombstones.columns(source), List.of(), SourcePlan.definitions(List.of(source)));
+                source.hasEvents() ? RowEvents.columns(source) : Tombstones.columns(source),
+                List.of(),
+                SourcePlan.definitions(List.of(source)));
         // In this order: after a crash between the two, a deleted key must be in at least one.
         targets.add(
             Target.indexed(lake, TableName.tombstones(project, source.name()), tombstones, false));
@@ -148,16 +150,15 @@ public final class MainJob {
       SingleOutputStreamOperator<RowData> rows = intake(env, kafka, source);
       reports.add(rows.getSideOutput(Report.TAG));
       if (source.waiting() == null) {
-        Target target = job.target(TableName.pure(project, source.name()));
-        SingleOutputStreamOperator<RowData> written =
-            source.source().keyed()
-                ? NewestPerKey.attach(
-                    rows,
-                    source,
-                    target,
-                    job.target(TableName.tombstones(project, source.name())),
-                    job.follow())
-                : AppendWriter.attach(rows, target);
+        SingleOutputStreamOperator<RowData> written = write(rows, source);
+        if (source.hasEvents()) {
+          reports.add(
+              AppendWriter.attach(
+                      written.getSideOutput(EventWriter.WARNINGS),
+                      job.target(TableName.rejects(project)))
+                  .uid(source.name() + "/warnings")
+                  .getSideOutput(Report.TAG));
+        }
         reports.add(written.getSideOutput(Report.TAG));
         sql.provide(source.name(), written);
       }
@@ -171,6 +172,18 @@ public final class MainJob {
     }
     Committer.attach(reports, job.commits(), AfterCommit.NOTHING);
     return sql.graph();
+  }
+
+  private SingleOutputStreamOperator<RowData> write(DataStream<RowData> rows, SourcePlan source) {
+    Target table = job.target(TableName.pure(plan.project(), source.name()));
+    if (!source.source().keyed()) {
+      return AppendWriter.attach(rows, table);
+    }
+    Target tombstones = job.target(TableName.tombstones(plan.project(), source.name()));
+    boolean hasBacklog = !backlogs.getOrDefault(source.name(), Backlog.NONE).parts().isEmpty();
+    return source.hasEvents()
+        ? EventWriter.attach(rows, source, table, tombstones, hasBacklog, job.follow())
+        : NewestPerKey.attach(rows, source, table, tombstones, job.follow());
   }
 
   private SingleOutputStreamOperator<RowData> intake(
@@ -187,7 +200,7 @@ public final class MainJob {
             goal.of(source.name()),
             backlogs.getOrDefault(source.name(), Backlog.NONE));
     return Ticks.attach(env, source.name())
-        .transform("Take in " + source.name(), InternalTypeInfo.of(source.columns()), intake)
+        .transform("Take in " + source.name(), InternalTypeInfo.of(source.refinedColumns()), intake)
         .uid(source.name() + "/intake");
   }
 }

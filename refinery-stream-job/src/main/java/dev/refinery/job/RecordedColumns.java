@@ -59,6 +59,7 @@ public record RecordedColumns(RowType columns, boolean complete) {
     List<RowType.RowField> fields =
         FlinkSchemaUtil.convert(table.schema()).getFields().stream()
             .filter(field -> !PositionColumns.ALL.contains(field.getName()))
+            .filter(field -> !field.getName().equals(PositionColumns.DEBEZIUM_TIME))
             .toList();
     JsonNode before = Json.read(requireNonNull(table.properties().get(PINS)), JsonNode.class);
     JsonNode now = pins(source);

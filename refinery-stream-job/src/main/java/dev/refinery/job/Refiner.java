@@ -1,16 +1,21 @@
 package dev.refinery.job;
 
+import com.google.common.base.Suppliers;
 import com.google.common.base.Throwables;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Rule;
+import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RecordFormat;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
@@ -34,6 +39,7 @@ final class Refiner {
   private final SourcePlan plan;
   private final RawSchemas schemas;
   private final RecordDecoder decoder;
+  private final Supplier<RowKey> key;
   private final java.util.function.Consumer<RowData> rejects;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
@@ -41,35 +47,84 @@ final class Refiner {
     this.plan = plan;
     this.rejects = rejects;
     this.schemas = schemas;
+    key = Suppliers.memoize(plan::key);
     decoder =
         new RecordDecoder(
             plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
   }
 
-  /** The record's row, whose kind says whether it is a delete; null when it is rejected. */
-  @Nullable RowData refine(RowData raw, Landing landing) {
+  /**
+   * Gives the record's rows, of {@link SourcePlan#refinedColumns}: none if it is rejected, and two
+   * if it changes a key. A row's kind says whether it is a delete.
+   */
+  void refine(RowData raw, Landing landing, java.util.function.Consumer<RowData> rows) {
     schemas.select(raw);
     Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
-    if (decoded instanceof Decoded.Row values) {
-      RowData row = RawRecords.withPosition(values.values(), raw);
-      return plan.waiting() != null || passes(row, raw) ? row : null;
-    } else if (decoded instanceof Decoded.Tombstone key) {
-      RowData row = RawRecords.withPosition(key.values(), raw);
-      row.setRowKind(TOMBSTONE);
-      return row;
-    } else if (decoded instanceof Decoded.Rejected rejected) {
+    if (decoded instanceof Decoded.Rejected rejected) {
       note(raw, rejected.rule(), "reject", rejected.message());
-      return null;
+    } else if (decoded instanceof Decoded.Outgrown outgrown) {
+      throw new PlanOutdated("source " + plan.name() + ": " + outgrown.reason());
+    } else if (plan.waiting() == null) {
+      apply(decoded, raw, rows);
     }
-    throw new PlanOutdated("source " + plan.name() + ": " + ((Decoded.Outgrown) decoded).reason());
   }
 
-  /** A rejected record has one reject, for the first rule that rejects it, and no warnings. */
-  private boolean passes(RowData row, RowData raw) {
+  private void apply(Decoded decoded, RowData raw, java.util.function.Consumer<RowData> rows) {
+    if (decoded instanceof Decoded.Row values) {
+      RowData row = RawRecords.withPosition(values.values(), raw);
+      if (passes(row, raw, List.of())) {
+        rows.accept(row);
+      }
+    } else if (decoded instanceof Decoded.Tombstone delete) {
+      RowData row = RawRecords.withPosition(delete.values(), raw);
+      row.setRowKind(TOMBSTONE);
+      rows.accept(row);
+    } else if (decoded instanceof Decoded.Change change) {
+      applyChange(change, raw, rows);
+    } else if (decoded instanceof Decoded.Truncate truncate) {
+      Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
+      rows.accept(
+          RowEvents.toRow(
+              RowEvent.Kind.TRUNCATE,
+              RowEvents.tableRow(nulls, raw, truncate.micros()),
+              List.of()));
+    }
+  }
+
+  private void applyChange(
+      Decoded.Change change, RowData raw, java.util.function.Consumer<RowData> rows) {
+    GenericRowData after =
+        change.after() == null
+            ? null
+            : RowEvents.tableRow(change.after().values(), raw, change.micros());
+    if (after != null && !passes(after, raw, change.unavailable())) {
+      return;
+    }
+    if (change.delete() != null) {
+      GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.micros());
+      if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
+        rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
+      }
+    }
+    if (after != null && plan.hasEvents()) {
+      rows.accept(RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
+    } else if (after != null) {
+      if (!change.unavailable().isEmpty()) {
+        note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(change.unavailable()));
+      }
+      rows.accept(after);
+    }
+  }
+
+  /**
+   * A rejected record has one reject, for the first rule that rejects it, and no warnings. A
+   * condition on a value that is unavailable cannot be judged here.
+   */
+  private boolean passes(RowData row, RowData raw, List<String> unavailable) {
     Map<String, String> warnings = new LinkedHashMap<>(0);
     for (SourcePlan.CompiledRule compiled : plan.rules()) {
       Rule rule = compiled.rule();
-      String failure = failure(compiled, row);
+      String failure = compiled.check().readsAny(unavailable) ? null : failure(compiled, row);
       if (failure == null) {
         continue;
       }
@@ -83,7 +138,9 @@ final class Refiner {
       }
     }
     try {
-      if (plan.deleteWhen() != null && Boolean.TRUE.equals(plan.deleteWhen().test(row))) {
+      if (plan.deleteWhen() != null
+          && !plan.deleteWhen().readsAny(unavailable)
+          && Boolean.TRUE.equals(plan.deleteWhen().test(row))) {
         row.setRowKind(DELETE);
       }
     } catch (RuntimeException e) {

@@ -58,7 +58,7 @@ public record SourcePlan(
   public record CompiledRule(Rule rule, RowCheck check) implements Serializable {}
 
   static SourcePlan of(Source source, RowType dataColumns, SqlPlanner planner) {
-    RowType columns = RawRecords.withPosition(dataColumns.getFields());
+    RowType columns = columns(source, dataColumns);
     List<Waiting> waits = new ArrayList<>();
     Stream.of(
             source.key().stream(),
@@ -99,7 +99,26 @@ public record SourcePlan(
   }
 
   public RowType columns() {
-    return RawRecords.withPosition(dataColumns.getFields());
+    return columns(source, dataColumns);
+  }
+
+  private static RowType columns(Source source, RowType dataColumns) {
+    List<RowType.RowField> fields =
+        new ArrayList<>(RawRecords.withPosition(dataColumns.getFields()).getFields());
+    if (source.format().isDebezium()) {
+      fields.add(new RowType.RowField(PositionColumns.DEBEZIUM_TIME, RawRecords.INSTANT));
+    }
+    return new RowType(false, fields);
+  }
+
+  /** Whether its records become {@link RowEvent}s, which can depend on each other. */
+  boolean hasEvents() {
+    return source.format().isDebezium() && source.keyed() && waiting == null;
+  }
+
+  /** Of the rows that {@link Refiner} gives. */
+  RowType refinedColumns() {
+    return hasEvents() ? RowEvents.columns(this) : columns();
   }
 
   public RowKey key() {
@@ -129,6 +148,10 @@ public record SourcePlan(
     return Stream.concat(source.key().stream(), Stream.ofNullable(source.orderBy()))
         .map(name -> path(name).column())
         .collect(Collectors.toSet());
+  }
+
+  Set<String> keyColumns() {
+    return source.key().stream().map(name -> path(name).column()).collect(Collectors.toSet());
   }
 
   Layout layout() {

@@ -19,6 +19,7 @@ import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
+import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -31,6 +32,7 @@ import org.apache.flink.util.Collector;
 import org.apache.flink.util.OutputTag;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A source's table and its rejects, worked out in batch from the raw layer. It shares decoding with
@@ -49,6 +51,7 @@ public final class SourceTwin {
   private final Function<TableName, TableVersion> stored;
   private final ExpiredRecords expired;
   private final SingleOutputStreamOperator<RowData> refined;
+  private final @Nullable SingleOutputStreamOperator<RowData> settled;
 
   public SourceTwin(
       StreamExecutionEnvironment env,
@@ -65,21 +68,35 @@ public final class SourceTwin {
     refined =
         scan(raw)
             .filter(new Expired(expired, raw.columns(), false))
-            .process(new Refine(plan, raw.table()), InternalTypeInfo.of(plan.columns()));
+            .process(new Refine(plan, raw.table()), InternalTypeInfo.of(plan.refinedColumns()));
+    settled = plan.hasEvents() ? EventTwin.attach(withTrustedEvents(), plan) : null;
   }
 
   public DataStream<RowData> rejects() {
     DataStream<RowData> rejects = refined.getSideOutput(REJECTS);
     if (expired.isEmpty()) {
-      return rejects;
+      return settled == null ? rejects : rejects.union(settled.getSideOutput(EventWriter.WARNINGS));
     }
     String name = plan.name();
+    if (settled != null) {
+      // Whether a value was stored can depend on a record that has expired.
+      rejects =
+          rejects.union(
+              scan(stored.apply(TableName.rejects(project)))
+                  .filter(new Expired(expired, REJECT_COLUMNS, false))
+                  .filter(
+                      row -> row.getString(0).toString().equals(name) && EventRules.isWarning(row))
+                  .map(row -> row, InternalTypeInfo.of(REJECT_COLUMNS)));
+    }
     return rejects.union(
         trusted(TableName.rejects(project))
             .filter(row -> row.getString(0).toString().equals(name)));
   }
 
   public DataStream<RowData> rows() {
+    if (settled != null) {
+      return settled;
+    }
     DataStream<RowData> versions =
         expired.isEmpty() ? refined : refined.union(trusted(TableName.pure(project, plan.name())));
     if (!plan.source().keyed()) {
@@ -97,6 +114,23 @@ public final class SourceTwin {
         .fullWindowPartition()
         .mapPartition(new PickWinner(plan))
         .returns(refined.getType());
+  }
+
+  private DataStream<RowData> withTrustedEvents() {
+    DataStream<RowData> events = refined;
+    if (!expired.isEmpty()) {
+      for (TableName name :
+          List.of(
+              TableName.pure(project, plan.name()), TableName.tombstones(project, plan.name()))) {
+        TableVersion table = stored.apply(name);
+        events =
+            events.union(
+                scan(table)
+                    .filter(new Expired(expired, table.columns(), true))
+                    .map(new StoredEvents(table.columns(), plan), refined.getType()));
+      }
+    }
+    return events;
   }
 
   private DataStream<RowData> trusted(TableName name) {
@@ -148,6 +182,29 @@ public final class SourceTwin {
     }
   }
 
+  private static final class StoredEvents extends RichMapFunction<RowData, RowData> {
+    private static final long serialVersionUID = 1L;
+
+    private final RowType stored;
+    private final SourcePlan plan;
+    private transient Function<RowData, RowData> events;
+
+    StoredEvents(RowType stored, SourcePlan plan) {
+      this.stored = stored;
+      this.plan = plan;
+    }
+
+    @Override
+    public void open(OpenContext context) {
+      events = RowEvents.fromStored(stored, plan);
+    }
+
+    @Override
+    public RowData map(RowData row) {
+      return events.apply(row);
+    }
+  }
+
   private static final class Refine extends ProcessFunction<RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
@@ -169,10 +226,7 @@ public final class SourceTwin {
 
     @Override
     public void processElement(RowData raw, Context context, Collector<RowData> out) {
-      RowData row = refiner.refine(raw, RawRecords.landing(raw));
-      if (row != null) {
-        out.collect(row);
-      }
+      refiner.refine(raw, RawRecords.landing(raw), out::collect);
       rejects.forEach(reject -> context.output(REJECTS, reject));
       rejects.clear();
     }

@@ -50,7 +50,10 @@ final class ColumnNames {
   /** The field's name, with a suffix if no table could hold it as it is. */
   static String usable(String name, boolean topLevel) {
     String folded = fold(name);
-    boolean reserved = ICEBERG_RESERVED.contains(folded) || PositionColumns.ALL.contains(folded);
+    boolean reserved =
+        ICEBERG_RESERVED.contains(folded)
+            || PositionColumns.ALL.contains(folded)
+            || folded.equals(PositionColumns.DEBEZIUM_TIME);
     return name.isBlank() || folded.endsWith(ELEMENT) || (topLevel && reserved)
         ? name + SUFFIX
         : name;

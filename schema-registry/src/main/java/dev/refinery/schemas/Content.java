@@ -1,5 +1,9 @@
 package dev.refinery.schemas;
 
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
 /** What a record says, once its format has been taken off. */
 public sealed interface Content {
   /** A whole row. */
@@ -10,6 +14,27 @@ public sealed interface Content {
 
   /** A delete whose Kafka key is a JSON object, or the text of a key's only column. */
   record Tombstone() implements Content {}
+
+  /**
+   * A change to a database's row.
+   *
+   * @param after null for a delete
+   * @param unavailable the fields that {@code after} leaves out, as their values were not sent
+   * @param delete a {@link Delete} or a {@link Tombstone}, if the row leaves its key
+   * @param micros when the connector read the change
+   */
+  record Change(
+      @Nullable Document after,
+      List<String> unavailable,
+      @Nullable Content delete,
+      @Nullable Long micros)
+      implements Content {}
+
+  /** All earlier rows are gone. With its schema, it declares the table's columns. */
+  record Truncate(@Nullable RowType columns, @Nullable Long micros) implements Content {}
+
+  /** A record that is about no row, such as a heartbeat. */
+  record Nothing() implements Content {}
 
   /** A record that the format cannot read. The rule is one of {@link Decoded.Rejected}'s. */
   record Rejected(String rule, String message) implements Content {}

@@ -1,5 +1,8 @@
 package dev.refinery.schemas;
 
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
 /** What became of one record. */
 // The caller takes each array over; a list would cost a copy for every record.
 @SuppressWarnings("ArrayRecordComponent")
@@ -9,6 +12,25 @@ public sealed interface Decoded {
 
   /** A delete: like a row, with only the key's columns set. */
   record Tombstone(Object[] values) implements Decoded {}
+
+  /**
+   * A change to a database's row: a new version, a delete, or both if its key may have changed.
+   *
+   * @param unavailable the columns that are null in {@code after}, as their values were not sent
+   * @param micros when the connector read the change
+   */
+  record Change(
+      @Nullable Row after,
+      List<String> unavailable,
+      @Nullable Tombstone delete,
+      @Nullable Long micros)
+      implements Decoded {}
+
+  /** All earlier rows are gone. */
+  record Truncate(@Nullable Long micros) implements Decoded {}
+
+  /** A record that is about no row, such as a heartbeat. */
+  record Nothing() implements Decoded {}
 
   /**
    * A record that inference cannot make fit.

@@ -12,7 +12,7 @@ final class Moment {
   static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
   private static final long EARLIEST = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;
-  private static final long TOO_LATE = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
+  static final long TOO_LATE = LocalDate.of(10_000, 1, 1).toEpochDay() * MICROS_PER_DAY;
   private static final int DATE_LENGTH = "2031-03-04".length();
   private static final int MINUTES_LENGTH = "2031-03-04T05:06".length();
   private static final int MAX_OFFSET_HOURS = 18;

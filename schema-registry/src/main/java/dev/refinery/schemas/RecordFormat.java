@@ -1,6 +1,5 @@
 package dev.refinery.schemas;
 
-import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import org.jspecify.annotations.Nullable;
 
@@ -21,9 +20,8 @@ public interface RecordFormat {
     return switch (source.format()) {
       case JSON -> new JsonFormat();
       case AVRO -> new AvroFormat(source, schemas);
-      default ->
-          throw RefineryException.invalid(
-              source.place(), "source " + source.name() + " has a format that cannot be read.");
+      case DEBEZIUM_JSON -> new DebeziumFormat(source, null);
+      case DEBEZIUM_AVRO -> new DebeziumFormat(source, new ConnectAvro(source, schemas));
     };
   }
 }

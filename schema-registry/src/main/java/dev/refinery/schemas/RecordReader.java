@@ -11,6 +11,7 @@ import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
@@ -42,6 +43,7 @@ final class RecordReader {
   private byte[] document = {};
   private Encoding encoding = Encoding.JSON;
   private boolean keyOnly;
+  private List<String> unavailable = List.of();
   private long recordSerial;
   private int names;
   private int openArrays;
@@ -56,17 +58,26 @@ final class RecordReader {
 
   Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     keyOnly = false;
-    try {
-      String unreadable = landing.unreadable();
-      if (unreadable != null) {
-        throw new Fault(Fault.Rule.MALFORMED, unreadable);
-      }
+    String unreadable = landing.unreadable();
+    return unreadable == null
+        ? read(format.open(key, value, landing), key, landing)
+        : new Fault(Fault.Rule.MALFORMED, unreadable).rejected();
+  }
 
-      Content content = format.open(key, value, landing);
+  private Decoded read(Content content, byte @Nullable [] key, Landing landing) {
+    try {
       if (content instanceof Content.Row row) {
         return readDocument(row.document());
       } else if (content instanceof Content.Rejected rejected) {
         return new Decoded.Rejected(rejected.rule(), rejected.message());
+      } else if (content instanceof Content.Change change) {
+        return readChange(change, key, landing);
+      } else if (content instanceof Content.Truncate truncate) {
+        begin(document, Encoding.JSON);
+        declarations.apply(truncate.columns(), false);
+        return Objects.requireNonNullElse(growth.finish(), new Decoded.Truncate(truncate.micros()));
+      } else if (content instanceof Content.Nothing) {
+        return new Decoded.Nothing();
       }
       keyOnly = true;
       requireKeyOfOwnFields();
@@ -79,6 +90,34 @@ final class RecordReader {
     } catch (IOException failure) {
       return JsonDocuments.faultOf(failure).rejected();
     }
+  }
+
+  private Decoded readChange(Content.Change change, byte @Nullable [] key, Landing landing)
+      throws IOException, Fault {
+    if (change.after() == null) {
+      Decoded delete = read(Objects.requireNonNull(change.delete()), key, landing);
+      return delete instanceof Decoded.Tombstone found
+          ? new Decoded.Change(null, List.of(), found, change.micros())
+          : delete;
+    }
+    unavailable = change.unavailable();
+    Decoded after = readDocument(change.after());
+    List<String> columns = new ArrayList<>(0);
+    for (String name : unavailable) {
+      columns.add(fields.named(fields.root, name).name);
+    }
+    // An old key that is rejected has never had a row.
+    Decoded old =
+        change.delete() == null || after instanceof Decoded.Rejected
+            ? null
+            : read(change.delete(), key, landing);
+    if (!(after instanceof Decoded.Row row)) {
+      return after;
+    }
+    return old instanceof Decoded.Outgrown
+        ? old
+        : new Decoded.Change(
+            row, columns, old instanceof Decoded.Tombstone found ? found : null, change.micros());
   }
 
   /** Whether the last record was a delete that carries only its key. */
@@ -330,7 +369,12 @@ final class RecordReader {
     }
   }
 
-  private static void requireFields(Field parent, long object) throws Fault {
+  private void requireFields(Field parent, long object) throws Fault {
+    if (parent.parent == null) {
+      for (String name : unavailable) {
+        fields.named(parent, name).filledIn = object;
+      }
+    }
     for (Field.Requirement required : parent.requirements) {
       if (required.step().filledIn != object && required.literal().filledIn != object) {
         throw new Fault(

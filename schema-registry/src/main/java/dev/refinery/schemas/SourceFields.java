@@ -133,7 +133,7 @@ final class SourceFields {
       if (!values.typePinned) {
         pinType(pin, values, map.value());
       }
-    } else if (!pin.patterns().isEmpty()) {
+    } else if (!pin.patterns().isEmpty() && !pin.hasDebeziumPattern()) {
       field.numberPattern = NumberPattern.like(pin.patterns().get(0)).orElse(null);
       field.patterns = field.numberPattern == null ? new TimePatterns(pin, source.place()) : null;
     }

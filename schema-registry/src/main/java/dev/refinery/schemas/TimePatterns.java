@@ -64,6 +64,7 @@ final class TimePatterns {
         case "epoch_seconds" -> epoch(6);
         case "epoch_millis" -> epoch(3);
         case "epoch_micros" -> epoch(0);
+        case "epoch_nanos" -> epoch(-3);
         default -> calendar(pattern);
       };
     } catch (IllegalArgumentException | DateTimeException e) {

@@ -137,7 +137,7 @@ final class TestSource {
     return new Landing(null, null, encoding, null);
   }
 
-  private static String describe(LogicalType type) {
+  static String describe(LogicalType type) {
     if (type instanceof RowType row) {
       return row.getFields().stream()
           .map(field -> field.getName() + " " + describe(field.getType()))
@@ -151,7 +151,7 @@ final class TestSource {
         : ValueType.of(type).toString();
   }
 
-  private static String show(Object value, LogicalType type) {
+  static String show(Object value, LogicalType type) {
     if (value instanceof GenericRowData row) {
       return IntStream.range(0, row.getArity())
           .mapToObj(i -> show(row.getField(i), type.getChildren().get(i)))

@@ -3,7 +3,9 @@ package dev.refinery.sql;
 import com.google.common.base.Throwables;
 import java.io.Serializable;
 import java.lang.invoke.MethodHandle;
+import java.util.Collections;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.SpecializedFunction.ExpressionEvaluator;
@@ -15,11 +17,18 @@ public final class RowCheck implements Serializable {
 
   private final ExpressionEvaluator evaluator;
   private final RowData.FieldGetter[] arguments;
+  private final Set<String> columns;
   private transient @Nullable MethodHandle handle;
 
-  RowCheck(ExpressionEvaluator evaluator, List<RowData.FieldGetter> arguments) {
+  RowCheck(
+      ExpressionEvaluator evaluator, List<RowData.FieldGetter> arguments, Set<String> columns) {
+    this.columns = columns;
     this.evaluator = evaluator;
     this.arguments = arguments.toArray(RowData.FieldGetter[]::new);
+  }
+
+  public boolean readsAny(List<String> names) {
+    return !names.isEmpty() && !Collections.disjoint(columns, names);
   }
 
   /** TRUE, FALSE or, for unknown, null. Throws what the expression throws, as a bad CAST does. */

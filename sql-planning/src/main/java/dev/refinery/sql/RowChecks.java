@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Collectors;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -40,7 +41,8 @@ final class RowChecks {
     return new RowCheck(
         compiler.createEvaluator(
             "(" + condition + "\n)", DataTypes.BOOLEAN(), fields.toArray(DataTypes.Field[]::new)),
-        getters);
+        getters,
+        fields.stream().map(DataTypes.Field::getName).collect(Collectors.toSet()));
   }
 
   /** A function that keeps the compiler which it is shown. */

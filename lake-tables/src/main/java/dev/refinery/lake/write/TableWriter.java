@@ -50,7 +50,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public final void initializeState(StateInitializationContext context) {
+  public void initializeState(StateInitializationContext context) throws Exception {
     seen = new SeenKeys(!context.isRestored());
   }
 
@@ -83,7 +83,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   protected abstract void apply(List<Change> changes, boolean certainlyNew) throws IOException;
 
   /** All the input of a commit has been applied; throws if the result must not be committed. */
-  protected void checkCommit() throws IOException {}
+  protected void checkCommit() throws Exception {}
 
   /** The key is set when changes leave the buffer. */
   @Override
@@ -92,7 +92,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public final void processElement(StreamRecord<Change> element) throws Exception {
+  public void processElement(StreamRecord<Change> element) throws Exception {
     quiet = false;
     buffer.add(element.getValue());
     if (buffer.isFull()) {
@@ -108,7 +108,8 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
     quiet = true;
   }
 
-  private void drain() throws Exception {
+  /** Applies the changes that have been gathered. */
+  protected final void drain() throws Exception {
     buffer.drain(
         (key, changes) -> {
           setCurrentKey(key);

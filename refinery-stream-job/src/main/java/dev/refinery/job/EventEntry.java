@@ -1,0 +1,49 @@
+package dev.refinery.job;
+
+import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.Varints;
+import java.io.IOException;
+import java.util.LinkedHashMap;
+import java.util.Map;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+
+/**
+ * The state of a key of a Debezium source.
+ *
+ * @param row the id of its row in the source's table
+ * @param events each with its id in the tombstones table
+ */
+record EventEntry(long row, Map<Packed, Long> events) {
+  static final EventEntry EMPTY = new EventEntry(KeyEntry.NONE, Map.of());
+  static final OpaqueType<EventEntry> TYPE = new Format();
+
+  private static final class Format extends OpaqueType<EventEntry> {
+    private static final long serialVersionUID = 1L;
+
+    Format() {
+      super(EventEntry.class);
+    }
+
+    @Override
+    public void write(EventEntry entry, DataOutputView out) throws IOException {
+      Varints.write(entry.row - KeyEntry.NONE, out);
+      Varints.write(entry.events.size(), out);
+      for (Map.Entry<Packed, Long> event : entry.events.entrySet()) {
+        Packed.TYPE.write(event.getKey(), out);
+        Varints.write(event.getValue() - KeyEntry.NONE, out);
+      }
+    }
+
+    @Override
+    public EventEntry read(DataInputView in) throws IOException {
+      long row = Varints.read(in) + KeyEntry.NONE;
+      Map<Packed, Long> events = new LinkedHashMap<>();
+      for (long count = Varints.read(in); count > 0; count--) {
+        events.put(Packed.TYPE.read(in), Varints.read(in) + KeyEntry.NONE);
+      }
+      return new EventEntry(row, events);
+    }
+  }
+}

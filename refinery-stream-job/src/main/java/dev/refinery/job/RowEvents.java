@@ -1,0 +1,135 @@
+package dev.refinery.job;
+
+import dev.refinery.rows.RowShape;
+import java.io.Serializable;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.ArrayType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The rows that stand for {@link RowEvent}s: a source's columns, and two more. They travel from the
+ * intake to the writer, and a Debezium source's tombstones table has those that may yet matter.
+ */
+final class RowEvents implements Serializable {
+  private static final long serialVersionUID = 1L;
+
+  private static final List<RowType.RowField> EXTRA =
+      List.of(
+          new RowType.RowField("_debezium_event", VarCharType.STRING_TYPE),
+          new RowType.RowField("_debezium_unavailable", new ArrayType(VarCharType.STRING_TYPE)));
+
+  private final int firstPosition;
+  private final int width;
+  private final List<String> dataColumns;
+  private final Set<String> ordering;
+  private final Set<String> keyColumns;
+
+  RowEvents(SourcePlan plan) {
+    dataColumns = plan.dataColumns().getFieldNames();
+    firstPosition = dataColumns.size();
+    width = plan.columns().getFieldCount();
+    ordering = plan.orderingColumns();
+    keyColumns = plan.keyColumns();
+  }
+
+  static RowType columns(SourcePlan plan) {
+    return new RowType(
+        false, Stream.concat(plan.columns().getFields().stream(), EXTRA.stream()).toList());
+  }
+
+  /** A row of the source's table. */
+  static GenericRowData tableRow(Object[] values, RowData raw, @Nullable Long micros) {
+    GenericRowData placed = RawRecords.withPosition(values, raw);
+    GenericRowData row = copy(placed, placed.getArity() + 1);
+    if (micros != null) {
+      row.setField(
+          placed.getArity(),
+          TimestampData.fromEpochMillis(micros / 1000, (int) (micros % 1000) * 1000));
+    }
+    return row;
+  }
+
+  /** From a row of the source's table. */
+  static GenericRowData toRow(RowEvent.Kind kind, GenericRowData row, List<String> unavailable) {
+    GenericRowData event = copy(row, row.getArity() + EXTRA.size());
+    event.setField(row.getArity(), StringData.fromString(kind.name().toLowerCase(Locale.ROOT)));
+    event.setField(
+        row.getArity() + 1,
+        new GenericArrayData(unavailable.stream().map(StringData::fromString).toArray()));
+    return event;
+  }
+
+  /** Turns the rows of a source's table, or of its tombstones table, back into events. */
+  static Function<RowData, RowData> fromStored(RowType stored, SourcePlan plan) {
+    boolean areEvents = stored.getFieldIndex(EXTRA.get(0).getName()) >= 0;
+    Function<RowData, GenericRowData> widen =
+        RowShape.converter(stored, areEvents ? columns(plan) : plan.columns());
+    return row -> {
+      GenericRowData wide = widen.apply(row);
+      GenericRowData event = areEvents ? wide : toRow(RowEvent.Kind.ROW, wide, List.of());
+      event.setRowKind(EventWriter.STORED);
+      return event;
+    };
+  }
+
+  RowEvent.Kind kindOf(RowData row) {
+    return RowEvent.Kind.valueOf(row.getString(width).toString().toUpperCase(Locale.ROOT));
+  }
+
+  /** The event keeps the row, so the row must not be one that is reused. */
+  RowEvent read(GenericRowData row) {
+    ArrayData names = row.getArray(width + 1);
+    TimestampData time = (TimestampData) row.getField(width - 1);
+    return new RowEvent(
+        kindOf(row),
+        row,
+        KeyVersions.Position.of(row, firstPosition),
+        time == null
+            ? Long.MAX_VALUE
+            : time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000,
+        IntStream.range(0, names.size()).mapToObj(i -> names.getString(i).toString()).toList());
+  }
+
+  /** The event with no more of its data than its key and, if it still counts, its order_by. */
+  RowEvent spent(RowEvent event, boolean keepsOrder) {
+    GenericRowData row = tableRow(event);
+    for (int i = 0; i < firstPosition; i++) {
+      if (!(keepsOrder ? ordering : keyColumns).contains(dataColumns.get(i))) {
+        row.setField(i, null);
+      }
+    }
+    RowEvent.Kind kind = event.isDelete() ? RowEvent.Kind.SPENT_DELETE : RowEvent.Kind.SPENT_ROW;
+    return read(toRow(kind, row, List.of()));
+  }
+
+  /** A new row of the source's table. */
+  GenericRowData tableRow(RowEvent event) {
+    return copy(event.row(), width);
+  }
+
+  /** Negative for a field that has never had a value. */
+  int indexOf(String column) {
+    return dataColumns.indexOf(column);
+  }
+
+  private static GenericRowData copy(GenericRowData row, int arity) {
+    GenericRowData copy = new GenericRowData(arity);
+    for (int i = 0; i < Math.min(arity, row.getArity()); i++) {
+      copy.setField(i, row.getField(i));
+    }
+    return copy;
+  }
+}

@@ -1,0 +1,156 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.math.LongMath;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.JsonTree.Digits;
+import dev.refinery.schemas.JsonTree.Members;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.NullType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Debezium's change events. */
+final class DebeziumFormat implements RecordFormat {
+  private static final Set<String> HEARTBEAT = Set.of("ts_ms", "ts_us", "ts_ns");
+  private static final Pattern OBJECT_START = Pattern.compile("\\s*\\{\\s*\"");
+
+  private final Source source;
+  private final DebeziumRows rows;
+  private final ConnectJson values = new ConnectJson();
+  private final ConnectJson keys = new ConnectJson();
+  private final @Nullable ConnectAvro avro;
+
+  DebeziumFormat(Source source, @Nullable ConnectAvro avro) {
+    this.source = source;
+    this.avro = avro;
+    rows = new DebeziumRows(source);
+  }
+
+  @Override
+  public Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+    try {
+      Payload event = value == null ? new Payload(null, null) : value(value, landing);
+      if (event.tree() == null) {
+        return new Content.Change(null, List.of(), deleteOf(key), null);
+      }
+      return change(event, key);
+    } catch (Fault fault) {
+      return fault.asContent();
+    }
+  }
+
+  private Payload value(byte[] value, Landing landing) throws Fault {
+    // The rows of landed files are JSON, as in any source.
+    return avro == null || (landing.file() != null && !WireFormat.isFramed(value))
+        ? values.read(value)
+        : avro.read(WriterSchemas.Part.VALUE, value);
+  }
+
+  private Content change(Payload event, byte @Nullable [] key) throws Fault {
+    Object op = event.field("op").tree();
+    if (op == null) {
+      if (event.tree() instanceof Members fields
+          && fields.get("ts_ms") != null
+          && HEARTBEAT.containsAll(fields.names())) {
+        return new Content.Nothing();
+      }
+      throw malformed(
+          "it has no op. For rows that are already unwrapped, use format: json or avro");
+    }
+    String operation = op instanceof String text ? text : "";
+    Payload before = event.field("before");
+    Members oldKey = rows.keyOf(before.tree());
+    return switch (operation) {
+      case "c", "r", "u" -> upsert(event, oldKey);
+      case "d" -> new Content.Change(null, List.of(), deleteOf(oldKey, before, key), time(event));
+      case "t" -> {
+        requireKey("a truncate");
+        yield new Content.Truncate(
+            event.field("after").declared() instanceof RowType columns ? columns : null,
+            time(event));
+      }
+      case "m" -> new Content.Nothing();
+      default -> throw malformed("its op is none of c, r, u, d, t and m");
+    };
+  }
+
+  private Content upsert(Payload event, Members oldKey) throws Fault {
+    Payload after = event.field("after");
+    if (!(after.tree() instanceof Members row)) {
+      throw malformed("its after is not an object with the row's columns");
+    }
+    List<String> unavailable = new ArrayList<>(0);
+    Document document = rows.restate(row, after.declared(), unavailable::add);
+    boolean moves = !oldKey.names().isEmpty() && !oldKey.equals(rows.keyOf(row));
+    return new Content.Change(
+        document,
+        unavailable,
+        moves ? delete(oldKey, event.field("before").declared()) : null,
+        time(event));
+  }
+
+  private Content deleteOf(Members oldKey, Payload before, byte @Nullable [] key) throws Fault {
+    requireKey("a delete");
+    if (!oldKey.names().isEmpty()) {
+      return delete(oldKey, before.declared());
+    } else if (key == null) {
+      throw new Fault(
+          Fault.Rule.NULL_KEY,
+          "this delete has no Kafka key, and its before lacks " + String.join(", ", source.key()));
+    }
+    return deleteOf(key);
+  }
+
+  private Content deleteOf(byte @Nullable [] key) throws Fault {
+    Payload payload;
+    if (key != null && avro != null && WireFormat.isFramed(key)) {
+      payload = avro.read(WriterSchemas.Part.KEY, key);
+    } else if (key != null && OBJECT_START.matcher(new String(key, UTF_8)).lookingAt()) {
+      payload = keys.read(key);
+    } else {
+      return new Content.Tombstone();
+    }
+    if (payload.tree() instanceof Members fields) {
+      return delete(rows.keyOf(fields), payload.declared());
+    } else if (source.key().size() != 1) {
+      return new Content.Tombstone();
+    }
+    String column = source.key().get(0);
+    Members named = new Members(Collections.singletonMap(column, payload.tree()));
+    return delete(named, payload.declared() == null ? null : new NullType());
+  }
+
+  private Content delete(Members key, @Nullable LogicalType declared) throws Fault {
+    return new Content.Delete(rows.restate(key, declared, unavailable -> {}));
+  }
+
+  private void requireKey(String what) throws Fault {
+    if (!source.keyed()) {
+      throw new Fault(
+          Fault.Rule.TOMBSTONE,
+          "this is %s, but source %s has no `key`, so it is append-only"
+              .formatted(what, source.name()));
+    }
+  }
+
+  /** Not the database's time: a whole transaction shares that, and snapshots may say 1970. */
+  private static @Nullable Long time(Payload event) {
+    Long micros = event.field("ts_us").tree() instanceof Digits time ? time.toLong() : null;
+    Long millis = event.field("ts_ms").tree() instanceof Digits time ? time.toLong() : null;
+    if (micros == null && millis != null) {
+      micros = LongMath.saturatedMultiply(millis, 1000);
+    }
+    return micros != null && micros > 0 && micros < Moment.TOO_LATE ? micros : null;
+  }
+
+  private static Fault malformed(String cause) {
+    return new Fault(Fault.Rule.MALFORMED, "not a Debezium change event: " + cause);
+  }
+}

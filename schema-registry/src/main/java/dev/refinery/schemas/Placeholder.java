@@ -1,0 +1,70 @@
+package dev.refinery.schemas;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.primitives.Bytes;
+import dev.refinery.schemas.JsonTree.Digits;
+import dev.refinery.schemas.JsonTree.Members;
+import java.util.Base64;
+import java.util.List;
+import java.util.Set;
+import java.util.UUID;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** What Debezium sends for a value that the database's log leaves out, in each type's form. */
+final class Placeholder {
+  private static final String TEXT = "__debezium_unavailable_value";
+  private static final byte[] BYTES = TEXT.getBytes(UTF_8);
+
+  /** As text, as bytes, as a UUID, and as an hstore in JSON. */
+  private static final Set<String> SPELLINGS =
+      Set.of(
+          TEXT,
+          Base64.getEncoder().encodeToString(BYTES),
+          UUID.nameUUIDFromBytes(BYTES).toString(),
+          "{\"" + TEXT + "\":\"" + TEXT + "\"}");
+
+  private static final int SPELLING_LENGTH_MAX = 100;
+
+  /** An array of numbers has one for each byte, and so has one of dates or times. */
+  private static final List<Digits> NUMBERS =
+      Bytes.asList(BYTES).stream().map(each -> new Digits(each.toString())).toList();
+
+  private static final Set<Object> TIMES =
+      ConnectTimes.BY_NAME.values().stream()
+          .map(type -> type.array().spelling().apply(NUMBERS))
+          .collect(Collectors.toSet());
+
+  private Placeholder() {}
+
+  static boolean is(@Nullable Object value) {
+    if (value instanceof String text) {
+      return text.length() <= SPELLING_LENGTH_MAX && SPELLINGS.contains(text);
+    } else if (value instanceof Members map) {
+      return map.names().size() == 1 && TEXT.equals(map.get(TEXT));
+    } else if (value instanceof List<?> list && list.size() == BYTES.length) {
+      return TIMES.contains(list)
+          || IntStream.range(0, BYTES.length).allMatch(i -> spells(list.get(i), i));
+    }
+    return value instanceof List<?> list && list.size() == 1 && is(list.get(0));
+  }
+
+  private static boolean spells(@Nullable Object element, int index) {
+    String number = NUMBERS.get(index).text();
+    if (element instanceof String text) {
+      // A decimal without its schema has lost its point.
+      Digits unscaled = ConnectType.fromBase64(text, 0);
+      return isPadded(text, number + ".")
+          || text.equals(number)
+          || (unscaled != null && isPadded(unscaled.text(), number));
+    }
+    return element instanceof Digits digits
+        && (digits.text().equals(number) || isPadded(digits.text(), number + "."));
+  }
+
+  private static boolean isPadded(String text, String start) {
+    return text.startsWith(start) && text.chars().skip(start.length()).allMatch(c -> c == '0');
+  }
+}
