@@ -107,11 +107,51 @@ class RegistryTest {
     shop.assertRows("audit.rejects");
   }
 
+  @Test
+  void debeziumsKeysAndValuesAreRebuiltWithoutTheRegistry() throws Exception {
+    shop.flink("state.backend.type", "hashmap")
+        .define("sources: {items: {key: [id], format: debezium-avro}}");
+    register(
+        """
+        {'type':'record','name':'Envelope','fields':[{'name':'op','type':'string'},
+          {'name':'after','type':['null',{'type':'record','name':'Value','fields':[
+            {'name':'id','type':'int'},
+            {'name':'due','type':{'type':'int','connect.name':'io.debezium.time.Date'}},
+            {'name':'note','type':'string'}]}]}]}
+        """);
+    register("{'type':'record','name':'Key','fields':[{'name':'id','type':'int'}]}");
+    shop.broker()
+        .send(
+            List.of(
+                change("c", 1, 1, "truncated"),
+                new ProducerRecord<>(shop.topic(), "\0\0\0\0\1\2t\0"),
+                change("c", 2, 1, "kept"),
+                change("u", 2, 2, "__debezium_unavailable_value"),
+                change("c", 3, 1, "deleted"),
+                new ProducerRecord<>(shop.topic(), "\0\0\0\0\2\6", null)));
+    shop.run();
+    shop.assertRows("items", "2 1970-01-03 kept");
+
+    registry.close();
+    shop.call("rebuild").succeeded();
+    shop.assertRows("items", "2 1970-01-03 kept");
+    shop.assertRows("audit.rejects");
+  }
+
+  private ProducerRecord<String, String> change(String op, int id, int due, String note) {
+    String value =
+        "\0\0\0\0\1\2%s\2%c%c%c%s".formatted(op, 2 * id, 2 * due, 2 * note.length(), note);
+    return new ProducerRecord<>(shop.topic(), value);
+  }
+
   private void register(String first, String second) throws Exception {
-    String schema =
+    register(
         "{'type':'record','name':'Item','fields':[{'name':'%s','type':'long'},{'name':'%s','type':'long'}]}"
-            .formatted(first, second)
-            .replace('\'', '"');
+            .formatted(first, second));
+  }
+
+  private void register(String singleQuoted) throws Exception {
+    String schema = singleQuoted.replace('\'', '"');
     HttpRequest request =
         HttpRequest.newBuilder(URI.create(registry.url() + "/subjects/items/versions"))
             .header("Content-Type", "application/json")

@@ -180,6 +180,9 @@ class ProjectReaderTest {
           {columns: {a: map<array<strng>>}}      | Did you mean "string"?
           {columns: {a: {type: int, pattern: x}}} | must be "1,234.5" or
           {files: {path: a, format: xml, skip: 1}} | is for CSV, and the format is xml
+          {columns: {a: {type: 'decimal(9,2)', pattern: base64}}} | must be "1,234.5" or
+          {format: debezium-json, columns: {a: {type: 'decimal(9,2)', pattern: x}}} | must be base64 or
+          {format: debezium-json, columns: {a: {type: time, pattern: HH}}} | epoch_micros
           {partition_by: 'bucket(0, a)'}         | cannot partition by
           {topic: ${T}}                          | put "${NAME}" in quotes
           """)

@@ -16,7 +16,10 @@ import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.Base64;
 import java.util.List;
+import java.util.Random;
 import java.util.UUID;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.avro.Schema;
 import org.apache.flink.table.data.GenericRowData;
@@ -224,6 +227,50 @@ class DebeziumFormatTest {
     assertThat(again.declared()).isSameAs(first.declared());
     assertThat(Stream.of(first, other, again).map(event -> event.field("after").field("v").tree()))
         .isEqualTo(Stream.of("0.01", "0.001", "0.02").map(JsonTree.Digits::new).toList());
+  }
+
+  @Test
+  void aDamagedEventIsReadOrRejectedButNeverOutgrownOrThrown() {
+    String fields =
+        decimal(12, 2)
+            + ",{'type':'array','field':'w','items':{'type':'int64','name':'io.debezium.time.MicroTime'}}"
+            + ",{'type':'struct','field':'x','name':'io.debezium.data.VariableScaleDecimal'}";
+    String payload =
+        "{'op':'u','ts_us':1,'before':{'id':2},'after':{'id':1,'v':'AeJA','w':[1],'x':{'scale':1,'value':'AQ=='}}}";
+    List<String> others =
+        List.of(
+            "null",
+            "''",
+            "' '",
+            "'d'",
+            "'t'",
+            "'ID'",
+            "'map'",
+            "'struct'",
+            "[]",
+            "{}",
+            "[{}]",
+            "true",
+            "1.5",
+            "-9223372036854775808",
+            "2147483647",
+            "'-2147483648'",
+            "1e999999999",
+            "'\\ud800'");
+    Pattern token = Pattern.compile("'[^']*'|[0-9]+");
+    for (int seed = 0; seed < 3000; seed++) {
+      Random random = new Random(seed);
+      String event =
+          token
+              .matcher(random.nextBoolean() ? wrapped(fields, payload) : payload)
+              .replaceAll(
+                  found ->
+                      Matcher.quoteReplacement(
+                          random.nextInt(25) == 0
+                              ? others.get(random.nextInt(others.size()))
+                              : found.group()));
+      assertThat(anew(event)).as("seed %d: %s", seed, event).doesNotStartWith("Outgrown");
+    }
   }
 
   @Test
