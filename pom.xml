@@ -24,6 +24,7 @@
     <module>consumer-sinks</module>
     <module>local-stack</module>
     <module>refinery-cli</module>
+    <module>examples/contacts/functions</module>
   </modules>
 
   <properties>

@@ -15,6 +15,7 @@ import dev.refinery.lake.read.CommitReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.NettingWriter;
 import dev.refinery.lake.write.Target;
+import dev.refinery.sql.Feed;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
@@ -90,7 +91,11 @@ public final class ConsumerJob {
         new StreamingSql(
             env,
             project,
-            (namespace, table, columns) -> reader.changes(TableName.pure(project, table), columns));
+            plan.functions(),
+            (namespace, table, columns) -> {
+              TableName name = TableName.pure(project, table);
+              return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
+            });
     List<DataStream<Report>> reports = new ArrayList<>(List.of(reader.reports()));
     for (TablePlan table : plan.tables().ready()) {
       SingleOutputStreamOperator<RowData> written =

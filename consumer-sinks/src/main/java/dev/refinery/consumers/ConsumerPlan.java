@@ -6,42 +6,71 @@ import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
+import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** A consumer's tables, checked and compiled against the pure tables. */
-public record ConsumerPlan(Project project, Consumer consumer, PlannedTables tables) {
+public record ConsumerPlan(
+    Project project, Consumer consumer, UserFunctions functions, PlannedTables tables) {
 
-  /** Plans a consumer. It changes nothing. */
+  /**
+   * Plans a consumer. It changes nothing.
+   *
+   * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
+   */
   public static ConsumerPlan of(
-      Project project, Consumer consumer, List<Input> pure, List<Waiting> waiting) {
-    SqlPlanner planner = new SqlPlanner(project.name());
+      Project project,
+      Consumer consumer,
+      UserFunctions functions,
+      List<Input> pure,
+      List<Waiting> waiting,
+      Function<TableName, Optional<String>> fixedColumns) {
+    SqlPlanner planner =
+        new SqlPlanner(
+            project.name(),
+            functions,
+            table ->
+                fixedColumns.apply(TableName.ofConsumer(project.name(), consumer.name(), table)));
     // Even an append-only table takes its rows back when phase 1 starts over.
     pure.forEach(input -> planner.declare(input.retractable()));
     waiting.forEach(planner::declare);
     PlannedTables tables = planner.plan(consumer.tables());
     tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
-    ConsumerPlan plan = new ConsumerPlan(project, consumer, tables);
+    ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.
     plan.delivery();
     return plan;
   }
 
   static Layout layout(TablePlan table) {
-    return new Layout(table.columns(), table.definition().partitionBy(), Map.of());
+    return new Layout(
+        table.columns(),
+        table.definition().partitionBy(),
+        Map.of(FixedColumns.PROPERTY, table.fixed().toJson()));
   }
 
   public String name() {
     return consumer.name();
+  }
+
+  /** All that tells two plans of one consumer apart. */
+  public List<String> fingerprints() {
+    return tables.ready().stream()
+        .map(table -> table.fingerprint() + table.fixed().toJson())
+        .toList();
   }
 
   public TableName log() {

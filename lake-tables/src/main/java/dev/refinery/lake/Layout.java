@@ -1,6 +1,5 @@
 package dev.refinery.lake;
 
-import com.google.common.collect.Lists;
 import dev.refinery.model.PartitionField;
 import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
@@ -21,12 +20,9 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
-import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Term;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.types.Types;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The shape that a job wants a table to have.
@@ -101,19 +97,16 @@ public record Layout(
    */
   public void applyTo(Transaction transaction) {
     Schema wanted = schema();
-    Schema current = transaction.table().schema();
-    List<String> dropped =
-        current.columns().stream()
-            .filter(column -> !sameType(column, wanted.asStruct().field(column.name())))
-            .map(Types.NestedField::name)
-            .toList();
-    dropPartitionFields(transaction, wanted, dropped);
-    if (!dropped.isEmpty() || !names(current).equals(columns.getFieldNames())) {
-      replaceColumns(transaction, wanted, dropped);
-    }
+    SchemaEdit edit = new SchemaEdit(transaction.table().schema(), wanted);
+    dropPartitionFields(transaction, wanted, edit.dropped());
+    edit.applyTo(transaction);
     addPartitionFields(transaction, wanted);
-    if (!transaction.table().properties().entrySet().containsAll(properties.entrySet())) {
-      UpdateProperties update = transaction.updateProperties();
+    setProperties(transaction.table());
+  }
+
+  public void setProperties(Table table) {
+    if (!table.properties().entrySet().containsAll(properties.entrySet())) {
+      UpdateProperties update = table.updateProperties();
       properties.forEach(update::set);
       update.commit();
     }
@@ -135,24 +128,6 @@ public record Layout(
       UpdatePartitionSpec update = transaction.updateSpec();
       names.forEach(update::removeField);
       update.commit();
-    }
-  }
-
-  /** A column of another type gets a new field id: every row is about to be written again. */
-  private void replaceColumns(Transaction transaction, Schema wanted, List<String> dropped) {
-    List<String> present = names(transaction.table().schema());
-    UpdateSchema update = transaction.updateSchema();
-    dropped.forEach(update::deleteColumn);
-    for (Types.NestedField column : wanted.columns()) {
-      if (!present.contains(column.name()) || dropped.contains(column.name())) {
-        update.addColumn(null, column.name(), column.type());
-      }
-    }
-    update.commit();
-    if (!names(transaction.table().schema()).equals(columns.getFieldNames())) {
-      UpdateSchema order = transaction.updateSchema();
-      Lists.reverse(columns.getFieldNames()).forEach(order::moveFirst);
-      order.commit();
     }
   }
 
@@ -202,15 +177,5 @@ public record Layout(
     return spec.fields().stream()
         .map(field -> field.transform() + " " + spec.schema().findColumnName(field.sourceId()))
         .toList();
-  }
-
-  private static List<String> names(Schema schema) {
-    return schema.columns().stream().map(Types.NestedField::name).toList();
-  }
-
-  /** Compares as Flink types, which carry no field ids. */
-  private static boolean sameType(Types.NestedField column, Types.@Nullable NestedField other) {
-    return other != null
-        && FlinkSchemaUtil.convert(column.type()).equals(FlinkSchemaUtil.convert(other.type()));
   }
 }

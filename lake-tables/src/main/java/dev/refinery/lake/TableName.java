@@ -27,6 +27,10 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "tombstones_" + source);
   }
 
+  public static TableName schemaChanges(String project) {
+    return audit(project, "schema_changes");
+  }
+
   public static TableName gaps(String project) {
     return audit(project, "gaps");
   }

@@ -11,6 +11,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
 import dev.refinery.sql.BatchSql;
+import dev.refinery.sql.UserFunctions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -45,13 +46,18 @@ final class QueryCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Workspace workspace = project.open(terminal, "query");
-    try (Lake lake = workspace.openLake()) {
+    try (Lake lake = workspace.openLake();
+        UserFunctions functions = UserFunctions.load(workspace.project())) {
       List<TableVersion> tables = committedTables(workspace.project(), lake);
       if (tables.isEmpty()) {
         throw RefineryException.failed("The project has no tables yet. Start with: refinery run");
       }
       BatchSql.Query query =
-          BatchJobs.sql(FlinkSettings.batchEnvironment(workspace), workspace.project(), tables)
+          BatchJobs.sql(
+                  FlinkSettings.batchEnvironment(workspace, functions),
+                  workspace.project(),
+                  functions,
+                  tables)
               .query(sql);
       ResultPrinter printer = format.printer(query.columns(), terminal.out());
       Function<RowData, List<@Nullable Object>> toJava = RowValues.converter(query.columns());

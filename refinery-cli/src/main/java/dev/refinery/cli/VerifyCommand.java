@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import dev.refinery.cli.verify.Verdict;
 import dev.refinery.cli.verify.Verifier;
 import dev.refinery.lake.Lake;
+import dev.refinery.sql.UserFunctions;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -23,8 +24,9 @@ final class VerifyCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Workspace workspace = project.open(terminal, "verify");
-    try (Lake lake = workspace.openLake()) {
-      List<Verdict> verdicts = new Verifier(workspace, lake).verify();
+    try (Lake lake = workspace.openLake();
+        UserFunctions functions = UserFunctions.load(workspace.project())) {
+      List<Verdict> verdicts = new Verifier(workspace, functions, lake).verify();
       for (Verdict verdict : verdicts) {
         terminal.out().println((verdict.agrees() ? "ok      " : "DIFFERS ") + verdict.text());
       }

@@ -14,6 +14,7 @@ public record Project(
     List<Source> sources,
     List<DerivedTable> tables,
     List<Consumer> consumers,
+    List<UserFunction> functions,
     Housekeeping housekeeping,
     Map<String, Profile> profiles) {
 
@@ -25,6 +26,7 @@ public record Project(
         sources.stream().map(change).toList(),
         tables,
         consumers,
+        functions,
         housekeeping,
         profiles);
   }

@@ -35,7 +35,14 @@ public final class ProjectReader {
             problems);
     Section file =
         root.section(
-            "name", "commit_every", "sources", "tables", "consumers", "retain", "profiles");
+            "name",
+            "commit_every",
+            "sources",
+            "tables",
+            "consumers",
+            "functions",
+            "retain",
+            "profiles");
     String name = file.require("name").flatMap(ProjectReader::name).orElse("");
     List<Setting> sources = file.entries("sources");
     if (sources.isEmpty()) {
@@ -53,6 +60,7 @@ public final class ProjectReader {
                 .toList(),
             new TableReader(home, "tables").read(file.entries("tables"), pureTables),
             new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
+            functions(file.entries("functions")),
             file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
             chosenProfile(file.get("profiles").orElse(root), file.entries("profiles"), profile));
     problems.throwIfAny();
@@ -75,6 +83,19 @@ public final class ProjectReader {
   private static Optional<String> name(Setting setting) {
     return setting.parsed(
         Names.RULE, text -> Optional.of(text).filter(Names.VALID.asMatchPredicate()));
+  }
+
+  private static List<UserFunction> functions(List<Setting> entries) {
+    Names names = new Names();
+    return entries.stream()
+        .filter(names::declare)
+        .flatMap(
+            entry ->
+                entry
+                    .text()
+                    .map(type -> new UserFunction(entry.name(), entry.place(), type))
+                    .stream())
+        .toList();
   }
 
   private static Housekeeping housekeeping(Setting setting) {

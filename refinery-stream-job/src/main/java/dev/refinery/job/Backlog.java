@@ -90,7 +90,7 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
           || last.isEmpty()
           || !trusted
           || rawIsBehind
-          || !rows.columns().getFields().equals(source.columns().getFields())) {
+          || !AddedColumns.leaveThePastAlone(rows, source)) {
         return everything(raw);
       }
     } else if (rebuild || !source.isDefinitionOf(rows.table())) {

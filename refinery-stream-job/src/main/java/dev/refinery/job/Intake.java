@@ -1,10 +1,14 @@
 package dev.refinery.job;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.ImmutableList;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicReader;
 import dev.refinery.job.kafka.TopicShare;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.Target;
@@ -40,6 +44,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   private final Offsets start;
   private final Offsets goal;
   private final Backlog backlog;
+  private final AddedColumns addedColumns;
 
   private transient ListState<PartitionOffset> state;
   private transient TopicShare topic;
@@ -50,6 +55,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   private transient Refiner refiner;
   private transient IntakeProgress progress;
   private transient boolean replayed;
+  private transient boolean fromFirstRecord;
   private transient boolean moved;
   private transient boolean caughtUp;
 
@@ -60,7 +66,8 @@ final class Intake extends AbstractStreamOperator<RowData>
       Target rejectsTable,
       Offsets start,
       Offsets goal,
-      Backlog backlog) {
+      Backlog backlog,
+      AddedColumns addedColumns) {
     this.kafka = kafka;
     this.plan = plan;
     this.rawTable = rawTable;
@@ -68,6 +75,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     this.start = start;
     this.goal = goal;
     this.backlog = backlog;
+    this.addedColumns = addedColumns;
   }
 
   @Override
@@ -79,6 +87,7 @@ final class Intake extends AbstractStreamOperator<RowData>
                 new ListStateDescriptor<>("offsets", new JavaSerialized<>(PartitionOffset.class)));
     replayed = context.isRestored();
     moved = !context.isRestored();
+    fromFirstRecord = !context.isRestored() && backlog.from().records() == 0;
     Offsets offsets = start.max(new Offsets(ImmutableList.copyOf(state.get())));
     topic = new TopicShare(kafka, plan.source(), offsets, getRuntimeContext().getTaskInfo());
     raw = new AppendedFiles(rawTable);
@@ -117,8 +126,17 @@ final class Intake extends AbstractStreamOperator<RowData>
             RawRecords.toRow(record, landing, offset, maxTimestamp),
             plan.source().format(),
             registry);
+    try {
+      refine(row, landing);
+    } catch (PlanOutdated outgrown) {
+      // The job must live to commit what it was planned for, since new fields may keep coming.
+      if (offset < goal.next(plan.name(), record.partition())) {
+        throw outgrown;
+      }
+      progress.heldBack(requireNonNull(outgrown.getMessage()));
+      throw new TopicReader.HoldBack();
+    }
     raw.append(row);
-    refine(row, landing);
     progress.countRecord();
   }
 
@@ -151,6 +169,9 @@ final class Intake extends AbstractStreamOperator<RowData>
     announceGoal();
     raw.report(checkpoint, output);
     rejects.report(checkpoint, output);
+    if (plan.waiting() == null) {
+      addedColumns.report(refiner.valuesWithoutColumn(), fromFirstRecord, checkpoint, output);
+    }
     if (moved) {
       topic.requireSameTopic();
       new Report.Reached(topic.positions()).send(output);

@@ -4,6 +4,7 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.functions.RuntimeContext;
@@ -11,6 +12,7 @@ import org.apache.flink.api.common.functions.RuntimeContext;
 /** The accumulators through which a caller sees how far the job has read. */
 public final class IntakeProgress {
   private static final String READ = "read";
+  private static final String OUTGROWN = "outgrown/";
 
   private final RuntimeContext context;
   private final LongCounter read;
@@ -24,6 +26,10 @@ public final class IntakeProgress {
 
   void countRecord() {
     read.add(1L);
+  }
+
+  void heldBack(String reason) {
+    context.getLongCounter(OUTGROWN + reason).add(1L);
   }
 
   void reached(Offsets offsets) {
@@ -43,6 +49,15 @@ public final class IntakeProgress {
   /** How many records this job has taken from Kafka. */
   public static long read(Map<String, Long> accumulators) {
     return accumulators.getOrDefault(READ, 0L);
+  }
+
+  /** Why a partition is not being read any further, and needs a new plan. */
+  public static Optional<String> outgrown(Map<String, Long> accumulators) {
+    return accumulators.keySet().stream()
+        .filter(name -> name.startsWith(OUTGROWN))
+        .map(name -> name.substring(OUTGROWN.length()))
+        .sorted()
+        .findFirst();
   }
 
   public static boolean hasRead(Map<String, Long> accumulators, Offsets end) {

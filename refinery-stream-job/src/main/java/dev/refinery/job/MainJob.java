@@ -142,6 +142,7 @@ public final class MainJob {
         new StreamingSql(
             env,
             project,
+            plan.functions(),
             (namespace, table, columns) -> {
               throw new IllegalStateException(table + " is read before it is built");
             });
@@ -198,7 +199,8 @@ public final class MainJob {
             job.target(TableName.rejects(project)),
             job.commits().archived().of(source.name()),
             goal.of(source.name()),
-            backlogs.getOrDefault(source.name(), Backlog.NONE));
+            backlogs.getOrDefault(source.name(), Backlog.NONE),
+            new AddedColumns(TableName.pure(project, source.name())));
     return Ticks.attach(env, source.name())
         .transform("Take in " + source.name(), InternalTypeInfo.of(source.refinedColumns()), intake)
         .uid(source.name() + "/intake");

@@ -3,25 +3,54 @@ package dev.refinery.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Layout;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Phase 1 as a value: its sources and derived tables, checked and compiled. */
-public record PurePlan(String project, List<SourcePlan> sources, PlannedTables tables) {
-
-  /** Plans the project for sources with these data columns. It changes nothing. */
-  public static PurePlan of(Project project, Map<String, RowType> columns) {
-    SqlPlanner planner = new SqlPlanner(project.name());
+/**
+ * Phase 1 as a value: its sources and derived tables, checked and compiled.
+ *
+ * @param inputs the tables that consumers may read
+ */
+public record PurePlan(
+    String project,
+    UserFunctions functions,
+    List<SourcePlan> sources,
+    PlannedTables tables,
+    List<Input> inputs) {
+  /**
+   * Plans the project. It changes nothing.
+   *
+   * @param columns by source, the data columns that its records up to {@code end} gave
+   * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
+   */
+  public static PurePlan of(
+      Project project,
+      UserFunctions functions,
+      Map<String, RowType> columns,
+      Offsets end,
+      Function<TableName, Optional<String>> fixedColumns) {
+    SqlPlanner planner =
+        new SqlPlanner(
+            project.name(),
+            functions,
+            table -> fixedColumns.apply(TableName.pure(project.name(), table)));
+    List<Input> inputs = new ArrayList<>();
     List<SourcePlan> sources = new ArrayList<>();
     for (Source source : project.sources()) {
       SourcePlan plan = SourcePlan.of(source, requireNonNull(columns.get(source.name())), planner);
@@ -30,28 +59,24 @@ public record PurePlan(String project, List<SourcePlan> sources, PlannedTables t
         planner.declare(plan.waiting());
       } else {
         plan.layout().check(source.place(), source.name());
-        planner.declare(plan.asInput(project.name()));
+        Input input = plan.asInput(project.name());
+        boolean unseen =
+            end.of(source.name()).records() == 0 || plan.dataColumns().getFieldCount() == 0;
+        inputs.add(unseen ? input.asProvisional() : input);
       }
     }
+    inputs.forEach(planner::declare);
     PlannedTables tables = planner.plan(project.tables());
     tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
-    return new PurePlan(project.name(), sources, tables);
+    tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
+    return new PurePlan(project.name(), functions, sources, tables, inputs);
   }
 
   static Layout layout(TablePlan table) {
-    return new Layout(table.columns(), table.definition().partitionBy(), Map.of());
-  }
-
-  public List<SourcePlan> readySources() {
-    return sources.stream().filter(source -> source.waiting() == null).toList();
-  }
-
-  /** The tables that consumers may read. */
-  public List<Input> inputs() {
-    return Stream.concat(
-            readySources().stream().map(source -> source.asInput(project)),
-            tables.ready().stream().map(table -> table.asInput(project)))
-        .toList();
+    return new Layout(
+        table.columns(),
+        table.definition().partitionBy(),
+        Map.of(FixedColumns.PROPERTY, table.fixed().toJson()));
   }
 
   public List<Waiting> waiting() {

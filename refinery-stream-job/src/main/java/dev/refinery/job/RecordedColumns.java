@@ -6,6 +6,8 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Streams;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
@@ -67,7 +69,16 @@ public record RecordedColumns(RowType columns, boolean complete) {
         Streams.concat(Streams.stream(before.fieldNames()), Streams.stream(now.fieldNames()))
             .filter(name -> !before.path(name).equals(now.path(name)))
             .toList();
-    Offsets applied = Stamp.newest(table).map(Stamp::offsets).orElse(Offsets.NONE);
+    // A commit whose records were all rejected or superseded leaves no stamp on the table.
+    Offsets applied =
+        Stamp.newest(table)
+            .map(Stamp::offsets)
+            .orElse(Offsets.NONE)
+            .max(
+                CommitLog.last(lake, TableName.commits(project))
+                    .filter(commit -> commit.has(TableName.pure(project, source.name())))
+                    .map(Commit::offsets)
+                    .orElse(Offsets.NONE));
     Offsets archived = RawLayer.offsets(lake, project, source);
     return new RecordedColumns(
         SchemaInference.withoutPinned(new RowType(fields), changed),

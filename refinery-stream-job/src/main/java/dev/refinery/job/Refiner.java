@@ -10,6 +10,8 @@ import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RecordFormat;
+import dev.refinery.sql.RowCheck;
+import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,6 +53,7 @@ final class Refiner {
     decoder =
         new RecordDecoder(
             plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
+    plan.conditions().forEach(RowCheck::open);
   }
 
   /**
@@ -67,6 +70,10 @@ final class Refiner {
     } else if (plan.waiting() == null) {
       apply(decoded, raw, rows);
     }
+  }
+
+  BitSet valuesWithoutColumn() {
+    return decoder.valuesWithoutColumn();
   }
 
   private void apply(Decoded decoded, RowData raw, java.util.function.Consumer<RowData> rows) {

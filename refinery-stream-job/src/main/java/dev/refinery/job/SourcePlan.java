@@ -154,6 +154,10 @@ public record SourcePlan(
     return source.key().stream().map(name -> path(name).column()).collect(Collectors.toSet());
   }
 
+  Stream<RowCheck> conditions() {
+    return Stream.concat(Stream.ofNullable(deleteWhen), rules.stream().map(CompiledRule::check));
+  }
+
   Layout layout() {
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
@@ -193,6 +197,7 @@ public record SourcePlan(
         source.rules().stream()
             .map(r -> r.name() + " " + r.onFail() + " " + r.check().text())
             .toList();
+    String functions = conditions().map(RowCheck::functions).collect(joining());
     String text =
         Json.write(
             Arrays.asList(
@@ -201,7 +206,7 @@ public record SourcePlan(
                 source.deleteWhen() == null ? null : source.deleteWhen().text(),
                 rules,
                 waiting == null));
-    return Hashing.murmur3_128().hashString(text, UTF_8).toString();
+    return Hashing.murmur3_128().hashString(text + functions, UTF_8).toString();
   }
 
   private FieldPath path(String name) {

@@ -70,6 +70,9 @@ final class Field {
   /** Whether the source's count of columns includes this field. */
   boolean counted;
 
+  /** Whether {@link ValuesWithoutColumn} has it. */
+  boolean marked;
+
   Evidence evidence = Evidence.NONE;
 
   /** The evidence including the record being read, which may yet be rejected. */

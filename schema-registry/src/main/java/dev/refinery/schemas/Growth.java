@@ -15,6 +15,8 @@ final class Growth {
   /** Inside a value that is stored as JSON text, where fields are checked but get no column. */
   boolean insideText;
 
+  final ValuesWithoutColumn withoutColumn = new ValuesWithoutColumn();
+
   private final SourceFields fields;
   private final @Nullable Observations observations;
   private final List<Field> added = new ArrayList<>();
@@ -50,11 +52,19 @@ final class Growth {
     return observations == null ? outgrown != null : observations.hasNews();
   }
 
+  /** For any value of a field, even one that would need no column. */
+  void meets(Field field) {
+    if (!field.hasColumn() && observations == null && !insideText) {
+      withoutColumn.note(field);
+    }
+  }
+
   void needsColumn(Field field, int kinds, int level) {
     values++;
     if (!field.counted && field.addedIn != record) {
       field.addedIn = record;
       added.add(field);
+      withoutColumn.noteWidth(added.size());
     }
     if (outgrown == null && !insideText && observations == null) {
       outgrown = field;

@@ -1,6 +1,7 @@
 package dev.refinery.schemas;
 
 import dev.refinery.model.Source;
+import java.util.BitSet;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,16 @@ public final class RecordDecoder {
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */
   public Decoded decode(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     Object[] values = value != null && landing.isPlain() ? flat.read(value) : null;
-    return values != null ? new Decoded.Row(values) : reader.read(key, value, landing);
+    if (values != null) {
+      return new Decoded.Row(values);
+    }
+    Decoded decoded = reader.read(key, value, landing);
+    reader.growth.withoutColumn.finishRecord(decoded);
+    return decoded;
+  }
+
+  /** The marks of {@link ValuesWithoutColumn} so far, as a new set. */
+  public BitSet valuesWithoutColumn() {
+    return reader.growth.withoutColumn.marks();
   }
 }

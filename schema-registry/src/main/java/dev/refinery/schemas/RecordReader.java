@@ -32,7 +32,7 @@ final class RecordReader {
 
   private final SourceFields fields;
   private final RecordFormat format;
-  private final Growth growth;
+  final Growth growth;
   private final Declarations declarations;
   private final ScalarReader scalars;
   private final JsonDocuments json = new JsonDocuments();
@@ -104,7 +104,9 @@ final class RecordReader {
     Decoded after = readDocument(change.after());
     List<String> columns = new ArrayList<>(0);
     for (String name : unavailable) {
-      columns.add(fields.named(fields.root, name).name);
+      Field field = fields.named(fields.root, name);
+      growth.meets(field);
+      columns.add(field.name);
     }
     // An old key that is rejected has never had a row.
     Decoded old =
@@ -176,6 +178,7 @@ final class RecordReader {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Field field = fields.named(parent, name);
       if (field.namedIn == object) {
+        growth.meets(field);
         throw new Fault(
             Fault.Rule.DUPLICATE_FIELD,
             "column "
@@ -233,6 +236,7 @@ final class RecordReader {
 
   private @Nullable Object readField(JsonParser parser, JsonToken token, Field field)
       throws IOException, Fault {
+    growth.meets(field);
     if (field.scalarOnly) {
       if (token.isStructStart()) {
         throw Misfit.notScalar(field, shown(parser));

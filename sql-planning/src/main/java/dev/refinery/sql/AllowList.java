@@ -1,10 +1,13 @@
 package dev.refinery.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
+import dev.refinery.sql.functions.SurrogateKey;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 
@@ -39,8 +42,10 @@ final class AllowList {
           "UUID");
 
   private final UniqueKeys uniqueKeys;
+  private final FunctionUse ownFunctions;
 
-  AllowList(Collection<Input> inputs) {
+  AllowList(Collection<Input> inputs, UserFunctions functions) {
+    ownFunctions = new FunctionUse(functions);
     uniqueKeys = new UniqueKeys(inputs);
   }
 
@@ -48,6 +53,7 @@ final class AllowList {
   void check(List<PlanNode> plan) {
     for (PlanNode node : plan) {
       checkCalls(node.json());
+      ownFunctions.checkKinds(node);
       if (node.json()
           .path("state")
           .valueStream()
@@ -79,6 +85,15 @@ final class AllowList {
         && PlanNode.type(call.path("type")).is(LogicalTypeFamily.APPROXIMATE_NUMERIC);
   }
 
+  /** Whether the checks and rewrites of SQL take this name to mean a built-in function. */
+  static boolean isReserved(String function) {
+    String name = function.toUpperCase(Locale.ROOT);
+    return AGGREGATES.contains(name)
+        || UNREPEATABLE.contains(name)
+        || name.equals(SurrogateKey.NAME)
+        || name.equals(EveryElement.NAME);
+  }
+
   static String refusal(String kind) {
     if (kind.contains("window") || kind.equals("interval-join")) {
       return "it uses a window. Group by the truncated time instead, such as FLOOR(t TO HOUR).";
@@ -101,7 +116,7 @@ final class AllowList {
     };
   }
 
-  private static void checkCalls(JsonNode json) {
+  private void checkCalls(JsonNode json) {
     String function = PlanNode.function(json);
     if (UNREPEATABLE.contains(function)
         || (function.equals("UNIX_TIMESTAMP") && json.path("operands").isEmpty())) {
@@ -110,7 +125,8 @@ final class AllowList {
                   + " or SURROGATE_KEY for an id.")
               .formatted(function));
     }
-    json.forEach(AllowList::checkCalls);
+    ownFunctions.checkRepeatable(json);
+    json.forEach(this::checkCalls);
   }
 
   private static void checkJoin(PlanNode join) {
@@ -121,14 +137,16 @@ final class AllowList {
     }
   }
 
-  private static void checkAggregate(PlanNode aggregate) {
+  private void checkAggregate(PlanNode aggregate) {
     for (JsonNode call : aggregate.json().path("aggCalls")) {
       if (drifts(call)) {
         throw new Inexact(
             "a statistic over doubles, such as STDDEV or VARIANCE, drifts as rows change. Work it"
                 + " out from SUM, AVG and COUNT.");
       }
-      if (!AGGREGATES.contains(PlanNode.function(call))) {
+      if (ownFunctions.isOwn(call)) {
+        ownFunctions.checkAggregate(aggregate, call);
+      } else if (!AGGREGATES.contains(PlanNode.function(call))) {
         throw new Inexact(
             ("the aggregate %s can depend on the order in which rows arrive. Use COUNT, SUM, AVG,"
                     + " MIN or MAX, or pick a row with ROW_NUMBER().")

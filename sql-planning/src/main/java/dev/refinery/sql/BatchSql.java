@@ -15,13 +15,19 @@ import org.apache.flink.util.CloseableIterator;
 public final class BatchSql {
   private final SqlSession session;
 
-  public BatchSql(StreamExecutionEnvironment env, String namespace, List<Input> inputs, Feed feed) {
-    session = new SqlSession(env, namespace, true, feed);
+  public BatchSql(
+      StreamExecutionEnvironment env,
+      String namespace,
+      UserFunctions functions,
+      List<Input> inputs,
+      Feed feed) {
+    session = new SqlSession(env, namespace, functions, true, feed);
     inputs.forEach(session::declare);
   }
 
   /** The rows that a table should have. */
   public DataStream<RowData> evaluate(TablePlan table) {
+    session.show(table.fixed());
     Table query = session.tables().sqlQuery(table.sql());
     session
         .tables()
@@ -48,7 +54,9 @@ public final class BatchSql {
   /** Accepts a SELECT and no other statement. */
   public Query query(String sql) {
     try {
-      return new Query(session.tables().sqlQuery(sql));
+      Table written = session.tables().sqlQuery(sql);
+      String rewritten = new SqlRewrites(session.tables()).withEveryElement(sql);
+      return new Query(rewritten.equals(sql) ? written : session.tables().sqlQuery(rewritten));
     } catch (RuntimeException e) {
       SqlError error = SqlError.of(e);
       throw RefineryException.invalid(

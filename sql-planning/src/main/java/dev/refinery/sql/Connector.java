@@ -1,6 +1,5 @@
 package dev.refinery.sql;
 
-import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -24,6 +23,7 @@ import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Joins SQL to streams of Flink's internal rows, with no conversion on the way in or out. */
 final class Connector implements Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
@@ -56,7 +56,7 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
     return new Scan(
         context.getObjectIdentifier(),
         batch || Boolean.parseBoolean(table.getOptions().get(APPEND_ONLY)),
-        table.getResolvedSchema().getColumnNames());
+        (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
   }
 
   @Override
@@ -82,9 +82,9 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
   private final class Scan implements ScanTableSource, SupportsProjectionPushDown {
     private final ObjectIdentifier table;
     private final boolean appendOnly;
-    private List<String> columns;
+    private RowType columns;
 
-    Scan(ObjectIdentifier table, boolean appendOnly, List<String> columns) {
+    Scan(ObjectIdentifier table, boolean appendOnly, RowType columns) {
       this.table = table;
       this.appendOnly = appendOnly;
       this.columns = columns;
@@ -102,7 +102,7 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
 
     @Override
     public void applyProjection(int[][] fields, DataType projected) {
-      columns = DataType.getFieldNames(projected);
+      columns = (RowType) projected.getLogicalType();
     }
 
     @Override
@@ -111,7 +111,9 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
         @Override
         public DataStream<RowData> produceDataStream(
             ProviderContext provider, StreamExecutionEnvironment env) {
-          return feed.read(table.getDatabaseName(), table.getObjectName(), columns);
+          return Narrowing.attach(
+              feed.read(table.getDatabaseName(), table.getObjectName(), columns.getFieldNames()),
+              columns);
         }
 
         @Override

@@ -10,6 +10,8 @@ import org.apache.flink.table.types.logical.RowType;
  * @param inferred whether it can gain columns, so that SQL which names a missing one should wait
  * @param routedBy the key, if any, whose rows come in order from one writer, so that it never has
  *     two, not even between barriers
+ * @param provisional whether its columns rest on a source that has had no record, so that it is too
+ *     early to fix them
  */
 public record Input(
     String namespace,
@@ -18,7 +20,19 @@ public record Input(
     boolean appendOnly,
     List<List<String>> uniqueKeys,
     boolean inferred,
-    List<String> routedBy) {
+    List<String> routedBy,
+    boolean provisional) {
+
+  public Input(
+      String namespace,
+      String name,
+      RowType columns,
+      boolean appendOnly,
+      List<List<String>> uniqueKeys,
+      boolean inferred,
+      List<String> routedBy) {
+    this(namespace, name, columns, appendOnly, uniqueKeys, inferred, routedBy, false);
+  }
 
   /** A table of which only the columns matter, as in batch. */
   public static Input of(String namespace, String name, RowType columns) {
@@ -27,6 +41,10 @@ public record Input(
 
   /** The same table where any of its rows may be taken back, as a consumer must assume. */
   public Input retractable() {
-    return new Input(namespace, name, columns, false, uniqueKeys, inferred, List.of());
+    return new Input(namespace, name, columns, false, uniqueKeys, inferred, List.of(), provisional);
+  }
+
+  public Input asProvisional() {
+    return new Input(namespace, name, columns, appendOnly, uniqueKeys, inferred, routedBy, true);
   }
 }

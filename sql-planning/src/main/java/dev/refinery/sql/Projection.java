@@ -27,7 +27,7 @@ final class Projection implements FlatMapFunction<RowData, RowData> {
     this.getters = getters;
   }
 
-  static DataStream<RowData> attach(DataStream<RowData> changelog, List<String> columns) {
+  static Feed.Rows attach(DataStream<RowData> changelog, List<String> columns) {
     RowType all = ((InternalTypeInfo<RowData>) changelog.getType()).toRowType();
     List<Integer> indexes = columns.stream().map(all::getFieldIndex).toList();
     RowData.FieldGetter[] getters =
@@ -35,7 +35,8 @@ final class Projection implements FlatMapFunction<RowData, RowData> {
             .map(index -> RowData.createFieldGetter(all.getTypeAt(index), index))
             .toArray(RowData.FieldGetter[]::new);
     RowType projected = new RowType(indexes.stream().map(all.getFields()::get).toList());
-    return changelog.flatMap(new Projection(getters), InternalTypeInfo.of(projected));
+    return new Feed.Rows(
+        changelog.flatMap(new Projection(getters), InternalTypeInfo.of(projected)), all);
   }
 
   @Override

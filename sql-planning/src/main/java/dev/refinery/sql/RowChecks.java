@@ -3,8 +3,9 @@ package dev.refinery.sql;
 import static java.util.Objects.requireNonNull;
 
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.stream.Collectors;
+import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -27,22 +28,22 @@ final class RowChecks {
     compiler = requireNonNull(borrower.compiler);
   }
 
-  RowCheck compile(String condition, RowType columns) {
+  RowCheck compile(String condition, RowType columns, String functions) {
     List<DataTypes.Field> fields = new ArrayList<>();
-    List<RowData.FieldGetter> getters = new ArrayList<>();
+    Map<String, RowData.FieldGetter> getters = new LinkedHashMap<>();
     for (String name : SqlWords.names(condition)) {
       int index = columns.getFieldIndex(name);
       if (index >= 0) {
         LogicalType type = columns.getTypeAt(index);
         fields.add(DataTypes.FIELD(name, DataTypes.of(type).toInternal()));
-        getters.add(RowData.createFieldGetter(type, index));
+        getters.put(name, RowData.createFieldGetter(type, index));
       }
     }
     return new RowCheck(
         compiler.createEvaluator(
             "(" + condition + "\n)", DataTypes.BOOLEAN(), fields.toArray(DataTypes.Field[]::new)),
         getters,
-        fields.stream().map(DataTypes.Field::getName).collect(Collectors.toSet()));
+        functions);
   }
 
   /** A function that keeps the compiler which it is shown. */

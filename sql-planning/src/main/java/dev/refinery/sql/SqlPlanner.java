@@ -3,15 +3,14 @@ package dev.refinery.sql;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import com.google.common.collect.Lists;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.Sql;
-import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.join.JoinShape;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,13 +18,12 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
-import java.util.regex.MatchResult;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.SqlParserException;
 import org.apache.flink.table.api.Table;
-import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -37,18 +35,28 @@ public final class SqlPlanner {
   private static final Set<String> WINDOWS = Set.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
 
   private final String namespace;
+  private final UserFunctions functions;
+  private final Function<String, Optional<String>> fixedColumns;
   private final SqlSession session;
   private final List<TablePlan> ready = new ArrayList<>();
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
   private final Map<String, DerivedTable> unplanned = new LinkedHashMap<>();
   private @Nullable RowChecks rowChecks;
 
-  public SqlPlanner(String namespace) {
+  /**
+   * {@code fixedColumns} gives, by a table's name, the {@link FixedColumns} that were stored for
+   * it.
+   */
+  public SqlPlanner(
+      String namespace, UserFunctions functions, Function<String, Optional<String>> fixedColumns) {
+    this.functions = functions;
+    this.fixedColumns = fixedColumns;
     this.namespace = namespace;
     session =
         new SqlSession(
             new StreamExecutionEnvironment(),
             namespace,
+            functions,
             false,
             (space, table, columns) -> {
               throw new IllegalStateException("Planning reads no rows");
@@ -103,8 +111,11 @@ public final class SqlPlanner {
         throw new Inexact(
             "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
       }
-      new AllowList(List.of()).check(PlanNode.all(compile(query)));
-      return new Condition.Ready(rowChecks.compile(condition.text(), columns));
+      List<PlanNode> nodes = PlanNode.all(compile(query));
+      new AllowList(List.of(), functions).check(nodes);
+      nodes.forEach(new FunctionUse(functions)::checkCondition);
+      return new Condition.Ready(
+          rowChecks.compile(condition.text(), columns, functions.fingerprint(condition.text())));
     } catch (Inexact e) {
       throw RefineryException.invalid(
           condition.place(), "%s of %s cannot be used: %s".formatted(what, source, e.getMessage()));
@@ -129,7 +140,7 @@ public final class SqlPlanner {
     // The validator names the first table that it misses, which is then planned ahead of this one.
     while (unplanned.containsKey(table.name())) {
       try {
-        TablePlan plan = compile(table);
+        TablePlan plan = compileAsFixed(table).orElseGet(() -> compile(table, FixedColumns.NONE));
         session.declare(plan.asInput(namespace));
         ready.add(plan);
         unplanned.remove(table.name());
@@ -156,9 +167,13 @@ public final class SqlPlanner {
       return new Waiting(table.name(), parent.get() + ", which is waiting too.");
     }
     String sql = table.sql().text();
-    Set<String> words = SqlWords.names(sql);
-    List<Input> named = session.inputs().stream().filter(i -> words.contains(i.name())).toList();
+    List<Input> named = namedBy(table);
     Optional<String> column = error.missingColumn();
+    if (column.isPresent()
+        && !SqlWords.find(sql, Set.of("UNNEST")).isEmpty()
+        && named.stream().anyMatch(input -> hasElementsOfOnly(column.get(), input.columns()))) {
+      return Waiting.forOnlyField(table.name(), error.place(table.sql()), column.get());
+    }
     // A name that differs from a column's only in letter case can never arrive.
     if (column.isPresent()
         && named.stream().anyMatch(Input::inferred)
@@ -182,23 +197,64 @@ public final class SqlPlanner {
             .formatted(table.name(), error.explain(column.isPresent() ? named : session.inputs())));
   }
 
+  private static boolean hasElementsOfOnly(String field, LogicalType type) {
+    return (type instanceof ArrayType array
+            && array.getElementType() instanceof RowType struct
+            && struct.getFieldNames().equals(List.of(field)))
+        || type.getChildren().stream().anyMatch(child -> hasElementsOfOnly(field, child));
+  }
+
   private static RefineryException inexact(DerivedTable table, @Nullable String reason) {
     return RefineryException.invalid(
         table.sql().place(), "table %s cannot be kept exact: %s".formatted(table.name(), reason));
   }
 
-  private TablePlan compile(DerivedTable table) {
-    String sql = table.sql().text();
-    Table query = session.tables().sqlQuery(sql);
+  private List<Input> namedBy(DerivedTable table) {
+    Set<String> words = SqlWords.names(table.sql().text());
+    return session.inputs().stream().filter(input -> words.contains(input.name())).toList();
+  }
+
+  /**
+   * Empty where the fixed columns will not do any more, as when a table that it reads has lost one
+   * of them, or its key names a newer one. A plan over all columns then succeeds, or says why not.
+   */
+  private Optional<TablePlan> compileAsFixed(DerivedTable table) {
+    FixedColumns fixed =
+        fixedColumns
+            .apply(table.name())
+            .flatMap(json -> FixedColumns.parse(json, table))
+            .orElse(null);
+    if (fixed == null) {
+      return Optional.empty();
+    }
+    Set<String> needed = new HashSet<>(fixed.columns());
+    table.partitionBy().forEach(field -> needed.add(field.column()));
+    try {
+      return Optional.of(compile(table, fixed))
+          .filter(plan -> Set.copyOf(plan.columns().getFieldNames()).containsAll(needed));
+    } catch (RuntimeException e) {
+      if (SqlError.of(e).missingTable().isPresent()) {
+        throw e;
+      }
+      return Optional.empty();
+    }
+  }
+
+  private TablePlan compile(DerivedTable table, FixedColumns fixed) {
+    session.show(fixed);
+    String written = table.sql().text();
+    Table query = session.tables().sqlQuery(written);
     RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
     checkColumns(table, columns);
-    ObjectNode plan = compile(query);
+    SqlRewrites rewrites = new SqlRewrites(session.tables());
+    String sql = rewrites.withEveryElement(written);
+    ObjectNode plan = compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
     if (AllowList.drifts(PlanNode.all(plan))) {
-      sql = withExactSums(sql);
+      sql = rewrites.withExactSums(sql);
       plan = compile(session.tables().sqlQuery(sql));
     }
     List<PlanNode> nodes = PlanNode.all(plan);
-    new AllowList(session.inputs()).check(nodes);
+    new AllowList(session.inputs(), functions).check(nodes);
     Map<String, RowType> reads = new TreeMap<>();
     for (PlanNode node : nodes) {
       if (node.kind().equals("table-source-scan")) {
@@ -207,7 +263,17 @@ public final class SqlPlanner {
     }
     Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(session.inputs()));
     PlanEdits.apply(plan, equiJoins.keySet());
-    return new TablePlan(table, sql, columns, reads, plan.toString(), equiJoins);
+    List<Input> named = namedBy(table);
+    return new TablePlan(
+        table,
+        sql,
+        columns,
+        reads,
+        plan.toString(),
+        equiJoins,
+        fixed.after(table, columns, named),
+        functions.fingerprint(written),
+        named.stream().anyMatch(Input::provisional));
   }
 
   private static ObjectNode compile(Table query) {
@@ -217,29 +283,6 @@ public final class SqlPlanner {
           JSON.readTree(SqlSession.into(query, columns).compilePlan().asJsonString());
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
-    }
-  }
-
-  /** The exact functions take only doubles, so the validator tells which calls they can replace. */
-  private String withExactSums(String sql) {
-    String exact = sql;
-    for (MatchResult word : Lists.reverse(SqlWords.find(sql, Set.of("SUM", "AVG")))) {
-      String function =
-          word.group().equalsIgnoreCase("SUM") ? ExactAggregate.SUM : ExactAggregate.AVG;
-      String candidate = exact.substring(0, word.start()) + function + exact.substring(word.end());
-      if (isValid(candidate)) {
-        exact = candidate;
-      }
-    }
-    return exact;
-  }
-
-  private boolean isValid(String sql) {
-    try {
-      session.tables().sqlQuery(sql);
-      return true;
-    } catch (ValidationException | SqlParserException e) {
-      return false;
     }
   }
 

@@ -1,10 +1,12 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.functions.SurrogateKey;
 import java.util.ArrayDeque;
 import java.util.Collection;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -51,16 +53,27 @@ final class SqlSession {
           "table.optimizer.adaptive-broadcast-join.strategy", "none",
           "table.optimizer.skewed-join-optimization.strategy", "none");
 
+  private final String namespace;
   private final StreamTableEnvironment tables;
   private final Map<String, Input> inputs = new LinkedHashMap<>();
+  private final Map<String, RowType> shown = new HashMap<>();
   private final Deque<DataStream<RowData>> results = new ArrayDeque<>();
 
   /** A bare table name is looked up in {@code namespace}. */
-  SqlSession(StreamExecutionEnvironment env, String namespace, boolean batch, Feed feed) {
+  SqlSession(
+      StreamExecutionEnvironment env,
+      String namespace,
+      UserFunctions functions,
+      boolean batch,
+      Feed feed) {
+    this.namespace = namespace;
     Configuration settings = Configuration.fromMap(SETTINGS);
     EnvironmentSettings.Builder builder = EnvironmentSettings.newInstance();
     (batch ? BATCH_SETTINGS : STREAMING_SETTINGS).forEach(settings::setString);
-    builder.withConfiguration(settings).withBuiltInDatabaseName(namespace);
+    builder
+        .withConfiguration(settings)
+        .withBuiltInDatabaseName(namespace)
+        .withClassLoader(functions.classLoader());
     tables =
         StreamTableEnvironment.create(
             env, (batch ? builder.inBatchMode() : builder.inStreamingMode()).build());
@@ -71,6 +84,8 @@ final class SqlSession {
     tables.createTemporarySystemFunction(SurrogateKey.NAME, SurrogateKey.class);
     tables.createTemporarySystemFunction(ExactAggregate.SUM, ExactAggregate.Sum.class);
     tables.createTemporarySystemFunction(ExactAggregate.AVG, ExactAggregate.Average.class);
+    tables.createTemporarySystemFunction(EveryElement.NAME, EveryElement.class);
+    functions.registerIn(tables);
   }
 
   StreamTableEnvironment tables() {
@@ -82,17 +97,34 @@ final class SqlSession {
   }
 
   void declare(Input input) {
-    String namespace = SqlWords.quote(input.namespace());
-    String path = namespace + "." + SqlWords.quote(input.name());
+    String database = SqlWords.quote(input.namespace());
+    String path = database + "." + SqlWords.quote(input.name());
     if (!List.of(tables.listDatabases()).contains(input.namespace())) {
-      tables.executeSql("CREATE DATABASE " + namespace);
+      tables.executeSql("CREATE DATABASE " + database);
     }
+    create(path, input, input.columns());
+    inputs.put(path, input);
+  }
+
+  /** From now on, SQL sees only these columns of the tables that have a bare name. */
+  void show(FixedColumns fixed) {
+    inputs.forEach(
+        (path, input) -> {
+          RowType visible = fixed.visible(input.name(), input.columns());
+          if (input.namespace().equals(namespace) && !visible.equals(shown.get(path))) {
+            tables.dropTable(path);
+            create(path, input, visible);
+          }
+        });
+  }
+
+  private void create(String path, Input input, RowType columns) {
     tables.createTable(
         path,
-        descriptor(input.columns())
+        descriptor(columns)
             .option(Connector.APPEND_ONLY, String.valueOf(input.appendOnly()))
             .build());
-    inputs.put(path, input);
+    shown.put(path, columns);
   }
 
   /** A query's rows, cast to {@code columns}, on their way to {@link #takeResult}. */

@@ -6,6 +6,7 @@ import java.util.Locale;
 import java.util.Objects;
 import java.util.Set;
 import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
@@ -15,6 +16,8 @@ final class SqlWords {
       Pattern.compile(
           "--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
+  private static final Pattern TOKEN_OR_PARENTHESIS =
+      Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
   private static final int QUOTED = 1;
   private static final int BARE = 2;
 
@@ -41,6 +44,20 @@ final class SqlWords {
         .filter(token -> token.group(BARE) != null)
         .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
         .toList();
+  }
+
+  /** Just past the parenthesis that closes the first one from {@code start} on. */
+  static int endOfArguments(String sql, int start) {
+    Matcher tokens = TOKEN_OR_PARENTHESIS.matcher(sql).region(start, sql.length());
+    int depth = 0;
+    while (tokens.find()) {
+      if (tokens.group().equals("(")) {
+        depth++;
+      } else if (tokens.group().equals(")") && --depth == 0) {
+        return tokens.end();
+      }
+    }
+    return sql.length();
   }
 
   static String quote(String name) {

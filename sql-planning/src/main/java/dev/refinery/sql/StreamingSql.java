@@ -35,12 +35,14 @@ public final class StreamingSql {
   private final Map<Integer, BiConsumer<StreamGraph, StreamNode>> replacements = new HashMap<>();
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code feed}. */
-  public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed feed) {
+  public StreamingSql(
+      StreamExecutionEnvironment env, String namespace, UserFunctions functions, Feed feed) {
     this.env = env;
     session =
         new SqlSession(
             env,
             namespace,
+            functions,
             false,
             (space, table, columns) -> {
               DataStream<RowData> changelog = changelogs.get(table);

@@ -13,6 +13,8 @@ import org.apache.flink.table.types.logical.RowType;
  * @param reads by table, the columns that it uses
  * @param compiled Flink's streaming plan, as JSON
  * @param equiJoins by the id of their node there, the joins on equal columns alone
+ * @param functions stands for the code of the project's own functions that it calls
+ * @param provisional whether it reads a table whose columns are not fixed yet
  */
 public record TablePlan(
     DerivedTable definition,
@@ -20,7 +22,10 @@ public record TablePlan(
     RowType columns,
     Map<String, RowType> reads,
     String compiled,
-    Map<Integer, JoinShape> equiJoins) {
+    Map<Integer, JoinShape> equiJoins,
+    FixedColumns fixed,
+    String functions,
+    boolean provisional) {
 
   public String name() {
     return definition.name();
@@ -34,12 +39,13 @@ public record TablePlan(
         columns,
         false,
         key.isEmpty() ? List.of() : List.of(key),
-        false,
-        List.of());
+        provisional && sql.contains("*"),
+        List.of(),
+        provisional);
   }
 
   /** All that decides what the table's state means. */
   public String fingerprint() {
-    return name() + definition.key() + sql + reads + equiJoins.values();
+    return name() + definition.key() + sql + reads + equiJoins.values() + functions;
   }
 }

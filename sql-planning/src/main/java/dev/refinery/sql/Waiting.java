@@ -20,4 +20,11 @@ public record Waiting(String table, String reason) implements Serializable {
                 + " type under the source's `columns`.")
             .formatted(column, place, Spelling.didYouMean(column, known)));
   }
+
+  static Waiting forOnlyField(String table, Place place, String field) {
+    return new Waiting(
+        table,
+        "the column \"%s\" (%s). Where a struct has just one field, UNNEST gives it the alias as its name. Name it yourself: UNNEST(...) AS t (%s)."
+            .formatted(field, place, field));
+  }
 }

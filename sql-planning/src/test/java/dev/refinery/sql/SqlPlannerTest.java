@@ -11,6 +11,7 @@ import dev.refinery.model.Sql;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -30,7 +31,8 @@ class SqlPlannerTest {
           "id BIGINT, buyer STRING, amount DOUBLE, price DECIMAL(10, 2), sold_at TIMESTAMP(6), gone"
               + " BOOLEAN");
 
-  private final SqlPlanner planner = new SqlPlanner("shop");
+  private final SqlPlanner planner =
+      new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.empty());
 
   SqlPlannerTest() {
     planner.declare(

@@ -106,6 +106,7 @@ final class Shop implements AutoCloseable {
             List.of(),
             List.of(),
             List.of(),
+            List.of(),
             Housekeeping.DEFAULT,
             Map.of()),
         new Consumer(consumer, PLACE, List.of(to), definitions),

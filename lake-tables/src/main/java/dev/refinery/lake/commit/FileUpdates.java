@@ -33,6 +33,7 @@ record FileUpdates(List<Report.Files> reports) {
    *     come
    */
   void addTo(TableChange change, long checkpoint, boolean replaces) {
+    Report.Marked.addAll(Iterables.filter(reports, Report.Marked.class), change);
     // After an aborted checkpoint, later changes build on its files, so all become one step.
     if (replaces || reports.stream().anyMatch(report -> report.checkpoint() != checkpoint)) {
       FileEdit edit = FileEdit.of(reports);
@@ -47,8 +48,9 @@ record FileUpdates(List<Report.Files> reports) {
     }
     List<Report.Written> changes =
         Lists.newArrayList(Iterables.filter(reports, Report.Written.class));
-    // With no reports at all, the snapshot is there for its stamp.
-    if (!changes.isEmpty() || reports.isEmpty()) {
+    boolean compacts = reports.stream().anyMatch(Report.Compacted.class::isInstance);
+    // With no files at all, the snapshot is there for its stamp.
+    if (!changes.isEmpty() || !compacts) {
       RowDelta delta = delta(change, FileEdit.of(changes));
       if (changes.stream().allMatch(written -> written.retracted() != null)) {
         Retracted.record(
@@ -56,7 +58,7 @@ record FileUpdates(List<Report.Files> reports) {
       }
       change.add(delta);
     }
-    if (changes.size() < reports.size()) {
+    if (compacts) {
       long head = change.transaction().table().currentSnapshot().snapshotId();
       RewriteFiles rewrite = change.transaction().newRewrite().validateFromSnapshot(head);
       FileEdit.of(Iterables.filter(reports, Report.Compacted.class)).addTo(rewrite);

@@ -46,6 +46,11 @@ public record JobPlan(
         Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
     Checkpoints checkpoints = new Checkpoints(site.checkpoints());
     Resume resume = Resume.find(site.lake(), log, fingerprint, targets, checkpoints);
+    if (resume instanceof Resume.FromCheckpoint) {
+      // The rows are this plan's already, and no first commit will come to say what is new about
+      // it.
+      targets.forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
+    }
     return new JobPlan(
         new CommitPlan(
             site.lake().address(),

@@ -1,10 +1,14 @@
 package dev.refinery.lake.commit;
 
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.rows.JavaSerialized;
 import java.io.Serializable;
 import java.time.Instant;
+import java.util.Base64;
+import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
@@ -13,6 +17,7 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.OutputTag;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
+import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /** What operators tell the committer before a barrier. */
@@ -62,6 +67,34 @@ public sealed interface Report extends Serializable {
   record Compacted(
       TableName table, long checkpoint, List<ContentFile<?>> added, List<ContentFile<?>> removed)
       implements Files {}
+
+  /** Bits to set, together with the rows, in a table property that only ever gains some. */
+  record Marked(TableName table, long checkpoint, String property, BitSet marks) implements Files {
+    public static BitSet stored(Table table, String property) {
+      return BitSet.valueOf(
+          Base64.getDecoder().decode(table.properties().getOrDefault(property, "")));
+    }
+
+    static void addAll(Iterable<Marked> reports, TableChange change) {
+      Map<String, BitSet> all = new HashMap<>();
+      for (Marked report : reports) {
+        all.computeIfAbsent(report.property, name -> stored(change.transaction().table(), name))
+            .or(report.marks);
+      }
+      all.forEach(
+          (name, bits) -> change.set(name, Base64.getEncoder().encodeToString(bits.toByteArray())));
+    }
+
+    @Override
+    public List<ContentFile<?>> added() {
+      return List.of();
+    }
+
+    @Override
+    public List<ContentFile<?>> removed() {
+      return List.of();
+    }
+  }
 
   /** A compaction is writing files that a later barrier will report. */
   record Compacting(Instant since) implements Report {}

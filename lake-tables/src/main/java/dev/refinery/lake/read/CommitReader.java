@@ -14,6 +14,7 @@ import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
 
 /**
@@ -47,6 +48,10 @@ public final class CommitReader {
                 new FollowCommits(lake, log, ownLog, List.copyOf(this.tables.keySet())))
             .uid("commits/follow")
             .setParallelism(1);
+  }
+
+  public RowType columnsOf(TableName table) {
+    return requireNonNull(tables.get(table)).columns();
   }
 
   /** The changelog of the named columns of one table. */

@@ -7,7 +7,9 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.sql.BatchSql;
+import dev.refinery.sql.Feed;
 import dev.refinery.sql.Input;
+import dev.refinery.sql.UserFunctions;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -19,21 +21,30 @@ public final class BatchJobs {
 
   /** Each table under its own name; a bare name is in the project's namespace. */
   public static BatchSql sql(
-      StreamExecutionEnvironment env, Project project, List<TableVersion> tables) {
-    return sql(env, project, Maps.uniqueIndex(tables, TableVersion::name));
+      StreamExecutionEnvironment env,
+      Project project,
+      UserFunctions functions,
+      List<TableVersion> tables) {
+    return sql(env, project, functions, Maps.uniqueIndex(tables, TableVersion::name));
   }
 
   /** Each table under the name that it is mapped from. */
   public static BatchSql sql(
-      StreamExecutionEnvironment env, Project project, Map<TableName, TableVersion> tables) {
+      StreamExecutionEnvironment env,
+      Project project,
+      UserFunctions functions,
+      Map<TableName, TableVersion> tables) {
     List<Input> inputs = new ArrayList<>();
     tables.forEach(
         (name, table) -> inputs.add(Input.of(name.namespace(), name.name(), table.columns())));
     return new BatchSql(
         env,
         project.name(),
+        functions,
         inputs,
-        (namespace, table, columns) ->
-            requireNonNull(tables.get(new TableName(namespace, table))).scan(env, columns));
+        (namespace, table, columns) -> {
+          TableVersion stored = requireNonNull(tables.get(new TableName(namespace, table)));
+          return new Feed.Rows(stored.scan(env, columns), stored.columns());
+        });
   }
 }

@@ -1,11 +1,13 @@
 package dev.refinery.cli.flink;
 
 import dev.refinery.cli.Workspace;
+import dev.refinery.sql.UserFunctions;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.TaskManagerOptions;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -16,7 +18,7 @@ public final class FlinkSettings {
 
   private FlinkSettings() {}
 
-  static Configuration streaming(Workspace workspace) {
+  static Configuration streaming(Workspace workspace, UserFunctions functions) {
     Map<String, String> defaults = new HashMap<>();
     defaults.put("state.backend.type", "rocksdb");
     defaults.put("execution.checkpointing.incremental", "true");
@@ -37,7 +39,7 @@ public final class FlinkSettings {
     defaults.put("heartbeat.interval", "300 ms");
     // Only barriers make rows visible, and they flush the buffers anyway.
     defaults.put("execution.buffer-timeout.interval", "500 ms");
-    Configuration settings = settings(workspace, defaults);
+    Configuration settings = settings(workspace, functions, defaults);
     // The run itself starts a job again, because it must look at the tables first.
     settings.setString("restart-strategy.type", "none");
     // Flink would end the process over a task that is slow to cancel, such as one in mid-commit.
@@ -46,18 +48,21 @@ public final class FlinkSettings {
   }
 
   /** An environment whose jobs each start a small cluster of their own. */
-  public static StreamExecutionEnvironment batchEnvironment(Workspace workspace) {
-    Configuration settings = settings(workspace, Map.of("taskmanager.memory.managed.size", "1 gb"));
+  public static StreamExecutionEnvironment batchEnvironment(
+      Workspace workspace, UserFunctions functions) {
+    Configuration settings =
+        settings(workspace, functions, Map.of("taskmanager.memory.managed.size", "1 gb"));
     settings.setString("execution.runtime-mode", "BATCH");
     settings.setString("execution.target", "local");
     settings.setString("execution.attached", "true");
     settings.setString("restart-strategy.type", "none");
     settings.removeKey("execution.checkpointing.interval");
     settings.set(TaskManagerOptions.NUM_TASK_SLOTS, settings.get(CoreOptions.DEFAULT_PARALLELISM));
-    return new StreamExecutionEnvironment(settings);
+    return new StreamExecutionEnvironment(settings, functions.classLoader());
   }
 
-  private static Configuration settings(Workspace workspace, Map<String, String> defaults) {
+  private static Configuration settings(
+      Workspace workspace, UserFunctions functions, Map<String, String> defaults) {
     Configuration settings = Configuration.fromMap(defaults);
     settings.set(
         CoreOptions.DEFAULT_PARALLELISM,
@@ -83,6 +88,15 @@ public final class FlinkSettings {
     settings.setString("web.submit.enable", "false");
     settings.setString("pipeline.object-reuse", "true");
     settings.setString("pipeline.generic-types", "false");
+    if (!functions.jars().isEmpty()) {
+      settings.set(
+          PipelineOptions.JARS,
+          functions.jars().stream().map(jar -> jar.toUri().toString()).toList());
+      // As the planner loads them; and a library in such a jar must not displace Refinery's own.
+      settings.set(CoreOptions.CLASSLOADER_RESOLVE_ORDER, "parent-first");
+      // Hadoop and Iceberg keep the loader of the first job that used them, for later jobs.
+      settings.set(CoreOptions.CHECK_LEAKED_CLASSLOADER, false);
+    }
     return settings;
   }
 }

@@ -2,6 +2,7 @@ package dev.refinery.cli.flink;
 
 import dev.refinery.cli.Workspace;
 import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.sql.UserFunctions;
 import java.util.function.Function;
 import org.apache.flink.configuration.ClusterOptions;
 import org.apache.flink.configuration.Configuration;
@@ -18,11 +19,13 @@ import org.jspecify.annotations.Nullable;
 public final class LocalFlink implements AutoCloseable {
   private final Configuration settings;
 
+  private final UserFunctions functions;
   private final int slots;
   private @Nullable MiniCluster cluster;
 
-  public LocalFlink(Workspace workspace) {
-    settings = FlinkSettings.streaming(workspace);
+  public LocalFlink(Workspace workspace, UserFunctions functions) {
+    this.functions = functions;
+    settings = FlinkSettings.streaming(workspace, functions);
     slots =
         settings.get(CoreOptions.DEFAULT_PARALLELISM)
             * (1 + workspace.project().consumers().size());
@@ -41,9 +44,11 @@ public final class LocalFlink implements AutoCloseable {
       throws Exception {
     Configuration jobSettings = new Configuration(settings);
     jobSettings.addAll(plan.settings());
-    StreamGraph graph = build.apply(new StreamExecutionEnvironment(jobSettings));
+    StreamGraph graph =
+        build.apply(new StreamExecutionEnvironment(jobSettings, functions.classLoader()));
     graph.setJobName(name);
-    JobGraph job = graph.getJobGraph();
+    JobGraph job = graph.getJobGraph(functions.classLoader(), null);
+    functions.jars().forEach(jar -> job.addJar(new org.apache.flink.core.fs.Path(jar.toUri())));
     plan.checkpoints().discard(epoch -> !epoch.equals(plan.resume().epoch()));
     MiniCluster started = cluster();
     started.submitJob(job).get();

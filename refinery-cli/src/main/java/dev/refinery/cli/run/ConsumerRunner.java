@@ -7,6 +7,7 @@ import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.read.CommitReader;
 import java.util.Optional;
@@ -47,6 +48,10 @@ final class ConsumerRunner {
     return plan.name();
   }
 
+  boolean runs(ConsumerPlan other) {
+    return plan.fingerprints().equals(other.fingerprints());
+  }
+
   /** Why its last attempt failed, unless it has recovered since. */
   Optional<String> problem() {
     return problem;
@@ -79,6 +84,7 @@ final class ConsumerRunner {
 
   private boolean advance(Commit upstream) throws Exception {
     if (attempt == null) {
+      listSchemaChanges();
       ConsumerJob job = ConsumerJob.prepare(plan, site);
       attempt =
           new Attempt(
@@ -105,6 +111,7 @@ final class ConsumerRunner {
     if (!follow) {
       runner.stop();
     }
+    listSchemaChanges();
     // The job delivers only what it commits, and a destination may be new, behind or deleted.
     plan.delivery().run(site.lake(), reached.get());
     caughtUp = true;
@@ -112,6 +119,11 @@ final class ConsumerRunner {
     problem = Optional.empty();
     backoff.reset();
     return true;
+  }
+
+  private void listSchemaChanges() {
+    new SchemaChanges(site.lake(), plan.project().name())
+        .update(plan.tables().ready().stream().map(plan::nameOf).toList());
   }
 
   void commitNow() throws InterruptedException {

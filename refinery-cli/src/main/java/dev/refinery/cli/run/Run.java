@@ -2,35 +2,38 @@ package dev.refinery.cli.run;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.Failures;
+import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
 import dev.refinery.job.MainJob;
-import dev.refinery.job.PurePlan;
 import dev.refinery.job.Survey;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -41,6 +44,7 @@ public final class Run {
   private static final Logger LOG = LoggerFactory.getLogger(Run.class);
   static final int SAME_REPLANS_MAX = 3;
   static final long POLL_MILLIS = 50;
+  private static final Duration OUTGROWN_INTERVAL = Duration.ofSeconds(1);
 
   /**
    * What the call asked for.
@@ -56,6 +60,8 @@ public final class Run {
   private final Landings landings;
   private final Captures captures;
   private final Summary summary;
+  private final ProjectPlanner planner;
+  private final ConsumerRunners consumers;
   private final Backoff backoff = new Backoff();
   private final Multiset<String> replans = HashMultiset.create();
 
@@ -81,6 +87,8 @@ public final class Run {
     this.landings = landings;
     this.captures = captures;
     summary = new Summary(project, services.lake());
+    planner = new ProjectPlanner(services.functions(), services.lake());
+    consumers = new ConsumerRunners(services, terminal, options.follow());
   }
 
   /** Returns the exit status. */
@@ -105,9 +113,11 @@ public final class Run {
         upToDate = attempt();
       } catch (RuntimeException failure) {
         LOG.warn("The job stopped", failure);
+        consumers.stop().forEach(summary::problem);
         recover(failure);
       }
     }
+    consumers.stop().forEach(summary::problem);
     landings.refusals().forEach(summary::problem);
     if (!upToDate && !options.follow()) {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
@@ -187,31 +197,18 @@ public final class Run {
     Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1);
     requireNoGaps(survey);
     survey.news().forEach(terminal::say);
-    PurePlan plan = PurePlan.of(keyed, survey.columns());
-    List<ConsumerPlan> consumerPlans =
-        project.consumers().stream()
-            .map(c -> ConsumerPlan.of(project, c, plan.inputs(), plan.waiting()))
-            .toList();
-    summary.planned(survey, plan, consumerPlans);
+    ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.end());
+    summary.planned(survey, plans.pure(), plans.consumers());
+    consumers.adopt(plans.consumers());
+    listSchemaChanges();
     MainJob main =
         MainJob.prepare(
-            plan,
+            plans.pure(),
             services.site("main", options.follow()),
             survey,
-            consumerPlans.stream()
+            plans.consumers().stream()
                 .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
             committed ? Set.of() : options.rebuild());
-    List<ConsumerRunner> consumers =
-        consumerPlans.stream()
-            .filter(consumer -> !consumer.tables().ready().isEmpty())
-            .map(
-                consumer ->
-                    new ConsumerRunner(
-                        consumer,
-                        services.site("consumers/" + consumer.name(), options.follow()),
-                        services.flink(),
-                        terminal))
-            .toList();
     JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
     try {
       Optional<Commit> reached = catchUp(job, main, survey);
@@ -219,23 +216,32 @@ public final class Run {
         return false;
       }
       committed = true;
+      listSchemaChanges();
       lastCommit = reached.get().id();
       backoff.reset();
       boolean commitsByItself = !commitOnlyAtEnd;
       commitOnlyAtEnd = false;
       if (options.follow()) {
         if (commitsByItself) {
-          follow(job, consumers, reached.get());
+          follow(job, reached.get());
         }
         return false;
       }
       job.stop();
-      return deliver(consumers, job.last().orElseThrow());
+      return consumers.deliver(job.last().orElseThrow());
     } finally {
       job.stop();
-      consumers.forEach(ConsumerRunner::stop);
-      consumers.forEach(consumer -> consumer.problem().ifPresent(summary::problem));
     }
+  }
+
+  private void listSchemaChanges() {
+    new SchemaChanges(services.lake(), project.name())
+        .update(
+            Stream.concat(
+                    project.sources().stream().map(Source::name),
+                    project.tables().stream().map(DerivedTable::name))
+                .map(table -> TableName.pure(project.name(), table))
+                .toList());
   }
 
   /** The option covers the gaps that the operator was told of, not those that open later. */
@@ -289,31 +295,17 @@ public final class Run {
     return Optional.empty();
   }
 
-  private boolean deliver(List<ConsumerRunner> consumers, Commit upstream)
-      throws InterruptedException {
-    List<ConsumerRunner> busy = new ArrayList<>(consumers);
-    while (!terminal.stopRequested()) {
-      busy.removeIf(consumer -> consumer.step(upstream));
-      if (busy.isEmpty()) {
-        return true;
-      }
-      terminal.progress(
-          "Consumers at work: " + busy.stream().map(ConsumerRunner::name).collect(joining(", ")));
-      Thread.sleep(POLL_MILLIS);
-    }
-    return false;
-  }
-
-  private void follow(JobRunner job, List<ConsumerRunner> consumers, Commit first)
-      throws InterruptedException {
+  /** Returns when asked to stop, or when a record needs a new plan. */
+  private void follow(JobRunner job, Commit first) throws InterruptedException {
     summary.waiting().forEach(terminal::say);
     terminal.say("Following new files and records. Ctrl-C stops.");
     Commit shown = first;
+    Stopwatch sinceLook = Stopwatch.createStarted();
     while (!terminal.stopRequested()) {
       job.requireAlive();
       services.requireBrokerAlive();
       Commit last = job.last().orElseThrow();
-      consumers.forEach(consumer -> consumer.step(last));
+      consumers.step(last);
       landings.landNewNowAndThen();
       captures.requireAsPlanned();
       long records = last.offsets().records() - shown.offsets().records();
@@ -322,12 +314,18 @@ public final class Run {
       }
       shown = last;
       lastCommit = last.id();
+      if (sinceLook.elapsed().compareTo(OUTGROWN_INTERVAL) >= 0) {
+        Optional<String> outgrown = IntakeProgress.outgrown(job.accumulators());
+        if (outgrown.isPresent()) {
+          terminal.say("Planning again: " + outgrown.get() + ".");
+          return;
+        }
+        sinceLook.reset().start();
+      }
       Thread.sleep(4 * POLL_MILLIS);
     }
     job.commitNow();
     job.stop();
-    for (ConsumerRunner consumer : consumers) {
-      consumer.commitNow();
-    }
+    consumers.commitNow();
   }
 }

@@ -13,6 +13,7 @@ import dev.refinery.local.ProjectLock;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Project;
 import dev.refinery.schemas.registry.RegistryAccess;
+import dev.refinery.sql.UserFunctions;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -41,6 +42,7 @@ final class Services implements AutoCloseable {
   private final @Nullable EmbeddedKafka broker;
   private final @Nullable EmbeddedRegistry registry;
   private final Lake lake;
+  private final UserFunctions functions;
   private final LocalFlink flink;
 
   private Services(Workspace workspace, boolean ownsProcess, Deque<AutoCloseable> opened)
@@ -76,7 +78,9 @@ final class Services implements AutoCloseable {
     }
     lake = workspace.openLake();
     opened.push(lake);
-    flink = new LocalFlink(workspace);
+    functions = UserFunctions.loadCopies(workspace.project(), workspace.scratch().resolve("lib"));
+    opened.push(functions);
+    flink = new LocalFlink(workspace, functions);
     opened.push(flink);
     owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
     logs().forEach(log -> CommitLog.ensure(lake, log).claim(owner));
@@ -95,6 +99,10 @@ final class Services implements AutoCloseable {
 
   Lake lake() {
     return lake;
+  }
+
+  UserFunctions functions() {
+    return functions;
   }
 
   LocalFlink flink() {

@@ -10,6 +10,7 @@ import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.sql.BatchSql;
 import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
@@ -21,14 +22,16 @@ import org.apache.flink.table.data.RowData;
 /** The batch twins of one job. Each is built once, however many comparisons use it. */
 final class Twins {
   private final Project project;
+  private final UserFunctions functions;
   private final StreamExecutionEnvironment env;
   private final Map<String, SourceTwin> sources = new HashMap<>();
   private final IdentityHashMap<Map<TableName, TableVersion>, BatchSql> sessions =
       new IdentityHashMap<>();
 
-  Twins(Workspace workspace) {
+  Twins(Workspace workspace, UserFunctions functions) {
+    this.functions = functions;
     project = workspace.project();
-    env = FlinkSettings.batchEnvironment(workspace);
+    env = FlinkSettings.batchEnvironment(workspace, functions);
   }
 
   StreamExecutionEnvironment env() {
@@ -42,7 +45,7 @@ final class Twins {
 
   DataStream<RowData> derived(TablePlan table, Map<TableName, TableVersion> inputs) {
     return sessions
-        .computeIfAbsent(inputs, unused -> BatchJobs.sql(env, project, inputs))
+        .computeIfAbsent(inputs, unused -> BatchJobs.sql(env, project, functions, inputs))
         .evaluate(table);
   }
 }

@@ -3,6 +3,7 @@ package dev.refinery.cli.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.OffsetAudit;
@@ -20,13 +21,13 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowKey;
 import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -38,7 +39,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Checks the last commit of every job. Sources are compared with what the raw layer gives, and each
@@ -51,12 +51,14 @@ public final class Verifier {
 
   private final Workspace workspace;
   private final Project project;
+  private final UserFunctions functions;
   private final Lake lake;
   private final List<Comparison> comparisons = new ArrayList<>();
   private final List<Verdict> verdicts = new ArrayList<>();
   private final List<Verdict> deliveries = new ArrayList<>();
 
-  public Verifier(Workspace workspace, Lake lake) {
+  public Verifier(Workspace workspace, UserFunctions functions, Lake lake) {
+    this.functions = functions;
     this.workspace = workspace;
     this.lake = lake;
     String name = workspace.project().name();
@@ -73,17 +75,17 @@ public final class Verifier {
                 () ->
                     RefineryException.failed(
                         "Nothing has been committed yet. Start with: refinery run"));
-    PurePlan plan = PurePlan.of(project, Survey.archivedColumns(project, lake));
-    addPure(plan, commit);
-    for (Consumer consumer : project.consumers()) {
-      addConsumer(ConsumerPlan.of(project, consumer, plan.inputs(), plan.waiting()));
-    }
+    ProjectPlanner.Plans plans =
+        new ProjectPlanner(functions, lake)
+            .plan(project, Survey.archivedColumns(project, lake), commit.offsets());
+    addPure(plans.pure(), commit);
+    plans.consumers().forEach(this::addConsumer);
     if (!comparisons.isEmpty()) {
-      Twins twins = new Twins(workspace);
+      Twins twins = new Twins(workspace, functions);
       comparisons.forEach(comparison -> comparison.addChecksums(twins));
       Map<String, Object> checksums = twins.env().execute("Verify").getAllAccumulatorResults();
       for (Comparison comparison : comparisons) {
-        verdicts.add(comparison.verdict(checksums, () -> new Twins(workspace)));
+        verdicts.add(comparison.verdict(checksums, () -> new Twins(workspace, functions)));
       }
     }
     verdicts.addAll(deliveries);
@@ -203,7 +205,12 @@ public final class Verifier {
     }
     inputs.put(pure(plan.name()), table);
     if (!plan.reads().entrySet().stream()
-        .allMatch(read -> has(inputs.get(pure(read.getKey())), read.getValue()))) {
+        .allMatch(
+            read -> {
+              TableVersion input = inputs.get(pure(read.getKey()));
+              return input != null
+                  && has(plan.fixed().visible(read.getKey(), input.columns()), read.getValue());
+            })) {
       verdicts.add(outOfDate(name));
       return false;
     }
@@ -225,7 +232,7 @@ public final class Verifier {
             .filter(
                 found ->
                     found.columns().getFieldNames().equals(columns.getFieldNames())
-                        && has(found, columns));
+                        && has(found.columns(), columns));
     if (table.isEmpty()) {
       verdicts.add(outOfDate(name));
     }
@@ -233,13 +240,10 @@ public final class Verifier {
   }
 
   /** Compares as Iceberg's types, of which Flink has several spellings. */
-  private static boolean has(@Nullable TableVersion table, RowType columns) {
-    return table != null
-        && table
-            .columns()
-            .getFields()
-            .containsAll(
-                FlinkSchemaUtil.convert(Layout.unpartitioned(columns).schema()).getFields());
+  private static boolean has(RowType stored, RowType columns) {
+    return stored
+        .getFields()
+        .containsAll(FlinkSchemaUtil.convert(Layout.unpartitioned(columns).schema()).getFields());
   }
 
   private TableName pure(String table) {

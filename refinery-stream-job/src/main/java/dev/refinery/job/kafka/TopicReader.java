@@ -31,6 +31,11 @@ public final class TopicReader implements AutoCloseable {
     void accept(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp);
   }
 
+  /** Thrown by {@link Records} to leave a record, and the rest of its partition, unread. */
+  public static final class HoldBack extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+  }
+
   public TopicReader(KafkaAccess kafka) {
     consumer = kafka.consumer();
   }
@@ -59,15 +64,23 @@ public final class TopicReader implements AutoCloseable {
     for (Map.Entry<TopicPartition, PartitionOffset> entry : positions.entrySet()) {
       PartitionOffset at = entry.getValue();
       long maxTimestamp = at.maxTimestamp();
-      List<ConsumerRecord<byte[], byte[]>> read = batch.records(entry.getKey());
-      for (ConsumerRecord<byte[], byte[]> record : read) {
-        maxTimestamp = Math.max(maxTimestamp, record.timestamp());
-        records.accept(record, record.offset() + at.shift(), maxTimestamp);
-      }
+      long count = at.records();
       OffsetAndMetadata next = batch.nextOffsets().get(entry.getKey());
+      for (ConsumerRecord<byte[], byte[]> record : batch.records(entry.getKey())) {
+        long highest = Math.max(maxTimestamp, record.timestamp());
+        try {
+          records.accept(record, record.offset() + at.shift(), highest);
+        } catch (HoldBack held) {
+          next = new OffsetAndMetadata(record.offset());
+          consumer.seek(entry.getKey(), next);
+          consumer.pause(List.of(entry.getKey()));
+          break;
+        }
+        maxTimestamp = highest;
+        count++;
+      }
       if (next != null) {
-        entry.setValue(
-            at.advancedTo(next.offset() + at.shift(), maxTimestamp, at.records() + read.size()));
+        entry.setValue(at.advancedTo(next.offset() + at.shift(), maxTimestamp, count));
         moved |= next.offset() + at.shift() > at.nextOffset();
       }
     }

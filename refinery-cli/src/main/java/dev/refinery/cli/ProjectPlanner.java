@@ -1,0 +1,57 @@
+package dev.refinery.cli;
+
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.PurePlan;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.Project;
+import dev.refinery.sql.FixedColumns;
+import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Plans phase 1 and every consumer, any number of times. It changes nothing. */
+public final class ProjectPlanner {
+  /** The plans of a project's jobs. */
+  public record Plans(PurePlan pure, List<ConsumerPlan> consumers) {}
+
+  private final UserFunctions functions;
+  private final Lake lake;
+
+  /** A table's columns are fixed from its first plan, though they are stored with its rows. */
+  private final Map<TableName, String> fixed = new HashMap<>();
+
+  public ProjectPlanner(UserFunctions functions, Lake lake) {
+
+    this.functions = functions;
+    this.lake = lake;
+  }
+
+  /** Plans for sources with these data columns, which their records up to {@code end} gave. */
+  public Plans plan(Project project, Map<String, RowType> columns, Offsets end) {
+    PurePlan pure = PurePlan.of(project, functions, columns, end, this::fixedColumns);
+    for (TablePlan table : pure.tables().ready()) {
+      fixed.put(TableName.pure(project.name(), table.name()), table.fixed().toJson());
+    }
+    List<ConsumerPlan> consumers = new ArrayList<>();
+    for (dev.refinery.model.Consumer consumer : project.consumers()) {
+      ConsumerPlan plan =
+          ConsumerPlan.of(
+              project, consumer, functions, pure.inputs(), pure.waiting(), this::fixedColumns);
+      plan.tables().ready().forEach(table -> fixed.put(plan.nameOf(table), table.fixed().toJson()));
+      consumers.add(plan);
+    }
+    return new Plans(pure, consumers);
+  }
+
+  private Optional<String> fixedColumns(TableName name) {
+    return Optional.ofNullable(fixed.get(name))
+        .or(() -> lake.find(name).map(table -> table.properties().get(FixedColumns.PROPERTY)));
+  }
+}

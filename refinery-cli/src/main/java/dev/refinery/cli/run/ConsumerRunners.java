@@ -1,0 +1,80 @@
+package dev.refinery.cli.run;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.refinery.cli.Terminal;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.lake.Commit;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/**
+ * A run's consumers. They go on while phase 1 is planned again for a new field, so that they get
+ * their turn however often that happens.
+ */
+final class ConsumerRunners {
+  private final Services services;
+  private final Terminal terminal;
+  private final boolean follow;
+  private final Map<String, ConsumerRunner> runners = new LinkedHashMap<>();
+
+  ConsumerRunners(Services services, Terminal terminal, boolean follow) {
+    this.services = services;
+    this.terminal = terminal;
+    this.follow = follow;
+  }
+
+  /** Stops those whose plan has changed, before phase 1 commits columns that they cannot read. */
+  void adopt(List<ConsumerPlan> plans) {
+    for (ConsumerPlan plan : plans) {
+      ConsumerRunner earlier = runners.get(plan.name());
+      if (earlier != null && !earlier.runs(plan)) {
+        earlier.stop();
+        runners.remove(plan.name());
+      }
+      if (!plan.tables().ready().isEmpty()) {
+        runners.computeIfAbsent(
+            plan.name(),
+            name ->
+                new ConsumerRunner(
+                    plan, services.site("consumers/" + name, follow), services.flink(), terminal));
+      }
+    }
+  }
+
+  void step(Commit upstream) {
+    runners.values().forEach(runner -> runner.step(upstream));
+  }
+
+  /** Returns once each has reached the commit or given up, or false when asked to stop first. */
+  boolean deliver(Commit upstream) throws InterruptedException {
+    List<ConsumerRunner> busy = new ArrayList<>(runners.values());
+    while (!terminal.stopRequested()) {
+      busy.removeIf(runner -> runner.step(upstream));
+      if (busy.isEmpty()) {
+        return true;
+      }
+      terminal.progress(
+          "Consumers at work: " + busy.stream().map(ConsumerRunner::name).collect(joining(", ")));
+      Thread.sleep(Run.POLL_MILLIS);
+    }
+    return false;
+  }
+
+  void commitNow() throws InterruptedException {
+    for (ConsumerRunner runner : runners.values()) {
+      runner.commitNow();
+    }
+  }
+
+  /** Stops them all, and returns the problems that they had. */
+  List<String> stop() {
+    runners.values().forEach(ConsumerRunner::stop);
+    List<String> problems =
+        runners.values().stream().flatMap(runner -> runner.problem().stream()).toList();
+    runners.clear();
+    return problems;
+  }
+}
