@@ -44,13 +44,15 @@ class PostgresIT {
           commit_every: 500ms
           sources:
             customers: {postgres: {url: "%s", table: public.customers}}
+            leads: {postgres: {url: "%1$s", table: leads}}
           profiles:
             %s: {kafka: {bootstrap.servers: "%s"}, flink: {parallelism.default: 2}}
           """
               .formatted(server.url("postgres"), Workload.PROFILE, broker.address()));
       try (CustomerTable table = new CustomerTable(server.connect("postgres"), SEED)) {
+        table.execute("CREATE TABLE leads (id int PRIMARY KEY, name text)");
         table.write(100);
-        killWhileWriting(refinery.folder(), table, "Taking a snapshot");
+        killWhileWriting(refinery.folder(), table, "Taking a snapshot for customers");
         killWhileWriting(refinery.folder(), table, "(?s)(Commit \\d+:.*){2}");
         table.execute("TRUNCATE customers");
         table.write(100);
@@ -72,7 +74,10 @@ class PostgresIT {
             .hasSizeGreaterThan(30)
             .hasSize((int) number("SELECT count(*) FROM customers"));
         assertThat(table.differences(rows)).as("Seed " + SEED).isEmpty();
+        assertThat(table.differences(rows.subList(1, rows.size()))).isNotEmpty();
       }
+      assertThat(query(refinery, "SELECT id, name FROM leads")).isEmpty();
+      waitsForADatabaseThatIsAway(refinery);
       assertThat(query(refinery, "SELECT message FROM shop_audit.rejects")).isEmpty();
       refinery.call("verify", PROFILE).succeeded();
       assertNoFileHasThePassword(refinery.folder());
@@ -108,6 +113,22 @@ class PostgresIT {
           execute("postgres", "CHECKPOINT");
           return number("SELECT pg_current_wal_lsn() - restart_lsn" + SLOT) < 2 << 20;
         });
+  }
+
+  private void waitsForADatabaseThatIsAway(TestRefinery refinery) throws IOException {
+    execute("postgres", "INSERT INTO leads VALUES (1, 'first'), (2, 'second')");
+    server.stop();
+    TestRefinery.Result plain = refinery.call("run", PROFILE);
+    assertThat(plain.status()).isOne();
+    assertThat(plain.err()).contains("Cannot capture", "refused");
+
+    TestRefinery.Running run = refinery.follow(PROFILE).awaitFollowing();
+    assertThat(run.output()).contains("The capture of leads stopped", "Trying again");
+    server.start("logical");
+    execute("postgres", "DELETE FROM leads WHERE id = 1");
+    run.await(
+        () -> query(refinery, "SELECT name FROM leads").equals(List.of("{\"name\":\"second\"}")));
+    assertThat(run.stop().succeeded().err()).doesNotContain("Taking a snapshot", "Planning again");
   }
 
   private static void assertNoFileHasThePassword(Path project) throws IOException {
