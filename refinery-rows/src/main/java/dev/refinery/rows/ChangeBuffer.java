@@ -31,17 +31,19 @@ public final class ChangeBuffer {
   private int[] starts = new int[FIRST_CHANGES];
   private int size;
 
-  public void add(Change change) throws IOException {
-    if (size == starts.length) {
-      starts = Arrays.copyOf(starts, 2 * size);
+  public void add(ChangeBatch batch) throws IOException {
+    for (var in = new DataInputDeserializer(batch.bytes); in.available() > 0; Change.skip(in)) {
+      if (size == starts.length) {
+        starts = Arrays.copyOf(starts, 2 * size);
+      }
+      starts[size++] = bytes.length() + in.getPosition();
     }
-    starts[size++] = bytes.length();
-    Change.TYPE.write(change, bytes);
+    bytes.write(batch.bytes);
   }
 
-  /** If so, it must be drained before the next change. */
+  /** If so, it must be drained before the next batch. */
   public boolean isFull() {
-    return bytes.length() >= BYTES_MAX || size == CHANGES_MAX;
+    return bytes.length() >= BYTES_MAX || size > CHANGES_MAX - ChangeBatch.CHANGES_MAX;
   }
 
   /** Hands over every key's changes, and is empty afterwards. */
@@ -52,7 +54,7 @@ public final class ChangeBuffer {
       List<Change> alike = new ArrayList<>(2);
       for (; to < size && order[to] >> INDEX_BITS == order[from] >> INDEX_BITS; to++) {
         seek(in, (int) order[to] & (CHANGES_MAX - 1));
-        alike.add(Change.TYPE.read(in));
+        alike.add(Change.read(in));
       }
       handOver(alike, target);
     }

@@ -6,6 +6,7 @@ import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TableWriter;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.RowFormat;
 import java.io.IOException;
 import java.util.Comparator;
@@ -47,7 +48,7 @@ final class NewestPerKey extends TableWriter {
       Target table,
       Target tombstones,
       boolean follow) {
-    return Change.byKey(versions, table.columns(), plan.key(), table.name().toString())
+    return ChangeBatch.byKey(versions, table.columns(), plan.key(), table.name().toString())
         .transform(
             "Write " + table.name(),
             InternalTypeInfo.of(table.columns()),

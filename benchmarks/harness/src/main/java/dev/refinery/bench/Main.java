@@ -59,7 +59,8 @@ public final class Main implements Callable<Integer> {
   @Option(
       names = "--rounds",
       paramLabel = "N",
-      description = "Scans or commits behind a median (default: ${DEFAULT-VALUE}).")
+      description =
+          "Scans behind a median, and half the commits behind a mean (default: ${DEFAULT-VALUE}).")
   private int rounds = 10;
 
   @Option(names = "--refinery", paramLabel = "PATH", description = "Another checkout's launcher.")

@@ -15,11 +15,11 @@ import org.apache.iceberg.PartitionSpec;
  * few times in its life.
  */
 public enum CompactionPolicy {
-  /** A scan costs little more than one of a compacted copy. */
-  TIDY(0.1, 8),
+  /** Keeps a scan's cost within half above that of a compacted copy. */
+  TIDY(0.15, 8),
 
   /** Only keeps a table within bounds. */
-  LENIENT(0.4, 64);
+  LENIENT(0.5, 64);
 
   private static final long SMALL_BYTES = 32L << 20;
 
@@ -28,6 +28,11 @@ public enum CompactionPolicy {
 
   /** Up to here, a file's cost to a reader does not depend on its rows. */
   private static final long SMALLEST_SIZE_ROWS = 500;
+
+  /**
+   * Opening a file of this many rows is a small part of reading it, so twice as many may gather.
+   */
+  private static final long AMPLE_ROWS = 64_000;
 
   /** A data file. */
   public interface Candidate {
@@ -137,7 +142,9 @@ public enum CompactionPolicy {
     long later = files.stream().mapToLong(CompactionPolicy::size).sum();
     for (int i = 0; i + filesPerMerge <= files.size(); i++) {
       later -= size(files.get(i));
-      if (2 * size(files.get(i)) <= later) {
+      int count = files.size() - i;
+      boolean enough = count >= 2 * filesPerMerge || later < (count - 1) * AMPLE_ROWS;
+      if (enough && 2 * size(files.get(i)) <= later) {
         return i;
       }
     }

@@ -4,6 +4,7 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
@@ -53,7 +54,7 @@ public final class NettingWriter extends TableWriter {
   public static SingleOutputStreamOperator<RowData> attach(
       DataStream<RowData> changes, Target target, List<String> keyColumns, boolean follow) {
     RowKey key = RowKey.of(target.columns(), keyColumns);
-    return Change.byKey(changes, target.columns(), key, target.name().toString())
+    return ChangeBatch.byKey(changes, target.columns(), key, target.name().toString())
         .transform(
             "Write " + target.name(),
             InternalTypeInfo.of(target.columns()),

@@ -3,6 +3,7 @@ package dev.refinery.lake.write;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.JavaSerialized;
 import java.io.IOException;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * <p>The job's readers send the highest watermark once they have caught up with their input.
  */
 public abstract class TableWriter extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<Change, RowData> {
+    implements OneInputStreamOperator<ChangeBatch, RowData> {
   private static final long serialVersionUID = 1L;
   private static final long QUIET_MILLIS = 200;
 
@@ -92,7 +93,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public final void processElement(StreamRecord<Change> element) throws Exception {
+  public final void processElement(StreamRecord<ChangeBatch> element) throws Exception {
     quiet = false;
     buffer.add(element.getValue());
     if (buffer.isFull()) {

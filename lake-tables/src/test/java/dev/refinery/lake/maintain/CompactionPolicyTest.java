@@ -48,7 +48,7 @@ class CompactionPolicyTest {
     for (int commit = 0; commit < 5000; commit++) {
       files.add(new File(made++, 1000));
       compact();
-      assertThat(files.stream().filter(CompactionPolicy::isSmall)).hasSizeLessThan(20);
+      assertThat(files.stream().filter(CompactionPolicy::isSmall)).hasSizeLessThan(25);
     }
     assertThat(rewritten).isLessThan(6 * 5_000_000L);
   }
@@ -69,10 +69,10 @@ class CompactionPolicyTest {
       changes += updated;
       compact();
       assertThat(files.stream().mapToLong(file -> file.data.recordCount()).sum())
-          .isLessThanOrEqualTo(10_000_000 * 10 / 9);
+          .isLessThanOrEqualTo(10_000_000 * 20 / 17);
       assertThat(files).hasSizeLessThan(60);
     }
-    assertThat(rewritten).isLessThan(10 * changes);
+    assertThat(rewritten).isLessThan(7 * changes);
   }
 
   private void compact() {

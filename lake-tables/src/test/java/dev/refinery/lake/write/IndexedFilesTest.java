@@ -101,7 +101,7 @@ class IndexedFilesTest {
     assertThat(deletesDuringCompaction).isPositive();
     Map<String, String> totals = lake.load(NAME).currentSnapshot().summary();
     assertThat(Long.parseLong(totals.get("total-position-deletes")))
-        .isLessThanOrEqualTo(Long.parseLong(totals.get("total-records")) / 10);
+        .isLessThanOrEqualTo(Long.parseLong(totals.get("total-records")) * 15 / 100);
   }
 
   @Test

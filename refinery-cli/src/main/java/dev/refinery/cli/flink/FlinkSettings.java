@@ -25,6 +25,8 @@ public final class FlinkSettings {
     // One budget for all of RocksDB, however many jobs and tables share the process.
     defaults.put("state.backend.rocksdb.memory.managed", "false");
     defaults.put("state.backend.rocksdb.memory.fixed-per-tm", "1 gb");
+    // Every checkpoint adds a small file. In levels, merging a few of them rewrites a whole level.
+    defaults.put("state.backend.rocksdb.compaction.style", "UNIVERSAL");
     defaults.put("state.backend.rocksdb.use-bloom-filter", "true");
     defaults.put(
         "state.backend.rocksdb.compression.per.level",

@@ -3,6 +3,7 @@ package dev.refinery.cli.flink;
 import java.util.Collection;
 import org.apache.flink.state.rocksdb.RocksDBOptionsFactory;
 import org.rocksdb.ColumnFamilyOptions;
+import org.rocksdb.CompactionOptionsUniversal;
 import org.rocksdb.DBOptions;
 
 /** The RocksDB settings that Flink has no key for. Flink creates this by name. */
@@ -12,8 +13,12 @@ public final class StateOptions implements RocksDBOptionsFactory {
   /** The manifest grows with every checkpoint and is copied into each; by default up to 1 GB. */
   private static final long MANIFEST_BYTES_MAX = 32L << 10;
 
-  /** Every checkpoint adds a file, and merging them rewrites a level that it then uploads again. */
-  private static final int NEW_FILES_PER_MERGE = 10;
+  private static final int SORTED_RUNS_MAX = 10;
+
+  /** A run merges with the newer ones when it is at most this many percent larger than they are. */
+  private static final int SIZE_RATIO_PERCENT = 50;
+
+  private static final int DEAD_SPACE_PERCENT_MAX = 100;
 
   @Override
   public DBOptions createDBOptions(DBOptions options, Collection<AutoCloseable> handles) {
@@ -23,10 +28,16 @@ public final class StateOptions implements RocksDBOptionsFactory {
   @Override
   public ColumnFamilyOptions createColumnOptions(
       ColumnFamilyOptions options, Collection<AutoCloseable> handles) {
-    // Most lookups are of new keys, which a Bloom filter answers without a search of the memtable.
+    CompactionOptionsUniversal tiers =
+        new CompactionOptionsUniversal()
+            .setSizeRatio(SIZE_RATIO_PERCENT)
+            .setMaxSizeAmplificationPercent(DEAD_SPACE_PERCENT_MAX);
+    handles.add(tiers);
     return options
+        .setCompactionOptionsUniversal(tiers)
+        .setLevel0FileNumCompactionTrigger(SORTED_RUNS_MAX)
+        // A lookup of a key that has not changed lately then needs no search of the memtable.
         .setMemtableWholeKeyFiltering(true)
-        .setMemtablePrefixBloomSizeRatio(0.02)
-        .setLevel0FileNumCompactionTrigger(NEW_FILES_PER_MERGE);
+        .setMemtablePrefixBloomSizeRatio(0.02);
   }
 }

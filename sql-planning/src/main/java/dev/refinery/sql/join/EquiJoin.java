@@ -1,6 +1,6 @@
 package dev.refinery.sql.join;
 
-import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import java.util.ArrayList;
@@ -19,7 +19,7 @@ import org.apache.flink.types.RowKind;
  * this one gathers and nets changes, and looks at a key's partners once for all of them.
  */
 final class EquiJoin extends AbstractStreamOperator<RowData>
-    implements TwoInputStreamOperator<Change, Change, RowData> {
+    implements TwoInputStreamOperator<ChangeBatch, ChangeBatch, RowData> {
   private static final long serialVersionUID = 1L;
 
   private final JoinShape shape;
@@ -55,17 +55,17 @@ final class EquiJoin extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public void processElement1(StreamRecord<Change> element) throws Exception {
+  public void processElement1(StreamRecord<ChangeBatch> element) throws Exception {
     take(left, element.getValue());
   }
 
   @Override
-  public void processElement2(StreamRecord<Change> element) throws Exception {
+  public void processElement2(StreamRecord<ChangeBatch> element) throws Exception {
     take(right, element.getValue());
   }
 
-  private void take(JoinInput input, Change change) throws Exception {
-    input.waiting.add(change);
+  private void take(JoinInput input, ChangeBatch batch) throws Exception {
+    input.waiting.add(batch);
     if (input.waiting.isFull()) {
       drain(leading);
       drain(input);

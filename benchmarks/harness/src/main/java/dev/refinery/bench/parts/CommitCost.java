@@ -2,7 +2,6 @@ package dev.refinery.bench.parts;
 
 import dev.refinery.bench.report.Figure;
 import dev.refinery.bench.report.Report;
-import dev.refinery.bench.report.Samples;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,14 +21,15 @@ record CommitCost(Settings settings, Report report) {
 
   /** Each round's CPU is net of what the process would have used in that time when idle. */
   private record Rounds(List<Double> cpuSeconds, double idleCores) {
-    double median() {
-      return new Samples(cpuSeconds).median();
+    /** Not the median, which would leave out the work that only some commits do. */
+    double mean() {
+      return cpuSeconds.stream().mapToDouble(Double::doubleValue).average().orElseThrow();
     }
   }
 
   private record Costs(Rounds phase1, Rounds withConsumer) {
     double consumer() {
-      return withConsumer.median() - phase1.median();
+      return withConsumer.mean() - phase1.mean();
     }
   }
 
@@ -40,10 +40,10 @@ record CommitCost(Settings settings, Report report) {
     report.note("commits_at_1x", before);
     Costs after = measure(large);
     report.note("commits_at_10x", after);
-    report.put(Figure.COMMIT_GROWTH_AT_10X, after.phase1().median() / before.phase1().median());
+    report.put(Figure.COMMIT_GROWTH_AT_10X, after.phase1().mean() / before.phase1().mean());
     report.put(
         Figure.COMMIT_WITH_CONSUMER_GROWTH_AT_10X,
-        after.withConsumer().median() / before.withConsumer().median());
+        after.withConsumer().mean() / before.withConsumer().mean());
     if (before.consumer() > 0 && after.consumer() > 0) {
       report.put(Figure.CONSUMER_COMMIT_GROWTH_AT_10X, after.consumer() / before.consumer());
     } else {
@@ -66,7 +66,7 @@ record CommitCost(Settings settings, Report report) {
       }
       Thread.sleep(SETTLE_MILLIS);
       List<Interval> commits = new ArrayList<>();
-      for (int i = 0; i < settings.rounds(); i++) {
+      for (int i = 0; i < 2 * settings.rounds(); i++) {
         commits.add(interval(run, CHANGES, SETTLE_MILLIS));
       }
       double idleCores = idleCores(run);
@@ -90,10 +90,10 @@ record CommitCost(Settings settings, Report report) {
   }
 
   private static Interval interval(Following run, int changes, long restMillis) throws Exception {
-    double cpuBefore = run.cpuSeconds();
+    double cpuBefore = run.steadyCpuSeconds();
     long start = System.nanoTime();
     run.commit(changes);
     Thread.sleep(restMillis);
-    return new Interval(run.cpuSeconds() - cpuBefore, (System.nanoTime() - start) / 1e9);
+    return new Interval(run.steadyCpuSeconds() - cpuBefore, (System.nanoTime() - start) / 1e9);
   }
 }

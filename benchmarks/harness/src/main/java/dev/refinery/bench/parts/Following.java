@@ -44,6 +44,11 @@ final class Following implements AutoCloseable {
     return process.cpuSeconds();
   }
 
+  /** Without the compiler's, which a young JVM spends in bursts and an old one hardly at all. */
+  double steadyCpuSeconds() throws IOException {
+    return process.cpuSeconds() - process.compilerSeconds();
+  }
+
   /** Sends changes all at once, and waits until every job has committed them. */
   void commit(int changes) throws Exception {
     List<CompletableFuture<Position>> sent = new ArrayList<>();

@@ -1,5 +1,6 @@
 package dev.refinery.bench.process;
 
+import java.io.File;
 import java.io.IOException;
 import java.lang.ProcessBuilder.Redirect;
 import java.nio.file.Files;
@@ -41,6 +42,26 @@ public final class Child implements AutoCloseable {
   /** The CPU that the process itself has used so far. */
   public double cpuSeconds() {
     return process.info().totalCpuDuration().orElseThrow().toMillis() / 1e3;
+  }
+
+  /** The part of that which went into compiling Java. Only Linux tells; elsewhere it is 0. */
+  public double compilerSeconds() throws IOException {
+    File[] threads = Path.of("/proc", Long.toString(process.pid()), "task").toFile().listFiles();
+    double seconds = 0;
+    for (File thread : threads == null ? new File[0] : threads) {
+      try {
+        if (Files.readString(thread.toPath().resolve("comm")).contains("CompilerThre")) {
+          String times = Files.readString(thread.toPath().resolve("schedstat"));
+          seconds += Long.parseLong(times.substring(0, times.indexOf(' '))) / 1e9;
+        }
+      } catch (IOException e) {
+        // Threads come and go.
+        if (thread.exists()) {
+          throw e;
+        }
+      }
+    }
+    return seconds;
   }
 
   public void requireAlive() throws IOException {
