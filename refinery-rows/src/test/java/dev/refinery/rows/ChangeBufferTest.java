@@ -34,7 +34,7 @@ class ChangeBufferTest {
         // Lengths on both sides of what one byte can say, and a start that settles no comparison.
         String key = "x".repeat(random.nextInt(10) * random.nextInt(40)) + random.nextInt(30);
         Change change = change(RowKind.values()[random.nextInt(4)], key, i);
-        buffer.add(change);
+        buffer.add(ChangeBatch.of(change));
         expected.computeIfAbsent(change.key(), unused -> new ArrayList<>()).add(change);
       }
       List<byte[]> keys = new ArrayList<>();

@@ -1,9 +1,11 @@
 package dev.refinery.job;
 
 import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
+import java.io.IOException;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -17,7 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
 
 /** Packs each event for the subtask that has its key, and a truncate for every subtask. */
-final class EventRouter extends RichFlatMapFunction<RowData, Change> {
+final class EventRouter extends RichFlatMapFunction<RowData, ChangeBatch> {
   private static final long serialVersionUID = 1L;
 
   private final SourcePlan plan;
@@ -48,12 +50,14 @@ final class EventRouter extends RichFlatMapFunction<RowData, Change> {
   }
 
   @Override
-  public void flatMap(RowData event, Collector<Change> out) {
+  public void flatMap(RowData event, Collector<ChangeBatch> out) throws IOException {
     Packed packed = format.pack(event);
     if (events.kindOf(event) == RowEvent.Kind.TRUNCATE) {
-      everywhere.forEach(route -> out.collect(new Change(route, packed, EventWriter.TRUNCATE)));
+      for (Packed route : everywhere) {
+        out.collect(ChangeBatch.of(new Change(route, packed, EventWriter.TRUNCATE)));
+      }
     } else {
-      out.collect(new Change(key.getKey(event), packed, event.getRowKind()));
+      out.collect(ChangeBatch.of(new Change(key.getKey(event), packed, event.getRowKind())));
     }
   }
 }

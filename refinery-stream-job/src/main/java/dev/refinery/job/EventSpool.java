@@ -46,7 +46,7 @@ final class EventSpool implements AutoCloseable {
             unused -> new DataOutputSerializer(256));
     int before = page.length();
     page.writeShort((int) (at.offset() % OFFSETS_IN_PAGE));
-    Change.TYPE.write(change, page);
+    change.write(page);
     unwrittenBytes += page.length() - before;
     if (unwrittenBytes >= unwrittenBytesMax) {
       flush();
@@ -76,7 +76,7 @@ final class EventSpool implements AutoCloseable {
         file.readFully(bytes);
         DataInputDeserializer in = new DataInputDeserializer(bytes);
         while (in.available() > 0) {
-          byOffset.add(Map.entry(in.readShort(), Change.TYPE.read(in)));
+          byOffset.add(Map.entry(in.readShort(), Change.read(in)));
         }
       }
       byOffset.sort(Map.Entry.comparingByKey());

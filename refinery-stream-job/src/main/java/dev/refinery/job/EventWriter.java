@@ -6,6 +6,7 @@ import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TableWriter;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import java.io.File;
@@ -91,10 +92,10 @@ final class EventWriter extends TableWriter {
       boolean hasBacklog,
       boolean follow) {
     return events
-        .flatMap(new EventRouter(plan), Change.TYPE)
+        .flatMap(new EventRouter(plan), ChangeBatch.TYPE)
         .name("Pack " + table.name())
         .uid(table.name() + "/pack")
-        .keyBy(Change::key, Packed.TYPE)
+        .keyBy(ChangeBatch::firstKey, Packed.TYPE)
         .transform(
             "Write " + table.name(),
             InternalTypeInfo.of(table.columns()),
@@ -128,8 +129,13 @@ final class EventWriter extends TableWriter {
   }
 
   @Override
-  public void processElement(StreamRecord<Change> element) throws Exception {
-    Change change = element.getValue();
+  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
+    for (Change change : element.getValue().changes()) {
+      take(change);
+    }
+  }
+
+  private void take(Change change) throws Exception {
     if (spool != null && change.kind() != STORED) {
       spool.add(unpack(change.row()).position(), change);
     } else if (change.kind() == TRUNCATE) {
@@ -137,7 +143,7 @@ final class EventWriter extends TableWriter {
       truncates = EventRules.withTruncate(truncates, unpack(change.row()));
       truncated = true;
     } else {
-      super.processElement(element);
+      super.processElement(new StreamRecord<>(ChangeBatch.of(change)));
     }
   }
 
@@ -146,7 +152,7 @@ final class EventWriter extends TableWriter {
     if (spool != null) {
       try (EventSpool backlog = spool) {
         spool = null;
-        backlog.replay(change -> processElement(new StreamRecord<>(change)));
+        backlog.replay(this::take);
       }
       drain();
     }
