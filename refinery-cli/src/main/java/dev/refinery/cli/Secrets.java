@@ -26,8 +26,10 @@ record Secrets(Pattern pattern) {
             .filter(
                 setting ->
                     SECRET_KEY.matcher(setting.getKey()).find()
-                        && setting.getValue().length() >= SHORTEST)
-            .map(Map.Entry::getValue)
+)
+            // A token read from a file may end in a line break, which a message then leaves out.
+            .map(setting -> setting.getValue().strip())
+            .filter(value -> value.length() >= SHORTEST)
             .sorted(Comparator.comparingInt(String::length).reversed())
             .map(Pattern::quote);
     // A library may show only part of an address.

@@ -16,7 +16,7 @@ class SecretsTest {
   @Test
   void aRegistrysCredentialsAreHidden() {
     Map<String, String> registry =
-        Map.of("basic.auth.user.info", "app:sesame", "bearer.auth.token", "abracadabra");
+        Map.of("basic.auth.user.info", "app:sesame", "bearer.auth.token", "abracadabra\n");
 
     assertThat(
             Secrets.of(new Profile(Map.of(), registry, Map.of(), Map.of()))
