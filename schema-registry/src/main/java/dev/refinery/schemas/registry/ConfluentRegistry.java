@@ -38,7 +38,7 @@ final class ConfluentRegistry implements SchemaRegistry {
     try {
       rest = new RestService(requireNonNull(all.get("url")));
       // This sets up authentication and TLS. Its cache goes unused, as it never asks twice.
-      var unused = new CachedSchemaRegistryClient(rest, 1, all);
+      new CachedSchemaRegistryClient(rest, 1, all);
     } catch (RuntimeException e) {
       throw RefineryException.invalid(
           "The profile's `registry` settings cannot be used: " + Throwables.getRootCause(e));
