@@ -29,7 +29,7 @@ class AvroFormatTest {
                       + ",{'name':'never','type':'null'},{'name':'ratio','type':['int','double']}"));
   private static final Landing PRODUCED = Landing.from(header -> null);
 
-  private final Source source = TestSource.keyedBy("id").source;
+  private final Source source = new TestSource(Source.Format.AVRO, List.of("id")).source;
   private final RecordFormat format =
       new AvroFormat(
           source,

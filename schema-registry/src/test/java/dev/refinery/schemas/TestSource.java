@@ -30,13 +30,17 @@ final class TestSource {
   private RowType declared;
 
   private TestSource(List<String> key, Pin... pins) {
+    this(Source.Format.JSON, key, pins);
+  }
+
+  TestSource(Source.Format format, List<String> key, Pin... pins) {
     source =
         new Source(
             "orders",
             new Place("refinery.yaml", 7),
             "orders",
             1,
-            Source.Format.JSON,
+            format,
             null,
             null,
             key,
