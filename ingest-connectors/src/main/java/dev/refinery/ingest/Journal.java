@@ -105,6 +105,25 @@ public final class Journal implements AutoCloseable {
     }
   }
 
+  /** Tells a topic from an earlier one of the same name. */
+  public String topicId(String name) {
+    try {
+      return admin
+          .describeTopics(List.of(name))
+          .allTopicNames()
+          .get()
+          .values()
+          .iterator()
+          .next()
+          .topicId()
+          .toString();
+    } catch (ExecutionException e) {
+      throw new KafkaException(e);
+    } catch (InterruptedException e) {
+      throw new InterruptException(e);
+    }
+  }
+
   public void begin() {
     producer.beginTransaction();
   }

@@ -1,6 +1,9 @@
 package dev.refinery.model;
 
+import java.util.HashMap;
+import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
 
@@ -29,6 +32,24 @@ final class PostgresInputReader {
         postgres.get("password").flatMap(Setting::anyText).orElse(null),
         postgres.require("table").flatMap(Setting::text).orElse(""),
         postgres.get("slot").flatMap(PostgresInputReader::slot).orElse(slot(project, source)));
+  }
+
+  /** Two captures with one slot would each drop what the other reads. */
+  static void requireOwnSlots(List<Source> sources, Problems problems) {
+    Map<List<String>, String> owners = new HashMap<>();
+    for (Source source : sources) {
+      PostgresInput input = source.postgres();
+      String owner =
+          input == null
+              ? null
+              : owners.putIfAbsent(List.of(input.url(), input.slot()), source.name());
+      if (owner != null) {
+        problems.add(
+            source.place(),
+            "source \"%s\" has the same \"slot\" as \"%s\". Give each its own."
+                .formatted(source.name(), owner));
+      }
+    }
   }
 
   private static Optional<String> slot(Setting setting) {

@@ -63,6 +63,7 @@ public final class ProjectReader {
             functions(file.entries("functions")),
             file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
             chosenProfile(file.get("profiles").orElse(root), file.entries("profiles"), profile));
+    PostgresInputReader.requireOwnSlots(project.sources(), problems);
     problems.throwIfAny();
     return project;
   }

@@ -232,6 +232,20 @@ class ProjectReaderTest {
   }
 
   @Test
+  void refusesTwoSourcesWithOneSlot() throws IOException {
+    String yaml =
+        """
+        name: shop
+        sources:
+          a: {postgres: {table: a, url: 'jdbc:postgresql://db/crm', slot: refinery_x}}
+          b: {postgres: {table: b, url: 'jdbc:postgresql://%s/crm', slot: refinery_x}}
+        """;
+    assertThat(problems(yaml.formatted("db")))
+        .startsWith("refinery.yaml:4: source \"b\" has the same \"slot\" as \"a\"");
+    assertThat(read(yaml.formatted("other")).sources()).hasSize(2);
+  }
+
+  @Test
   void boundsTheFile() throws IOException {
     assertThat(problems("a: " + "[".repeat(100_000))).contains("nested deeper");
     assertThat(problems("a: &a [x]\nb: [" + "*a, ".repeat(101) + "]")).contains("more aliases");

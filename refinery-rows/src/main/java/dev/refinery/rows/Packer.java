@@ -68,6 +68,7 @@ public final class Packer extends AbstractStreamOperator<ChangeBatch>
     }
   }
 
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task when a timer throws.
   private void flushSoon() {
     if (!flushIsDue) {
       flushIsDue = true;

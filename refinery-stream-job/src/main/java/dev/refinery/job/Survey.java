@@ -76,6 +76,13 @@ public record Survey(
     return new Survey(columns, start, end, gaps, news);
   }
 
+  /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
+  public boolean missesRecordsOf(String source) {
+    return gaps.stream().anyMatch(gap -> gap.resumed().source().equals(source))
+        || start.of(source).partitions().stream()
+            .anyMatch(offset -> offset.records() == 0 && offset.nextOffset() > 0);
+  }
+
   /** The columns that fit what the raw layer holds, without a look at Kafka. */
   public static Map<String, RowType> archivedColumns(Project project, Lake lake) {
     return project.sources().stream()

@@ -65,6 +65,14 @@ record SqlError(String message, int line) {
         .findFirst();
   }
 
+  /** What a table waits for after this error, which must be of a missing column. */
+  Waiting waiting(String table, Place place, Collection<String> known) {
+    String name = missingColumn().orElseThrow();
+    return message.startsWith("Table ")
+        ? Waiting.forStruct(table, place, name, known)
+        : Waiting.forColumn(table, place, name, known);
+  }
+
   Place place(Sql sql) {
     return new Place(sql.place().file(), sql.place().line() + line - 1);
   }

@@ -121,10 +121,9 @@ public final class SqlPlanner {
           condition.place(), "%s of %s cannot be used: %s".formatted(what, source, e.getMessage()));
     } catch (RuntimeException e) {
       SqlError error = SqlError.of(e);
-      Optional<String> column = error.missingColumn();
-      if (column.isPresent()) {
+      if (error.missingColumn().isPresent()) {
         return new Condition.Waits(
-            Waiting.forColumn(source, condition.place(), column.get(), columns.getFieldNames()));
+            error.waiting(source, condition.place(), columns.getFieldNames()));
       }
       throw RefineryException.invalid(
           condition.place(), "%s of %s: %s".formatted(what, source, error.explain(List.of(input))));
@@ -179,8 +178,7 @@ public final class SqlPlanner {
         && named.stream().anyMatch(Input::inferred)
         && SqlError.columnsOf(named).stream()
             .noneMatch(name -> name.equalsIgnoreCase(column.get()) && !name.equals(column.get()))) {
-      return Waiting.forColumn(
-          table.name(), error.place(table.sql()), column.get(), SqlError.columnsOf(named));
+      return error.waiting(table.name(), error.place(table.sql()), SqlError.columnsOf(named));
     }
     // Flink refuses windows itself, for want of a time attribute, which no setting here can give.
     if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")) {

@@ -18,6 +18,9 @@ final class SqlWords {
           Pattern.DOTALL);
   private static final Pattern TOKEN_OR_PARENTHESIS =
       Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
+  private static final Pattern TOKEN_OR_SIGN =
+      Pattern.compile(TOKEN.pattern() + "|\\S", Pattern.DOTALL);
+  private static final Set<String> BEFORE_STAR = Set.of("SELECT", "DISTINCT", "ALL", ",", ".");
   private static final int QUOTED = 1;
   private static final int BARE = 2;
 
@@ -44,6 +47,21 @@ final class SqlWords {
         .filter(token -> token.group(BARE) != null)
         .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
         .toList();
+  }
+
+  /** Whether a {@code *} stands for columns, unlike that of {@code COUNT(*)} or a product. */
+  static boolean selectsStar(String sql) {
+    Matcher tokens = TOKEN_OR_SIGN.matcher(sql);
+    String previous = "";
+    while (tokens.find()) {
+      String token = tokens.group();
+      if (token.equals("*") && BEFORE_STAR.contains(previous)) {
+        return true;
+      } else if (!token.startsWith("--") && !token.startsWith("/*")) {
+        previous = token.toUpperCase(Locale.ROOT);
+      }
+    }
+    return false;
   }
 
   /** Just past the parenthesis that closes the first one from {@code start} on. */

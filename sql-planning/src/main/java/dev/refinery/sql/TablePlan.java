@@ -39,7 +39,7 @@ public record TablePlan(
         columns,
         false,
         key.isEmpty() ? List.of() : List.of(key),
-        provisional && sql.contains("*"),
+        provisional && SqlWords.selectsStar(sql),
         List.of(),
         provisional);
   }

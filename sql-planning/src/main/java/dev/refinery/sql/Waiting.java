@@ -21,6 +21,14 @@ public record Waiting(String table, String reason) implements Serializable {
             .formatted(column, place, Spelling.didYouMean(column, known)));
   }
 
+  /** SQL does not tell a struct that is yet to come from a mistaken alias. */
+  static Waiting forStruct(String table, Place place, String name, Collection<String> known) {
+    return new Waiting(
+        table,
+        "\"%s\" (%s): no table or alias is called that, and no record has had a struct of that name.%s Correct the name, or pin the struct's field under the source's `columns`."
+            .formatted(name, place, Spelling.didYouMean(name, known)));
+  }
+
   static Waiting forOnlyField(String table, Place place, String field) {
     return new Waiting(
         table,

@@ -1,6 +1,7 @@
 package dev.refinery.sql;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.model.DerivedTable;
 import java.util.HashMap;
@@ -125,6 +126,32 @@ class FixedColumnsTest {
                     AFTER + ", work_place ROW<zip STRING>, spares ARRAY<ROW<n BIGINT, m BIGINT>>"),
                 SqlRig.table("t", sql)))
         .hasSize(1);
+  }
+
+  @Test
+  void onlyAStarThatStandsForColumnsCanBringMore() {
+    assertThat(
+            List.of("select /* all */ * FROM t", "SELECT a, -- and\n* FROM t", "SELECT t.* FROM t"))
+        .allMatch(SqlWords::selectsStar);
+    assertThatThrownBy(
+            () ->
+                plan(
+                    items("id BIGINT").asProvisional(),
+                    SqlRig.table("a", "SELECT /* , * */ COUNT(*) * 2 AS n, '.*' AS s FROM items"),
+                    SqlRig.table("b", "SELECT m FROM a")))
+        .hasMessageContaining("Column 'm' not found");
+  }
+
+  @Test
+  void aWaitSaysThatAnAliasMayBeWrong() {
+    SqlPlanner planner = new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.empty());
+    planner.declare(items(BEFORE));
+
+    assertThat(planner.plan(List.of(SqlRig.table("t", "SELECT o.id FROM items x"))).waiting())
+        .singleElement()
+        .extracting(Waiting::reason)
+        .asString()
+        .contains("\"o\"", "no table or alias");
   }
 
   @Test

@@ -10,8 +10,10 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -23,10 +25,12 @@ import org.jspecify.annotations.Nullable;
 final class Positions implements AutoCloseable {
   private static final String POSITION = "position";
   private static final String TABLE = "table";
-  private static final String TOPIC = "topic";
+  private static final String TOPIC_ID = "topic-id";
+  private static final String SLOT = "slot";
   private static final Duration TRANSACTION_AGE_MAX = Journal.CLUSTER_TRANSACTION_MAX.dividedBy(3);
 
-  private final String topic;
+  private final String topicId;
+  private final String slot;
   private final Map<String, @Nullable String> entries = new HashMap<>();
   private final Map<String, @Nullable String> uncommitted = new HashMap<>();
   private final Journal journal;
@@ -38,19 +42,25 @@ final class Positions implements AutoCloseable {
   private long records;
 
   Positions(Project project, Source source, KafkaCluster cluster) {
-    topic = source.topic();
+    slot = requireNonNull(source.postgres()).slot();
     journal =
         Journal.open(
             Topics.positions(project, source),
             cluster,
             Journal.CLUSTER_TRANSACTION_MAX,
             entry -> entries.put(entry.key(), entry.value()));
+    try {
+      topicId = journal.topicId(source.topic());
+    } catch (RuntimeException e) {
+      journal.close();
+      throw e;
+    }
   }
 
   /** Empty until the source's topic has a whole snapshot. */
   OptionalLong position() {
     String position = entries.get(POSITION);
-    return position == null || !topic.equals(entries.get(TOPIC))
+    return position == null || !topicId.equals(entries.get(TOPIC_ID))
         ? OptionalLong.empty()
         : OptionalLong.of(Long.parseLong(position));
   }
@@ -58,6 +68,16 @@ final class Positions implements AutoCloseable {
   /** The table's definition at the position, which must exist. */
   TableDefinition table() {
     return SystemCatalog.parse(requireNonNull(entries.get(TABLE)), TableDefinition.class);
+  }
+
+  /** The key of the records that were last committed; empty before the first. */
+  List<String> key() {
+    return entries.get(TABLE) == null ? List.of() : table().key();
+  }
+
+  /** The slot that was last read, if the source now names another. */
+  Optional<String> formerSlot() {
+    return Optional.ofNullable(entries.get(SLOT)).filter(name -> !name.equals(slot));
   }
 
   /** How many records this has committed. */
@@ -76,7 +96,8 @@ final class Positions implements AutoCloseable {
   }
 
   void commit(long position, TableDefinition table) {
-    put(TOPIC, topic);
+    put(TOPIC_ID, topicId);
+    put(SLOT, slot);
     put(TABLE, SystemCatalog.json(table));
     put(POSITION, Long.toString(position));
     commit();

@@ -70,21 +70,37 @@ public final class TableCapture implements AutoCloseable {
    * Checks the server and the table, and changes nothing in the database.
    *
    * @param news takes sentences for the user
+   * @param storedKey takes the key of the topic's records, even if the database is away
    */
   public static TableCapture open(
-      Project project, Source source, Map<String, String> kafka, Consumer<String> news) {
+      Project project,
+      Source source,
+      Map<String, String> kafka,
+      Consumer<String> news,
+      Consumer<List<String>> storedKey) {
     KafkaCluster cluster = new KafkaCluster(kafka);
     Positions positions = null;
     Database database = null;
     try {
       // First, as a killed run's transaction holds up the topic even while the database is away.
       positions = new Positions(project, source, cluster);
+      storedKey.accept(positions.key());
       database = new Database(source);
       return new TableCapture(source, cluster, positions, database, news);
     } catch (RuntimeException e) {
       Optional.ofNullable(positions).ifPresent(Positions::close);
       Optional.ofNullable(database).ifPresent(Database::close);
       throw e instanceof KafkaException ? cluster.failure(action(source), e) : e;
+    }
+  }
+
+  /** Makes the source's next capture start with a snapshot. None may be open. */
+  public static void forgetPosition(Project project, Source source, Map<String, String> kafka) {
+    KafkaCluster cluster = new KafkaCluster(kafka);
+    try (Positions positions = new Positions(project, source, cluster)) {
+      positions.forgetPosition();
+    } catch (KafkaException e) {
+      throw cluster.failure(action(source), e);
     }
   }
 
@@ -129,6 +145,7 @@ public final class TableCapture implements AutoCloseable {
   private void start() {
     positions.abort();
     slot.requireFree();
+    positions.formerSlot().map(this::retirement).ifPresent(news);
     table = describe();
     if (table.publication().isEmpty()) {
       slot.publish(table);
@@ -156,10 +173,15 @@ public final class TableCapture implements AutoCloseable {
     mark();
   }
 
+  private String retirement(String former) {
+    return "%s no longer reads the slot %s, which keeps the server's log until it is dropped. Unless another source reads it, run: SELECT pg_drop_replication_slot('%2$s'); DROP PUBLICATION %2$s;"
+        .formatted(source.name(), former);
+  }
+
   private Optional<String> reasonForSnapshot() {
     OptionalLong position = positions.position();
     if (position.isEmpty()) {
-      return Optional.of("its topic has none yet");
+      return Optional.of("its topic has no whole one");
     } else if (!table.continues(positions.table())) {
       return Optional.of("the table or its publication was altered or replaced");
     }

@@ -28,6 +28,7 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.stream.IntStream;
+import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.common.TopicPartition;
@@ -55,6 +56,7 @@ class TableCaptureTest {
 
   @TempDir Path folder;
   private final List<String> news = new ArrayList<>();
+  private List<String> storedKey;
   private String name;
   private Project project;
 
@@ -103,6 +105,28 @@ class TableCaptureTest {
     capture();
     assertThat(values("note")).containsExactly("4 null", "5 \"e\"");
     assertThat(news).hasSize(4).filteredOn(line -> line.contains("slot")).hasSize(2);
+  }
+
+  @Test
+  void startsOverInAReplacedTopicAndNamesTheSlotThatItLeaves() throws Exception {
+    capture();
+    try (Admin admin = Admin.create(new HashMap<String, Object>(kafka))) {
+      String topic = name + ".raw.items";
+      admin.deleteTopics(List.of(topic)).all().get();
+      while (admin.listTopics().names().get().contains(topic)) {
+        Thread.sleep(20);
+      }
+    }
+    define("items");
+    capture();
+    assertThat(values("note")).containsExactly("1 \"a\"", "2 null");
+
+    define(server.url("postgres"), "table: items, slot: refinery_other}");
+    assertThat(List.of(capture(), capture())).containsExactly(3L, 0L);
+    List<String> advice = news.stream().filter(line -> line.contains("run: ")).toList();
+    assertThat(advice).singleElement().asString().contains("refinery_" + name + "_items");
+    execute(advice.get(0).substring(advice.get(0).indexOf("SELECT")));
+    assertThat(capture()).isZero();
   }
 
   @Test
@@ -285,11 +309,14 @@ class TableCaptureTest {
     assertRefused("wal_level is replica");
     server.stop();
     assertAway(this::capture);
+    assertThat(storedKey).isEmpty();
     server.start("logical");
     try (TableCapture capture = open()) {
       await(capture, "note", "1 \"a\"", "2 null");
       server.stop();
       assertAway(() -> await(capture, "note", "never"));
+      assertAway(this::capture);
+      assertThat(storedKey).containsExactly("id");
     } finally {
       server.start("logical");
     }
@@ -327,7 +354,8 @@ class TableCaptureTest {
   }
 
   private TableCapture open() {
-    return TableCapture.open(project, project.sources().get(0), kafka, news::add);
+    return TableCapture.open(
+        project, project.sources().get(0), kafka, news::add, key -> storedKey = key);
   }
 
   private long capture() throws InterruptedException {

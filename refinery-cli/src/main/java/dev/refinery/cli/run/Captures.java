@@ -6,6 +6,7 @@ import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.postgres.TableCapture;
 import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.Survey;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
@@ -13,10 +14,12 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -34,7 +37,7 @@ final class Captures implements AutoCloseable {
   private final Terminal terminal;
   private final boolean follow;
   private final Map<String, Worker> workers = new LinkedHashMap<>();
-  private volatile boolean closed;
+  private final Set<String> renewed = new HashSet<>();
 
   Captures(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
     this.project = project;
@@ -66,6 +69,28 @@ final class Captures implements AutoCloseable {
       }
     }
     return Optional.of(project.withSources(this::withKey));
+  }
+
+  /**
+   * Has the next {@link #catchUp} take a snapshot of each table whose records have left Kafka
+   * unread, once in a run. That is stored before the job can commit past them.
+   *
+   * @return whether there is such a table
+   */
+  boolean renewIncomplete(Survey survey) {
+    boolean any = false;
+    for (Worker worker : List.copyOf(workers.values())) {
+      String name = worker.source.name();
+      if (!renewed.contains(name) && survey.missesRecordsOf(name)) {
+        worker.closed = true;
+        Uninterruptibles.joinUninterruptibly(worker, STOP_MAX);
+        workers.remove(name);
+        TableCapture.forgetPosition(project, worker.source, kafka.properties());
+        renewed.add(name);
+        any = true;
+      }
+    }
+    return any;
   }
 
   private Source withKey(Source source) {
@@ -112,7 +137,7 @@ final class Captures implements AutoCloseable {
 
   @Override
   public void close() {
-    closed = true;
+    workers.values().forEach(worker -> worker.closed = true);
     workers.values().forEach(worker -> Uninterruptibles.joinUninterruptibly(worker, STOP_MAX));
   }
 
@@ -126,6 +151,7 @@ final class Captures implements AutoCloseable {
     private volatile List<String> key = List.of();
     private volatile long read;
     private volatile boolean settled;
+    private volatile boolean closed;
     private volatile @Nullable RefineryException failure;
 
     Worker(Source source) {
@@ -149,7 +175,8 @@ final class Captures implements AutoCloseable {
     /** Returns false if the next attempt may get further. */
     private boolean attempt() throws InterruptedException {
       try (TableCapture capture =
-          TableCapture.open(project, source, kafka.properties(), terminal::say)) {
+          TableCapture.open(
+              project, source, kafka.properties(), terminal::say, stored -> key = stored)) {
         while (!closed && !capture.isCaughtUp()) {
           poll(capture);
         }

@@ -196,6 +196,10 @@ public final class Run {
     terminal.progress("Reading new records for their types");
     Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1);
     requireNoGaps(survey);
+    if (captures.renewIncomplete(survey)) {
+      return false;
+    }
+    survey.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
     survey.news().forEach(terminal::say);
     ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.end());
     summary.planned(survey, plans.pure(), plans.consumers());
@@ -253,7 +257,6 @@ public final class Run {
               + TableName.gaps(project.name())
               + ": refinery run --accept-gaps");
     }
-    survey.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
   }
 
   /** Returns the commit that covers the survey, or nothing when asked to stop first. */
