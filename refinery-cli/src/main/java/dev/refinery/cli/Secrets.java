@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.Profile;
 import java.util.Comparator;
-import java.util.Map;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -23,10 +22,7 @@ record Secrets(Pattern pattern) {
     Stream<String> values =
         Stream.of(profile.kafka(), profile.registry(), profile.catalog(), profile.flink())
             .flatMap(settings -> settings.entrySet().stream())
-            .filter(
-                setting ->
-                    SECRET_KEY.matcher(setting.getKey()).find()
-)
+            .filter(setting -> SECRET_KEY.matcher(setting.getKey()).find())
             // A token read from a file may end in a line break, which a message then leaves out.
             .map(setting -> setting.getValue().strip())
             .filter(value -> value.length() >= SHORTEST)
