@@ -251,7 +251,10 @@ final class RecordReader {
       return null;
     }
     if (field.hasColumn()) {
-      return convert(parser, token, field, type, 0);
+      // Most values are plain scalars, and the way around the recursion is the quicker one.
+      return token.isScalarValue() && field.arrays == 0 && type.kind() != Kind.JSON
+          ? scalars.convert(parser, encoding, field, type)
+          : convert(parser, token, field, type, 0);
     }
     int valuesBefore = growth.valuesWithoutColumn();
     convert(parser, token, field, type, 0);

@@ -107,8 +107,9 @@ final class Scalar {
     return staysText ? null : asSpelled(type, pinned, patterns);
   }
 
-  private @Nullable Object asSpelled(
-      ValueType type, boolean pinned, @Nullable TimePatterns patterns) throws Fault {
+  /** Like {@link #as}, for a value without a declared type. */
+  @Nullable Object asSpelled(ValueType type, boolean pinned, @Nullable TimePatterns patterns)
+      throws Fault {
     return switch (type.kind()) {
       case STRING, JSON -> toText();
       case BIGINT -> isPlainNumber(pinned) ? numeral.toLong() : null;

@@ -24,24 +24,34 @@ final class ScalarReader {
       throws IOException, Fault {
     ValueType written = declarations.of(field);
     scalar.load(parser, encoding, written);
+    Object value =
+        written == null && field.numberPattern == null
+            ? scalar.asSpelled(type, field.typePinned, field.patterns)
+            : convertUnusual(field, written == null ? type : requireNonNull(field.readAs));
+    if (value == null) {
+      widen(field, type, written != null);
+    } else if (growth.isInferring()) {
+      noteLongInteger(field, type, value);
+    }
+    return value;
+  }
+
+  /** Apart, so that the path of plain JSON stays small enough to be inlined. */
+  private @Nullable Object convertUnusual(Field field, ValueType type) throws Fault {
     if (field.numberPattern != null) {
       scalar.respell(field.numberPattern);
     }
-    Object value =
-        scalar.as(
-            written == null ? type : requireNonNull(field.readAs),
-            field.typePinned,
-            field.patterns);
-    if (value == null) {
-      widen(field, type, written != null);
-    } else if (growth.isInferring()
-        && type.kind() == Kind.BIGINT
+    return scalar.as(type, field.typePinned, field.patterns);
+  }
+
+  /** An integer that a double might not carry speaks against widening to one. */
+  private void noteLongInteger(Field field, ValueType type, Object value) {
+    if (type.kind() == Kind.BIGINT
         && !field.typePinned
         && value instanceof Long integer
         && !Numeral.surelyFitsDouble(integer)) {
       growth.note(field, scalar.kinds() & ~Kind.BIGINT.bit(), field.arrays, false);
     }
-    return value;
   }
 
   private void widen(Field field, ValueType type, boolean declared) throws Fault {
