@@ -15,7 +15,6 @@ import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -41,7 +40,6 @@ import org.junit.jupiter.api.Test;
  */
 class LosslessPropertyTest {
   private static final int SEEDS = 600;
-  private static final Landing LANDING = new Landing(null, null, Encoding.JSON, null);
   private static final JsonFactory JSON = new JsonFactory();
   private static final List<String> PIECES =
       List.of(
@@ -114,12 +112,12 @@ class LosslessPropertyTest {
     for (int run = 0; run < 3; run++) {
       List<Document> batch =
           Stream.generate(() -> documents.apply(random)).limit(1 + random.nextInt(5)).toList();
-      SchemaInference inference = new SchemaInference(source, columns, inTurn(batch));
-      batch.forEach(document -> inference.observe(null, document.json(), LANDING));
+      SchemaInference inference = new SchemaInference(source, columns);
+      batch.forEach(document -> inference.observe(null, document.json(), landing(document)));
       columns = inference.columns();
-      RecordDecoder decoder = new RecordDecoder(source, columns, inTurn(batch));
+      RecordDecoder decoder = new RecordDecoder(source, columns);
       for (Document document : batch) {
-        Decoded decoded = decoder.decode(null, document.json(), LANDING);
+        Decoded decoded = decoder.decode(null, document.json(), landing(document));
         if (decoded instanceof Decoded.Rejected cause) {
           rejected++;
           assertThat(cause.message()).isNotBlank();
@@ -135,9 +133,8 @@ class LosslessPropertyTest {
     }
   }
 
-  private static RecordFormat inTurn(List<Document> batch) {
-    Iterator<Document> documents = batch.iterator();
-    return (key, value, landing) -> new Content.Row(documents.next());
+  private static Landing landing(Document document) {
+    return TestSource.landing(Encoding.JSON, document.declared());
   }
 
   private static void assertKept(JsonParser written, Object value, LogicalType type)

@@ -7,6 +7,8 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -89,14 +91,18 @@ final class TestSource {
         LogicalTypeParser.parse("ROW<" + fields + ">", TestSource.class.getClassLoader());
   }
 
-  private RecordFormat format() {
-    return declared == null
-        ? new JsonFormat()
-        : (key, value, landing) -> new Content.Row(Document.of(value, declared));
+  /** As a file with these declared types lands its records. */
+  static Landing landing(Encoding encoding, RowType declared) {
+    try {
+      return new Landing(
+          null, null, encoding, null, declared == null ? null : DeclaredTypes.header(declared));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   TestSource run(String... records) {
-    SchemaInference inference = new SchemaInference(source, columns, format());
+    SchemaInference inference = new SchemaInference(source, columns);
     for (String record : records) {
       inference.observe(null, bytes(record), landing());
     }
@@ -105,7 +111,7 @@ final class TestSource {
   }
 
   TestSource runDelete(String key) {
-    SchemaInference inference = new SchemaInference(source, columns, format());
+    SchemaInference inference = new SchemaInference(source, columns);
     inference.observe(bytes(key), null, landing());
     columns = inference.columns();
     return this;
@@ -124,7 +130,7 @@ final class TestSource {
   }
 
   String decode(byte[] key, byte[] value) {
-    Decoded decoded = new RecordDecoder(source, columns, format()).decode(key, value, landing());
+    Decoded decoded = new RecordDecoder(source, columns).decode(key, value, landing());
     RowType type = SchemaInference.withPins(source, columns);
     if (decoded instanceof Decoded.Row row) {
       return show(GenericRowData.of(row.values()), type);
@@ -138,7 +144,7 @@ final class TestSource {
   }
 
   private Landing landing() {
-    return new Landing(null, null, encoding, null);
+    return landing(encoding, declared);
   }
 
   static String describe(LogicalType type) {
