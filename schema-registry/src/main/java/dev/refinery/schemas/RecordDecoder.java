@@ -10,7 +10,7 @@ public final class RecordDecoder {
   public static final int MAX_RECORD_BYTES = 8 << 20;
 
   private final RecordReader reader;
-  private final FlatReader flat;
+  private final @Nullable FlatReader flat;
 
   /**
    * Rows follow {@link SchemaInference#withPins} of the given columns.
@@ -24,12 +24,12 @@ public final class RecordDecoder {
   public RecordDecoder(Source source, RowType columns, RecordFormat format) {
     RowType pinned = SchemaInference.withPins(source, columns);
     reader = new RecordReader(new SourceFields(source, pinned), format, null);
-    flat = new FlatReader(source, pinned);
+    flat = format instanceof JsonFormat ? new FlatReader(source, pinned) : null;
   }
 
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */
   public Decoded decode(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
-    Object[] values = value != null && landing.isPlain() ? flat.read(value) : null;
+    Object[] values = flat != null && value != null && landing.isPlain() ? flat.read(value) : null;
     if (values != null) {
       return new Decoded.Row(values);
     }
