@@ -123,13 +123,6 @@
       <version>1.10</version>
       <scope>runtime</scope>
     </dependency>
-    <!-- The compiler has to resolve the annotations on PostgreSQL's driver. -->
-    <dependency>
-      <groupId>org.checkerframework</groupId>
-      <artifactId>checker-qual</artifactId>
-      <version>3.55.1</version>
-      <scope>provided</scope>
-    </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>local-stack</artifactId>
