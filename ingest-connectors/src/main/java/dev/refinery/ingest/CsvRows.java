@@ -3,6 +3,7 @@ package dev.refinery.ingest;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.google.common.base.Ascii;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.Encoding;
@@ -24,6 +25,8 @@ import org.jspecify.annotations.Nullable;
  * file, because after it nobody can tell where a row ends.
  */
 final class CsvRows implements FileRecords {
+  private static final int SHOWN_CHARS_MAX = 200;
+
   @SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
   private record Row(String[] fields, FileRecord record) {}
 
@@ -44,20 +47,24 @@ final class CsvRows implements FileRecords {
 
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
+    remarks.clear();
+    if (input.skip() != null || !input.header().isEmpty()) {
+      read(row -> action.accept(row.record()));
+      return;
+    }
     // A row waits for the next, which shows whether it is units or totals.
     class Lookahead {
       @Nullable Row waiting;
       long rows;
     }
     Lookahead ahead = new Lookahead();
-    remarks.clear();
     read(
         row -> {
           Row before = ahead.waiting;
           if (++ahead.rows == 2
               && before != null
               && UnitsRow.isOne(before.fields(), row.fields())) {
-            remarks.add("has a row of units below its header, which was left out.");
+            remarks.add(leftOut("has a row of units below its header", before));
           } else if (before != null) {
             action.accept(before.record());
           }
@@ -79,13 +86,22 @@ final class CsvRows implements FileRecords {
       return false;
     }
     read(row -> totals.add(row.fields()));
-    remarks.add(
-        totals.addsUp()
-            ? "ends with a row of totals, which was left out."
-            : "ends with the row \""
-                + totals.label()
-                + "\", which was kept, as it is not the sum of the others.");
-    return totals.addsUp();
+    if (!totals.addsUp() || totals.mayBeKey()) {
+      remarks.add(
+          "ends with the row \"%s\", which was kept, as it %s."
+              .formatted(
+                  totals.label(),
+                  totals.addsUp() ? "may be data" : "is not the sum of the others"));
+      return false;
+    }
+    remarks.add(leftOut("ends with a row of totals", last));
+    return true;
+  }
+
+  private String leftOut(String finding, Row row) {
+    String cells = String.join(String.valueOf(layout.delimiter()), row.fields());
+    return "%s, \"%s\", which was left out. To keep such rows, set \"skip: %d\" under \"files\"."
+        .formatted(finding, Ascii.truncate(cells, SHOWN_CHARS_MAX, "..."), layout.linesAbove());
   }
 
   private void read(Consumer<Row> action) throws IOException {

@@ -47,7 +47,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
       return delivery;
     } catch (CharacterCodingException e) {
       throw new Refusal(
-          "it has bytes that are not valid %s. Under \"files\", set \"encoding\" to the file's own, such as windows-1252."
+          "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
               .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
     }
   }

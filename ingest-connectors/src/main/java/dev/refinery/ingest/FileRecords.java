@@ -36,10 +36,7 @@ interface FileRecords {
     TextFile file = new TextFile(path, input.encoding());
     String extension = file.extension();
     Format format = input.format() == null ? formatOf(extension) : input.format();
-    if (file.isZipped() && (format == Format.AVRO || format == Format.PARQUET)) {
-      throw new Refusal(
-          "gzip is read only around text, as Avro and Parquet compress themselves. Unzip it.");
-    }
+
     boolean namedAsLines = extension.equals("jsonl") || extension.equals("ndjson");
     return switch (format) {
       case CSV, TSV -> CsvRows.open(file, input, format);
@@ -48,8 +45,10 @@ interface FileRecords {
               ? new JsonLines(file)
               : new JsonDocuments(file, input.records());
       case XML -> XmlRecords.open(file, input);
-      case AVRO -> new AvroRecords(path);
-      case PARQUET -> new ParquetRecords(path);
+      case AVRO ->
+          file.isZipped() ? new UnzippedCopy(file, AvroRecords::new) : new AvroRecords(path);
+      case PARQUET ->
+          file.isZipped() ? new UnzippedCopy(file, ParquetRecords::new) : new ParquetRecords(path);
       case LINES -> new TextLines(file);
       case KCAT -> new KcatDump(file);
     };

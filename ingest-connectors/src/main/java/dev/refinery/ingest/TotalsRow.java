@@ -44,6 +44,11 @@ final class TotalsRow {
     return cells[label].strip();
   }
 
+  /** A report writes its label with a capital, and {@code total} is as likely to name a metric. */
+  boolean mayBeKey() {
+    return Character.isLowerCase(label().charAt(0));
+  }
+
   /** Takes each of the table's rows, this one included. */
   void add(String[] row) {
     rows++;

@@ -30,12 +30,24 @@ final class XmlElement {
     private final Map<String, Shape> elements = new HashMap<>();
     private boolean hasFields;
 
-    void include(XmlElement element) {
+    /** At the root, how many names the whole file has had. */
+    private int names;
+
+    void include(XmlElement record) {
+      include(record, this);
+    }
+
+    private void include(XmlElement element, Shape root) {
       hasFields |= element.hasFields();
       element.children.forEach(
           (name, occurrences) -> {
-            if (elements.size() < NAMES_MAX || elements.containsKey(name)) {
-              occurrences.forEach(elements.computeIfAbsent(name, unused -> new Shape())::include);
+            if (root.names < NAMES_MAX && !elements.containsKey(name)) {
+              root.names++;
+              elements.put(name, new Shape());
+            }
+            Shape inner = elements.get(name);
+            if (inner != null) {
+              occurrences.forEach(occurrence -> inner.include(occurrence, root));
             }
           });
     }

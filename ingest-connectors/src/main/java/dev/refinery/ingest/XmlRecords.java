@@ -29,6 +29,29 @@ final class XmlRecords implements FileRecords {
   private static final int DEPTH_MAX = 200;
   private static final int SUGGESTED_NAMES_MAX = 100;
 
+  private static final Set<String> LIST_ENDINGS = Set.of("s", "es", "list", "_list", "-list");
+
+  /** Each level with text repeats all the text inside it, so JSON can far outgrow its XML. */
+  private static final class RecordBytes extends ByteArrayOutputStream {
+    private long row = 1;
+
+    @Override
+    public synchronized void write(byte[] bytes, int from, int length) {
+      if (count + length > RecordDecoder.MAX_RECORD_BYTES) {
+        throw new Refusal(
+            "row %d is over %s. Split or remove it.".formatted(row, FileRecords.sizeLimit()));
+      }
+      super.write(bytes, from, length);
+    }
+
+    byte[] take() {
+      byte[] record = toByteArray();
+      reset();
+      row++;
+      return record;
+    }
+  }
+
   private interface Visitor {
     void visit(XmlElement record) throws IOException;
   }
@@ -52,14 +75,13 @@ final class XmlRecords implements FileRecords {
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     Set<String> nulls = Set.copyOf(input.nulls());
-    ByteArrayOutputStream value = new ByteArrayOutputStream();
+    RecordBytes value = new RecordBytes();
     try (JsonGenerator json = JSON.createGenerator(value)) {
       read(
           record -> {
             record.writeFields(shape, nulls, json);
             json.flush();
-            action.accept(new FileRecord(value.toByteArray(), Encoding.XML, null));
-            value.reset();
+            action.accept(new FileRecord(value.take(), Encoding.XML, null));
           });
     }
   }
@@ -103,11 +125,13 @@ final class XmlRecords implements FileRecords {
         emptyList |= inList;
       } else if (xml.isStartElement()) {
         String name = xml.getLocalName();
-        if (wanted == null || wanted.equals(name) || wanted.equals(xml.getPrefix() + ":" + name)) {
+        if (wanted == null
+            || wanted.equalsIgnoreCase(name)
+            || wanted.equalsIgnoreCase(xml.getPrefix() + ":" + name)) {
           found = true;
           visitor.visit(XmlElement.read(xml));
         } else {
-          inList = others.isEmpty() || (name.startsWith(wanted) && xml.getAttributeCount() == 0);
+          inList = others.isEmpty() || (namesList(name, wanted) && xml.getAttributeCount() == 0);
           if (others.size() < SUGGESTED_NAMES_MAX) {
             others.add(name);
           }
@@ -121,6 +145,10 @@ final class XmlRecords implements FileRecords {
           "it has no element \"%s\". Correct \"records\" or the file.%s"
               .formatted(wanted, Spelling.didYouMean(wanted, others)));
     }
+  }
+
+  private static boolean namesList(String name, String record) {
+    return LIST_ENDINGS.stream().anyMatch(ending -> name.equalsIgnoreCase(record + ending));
   }
 
   private static XMLInputFactory parsers() {

@@ -4,11 +4,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.io.IOException;
+import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Consumer;
+import java.util.zip.GZIPOutputStream;
 import org.apache.avro.Schema;
 import org.apache.avro.SchemaBuilder;
 import org.apache.avro.file.CodecFactory;
@@ -41,6 +43,20 @@ class BinaryFormatsTest {
     ReadFile read = ReadFile.of(avro(codec), "");
     assertThat(read.types()).isEqualTo("{'n':'int'}");
     assertThat(read.values()).containsExactly("{'n':0}", "{'n':1}", "{'n':2}");
+  }
+
+  @Test
+  void zippedFilesAreReadToo() throws IOException {
+    for (Path file :
+        List.of(
+            avro("null"),
+            parquet("required int32 n;", CompressionCodecName.SNAPPY, row -> row.append("n", 0)))) {
+      Path zipped = Path.of(file + ".gz");
+      try (OutputStream out = new GZIPOutputStream(Files.newOutputStream(zipped))) {
+        Files.copy(file, out);
+      }
+      assertThat(ReadFile.of(zipped, "").values()).startsWith("{'n':0}");
+    }
   }
 
   @Test

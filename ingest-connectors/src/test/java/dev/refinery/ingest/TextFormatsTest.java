@@ -80,7 +80,15 @@ class TextFormatsTest {
     assertThat(read("a.xml", "<shop><at>1</at><items/></shop>", "records: item").values())
         .isEmpty();
     assertThat(read("a.xml", "<shop/>", "records: item").values()).isEmpty();
-    assertRefused("a.xml", "<shop><Item a='1'/></shop>", "records: item", "no element \"item\"");
+    assertRefused(
+        "a.xml", "<shop><Part><itemNote/></Part></shop>", "records: item", "no element \"item\"");
+    assertThat(read("a.xml", "<shop><Item a='1'/><item a='2'/></shop>", "records: item").values())
+        .containsExactly("{'a':'1'}", "{'a':'2'}");
+    assertRefused(
+        "a.xml",
+        "<a>x".repeat(199) + "y".repeat(7 << 20) + "</a>".repeat(199),
+        "",
+        "row 1 is over");
     assertRefused("a.xml", "<a>\n<b></a>", "", "not valid XML at line 2");
     assertRefused("a.xml", "<a>".repeat(5000), "", "Depth limit");
     assertRefused(
@@ -133,6 +141,28 @@ class TextFormatsTest {
   }
 
   @Test
+  void rowsThatCouldBeDataAreKept() throws IOException {
+    assertThat(read("a.csv", "seat\nA\n12\n", "").values()).hasSize(2);
+    assertThat(read("a.csv", "name,qty\n(unknown),(none)\nAnn,5\n", "").values()).hasSize(2);
+    assertThat(read("a.csv", "metric,value\nnet,100\ntax,20\ntotal,120\n", "").values()).hasSize(3);
+
+    String rows = ",kg\na,1\nb,2\nTotal,3\n";
+    assertThat(read("a.csv", "item,n\n" + rows, "").remarks())
+        .satisfiesExactly(
+            units -> assertThat(units).contains("\",kg\"", "skip: 0"),
+            totals -> assertThat(totals).contains("\"Total,3\"", "skip: 0"));
+    assertThat(read("a.csv", "item,n\n" + rows, "skip: 0").values()).hasSize(4);
+    assertThat(read("a.csv", rows, "header: [item, n]").values()).hasSize(4);
+  }
+
+  @Test
+  void theAdviceOnEncodingsSparesTheOtherFiles() {
+    assertThatThrownBy(() -> check("a.csv", "a,b\n1,é\n".getBytes(ISO_8859_1)))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("Save it in", "Only if all of the source's files");
+  }
+
+  @Test
   void aTitleAboveOneTextColumnIsNotGuessedAt() throws IOException {
     String csv = "Staff list\n\nname\nAnn\n";
     assertRefused("a.csv", csv, "", "to 0 for a name, or to 2 for a title");
@@ -164,7 +194,11 @@ class TextFormatsTest {
   }
 
   private SchemaInference check(String name, String text) throws IOException {
-    Path file = Files.writeString(folder.resolve(name), text);
+    return check(name, text.getBytes(UTF_8));
+  }
+
+  private SchemaInference check(String name, byte[] content) throws IOException {
+    Path file = Files.write(folder.resolve(name), content);
     Source source = ReadFile.source(folder, "");
     SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
     Delivery.check(

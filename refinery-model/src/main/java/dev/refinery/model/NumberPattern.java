@@ -30,8 +30,12 @@ public enum NumberPattern {
     return Arrays.stream(values()).filter(pattern -> pattern.example().equals(example)).findFirst();
   }
 
-  String example() {
+  public String example() {
     return "1" + separators.charAt(0) + "234" + point + "5";
+  }
+
+  public boolean hasSeparator(String text) {
+    return text.chars().anyMatch(c -> separators.indexOf(c) >= 0);
   }
 
   /** The number without separators and with a decimal point; null if it is not written this way. */

@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import dev.refinery.model.NumberPattern;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
@@ -25,6 +26,10 @@ final class Misfit {
   static Fault ofKey(Field field, Kind kind, String shown) {
     return explain(
         field, "the key " + shown, ": its keys are of type " + ValueType.of(kind), "map");
+  }
+
+  static Fault ofPattern(Field field, NumberPattern pattern, String shown) {
+    return explain(field, shown, ": it is not written like " + pattern.example(), "string");
   }
 
   static Fault ofScalar(Field field, ValueType type, Scalar value) throws Fault {
@@ -71,6 +76,8 @@ final class Misfit {
         types.add(ValueType.of(Kind.TIMESTAMP));
         types.add(ValueType.of(Kind.INSTANT));
       }
+      // That text can be read as Base64 is no sign that it is Base64.
+      case BYTES -> types.clear();
       case FLOAT -> types.add(ValueType.of(Kind.DOUBLE));
       case INT, BIGINT, DECIMAL, DOUBLE -> {
         if (type.kind() == Kind.INT) {

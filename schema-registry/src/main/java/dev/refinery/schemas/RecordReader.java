@@ -53,7 +53,7 @@ final class RecordReader {
     this.format = format;
     growth = new Growth(fields, observations);
     declarations = new Declarations(fields, growth);
-    scalars = new ScalarReader(growth, declarations);
+    scalars = new ScalarReader(growth, declarations, fields.source.format());
   }
 
   Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {

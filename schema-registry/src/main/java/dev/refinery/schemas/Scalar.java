@@ -60,8 +60,12 @@ final class Scalar {
     return written;
   }
 
-  /** Puts a plain number in the place of text that is one in this pattern. */
-  void respell(NumberPattern pattern) {
+  /**
+   * Puts a plain number in the place of text that is one in this pattern.
+   *
+   * @return false for text that has the pattern's separator without following the pattern
+   */
+  boolean respell(NumberPattern pattern) {
     String plain = quoted ? pattern.plain(trimmed()) : null;
     if (plain != null) {
       text = plain.toCharArray();
@@ -71,6 +75,7 @@ final class Scalar {
       trimmedEnd = end;
       encoding = Encoding.TEXT;
     }
+    return plain != null || !quoted || !pattern.hasSeparator(trimmed());
   }
 
   /** The kinds, besides text, that inference may choose for this value. */
@@ -122,7 +127,7 @@ final class Scalar {
       case BOOLEAN -> toBoolean(pinned);
       case DATE, TIMESTAMP, INSTANT -> toMoment(type.kind(), pinned, patterns);
       case TIME -> DeclaredValues.time(trimmed());
-      case BYTES -> quoted ? DeclaredValues.bytes(trimmed()) : null;
+      case BYTES -> quoted && (pinned || written != null) ? DeclaredValues.bytes(trimmed()) : null;
       case FLOAT, STRUCT, MAP -> null;
     };
   }

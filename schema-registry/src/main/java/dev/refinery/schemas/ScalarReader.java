@@ -3,6 +3,7 @@ package dev.refinery.schemas;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
+import dev.refinery.model.Source;
 import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 
@@ -14,7 +15,11 @@ final class ScalarReader {
   private final Declarations declarations;
   private final Scalar scalar = new Scalar();
 
-  ScalarReader(Growth growth, Declarations declarations) {
+  /** Whether bytes are known to come in Base64 even where no schema or pin says so. */
+  private final boolean base64;
+
+  ScalarReader(Growth growth, Declarations declarations, Source.Format format) {
+    base64 = format == Source.Format.DEBEZIUM_JSON;
     this.growth = growth;
     this.declarations = declarations;
   }
@@ -28,6 +33,9 @@ final class ScalarReader {
         written == null && field.numberPattern == null
             ? scalar.asSpelled(type, field.typePinned, field.patterns)
             : convertUnusual(field, written == null ? type : requireNonNull(field.readAs));
+    if (value == null && base64 && written == null && type.kind() == Kind.BYTES) {
+      value = scalar.as(type, true, null);
+    }
     if (value == null) {
       widen(field, type, written != null);
     } else if (growth.isInferring()) {
@@ -38,8 +46,8 @@ final class ScalarReader {
 
   /** Apart, so that the path of plain JSON stays small enough to be inlined. */
   private @Nullable Object convertUnusual(Field field, ValueType type) throws Fault {
-    if (field.numberPattern != null) {
-      scalar.respell(field.numberPattern);
+    if (field.numberPattern != null && !scalar.respell(field.numberPattern)) {
+      throw Misfit.ofPattern(field, field.numberPattern, scalar.shown());
     }
     return scalar.as(type, field.typePinned, field.patterns);
   }

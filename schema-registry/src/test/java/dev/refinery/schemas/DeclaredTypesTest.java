@@ -17,6 +17,14 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class DeclaredTypesTest {
   @Test
+  void textIsBase64OnlyUnderAPin() {
+    TestSource source = keyless().declaring("v BYTES").run("{}").declaring(null);
+    assertThat(source.decode("{'v':'Oslo'}")).startsWith("misfit").endsWith("{v: string}");
+    assertThat(keyless(pin("v", Simple.BYTES)).run("{}").decode("{'v':'AP8='}"))
+        .isEqualTo("([0, -1])");
+  }
+
+  @Test
   void everyTypeKeepsItsDeclarationAndItsValue() {
     TestSource source =
         keyless()

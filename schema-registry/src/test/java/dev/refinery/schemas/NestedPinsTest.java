@@ -15,6 +15,13 @@ class NestedPinsTest {
   private static final PinnedType MAP = new PinnedType.MapOf(null);
 
   @Test
+  void aNumberInAnotherConventionThanItsPatternIsAMisfit() {
+    TestSource source = keyless(pin("v", Simple.DOUBLE, "1.234,5")).run("{}");
+    assertThat(source.decode("{'v':'12.34'}")).startsWith("misfit").contains("like 1.234,5");
+    assertThat(source.decode("{'v':12.34}")).isEqualTo("(12.34)");
+  }
+
+  @Test
   void aMapKeepsItsKeysAsTheyAreSpelt() {
     TestSource source = keyless(pin("m", new PinnedType.MapOf(Simple.BIGINT))).run();
     assertThat(source.schema()).isEqualTo("(m {string: bigint})");
