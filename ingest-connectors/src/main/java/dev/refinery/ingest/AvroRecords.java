@@ -39,9 +39,12 @@ final class AvroRecords implements FileRecords {
       for (long row = 1; Refusal.ifDamaged("Avro", reader::hasNext); row++) {
         Content content = Refusal.ifDamaged("Avro", reader::next);
         if (content instanceof Content.Rejected rejected) {
-          throw new Refusal(
-              "row %d: %s. No later row can be found. If the file is cut short, deliver it again."
-                  .formatted(row, rejected.message()));
+          String advice =
+              rejected.message().endsWith("ends too early")
+                  ? "If the file is cut short, deliver it again."
+                  : "An Avro file lands only if every row can be read, so correct it where it is"
+                      + " written.";
+          throw new Refusal("row %d: %s. %s".formatted(row, rejected.message(), advice));
         }
         Document document = ((Content.Row) content).document();
         if (document.declared() != types) {

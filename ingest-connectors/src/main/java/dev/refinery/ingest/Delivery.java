@@ -36,8 +36,11 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
             if (!refusesBadRecords && row > SAMPLE_ROWS) {
               return;
             }
+            // No registry is asked here, so the Avro records of a dump are left to the job.
             Optional<Decoded.Rejected> rejected =
-                inference.check(record.key(), record.value(), landing);
+                inference
+                    .check(record.key(), record.value(), landing)
+                    .filter(reject -> !reject.rule().equals("unknown_schema"));
             if (refusesBadRecords && rejected.isPresent()) {
               throw new Refusal(
                   "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."

@@ -48,6 +48,7 @@ public final class ProjectReader {
     if (sources.isEmpty()) {
       file.get("sources").orElse(root).report("a project needs an entry under \"sources\".");
     }
+    List<Setting> profiles = file.entries("profiles");
     Names pureTables = new Names();
     Project project =
         new Project(
@@ -62,10 +63,26 @@ public final class ProjectReader {
             new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
             functions(file.entries("functions")),
             file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
-            chosenProfile(file.get("profiles").orElse(root), file.entries("profiles"), profile));
+            chosenProfile(file.get("profiles").orElse(root), profiles, profile));
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
+    profiles.forEach(entry -> requireRegistry(project, entry));
     problems.throwIfAny();
     return project;
+  }
+
+  /** The embedded registry does not have the ids that another Kafka's records name. */
+  private static void requireRegistry(Project project, Setting entry) {
+    Profile profile = project.profiles().get(entry.name());
+    if (profile != null && !profile.kafka().isEmpty() && profile.registry().isEmpty()) {
+      project.sources().stream()
+          .filter(source -> source.format().needsRegistry())
+          .findFirst()
+          .ifPresent(
+              source ->
+                  entry.report(
+                      "a profile with \"kafka\" needs \"registry\" too, as the source \"%s\" reads Avro. Give it the \"url\" of the registry that the topic's producers use."
+                          .formatted(source.name())));
+    }
   }
 
   private static Path locate(Path folder) {

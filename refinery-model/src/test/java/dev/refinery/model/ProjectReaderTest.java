@@ -114,6 +114,24 @@ class ProjectReaderTest {
   }
 
   @Test
+  void avroFromAProfilesOwnKafkaNeedsItsRegistry() throws IOException {
+    write(
+        "refinery.yaml",
+        """
+        name: shop
+        sources: {orders: {format: avro}}
+        profiles:
+          half: {kafka: {a: b}}
+          whole: {kafka: {a: b}, registry: {url: c}}
+          embedded: {flink: {a: b}}
+        """);
+
+    assertThat(failure(Map.of(), "half")).contains("refinery.yaml:4", "needs \"registry\"");
+    assertThat(ProjectReader.read(folder, Map.of(), "whole").profiles()).hasSize(1);
+    assertThat(ProjectReader.read(folder, Map.of(), "embedded").profiles()).hasSize(1);
+  }
+
+  @Test
   void substitutesInTheChosenProfileOnly() throws IOException {
     write(
         "refinery.yaml",

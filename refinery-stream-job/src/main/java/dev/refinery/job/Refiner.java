@@ -57,8 +57,8 @@ final class Refiner {
   }
 
   /**
-   * Gives the record's rows, of {@link SourcePlan#refinedColumns}: none if it is rejected, and two
-   * if it changes a key. A row's kind says whether it is a delete.
+   * Gives the record's rows, of {@link SourcePlan#refinedColumns}: its own unless it is rejected,
+   * and a delete if it changes a key. A row's kind says whether it is a delete.
    */
   void refine(RowData raw, Landing landing, java.util.function.Consumer<RowData> rows) {
     schemas.select(raw);
@@ -104,18 +104,20 @@ final class Refiner {
         change.after() == null
             ? null
             : RowEvents.tableRow(change.after().values(), raw, change.micros());
-    if (after != null && !passes(after, raw, change.unavailable())) {
-      return;
-    }
+    boolean rejected = after != null && !passes(after, raw, change.unavailable());
+    // The old key is gone from the database, whatever the rules make of the new row.
     if (change.delete() != null) {
       GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.micros());
       if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
         rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
       }
     }
-    if (after != null && plan.hasEvents()) {
+    if (after == null || rejected) {
+      return;
+    }
+    if (plan.hasEvents()) {
       rows.accept(RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
-    } else if (after != null) {
+    } else {
       if (!change.unavailable().isEmpty()) {
         note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(change.unavailable()));
       }

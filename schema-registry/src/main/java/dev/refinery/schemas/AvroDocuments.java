@@ -1,7 +1,9 @@
 package dev.refinery.schemas;
 
 import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.JsonGenerator;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import com.google.common.collect.Lists;
 import java.io.ByteArrayOutputStream;
 import java.io.EOFException;
@@ -17,7 +19,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Restates the data of one Avro schema as documents. Bad input is rejected, never thrown. */
 public final class AvroDocuments {
-  private static final JsonFactory JSON = new JsonFactory();
+  private static final JsonFactory JSON =
+      new JsonFactoryBuilder().enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8).build();
 
   /** One for a plain schema, and one for each branch of a union of records. */
   private final List<Shape> shapes = new ArrayList<>();

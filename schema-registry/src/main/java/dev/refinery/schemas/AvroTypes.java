@@ -21,6 +21,7 @@ import org.apache.flink.table.types.logical.DoubleType;
 import org.apache.flink.table.types.logical.FloatType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.NullType;
 import org.apache.flink.table.types.logical.RowType;
@@ -189,7 +190,9 @@ final class AvroTypes {
           ? AvroType.scalar(new NullType(), chosen)
           : new AvroType(valued.get(0).declared(), valued.get(0).columns(), chosen);
     }
-    if (schemas.stream().anyMatch(AvroTypes::isNested)) {
+    // In a string column, the Base64 of bytes could not be told from text.
+    if (schemas.stream().anyMatch(AvroTypes::isNested)
+        || valued.stream().anyMatch(each -> each.declared().is(LogicalTypeFamily.BINARY_STRING))) {
       return structOfBranches(schemas, branches);
     }
     Set<LogicalType> types = valued.stream().map(AvroType::declared).collect(Collectors.toSet());

@@ -29,8 +29,9 @@ public final class WireFormat {
             : List.of();
   }
 
+  /** Ids start at 1, so a small number in eight bytes, a common key, is not taken for Avro. */
   public static boolean isFramed(byte @Nullable [] bytes) {
-    return bytes != null && bytes.length >= HEADER_BYTES && bytes[0] == 0 && bytes[1] >= 0;
+    return bytes != null && bytes.length >= HEADER_BYTES && bytes[0] == 0 && schemaId(bytes) > 0;
   }
 
   public static int schemaId(byte[] framed) {

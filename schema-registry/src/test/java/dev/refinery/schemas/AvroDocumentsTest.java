@@ -63,7 +63,7 @@ class AvroDocumentsTest {
           'long' | 9007199254740993 | BIGINT | 9007199254740993
           'float' | 0.1 | FLOAT | 0.1
           'double' | 1e999 | DOUBLE | 'Infinity'
-          'string' | 'Zoë' | STRING | 'Zoë'
+          'string' | 'Zoë 🙂' | STRING | 'Zoë 🙂'
           'bytes' | 'ÿ' | BYTES | '/w=='
           {'type':'fixed','name':'F','size':2} | 'ab' | BYTES | 'YWI='
           {'type':'enum','name':'E','symbols':['A','B']} | 'B' | STRING | 'B'
@@ -88,6 +88,7 @@ class AvroDocumentsTest {
           ['float','double'] | {'double':1.5} | DOUBLE | 1.5
           ['long','double'] | {'long':9007199254740993} | STRING | 9007199254740993
           ['null','string',{'type':'record','name':'Gone','fields':[]}] | {'Gone':{}} | ROW<`string` STRING, `Gone` STRING> | {'Gone':{}}
+          ['null','string','bytes'] | {'bytes':'hi'} | ROW<`string` STRING, `bytes` BYTES> | {'bytes':'aGk='}
           ['null','R'] | {'R':{'v':null}} | STRING | {'v':null}
           """)
   void restatesEachType(String type, String datum, String declared, String json)

@@ -119,6 +119,9 @@ class AvroFormatTest {
         .contains("unknown_schema", "value names the schema 9");
     assertThat(decode(columns, new byte[] {0, 0, 0, 0, 9, 2}, null))
         .contains("unknown_schema", "key names the schema 9");
+    assertThat(decode(columns, new byte[] {0, 0, 0, 0, 0, 0, 0, 42}, null))
+        .startsWith("Rejected")
+        .doesNotContain("unknown_schema");
     assertThat(decode(columns, null, new byte[] {0, 0, 0, 0, 5, 2}))
         .contains("unknown_schema", "not a valid Avro schema");
   }

@@ -295,16 +295,17 @@ class DebeziumFormatTest {
             .map(AvroDocumentsTest::schema)
             .toList();
     format = Source.Format.DEBEZIUM_AVRO;
-    schemas = (part, id) -> registry.get(id).toString();
+    schemas = (part, id) -> registry.get(id - 1).toString();
     String update =
         "{'before':null,'op':'u','after':{'Value':{'id':1,'amount':'d','rate':{'scale':1,'value':'A'},"
             + "'at':1,'status':null,'blob':'"
             + PLACEHOLDER
             + "'}}}";
-    byte[] value = Bytes.concat(new byte[5], AvroDocumentsTest.encode(registry.get(0), update));
+    byte[] value =
+        Bytes.concat(new byte[] {0, 0, 0, 0, 1}, AvroDocumentsTest.encode(registry.get(0), update));
     byte[] kafkaKey =
         Bytes.concat(
-            new byte[] {0, 0, 0, 0, 1}, AvroDocumentsTest.encode(registry.get(1), "{'id':1}"));
+            new byte[] {0, 0, 0, 0, 2}, AvroDocumentsTest.encode(registry.get(1), "{'id':1}"));
 
     assertThat(run(kafkaKey, value))
         .isEqualTo(

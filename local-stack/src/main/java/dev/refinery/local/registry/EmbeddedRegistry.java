@@ -26,7 +26,6 @@ import java.util.stream.Collectors;
 
 /** A schema registry for Avro on loopback, in this process, that Confluent's clients can use. */
 public final class EmbeddedRegistry implements AutoCloseable {
-  private static final InetAddress HOST = InetAddress.getLoopbackAddress();
   private static final int REQUEST_BYTES_MAX = 8 << 20;
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -55,12 +54,14 @@ public final class EmbeddedRegistry implements AutoCloseable {
   /** Keeps the last port when it is free, so that users' producers find the registry again. */
   private static HttpServer bind(Path portFile) throws IOException {
     String last = Files.exists(portFile) ? Files.readString(portFile).strip() : "";
+    // The address that url() gives, even where Java prefers IPv6.
+    InetAddress host = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     HttpServer server = HttpServer.create();
     try {
       server.bind(
-          new InetSocketAddress(HOST, last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0), 0);
+          new InetSocketAddress(host, last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0), 0);
     } catch (BindException e) {
-      server.bind(new InetSocketAddress(HOST, 0), 0);
+      server.bind(new InetSocketAddress(host, 0), 0);
     }
     Files.writeString(portFile, server.getAddress().getPort() + "\n");
     return server;

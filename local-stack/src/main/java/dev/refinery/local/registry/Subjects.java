@@ -134,15 +134,22 @@ final class Subjects {
         other.references().equals(definition.references()) && parse(other).toString().equals(text);
   }
 
+  /** Keeps only registered schemas, as there is no end to those that clients may ask about. */
   private Schema parse(Definition definition) {
+    Schema known = parsed.get(definition);
+    if (known != null) {
+      return known;
+    }
     try {
-      return parsed.computeIfAbsent(
-          definition,
-          unparsed ->
-              parse(
-                  unparsed,
-                  new Schema.Parser(NameValidator.UTF_VALIDATOR).setValidateDefaults(false),
-                  new HashSet<>()));
+      Schema schema =
+          parse(
+              definition,
+              new Schema.Parser(NameValidator.UTF_VALIDATOR).setValidateDefaults(false),
+              new HashSet<>());
+      if (contents.schemas().contains(definition)) {
+        parsed.put(definition, schema);
+      }
+      return schema;
     } catch (RuntimeException e) {
       // Avro's parser has no one exception for a bad schema.
       throw new ApiError(ApiError.INVALID_SCHEMA, "Not a valid Avro schema: " + e.getMessage());
