@@ -90,6 +90,8 @@ final class SqlRig {
         Configuration.fromMap(
             Map.of(
                 "execution.target", "local",
+                // LZ4 comes with Kafka's client, which this module lacks.
+                "taskmanager.network.compression.codec", "NONE",
                 "execution.attached", "true",
                 "execution.runtime-mode", mode,
                 "parallelism.default", "1",
