@@ -33,16 +33,11 @@ record AppendedTable(TableName name, Table table) {
 
   /** Merges small files. */
   void compact(CompactionPolicy policy) {
-    List<StoredFile> small =
+    List<StoredFile> sameSpec =
         files(table.newScan()).stream()
-            .filter(
-                file ->
-                    CompactionPolicy.isSmall(file) && file.data().specId() == table.spec().specId())
+            .filter(file -> file.data().specId() == table.spec().specId())
             .toList();
-    List<StoredFile> chosen =
-        policy.choose(small, table.spec(), COMPACTED_ROWS_MAX).stream()
-            .flatMap(List::stream)
-            .toList();
+    List<StoredFile> chosen = policy.chooseInAnyOrder(sameSpec, table.spec(), COMPACTED_ROWS_MAX);
     if (chosen.isEmpty()) {
       return;
     }

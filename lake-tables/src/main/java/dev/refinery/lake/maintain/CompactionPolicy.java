@@ -4,7 +4,9 @@ import com.google.common.collect.Multimaps;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import java.util.stream.IntStream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.PartitionSpec;
@@ -79,6 +81,21 @@ public enum CompactionPolicy {
       chosen.add(group.subList(0, taken));
     }
     return chosen;
+  }
+
+  /**
+   * The small files to merge where any may join any, in their given order. Ample ones stay, as
+   * merging them within a budget would rewrite the same rows again and again.
+   */
+  <F extends Candidate> List<F> chooseInAnyOrder(List<F> files, PartitionSpec spec, long budget) {
+    List<F> largestFirst =
+        files.stream()
+            .filter(file -> isSmall(file) && file.liveRows() < AMPLE_ROWS)
+            .sorted(Comparator.comparingLong(file -> -file.liveRows()))
+            .toList();
+    Set<F> chosen = new HashSet<>();
+    choose(largestFirst, spec, budget).forEach(chosen::addAll);
+    return files.stream().filter(chosen::contains).toList();
   }
 
   private <F extends Candidate> List<List<F>> groups(List<F> files) {

@@ -75,6 +75,24 @@ class CompactionPolicyTest {
     assertThat(rewritten).isLessThan(7 * changes);
   }
 
+  @Test
+  void smallAppendsAfterALargeLoadDoNotRewriteIt() {
+    for (int i = 0; i < 100; i++) {
+      files.add(new File(made++, 120_000));
+    }
+    for (int commit = 0; commit < 2000; commit++) {
+      files.add(new File(made++, 500));
+      List<File> chosen = CompactionPolicy.TIDY.chooseInAnyOrder(files, SPEC, 200_000);
+      long rows = chosen.stream().mapToLong(File::liveRows).sum();
+      if (files.removeAll(chosen)) {
+        files.add(new File(made++, rows));
+      }
+      rewritten += rows;
+    }
+    assertThat(files).hasSizeLessThan(130);
+    assertThat(rewritten).isLessThan(5 * 1_000_000);
+  }
+
   private void compact() {
     for (List<File> group :
         CompactionPolicy.TIDY.choose(List.copyOf(files), SPEC, Long.MAX_VALUE)) {

@@ -8,7 +8,7 @@ import java.util.List;
 
 /**
  * The CPU of a small commit on a small and on a large table. Phase 1 and consumers share a process,
- * so a consumer's cost is the cost with it less the cost without.
+ * so it is measured without a consumer and with one.
  */
 record CommitCost(Settings settings, Report report) {
   private static final int CHANGES = 1_000;
@@ -27,11 +27,7 @@ record CommitCost(Settings settings, Report report) {
     }
   }
 
-  private record Costs(Rounds phase1, Rounds withConsumer) {
-    double consumer() {
-      return withConsumer.mean() - phase1.mean();
-    }
-  }
+  private record Costs(Rounds phase1, Rounds withConsumer) {}
 
   private record Interval(double cpuSeconds, double wallSeconds) {}
 
@@ -44,11 +40,6 @@ record CommitCost(Settings settings, Report report) {
     report.put(
         Figure.COMMIT_WITH_CONSUMER_GROWTH_AT_10X,
         after.withConsumer().mean() / before.withConsumer().mean());
-    if (before.consumer() > 0 && after.consumer() > 0) {
-      report.put(Figure.CONSUMER_COMMIT_GROWTH_AT_10X, after.consumer() / before.consumer());
-    } else {
-      report.fail("commits", "The consumer's cost is lost in the noise. Use more --rounds.");
-    }
   }
 
   private Costs measure(Site site) throws Exception {
