@@ -12,6 +12,9 @@ sources:
       price: decimal(10,2)
     expect:
       priced: price >= 0              # other records go to shop_audit.rejects
+    references:                       # what they miss is listed in shop_audit.orphans
+      - {columns: [product_id], to: products}
+      - {columns: [customer_id], to: customers}
   products:
     files: data/products/*.csv
     key: [product_id]
@@ -34,6 +37,8 @@ tables:
   sales:                              # tables/sales.sql
     key: [order_id, line]
     partition_by: [month(sold_at)]
+    expect:
+      plausible: {check: line_total < 10000, on_fail: warn}
 
 # Each consumer is a job of its own, with its SQL in consumers/<consumer>/<table>.sql.
 consumers:

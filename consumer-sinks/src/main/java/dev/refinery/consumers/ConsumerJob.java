@@ -44,7 +44,7 @@ public final class ConsumerJob {
   /** Creates the tables that are missing, and finds the state to start from. */
   public static ConsumerJob prepare(ConsumerPlan plan, JobSite site) {
     Lake lake = site.lake();
-    List<Target> targets = new ArrayList<>();
+    List<Target> targets = new ArrayList<>(new ConsumerAudit(plan).targets(lake));
     List<String> definition = new ArrayList<>();
     for (TablePlan table : plan.tables().ready()) {
       targets.add(
@@ -52,6 +52,7 @@ public final class ConsumerJob {
               lake, plan.nameOf(table), ConsumerPlan.layout(table), plan.feedsDatabase()));
       definition.add(table.fingerprint());
     }
+    plan.tables().links().forEach(link -> definition.add(link.toString()));
     List<TableVersion> inputs = new ArrayList<>();
     plan.reads()
         .forEach(
@@ -107,6 +108,7 @@ public final class ConsumerJob {
       reports.add(written.getSideOutput(Report.TAG));
       sql.provide(table.name(), written);
     }
+    reports.addAll(new ConsumerAudit(plan).reports(sql, job));
     Committer.attach(reports, job.commits(), plan.delivery());
     return sql.graph();
   }

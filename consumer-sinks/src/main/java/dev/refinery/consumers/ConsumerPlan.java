@@ -1,5 +1,6 @@
 package dev.refinery.consumers;
 
+import com.google.common.collect.Multimaps;
 import dev.refinery.consumers.deliver.Delivery;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
@@ -13,6 +14,7 @@ import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
+import dev.refinery.sql.integrity.Link;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,6 +23,7 @@ import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** A consumer's tables, checked and compiled against the pure tables. */
 public record ConsumerPlan(
@@ -68,13 +71,22 @@ public record ConsumerPlan(
 
   /** All that tells two plans of one consumer apart. */
   public List<String> fingerprints() {
-    return tables.ready().stream()
-        .map(table -> table.fingerprint() + table.fixed().toJson())
+    return Stream.concat(
+            tables.ready().stream().map(table -> table.fingerprint() + table.fixed().toJson()),
+            tables.links().stream().map(Link::toString))
         .toList();
   }
 
   public TableName log() {
     return TableName.commits(project.name(), name());
+  }
+
+  public TableName rejects() {
+    return TableName.rejects(project.name(), name());
+  }
+
+  public TableName orphans() {
+    return TableName.orphans(project.name(), name());
   }
 
   public TableName nameOf(TablePlan table) {
@@ -98,6 +110,13 @@ public record ConsumerPlan(
                 }
               });
     }
+    Multimaps.filterKeys(tables.linked(), name -> !own.contains(name))
+        .forEach(
+            (name, column) ->
+                reads
+                    .computeIfAbsent(
+                        TableName.pure(project.name(), name), unused -> new TreeSet<>())
+                    .add(column));
     return reads;
   }
 

@@ -22,6 +22,18 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "rejects");
   }
 
+  public static TableName rejects(String project, String consumer) {
+    return audit(project, "rejects_" + consumer);
+  }
+
+  public static TableName orphans(String project) {
+    return audit(project, "orphans");
+  }
+
+  public static TableName orphans(String project, String consumer) {
+    return audit(project, "orphans_" + consumer);
+  }
+
   /** What a keyed source's table cannot show: the keys that are deleted. */
   public static TableName tombstones(String project, String source) {
     return audit(project, "tombstones_" + source);

@@ -66,6 +66,7 @@ public final class ProjectReader {
             chosenProfile(file.get("profiles").orElse(root), profiles, profile));
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
     profiles.forEach(entry -> requireRegistry(project, entry));
+    Parents.check(project, problems);
     problems.throwIfAny();
     return project;
   }

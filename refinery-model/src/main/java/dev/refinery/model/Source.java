@@ -25,6 +25,7 @@ public record Source(
     @Nullable Sql deleteWhen,
     List<Pin> pins,
     List<Rule> rules,
+    List<Reference> references,
     double maxRejects,
     List<PartitionField> partitionBy,
     Retention retain)
@@ -71,6 +72,7 @@ public record Source(
         deleteWhen,
         pins,
         rules,
+        references,
         maxRejects,
         partitionBy,
         retain);

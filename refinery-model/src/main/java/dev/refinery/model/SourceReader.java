@@ -1,6 +1,5 @@
 package dev.refinery.model;
 
-import dev.refinery.model.Rule.OnFail;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -25,6 +24,7 @@ final class SourceReader {
             "delete_when",
             "columns",
             "expect",
+            "references",
             "max_rejects",
             "partition_by",
             "retain");
@@ -69,7 +69,8 @@ final class SourceReader {
         source.text("order_by").orElse(null),
         source.get("delete_when").flatMap(Setting::sql).orElse(null),
         PinReader.read(source.entries("columns"), format),
-        source.entries("expect").stream().flatMap(rule -> rule(rule).stream()).toList(),
+        IntegrityReader.rules(source),
+        IntegrityReader.references(source),
         source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
         PartitionReader.read(source),
         source.get("retain").map(SourceReader::retention).orElse(Source.Retention.DEFAULT));
@@ -91,18 +92,6 @@ final class SourceReader {
       setting.report("this topic lists the files that the project has landed. Choose another.");
     }
     return topic;
-  }
-
-  private static Optional<Rule> rule(Setting entry) {
-    if (!entry.isMapping()) {
-      return entry.sql().map(check -> new Rule(entry.name(), check, OnFail.REJECT));
-    }
-    Section rule = entry.section("check", "on_fail");
-    OnFail onFail =
-        rule.get("on_fail").flatMap(value -> value.choice(OnFail.class)).orElse(OnFail.REJECT);
-    return rule.require("check")
-        .flatMap(Setting::sql)
-        .map(check -> new Rule(entry.name(), check, onFail));
   }
 
   private static Optional<Double> share(Setting setting) {

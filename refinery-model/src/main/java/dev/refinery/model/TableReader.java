@@ -21,14 +21,16 @@ final class TableReader {
     List<DerivedTable> tables = new ArrayList<>();
     for (Setting entry : entries) {
       if (names.declare(entry)) {
-        Section table = entry.section("sql", "key", "partition_by");
+        Section table = entry.section("sql", "key", "partition_by", "expect", "references");
         tables.add(
             new DerivedTable(
                 entry.name(),
                 entry.place(),
                 sql(entry, table).orElse(new Sql("", entry.place())),
                 table.columns("key"),
-                PartitionReader.read(table)));
+                PartitionReader.read(table),
+                IntegrityReader.rules(table),
+                IntegrityReader.references(table)));
       }
     }
     return List.copyOf(tables);

@@ -202,6 +202,11 @@ class ProjectReaderTest {
           {format: debezium-json, columns: {a: {type: 'decimal(9,2)', pattern: x}}} | must be base64 or
           {format: debezium-json, columns: {a: {type: time, pattern: HH}}} | epoch_micros
           {partition_by: 'bucket(0, a)'}         | cannot partition by
+          {references: {columns: x}}             | needs "to"
+          {references: {columns: x, to: b}}      | refers to "b", which is not a source or a table
+          {references: {columns: x, to: a}}      | needs a key to refer to, and a has none
+          {key: [p, q], references: {columns: x, to: a}} | has the columns [x], but the key of a is [p, q]
+          {key: p, references: {columns: x, to: a, hold: true}} | on a table that selects from a
           {topic: ${T}}                          | put "${NAME}" in quotes
           """)
   void refusesASource(String source, String message) throws IOException {
@@ -218,6 +223,8 @@ class ProjectReaderTest {
           commit_every: 50ms                                     | at least 100ms
           tables: {a-b: {sql: x}}                                | must be a letter
           tables: {t: }                                          | tables/t.sql
+          tables: {t: {sql: x, key: a, references: {columns: b, to: t, hold: true}}} | for a parent in itself
+          consumers: {m: {tables: {t: {sql: x, key: a}}}, n: {tables: {u: {sql: x, references: {columns: a, to: t}}}}} | that it may read
           consumers: {Audit: {tables: {t: {sql: x}}}}            | cannot be called
           consumers: {m: {tables: {ORDERS: {sql: x}}}}           | is taken by "orders"
           consumers: {m: {to: jdbc, tables: {t: {sql: x}}}}      | needs a "key"

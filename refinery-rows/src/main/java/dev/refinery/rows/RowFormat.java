@@ -70,6 +70,11 @@ public final class RowFormat implements Serializable {
     return withSortedMaps == null ? row : pack(unpack(row), withSortedMaps);
   }
 
+  /** A new row with the same values, each in the one form that equal values have. */
+  public GenericRowData canonical(RowData row) {
+    return unpack(identity(pack(row)));
+  }
+
   /** 128 bits that stand for a row's identity. */
   public HashCode hash(RowData row) {
     return Hashing.murmur3_128()

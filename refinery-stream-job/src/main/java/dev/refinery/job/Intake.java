@@ -94,7 +94,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     rejects = new AppendedFiles(rejectsTable);
     registry = new RecentAnswers(kafka.registry());
     schemas = new RawSchemas(rawTable.table());
-    refiner = new Refiner(plan, schemas, rejects::append);
+    refiner = new Refiner(plan, schemas, this::reject);
     progress = new IntakeProgress(getRuntimeContext());
   }
 
@@ -148,8 +148,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     backlog.read(
         plan,
         getRuntimeContext().getTaskInfo(),
-        new Backlog.Sinks(
-            row -> refine(row, RawRecords.landing(row)), this::emit, rejects::append));
+        new Backlog.Sinks(row -> refine(row, RawRecords.landing(row)), this::emit, this::reject));
     while (!topic.positions().covers(backlog.until().in(topic.positions()))) {
       poll();
     }
@@ -157,6 +156,14 @@ final class Intake extends AbstractStreamOperator<RowData>
 
   private void refine(RowData record, Landing landing) {
     refiner.refine(record, landing, this::emit);
+  }
+
+  private void reject(RowData row) {
+    if (rejectsTable.indexed()) {
+      output.collect(AuditWriters.REJECTS, new StreamRecord<>(row));
+    } else {
+      rejects.append(row);
+    }
   }
 
   private void emit(RowData row) {

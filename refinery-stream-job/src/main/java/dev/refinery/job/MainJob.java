@@ -62,6 +62,7 @@ public final class MainJob {
     List<String> definition = new ArrayList<>();
     plan.sources().forEach(source -> definition.add(source.definition() + source.dataColumns()));
     plan.tables().ready().forEach(table -> definition.add(table.fingerprint()));
+    plan.tables().links().forEach(link -> definition.add(link.toString()));
     JobPlan job =
         JobPlan.of(
             site,
@@ -93,12 +94,7 @@ public final class MainJob {
 
   private static List<Target> targets(PurePlan plan, Lake lake, Set<TableName> followed) {
     String project = plan.project();
-    List<Target> targets = new ArrayList<>();
-    targets.add(
-        Target.appended(
-            lake,
-            TableName.rejects(project),
-            new Layout(Refiner.REJECT_COLUMNS, List.of(), SourcePlan.definitions(plan.sources()))));
+    List<Target> targets = new ArrayList<>(AuditWriters.targets(plan, lake));
     for (SourcePlan source : plan.sources()) {
       TableName name = TableName.pure(project, source.name());
       targets.add(RawLayer.target(lake, project, source));
@@ -147,18 +143,15 @@ public final class MainJob {
               throw new IllegalStateException(table + " is read before it is built");
             });
     List<DataStream<Report>> reports = new ArrayList<>();
+    AuditWriters audit = new AuditWriters(plan, job);
     for (SourcePlan source : plan.sources()) {
       SingleOutputStreamOperator<RowData> rows = intake(env, kafka, source);
       reports.add(rows.getSideOutput(Report.TAG));
+      audit.addIntake(rows);
       if (source.waiting() == null) {
         SingleOutputStreamOperator<RowData> written = write(rows, source);
         if (source.hasEvents()) {
-          reports.add(
-              AppendWriter.attach(
-                      written.getSideOutput(EventWriter.WARNINGS),
-                      job.target(TableName.rejects(project)))
-                  .uid(source.name() + "/warnings")
-                  .getSideOutput(Report.TAG));
+          audit.addWarnings(source, written.getSideOutput(EventWriter.WARNINGS));
         }
         reports.add(written.getSideOutput(Report.TAG));
         sql.provide(source.name(), written);
@@ -171,6 +164,7 @@ public final class MainJob {
       reports.add(written.getSideOutput(Report.TAG));
       sql.provide(table.name(), written);
     }
+    reports.addAll(audit.reports(sql));
     Committer.attach(reports, job.commits(), AfterCommit.NOTHING);
     return sql.graph();
   }

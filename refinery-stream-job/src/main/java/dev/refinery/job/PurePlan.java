@@ -53,16 +53,17 @@ public record PurePlan(
     List<Input> inputs = new ArrayList<>();
     List<SourcePlan> sources = new ArrayList<>();
     for (Source source : project.sources()) {
-      SourcePlan plan = SourcePlan.of(source, requireNonNull(columns.get(source.name())), planner);
+      RowType dataColumns = requireNonNull(columns.get(source.name()));
+      boolean unseen = end.of(source.name()).records() == 0 || dataColumns.getFieldCount() == 0;
+      SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner);
       sources.add(plan);
       if (plan.waiting() != null) {
         planner.declare(plan.waiting());
       } else {
         plan.layout().check(source.place(), source.name());
         Input input = plan.asInput(project.name());
-        boolean unseen =
-            end.of(source.name()).records() == 0 || plan.dataColumns().getFieldCount() == 0;
         inputs.add(unseen ? input.asProvisional() : input);
+        planner.declare(source.name(), source.references());
       }
     }
     inputs.forEach(planner::declare);

@@ -1,7 +1,6 @@
 package dev.refinery.job;
 
 import com.google.common.base.Suppliers;
-import com.google.common.base.Throwables;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Rule;
@@ -11,6 +10,8 @@ import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RecordFormat;
 import dev.refinery.sql.RowCheck;
+import dev.refinery.sql.integrity.CompiledRule;
+import dev.refinery.sql.integrity.Integrity;
 import java.util.BitSet;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -21,9 +22,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.RowKind;
-import org.jspecify.annotations.Nullable;
 
 /** Turns raw records into a source's rows, or into rejects. One per thread. */
 final class Refiner {
@@ -33,10 +32,7 @@ final class Refiner {
   static final RowKind TOMBSTONE = RowKind.UPDATE_BEFORE;
 
   static final RowType REJECT_COLUMNS =
-      RawRecords.withPosition(
-          Stream.of("source", "rule", "action", "message")
-              .map(name -> new RowType.RowField(name, VarCharType.STRING_TYPE))
-              .toList());
+      RawRecords.withPosition(Integrity.REJECT_COLUMNS.getFields());
 
   private final SourcePlan plan;
   private final RawSchemas schemas;
@@ -131,9 +127,9 @@ final class Refiner {
    */
   private boolean passes(RowData row, RowData raw, List<String> unavailable) {
     Map<String, String> warnings = new LinkedHashMap<>(0);
-    for (SourcePlan.CompiledRule compiled : plan.rules()) {
+    for (CompiledRule compiled : plan.rules()) {
       Rule rule = compiled.rule();
-      String failure = compiled.check().readsAny(unavailable) ? null : failure(compiled, row);
+      String failure = compiled.check().readsAny(unavailable) ? null : compiled.failure(row);
       if (failure == null) {
         continue;
       }
@@ -153,25 +149,15 @@ final class Refiner {
         row.setRowKind(DELETE);
       }
     } catch (RuntimeException e) {
-      note(raw, "delete_when", "reject", "delete_when could not be worked out: " + cause(e));
+      note(
+          raw,
+          "delete_when",
+          "reject",
+          "delete_when could not be worked out: " + CompiledRule.cause(e));
       return false;
     }
     warnings.forEach((rule, message) -> note(raw, rule, "warn", message));
     return true;
-  }
-
-  private static @Nullable String failure(SourcePlan.CompiledRule compiled, RowData row) {
-    String check = compiled.rule().check().text();
-    try {
-      return Boolean.FALSE.equals(compiled.check().test(row)) ? check.strip() + " is false" : null;
-    } catch (RuntimeException e) {
-      return check.strip() + " could not be worked out: " + cause(e);
-    }
-  }
-
-  /** Not the exception's own message, which Java leaves out once it has been thrown often. */
-  private static String cause(RuntimeException e) {
-    return Throwables.getRootCause(e).getClass().getSimpleName();
   }
 
   private RefineryException stop(Rule rule, String failure, RowData raw) {

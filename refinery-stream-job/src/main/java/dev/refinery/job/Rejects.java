@@ -9,11 +9,25 @@ import dev.refinery.model.PositionColumns;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.iceberg.FileScanTask;
 
-/** Reads the audit table of rejects. */
+/** The audit table of rejects. */
 public final class Rejects {
   private Rejects() {}
+
+  /** What is said of a derived table's rows, in this table's columns. */
+  public static DataStream<RowData> withNoPosition(DataStream<RowData> rejects) {
+    return rejects.map(
+        row ->
+            new JoinedRowData(
+                row.getRowKind(), row, new GenericRowData(RawRecords.POSITION.size())),
+        InternalTypeInfo.of(Refiner.REJECT_COLUMNS));
+  }
 
   /** By source, how many of the records after {@code since} each rule has rejected. */
   public static Map<String, Multiset<String>> since(TableVersion rejects, Offsets since) {
@@ -27,6 +41,7 @@ public final class Rejects {
           row -> {
             String source = row.getString(0).toString();
             if (row.getString(2).toString().equals("reject")
+                && !row.isNullAt(4)
                 && row.getLong(4) >= since.next(source, row.getInt(3))) {
               counts
                   .computeIfAbsent(source, unused -> TreeMultiset.create())

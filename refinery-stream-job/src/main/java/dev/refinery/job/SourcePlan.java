@@ -17,6 +17,8 @@ import dev.refinery.sql.Input;
 import dev.refinery.sql.RowCheck;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.Waiting;
+import dev.refinery.sql.integrity.CompiledRule;
+import dev.refinery.sql.integrity.KeyColumns;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -54,10 +56,8 @@ public record SourcePlan(
 
   private static final String DEFINITIONS = "refinery.definitions";
 
-  /** An {@code expect} rule that is ready to run. */
-  public record CompiledRule(Rule rule, RowCheck check) implements Serializable {}
-
-  static SourcePlan of(Source source, RowType dataColumns, SqlPlanner planner) {
+  /** A source that is {@code unseen} has had no record with a value. */
+  static SourcePlan of(Source source, RowType dataColumns, boolean unseen, SqlPlanner planner) {
     RowType columns = columns(source, dataColumns);
     List<Waiting> waits = new ArrayList<>();
     Stream.of(
@@ -74,8 +74,8 @@ public record SourcePlan(
     BiFunction<String, Sql, Optional<RowCheck>> compile =
         (what, sql) -> {
           SqlPlanner.Condition condition = planner.condition(source.name(), columns, what, sql);
-          if (condition instanceof SqlPlanner.Condition.Waits unseen) {
-            waits.add(unseen.waiting());
+          if (condition instanceof SqlPlanner.Condition.Waits missing) {
+            waits.add(missing.waiting());
             return Optional.empty();
           }
           return Optional.of(((SqlPlanner.Condition.Ready) condition).check());
@@ -91,7 +91,11 @@ public record SourcePlan(
           .ifPresent(check -> rules.add(new CompiledRule(rule, check)));
     }
     return new SourcePlan(
-        source, dataColumns, deleteWhen, rules, waits.isEmpty() ? null : waits.get(0));
+        source,
+        dataColumns,
+        deleteWhen,
+        rules,
+        waits.stream().findFirst().map(first -> unseen ? first.asEmpty() : first).orElse(null));
   }
 
   public String name() {
@@ -170,8 +174,14 @@ public record SourcePlan(
     return Map.of(DEFINITIONS, sources.stream().map(SourcePlan::definition).collect(joining(" ")));
   }
 
+  /**
+   * Also where one rule had {@code on_fail: fail} then. No record of the table has failed that
+   * rule, and changing it is the way past one that does, even after raw records have expired.
+   */
   boolean isDefinitionOf(Table table) {
-    return table.properties().getOrDefault(DEFINITIONS, "").contains(definition());
+    String stored = table.properties().getOrDefault(DEFINITIONS, "");
+    return stored.contains(definition())
+        || source.rules().stream().anyMatch(rule -> stored.contains(definition(rule)));
   }
 
   Input asInput(String namespace) {
@@ -188,14 +198,25 @@ public record SourcePlan(
     if (source.keyed()) {
       keys.add(declared);
     }
-    return new Input(namespace, name(), columns(), !source.keyed(), keys, true, declared);
+    return new Input(namespace, name(), columns(), !source.keyed(), keys, true, declared)
+        .withKey(new KeyColumns(source.key().stream().map(key -> path(key).names()).toList()));
   }
 
   /** A hash of all, besides its columns, that decides what a record becomes. It is stored. */
   String definition() {
+    return definition(null);
+  }
+
+  private String definition(@Nullable Rule failing) {
     List<String> rules =
         source.rules().stream()
-            .map(r -> r.name() + " " + r.onFail() + " " + r.check().text())
+            .map(
+                r ->
+                    r.name()
+                        + " "
+                        + (r.equals(failing) ? Rule.OnFail.FAIL : r.onFail())
+                        + " "
+                        + r.check().text())
             .toList();
     String functions = conditions().map(RowCheck::functions).collect(joining());
     String text =

@@ -155,6 +155,7 @@ public final class SourceTwin {
     public boolean filter(RowData row) {
       return wanted
           == (!expired.isEmpty()
+              && !row.isNullAt(partition)
               && row.getLong(partition + 1) < expired.of(row.getInt(partition)).endOffset());
     }
   }

@@ -346,6 +346,7 @@ class EventRulesTest {
             null,
             List.of(),
             List.of(),
+            List.of(),
             1,
             List.of(),
             Source.Retention.DEFAULT),

@@ -40,6 +40,7 @@ class KeyVersionsTest {
               null,
               List.of(),
               List.of(),
+              List.of(),
               1,
               List.of(),
               Source.Retention.DEFAULT),

@@ -73,7 +73,8 @@ public final class FieldPath implements Serializable {
     return rest == null || value == null ? value : rest.get((RowData) value);
   }
 
-  List<String> names() {
+  /** The names on the way to the field, as its table spells them. */
+  public List<String> names() {
     List<String> names = new ArrayList<>(List.of(name));
     if (rest != null) {
       names.addAll(rest.names());

@@ -363,6 +363,7 @@ class DebeziumFormatTest {
             null,
             pins,
             List.of(),
+            List.of(),
             0.1,
             List.of(),
             Source.Retention.DEFAULT);

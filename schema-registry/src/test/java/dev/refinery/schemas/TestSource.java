@@ -50,6 +50,7 @@ final class TestSource {
             null,
             List.of(pins),
             List.of(),
+            List.of(),
             0.1,
             List.of(),
             Source.Retention.DEFAULT);

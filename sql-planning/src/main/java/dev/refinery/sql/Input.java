@@ -1,5 +1,6 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.integrity.KeyColumns;
 import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -12,6 +13,7 @@ import org.apache.flink.table.types.logical.RowType;
  *     two, not even between barriers
  * @param provisional whether its columns rest on a source that has had no record, so that it is too
  *     early to fix them
+ * @param key what references to it compare with; empty if it has none
  */
 public record Input(
     String namespace,
@@ -21,7 +23,8 @@ public record Input(
     List<List<String>> uniqueKeys,
     boolean inferred,
     List<String> routedBy,
-    boolean provisional) {
+    boolean provisional,
+    KeyColumns key) {
 
   public Input(
       String namespace,
@@ -31,7 +34,16 @@ public record Input(
       List<List<String>> uniqueKeys,
       boolean inferred,
       List<String> routedBy) {
-    this(namespace, name, columns, appendOnly, uniqueKeys, inferred, routedBy, false);
+    this(
+        namespace,
+        name,
+        columns,
+        appendOnly,
+        uniqueKeys,
+        inferred,
+        routedBy,
+        false,
+        KeyColumns.NONE);
   }
 
   /** A table of which only the columns matter, as in batch. */
@@ -41,10 +53,25 @@ public record Input(
 
   /** The same table where any of its rows may be taken back, as a consumer must assume. */
   public Input retractable() {
-    return new Input(namespace, name, columns, false, uniqueKeys, inferred, List.of(), provisional);
+    return new Input(
+        namespace, name, columns, false, uniqueKeys, inferred, List.of(), provisional, key);
   }
 
   public Input asProvisional() {
-    return new Input(namespace, name, columns, appendOnly, uniqueKeys, inferred, routedBy, true);
+    return new Input(
+        namespace, name, columns, appendOnly, uniqueKeys, inferred, routedBy, true, key);
+  }
+
+  public Input withKey(KeyColumns columnsOfKey) {
+    return new Input(
+        namespace,
+        name,
+        columns,
+        appendOnly,
+        uniqueKeys,
+        inferred,
+        routedBy,
+        provisional,
+        columnsOfKey);
   }
 }

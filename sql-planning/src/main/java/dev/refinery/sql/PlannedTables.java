@@ -1,10 +1,30 @@
 package dev.refinery.sql;
 
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.refinery.sql.integrity.Link;
 import java.util.List;
 
 /**
  * The outcome of planning a job's derived tables.
  *
  * @param ready each after the tables that it reads
+ * @param links the references of all the job's tables, sources too
  */
-public record PlannedTables(List<TablePlan> ready, List<Waiting> waiting) {}
+public record PlannedTables(List<TablePlan> ready, List<Waiting> waiting, List<Link> links) {
+
+  /** Those that have rules. */
+  public List<TablePlan> ruled() {
+    return ready.stream().filter(table -> !table.checks().rules().isEmpty()).toList();
+  }
+
+  /** By table, the columns that are read to find orphans. */
+  public SetMultimap<String, String> linked() {
+    SetMultimap<String, String> columns = LinkedHashMultimap.create();
+    for (Link link : links) {
+      columns.putAll(link.child(), link.columns().topLevel());
+      columns.putAll(link.parent(), link.key().topLevel());
+    }
+    return columns;
+  }
+}

@@ -1,12 +1,18 @@
 package dev.refinery.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Maps;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.Sql;
+import dev.refinery.sql.integrity.Link;
+import dev.refinery.sql.integrity.TableChecks;
 import dev.refinery.sql.join.JoinShape;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -41,6 +47,8 @@ public final class SqlPlanner {
   private final List<TablePlan> ready = new ArrayList<>();
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
   private final Map<String, DerivedTable> unplanned = new LinkedHashMap<>();
+  private final Map<String, List<Reference>> references = new LinkedHashMap<>();
+  private final IntegrityPlanner integrity;
   private @Nullable RowChecks rowChecks;
 
   /**
@@ -61,10 +69,16 @@ public final class SqlPlanner {
             (space, table, columns) -> {
               throw new IllegalStateException("Planning reads no rows");
             });
+    integrity = new IntegrityPlanner(this, session::input, waiting);
   }
 
   public void declare(Input input) {
     session.declare(input);
+  }
+
+  /** Adds the references of a declared input to those of the tables. */
+  public void declare(String input, List<Reference> own) {
+    references.put(input, own);
   }
 
   /** Makes tables that read this one wait too. */
@@ -81,19 +95,20 @@ public final class SqlPlanner {
       }
     }
     Set<String> names = tables.stream().map(DerivedTable::name).collect(Collectors.toSet());
-    return new PlannedTables(
-        List.copyOf(ready),
-        waiting.values().stream().filter(w -> names.contains(w.table())).toList());
+    List<Waiting> waits = new ArrayList<>(Maps.filterKeys(waiting, names::contains).values());
+    List<Link> links = new ArrayList<>();
+    references.forEach((child, own) -> links.addAll(integrity.links(child, own, waits::add)));
+    return new PlannedTables(List.copyOf(ready), waits, links);
   }
 
   /** A compiled condition, or what it waits for. */
   public sealed interface Condition {
     record Ready(RowCheck check) implements Condition {}
 
-    record Waits(Waiting waiting) implements Condition {}
+    record Waits(Waiting waiting, String column) implements Condition {}
   }
 
-  /** Compiles a condition over one row of a source, which need not be declared. */
+  /** Compiles a condition over one row of a table, which need not be declared. */
   public Condition condition(String source, RowType columns, String what, Sql condition) {
     if (rowChecks == null) {
       rowChecks = new RowChecks(session.tables());
@@ -123,7 +138,8 @@ public final class SqlPlanner {
       SqlError error = SqlError.of(e);
       if (error.missingColumn().isPresent()) {
         return new Condition.Waits(
-            error.waiting(source, condition.place(), columns.getFieldNames()));
+            error.waiting(source, condition.place(), columns.getFieldNames()),
+            error.missingColumn().get());
       }
       throw RefineryException.invalid(
           condition.place(), "%s of %s: %s".formatted(what, source, error.explain(List.of(input))));
@@ -133,8 +149,18 @@ public final class SqlPlanner {
   private void plan(DerivedTable table, List<String> dependants) {
     List<String> path = Stream.concat(dependants.stream(), Stream.of(table.name())).toList();
     if (dependants.contains(table.name())) {
+      boolean holds =
+          path.stream().anyMatch(name -> !heldFor(requireNonNull(unplanned.get(name))).isEmpty());
       throw RefineryException.invalid(
-          table.place(), "tables read each other in a circle: " + String.join(" reads ", path));
+          table.place(),
+          "tables read each other in a circle: "
+              + String.join(" reads ", path)
+              + (holds
+                  ? ". A reference with \"hold\" reads its parent; one without it does not."
+                  : ""));
+    }
+    for (String parent : heldFor(table)) {
+      Optional.ofNullable(unplanned.get(parent)).ifPresent(needed -> plan(needed, path));
     }
     // The validator names the first table that it misses, which is then planned ahead of this one.
     while (unplanned.containsKey(table.name())) {
@@ -142,6 +168,10 @@ public final class SqlPlanner {
         TablePlan plan = compileAsFixed(table).orElseGet(() -> compile(table, FixedColumns.NONE));
         session.declare(plan.asInput(namespace));
         ready.add(plan);
+        references.put(table.name(), table.references());
+        unplanned.remove(table.name());
+      } catch (IntegrityPlanner.NotYet e) {
+        declare(e.waiting);
         unplanned.remove(table.name());
       } catch (RefineryException e) {
         throw e;
@@ -160,10 +190,14 @@ public final class SqlPlanner {
     }
   }
 
+  private static List<String> heldFor(DerivedTable table) {
+    return table.references().stream().filter(Reference::hold).map(Reference::parent).toList();
+  }
+
   private Waiting waitingOrThrow(DerivedTable table, SqlError error) {
     Optional<String> parent = error.missingTable().filter(waiting::containsKey);
     if (parent.isPresent()) {
-      return new Waiting(table.name(), parent.get() + ", which is waiting too.");
+      return Waiting.forTable(table.name(), parent.get());
     }
     String sql = table.sql().text();
     List<Input> named = namedBy(table);
@@ -262,6 +296,10 @@ public final class SqlPlanner {
     Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(session.inputs()));
     PlanEdits.apply(plan, equiJoins.keySet());
     List<Input> named = namedBy(table);
+    boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
+    TableChecks checks = integrity.checks(table, columns, mayGrow);
+    FixedColumns after = fixed.after(table, columns, named);
+    integrity.addReads(checks, after, reads);
     return new TablePlan(
         table,
         sql,
@@ -269,9 +307,10 @@ public final class SqlPlanner {
         reads,
         plan.toString(),
         equiJoins,
-        fixed.after(table, columns, named),
+        after,
         functions.fingerprint(written),
-        named.stream().anyMatch(Input::provisional));
+        named.stream().anyMatch(Input::provisional),
+        checks);
   }
 
   private static ObjectNode compile(Table query) {

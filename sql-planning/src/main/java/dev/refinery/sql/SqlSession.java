@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -96,11 +97,19 @@ final class SqlSession {
     return inputs.values();
   }
 
+  /** The input that has this bare name. */
+  Optional<Input> input(String name) {
+    return Optional.ofNullable(inputs.get(SqlWords.quote(namespace) + "." + SqlWords.quote(name)));
+  }
+
   void declare(Input input) {
     String database = SqlWords.quote(input.namespace());
     String path = database + "." + SqlWords.quote(input.name());
     if (!List.of(tables.listDatabases()).contains(input.namespace())) {
       tables.executeSql("CREATE DATABASE " + database);
+    }
+    if (inputs.containsKey(path)) {
+      tables.dropTable(path);
     }
     create(path, input, input.columns());
     inputs.put(path, input);

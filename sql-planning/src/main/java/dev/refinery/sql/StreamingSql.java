@@ -1,5 +1,7 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.integrity.Integrity;
+import dev.refinery.sql.integrity.StreamSteps;
 import dev.refinery.sql.join.JoinWiring;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -31,6 +33,7 @@ import org.apache.flink.table.types.logical.RowType;
 public final class StreamingSql {
   private final StreamExecutionEnvironment env;
   private final SqlSession session;
+  private final Integrity integrity;
   private final Map<String, DataStream<RowData>> changelogs = new HashMap<>();
   private final Map<Integer, BiConsumer<StreamGraph, StreamNode>> replacements = new HashMap<>();
 
@@ -38,18 +41,15 @@ public final class StreamingSql {
   public StreamingSql(
       StreamExecutionEnvironment env, String namespace, UserFunctions functions, Feed feed) {
     this.env = env;
-    session =
-        new SqlSession(
-            env,
-            namespace,
-            functions,
-            false,
-            (space, table, columns) -> {
-              DataStream<RowData> changelog = changelogs.get(table);
-              return changelog == null
-                  ? feed.read(space, table, columns)
-                  : Projection.attach(changelog, columns);
-            });
+    Feed all =
+        (space, table, columns) -> {
+          DataStream<RowData> changelog = changelogs.get(table);
+          return changelog == null
+              ? feed.read(space, table, columns)
+              : Projection.attach(changelog, columns);
+        };
+    session = new SqlSession(env, namespace, functions, false, all);
+    integrity = new Integrity(namespace, all, new StreamSteps());
   }
 
   public void provide(String table, DataStream<RowData> changelog) {
@@ -68,7 +68,17 @@ public final class StreamingSql {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
-    return session.takeResult();
+    return integrity.admit(table, session.takeResult());
+  }
+
+  /** The changelog of what is said of the rows that fail a table's rules, once it has been run. */
+  public DataStream<RowData> rejects(TablePlan table) {
+    return integrity.rejects(table);
+  }
+
+  /** The changelog of the orphans of tables that have links, once all have been provided. */
+  public DataStream<RowData> orphans(PlannedTables tables) {
+    return integrity.orphans(tables.links());
   }
 
   /** The job's graph, once everything has been added to it. */

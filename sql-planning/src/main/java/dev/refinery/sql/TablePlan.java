@@ -1,6 +1,8 @@
 package dev.refinery.sql;
 
 import dev.refinery.model.DerivedTable;
+import dev.refinery.sql.integrity.KeyColumns;
+import dev.refinery.sql.integrity.TableChecks;
 import dev.refinery.sql.join.JoinShape;
 import java.util.List;
 import java.util.Map;
@@ -10,7 +12,7 @@ import org.apache.flink.table.types.logical.RowType;
  * A derived table whose SQL can be kept exact.
  *
  * @param sql the SELECT as it runs, in streams and in batch
- * @param reads by table, the columns that it uses
+ * @param reads by table, the columns that it uses; a parent that it holds rows for is among them
  * @param compiled Flink's streaming plan, as JSON
  * @param equiJoins by the id of their node there, the joins on equal columns alone
  * @param functions stands for the code of the project's own functions that it calls
@@ -25,7 +27,8 @@ public record TablePlan(
     Map<Integer, JoinShape> equiJoins,
     FixedColumns fixed,
     String functions,
-    boolean provisional) {
+    boolean provisional,
+    TableChecks checks) {
 
   public String name() {
     return definition.name();
@@ -41,11 +44,18 @@ public record TablePlan(
         key.isEmpty() ? List.of() : List.of(key),
         provisional && SqlWords.selectsStar(sql),
         List.of(),
-        provisional);
+        provisional,
+        KeyColumns.of(key));
   }
 
   /** All that decides what the table's state means. */
   public String fingerprint() {
-    return name() + definition.key() + sql + reads + equiJoins.values() + functions;
+    return name()
+        + definition.key()
+        + sql
+        + reads
+        + equiJoins.values()
+        + functions
+        + checks.fingerprint();
   }
 }

@@ -9,8 +9,21 @@ import java.util.Collection;
  * A table that cannot be built until a source has shown a column.
  *
  * @param reason completes the sentence "The table waits for ..."
+ * @param empty whether it is a source that has had no record, and so is known to have no rows
  */
-public record Waiting(String table, String reason) implements Serializable {
+public record Waiting(String table, String reason, boolean empty) implements Serializable {
+
+  public Waiting(String table, String reason) {
+    this(table, reason, false);
+  }
+
+  public Waiting asEmpty() {
+    return new Waiting(table, reason, true);
+  }
+
+  static Waiting forTable(String table, String other) {
+    return new Waiting(table, other + ", which is waiting too.");
+  }
 
   public static Waiting forColumn(
       String table, Place place, String column, Collection<String> known) {

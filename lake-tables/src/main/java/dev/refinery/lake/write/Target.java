@@ -6,6 +6,7 @@ import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableName;
 import java.io.Serializable;
 import java.time.Duration;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
@@ -42,6 +43,16 @@ public record Target(
 
   public static Target indexed(Lake lake, TableName name, Layout layout, boolean followed) {
     return replaced(lake, name, layout, Kind.INDEXED, followed);
+  }
+
+  /**
+   * An indexed table that only some plans fill. It stays a target once it has been written, so that
+   * a plan with no use for it leaves it empty.
+   */
+  public static Optional<Target> onceUsed(Lake lake, TableName name, Layout layout, boolean used) {
+    return used || lake.find(name).map(Table::currentSnapshot).isPresent()
+        ? Optional.of(indexed(lake, name, layout, false))
+        : Optional.empty();
   }
 
   public static Target appended(Lake lake, TableName name, Layout layout) {

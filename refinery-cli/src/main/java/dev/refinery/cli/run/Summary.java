@@ -120,7 +120,7 @@ final class Summary {
                   source.name(),
                   Joiner.on(", ").join(rules.entrySet()),
                   TableName.rejects(name));
-      if (records >= MAX_REJECTS_FROM && rules.size() > source.maxRejects() * records) {
+      if (records >= MAX_REJECTS_FROM && (double) rules.size() / records > source.maxRejects()) {
         problem(rejected + " That is more than its max_rejects allows.");
       } else if (!rules.isEmpty()) {
         notes.add(rejected);
@@ -130,8 +130,10 @@ final class Summary {
       TableName pure = TableName.pure(name, derived.name());
       table.add(List.of(pure.toString(), rows(commit, pure), "", ""));
     }
+    notes.addAll(Findings.ofPure(lake, project, commit));
     for (Consumer consumer : project.consumers()) {
       Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
+      own.ifPresent(last -> notes.addAll(Findings.ofConsumer(lake, name, consumer, last)));
       for (DerivedTable derived : consumer.tables()) {
         TableName result = TableName.ofConsumer(name, consumer.name(), derived.name());
         table.add(

@@ -38,6 +38,23 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
   private static final InternalTypeInfo<RowData> SURPLUS =
       InternalTypeInfo.ofFields(VarCharType.STRING_TYPE, VarCharType.STRING_TYPE, new BigIntType());
 
+  /** For a table that should have the rows of all these parts, of which there may be none. */
+  static Comparison ofUnion(
+      TableVersion stored, RowKey key, List<Function<Twins, DataStream<RowData>>> parts) {
+    return new Comparison(
+        stored,
+        key,
+        twins ->
+            parts.stream()
+                .map(part -> part.apply(twins))
+                .reduce((a, b) -> a.union(b))
+                .orElseGet(
+                    () ->
+                        stored
+                            .scan(twins.env(), stored.columns().getFieldNames())
+                            .filter(row -> false)));
+  }
+
   void addChecksums(Twins twins) {
     addChecksum(expected.apply(twins), "expected");
     addChecksum(storedRows(twins), "stored");

@@ -9,15 +9,12 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.sql.BatchSql;
-import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 
 /** The batch twins of one job. Each is built once, however many comparisons use it. */
 final class Twins {
@@ -43,9 +40,9 @@ final class Twins {
         source.name(), name -> new SourceTwin(env, project.name(), source, stored));
   }
 
-  DataStream<RowData> derived(TablePlan table, Map<TableName, TableVersion> inputs) {
-    return sessions
-        .computeIfAbsent(inputs, unused -> BatchJobs.sql(env, project, functions, inputs))
-        .evaluate(table);
+  /** The twins of derived tables, and of their rejects and orphans. */
+  BatchSql over(Map<TableName, TableVersion> inputs) {
+    return sessions.computeIfAbsent(
+        inputs, unused -> BatchJobs.sql(env, project, functions, inputs));
   }
 }

@@ -9,6 +9,7 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.OffsetAudit;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.Rejects;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
 import dev.refinery.job.Survey;
@@ -26,8 +27,10 @@ import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowKey;
+import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.integrity.Integrity;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -140,20 +143,57 @@ public final class Verifier {
                 });
       }
     }
-    if (!rejects.isEmpty()) {
-      comparisons.add(
-          new Comparison(
-              asOf.apply(TableName.rejects(project.name())),
-              RowKey.of(
-                  SourceTwin.REJECT_COLUMNS,
-                  List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET)),
-              twins ->
-                  rejects.stream()
-                      .map(each -> each.apply(twins))
-                      .reduce((a, b) -> a.union(b))
-                      .orElseThrow()));
+    boolean complete = true;
+    for (TablePlan table : plan.tables().ready()) {
+      complete &= addDerived(table, pure(table.name()), commit, inputs);
     }
-    plan.tables().ready().forEach(table -> addDerived(table, pure(table.name()), commit, inputs));
+    if (complete || plan.tables().ruled().isEmpty()) {
+      for (TablePlan table : plan.tables().ruled()) {
+        rejects.add(twins -> Rejects.withNoPosition(twins.over(inputs).rejects(table)));
+      }
+      addAudit(
+          TableName.rejects(project.name()),
+          SourceTwin.REJECT_COLUMNS,
+          List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET),
+          commit,
+          rejects);
+    }
+    if (complete) {
+      addOrphans(TableName.orphans(project.name()), plan.tables(), commit, inputs);
+    }
+  }
+
+  private void addOrphans(
+      TableName name, PlannedTables tables, Commit commit, Map<TableName, TableVersion> inputs) {
+    for (Map.Entry<String, String> column : tables.linked().entries()) {
+      TableVersion input = inputs.get(pure(column.getKey()));
+      if (input == null || input.columns().getFieldIndex(column.getValue()) < 0) {
+        verdicts.add(outOfDate(name));
+        return;
+      }
+    }
+    addAudit(
+        name,
+        Integrity.ORPHAN_COLUMNS,
+        Integrity.ORPHAN_KEY,
+        commit,
+        tables.links().isEmpty()
+            ? List.of()
+            : List.of(twins -> twins.over(inputs).orphans(tables)));
+  }
+
+  /** An audit table has the rows of all its parts, and need not be in the commit if it has none. */
+  private void addAudit(
+      TableName name,
+      RowType columns,
+      List<String> key,
+      Commit commit,
+      List<Function<Twins, DataStream<RowData>>> parts) {
+    if (!parts.isEmpty() || commit.has(name)) {
+      stored(name, columns, commit)
+          .map(table -> Comparison.ofUnion(table, RowKey.of(columns, key), parts))
+          .ifPresent(comparisons::add);
+    }
   }
 
   private void addConsumer(ConsumerPlan plan) {
@@ -177,6 +217,13 @@ public final class Verifier {
     boolean complete = true;
     for (TablePlan table : plan.tables().ready()) {
       complete &= addDerived(table, plan.nameOf(table), commit, inputs);
+    }
+    if (complete) {
+      List<Function<Twins, DataStream<RowData>>> rejects = new ArrayList<>();
+      plan.tables().ruled().forEach(t -> rejects.add(twins -> twins.over(inputs).rejects(t)));
+      addAudit(
+          plan.rejects(), Integrity.REJECT_COLUMNS, List.of("source", "message"), commit, rejects);
+      addOrphans(plan.orphans(), plan.tables(), commit, inputs);
     }
     if (complete
         && plan.consumer().destinations().stream()
@@ -220,7 +267,7 @@ public final class Verifier {
             : plan.definition().key();
     comparisons.add(
         new Comparison(
-            table, RowKey.of(plan.columns(), key), twins -> twins.derived(plan, inputs)));
+            table, RowKey.of(plan.columns(), key), twins -> twins.over(inputs).evaluate(plan)));
     return true;
   }
 

@@ -61,9 +61,10 @@ public final class SurrogateKey extends ScalarFunction {
   }
 
   /**
-   * Java's own text for a double differs between its versions; Jackson's is always the shortest.
+   * The value of a finite number. Java's own text for a double differs between its versions;
+   * Jackson's is always the shortest.
    */
-  private static BigDecimal decimal(Number number) {
+  public static BigDecimal decimal(Number number) {
     if (number instanceof BigDecimal decimal) {
       return decimal;
     }

@@ -4,15 +4,33 @@ import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.graph.StreamEdge;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.streaming.api.graph.StreamNode;
 import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
 import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 
-/** Puts an {@link EquiJoin} in the place of Flink's join, in a job's graph. */
+/** Puts an {@link EquiJoin} into a job's graph, mostly in the place of Flink's join. */
 public final class JoinWiring {
   private JoinWiring() {}
+
+  /** Adds a join that no SQL stands for. */
+  public static DataStream<RowData> attach(
+      DataStream<RowData> left,
+      DataStream<RowData> right,
+      JoinShape shape,
+      RowType result,
+      String uid) {
+    return ChangeBatch.byKey(left, shape.left().columns(), shape.left().key(), uid + "/left")
+        .connect(
+            ChangeBatch.byKey(right, shape.right().columns(), shape.right().key(), uid + "/right"))
+        .transform("Join " + uid, InternalTypeInfo.of(result), new EquiJoin(shape))
+        .uid(uid);
+  }
 
   /**
    * Each input of the node must be a placeholder that feeds nothing else; it becomes the packer.

@@ -1,0 +1,184 @@
+package dev.refinery.sql;
+
+import com.google.common.collect.Streams;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Place;
+import dev.refinery.model.Reference;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Rule;
+import dev.refinery.model.Spelling;
+import dev.refinery.rows.RowKey;
+import dev.refinery.sql.integrity.CompiledRule;
+import dev.refinery.sql.integrity.KeyColumns;
+import dev.refinery.sql.integrity.Link;
+import dev.refinery.sql.integrity.TableChecks;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.RowType;
+
+/** Finds the columns that rules and references name, and checks their types. */
+final class IntegrityPlanner {
+  private final SqlPlanner planner;
+  private final Function<String, Optional<Input>> inputs;
+  private final Map<String, Waiting> waiting;
+
+  /** Something that the plan needs has not come yet. */
+  static final class NotYet extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    final Waiting waiting;
+
+    NotYet(Waiting waiting) {
+      this.waiting = waiting;
+    }
+  }
+
+  /** Both {@code inputs} and {@code waiting} grow as the planner goes on. */
+  IntegrityPlanner(
+      SqlPlanner planner, Function<String, Optional<Input>> inputs, Map<String, Waiting> waiting) {
+    this.planner = planner;
+    this.inputs = inputs;
+    this.waiting = waiting;
+  }
+
+  /**
+   * The parents for which the table holds rows must have been planned.
+   *
+   * @param mayGrow whether a missing column could yet come, with no change to the table's SQL
+   */
+  TableChecks checks(DerivedTable table, RowType columns, boolean mayGrow) {
+    String name = table.name();
+    List<CompiledRule> rules = new ArrayList<>();
+    for (Rule rule : table.rules()) {
+      String what = "the rule " + rule.name();
+      SqlPlanner.Condition condition = planner.condition(name, columns, what, rule.check());
+      if (condition instanceof SqlPlanner.Condition.Waits unseen) {
+        throw mayGrow
+            ? new NotYet(unseen.waiting())
+            : unselected(rule.check().place(), what + " of " + name, unseen.column(), columns);
+      }
+      rules.add(new CompiledRule(rule, ((SqlPlanner.Condition.Ready) condition).check()));
+    }
+    List<Link> holds = new ArrayList<>();
+    for (Reference reference : table.references()) {
+      KeyColumns own = find(name, columns, reference, mayGrow);
+      if (reference.hold()) {
+        holds.add(link(name, columns, own, reference));
+      }
+    }
+    return new TableChecks(holds, rules);
+  }
+
+  /** Adds the columns that a table's holds read, as far as its fixed columns let it see them. */
+  void addReads(TableChecks checks, FixedColumns fixed, Map<String, RowType> reads) {
+    for (Link link : checks.holds()) {
+      if (!link.key().isEmpty()) {
+        RowType parent = inputs.apply(link.parent()).orElseThrow().columns();
+        RowType key =
+            new RowType(
+                fixed.visible(link.parent(), parent).getFields().stream()
+                    .filter(field -> link.key().topLevel().contains(field.getName()))
+                    .toList());
+        reads.putIfAbsent(link.parent(), key);
+      }
+    }
+  }
+
+  /**
+   * Once all tables are planned. A reference that must wait goes to {@code waits}, and stops none.
+   */
+  List<Link> links(String table, List<Reference> references, Consumer<Waiting> waits) {
+    Input child = inputs.apply(table).orElseThrow();
+    List<Link> links = new ArrayList<>();
+    for (Reference reference : references) {
+      try {
+        links.add(
+            link(table, child.columns(), find(table, child.columns(), reference, true), reference));
+      } catch (NotYet e) {
+        // A source that has had no record has no orphans either.
+        if (!(child.inferred() && child.provisional())) {
+          waits.accept(new Waiting(reference.describe(table), e.waiting.reason()));
+        }
+      }
+    }
+    return links;
+  }
+
+  private static KeyColumns find(
+      String child, RowType columns, Reference reference, boolean mayGrow) {
+    List<List<String>> paths = new ArrayList<>();
+    for (String name : reference.columns()) {
+      Optional<List<String>> path = KeyColumns.find(columns, name);
+      if (path.isEmpty()) {
+        throw mayGrow
+            ? new NotYet(Waiting.forColumn(child, reference.place(), name, columns.getFieldNames()))
+            : unselected(reference.place(), reference.describe(child), name, columns);
+      }
+      paths.add(path.get());
+    }
+    return new KeyColumns(paths);
+  }
+
+  private Link link(String child, RowType columns, KeyColumns own, Reference reference) {
+    Waiting waits = waiting.get(reference.parent());
+    if (waits != null && waits.empty()) {
+      return new Link(child, own, reference.parent(), KeyColumns.NONE);
+    } else if (waits != null) {
+      throw new NotYet(Waiting.forTable(child, reference.parent()));
+    }
+    Input parent =
+        inputs
+            .apply(reference.parent())
+            .orElseThrow(
+                () ->
+                    RefineryException.invalid(
+                        reference.place(),
+                        reference.describe(child) + " names a table that it may not read."));
+    Optional<String> misfit = reference.misfit(child, parent.key().names());
+    if (misfit.isPresent()) {
+      throw RefineryException.invalid(reference.place(), misfit.get());
+    }
+    Streams.forEachPair(
+        own.in(columns).stream(),
+        parent.key().in(parent.columns()).stream(),
+        (column, key) -> requireComparable(child, reference, column, key));
+    return new Link(child, own, reference.parent(), parent.key());
+  }
+
+  private static void requireComparable(
+      String child, Reference reference, RowKey.Part column, RowKey.Part key) {
+    List<LogicalType> types = List.of(column.type(), key.type());
+    boolean nested = types.stream().anyMatch(type -> !type.getChildren().isEmpty());
+    if (nested
+        || !(column.type().is(key.type().getTypeRoot())
+            || types.stream().allMatch(type -> type.is(LogicalTypeFamily.NUMERIC)))) {
+      throw RefineryException.invalid(
+          reference.place(),
+          "%s cannot compare \"%s\", which is %s, with the key \"%s\", which is %s. %s"
+              .formatted(
+                  reference.describe(child),
+                  column.name(),
+                  column.type().asSummaryString(),
+                  key.name(),
+                  key.type().asSummaryString(),
+                  nested
+                      ? "Name a struct's field as a.b, and UNNEST an array in a table."
+                      : "Give them one type, with a pin under a source's `columns` or a CAST in"
+                            + " SQL."));
+    }
+  }
+
+  private static RefineryException unselected(
+      Place place, String what, String column, RowType columns) {
+    return RefineryException.invalid(
+        place,
+        "%s names \"%s\", which its SQL does not select.%s"
+            .formatted(what, column, Spelling.didYouMean(column, columns.getFieldNames())));
+  }
+}
