@@ -1,8 +1,13 @@
 package dev.refinery.ingest;
 
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Suppliers;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
 import java.io.EOFException;
 import java.io.IOException;
@@ -14,6 +19,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.LongConsumer;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.zip.ZipException;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.common.KafkaException;
@@ -43,6 +50,9 @@ public final class FileLander implements AutoCloseable {
   }
 
   private record Hashed(FoundFile file, String sha256) {}
+
+  /** A checked file, and whether it voids what has landed under its name. */
+  private record Ready(Delivery delivery, boolean replaces) {}
 
   private record Refused(FoundFile file, RowType columns, String reason) {}
 
@@ -79,10 +89,15 @@ public final class FileLander implements AutoCloseable {
    * Lands the source's new files. When there are none, a repeated call only lists folders.
    *
    * @param recordedColumns the columns that records must fit under {@code bad_records: refuse}
+   * @param archived whether the raw layer has records of a name, which outlasts a lost ledger
    * @param recordsLanded told after each commit how many records that commit added
    */
   public Result land(
-      Source source, RowType recordedColumns, FileKeeper keeper, LongConsumer recordsLanded) {
+      Source source,
+      Supplier<RowType> recordedColumns,
+      Predicate<String> archived,
+      FileKeeper keeper,
+      LongConsumer recordsLanded) {
     FileInput input = source.files();
     List<FoundFile> files;
     try {
@@ -95,7 +110,7 @@ public final class FileLander implements AutoCloseable {
       return new Result(0, 0, Optional.empty());
     }
     try {
-      return new Round(source, input, recordedColumns, keeper, recordsLanded).land(files);
+      return new Round(source, input, recordedColumns, archived, keeper, recordsLanded).land(files);
     } catch (KafkaException e) {
       close();
       throw cluster.failure("land files in topic " + source.topic(), e);
@@ -143,7 +158,8 @@ public final class FileLander implements AutoCloseable {
   private final class Round {
     private final Source source;
     private final FileInput input;
-    private final RowType columns;
+    private final Supplier<RowType> columns;
+    private final Predicate<String> archived;
     private final FileKeeper keeper;
     private final LongConsumer progress;
     private final Ledger entries = ledger();
@@ -154,23 +170,29 @@ public final class FileLander implements AutoCloseable {
     private Optional<String> refusal = Optional.empty();
 
     Round(
-        Source source, FileInput input, RowType columns, FileKeeper keeper, LongConsumer progress) {
+        Source source,
+        FileInput input,
+        Supplier<RowType> columns,
+        Predicate<String> archived,
+        FileKeeper keeper,
+        LongConsumer progress) {
       this.source = source;
       this.input = input;
-      this.columns = columns;
+      this.columns = Suppliers.memoize(columns::get);
+      this.archived = archived;
       this.keeper = keeper;
       this.progress = progress;
     }
 
     Result land(List<FoundFile> found) {
-      List<Delivery> batch = new ArrayList<>();
+      List<Ready> batch = new ArrayList<>();
       long batchBytes = 0;
       for (FoundFile file : found) {
         if (isBeingWritten(file)) {
           break;
         }
         try {
-          Optional<Delivery> delivery = check(file);
+          Optional<Ready> delivery = check(file);
           delivery.ifPresent(batch::add);
           batchBytes += delivery.isPresent() ? file.size() : 0;
         } catch (Refusal e) {
@@ -197,9 +219,9 @@ public final class FileLander implements AutoCloseable {
     }
 
     /** Empty if this content has landed. */
-    private Optional<Delivery> check(FoundFile file) {
+    private Optional<Ready> check(FoundFile file) {
       Refused known = refusals.get(source);
-      if (known != null && known.file().equals(file) && known.columns().equals(columns)) {
+      if (known != null && known.file().equals(file) && known.columns().equals(columns.get())) {
         throw new Refusal(known.reason());
       }
       try {
@@ -212,17 +234,20 @@ public final class FileLander implements AutoCloseable {
             && last.filter(entry -> entry.records() > 0).isPresent()) {
           throw new Refusal(
               "it has landed before with other content. Restore it and deliver the new rows under a"
-                  + " new name, or set \"redelivery: append\" under \"files\" to land all its rows"
-                  + " again.");
+                  + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
+                  + " the new ones, or \"redelivery: append\" to keep both.");
         }
-        inference = inference == null ? new SchemaInference(source, columns) : inference;
-        return Optional.of(Delivery.check(file, sha256, input, inference));
+        inference = inference == null ? new SchemaInference(source, columns.get()) : inference;
+        boolean replaces =
+            input.redelivery() == FileInput.Redelivery.REPLACE
+                && (last.isPresent() || archived.test(file.name()));
+        return Optional.of(new Ready(Delivery.check(file, sha256, input, inference), replaces));
       } catch (Refusal e) {
-        refusals.put(source, new Refused(file, columns, String.valueOf(e.getMessage())));
+        refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;
       } catch (ZipException | EOFException e) {
         String reason = "it is not gzip, or is damaged or cut short. Deliver it again.";
-        refusals.put(source, new Refused(file, columns, reason));
+        refusals.put(source, new Refused(file, columns.get(), reason));
         throw new Refusal(reason);
       } catch (IOException e) {
         // Not remembered: a change of permissions leaves size and time as they were.
@@ -231,7 +256,7 @@ public final class FileLander implements AutoCloseable {
     }
 
     /** Commits the files up to the first that fails; false if one does. */
-    private boolean commit(List<Delivery> batch) {
+    private boolean commit(List<Ready> batch) {
       if (batch.isEmpty()) {
         return true;
       }
@@ -239,16 +264,22 @@ public final class FileLander implements AutoCloseable {
       long sent = 0;
       for (int index = 0; index < batch.size(); index++) {
         try {
-          sent += send(batch.get(index));
+          sent += send(batch.get(index).delivery(), batch.get(index).replaces());
         } catch (IOException | Refusal e) {
           entries.abort();
-          stopAt(batch.get(index).file(), "it could not be read a second time: " + e.getMessage());
+          stopAt(
+              batch.get(index).delivery().file(),
+              "it could not be read a second time: " + e.getMessage());
           commit(batch.subList(0, index));
           return false;
         }
       }
       entries.commit();
-      for (Delivery delivery : batch) {
+      for (Ready ready : batch) {
+        Delivery delivery = ready.delivery();
+        if (ready.replaces()) {
+          remarks.add(delivery.file().name() + " replaces its earlier content.");
+        }
         delivery
             .records()
             .remarks()
@@ -260,9 +291,23 @@ public final class FileLander implements AutoCloseable {
       return true;
     }
 
-    private long send(Delivery delivery) throws IOException {
+    private long send(Delivery delivery, boolean replaces) throws IOException {
       FoundFile file = delivery.file();
-      long count = delivery.read((record, landing) -> entries.addRecord(source, record, landing));
+      long count =
+          delivery.read(
+              (record, landing) ->
+                  entries.addRecord(
+                      source,
+                      record,
+                      replaces && requireNonNull(landing.row()) == 1
+                          ? landing.replacing()
+                          : landing));
+      if (replaces && count == 0) {
+        entries.addRecord(
+            source,
+            FileRecord.NONE,
+            new Landing(file.name(), null, Encoding.JSON, null).replacing());
+      }
       requireUnchanged(file);
       try {
         keeper.keep(file.name(), delivery.sha256(), file.path());

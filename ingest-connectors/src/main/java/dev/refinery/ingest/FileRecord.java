@@ -30,6 +30,9 @@ record FileRecord(
   /** Kafka's limit on a message leaves a record this much beside its value, and some to spare. */
   static final int EXTRA_BYTES_MAX = 960 << 10;
 
+  /** Stands for a content without records. */
+  static final FileRecord NONE = new FileRecord(null, null, List.of(), Encoding.JSON, null, null);
+
   FileRecord(byte[] value, Encoding encoding, @Nullable String unreadable) {
     this(null, value, List.of(), encoding, unreadable, null);
   }

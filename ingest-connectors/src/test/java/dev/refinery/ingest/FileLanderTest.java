@@ -20,9 +20,11 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -48,6 +50,7 @@ class FileLanderTest {
   private static Map<String, String> kafka;
 
   @TempDir Path folder;
+  private final Set<String> archived = new HashSet<>();
   private String projectName;
   private Project project;
   private Source source;
@@ -96,6 +99,52 @@ class FileLanderTest {
     assertThat(headers)
         .containsExactlyInAnyOrderEntriesOf(
             new Landing("in/a.csv", 2L, Encoding.TEXT_DECIMAL_COMMA, null).headers());
+  }
+
+  @Test
+  void theFirstRecordOfAKnownNameSaysThatItReplaces() throws IOException {
+    define("{files: {path: in/*, redelivery: replace}}");
+    archived.add("in/b.log");
+    write("a.csv", "n\n1\n2\n");
+    write("b.log", "x\ny\n");
+    write("c.json", "[{\"n\": 1}]");
+    write("d.xml", "<item><n>1</n></item>");
+    assertThat(land(NO_COPY).remarks()).containsExactly("in/b.log replaces its earlier content.");
+
+    write("a.csv", "n\n");
+    write("b.log", "");
+    write("c.json", "[]");
+    write("d.xml", "<item><n>2</n></item>");
+    land(NO_COPY);
+    write("a.csv", "n\n1\n2\n");
+    land(NO_COPY);
+
+    assertThat(records().stream().map(FileLanderTest::origin))
+        .containsExactly(
+            "in/a.csv 1",
+            "in/a.csv 2",
+            "in/b.log 1 replaces",
+            "in/b.log 2",
+            "in/c.json 1",
+            "in/d.xml 1",
+            "in/a.csv null replaces",
+            "in/b.log null replaces",
+            "in/c.json null replaces",
+            "in/d.xml 1 replaces",
+            "in/a.csv 1 replaces",
+            "in/a.csv 2");
+  }
+
+  @Test
+  void aDumpOfAReplacingRecordReplacesNothing() throws IOException {
+    define("{files: {path: in/*, format: kcat}}");
+    write(
+        "dump",
+        """
+        {"payload": "{}", "headers": ["refinery.file", "a.csv", "refinery.replaces", "a.csv"]}
+        """);
+    land(NO_COPY);
+    assertThat(records().stream().map(FileLanderTest::origin)).containsExactly("in/dump 1");
   }
 
   @Test
@@ -176,9 +225,11 @@ class FileLanderTest {
 
     try (FileLander lander = new FileLander(project, kafka)) {
       lander.waitForQuietFiles(Duration.ofHours(1));
-      assertThat(lander.land(source, NO_COLUMNS, NO_COPY, count -> {})).isEqualTo(landed(1, 1));
+      assertThat(lander.land(source, () -> NO_COLUMNS, archived::contains, NO_COPY, count -> {}))
+          .isEqualTo(landed(1, 1));
       age("2.csv");
-      assertThat(lander.land(source, NO_COLUMNS, NO_COPY, count -> {})).isEqualTo(landed(2, 2));
+      assertThat(lander.land(source, () -> NO_COLUMNS, archived::contains, NO_COPY, count -> {}))
+          .isEqualTo(landed(2, 2));
     }
   }
 
@@ -206,6 +257,13 @@ class FileLanderTest {
 
   private static KafkaProducer<String, String> producer(Map<String, Object> settings) {
     return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  }
+
+  private static String origin(ConsumerRecord<String, String> record) {
+    Map<String, byte[]> headers = new HashMap<>();
+    record.headers().forEach(header -> headers.put(header.key(), header.value()));
+    Landing landing = Landing.from(headers::get);
+    return landing.file() + " " + landing.row() + (landing.replaces() ? " replaces" : "");
   }
 
   private static Result landed(int files, long records) {
@@ -237,7 +295,7 @@ class FileLanderTest {
   /** Lands as a new run does, knowing only what Kafka holds. */
   private Result land(FileKeeper keeper) {
     try (FileLander lander = new FileLander(project, kafka)) {
-      return lander.land(source, NO_COLUMNS, keeper, count -> {});
+      return lander.land(source, () -> NO_COLUMNS, archived::contains, keeper, count -> {});
     }
   }
 

@@ -57,6 +57,11 @@ public final class EmbeddedKafka implements AutoCloseable {
     }
   }
 
+  /** Where a broker with this data folder keeps its topics. */
+  public static Path logFolder(Path dataFolder) {
+    return dataFolder.resolve("log");
+  }
+
   private static List<String> command() throws URISyntaxException {
     Path jars =
         Path.of(System.getProperty("refinery.home", ""), "local-stack", "target", "broker-lib")

@@ -26,6 +26,11 @@ public record Workspace(Project project, @Nullable String profileName) {
     return project.stateFolder().resolve("logs").resolve(name + ".log");
   }
 
+  /** The embedded broker's data. */
+  public Path kafkaFolder() {
+    return project.stateFolder().resolve("kafka");
+  }
+
   /** Holds nothing that outlives a run. */
   public Path scratch() {
     return project.stateFolder().resolve("scratch");

@@ -11,6 +11,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.GenericFileWriterFactory;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.DataWriter;
 import org.apache.iceberg.io.OutputFileFactory;
@@ -49,6 +50,10 @@ final class OtherEngine implements AutoCloseable {
       Lists.reverse(Lists.newArrayList(rows)).forEach(writer::write);
     }
     rewrite.addFile(writer.toDataFile()).commit();
+  }
+
+  void empty(String name) {
+    load(name).newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
   }
 
   void expireAllButNewest(String name) {

@@ -43,6 +43,7 @@ public record FileInput(
   /** What happens to a known file name with new content. */
   public enum Redelivery {
     APPEND,
+    REPLACE,
     REFUSE
   }
 }

@@ -39,10 +39,19 @@ import org.jspecify.annotations.Nullable;
  * @param from the tables stand for the records before these offsets
  * @param until a table may have rows up to here, so no commit may cover less
  * @param remark what a user should know about the choice
+ * @param replacements all that the job will read; no row of a record that they void is passed on
+ * @param onlyEarlyKeys whether even a keyed source's tables stand for nothing after {@code from}
  */
-record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String remark)
+record Backlog(
+    List<Part> parts,
+    Offsets from,
+    Offsets until,
+    @Nullable String remark,
+    Replacements replacements,
+    boolean onlyEarlyKeys)
     implements Serializable {
-  static final Backlog NONE = new Backlog(List.of(), Offsets.NONE, Offsets.NONE, null);
+  static final Backlog NONE =
+      new Backlog(List.of(), Offsets.NONE, Offsets.NONE, null, new Replacements(), false);
 
   enum Kind {
     RAW,
@@ -57,11 +66,16 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
   record Sinks(Consumer<RowData> raw, Consumer<RowData> rows, Consumer<RowData> rejects) {}
 
   /** Chooses between the tables and the raw layer, or refuses where neither will do. */
-  static Backlog plan(Lake lake, String project, SourcePlan source, boolean rebuild, Offsets end) {
+  static Backlog plan(
+      Lake lake, String project, SourcePlan source, boolean rebuild, Survey survey) {
     TableVersion raw = RawLayer.head(lake, project, source.source());
-
+    Offsets end = survey.end();
+    Replacements replacements = Replacements.archived(raw);
+    replacements.addAll(requireNonNull(survey.replacements().get(source.name())));
+    // An old content is left out from the start, so the first commit must have all of the new one.
+    Offsets atLeast = replacements.isEmpty() ? Offsets.NONE : end;
     if (source.waiting() != null) {
-      return everything(raw);
+      return everything(raw, atLeast, replacements);
     }
     Map<Kind, TableVersion> tables = new EnumMap<>(Kind.class);
     names(project, source)
@@ -81,7 +95,12 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
             && tables.values().stream()
                 .flatMap(table -> Stamp.newest(table.table()).stream())
                 .anyMatch(stamp -> stamp.commit() > last.map(Commit::id).orElse(0L));
-    if (ExpiredRecords.of(raw.table()).isEmpty()) {
+    // The versions that a replaced record had beaten are only in the raw layer.
+    boolean keysAgain =
+        source.source().keyed()
+            && replacements.anyFrom(source.name(), last.map(Commit::offsets).orElse(Offsets.NONE));
+    ExpiredRecords expired = ExpiredRecords.of(raw.table());
+    if (expired.isEmpty()) {
       boolean trusted =
           intact
               && !torn
@@ -90,8 +109,9 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
           || last.isEmpty()
           || !trusted
           || rawIsBehind
+          || keysAgain
           || !AddedColumns.leaveThePastAlone(rows, source)) {
-        return everything(raw);
+        return everything(raw, atLeast, replacements);
       }
     } else if (rebuild || !source.isDefinitionOf(rows.table())) {
       throw RefineryException.failed(
@@ -110,11 +130,14 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
             .orElseThrow()
             .of(source.name())
             .min(archived);
+    if (keysAgain) {
+      from = from.min(expired.endIn(archived));
+    }
     Offsets until =
         tables.values().stream()
             .flatMap(table -> Stamp.newest(table.table()).stream())
             .map(Stamp::offsets)
-            .reduce(Offsets.NONE, Offsets::max)
+            .reduce(atLeast, Offsets::max)
             .min(end);
     if (torn) {
       tables.replaceAll((kind, table) -> TableVersion.asOf(lake, table.name(), last));
@@ -125,16 +148,18 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
     String doubt =
         "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
             .formatted(rows.name(), raw.name());
-    return new Backlog(parts, from, until, intact ? null : doubt);
+    return new Backlog(parts, from, until, intact ? null : doubt, replacements, keysAgain);
   }
 
-  private static Backlog everything(TableVersion raw) {
+  private static Backlog everything(TableVersion raw, Offsets until, Replacements replacements) {
     List<Part> parts = parts(Kind.RAW, raw, raw.files());
     return new Backlog(
         parts,
         Offsets.NONE,
-        Offsets.NONE,
-        parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.");
+        until,
+        parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.",
+        replacements,
+        false);
   }
 
   private static Map<Kind, TableName> names(String project, SourcePlan source) {
@@ -161,16 +186,26 @@ record Backlog(List<Part> parts, Offsets from, Offsets until, @Nullable String r
         i < parts.size();
         i += task.getNumberOfParallelSubtasks()) {
       Part part = parts.get(i);
-      part.reader().read(part.file(), handler(part, source, sinks));
+      RowType stored = part.reader().columns();
+      Predicate<RowData> wanted = replacements.keeps(stored);
+      if (onlyEarlyKeys && part.kind() != Kind.RAW) {
+        wanted = wanted.and(early(stored, source));
+      }
+      part.reader().read(part.file(), only(wanted, handler(part, source, sinks)));
     }
+  }
+
+  private Predicate<RowData> early(RowType stored, SourcePlan source) {
+    int partition = stored.getFieldIndex(PositionColumns.PARTITION);
+    int offset = stored.getFieldIndex(PositionColumns.OFFSET);
+    return row ->
+        !row.isNullAt(offset)
+            && row.getLong(offset) < from.next(source.name(), row.getInt(partition));
   }
 
   private Consumer<RowData> handler(Part part, SourcePlan source, Sinks sinks) {
     RowType stored = part.reader().columns();
-    int partition = stored.getFieldIndex(PositionColumns.PARTITION);
-    int offset = stored.getFieldIndex(PositionColumns.OFFSET);
-    Predicate<RowData> early =
-        row -> row.getLong(offset) < from.next(source.name(), row.getInt(partition));
+    Predicate<RowData> early = early(stored, source);
     if (source.hasEvents() && (part.kind() == Kind.ROWS || part.kind() == Kind.TOMBSTONES)) {
       Function<RowData, RowData> event = RowEvents.fromStored(stored, source);
       return row -> sinks.rows().accept(event.apply(row));

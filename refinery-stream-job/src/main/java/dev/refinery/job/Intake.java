@@ -15,6 +15,7 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.registry.RecentAnswers;
+import java.util.function.Predicate;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
@@ -53,6 +54,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   private transient RecentAnswers registry;
   private transient RawSchemas schemas;
   private transient Refiner refiner;
+  private transient Predicate<RowData> current;
   private transient IntakeProgress progress;
   private transient boolean replayed;
   private transient boolean fromFirstRecord;
@@ -95,6 +97,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     registry = new RecentAnswers(kafka.registry());
     schemas = new RawSchemas(rawTable.table());
     refiner = new Refiner(plan, schemas, this::reject);
+    current = backlog.replacements().keeps(RawRecords.COLUMNS);
     progress = new IntakeProgress(getRuntimeContext());
   }
 
@@ -127,7 +130,12 @@ final class Intake extends AbstractStreamOperator<RowData>
             plan.source().format(),
             registry);
     try {
-      refine(row, landing);
+      if (landing.replaces() && offset >= goal.next(plan.name(), record.partition())) {
+        throw new PlanOutdated(landing.file() + " has new content");
+      }
+      if (current.test(row)) {
+        refine(row, landing);
+      }
     } catch (PlanOutdated outgrown) {
       // The job must live to commit what it was planned for, since new fields may keep coming.
       if (offset < goal.next(plan.name(), record.partition())) {

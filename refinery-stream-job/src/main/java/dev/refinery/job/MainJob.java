@@ -1,5 +1,7 @@
 package dev.refinery.job;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
@@ -15,6 +17,7 @@ import dev.refinery.lake.read.Ticks;
 import dev.refinery.lake.write.AppendWriter;
 import dev.refinery.lake.write.NettingWriter;
 import dev.refinery.lake.write.Target;
+import dev.refinery.model.Source;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
@@ -79,13 +82,18 @@ public final class MainJob {
     } else if (!survey.gaps().isEmpty()) {
       job = job.startingOver("it goes on past a gap");
     }
+    for (Source source : plan.sources().stream().map(SourcePlan::source).toList()) {
+      if (!requireNonNull(survey.replacements().get(source.name())).isEmpty()) {
+        Replacements.announce(RawLayer.head(site.lake(), project, source).table());
+        job = job.startingOver("a file of " + source.name() + " was replaced");
+      }
+    }
     Map<String, Backlog> backlogs = new LinkedHashMap<>();
     if (job.resume() instanceof Resume.StartOver) {
       for (SourcePlan source : plan.sources()) {
         backlogs.put(
             source.name(),
-            Backlog.plan(
-                site.lake(), project, source, rebuild.contains(source.name()), survey.end()));
+            Backlog.plan(site.lake(), project, source, rebuild.contains(source.name()), survey));
       }
     }
     GapLog.record(site.lake(), project, survey.gaps());

@@ -1,82 +1,134 @@
 package dev.refinery.job;
 
+import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
-import java.util.BitSet;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
-import java.util.Set;
-import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
 
-/** Checks that a raw table has each record that was read, once. */
+/** Reads which of a source's records its tables have. Those that have expired are left out. */
 public final class OffsetAudit {
-  private OffsetAudit() {}
+  private static final List<String> POSITION =
+      List.of(PositionColumns.PARTITION, PositionColumns.OFFSET);
 
-  /**
-   * A line for each partition in which the raw table does not have each offset read exactly once.
-   */
-  public static List<String> unaccounted(TableVersion rawTable, Offsets read) {
-    ExpiredRecords expired = ExpiredRecords.of(rawTable.table());
-    Map<Integer, Seen> seen = new TreeMap<>();
-    Set<String> problems = new LinkedHashSet<>();
-    RowReader reader = rawTable.reader(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
-    for (FileScanTask file : rawTable.files()) {
+  private final String source;
+  private final ExpiredRecords expired;
+  private final OffsetSet archived = new OffsetSet();
+  private final List<String> problems = new ArrayList<>();
+
+  /** Checks that the raw table has each record that was read, once. */
+  public OffsetAudit(TableVersion raw, Offsets read) {
+    source = raw.name().name();
+    expired = ExpiredRecords.of(raw.table());
+    Map<Integer, Long> ends = new HashMap<>();
+    read.partitions().forEach(at -> ends.put(at.partition(), at.nextOffset()));
+    OffsetSet twice = new OffsetSet();
+    OffsetSet unread = new OffsetSet();
+    forEach(
+        raw,
+        POSITION,
+        row -> {
+          int partition = row.getInt(0);
+          long offset = row.getLong(1);
+          if (offset >= ends.getOrDefault(partition, 0L)) {
+            unread.add(partition, offset);
+          } else {
+            (archived.contains(partition, offset) ? twice : archived).add(partition, offset);
+          }
+        });
+    if (twice.size() > 0) {
+      problems.add("in raw twice: " + twice);
+    }
+    if (unread.size() > 0) {
+      problems.add("in raw but never read: " + unread);
+    }
+    for (PartitionOffset at : read.partitions()) {
+      long records = archived.sizeOf(at.partition()) + expired.of(at.partition()).records();
+      if (records != at.records()) {
+        problems.add(
+            "raw has %d records of partition %d, where %d were read before offset %d"
+                .formatted(records, at.partition(), at.records(), at.nextOffset()));
+      }
+    }
+  }
+
+  public OffsetSet archived() {
+    return archived;
+  }
+
+  public ExpiredRecords expired() {
+    return expired;
+  }
+
+  public List<String> problems() {
+    return problems;
+  }
+
+  /** The records whose rows the source's table has. */
+  public OffsetSet rowsIn(TableVersion table) {
+    return select(table, List.of(), row -> true);
+  }
+
+  /** The deletes that the source's tombstones still go by. */
+  public OffsetSet deletesIn(TableVersion tombstones) {
+    RowType columns = tombstones.columns();
+    List<String> others =
+        columns.getFieldNames().stream().filter(name -> !POSITION.contains(name)).toList();
+    RowType projected = tombstones.reader(withPosition(others)).columns();
+    return select(tombstones, others, Tombstones.deletes(projected));
+  }
+
+  /** A record with warnings is not among them. */
+  public OffsetSet rejectedIn(TableVersion rejects) {
+    return select(
+        rejects,
+        List.of("source", "action"),
+        row ->
+            row.getString(2).toString().equals(source)
+                && row.getString(3).toString().equals("reject"));
+  }
+
+  private OffsetSet select(TableVersion table, List<String> others, Predicate<RowData> which) {
+    OffsetSet chosen = new OffsetSet();
+    forEach(
+        table,
+        withPosition(others),
+        row -> {
+          if (which.test(row)) {
+            chosen.add(row.getInt(0), row.getLong(1));
+          }
+        });
+    return chosen;
+  }
+
+  private static List<String> withPosition(List<String> others) {
+    return Stream.concat(POSITION.stream(), others.stream()).toList();
+  }
+
+  private void forEach(TableVersion table, List<String> columns, Consumer<RowData> rows) {
+    RowReader reader = table.reader(columns);
+    for (FileScanTask file : table.files()) {
       reader.read(
           file,
           row -> {
-            if (row.getLong(1) >= expired.of(row.getInt(0)).endOffset()
-                && !seen.computeIfAbsent(row.getInt(0), partition -> new Seen()).add(row.getLong(1))
-                && problems.isEmpty()) {
-              problems.add(
-                  "%s has partition %d, offset %d twice"
-                      .formatted(rawTable.name(), row.getInt(0), row.getLong(1)));
+            if (!row.isNullAt(0)
+                && !row.isNullAt(1)
+                && !expired.has(row.getInt(0), row.getLong(1))) {
+              rows.accept(row);
             }
           });
-    }
-    for (PartitionOffset offset : read.partitions()) {
-      ExpiredRecords.Prefix gone = expired.of(offset.partition());
-      Seen offsets = Objects.requireNonNullElseGet(seen.remove(offset.partition()), Seen::new);
-      if (offsets.count + gone.records() != offset.records()
-          || offsets.highest >= offset.nextOffset()) {
-        problems.add(
-            "%s has %d records of partition %d, where %d were read before offset %d"
-                .formatted(
-                    rawTable.name(),
-                    offsets.count + gone.records(),
-                    offset.partition(),
-                    offset.records(),
-                    offset.nextOffset()));
-      }
-    }
-    seen.keySet()
-        .forEach(
-            p -> problems.add(rawTable.name() + " has partition " + p + ", which was never read"));
-    return List.copyOf(problems);
-  }
-
-  /** A set of offsets, at a bit each, in pages so that it need not start at zero. */
-  private static final class Seen {
-    private static final int PAGE = 1 << 16;
-
-    private final Map<Long, BitSet> pages = new HashMap<>();
-    private long count;
-    private long highest = -1;
-
-    boolean add(long offset) {
-      BitSet page = pages.computeIfAbsent(offset / PAGE, number -> new BitSet());
-      boolean isNew = !page.get((int) (offset % PAGE));
-      page.set((int) (offset % PAGE));
-      count++;
-      highest = Math.max(highest, offset);
-      return isNew;
     }
   }
 }

@@ -7,6 +7,7 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.Target;
 import dev.refinery.model.PositionColumns;
@@ -17,8 +18,10 @@ import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
+import java.util.Set;
 import java.util.stream.Stream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.flink.table.types.logical.RowType;
@@ -102,6 +105,23 @@ public final class RawLayer {
                       PositionColumns.OFFSET, from.next(end.source(), end.partition()))));
     }
     return TableVersion.tasks(raw.table().newScan().filter(after).ignoreResiduals());
+  }
+
+  /** The names of the files that the raw table has records of. */
+  public static Set<String> fileNames(Lake lake, String project, Source source) {
+    TableVersion raw = head(lake, project, source);
+    RowReader reader = raw.reader(List.of(PositionColumns.FILE));
+    Set<String> names = new HashSet<>();
+    for (FileScanTask file : raw.files()) {
+      reader.read(
+          file,
+          row -> {
+            if (!row.isNullAt(0)) {
+              names.add(row.getString(0).toString());
+            }
+          });
+    }
+    return names;
   }
 
   /** Stores a compressed copy of a landed file, named after its content. */

@@ -97,7 +97,10 @@ final class RawRecords {
   }
 
   static Landing landing(RowData raw) {
-    ArrayData headers = raw.getArray(HEADERS);
+    return landing(raw.getArray(HEADERS));
+  }
+
+  static Landing landing(ArrayData headers) {
     Map<String, byte @Nullable []> values = new HashMap<>();
     for (int i = 0; i < headers.size(); i++) {
       RowData header = headers.getRow(i, 2);

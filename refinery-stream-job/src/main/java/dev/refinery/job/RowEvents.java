@@ -2,10 +2,12 @@ package dev.refinery.job;
 
 import dev.refinery.rows.RowShape;
 import java.io.Serializable;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.ArrayData;
@@ -85,8 +87,19 @@ final class RowEvents implements Serializable {
     };
   }
 
+  /** Tells the stored events that remove rows. */
+  static Predicate<RowData> deletes(RowType stored) {
+    int kind = stored.getFieldIndex(EXTRA.get(0).getName());
+    return row ->
+        EnumSet.of(RowEvent.Kind.DELETE, RowEvent.Kind.TRUNCATE).contains(kindAt(row, kind));
+  }
+
+  private static RowEvent.Kind kindAt(RowData row, int column) {
+    return RowEvent.Kind.valueOf(row.getString(column).toString().toUpperCase(Locale.ROOT));
+  }
+
   RowEvent.Kind kindOf(RowData row) {
-    return RowEvent.Kind.valueOf(row.getString(width).toString().toUpperCase(Locale.ROOT));
+    return kindAt(row, width);
   }
 
   /** The event keeps the row, so the row must not be one that is reused. */

@@ -68,6 +68,7 @@ public final class SourceTwin {
     refined =
         scan(raw)
             .filter(new Expired(expired, raw.columns(), false))
+            .filter(Replacements.archived(raw).keeps(raw.columns()))
             .process(new Refine(plan, raw.table()), InternalTypeInfo.of(plan.refinedColumns()));
     settled = plan.hasEvents() ? EventTwin.attach(withTrustedEvents(), plan) : null;
   }

@@ -1,6 +1,5 @@
 package dev.refinery.job;
 
-import com.google.common.base.Stopwatch;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicExtent;
@@ -12,17 +11,17 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
-import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.kafka.common.KafkaException;
 
 /**
  * What a look at the records that are not in the raw layer yet has found.
@@ -31,11 +30,15 @@ import org.apache.kafka.common.KafkaException;
  * @param start where the job goes on reading
  * @param end the topics' ends, with the number of records before them
  * @param news a sentence for each source whose recorded columns change
+ * @param replacements by source, those among the new records
  */
 public record Survey(
-    Map<String, RowType> columns, Offsets start, Offsets end, List<Gap> gaps, List<String> news) {
-  private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
-
+    Map<String, RowType> columns,
+    Offsets start,
+    Offsets end,
+    List<Gap> gaps,
+    List<String> news,
+    Map<String, Replacements> replacements) {
   /**
    * Reads every source's new records.
    *
@@ -47,6 +50,7 @@ public record Survey(
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
     List<String> news = new ArrayList<>();
+    Map<String, Replacements> replacements = new HashMap<>();
     try (TopicInspector topics = new TopicInspector(kafka)) {
       for (Source source : project.sources()) {
         RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
@@ -54,10 +58,12 @@ public record Survey(
         Offsets archived = RawLayer.offsets(lake, project.name(), source);
         TopicExtent extent = topics.extent(source, archived);
         start = start.max(archived).max(extent.start());
+        Replacements replaced = new Replacements();
+        replacements.put(source.name(), replaced);
         SchemaInference inference;
         try (SurveyedSchemas schemas = new SurveyedSchemas(source, kafka.registry())) {
           inference = inference(lake, project.name(), source, recorded, thorough, schemas);
-          end = end.max(archived).max(read(kafka, source, extent, inference));
+          end = end.max(archived).max(read(kafka, source, extent, inference, replaced));
           schemas.requireRightRegistry();
         }
         gaps.addAll(extent.gaps());
@@ -73,7 +79,7 @@ public record Survey(
         }
       }
     }
-    return new Survey(columns, start, end, gaps, news);
+    return new Survey(columns, start, end, gaps, news, replacements);
   }
 
   /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
@@ -127,23 +133,19 @@ public record Survey(
   }
 
   private static Offsets read(
-      KafkaAccess kafka, Source source, TopicExtent extent, SchemaInference inference) {
-    if (extent.start().covers(extent.end())) {
-      return extent.start();
-    }
-    try (TopicReader reader = new TopicReader(kafka)) {
-      extent.start().partitions().forEach(reader::add);
-      Stopwatch stalled = Stopwatch.createStarted();
-      while (!reader.positions().covers(extent.end())) {
-        if (reader.poll(
-            (record, offset, time) ->
-                inference.observe(record.key(), record.value(), RawRecords.landing(record)))) {
-          stalled.reset().start();
-        } else if (stalled.elapsed().compareTo(STALL_LIMIT) > 0) {
-          throw new KafkaException("Kafka stopped serving the topic " + source.topic());
-        }
-      }
-      return reader.positions();
-    }
+      KafkaAccess kafka,
+      Source source,
+      TopicExtent extent,
+      SchemaInference inference,
+      Replacements replaced) {
+    return TopicReader.readAll(
+        kafka,
+        source.topic(),
+        extent,
+        (record, offset, time) -> {
+          Landing landing = RawRecords.landing(record);
+          inference.observe(record.key(), record.value(), landing);
+          replaced.note(landing, record.partition(), offset);
+        });
   }
 }

@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
@@ -74,6 +75,12 @@ final class Tombstones {
     row.setField(
         columns.getFieldCount() - 1, new GenericArrayData(note.tiedPartitions().toArray()));
     return row;
+  }
+
+  /** Tells the stored rows that stand for a delete. */
+  static Predicate<RowData> deletes(RowType stored) {
+    int deleted = stored.getFieldIndex(DELETED);
+    return deleted < 0 ? RowEvents.deletes(stored) : row -> row.getBoolean(deleted);
   }
 
   /** Turns a stored row back into deletes that leave a key's state as it was. */

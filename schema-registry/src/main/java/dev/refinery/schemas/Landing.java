@@ -13,34 +13,54 @@ import org.jspecify.annotations.Nullable;
  *
  * @param unreadable the cause, if the file's reader could not read the row
  * @param types from a file that declares them; see {@link DeclaredTypes}
+ * @param replaces whether this begins a content that voids the file's earlier records. A content
+ *     without rows is one such record, which has no row.
  */
 public record Landing(
     @Nullable String file,
     @Nullable Long row,
     Encoding encoding,
     @Nullable String unreadable,
-    @Nullable ByteBuffer types) {
+    @Nullable ByteBuffer types,
+    boolean replaces) {
   private static final String FILE = "refinery.file";
   private static final String ROW = "refinery.row";
   private static final String ENCODING = "refinery.encoding";
   private static final String UNREADABLE = "refinery.unreadable";
   private static final String TYPES = "refinery.types";
+  private static final String REPLACES = "refinery.replaces";
 
   public Landing(
       @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
     this(file, row, encoding, unreadable, null);
   }
 
+  public Landing(
+      @Nullable String file,
+      @Nullable Long row,
+      Encoding encoding,
+      @Nullable String unreadable,
+      @Nullable ByteBuffer types) {
+    this(file, row, encoding, unreadable, types, false);
+  }
+
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
   public static Landing from(Function<String, byte @Nullable []> header) {
     String file = text(header.apply(FILE));
     byte[] types = file == null ? null : header.apply(TYPES);
+    Long row = rowNumber(text(header.apply(ROW)));
     return new Landing(
         file,
-        rowNumber(text(header.apply(ROW))),
+        row,
         encodingNamed(text(header.apply(ENCODING))),
         text(header.apply(UNREADABLE)),
-        types == null ? null : ByteBuffer.wrap(types));
+        types == null ? null : ByteBuffer.wrap(types),
+        // A dump of a topic replays the header, which then names another file than the dump.
+        file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))));
+  }
+
+  public Landing replacing() {
+    return new Landing(file, row, encoding, unreadable, types, true);
   }
 
   /** Whether the headers leave the record to be read as any producer's JSON. */
@@ -66,6 +86,9 @@ public record Landing(
     }
     if (types != null) {
       headers.put(TYPES, types.array());
+    }
+    if (replaces && file != null) {
+      headers.put(REPLACES, file.getBytes(UTF_8));
     }
     return headers;
   }

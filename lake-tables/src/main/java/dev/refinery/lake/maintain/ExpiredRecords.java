@@ -1,6 +1,7 @@
 package dev.refinery.lake.maintain;
 
 import dev.refinery.lake.Json;
+import dev.refinery.lake.Offsets;
 import dev.refinery.model.PositionColumns;
 import java.io.Serializable;
 import java.time.Duration;
@@ -33,6 +34,26 @@ public record ExpiredRecords(List<Prefix> partitions) implements Serializable {
         .filter(prefix -> prefix.partition() == partition)
         .findFirst()
         .orElse(new Prefix(partition, 0, 0));
+  }
+
+  public boolean has(int partition, long offset) {
+    return !isEmpty() && offset < of(partition).endOffset();
+  }
+
+  public long records() {
+    return partitions.stream().mapToLong(Prefix::records).sum();
+  }
+
+  /** Where the expired records end, in the partitions that have been read. */
+  public Offsets endIn(Offsets read) {
+    return new Offsets(
+        read.partitions().stream()
+            .map(
+                at -> {
+                  Prefix gone = of(at.partition());
+                  return at.advancedTo(gone.endOffset(), at.maxTimestamp(), gone.records());
+                })
+            .toList());
   }
 
   /** A partition's highest timestamp so far never falls, so what expires by it is a prefix. */

@@ -55,11 +55,17 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
    * later commit has touched the table: only maintenance has, ours or another engine's.
    */
   public static Optional<TableVersion> inCommit(TableName name, Table table, Commit commit) {
-    return at(name, table, commit.snapshot(name))
+    return inCommit(name, table, commit.snapshot(name), commit.id());
+  }
+
+  /** The same for a snapshot that another job has read, as of the commit with this id. */
+  public static Optional<TableVersion> inCommit(
+      TableName name, Table table, long snapshotId, long commit) {
+    return at(name, table, snapshotId)
         .or(
             () ->
                 Stamp.newest(table)
-                    .filter(stamp -> stamp.commit() <= commit.id())
+                    .filter(stamp -> stamp.commit() <= commit)
                     .map(stamp -> head(name, table)));
   }
 

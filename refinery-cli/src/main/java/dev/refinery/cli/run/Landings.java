@@ -14,9 +14,11 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.time.Duration;
 import java.util.Collection;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +34,7 @@ final class Landings implements AutoCloseable {
   private final KafkaAccess kafka;
   private @Nullable FileLander lander;
   private final Map<String, String> refusals = new LinkedHashMap<>();
+  private final Map<String, Set<String>> archivedNames = new HashMap<>();
   private final Stopwatch sinceLast = Stopwatch.createStarted();
 
   Landings(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
@@ -71,7 +74,8 @@ final class Landings implements AutoCloseable {
         requireNonNull(lander)
             .land(
                 source,
-                RecordedColumns.of(lake, project.name(), source).columns(),
+                () -> RecordedColumns.of(lake, project.name(), source).columns(),
+                name -> archivedNames(source).contains(name),
                 (name, sha256, file) ->
                     RawLayer.keepFile(lake, project.name(), source, sha256, file),
                 records ->
@@ -97,6 +101,12 @@ final class Landings implements AutoCloseable {
           .filter(refusal -> !refusal.equals(earlier))
           .ifPresent(refusal -> terminal.say("error: " + refusal));
     }
+  }
+
+  /** Read once: what this run lands is in the ledger. */
+  private Set<String> archivedNames(Source source) {
+    return archivedNames.computeIfAbsent(
+        source.name(), unused -> RawLayer.fileNames(lake, project.name(), source));
   }
 
   /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */

@@ -53,7 +53,7 @@ final class Services implements AutoCloseable {
     opened.push(ProjectLock.acquire(state));
     broker =
         workspace.profile().kafka().isEmpty()
-            ? EmbeddedKafka.start(state.resolve("kafka"), workspace.log("kafka"))
+            ? EmbeddedKafka.start(workspace.kafkaFolder(), workspace.log("kafka"))
             : null;
     if (broker != null) {
       opened.push(broker);

@@ -2,11 +2,9 @@ package dev.refinery.cli.verify;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.OffsetAudit;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Rejects;
@@ -17,10 +15,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.Offsets;
-import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Destination;
 import dev.refinery.model.PositionColumns;
@@ -40,7 +35,7 @@ import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.Table;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 
 /**
@@ -56,6 +51,8 @@ public final class Verifier {
   private final Project project;
   private final UserFunctions functions;
   private final Lake lake;
+  private final Reconciliation reconciliation;
+  private final Map<TableName, TableVersion> opened = new HashMap<>();
   private final List<Comparison> comparisons = new ArrayList<>();
   private final List<Verdict> verdicts = new ArrayList<>();
   private final List<Verdict> deliveries = new ArrayList<>();
@@ -64,6 +61,7 @@ public final class Verifier {
     this.functions = functions;
     this.workspace = workspace;
     this.lake = lake;
+    reconciliation = new Reconciliation(workspace);
     String name = workspace.project().name();
     project =
         workspace
@@ -87,6 +85,7 @@ public final class Verifier {
       Twins twins = new Twins(workspace, functions);
       comparisons.forEach(comparison -> comparison.addChecksums(twins));
       Map<String, Object> checksums = twins.env().execute("Verify").getAllAccumulatorResults();
+      verdicts.addAll(reconciliation.verdicts(checksums));
       for (Comparison comparison : comparisons) {
         verdicts.add(comparison.verdict(checksums, () -> new Twins(workspace, functions)));
       }
@@ -97,11 +96,7 @@ public final class Verifier {
 
   private void addPure(PurePlan plan, Commit commit) {
     Map<TableName, TableVersion> inputs = new HashMap<>();
-    Map<TableName, TableVersion> opened = new HashMap<>();
-    Function<TableName, TableVersion> asOf =
-        name ->
-            opened.computeIfAbsent(
-                name, unused -> TableVersion.asOf(lake, name, Optional.of(commit)));
+    Function<TableName, TableVersion> asOf = tablesOf(commit);
     List<Function<Twins, DataStream<RowData>>> rejects = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
       TableName rawName = TableName.raw(project.name(), source.name());
@@ -109,29 +104,8 @@ public final class Verifier {
         verdicts.add(outOfDate(rawName));
         continue;
       }
-      TableVersion raw = asOf.apply(rawName);
-      Offsets read = commit.offsets().of(source.name());
-      List<String> unaccounted = OffsetAudit.unaccounted(raw, read);
-      unaccounted.forEach(problem -> verdicts.add(new Verdict(false, problem)));
-      if (unaccounted.isEmpty()) {
-        long expired =
-            ExpiredRecords.of(raw.table()).partitions().stream()
-                .mapToLong(ExpiredRecords.Prefix::records)
-                .sum();
-        String trusted =
-            expired == 0
-                ? ""
-                : "; " + Counts.of(expired, "record") + " expired, whose rows are taken on trust";
-        verdicts.add(
-            new Verdict(
-                true,
-                rawName
-                    + ": "
-                    + Counts.of(read.records(), "record")
-                    + ", each offset once"
-                    + trusted));
-      }
-      rejects.add(twins -> twins.source(source, asOf).rejects());
+      Reconciliation.Entry entry = reconciliation.add(source, commit, asOf);
+      rejects.add(twins -> entry.countRejects(twins.source(source, asOf).rejects()));
       if (source.waiting() == null) {
         RowKey key = source.source().keyed() ? source.key() : RowKey.of(source.columns(), POSITION);
         stored(pure(source.name()), source.columns(), commit)
@@ -139,7 +113,8 @@ public final class Verifier {
                 table -> {
                   inputs.put(table.name(), table);
                   comparisons.add(
-                      new Comparison(table, key, twins -> twins.source(source, asOf).rows()));
+                      new Comparison(
+                          table, key, twins -> entry.countRows(twins.source(source, asOf).rows())));
                 });
       }
     }
@@ -209,9 +184,12 @@ public final class Verifier {
     Map<TableName, TableVersion> inputs = new HashMap<>();
     for (TableName name : plan.reads().keySet()) {
       if (commit.has(name)) {
-        Optional<TableVersion> read = TableVersion.at(name, lake.load(name), commit.snapshot(name));
-        // Where another engine has expired that snapshot, the head may still hold the same rows.
-        read.or(() -> sameRows(name, commit)).ifPresent(table -> inputs.put(name, table));
+        TableVersion.inCommit(
+                name,
+                lake.load(name),
+                commit.snapshot(name),
+                requireNonNull(commit.upstreamCommit()))
+            .ifPresent(table -> inputs.put(name, table));
       }
     }
     boolean complete = true;
@@ -236,11 +214,10 @@ public final class Verifier {
     }
   }
 
-  private Optional<TableVersion> sameRows(TableName name, Commit consumed) {
-    Table table = lake.load(name);
-    return Stamp.newest(table)
-        .filter(stamp -> stamp.commit() <= requireNonNull(consumed.upstreamCommit()))
-        .map(stamp -> TableVersion.head(name, table));
+  /** Opens each table once, so that every check sees the same snapshot of it. */
+  private Function<TableName, TableVersion> tablesOf(Commit commit) {
+    return name ->
+        opened.computeIfAbsent(name, unused -> TableVersion.asOf(lake, name, Optional.of(commit)));
   }
 
   /** Also adds the table to {@code inputs}, under the bare name by which later SQL reads it. */
@@ -272,14 +249,19 @@ public final class Verifier {
   }
 
   private Optional<TableVersion> stored(TableName name, RowType columns, Commit commit) {
-    Optional<TableVersion> table =
-        lake.find(name)
-            .filter(found -> commit.has(name))
-            .map(found -> TableVersion.asOf(lake, name, Optional.of(commit)))
-            .filter(
-                found ->
-                    found.columns().getFieldNames().equals(columns.getFieldNames())
-                        && has(found.columns(), columns));
+    Optional<TableVersion> table;
+    try {
+      table =
+          Optional.of(name)
+              .filter(commit::has)
+              .map(tablesOf(commit))
+              .filter(
+                  found ->
+                      found.columns().getFieldNames().equals(columns.getFieldNames())
+                          && has(found.columns(), columns));
+    } catch (NoSuchTableException dropped) {
+      table = Optional.empty();
+    }
     if (table.isEmpty()) {
       verdicts.add(outOfDate(name));
     }

@@ -99,6 +99,10 @@ public final class TopicInspector implements AutoCloseable {
     return Optional.empty();
   }
 
+  boolean exists(String topic) {
+    return await(admin.listTopics().names(), topic).contains(topic);
+  }
+
   String topicId(String topic) {
     return describe(topic).topicId().toString();
   }

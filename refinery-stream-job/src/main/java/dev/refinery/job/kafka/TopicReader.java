@@ -1,5 +1,6 @@
 package dev.refinery.job.kafka;
 
+import com.google.common.base.Stopwatch;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
@@ -13,6 +14,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
+import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
 
 /**
@@ -22,6 +24,7 @@ import org.apache.kafka.common.TopicPartition;
  */
 public final class TopicReader implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
+  private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, PartitionOffset> positions = new LinkedHashMap<>();
@@ -38,6 +41,26 @@ public final class TopicReader implements AutoCloseable {
 
   public TopicReader(KafkaAccess kafka) {
     consumer = kafka.consumer();
+  }
+
+  /** Reads from the extent's start to at least its end, and returns how far that was. */
+  public static Offsets readAll(
+      KafkaAccess kafka, String topic, TopicExtent extent, Records records) {
+    if (extent.start().covers(extent.end())) {
+      return extent.start();
+    }
+    try (TopicReader reader = new TopicReader(kafka)) {
+      extent.start().partitions().forEach(reader::add);
+      Stopwatch stalled = Stopwatch.createStarted();
+      while (!reader.positions().covers(extent.end())) {
+        if (reader.poll(records)) {
+          stalled.reset().start();
+        } else if (stalled.elapsed().compareTo(STALL_LIMIT) > 0) {
+          throw new KafkaException("Kafka stopped serving the topic " + topic);
+        }
+      }
+      return reader.positions();
+    }
   }
 
   /** Starts to read one more partition. */
