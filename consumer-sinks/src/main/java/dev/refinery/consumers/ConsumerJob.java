@@ -12,12 +12,15 @@ import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.CommitReader;
+import dev.refinery.lake.read.Pace;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.NettingWriter;
 import dev.refinery.lake.write.Target;
 import dev.refinery.sql.Feed;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -49,7 +52,7 @@ public final class ConsumerJob {
     for (TablePlan table : plan.tables().ready()) {
       targets.add(
           Target.indexed(
-              lake, plan.nameOf(table), ConsumerPlan.layout(table), plan.feedsDatabase()));
+              lake, plan.nameOf(table), ConsumerPlan.layout(table), plan.followsChanges()));
       definition.add(table.fingerprint());
     }
     plan.tables().links().forEach(link -> definition.add(link.toString()));
@@ -84,10 +87,25 @@ public final class ConsumerJob {
             .allMatch(input -> own.snapshot(input.name()) == upstream.snapshot(input.name()));
   }
 
+  /** Whether {@code every} keeps the job at this commit for now. */
+  public boolean restsAt(Commit own) {
+    return pace().after(own.committedAt()).isAfter(Instant.now());
+  }
+
+  /** The last commit's time carries the pace over a restart. */
+  private Pace pace() {
+    return new Pace(
+        job.follow() ? plan.consumer().every() : Duration.ZERO,
+        job.resume() instanceof Resume.FromCheckpoint from
+            ? from.last().committedAt()
+            : Instant.MIN);
+  }
+
   public StreamGraph build(StreamExecutionEnvironment env) {
     String project = plan.project().name();
     CommitReader reader =
-        new CommitReader(env, job.commits().lake(), TableName.commits(project), plan.log(), inputs);
+        new CommitReader(
+            env, job.commits().lake(), TableName.commits(project), plan.log(), inputs, pace());
     StreamingSql sql =
         new StreamingSql(
             env,
@@ -109,7 +127,7 @@ public final class ConsumerJob {
       sql.provide(table.name(), written);
     }
     reports.addAll(new ConsumerAudit(plan).reports(sql, job));
-    Committer.attach(reports, job.commits(), plan.delivery());
+    Committer.attach(reports, job.commits());
     return sql.graph();
   }
 }

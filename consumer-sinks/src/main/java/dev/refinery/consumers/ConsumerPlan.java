@@ -120,9 +120,14 @@ public record ConsumerPlan(
     return reads;
   }
 
-  /** A database takes a table's changes, where an export reads it whole. */
-  boolean feedsDatabase() {
-    return consumer.destinations().stream().anyMatch(Destination.Jdbc.class::isInstance);
+  /** Whether a destination takes the tables' changes, where a snapshot export reads them whole. */
+  boolean followsChanges() {
+    return consumer.destinations().stream()
+        .anyMatch(
+            to ->
+                to instanceof Destination.Files files
+                    ? files.mode() == Destination.Files.Mode.CHANGES
+                    : !(to instanceof Destination.Iceberg));
   }
 
   public Delivery delivery() {

@@ -84,7 +84,7 @@ class OutageTest {
 
     Files.move(mart, elsewhere);
     shop.sendTombstone(2);
-    awaitOutput(run, "Consumer mart stopped");
+    awaitOutput(run, "to mart (jdbc): ");
     shop.send("1 a 11", "3 c 30");
     shop.awaitRows(run, "totals", "a 11", "c 30");
     Thread.sleep(OUTAGE.toMillis());

@@ -1,7 +1,10 @@
 package dev.refinery.model;
 
+import dev.refinery.model.Destination.Files.Format;
+import dev.refinery.model.Destination.Files.Mode;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -39,7 +42,7 @@ final class ConsumerReader {
     if (LAYERS.stream().anyMatch(name::equalsIgnoreCase)) {
       entry.report("a consumer cannot be called \"" + name + "\": that layer has its namespace.");
     }
-    Section section = entry.section("to", "tables");
+    Section section = entry.section("to", "every", "tables");
     List<Setting> tables = section.entries("tables");
     if (tables.isEmpty()) {
       entry.report("consumer \"" + name + "\" needs at least one entry under \"tables\".");
@@ -49,7 +52,8 @@ final class ConsumerReader {
             name,
             entry.place(),
             section.get("to").map(this::destinations).orElse(List.of(new Destination.Iceberg())),
-            new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()));
+            new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()),
+            section.get("every").flatMap(Durations::read).orElse(Duration.ZERO));
     for (Destination destination : consumer.destinations()) {
       consumer.tables().forEach(table -> check(name, destination, table));
     }
@@ -103,7 +107,7 @@ final class ConsumerReader {
   private static Destination shortForm(String type) {
     return switch (type) {
       case "jdbc" -> new Destination.Jdbc(null, null, null, null);
-      case "files" -> new Destination.Files(DEFAULT_EXPORT_PATH, true);
+      case "files" -> new Destination.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
       default -> new Destination.Iceberg();
     };
   }
@@ -145,14 +149,21 @@ final class ConsumerReader {
   }
 
   private Destination files(Section files) {
-    files.get("format").ifPresent(format -> format.oneOf(List.of("csv")));
-    files.get("mode").ifPresent(mode -> mode.oneOf(List.of("snapshot")));
+    Format format =
+        files.get("format").flatMap(word -> word.choice(Format.class)).orElse(Format.CSV);
+    boolean escape =
+        files.get("escape_formulas").flatMap(Setting::flag).orElse(format == Format.CSV);
+    if (escape && format != Format.CSV) {
+      files.forbid("is for csv; the other formats are exact.", "escape_formulas");
+    }
     return new Destination.Files(
         files
             .get("path")
             .flatMap(path -> path.parsed("a folder's path", this::validPath))
             .orElse(DEFAULT_EXPORT_PATH),
-        files.get("escape_formulas").flatMap(Setting::flag).orElse(true));
+        format,
+        files.get("mode").flatMap(word -> word.choice(Mode.class)).orElse(Mode.SNAPSHOT),
+        escape);
   }
 
   private Optional<String> validPath(String path) {

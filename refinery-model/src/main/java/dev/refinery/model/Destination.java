@@ -1,10 +1,9 @@
 package dev.refinery.model;
 
-import java.io.Serializable;
 import org.jspecify.annotations.Nullable;
 
 /** One entry of a consumer's {@code to}. */
-public sealed interface Destination extends Serializable {
+public sealed interface Destination {
   record Iceberg() implements Destination {}
 
   /** A database; without a URL, the consumer's embedded SQLite file. */
@@ -22,6 +21,18 @@ public sealed interface Destination extends Serializable {
     }
   }
 
-  /** CSV snapshots under {@code path}, which is relative to the project. */
-  record Files(String path, boolean escapeFormulas) implements Destination {}
+  /** Exports under {@code path}, which is relative to the project. */
+  record Files(String path, Format format, Mode mode, boolean escapeFormulas)
+      implements Destination {
+    public enum Format {
+      CSV,
+      JSONL,
+      PARQUET
+    }
+
+    public enum Mode {
+      SNAPSHOT,
+      CHANGES
+    }
+  }
 }

@@ -229,6 +229,9 @@ class ProjectReaderTest {
           consumers: {m: {tables: {ORDERS: {sql: x}}}}           | is taken by "orders"
           consumers: {m: {to: jdbc, tables: {t: {sql: x}}}}      | needs a "key"
           consumers: {m: {to: {type: iceberg, path: x}, tables: {t: {sql: x}}}} | unknown key "path"
+          consumers: {m: {every: 1, tables: {t: {sql: x}}}}      | such as 10s
+          consumers: {m: {to: {type: files, format: xls}, tables: {t: {sql: x}}}} | csv or jsonl or parquet
+          consumers: {m: {to: {type: files, format: jsonl, escape_formulas: true}, tables: {t: {sql: x}}}} | is for csv
           consumers: {m: {to: files, tables: &t {t: {sql: x}}}, n: {to: {type: files, path: ./export}, tables: *t}} | same path
           """)
   void refusesTheRest(String yaml, String message) throws IOException {

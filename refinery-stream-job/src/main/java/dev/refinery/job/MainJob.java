@@ -7,7 +7,6 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.AfterCommit;
 import dev.refinery.lake.commit.Committer;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.JobSite;
@@ -173,7 +172,7 @@ public final class MainJob {
       sql.provide(table.name(), written);
     }
     reports.addAll(audit.reports(sql));
-    Committer.attach(reports, job.commits(), AfterCommit.NOTHING);
+    Committer.attach(reports, job.commits());
     return sql.graph();
   }
 

@@ -1,7 +1,5 @@
 package dev.refinery.consumers.deliver;
 
-import static java.util.Objects.requireNonNull;
-
 import java.sql.PreparedStatement;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -19,45 +17,28 @@ final class Batches implements AutoCloseable {
   private int rows;
   private long bytes;
 
-  /** Carries a failure out of a reader's callback. */
-  static final class Refused extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-
-    Refused(SQLException reason) {
-      super(reason);
-    }
-
-    SQLException reason() {
-      return (SQLException) requireNonNull(getCause());
-    }
-  }
-
   Batches(Session session) {
     this.session = session;
   }
 
-  void add(String sql, List<? extends @Nullable Object> parameters) {
-    try {
-      PreparedStatement statement = statements.get(sql);
-      if (statement == null) {
-        statement = session.connection().prepareStatement(sql);
-        statements.put(sql, statement);
+  void add(String sql, List<? extends @Nullable Object> parameters) throws SQLException {
+    PreparedStatement statement = statements.get(sql);
+    if (statement == null) {
+      statement = session.connection().prepareStatement(sql);
+      statements.put(sql, statement);
+    }
+    for (int i = 0; i < parameters.size(); i++) {
+      Object value = parameters.get(i);
+      statement.setObject(i + 1, value);
+      if (value instanceof String text) {
+        bytes += text.length();
+      } else if (value instanceof byte[] binary) {
+        bytes += binary.length;
       }
-      for (int i = 0; i < parameters.size(); i++) {
-        Object value = parameters.get(i);
-        statement.setObject(i + 1, value);
-        if (value instanceof String text) {
-          bytes += text.length();
-        } else if (value instanceof byte[] binary) {
-          bytes += binary.length;
-        }
-      }
-      statement.addBatch();
-      if (++rows >= ROWS_MAX || bytes >= BYTES_MAX) {
-        flush();
-      }
-    } catch (SQLException e) {
-      throw new Refused(e);
+    }
+    statement.addBatch();
+    if (++rows >= ROWS_MAX || bytes >= BYTES_MAX) {
+      flush();
     }
   }
 

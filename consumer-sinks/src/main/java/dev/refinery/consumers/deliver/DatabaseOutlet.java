@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.TableChanges;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.RefineryException;
@@ -81,26 +80,20 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
       return held.columns();
     }
     TableVersion version = table.at(lake, commit);
-    String columns = target.columns(version);
-    if (held == null || !held.columns().equals(columns)) {
+    String columns = target.columns(version).sql();
+    if (held == null) {
       target.create(version);
       return columns;
     }
-    // A new epoch has written every row again, and old files can only be read by the same field
-    // ids.
-    Optional<TableVersion> earlier =
-        TableVersion.at(table.source(), version.table(), held.snapshot())
-            .filter(old -> old.schema().sameSchema(version.schema()));
-    if (sameKey && held.epoch().equals(commit.epoch()) && earlier.isPresent()) {
-      List<List<FileChange>> steps = TableChanges.between(earlier.get(), version);
-      // A later step may correct the very row that the database refused in an earlier one.
-      target.apply(
-          version,
-          steps.size() > 1
-              ? version.changesSince(earlier.get())
-              : steps.stream().flatMap(List::stream).toList());
+    Optional<TableVersion> earlier = version.earlier(held.snapshot());
+    // A new epoch has written every row again.
+    if (sameKey
+        && held.columns().equals(columns)
+        && held.epoch().equals(commit.epoch())
+        && earlier.isPresent()) {
+      target.apply(version, TableChanges.net(earlier.get(), version));
     } else {
-      target.reload(version, !sameKey);
+      target.reload(version, held);
     }
     return columns;
   }

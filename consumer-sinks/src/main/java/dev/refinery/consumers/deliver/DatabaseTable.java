@@ -1,8 +1,11 @@
 package dev.refinery.consumers.deliver;
 
+import static dev.refinery.consumers.deliver.RowComparison.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
@@ -13,10 +16,14 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.StringJoiner;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
@@ -58,42 +65,58 @@ final class DatabaseTable {
     return quoted(table.key());
   }
 
-  /** The columns' definitions, as SQL. */
-  String columns(TableVersion version) {
-    StringJoiner columns = new StringJoiner(", ");
+  Columns columns(TableVersion version) {
+    Map<String, String> types = new LinkedHashMap<>();
     for (RowType.RowField column : version.columns().getFields()) {
       dialect.checkName(column.getName());
-      String type = dialect.columnType(column.getType(), table.key().contains(column.getName()));
-      columns.add(Session.quote(column.getName()) + " " + type);
+      types.put(
+          column.getName(),
+          dialect.columnType(column.getType(), table.key().contains(column.getName())));
     }
-    return columns.toString();
+    return new Columns(types);
   }
 
   void create(TableVersion version) throws SQLException {
-    session.execute("DROP TABLE IF EXISTS " + name);
-    session.execute("CREATE TABLE " + name + " (" + columns(version) + ")");
-    reload(version, true);
+    session.execute("CREATE TABLE " + name + " (" + columns(version).sql() + ")");
+    insert(version, version.changesSince(null));
+    addKey();
   }
 
   /** Replaces the rows and keeps the table, with whatever users have built on it. */
-  void reload(TableVersion version, boolean newKey) throws SQLException {
-    if (newKey) {
-      session.execute("DROP INDEX IF EXISTS " + dialect.qualify(session, keyIndex));
+  void reload(TableVersion version, Ledger.Entry held) throws SQLException {
+    Columns before = Columns.parse(held.columns());
+    Columns after = columns(version);
+    if (!held.key().equals(key())
+        || !table.key().stream()
+            .allMatch(
+                column -> Objects.equals(before.types().get(column), after.types().get(column)))) {
+      dialect.dropKey(session, name, keyIndex);
     }
+    if (!before.sql().equals(after.sql())) {
+      dialect.alter(session, name, before, after);
+    }
+    dialect.prepareToDelete(session, name);
     // TRUNCATE would block readers, and show an empty table to those that had begun.
     session.execute("DELETE FROM " + name);
     insert(version, version.changesSince(null));
-    if (newKey) {
-      // Not a primary key, which could not hold null.
-      session.execute(
-          "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(Session.quote(keyIndex), name, key()));
-    }
+    addKey();
   }
 
   /** Deletes come first, because an updated row leaves one file and enters another. */
   void apply(TableVersion version, List<FileChange> changes) throws SQLException {
-    delete(version, changes.stream().filter(change -> change.before() != null).toList());
-    insert(version, changes.stream().filter(change -> change.after() != null).toList());
+    dialect.prepareToDelete(session, name);
+    delete(version, changes);
+    if (insert(version, changes)) {
+      addKey();
+    }
+  }
+
+  private void addKey() throws SQLException {
+    if (!hasKeyIndex()) {
+      session.execute(
+          "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(Session.quote(keyIndex), name, key()));
+    }
+    dialect.addPrimaryKey(session, name, keyIndex, table.key());
   }
 
   Optional<String> difference(TableVersion version) throws SQLException {
@@ -111,7 +134,7 @@ final class DatabaseTable {
       }
     }
     Function<RowData, List<@Nullable Object>> stored = stored(columns);
-    return new Comparison(table, columns.getFieldNames())
+    return new RowComparison(table, columns.getFieldNames())
         .<SQLException>difference(
             rows -> version.forEach(row -> rows.accept(texts(stored.apply(row)))),
             rows -> select(columns, rows));
@@ -149,35 +172,52 @@ final class DatabaseTable {
     return sql.toString();
   }
 
-  private void insert(TableVersion version, List<FileChange> changes) throws SQLException {
+  /** Returns whether a key had a null, to which a primary key gives way. */
+  private boolean insert(TableVersion version, List<FileChange> changes) throws SQLException {
     List<String> columns = version.columns().getFieldNames();
+    List<Integer> key = table.key().stream().map(columns::indexOf).toList();
     String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));
     String sql = "INSERT INTO %s (%s) VALUES (%s)".formatted(name, quoted(columns), marks);
+    AtomicBoolean nullKey = new AtomicBoolean();
     try (Batches batches = new Batches(session)) {
-      read(version.reader(columns), changes, RowKind.INSERT, row -> batches.add(sql, row));
+      read(
+          version.reader(columns),
+          changes,
+          RowKind.INSERT,
+          row -> {
+            if (key.stream().anyMatch(at -> row.get(at) == null)
+                && !nullKey.getAndSet(true)
+                && dialect.hasPrimaryKey(session, keyIndex)) {
+              dialect.dropKey(session, name, keyIndex);
+            }
+            batches.add(sql, row);
+          });
       batches.flush();
     }
+    return nullKey.get();
   }
 
-  private void read(
-      RowReader reader,
-      List<FileChange> changes,
-      RowKind kind,
-      Consumer<List<@Nullable Object>> rows)
+  private interface RowHandler {
+    void accept(List<@Nullable Object> row) throws SQLException;
+  }
+
+  private void read(RowReader reader, List<FileChange> changes, RowKind kind, RowHandler rows)
       throws SQLException {
     Function<RowData, List<@Nullable Object>> stored = stored(reader.columns());
     try {
-      for (FileChange change : changes) {
-        reader.read(
-            change,
-            row -> {
-              if (row.getRowKind() == kind) {
-                rows.accept(stored.apply(row));
-              }
-            });
-      }
-    } catch (Batches.Refused e) {
-      throw e.reason();
+      reader.read(
+          changes,
+          kind,
+          row -> {
+            try {
+              rows.accept(stored.apply(row));
+            } catch (SQLException e) {
+              throw new CompletionException(e);
+            }
+          });
+    } catch (CompletionException e) {
+      Throwables.throwIfInstanceOf(requireNonNull(e.getCause()), SQLException.class);
+      throw e;
     }
   }
 
@@ -191,14 +231,6 @@ final class DatabaseTable {
       }
       return values;
     };
-  }
-
-  private static List<@Nullable String> texts(List<@Nullable Object> values) {
-    List<@Nullable String> texts = new ArrayList<>(values.size());
-    for (Object value : values) {
-      texts.add(value == null ? null : RowValues.toText(value));
-    }
-    return texts;
   }
 
   private static String quoted(List<String> columns) {

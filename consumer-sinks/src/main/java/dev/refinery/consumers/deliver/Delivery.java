@@ -1,14 +1,15 @@
 package dev.refinery.consumers.deliver;
 
+import com.google.common.collect.Maps;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.commit.AfterCommit;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -17,8 +18,7 @@ import java.util.List;
 import java.util.Map;
 
 /** Brings a consumer's other destinations up to a commit of its Iceberg tables. */
-public final class Delivery implements AfterCommit {
-  private static final long serialVersionUID = 1L;
+public final class Delivery {
 
   private final Owner owner;
   private final List<FollowedTable> tables;
@@ -35,16 +35,26 @@ public final class Delivery implements AfterCommit {
         Dialect dialect = Dialect.of(project, consumer, jdbc);
         outlets.put(label(consumer, jdbc, "jdbc"), new DatabaseOutlet(owner, dialect));
       } else if (destination instanceof Destination.Files files) {
-        String folder = project.folder().resolve(files.path()).toAbsolutePath().toString();
+        Path folder = project.folder().resolve(files.path()).toAbsolutePath();
         outlets.put(
             label(consumer, files, "files"),
-            new FilesOutlet(owner, folder, files.escapeFormulas(), Clock.systemUTC()));
+            new FilesOutlet(owner, folder, files, FilesOutlet.SERIES_MAX, Clock.systemUTC()));
       }
     }
   }
 
+  private Delivery(Delivery all, String label, Outlet outlet) {
+    owner = all.owner;
+    tables = all.tables;
+    outlets.put(label, outlet);
+  }
+
+  /** A delivery for each destination alone, by its name in messages. */
+  public Map<String, Delivery> byDestination() {
+    return Maps.transformEntries(outlets, (label, outlet) -> new Delivery(this, label, outlet));
+  }
+
   /** Tries every destination, then reports those that failed. */
-  @Override
   public void run(Lake lake, Commit commit) {
     List<String> failures = new ArrayList<>();
     outlets.forEach(

@@ -3,15 +3,15 @@ package dev.refinery.consumers.deliver;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
-import java.io.Serializable;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
+import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
 /** One database: how to reach and lock it, and how it holds each type. */
-sealed interface Dialect extends Serializable permits Sqlite, Postgres {
+sealed interface Dialect permits Sqlite, Postgres {
   /** How long to wait for another writer, which may be loading a large table. */
   Duration LOCK_WAIT = Duration.ofMinutes(5);
 
@@ -53,6 +53,27 @@ sealed interface Dialect extends Serializable permits Sqlite, Postgres {
   boolean exists(Session session, String name) throws SQLException;
 
   boolean hasIndex(Session session, String table, String index) throws SQLException;
+
+  /**
+   * Gives a table other columns. Its rows are about to be replaced.
+   *
+   * @param table ready for SQL, here and below
+   */
+  void alter(Session session, String table, Columns held, Columns wanted) throws SQLException;
+
+  /** Makes the table's unique index its primary key, where the database and the rows allow that. */
+  void addPrimaryKey(Session session, String table, String index, List<String> key)
+      throws SQLException;
+
+  boolean hasPrimaryKey(Session session, String index) throws SQLException;
+
+  /** Drops the index, and with a primary key its columns' refusal of null. */
+  void dropKey(Session session, String table, String index) throws SQLException;
+
+  /**
+   * Refuses a table on which deleting a row, to insert its new version, would do more than that.
+   */
+  void prepareToDelete(Session session, String table) throws SQLException;
 
   String columnType(LogicalType type, boolean inKey);
 

@@ -2,14 +2,20 @@ package dev.refinery.consumers.deliver;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import com.google.common.util.concurrent.Striped;
+import com.google.common.collect.Interner;
+import com.google.common.collect.Interners;
+import com.google.common.collect.Sets;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.read.FileChange;
+import dev.refinery.lake.read.TableChanges;
 import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -18,26 +24,37 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
-import java.util.concurrent.locks.Lock;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** A folder of CSV snapshots, in which each table's manifest names its current files. */
-record FilesOutlet(Owner owner, String path, boolean escapeFormulas, Clock clock)
+/**
+ * A folder of exports. A file never changes, and its table's manifest names it only once it is
+ * whole.
+ *
+ * @param seriesMax how many files of changes a manifest lists before the table is exported whole
+ */
+record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesMax, Clock clock)
     implements Outlet {
-  /** A replaced file stays at least this long, and at least until the export after. */
-  static final Duration READER_GRACE = Duration.ofMinutes(5);
+  static final int SERIES_MAX = 1000;
 
-  private static final Pattern OUR_FILE = Pattern.compile("refinery-\\d+-[0-9a-f-]{36}\\.csv");
+  /** A replaced file stays at least this long, and at least until the export after. */
+  private static final Duration READER_GRACE = Duration.ofMinutes(5);
+
+  private static final Pattern OUR_FILE =
+      Pattern.compile("refinery-\\d+-[0-9a-f-]{36}\\.(csv|jsonl|parquet)");
   private static final String LOCK_FILE = ".refinery-lock";
 
   /** A file lock excludes other processes, but not other threads. */
-  private static final Striped<Lock> THREAD_LOCKS = Striped.lazyWeakLock(1024);
+  private static final Interner<Path> THREAD_LOCKS = Interners.newWeakInterner();
 
   @Override
   public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws IOException {
@@ -56,82 +73,125 @@ record FilesOutlet(Owner owner, String path, boolean escapeFormulas, Clock clock
     if (held.epoch().equals(commit.epoch()) && held.commitId() > commit.id()) {
       return false;
     }
-    return held.snapshot() != commit.snapshot(table.source())
-        || held.escapeFormulas() != escapeFormulas
-        || held.missingFile(folder(table)).isPresent();
+    return held.snapshot() != commit.snapshot(table.source()) || !isUsable(held, table);
+  }
+
+  private boolean isUsable(Manifest held, FollowedTable table) {
+    return held.settings().equals(settings(table)) && held.missingFile(folder(table)).isEmpty();
+  }
+
+  private Manifest.Settings settings(FollowedTable table) {
+    return new Manifest.Settings(
+        wanted.format(), wanted.mode(), wanted.escapeFormulas(), table.key());
   }
 
   private void exportAlone(Lake lake, Commit commit, FollowedTable table) throws IOException {
-    Path folder = Files.createDirectories(folder(table)).toRealPath();
-    Lock threads = THREAD_LOCKS.get(folder);
-    threads.lock();
-    try (FileChannel processes =
-        FileChannel.open(
-            folder.resolve(LOCK_FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-      processes.lock();
-      Optional<Manifest> current = Manifest.read(folder, owner);
-      if (isDue(commit, table, current)) {
-        export(
-            table.at(lake, commit),
-            commit,
-            folder,
-            current.map(Manifest::superseded).orElse(Map.of()));
+    Path folder = THREAD_LOCKS.intern(Files.createDirectories(folder(table)).toRealPath());
+    synchronized (folder) {
+      try (FileChannel processes =
+          FileChannel.open(
+              folder.resolve(LOCK_FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
+        processes.lock();
+        Optional<Manifest> current = Manifest.read(folder, owner);
+        if (isDue(commit, table, current)) {
+          export(table, table.at(lake, commit), commit, current);
+        }
       }
-    } finally {
-      threads.unlock();
     }
   }
 
+  /** The files that hold a table, and its number of rows. */
+  private record Contents(List<String> files, long rows) {}
+
   private void export(
-      TableVersion version, Commit commit, Path folder, Map<String, String> superseded)
+      FollowedTable table, TableVersion version, Commit commit, Optional<Manifest> current)
       throws IOException {
-    List<String> earlier = ourFiles(folder);
-    String file = "refinery-%s-%s.csv".formatted(commit.id(), UUID.randomUUID());
-    long rows;
-    try {
-      rows = new CsvSnapshot(version, escapeFormulas).write(folder.resolve(file));
-    } catch (IOException | RuntimeException e) {
-      Files.deleteIfExists(folder.resolve(file));
-      throw e;
+    Path folder = folder(table);
+    Export export = new Export(version, settings(table));
+    Path file =
+        folder.resolve(
+            "refinery-%s-%s.%s"
+                .formatted(
+                    commit.id(), UUID.randomUUID(), Ascii.toLowerCase(wanted.format().name())));
+    Contents contents = null;
+    if (current.isPresent() && isUsable(current.get(), table)) {
+      contents = continued(current.get(), version, export, file, commit.id());
     }
-    // What a crash left behind is treated like the file that this export replaces.
-    Instant now = clock.instant();
-    Map<String, String> kept = new TreeMap<>();
-    for (String old : earlier) {
-      String since = superseded.getOrDefault(old, now.toString());
-      if (Instant.parse(since).plus(READER_GRACE).isAfter(now)) {
-        kept.put(old, since);
-      }
+    if (contents == null) {
+      long rows = export.write(file, commit.id(), version::forEach).inserts();
+      contents = new Contents(List.of(file.getFileName().toString()), rows);
     }
-    List<Manifest.Column> columns =
-        version.columns().getFields().stream()
-            .map(field -> new Manifest.Column(field.getName(), field.getType().asSummaryString()))
-            .toList();
+
+    // What a crash left behind is treated like the files that this export replaces.
+    Set<String> unlisted = ourFiles(folder);
+    contents.files().forEach(unlisted::remove);
+    Map<String, String> kept =
+        inGrace(unlisted, current.map(Manifest::superseded).orElse(Map.of()));
     new Manifest(
-            List.of(file),
+            contents.files(),
+            wanted.format(),
+            wanted.mode(),
             owner.project(),
             owner.consumer(),
             commit.id(),
             commit.epoch(),
             Long.toString(commit.snapshot(version.name())),
-            rows,
-            columns,
-            escapeFormulas,
+            contents.rows(),
+            Manifest.describe(export.columns()),
+            table.key(),
+            wanted.escapeFormulas(),
             kept)
         .write(folder);
-    for (String old : earlier) {
-      if (!kept.containsKey(old)) {
-        Files.deleteIfExists(folder.resolve(old));
-      }
+    for (String old : Sets.difference(unlisted, kept.keySet())) {
+      Files.deleteIfExists(folder.resolve(old));
     }
   }
 
-  private static List<String> ourFiles(Path folder) throws IOException {
+  /** Builds on the manifest's files; null where the table has to be exported whole. */
+  private @Nullable Contents continued(
+      Manifest held, TableVersion version, Export export, Path file, long commit)
+      throws IOException {
+    Optional<TableVersion> earlier = version.earlier(held.snapshot());
+    // Ids go back with a catalog that is restored from a backup.
+    if (earlier.isEmpty() || commit <= held.commitId()) {
+      return null;
+    }
+    Contents unchanged = new Contents(held.files(), held.rowCount());
+    List<FileChange> changes = TableChanges.net(earlier.get(), version);
+    if (changes.isEmpty()) {
+      return unchanged;
+    } else if (wanted.mode() == Mode.SNAPSHOT || held.files().size() >= seriesMax) {
+      return null;
+    }
+    Export.Written written = export.write(file, commit, new ChangedRows(version, changes));
+    if (written.inserts() + written.deletes() == 0) {
+      Files.delete(file);
+      return unchanged;
+    }
+    return new Contents(
+        Stream.concat(held.files().stream(), Stream.of(file.getFileName().toString())).toList(),
+        held.rowCount() + written.inserts() - written.deletes());
+  }
+
+  /** Those of the files that a reader may still be using, with the time that each was replaced. */
+  private Map<String, String> inGrace(Set<String> files, Map<String, String> superseded) {
+    Instant now = clock.instant();
+    Map<String, String> kept = new TreeMap<>();
+    for (String file : files) {
+      String since = superseded.getOrDefault(file, now.toString());
+      if (Instant.parse(since).plus(READER_GRACE).isAfter(now)) {
+        kept.put(file, since);
+      }
+    }
+    return kept;
+  }
+
+  private static Set<String> ourFiles(Path folder) throws IOException {
     try (Stream<Path> files = Files.list(folder)) {
       return files
           .map(file -> file.getFileName().toString())
           .filter(OUR_FILE.asMatchPredicate())
-          .toList();
+          .collect(Collectors.toCollection(HashSet::new));
     }
   }
 
@@ -141,7 +201,7 @@ record FilesOutlet(Owner owner, String path, boolean escapeFormulas, Clock clock
     for (FollowedTable table : tables) {
       try {
         difference(lake, commit, table).ifPresent(lines::add);
-      } catch (IOException | UncheckedIOException | RefineryException e) {
+      } catch (IOException | RuntimeException e) {
         lines.add(table.name() + " cannot be read: " + explain(e));
       }
     }
@@ -164,7 +224,7 @@ record FilesOutlet(Owner owner, String path, boolean escapeFormulas, Clock clock
     if (version.isEmpty()) {
       return Optional.of(table.expired(held.snapshot()));
     }
-    return new CsvSnapshot(version.get(), held.escapeFormulas())
+    return new Export(version.get(), held.settings())
         .difference(table, held.files().stream().map(folder::resolve).toList());
   }
 
@@ -176,6 +236,6 @@ record FilesOutlet(Owner owner, String path, boolean escapeFormulas, Clock clock
   }
 
   private Path folder(FollowedTable table) {
-    return Path.of(path, table.name());
+    return path.resolve(table.name());
   }
 }

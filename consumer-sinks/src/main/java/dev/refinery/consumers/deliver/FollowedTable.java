@@ -6,12 +6,11 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.RefineryException;
-import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
 
 /** One of a consumer's Iceberg tables, with its key. */
-record FollowedTable(TableName source, List<String> key) implements Serializable {
+record FollowedTable(TableName source, List<String> key) {
 
   static FollowedTable of(Owner owner, DerivedTable table) {
     return new FollowedTable(

@@ -2,8 +2,14 @@ package dev.refinery.consumers.deliver;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
+import com.fasterxml.jackson.databind.MapperFeature;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.PropertyNamingStrategies;
+import com.fasterxml.jackson.databind.cfg.EnumFeature;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.refinery.model.Destination.Files.Format;
+import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
@@ -14,7 +20,7 @@ import java.nio.file.StandardOpenOption;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * An export's {@code manifest.json}.
@@ -24,6 +30,8 @@ import java.util.stream.Stream;
  */
 record Manifest(
     List<String> files,
+    Format format,
+    Mode mode,
     String project,
     String consumer,
     long commitId,
@@ -31,6 +39,7 @@ record Manifest(
     String snapshotId,
     long rowCount,
     List<Column> columns,
+    List<String> key,
     boolean escapeFormulas,
     Map<String, String> superseded) {
 
@@ -38,13 +47,25 @@ record Manifest(
 
   private static final String DRAFT = ".refinery-manifest";
   private static final ObjectMapper JSON =
-      new ObjectMapper()
-          .setPropertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+      JsonMapper.builder()
+          .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
+          .enable(EnumFeature.WRITE_ENUMS_TO_LOWERCASE)
+          .enable(MapperFeature.ACCEPT_CASE_INSENSITIVE_ENUMS)
           .disable(DeserializationFeature.FAIL_ON_UNKNOWN_PROPERTIES)
           .enable(DeserializationFeature.FAIL_ON_MISSING_CREATOR_PROPERTIES)
-          .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES);
+          .enable(DeserializationFeature.FAIL_ON_NULL_CREATOR_PROPERTIES)
+          .build();
 
   record Column(String name, String type) {}
+
+  /** What all files of a manifest share, besides their columns. */
+  record Settings(Format format, Mode mode, boolean escapeFormulas, List<String> key) {}
+
+  static List<Column> describe(RowType columns) {
+    return columns.getFields().stream()
+        .map(field -> new Column(field.getName(), field.getType().asSummaryString()))
+        .toList();
+  }
 
   /** Refuses a manifest that is not this owner's. */
   static Optional<Manifest> read(Path folder, Owner owner) throws IOException {
@@ -54,7 +75,11 @@ record Manifest(
     }
     String problem;
     try {
-      Manifest manifest = JSON.readValue(Files.readAllBytes(file), Manifest.class);
+      // A manifest that lacks these lists a CSV snapshot.
+      ObjectNode fields = JSON.createObjectNode().put("format", "csv").put("mode", "snapshot");
+      fields.putArray("key");
+      fields.setAll(JSON.readValue(Files.readAllBytes(file), ObjectNode.class));
+      Manifest manifest = JSON.treeToValue(fields, Manifest.class);
       Owner writer = new Owner(manifest.project(), manifest.consumer());
       if (writer.equals(owner)) {
         return Optional.of(manifest);
@@ -65,6 +90,10 @@ record Manifest(
     }
     throw RefineryException.failed(
         "%s %s. Remove it, or set another \"path\".".formatted(file, problem));
+  }
+
+  Settings settings() {
+    return new Settings(format, mode, escapeFormulas, key);
   }
 
   long snapshot() {
@@ -79,12 +108,14 @@ record Manifest(
   void write(Path folder) throws IOException {
     Path draft = folder.resolve(DRAFT);
     Files.writeString(draft, JSON.writerWithDefaultPrettyPrinter().writeValueAsString(this) + "\n");
-    // Without this, a power cut could leave a manifest that names half a file.
-    for (String file : Stream.concat(files.stream(), Stream.of(DRAFT)).toList()) {
-      try (FileChannel channel = FileChannel.open(folder.resolve(file), StandardOpenOption.WRITE)) {
-        channel.force(true);
-      }
-    }
+    sync(draft);
     Files.move(draft, folder.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
+  }
+
+  /** Without this, a power cut could leave a manifest that names half a file. */
+  static void sync(Path file) throws IOException {
+    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
+      channel.force(true);
+    }
   }
 }

@@ -3,12 +3,11 @@ package dev.refinery.consumers.deliver;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import java.io.IOException;
-import java.io.Serializable;
 import java.sql.SQLException;
 import java.util.List;
 
 /** A destination that follows a consumer's Iceberg tables and records how far it has come. */
-interface Outlet extends Serializable {
+interface Outlet {
 
   /** Idempotent, and does nothing for a commit that is older than the one last delivered. */
   void deliver(Lake lake, Commit commit, List<FollowedTable> tables)

@@ -1,9 +1,7 @@
 package dev.refinery.consumers.deliver;
 
-import java.io.Serializable;
-
 /** The consumer that a delivered table belongs to. Nobody else may replace it. */
-record Owner(String project, String consumer) implements Serializable {
+record Owner(String project, String consumer) {
 
   @Override
   public String toString() {

@@ -1,7 +1,9 @@
 package dev.refinery.consumers.deliver;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
 
+import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.Destination;
 import dev.refinery.model.RefineryException;
@@ -30,7 +32,6 @@ import org.jspecify.annotations.Nullable;
 final class Postgres implements Dialect {
   static final String PREFIX = "jdbc:postgresql:";
 
-  private static final long serialVersionUID = 1L;
   private static final String DRIVER = "org.postgresql.Driver";
   private static final int NAME_BYTES_MAX = 63;
   private static final Pattern PASSWORD_OPTION = Pattern.compile("(?i)password=([^&]+)");
@@ -96,6 +97,8 @@ final class Postgres implements Dialect {
         .ifPresent(word -> properties.setProperty("password", word));
     properties.setProperty("ApplicationName", "refinery");
     properties.setProperty("tcpKeepAlive", "true");
+    // A server that takes the connection and never answers would hold a run for ever.
+    properties.setProperty("loginTimeout", "30");
     properties.setProperty("reWriteBatchedInserts", "true");
     // Times and JSON are bound as text, which the server reads as the column's type.
     properties.setProperty("stringtype", "unspecified");
@@ -152,6 +155,86 @@ final class Postgres implements Dialect {
     String sql =
         "SELECT 1 FROM pg_indexes WHERE schemaname = ? AND tablename = ? AND indexname = ?";
     return session.first(sql, schema(session), table, index).isPresent();
+  }
+
+  /** In place, so that users' grants, views and indexes stay. */
+  @Override
+  public void alter(Session session, String table, Columns held, Columns wanted)
+      throws SQLException {
+    List<String> actions = new ArrayList<>();
+    for (String gone : Sets.difference(held.types().keySet(), wanted.types().keySet())) {
+      actions.add("DROP COLUMN IF EXISTS " + Session.quote(gone));
+    }
+    wanted
+        .types()
+        .forEach(
+            (column, type) -> {
+              if (!held.types().containsKey(column)) {
+                actions.add("ADD COLUMN %s %s".formatted(Session.quote(column), type));
+              } else if (!type.equals(held.types().get(column))) {
+                actions.add(
+                    "ALTER COLUMN %s TYPE %s USING NULL".formatted(Session.quote(column), type));
+              }
+            });
+    if (!actions.isEmpty()) {
+      session.execute("ALTER TABLE " + table + " " + String.join(", ", actions));
+    }
+  }
+
+  @Override
+  public void addPrimaryKey(Session session, String table, String index, List<String> key)
+      throws SQLException {
+    String anyNull =
+        key.stream().map(column -> Session.quote(column) + " IS NULL").collect(joining(" OR "));
+    if (!hasPrimaryKey(session, index)
+        && session.first("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table, anyNull)).isEmpty()) {
+      session.execute(
+          "ALTER TABLE %s ADD PRIMARY KEY USING INDEX %s".formatted(table, Session.quote(index)));
+    }
+  }
+
+  @Override
+  public boolean hasPrimaryKey(Session session, String index) throws SQLException {
+    return !primaryKey(session, index).isEmpty();
+  }
+
+  private List<String> primaryKey(Session session, String index) throws SQLException {
+    List<String> columns = new ArrayList<>();
+    session.forEach(
+        "SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY"
+            + " (indkey) WHERE indisprimary AND indexrelid = to_regclass(?)",
+        row -> columns.add(row.getString(1)),
+        qualify(session, index));
+    return columns;
+  }
+
+  @Override
+  public void dropKey(Session session, String table, String index) throws SQLException {
+    List<String> primary = primaryKey(session, index);
+    if (primary.isEmpty()) {
+      session.execute("DROP INDEX IF EXISTS " + qualify(session, index));
+      return;
+    }
+    session.execute("ALTER TABLE %s DROP CONSTRAINT %s".formatted(table, Session.quote(index)));
+    for (String column : primary) {
+      session.execute(
+          "ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL".formatted(table, Session.quote(column)));
+    }
+  }
+
+  @Override
+  public void prepareToDelete(Session session, String table) throws SQLException {
+    Optional<String> acting =
+        session.first(
+            "SELECT conname FROM pg_constraint WHERE contype = 'f' AND confrelid = to_regclass(?)"
+                + " AND confdeltype IN ('c', 'n', 'd')",
+            table);
+    if (acting.isPresent()) {
+      throw RefineryException.failed(
+          "the foreign key \"%s\" has an ON DELETE action, which each update of %s would set off. Make it NO ACTION and DEFERRABLE."
+              .formatted(acting.get(), table));
+    }
+    session.execute("SET CONSTRAINTS ALL DEFERRED");
   }
 
   @Override

@@ -18,6 +18,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
+import java.util.List;
 import java.util.Locale;
 import java.util.Properties;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -28,7 +29,6 @@ import org.jspecify.annotations.Nullable;
 final class Sqlite implements Dialect {
   static final String PREFIX = "jdbc:sqlite:";
 
-  private static final long serialVersionUID = 1L;
   private static final String DRIVER = "org.sqlite.JDBC";
   private static final String CATALOG_FILE = "catalog.db";
   private static final int BUSY = 5;
@@ -165,6 +165,34 @@ final class Sqlite implements Dialect {
   public boolean hasIndex(Session session, String table, String index) throws SQLException {
     String sql = "SELECT 1 FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND name = ?";
     return session.first(sql, table, index).isPresent();
+  }
+
+  /** SQLite cannot change a column's type, and its views outlast the table. */
+  @Override
+  public void alter(Session session, String table, Columns held, Columns wanted)
+      throws SQLException {
+    session.execute("DROP TABLE " + table);
+    session.execute("CREATE TABLE " + table + " (" + wanted.sql() + ")");
+  }
+
+  @Override
+  public void addPrimaryKey(Session session, String table, String index, List<String> key) {
+    // SQLite cannot add one to a table, and the unique index serves as well.
+  }
+
+  @Override
+  public boolean hasPrimaryKey(Session session, String index) {
+    return false;
+  }
+
+  @Override
+  public void dropKey(Session session, String table, String index) throws SQLException {
+    session.execute("DROP INDEX IF EXISTS " + Session.quote(index));
+  }
+
+  @Override
+  public void prepareToDelete(Session session, String table) {
+    // Foreign keys are off on this connection.
   }
 
   @Override

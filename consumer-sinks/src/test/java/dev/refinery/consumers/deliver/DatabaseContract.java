@@ -227,8 +227,8 @@ abstract class DatabaseContract {
     assertThat(differences(commit)).containsExactly("mart (jdbc): sales differs at (id = 8)");
     execute("UPDATE sales SET item = NULL WHERE id = 8", "DELETE FROM sales WHERE id = 7");
     assertThat(differences(commit)).containsExactly("mart (jdbc): sales differs at (id = 7)");
-    execute("INSERT INTO sales VALUES (7, 'a'), (NULL, 'z')");
-    assertThat(differences(commit)).containsExactly("mart (jdbc): sales differs at (id = NULL)");
+    execute("INSERT INTO sales VALUES (7, 'a'), (9, 'z')");
+    assertThat(differences(commit)).containsExactly("mart (jdbc): sales differs at (id = 9)");
     execute("ALTER TABLE sales DROP COLUMN item");
     assertThat(differences(commit)).containsExactly("mart (jdbc): sales lacks the column item");
     execute("DROP TABLE sales");

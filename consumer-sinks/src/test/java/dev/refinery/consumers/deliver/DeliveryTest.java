@@ -8,7 +8,6 @@ import dev.refinery.model.Destination;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.nio.file.Path;
-import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,10 +31,7 @@ class DeliveryTest {
   void deliversTheOthersWhenOneFailsAndKeepsItsSecrets() throws Exception {
     // The driver cannot parse this port, so it connects to nothing and quotes the URL.
     Destination broken = url("jdbc:postgresql://127.0.0.1:port/shop?password=sesame");
-    Delivery delivery =
-        InstantiationUtil.clone(
-            shop.delivery(
-                broken, url("jdbc:sqlite:out/a.db"), new Destination.Files("export", true)));
+    Delivery delivery = shop.delivery(broken, url("jdbc:sqlite:out/a.db"), Shop.CSV);
     Commit commit = shop.commit();
     assertThatThrownBy(() -> delivery.run(shop.lake, commit))
         .isInstanceOfSatisfying(

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.refinery.lake.Commit;
 import dev.refinery.model.Destination;
 import java.io.IOException;
@@ -24,7 +25,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FilesOutletTest {
-  private static final Destination EXPORT = new Destination.Files("export", true);
+  private static final Destination.Files EXPORT = Shop.CSV;
 
   private Shop shop;
   private Path folder;
@@ -52,7 +53,7 @@ class FilesOutletTest {
         .content(UTF_8)
         .isEqualTo("n,'=t\r\n-5,'=1+1\r\n,\"\"\r\n1,\r\n2,\"' @é,\"\"\n\"\r\n");
     assertThat(manifest().get("row_count").asLong()).isEqualTo(4);
-    shop.deliver(new Destination.Files("export", false));
+    shop.deliver(new Destination.Files("export", EXPORT.format(), EXPORT.mode(), false));
     assertThat(current()).content(UTF_8).startsWith("n,=t\r\n-5,=1+1\r\n");
   }
 
@@ -113,6 +114,19 @@ class FilesOutletTest {
   }
 
   @Test
+  void takesAManifestWithoutAFormatForACsvSnapshot() throws IOException {
+    Shop.Rows sales = shop.table("sales", "id INT", "id").add(1);
+    Commit commit = shop.deliver(EXPORT);
+    Files.writeString(
+        folder.resolve("manifest.json"),
+        ((ObjectNode) manifest()).remove(List.of("format", "mode", "key")).toString());
+    assertThat(differences(commit)).isEmpty();
+    sales.add(2);
+    shop.deliver(EXPORT);
+    assertThat(current()).hasContent("id\n1\n2");
+  }
+
+  @Test
   void namesWhatWasTamperedWith() throws IOException {
     shop.table("sales", "item STRING, id INT", "id").add("a", 1).add(null, 2);
     Commit commit = shop.deliver(EXPORT);
@@ -120,7 +134,7 @@ class FilesOutletTest {
             "item,id\n,2\na,1\na,1\n", "sales differs at (id = 1)",
             "item,id\na,1\n\"\",2\n", "sales differs at (id = 2)",
             "item,id\na,1\n,2\nshort\n", "sales differs at (id = NULL)",
-            "item,ID\na,1\n,2\n", "sales differs in the header",
+            "item,ID\na,1\n,2\n", "sales cannot be read: the header",
             "item,id\n\"a,1\n", "sales cannot be read")
         .forEach(
             (content, line) -> {
@@ -138,7 +152,7 @@ class FilesOutletTest {
 
   private Path exportAt(int minute, Shop.Rows table) throws IOException {
     Clock clock = Clock.fixed(Instant.EPOCH.plus(Duration.ofMinutes(minute)), ZoneOffset.UTC);
-    new FilesOutlet(new Owner("shop", "mart"), folder.getParent().toString(), true, clock)
+    new FilesOutlet(new Owner("shop", "mart"), folder.getParent(), EXPORT, 1, clock)
         .deliver(shop.lake, shop.commit(), List.of(new FollowedTable(table.name, table.key)));
     return current();
   }

@@ -43,6 +43,8 @@ import org.apache.iceberg.Transaction;
 /** A project whose consumer {@code mart} has real Iceberg tables, changed row by row. */
 final class Shop implements AutoCloseable {
   static final Destination.Jdbc EMBEDDED = new Destination.Jdbc(null, null, null, null);
+  static final Destination.Files CSV =
+      export(Destination.Files.Format.CSV, Destination.Files.Mode.SNAPSHOT);
 
   private static final Place PLACE = new Place("refinery.yaml", 4);
 
@@ -70,10 +72,18 @@ final class Shop implements AutoCloseable {
 
   /** Creates a table, or empties one and gives it these columns. */
   Rows table(String name, String columns, String... key) {
-    RowType type =
-        (RowType) LogicalTypeParser.parse("ROW<" + columns + ">", getClass().getClassLoader());
-    tables.put(name, new Rows(TableName.ofConsumer("shop", "mart", name), type, List.of(key)));
+
+    tables.put(
+        name, new Rows(TableName.ofConsumer("shop", "mart", name), columns(columns), List.of(key)));
     return tables.get(name);
+  }
+
+  static RowType columns(String columns) {
+    return (RowType) LogicalTypeParser.parse("ROW<" + columns + ">", Shop.class.getClassLoader());
+  }
+
+  static Destination.Files export(Destination.Files.Format format, Destination.Files.Mode mode) {
+    return new Destination.Files("export", format, mode, format == Destination.Files.Format.CSV);
   }
 
   void forget(String table) {
@@ -109,7 +119,7 @@ final class Shop implements AutoCloseable {
             List.of(),
             Housekeeping.DEFAULT,
             Map.of()),
-        new Consumer(consumer, PLACE, List.of(to), definitions),
+        new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO),
         definitions);
   }
 

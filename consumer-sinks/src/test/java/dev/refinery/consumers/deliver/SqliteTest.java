@@ -53,7 +53,7 @@ class SqliteTest extends DatabaseContract {
             database(),
             new Destination.Jdbc(
                 "jdbc:sqlite:" + shop.folder.resolve("b.db").toUri(), null, null, null),
-            new Destination.Files("export", true));
+            Shop.CSV);
     assertThat(delivery.differences(shop.lake, commit))
         .map(line -> line.substring(0, line.indexOf(':')))
         .containsExactly("mart (jdbc 1)", "mart (jdbc 2)", "mart (files)");

@@ -45,16 +45,16 @@ final class CommitWriter {
   }
 
   /**
-   * Returns the log's newest commit. Whatever an earlier attempt has done is not done again.
+   * Whatever an earlier attempt has done is not done again.
    *
    * @param restored whether the files may have lain uncommitted for long enough to be cleaned away
    */
-  Commit commit(PendingCommit pending, boolean restored) {
+  void commit(PendingCommit pending, boolean restored) {
     requireOwnership();
     Optional<Commit> last = log.last();
     Optional<Commit> previous = last.filter(commit -> commit.epoch().equals(plan.epoch()));
     if (previous.isPresent() && previous.get().checkpoint() >= pending.checkpoint()) {
-      return previous.get();
+      return;
     }
     if (previous.isEmpty() && !pending.first()) {
       throw PlanOutdated.changedByAnother(plan.log());
@@ -100,7 +100,6 @@ final class CommitWriter {
             snapshots,
             rows);
     log.append(commit, plan.owner());
-    return commit;
   }
 
   private void commitOnce(

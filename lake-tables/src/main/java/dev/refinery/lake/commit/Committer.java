@@ -2,7 +2,6 @@ package dev.refinery.lake.commit;
 
 import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.rows.JavaSerialized;
@@ -47,7 +46,6 @@ public final class Committer extends AbstractStreamOperator<Void>
   private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
 
   private final CommitPlan plan;
-  private final AfterCommit afterCommit;
 
   private transient ListState<State> state;
   private transient Lake lake;
@@ -74,18 +72,16 @@ public final class Committer extends AbstractStreamOperator<Void>
       List<PendingCommit> pending)
       implements Serializable {}
 
-  private Committer(CommitPlan plan, AfterCommit afterCommit) {
+  private Committer(CommitPlan plan) {
     this.plan = plan;
-    this.afterCommit = afterCommit;
   }
 
-  public static void attach(
-      List<DataStream<Report>> reports, CommitPlan plan, AfterCommit afterCommit) {
+  public static void attach(List<DataStream<Report>> reports, CommitPlan plan) {
     reports.stream()
         .reduce((left, right) -> left.union(right))
         .orElseThrow()
         .global()
-        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan, afterCommit))
+        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan))
         .uid("commit")
         .setParallelism(1);
   }
@@ -166,11 +162,7 @@ public final class Committer extends AbstractStreamOperator<Void>
   private void commitUpTo(long checkpoint, boolean restored) {
     while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
       PendingCommit next = pending.removeFirst();
-      Commit commit = writer.commit(next, restored);
-      // If what follows a commit cannot succeed, a restart must be able to get to the next one.
-      if (!restored) {
-        afterCommit.run(lake, commit);
-      }
+      writer.commit(next, restored);
       maintenance.afterCommit(next.files());
     }
   }

@@ -1,5 +1,8 @@
 package dev.refinery.lake.parquet;
 
+import com.google.common.collect.Streams;
+import java.util.HashMap;
+import java.util.Map;
 import java.util.function.IntPredicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -13,6 +16,8 @@ import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetValueWriter;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnDescriptor;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnWriteStore;
+import org.apache.iceberg.shaded.org.apache.parquet.column.ColumnWriter;
+import org.apache.iceberg.shaded.org.apache.parquet.column.impl.ColumnWriteStoreV1;
 import org.apache.iceberg.shaded.org.apache.parquet.column.page.PageWriteStore;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 
@@ -24,20 +29,31 @@ final class ColumnSplit {
   private final int[] leaves;
   private final MessageType otherSchema;
   private final ProjectedRowData otherValues;
+
+  /** The file's columns, by the names under which Iceberg's writer asks for them. */
+  private final Map<ColumnDescriptor, ColumnDescriptor> respelt = new HashMap<>();
+
   private final ParquetValueWriter<RowData> others;
 
-  ColumnSplit(Schema table, RowType columns) {
+  /** {@code schema} is the file's, which may spell names otherwise than Iceberg does. */
+  ColumnSplit(Schema table, RowType columns, MessageType schema) {
     this.columns = columns;
-    schema = ParquetSchemaUtil.convert(table, "table");
+    this.schema = schema;
     IntPredicate isLeaf = at -> LeafColumn.suits(columns.getTypeAt(at));
     leaves = IntStream.range(0, columns.getFieldCount()).filter(isLeaf).toArray();
     int[] rest = IntStream.range(0, columns.getFieldCount()).filter(isLeaf.negate()).toArray();
-    otherSchema = new MessageType("table", IntStream.of(rest).mapToObj(schema::getType).toList());
+    otherSchema = select(schema, rest);
+    MessageType icebergs = select(ParquetSchemaUtil.convert(table, "table"), rest);
+    Streams.forEachPair(
+        icebergs.getColumns().stream(), otherSchema.getColumns().stream(), respelt::put);
     otherValues = ProjectedRowData.from(rest);
     others =
         FlinkParquetWriters.buildWriter(
-            new RowType(IntStream.of(rest).mapToObj(columns.getFields()::get).toList()),
-            otherSchema);
+            new RowType(IntStream.of(rest).mapToObj(columns.getFields()::get).toList()), icebergs);
+  }
+
+  private static MessageType select(MessageType schema, int[] fields) {
+    return new MessageType("table", IntStream.of(fields).mapToObj(schema::getType).toList());
   }
 
   LeafColumn[] leaves(PageWriteStore pages) {
@@ -57,7 +73,13 @@ final class ColumnSplit {
 
   /** Points Iceberg's writer at a new row group. */
   ColumnWriteStore others(PageWriteStore pages) {
-    ColumnWriteStore store = ParquetAppender.SETTINGS.newColumnWriteStore(otherSchema, pages);
+    ColumnWriteStore store =
+        new ColumnWriteStoreV1(otherSchema, pages, ParquetAppender.SETTINGS) {
+          @Override
+          public ColumnWriter getColumnWriter(ColumnDescriptor column) {
+            return super.getColumnWriter(respelt.get(column));
+          }
+        };
     others.setColumnStore(store);
     return store;
   }

@@ -15,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties;
 import org.apache.iceberg.shaded.org.apache.parquet.hadoop.ParquetFileWriter;
@@ -39,16 +40,28 @@ public final class ParquetAppender implements FileAppender<RowData> {
   private long flushedBytes;
   private boolean closed;
 
-  /** The file must get a row before it is closed. */
   public ParquetAppender(
       Schema schema,
       RowType columns,
       MetricsConfig metrics,
       org.apache.iceberg.io.OutputFile output)
       throws IOException {
+    this(
+        schema,
+        new ColumnSplit(schema, columns, ParquetSchemaUtil.convert(schema, "table")),
+        metrics,
+        output);
+  }
+
+  ParquetAppender(
+      Schema schema,
+      ColumnSplit split,
+      MetricsConfig metrics,
+      org.apache.iceberg.io.OutputFile output)
+      throws IOException {
     this.schema = schema;
     this.metrics = metrics;
-    split = new ColumnSplit(schema, columns);
+    this.split = split;
     group = new RowGroup(split, compressor);
     file =
         new ParquetFileWriter(

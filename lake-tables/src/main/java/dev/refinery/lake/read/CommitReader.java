@@ -37,7 +37,8 @@ public final class CommitReader {
       LakeAddress lake,
       TableName log,
       TableName ownLog,
-      List<TableVersion> tables) {
+      List<TableVersion> tables,
+      Pace pace) {
     this.tables = Maps.uniqueIndex(tables, TableVersion::name);
     changes =
         Ticks.attach(env, "commits")
@@ -45,7 +46,7 @@ public final class CommitReader {
             .transform(
                 "Follow commits",
                 new JavaSerialized<>(RoutedChange.class),
-                new FollowCommits(lake, log, ownLog, List.copyOf(this.tables.keySet())))
+                new FollowCommits(lake, log, ownLog, List.copyOf(this.tables.keySet()), pace))
             .uid("commits/follow")
             .setParallelism(1);
   }

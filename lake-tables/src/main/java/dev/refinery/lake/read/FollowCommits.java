@@ -12,6 +12,7 @@ import dev.refinery.lake.ReadClaims;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.rows.JavaSerialized;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -45,9 +46,11 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private final TableName upstreamLog;
   private final TableName ownLog;
   private final List<TableName> tables;
+  private final Pace pace;
 
   private transient Lake lake;
   private transient CommitLog log;
+  private transient Instant due;
   private transient LongMaximum progress;
   private transient ListState<Report.Reached> state;
   private transient Report.@Nullable Reached reached;
@@ -59,11 +62,16 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private transient boolean caughtUp;
 
   FollowCommits(
-      LakeAddress address, TableName upstreamLog, TableName ownLog, List<TableName> tables) {
+      LakeAddress address,
+      TableName upstreamLog,
+      TableName ownLog,
+      List<TableName> tables,
+      Pace pace) {
     this.address = address;
     this.upstreamLog = upstreamLog;
     this.ownLog = ownLog;
     this.tables = tables;
+    this.pace = pace;
   }
 
   @Override
@@ -74,6 +82,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
             .getListState(
                 new ListStateDescriptor<>("reached", new JavaSerialized<>(Report.Reached.class)));
     reached = Iterables.getFirst(state.get(), null);
+    due = pace.due();
     lake = address.open();
     log = CommitLog.ensure(lake, upstreamLog);
     progress = new LongMaximum();
@@ -82,8 +91,13 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
 
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
-    Commit next = log.last().orElseThrow();
-    if (reached == null || (!loading && requireNonNull(reached.upstreamCommit()) != next.id())) {
+    Commit next =
+        reached == null || (!loading && !Instant.now().isBefore(due))
+            ? log.last().orElseThrow()
+            : null;
+    if (next != null
+        && (reached == null || requireNonNull(reached.upstreamCommit()) != next.id())) {
+      due = pace.after(Instant.now());
       loading = reached == null;
       reached = stepTo(next);
       reached.send(output);
@@ -94,7 +108,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
       caughtUp = true;
       output.emitWatermark(Watermark.MAX_WATERMARK);
     }
-    progress.add(requireNonNull(reached.upstreamCommit()).longValue());
+    progress.add(requireNonNull(requireNonNull(reached).upstreamCommit()).longValue());
   }
 
   private Report.Reached stepTo(Commit next) {
@@ -110,19 +124,17 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
         Supplier<PlanOutdated> expired =
             () -> new PlanOutdated("a snapshot of " + name + " has expired");
         TableVersion after = TableVersion.inCommit(name, table, next).orElseThrow(expired);
-        List<FileChange> files =
+        TableChanges.Steps steps =
             at == null
-                ? after.changesSince(null)
-                : TableChanges.between(TableVersion.at(name, table, at).orElseThrow(expired), after)
-                    .stream()
-                    .flatMap(List::stream)
-                    .toList();
-        for (FileChange file : files) {
+                ? new TableChanges.Steps(List.of(after.changesSince(null)), List.of())
+                : TableChanges.between(
+                    TableVersion.at(name, table, at).orElseThrow(expired), after);
+        for (FileChange file : Iterables.concat(steps.files())) {
           // Later steps keep a table on one subtask, so that a row's delete follows its insert.
           changes.add(
               new RoutedChange(name, loading ? changes.size() : tables.indexOf(name), file));
         }
-        read.addAll(TableChanges.snapshotsRead(after, at));
+        read.addAll(steps.snapshots());
         snapshots.put(name.toString(), requireNonNull(after.snapshot()).snapshotId());
       }
     }

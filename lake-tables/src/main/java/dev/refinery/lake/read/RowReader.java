@@ -60,6 +60,21 @@ public final class RowReader implements Serializable {
     }
   }
 
+  /** Gives only the deletes of these changes, or only their inserts. */
+  public void read(List<FileChange> changes, RowKind kind, Consumer<RowData> rows) {
+    for (FileChange change : changes) {
+      if ((kind == RowKind.DELETE ? change.before() : change.after()) != null) {
+        read(
+            change,
+            row -> {
+              if (row.getRowKind() == kind) {
+                rows.accept(row);
+              }
+            });
+      }
+    }
+  }
+
   private void read(FileScanTask file, Schema columns, Consumer<RowData> rows) {
     var reader = new RowDataFileScanTaskReader(table.schema(), columns, null, true, List.of());
     try (DataIterator<RowData> iterator =

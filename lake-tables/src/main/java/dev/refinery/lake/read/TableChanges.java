@@ -9,9 +9,11 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Retracted;
 import dev.refinery.lake.maintain.StoredFile;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.DataOperations;
@@ -20,7 +22,6 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
-import org.jspecify.annotations.Nullable;
 
 /** Finds the cheapest files to read for the rows in which two versions of a table differ. */
 public final class TableChanges {
@@ -30,53 +31,84 @@ public final class TableChanges {
   private TableChanges() {}
 
   /**
-   * Steps to apply in order, passing over compactions, whose rows would all go and come back. In
-   * each step, every row that goes was there before it.
+   * The way from one version to another.
+   *
+   * @param files steps to apply in order. In each, every row that goes was there before it
+   * @param snapshots those whose files the steps may name
    */
-  public static List<List<FileChange>> between(TableVersion earlier, TableVersion later) {
-    long start = requireNonNull(earlier.snapshot()).snapshotId();
-    Deque<List<FileChange>> steps = new ArrayDeque<>();
+  public record Steps(List<List<FileChange>> files, List<Long> snapshots) {}
 
-    // The snapshots from `at` to here have left no record of their changes.
-    TableVersion unrecordedEnd = later;
-    TableVersion at = later;
-    for (int passed = 0; requireNonNull(at.snapshot()).snapshotId() != start; passed++) {
-      Snapshot snapshot = requireNonNull(at.snapshot());
-      Optional<TableVersion> parent =
-          Optional.ofNullable(snapshot.parentId())
-              .flatMap(id -> TableVersion.at(later.name(), later.table(), id))
-              .filter(version -> version.schema().sameSchema(later.schema()));
-      if (parent.isEmpty() || passed == SNAPSHOTS_MAX) {
-        return List.of(later.changesSince(earlier));
-      }
-      Optional<List<FileChange>> recorded = recorded(later.table(), snapshot);
+  /** Passes over compactions, whose rows would all go and come back. */
+  public static Steps between(TableVersion earlier, TableVersion later) {
+    List<TableVersion> line = line(earlier, later);
+    List<List<FileChange>> steps = new ArrayList<>();
+    // The snapshots after this one have left no record of their changes, so far.
+    TableVersion reached = earlier;
+    for (int i = 1; i < line.size(); i++) {
+      Optional<List<FileChange>> recorded = recorded(line.get(i));
       if (recorded.isPresent()) {
-
-        steps.addFirst(unrecordedEnd.changesSince(at));
-        steps.addFirst(recorded.get());
-        unrecordedEnd = parent.get();
+        steps.add(line.get(i - 1).changesSince(reached));
+        steps.add(recorded.get());
+        reached = line.get(i);
       }
-      at = parent.get();
     }
-    steps.addFirst(unrecordedEnd.changesSince(earlier));
-    return steps.stream().filter(step -> !step.isEmpty()).toList();
+    steps.add(later.changesSince(reached));
+    return new Steps(
+        steps.stream().filter(step -> !step.isEmpty()).toList(),
+        (line.isEmpty() ? List.of(earlier, later) : line).stream().map(TableChanges::id).toList());
   }
 
-  /** The snapshots whose files those steps may name, besides the earlier one. */
-  static List<Long> snapshotsRead(TableVersion later, @Nullable Long earlier) {
-    long end = requireNonNull(later.snapshot()).snapshotId();
-    return Streams.stream(
-            org.apache.iceberg.util.SnapshotUtil.ancestorsOf(end, later.table()::snapshot))
-        .map(Snapshot::snapshotId)
-        .takeWhile(id -> !id.equals(earlier))
-        .limit(earlier == null ? 1 : SNAPSHOTS_MAX)
-        .toList();
+  /**
+   * One step, with no row that came and went in between: a later commit may have corrected the very
+   * row that a destination refused. Its deletes go before its inserts.
+   */
+  public static List<FileChange> net(TableVersion earlier, TableVersion later) {
+    List<TableVersion> line = line(earlier, later);
+    int[] changing =
+        IntStream.range(1, line.size()).filter(i -> !onlyCompacts(line.get(i))).toArray();
+    if (line.isEmpty()) {
+      return later.changesSince(earlier);
+    } else if (changing.length == 0) {
+      return List.of();
+    }
+    TableVersion before = line.get(changing[0] - 1);
+    TableVersion after = line.get(changing[changing.length - 1]);
+    return changing.length == 1
+        ? recorded(after).orElseGet(() -> after.changesSince(before))
+        : after.changesSince(before);
   }
 
-  private static Optional<List<FileChange>> recorded(Table table, Snapshot snapshot) {
-    if (DataOperations.REPLACE.equals(snapshot.operation())) {
+  /**
+   * Both versions and all between them, oldest first; none if they are too many, or one is gone.
+   */
+  private static List<TableVersion> line(TableVersion earlier, TableVersion later) {
+    Deque<TableVersion> line = new ArrayDeque<>(List.of(later));
+    while (id(line.getFirst()) != id(earlier)) {
+      Optional<TableVersion> parent =
+          Optional.ofNullable(requireNonNull(line.getFirst().snapshot()).parentId())
+              .flatMap(later::earlier);
+      if (parent.isEmpty() || line.size() > SNAPSHOTS_MAX) {
+        return List.of();
+      }
+      line.addFirst(parent.get());
+    }
+    return List.copyOf(line);
+  }
+
+  private static long id(TableVersion version) {
+    return requireNonNull(version.snapshot()).snapshotId();
+  }
+
+  private static boolean onlyCompacts(TableVersion version) {
+    return DataOperations.REPLACE.equals(requireNonNull(version.snapshot()).operation());
+  }
+
+  private static Optional<List<FileChange>> recorded(TableVersion version) {
+    if (onlyCompacts(version)) {
       return Optional.of(List.of());
     }
+    Table table = version.table();
+    Snapshot snapshot = requireNonNull(version.snapshot());
     // Another engine's clean-up takes them for orphans.
     return Retracted.of(table, snapshot)
         .filter(

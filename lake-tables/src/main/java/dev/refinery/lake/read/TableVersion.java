@@ -82,6 +82,11 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
         .orElseGet(() -> head(name, table));
   }
 
+  /** Another snapshot of the table, unless it has expired or its files have other field ids. */
+  public Optional<TableVersion> earlier(long snapshotId) {
+    return at(name, table, snapshotId).filter(version -> version.schema().sameSchema(schema()));
+  }
+
   public Schema schema() {
     return snapshot == null
         ? table.schema()

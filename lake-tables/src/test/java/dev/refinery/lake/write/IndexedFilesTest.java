@@ -123,7 +123,7 @@ class IndexedFilesTest {
   }
 
   private long rowsToRead() {
-    return TableChanges.between(followed, head()).stream()
+    return TableChanges.between(followed, head()).files().stream()
         .flatMap(List::stream)
         .mapToLong(c -> (c.after() == null ? c.before() : c.after()).file().recordCount())
         .sum();
@@ -169,7 +169,7 @@ class IndexedFilesTest {
     for (List<FileChange> step :
         followed == null
             ? List.of(head.changesSince(null))
-            : TableChanges.between(followed, head)) {
+            : TableChanges.between(followed, head).files()) {
       Multiset<Long> added = HashMultiset.create();
       for (FileChange change : step) {
         reader.read(

@@ -14,10 +14,14 @@ final class Backoff {
 
   /** Starts the next pause, and returns what to tell the user. */
   String failed(String job, Throwable failure) {
+    return "%s stopped: %s %s".formatted(job, Failures.explain(failure).getMessage(), failed());
+  }
+
+  /** Starts the next pause, and says how long it is. */
+  String failed() {
     pause = Comparators.min(pause.multipliedBy(2).plusSeconds(1), LONGEST);
     sinceFailure.reset().start();
-    return "%s stopped: %s Trying again in %d s."
-        .formatted(job, Failures.explain(failure).getMessage(), pause.toSeconds());
+    return "Trying again in %d s.".formatted(pause.toSeconds());
   }
 
   boolean isOver() {

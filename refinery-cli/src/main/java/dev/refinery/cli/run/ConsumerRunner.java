@@ -22,6 +22,7 @@ final class ConsumerRunner {
   private final ConsumerPlan plan;
   private final JobSite site;
   private final LocalFlink flink;
+  private final Couriers couriers;
   private final Terminal terminal;
   private final boolean follow;
   private final Backoff backoff = new Backoff();
@@ -32,14 +33,16 @@ final class ConsumerRunner {
 
   private record Attempt(ConsumerJob job, JobRunner runner, Commit upstream) {
     Optional<Commit> reflecting() {
-      return runner.last().filter(own -> job.reflects(own, upstream));
+      return runner.last().filter(own -> job.reflects(own, upstream) || job.restsAt(own));
     }
   }
 
-  ConsumerRunner(ConsumerPlan plan, JobSite site, LocalFlink flink, Terminal terminal) {
+  ConsumerRunner(
+      ConsumerPlan plan, JobSite site, LocalFlink flink, Couriers couriers, Terminal terminal) {
     this.plan = plan;
     this.site = site;
     this.flink = flink;
+    this.couriers = couriers;
     this.terminal = terminal;
     follow = site.follow();
   }
@@ -90,6 +93,9 @@ final class ConsumerRunner {
           new Attempt(
               job, new JobRunner("Consumer " + name(), job.job(), site.lake(), terminal), upstream);
       caughtUp = false;
+      if (follow) {
+        deliver(job);
+      }
       if (follow || attempt.reflecting().isEmpty()) {
         attempt.runner().start(flink, job::build);
       } else {
@@ -101,8 +107,7 @@ final class ConsumerRunner {
       runner.requireAlive();
       return true;
     }
-    Optional<Commit> reached = attempt.reflecting();
-    if (reached.isEmpty()) {
+    if (attempt.reflecting().isEmpty()) {
       if (runner.accumulators().getOrDefault(CommitReader.REACHED, 0L) >= attempt.upstream().id()) {
         runner.commitSoon();
       }
@@ -110,15 +115,19 @@ final class ConsumerRunner {
     }
     if (!follow) {
       runner.stop();
+      deliver(attempt.job());
     }
     listSchemaChanges();
-    // The job delivers only what it commits, and a destination may be new, behind or deleted.
-    plan.delivery().run(site.lake(), reached.get());
+
     caughtUp = true;
     replans = 0;
     problem = Optional.empty();
     backoff.reset();
     return true;
+  }
+
+  private void deliver(ConsumerJob job) {
+    couriers.serve(plan.delivery(), plan.log(), job.job().resume().epoch(), site);
   }
 
   private void listSchemaChanges() {

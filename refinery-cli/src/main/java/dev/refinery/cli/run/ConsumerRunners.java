@@ -1,7 +1,5 @@
 package dev.refinery.cli.run;
 
-import static java.util.stream.Collectors.joining;
-
 import dev.refinery.cli.Terminal;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
@@ -9,6 +7,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 
 /**
  * A run's consumers. They go on while phase 1 is planned again for a new field, so that they get
@@ -16,12 +15,14 @@ import java.util.Map;
  */
 final class ConsumerRunners {
   private final Services services;
+  private final Couriers couriers;
   private final Terminal terminal;
   private final boolean follow;
   private final Map<String, ConsumerRunner> runners = new LinkedHashMap<>();
 
-  ConsumerRunners(Services services, Terminal terminal, boolean follow) {
+  ConsumerRunners(Services services, Couriers couriers, Terminal terminal, boolean follow) {
     this.services = services;
+    this.couriers = couriers;
     this.terminal = terminal;
     this.follow = follow;
   }
@@ -39,7 +40,11 @@ final class ConsumerRunners {
             plan.name(),
             name ->
                 new ConsumerRunner(
-                    plan, services.site("consumers/" + name, follow), services.flink(), terminal));
+                    plan,
+                    services.site("consumers/" + name, follow),
+                    services.flink(),
+                    couriers,
+                    terminal));
       }
     }
   }
@@ -53,11 +58,13 @@ final class ConsumerRunners {
     List<ConsumerRunner> busy = new ArrayList<>(runners.values());
     while (!terminal.stopRequested()) {
       busy.removeIf(runner -> runner.step(upstream));
-      if (busy.isEmpty()) {
+      List<String> atWork =
+          Stream.concat(busy.stream().map(ConsumerRunner::name), couriers.atWork().stream())
+              .toList();
+      if (atWork.isEmpty()) {
         return true;
       }
-      terminal.progress(
-          "Consumers at work: " + busy.stream().map(ConsumerRunner::name).collect(joining(", ")));
+      terminal.progress("Consumers at work: " + String.join(", ", atWork));
       Thread.sleep(Run.POLL_MILLIS);
     }
     return false;
@@ -67,13 +74,17 @@ final class ConsumerRunners {
     for (ConsumerRunner runner : runners.values()) {
       runner.commitNow();
     }
+    couriers.finish();
   }
 
-  /** Stops them all, and returns the problems that they had. */
+  /** Stops their jobs, and returns the problems that they and their destinations had. */
   List<String> stop() {
     runners.values().forEach(ConsumerRunner::stop);
     List<String> problems =
-        runners.values().stream().flatMap(runner -> runner.problem().stream()).toList();
+        Stream.concat(
+                runners.values().stream().flatMap(runner -> runner.problem().stream()),
+                couriers.problems().stream())
+            .toList();
     runners.clear();
     return problems;
   }

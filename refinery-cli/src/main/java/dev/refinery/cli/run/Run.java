@@ -79,7 +79,8 @@ public final class Run {
       Options options,
       Services services,
       Landings landings,
-      Captures captures) {
+      Captures captures,
+      Couriers couriers) {
     this.project = project;
     this.terminal = terminal;
     this.options = options;
@@ -88,7 +89,7 @@ public final class Run {
     this.captures = captures;
     summary = new Summary(project, services.lake());
     planner = new ProjectPlanner(services.functions(), services.lake());
-    consumers = new ConsumerRunners(services, terminal, options.follow());
+    consumers = new ConsumerRunners(services, couriers, terminal, options.follow());
   }
 
   /** Returns the exit status. */
@@ -99,8 +100,10 @@ public final class Run {
         Landings landings =
             new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
         Captures captures =
-            new Captures(project, services.lake(), services.kafka(), terminal, options.follow())) {
-      return new Run(project, terminal, options, services, landings, captures).supervise();
+            new Captures(project, services.lake(), services.kafka(), terminal, options.follow());
+        Couriers couriers = new Couriers(terminal)) {
+      return new Run(project, terminal, options, services, landings, captures, couriers)
+          .supervise();
     }
   }
 

@@ -2,6 +2,7 @@ package dev.refinery.consumers.deliver;
 
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import java.util.ArrayList;
@@ -15,7 +16,7 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /** Compares two bags of rows, holding only one bucket's rows in memory. */
-final class Comparison {
+final class RowComparison {
   private static final int BUCKETS = 1 << 16;
 
   /** Rows as text, in any order, which are the same each time that they are read. */
@@ -28,7 +29,7 @@ final class Comparison {
   private final List<Integer> key;
 
   /** A row of a table without a key is named by all its columns. */
-  Comparison(FollowedTable table, List<String> columns) {
+  RowComparison(FollowedTable table, List<String> columns) {
     this.table = table;
     this.columns = columns;
     boolean keyed = !table.key().isEmpty() && columns.containsAll(table.key());
@@ -38,8 +39,8 @@ final class Comparison {
   /** A line that names one row that is missing, surplus or changed. */
   <E extends Exception> Optional<String> difference(Rows<E> expected, Rows<E> actual) throws E {
     long[] sums = new long[BUCKETS];
-    expected.forEach(row -> sums[bucket(row)] += hash(row));
-    actual.forEach(row -> sums[bucket(row)] -= hash(row));
+    expected.forEach(row -> sums[bucket(row)] += hash(row).asLong());
+    actual.forEach(row -> sums[bucket(row)] -= hash(row).asLong());
     int differing = IntStream.range(0, BUCKETS).filter(i -> sums[i] != 0).findFirst().orElse(-1);
     if (differing < 0) {
       return Optional.empty();
@@ -71,7 +72,7 @@ final class Comparison {
   private int bucket(List<@Nullable String> row) {
     List<@Nullable String> values = new ArrayList<>(key.size());
     key.forEach(i -> values.add(cell(row, i)));
-    return Math.floorMod(hash(values), BUCKETS);
+    return Math.floorMod(hash(values).asLong(), BUCKETS);
   }
 
   /** A damaged file can have a row that is too short. */
@@ -79,7 +80,11 @@ final class Comparison {
     return index < row.size() ? row.get(index) : null;
   }
 
-  private static long hash(List<@Nullable String> values) {
+  static List<@Nullable String> texts(List<? extends @Nullable Object> values) {
+    return CsvWriter.cells(values, false);
+  }
+
+  static HashCode hash(List<@Nullable String> values) {
     Hasher hasher = Hashing.murmur3_128().newHasher();
     for (String value : values) {
       if (value == null) {
@@ -88,6 +93,6 @@ final class Comparison {
         hasher.putInt(value.length()).putUnencodedChars(value);
       }
     }
-    return hasher.hash().asLong();
+    return hasher.hash();
   }
 }

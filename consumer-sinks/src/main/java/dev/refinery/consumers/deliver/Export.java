@@ -1,0 +1,123 @@
+package dev.refinery.consumers.deliver;
+
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Destination.Files.Mode;
+import dev.refinery.model.RefineryException;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.types.logical.BigIntType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** One version of a table as the rows of an export's files. */
+final class Export {
+  private static final String CHANGE = "_change";
+  private static final String COMMIT = "_commit";
+  private static final String DELETE = "delete";
+  private static final String INSERT = "insert";
+
+  private final TableVersion version;
+  private final Manifest.Settings settings;
+  private final RowType columns;
+  private final ExportFormat format;
+
+  record Written(long inserts, long deletes) {}
+
+  Export(TableVersion version, Manifest.Settings settings) {
+    this.version = version;
+    this.settings = settings;
+    columns = settings.mode() == Mode.CHANGES ? withChangeColumns(version) : version.columns();
+    format = ExportFormat.of(settings.format(), settings.escapeFormulas(), columns);
+  }
+
+  private static RowType withChangeColumns(TableVersion version) {
+    List<RowType.RowField> fields = new ArrayList<>();
+    fields.add(new RowType.RowField(CHANGE, VarCharType.STRING_TYPE));
+    fields.add(new RowType.RowField(COMMIT, new BigIntType()));
+    for (RowType.RowField field : version.columns().getFields()) {
+      if (Stream.of(CHANGE, COMMIT).anyMatch(field.getName()::equalsIgnoreCase)) {
+        throw RefineryException.failed(
+            "%s has a column \"%s\", a name that \"mode: changes\" needs. Rename it with AS."
+                .formatted(version.name().name(), field.getName()));
+      }
+      fields.add(field);
+    }
+    return new RowType(fields);
+  }
+
+  /** Those of the files. */
+  RowType columns() {
+    return columns;
+  }
+
+  /** Writes the rows to a new file, and returns once they would survive a power cut. */
+  Written write(Path file, long commit, ExportFormat.Rows rows) throws IOException {
+    RowData deleted = GenericRowData.of(StringData.fromString(DELETE), commit);
+    RowData inserted = GenericRowData.of(StringData.fromString(INSERT), commit);
+    JoinedRowData change = new JoinedRowData();
+    long[] count = new long[2];
+    try {
+      format.write(
+          file,
+          out ->
+              rows.forEach(
+                  row -> {
+                    boolean goes = row.getRowKind() == RowKind.DELETE;
+                    count[goes ? 1 : 0]++;
+                    out.accept(
+                        settings.mode() == Mode.CHANGES
+                            ? change.replace(goes ? deleted : inserted, row)
+                            : row);
+                  }));
+      Manifest.sync(file);
+    } catch (IOException | RuntimeException e) {
+      Files.deleteIfExists(file);
+      throw e;
+    }
+    return new Written(count[0], count[1]);
+  }
+
+  /** A line that names a row in which the files, taken together, differ from the version. */
+  Optional<String> difference(FollowedTable table, List<Path> files) throws IOException {
+    Function<RowData, List<@Nullable String>> cells =
+        ExportFormat.of(settings.format(), settings.escapeFormulas(), version.columns()).cells();
+    return new RowComparison(table, version.columns().getFieldNames())
+        .<IOException>difference(
+            rows -> {
+              version.forEach(row -> rows.accept(cells.apply(row)));
+              if (settings.mode() == Mode.CHANGES) {
+                read(files.subList(Math.min(1, files.size()), files.size()), DELETE, rows);
+              }
+            },
+            rows -> read(files, INSERT, rows));
+  }
+
+  private void read(List<Path> files, String change, Consumer<List<@Nullable String>> rows)
+      throws IOException {
+    int added = columns.getFieldCount() - version.columns().getFieldCount();
+    for (Path file : files) {
+      format.read(
+          file,
+          row -> {
+            if (added == 0) {
+              rows.accept(row);
+            } else if (change.equals(row.get(0))) {
+              rows.accept(row.subList(Math.min(added, row.size()), row.size()));
+            }
+          });
+    }
+  }
+}

@@ -1,0 +1,162 @@
+package dev.refinery.cli.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.util.concurrent.Uninterruptibles;
+import dev.refinery.cli.Failures;
+import dev.refinery.cli.Terminal;
+import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.ReadClaims;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.JobSite;
+import dev.refinery.model.RefineryException;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Keeps one destination at its job's newest commit. It has a thread of its own, so that a slow or
+ * dead destination holds up no job and no other destination.
+ */
+final class Courier {
+  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+  private static final long POLL_MILLIS = 100;
+
+  /** A commit of another epoch may have other tables than the delivery. */
+  record Order(Delivery delivery, String epoch) {}
+
+  private record Delivered(Order order, Commit commit) {}
+
+  private final String destination;
+  private final TableName logName;
+  private final JobSite site;
+  private final Terminal terminal;
+  private final Thread thread;
+  private final Backoff backoff = new Backoff();
+  private volatile Order order;
+  private volatile boolean finishing;
+  private volatile boolean abandoned;
+  private volatile Optional<String> problem = Optional.empty();
+  private @Nullable CommitLog log;
+  private @Nullable Delivered delivered;
+
+  /** Unless the job follows, it makes one attempt and ends. */
+  Courier(String destination, TableName log, Order order, JobSite site, Terminal terminal) {
+    this.destination = destination;
+    this.logName = log;
+    this.order = order;
+    this.site = site;
+    this.terminal = terminal;
+    finishing = !site.follow();
+    thread = new Thread(this::work, "Delivery to " + destination);
+    thread.setDaemon(true);
+  }
+
+  void start() {
+    thread.start();
+  }
+
+  void take(Order next) {
+    order = next;
+  }
+
+  boolean isAtWork() {
+    return thread.isAlive();
+  }
+
+  /** Why its last attempt failed. */
+  Optional<String> problem() {
+    return problem;
+  }
+
+  /** Lets it end after one more attempt. */
+  void finish() {
+    finishing = true;
+  }
+
+  /** As safe as a kill: the next run goes on from what the destination has recorded. */
+  void abandon() {
+    abandoned = true;
+    thread.interrupt();
+  }
+
+  private void work() {
+    while (!abandoned) {
+      boolean last = finishing;
+      if (last || backoff.isOver()) {
+        attempt(last);
+      }
+      if (last) {
+        return;
+      }
+      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(POLL_MILLIS));
+    }
+  }
+
+  private void attempt(boolean last) {
+    try {
+      deliverNewest();
+      if (problem.isPresent()) {
+        problem = Optional.empty();
+        terminal.say("Delivering to " + destination + " again.");
+      }
+      backoff.reset();
+    } catch (RuntimeException | Error failure) {
+      if (abandoned) {
+        return;
+      }
+      LOG.warn("The delivery to {} failed", destination, failure);
+      String reason = requireNonNull(Failures.explain(failure).getMessage());
+      String message =
+          (failure instanceof RefineryException ? "" : "Cannot deliver to " + destination + ": ")
+              + reason
+              + (reason.endsWith(".") ? "" : ".");
+      problem = Optional.of(message);
+      if (!last) {
+        terminal.say(message + " " + backoff.failed());
+      }
+    }
+  }
+
+  private void deliverNewest() {
+    if (log == null) {
+      log = CommitLog.ensure(site.lake(), logName);
+    }
+    Order current = order;
+    Commit commit = log.last().filter(last -> last.epoch().equals(current.epoch())).orElse(null);
+    if (commit == null || new Delivered(current, commit).equals(delivered)) {
+      return;
+    }
+    // The job goes on meanwhile, and would expire the snapshots under a long delivery.
+    CompletableFuture<Boolean> slow = new CompletableFuture<>();
+    var unused =
+        slow.completeOnTimeout(
+                true, site.housekeeping().snapshots().toMillis() / 2, TimeUnit.MILLISECONDS)
+            .thenAccept(
+                late -> {
+                  if (late) {
+                    claim(commit);
+                  }
+                });
+    try {
+      current.delivery().run(site.lake(), commit);
+    } finally {
+      slow.complete(false);
+    }
+    delivered = new Delivered(current, commit);
+  }
+
+  private void claim(Commit commit) {
+    try {
+      ReadClaims.announceDelivery(site.lake(), logName, destination, commit);
+    } catch (RuntimeException e) {
+      LOG.warn("The snapshots that {} is reading may expire", destination, e);
+    }
+  }
+}
