@@ -60,9 +60,10 @@ public record ConsumerPlan(
 
   static Layout layout(TablePlan table) {
     return new Layout(
-        table.columns(),
-        table.definition().partitionBy(),
-        Map.of(FixedColumns.PROPERTY, table.fixed().toJson()));
+            table.columns(),
+            table.definition().partitionBy(),
+            Map.of(FixedColumns.PROPERTY, table.fixed().toJson()))
+        .keyedBy(table.definition().key());
   }
 
   public String name() {

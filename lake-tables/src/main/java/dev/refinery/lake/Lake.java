@@ -4,6 +4,7 @@ import com.google.common.util.concurrent.MoreExecutors;
 import java.io.Closeable;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -18,6 +19,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.jspecify.annotations.Nullable;
 
 /** An open catalog. */
 public final class Lake implements AutoCloseable {
@@ -36,10 +38,25 @@ public final class Lake implements AutoCloseable {
 
   private final LakeAddress address;
   private final Catalog catalog;
+  private final @Nullable Map<TableName, Optional<Table>> frozen;
 
   Lake(LakeAddress address, Catalog catalog) {
+    this(address, catalog, null);
+  }
+
+  private Lake(
+      LakeAddress address, Catalog catalog, @Nullable Map<TableName, Optional<Table>> frozen) {
     this.address = address;
     this.catalog = catalog;
+    this.frozen = frozen;
+  }
+
+  /**
+   * The same catalog for a reader beside a running job: each table stays as it was when it was
+   * first asked for, and none can be changed. It closes with this one.
+   */
+  public Lake frozen() {
+    return new Lake(address, catalog, new HashMap<>());
   }
 
   public LakeAddress address() {
@@ -47,14 +64,25 @@ public final class Lake implements AutoCloseable {
   }
 
   public Table load(TableName name) {
+    return frozen == null ? current(name) : find(name).orElseThrow(() -> FrozenTable.refusal(name));
+  }
+
+  private Table current(TableName name) {
     Table table = catalog.loadTable(name.identifier());
     return new BaseTable(
         new CertainCommits(((HasTableOperations) table).operations()), table.name());
   }
 
   public Optional<Table> find(TableName name) {
+    return frozen == null
+        ? findCurrent(name)
+        : frozen.computeIfAbsent(
+            name, unused -> findCurrent(name).map(table -> FrozenTable.of(name, table)));
+  }
+
+  private Optional<Table> findCurrent(TableName name) {
     try {
-      return Optional.of(load(name));
+      return Optional.of(current(name));
     } catch (NoSuchTableException e) {
       return Optional.empty();
     }
@@ -64,6 +92,7 @@ public final class Lake implements AutoCloseable {
     try {
       return catalog.listTables(Namespace.of(namespace)).stream()
           .map(table -> new TableName(namespace, table.name()))
+          .filter(name -> frozen == null || find(name).isPresent())
           .toList();
     } catch (NoSuchNamespaceException e) {
       return List.of();
@@ -72,7 +101,7 @@ public final class Lake implements AutoCloseable {
 
   /** Loads a table, creating it empty when it is missing. An existing table keeps its layout. */
   public Table ensure(TableName name, Layout layout) {
-    return find(name).orElseGet(() -> create(name, layout));
+    return frozen == null ? find(name).orElseGet(() -> create(name, layout)) : load(name);
   }
 
   private Table create(TableName name, Layout layout) {

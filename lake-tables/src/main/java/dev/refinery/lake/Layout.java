@@ -6,6 +6,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import java.io.Serializable;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
@@ -17,6 +18,7 @@ import org.apache.iceberg.MetadataColumns;
 import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
@@ -32,9 +34,21 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 public record Layout(
     RowType columns, List<PartitionField> partitionBy, Map<String, String> properties)
     implements Serializable {
+  private static final String BOUNDS_OF = TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX;
+  private static final String KEY_BOUNDS = "truncate(256)";
 
   public static Layout unpartitioned(RowType columns) {
     return new Layout(columns, List.of(), Map.of());
+  }
+
+  /**
+   * Has each file's bounds say which keys it can hold. By default, Iceberg keeps 16 characters of a
+   * bound, which many keys share, and none at all after a table's first hundred columns.
+   */
+  public Layout keyedBy(List<String> key) {
+    Map<String, String> all = new HashMap<>(properties);
+    key.forEach(column -> all.put(BOUNDS_OF + column, KEY_BOUNDS));
+    return new Layout(columns, partitionBy, all);
   }
 
   /** Refuses, before any table is touched, what Iceberg could not hold. */
@@ -99,6 +113,7 @@ public record Layout(
     Schema wanted = schema();
     SchemaEdit edit = new SchemaEdit(transaction.table().schema(), wanted);
     dropPartitionFields(transaction, wanted, edit.dropped());
+    dropBounds(transaction, wanted);
     edit.applyTo(transaction);
     addPartitionFields(transaction, wanted);
     setProperties(transaction.table());
@@ -108,6 +123,20 @@ public record Layout(
     if (!table.properties().entrySet().containsAll(properties.entrySet())) {
       UpdateProperties update = table.updateProperties();
       properties.forEach(update::set);
+      update.commit();
+    }
+  }
+
+  /** Iceberg would keep the setting of a field whose struct goes, and then refuse every other. */
+  private static void dropBounds(Transaction transaction, Schema wanted) {
+    List<String> stale =
+        transaction.table().properties().keySet().stream()
+            .filter(key -> key.startsWith(BOUNDS_OF))
+            .filter(key -> wanted.findField(key.substring(BOUNDS_OF.length())) == null)
+            .toList();
+    if (!stale.isEmpty()) {
+      UpdateProperties update = transaction.updateProperties();
+      stale.forEach(update::remove);
       update.commit();
     }
   }

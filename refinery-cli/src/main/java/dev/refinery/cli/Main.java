@@ -41,6 +41,7 @@ public final class Main {
             .addSubcommand(new RunCommand(terminal))
             .addSubcommand(new RebuildCommand(terminal))
             .addSubcommand(new QueryCommand(terminal))
+            .addSubcommand(new GetCommand(terminal))
             .addSubcommand(new VerifyCommand(terminal))
             .setCaseInsensitiveEnumValuesAllowed(true)
             .setExpandAtFiles(false)

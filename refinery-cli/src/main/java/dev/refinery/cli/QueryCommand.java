@@ -1,25 +1,21 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
-import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitLog;
+import dev.refinery.cli.read.AsOf;
+import dev.refinery.cli.read.FreshTables;
+import dev.refinery.cli.read.PastCut;
+import dev.refinery.cli.read.StoredTables;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
 import dev.refinery.sql.BatchSql;
+import dev.refinery.sql.SqlWords;
 import dev.refinery.sql.UserFunctions;
-import java.util.ArrayList;
-import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.Command;
@@ -27,7 +23,9 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "query", description = "Run a SELECT over the last commit.")
+@Command(
+    name = "query",
+    description = "Run a SELECT over the last commit, an earlier one, or the newest records.")
 final class QueryCommand implements Callable<Integer> {
   private final Terminal terminal;
 
@@ -39,55 +37,60 @@ final class QueryCommand implements Callable<Integer> {
   @Option(names = "--format", paramLabel = "table|csv|jsonl", description = "Default: table.")
   ResultPrinter.Format format = ResultPrinter.Format.TABLE;
 
+  @Option(
+      names = "--fresh",
+      description = "Also cover the records that are in Kafka and not in the tables yet.")
+  boolean fresh;
+
+  @Option(
+      names = "--as-of",
+      paramLabel = "COMMIT|TIME",
+      description = "Read an earlier commit: by its id, or the last one at a time (default: UTC).")
+  @Nullable String asOf;
+
   QueryCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
+    BatchSql.requireSelect(sql);
+    if (fresh && asOf != null) {
+      throw RefineryException.invalid("Give --fresh or --as-of, not both.");
+    }
     Workspace workspace = project.open(terminal, "query");
     try (Lake lake = workspace.openLake();
         UserFunctions functions = UserFunctions.load(workspace.project())) {
-      List<TableVersion> tables = committedTables(workspace.project(), lake);
-      if (tables.isEmpty()) {
-        throw RefineryException.failed("The project has no tables yet. Start with: refinery run");
+      if (fresh) {
+        try (FreshTables tables =
+            new FreshTables(workspace, functions, terminal, SqlWords.names(sql))) {
+          print(tables.sql(lake).query(sql));
+        }
+      } else {
+        StoredTables tables = stored(workspace.project(), lake);
+        StreamExecutionEnvironment env = FlinkSettings.batchEnvironment(workspace, functions);
+        print(tables.sql(env, workspace.project(), functions).query(sql));
       }
-      BatchSql.Query query =
-          BatchJobs.sql(
-                  FlinkSettings.batchEnvironment(workspace, functions),
-                  workspace.project(),
-                  functions,
-                  tables)
-              .query(sql);
-      ResultPrinter printer = format.printer(query.columns(), terminal.out());
-      Function<RowData, List<@Nullable Object>> toJava = RowValues.converter(query.columns());
-      query.forEach(row -> printer.row(toJava.apply(row)));
-      printer.finish();
     }
     return 0;
   }
 
-  private static List<TableVersion> committedTables(Project project, Lake lake) {
-    Map<String, TableName> logs = new LinkedHashMap<>();
-    String name = project.name();
-    for (TableName any :
-        List.of(TableName.pure(name, ""), TableName.raw(name, ""), TableName.commits(name))) {
-      logs.put(any.namespace(), TableName.commits(name));
+  private StoredTables stored(Project definition, Lake lake) {
+    if (asOf != null) {
+      AsOf point = AsOf.parse(asOf);
+      return new PastCut(definition, lake, SqlWords.names(sql)).tables(point, terminal);
     }
-    project
-        .consumers()
-        .forEach(
-            c ->
-                logs.put(
-                    TableName.ofConsumer(name, c.name(), "").namespace(),
-                    TableName.commits(name, c.name())));
-    Map<TableName, Optional<Commit>> last = new HashMap<>();
-    List<TableVersion> tables = new ArrayList<>();
-    logs.forEach(
-        (namespace, log) -> {
-          Optional<Commit> commit = last.computeIfAbsent(log, unused -> CommitLog.last(lake, log));
-          lake.list(namespace).forEach(table -> tables.add(TableVersion.asOf(lake, table, commit)));
-        });
-    return tables;
+    StoredTables last = StoredTables.last(definition, lake);
+    if (last.tables().isEmpty()) {
+      throw RefineryException.failed("The project has no tables yet. Start with: refinery run");
+    }
+    return last;
+  }
+
+  private void print(BatchSql.Query query) throws Exception {
+    ResultPrinter printer = format.printer(query.columns(), terminal.out());
+    Function<RowData, List<@Nullable Object>> toJava = RowValues.converter(query.columns());
+    query.forEach(row -> printer.row(toJava.apply(row)));
+    printer.finish();
   }
 }

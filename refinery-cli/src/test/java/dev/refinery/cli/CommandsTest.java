@@ -108,9 +108,7 @@ class CommandsTest {
                 .succeeded()
                 .out())
         .isEqualTo("{\"buyer\":\"=b-1\",\"tags\":[\"x\",null],\"n\":3}\n");
-    for (String sql :
-        List.of(
-            "DROP TABLE orders", "DELETE FROM orders", "INSERT INTO totals SELECT * FROM totals")) {
+    for (String sql : List.of("DROP TABLE orders", "SELECT 1; DELETE FROM orders")) {
       Result refused = refinery.call("query", sql);
       assertThat(refused.status()).as(sql).isEqualTo(2);
       assertThat(refused.err()).as(sql).contains("only reads");

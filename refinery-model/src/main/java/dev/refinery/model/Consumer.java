@@ -2,6 +2,7 @@ package dev.refinery.model;
 
 import java.time.Duration;
 import java.util.List;
+import java.util.function.Predicate;
 
 /**
  * A phase 2 job: tables over the pure tables, and where they go.
@@ -13,4 +14,9 @@ public record Consumer(
     Place place,
     List<Destination> destinations,
     List<DerivedTable> tables,
-    Duration every) {}
+    Duration every) {
+
+  Consumer only(Predicate<DerivedTable> table) {
+    return new Consumer(name, place, destinations, tables.stream().filter(table).toList(), every);
+  }
+}

@@ -4,6 +4,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
 /** A project folder, read and validated. Lists keep the order of the project file. */
@@ -26,6 +27,23 @@ public record Project(
         sources.stream().map(change).toList(),
         tables,
         consumers,
+        functions,
+        housekeeping,
+        profiles);
+  }
+
+  /** The project with just these sources and tables. A consumer that has none left is gone. */
+  public Project only(Predicate<Source> source, Predicate<DerivedTable> table) {
+    return new Project(
+        name,
+        folder,
+        commitEvery,
+        sources.stream().filter(source).toList(),
+        tables.stream().filter(table).toList(),
+        consumers.stream()
+            .map(consumer -> consumer.only(table))
+            .filter(consumer -> !consumer.tables().isEmpty())
+            .toList(),
         functions,
         housekeeping,
         profiles);

@@ -162,7 +162,7 @@ record Backlog(
         false);
   }
 
-  private static Map<Kind, TableName> names(String project, SourcePlan source) {
+  static Map<Kind, TableName> names(String project, SourcePlan source) {
     Map<Kind, TableName> names = new EnumMap<>(Kind.class);
     names.put(Kind.ROWS, TableName.pure(project, source.name()));
     names.put(Kind.REJECTS, TableName.rejects(project));

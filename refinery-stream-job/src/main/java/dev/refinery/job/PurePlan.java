@@ -75,9 +75,10 @@ public record PurePlan(
 
   static Layout layout(TablePlan table) {
     return new Layout(
-        table.columns(),
-        table.definition().partitionBy(),
-        Map.of(FixedColumns.PROPERTY, table.fixed().toJson()));
+            table.columns(),
+            table.definition().partitionBy(),
+            Map.of(FixedColumns.PROPERTY, table.fixed().toJson()))
+        .keyedBy(table.definition().key());
   }
 
   public List<Waiting> waiting() {

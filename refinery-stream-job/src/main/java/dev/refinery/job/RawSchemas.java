@@ -64,6 +64,17 @@ final class RawSchemas implements WriterSchemas {
     named = areNamedIn(table);
   }
 
+  /** With schemas that the table does not have yet, as {@link #texts} gave them. */
+  RawSchemas(Table table, Map<String, String> more) {
+    this(table);
+    texts.putAll(more);
+  }
+
+  /** By name, the schemas that it has stored or loaded. */
+  Map<String, String> texts() {
+    return Map.copyOf(texts);
+  }
+
   static boolean areNamedIn(Table table) {
     return table.schema().findField(VALUE_COLUMN) != null;
   }

@@ -166,7 +166,11 @@ public record SourcePlan(
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
     properties.putAll(RecordedColumns.databaseKey(source));
-    return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties);
+    return waiting != null
+        ? new Layout(columns(), List.of(), properties)
+        : new Layout(columns(), source.partitionBy(), properties)
+            .keyedBy(
+                source.key().stream().map(key -> String.join(".", path(key).names())).toList());
   }
 
   /** The table property that says under which definitions these sources' rows were made. */

@@ -6,6 +6,7 @@ import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.Packed;
+import dev.refinery.rows.Reshape;
 import dev.refinery.rows.RowKey;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -37,7 +38,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * A source's table and its rejects, worked out in batch from the raw layer. It shares decoding with
  * the job, but finds each key's winner the plain way: all its records, sorted. What the stored
- * tables say of records that have expired from the raw layer is taken on trust.
+ * tables say of records that have expired from the raw layer is taken on trust, and a fresh query
+ * treats all committed records as expired.
  */
 public final class SourceTwin {
   public static final RowType REJECT_COLUMNS = Refiner.REJECT_COLUMNS;
@@ -49,27 +51,73 @@ public final class SourceTwin {
   private final String project;
   private final SourcePlan plan;
   private final Function<TableName, TableVersion> stored;
+  private final Records records;
   private final ExpiredRecords expired;
   private final SingleOutputStreamOperator<RowData> refined;
   private final @Nullable SingleOutputStreamOperator<RowData> settled;
+
+  /**
+   * The raw records to work from.
+   *
+   * @param schemas by name, writers' schemas that {@code table} does not have yet
+   * @param trusted the records that the stored tables stand for; {@code rows} may have them too
+   * @param applied whether the stored tables have taken in the later records as well
+   * @param noneLater whether it is known that there is no later record
+   */
+  record Records(
+      DataStream<RowData> rows,
+      Table table,
+      Map<String, String> schemas,
+      ExpiredRecords trusted,
+      Replacements replacements,
+      boolean applied,
+      boolean noneLater) {
+
+    static Records archived(StreamExecutionEnvironment env, TableVersion raw) {
+      DataStream<RowData> rows = raw.scan(env, raw.columns().getFieldNames());
+      return new Records(
+          rows,
+          raw.table(),
+          Map.of(),
+          ExpiredRecords.of(raw.table()),
+          Replacements.archived(raw),
+          true,
+          false);
+    }
+  }
 
   public SourceTwin(
       StreamExecutionEnvironment env,
       String project,
       SourcePlan plan,
       Function<TableName, TableVersion> stored) {
+    this(
+        env,
+        project,
+        plan,
+        stored,
+        Records.archived(env, stored.apply(TableName.raw(project, plan.name()))));
+  }
+
+  SourceTwin(
+      StreamExecutionEnvironment env,
+      String project,
+      SourcePlan plan,
+      Function<TableName, TableVersion> stored,
+      Records records) {
     this.env = env;
     this.project = project;
     this.plan = plan;
     this.stored = stored;
-    TableVersion raw = stored.apply(TableName.raw(project, plan.name()));
-    expired = ExpiredRecords.of(raw.table());
+    this.records = records;
+    expired = records.trusted();
     // An older snapshot can still hold records that count as expired.
     refined =
-        scan(raw)
-            .filter(new Expired(expired, raw.columns(), false))
-            .filter(Replacements.archived(raw).keeps(raw.columns()))
-            .process(new Refine(plan, raw.table()), InternalTypeInfo.of(plan.refinedColumns()));
+        records
+            .rows()
+            .filter(new Expired(expired, RawRecords.COLUMNS, false))
+            .filter(records.replacements().keeps(RawRecords.COLUMNS))
+            .process(new Refine(plan, records), InternalTypeInfo.of(plan.refinedColumns()));
     settled = plan.hasEvents() ? EventTwin.attach(withTrustedEvents(), plan) : null;
   }
 
@@ -79,7 +127,13 @@ public final class SourceTwin {
       return settled == null ? rejects : rejects.union(settled.getSideOutput(EventWriter.WARNINGS));
     }
     String name = plan.name();
-    if (settled != null) {
+    if (settled != null && !records.applied()) {
+      rejects =
+          rejects.union(
+              settled
+                  .getSideOutput(EventWriter.WARNINGS)
+                  .filter(new Expired(expired, REJECT_COLUMNS, false)));
+    } else if (settled != null) {
       // Whether a value was stored can depend on a record that has expired.
       rejects =
           rejects.union(
@@ -95,7 +149,9 @@ public final class SourceTwin {
   }
 
   public DataStream<RowData> rows() {
-    if (settled != null) {
+    if (records.noneLater() && !expired.isEmpty()) {
+      return trusted(TableName.pure(project, plan.name()));
+    } else if (settled != null) {
       return settled;
     }
     DataStream<RowData> versions =
@@ -137,13 +193,14 @@ public final class SourceTwin {
   private DataStream<RowData> trusted(TableName name) {
     TableVersion table = stored.apply(name);
     RowType columns = name.equals(TableName.rejects(project)) ? REJECT_COLUMNS : plan.columns();
-    return scan(table)
-        .filter(new Expired(expired, columns, true))
-        .map(row -> row, InternalTypeInfo.of(columns));
+    return Reshape.attach(
+        scan(table).filter(new Expired(expired, table.columns(), true)), table.columns(), columns);
   }
 
   private DataStream<RowData> scan(TableVersion table) {
-    return table.scan(env, table.columns().getFieldNames());
+    return table
+        .scan(env, table.columns().getFieldNames())
+        .filter(records.replacements().keeps(table.columns()));
   }
 
   private record Expired(ExpiredRecords expired, int partition, boolean wanted)
@@ -212,18 +269,20 @@ public final class SourceTwin {
 
     private final SourcePlan plan;
     private final Table rawTable;
+    private final Map<String, String> schemas;
     private transient Refiner refiner;
     private transient List<RowData> rejects;
 
-    Refine(SourcePlan plan, Table rawTable) {
+    Refine(SourcePlan plan, Records records) {
       this.plan = plan;
-      this.rawTable = SerializableTable.copyOf(rawTable);
+      rawTable = SerializableTable.copyOf(records.table());
+      schemas = records.schemas();
     }
 
     @Override
     public void open(OpenContext context) {
       rejects = new ArrayList<>();
-      refiner = new Refiner(plan, new RawSchemas(rawTable), rejects::add);
+      refiner = new Refiner(plan, new RawSchemas(rawTable, schemas), rejects::add);
     }
 
     @Override

@@ -1,15 +1,19 @@
 package dev.refinery.sql;
 
-import static java.util.Objects.requireNonNull;
 
 import dev.refinery.model.RefineryException;
 import dev.refinery.sql.integrity.BatchSteps;
 import dev.refinery.sql.integrity.Integrity;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
+import java.util.regex.Pattern;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
@@ -24,9 +28,14 @@ public final class BatchSql {
   /** The namespace of the streams that {@link BatchSteps} reads as tables. */
   private static final String STEPS = "integrity steps";
 
+  private static final String ONLY_READS = "query only reads: give it one SELECT.";
+  private static final Pattern READING = Pattern.compile("(?i)SELECT|WITH|VALUES|TABLE");
+
+  private final String namespace;
   private final SqlSession session;
   private final Integrity integrity;
-  private final Map<String, DataStream<RowData>> steps = new HashMap<>();
+  private final Map<List<String>, DataStream<RowData>> provided = new HashMap<>();
+  private final Map<List<String>, String> withheld = new LinkedHashMap<>();
   private final Map<String, DataStream<RowData>> admitted = new HashMap<>();
 
   public BatchSql(
@@ -35,18 +44,27 @@ public final class BatchSql {
       UserFunctions functions,
       List<Input> inputs,
       Feed feed) {
-    session =
-        new SqlSession(
-            env,
-            namespace,
-            functions,
-            true,
-            (space, table, columns) ->
-                space.equals(STEPS)
-                    ? Projection.attach(requireNonNull(steps.get(table)), columns)
-                    : feed.read(space, table, columns));
-    integrity = new Integrity(namespace, feed, new BatchSteps(this::step));
+    this.namespace = namespace;
+    Feed all =
+        (space, table, columns) -> {
+          DataStream<RowData> rows = provided.get(List.of(space, table));
+          return rows == null ? feed.read(space, table, columns) : Projection.attach(rows, columns);
+        };
+    session = new SqlSession(env, namespace, functions, true, all);
+    integrity = new Integrity(namespace, all, new BatchSteps(this::step));
     inputs.forEach(session::declare);
+  }
+
+  /** Declares one more table, whose rows are worked out in the same job. */
+  public void provide(String space, String table, DataStream<RowData> rows) {
+    RowType columns = ((InternalTypeInfo<RowData>) rows.getType()).toRowType();
+    session.declare(Input.of(space, table, columns));
+    provided.put(List.of(space, table), rows);
+  }
+
+  /** Says why a table is not declared, for a query that reads it. */
+  public void withhold(String space, String table, String reason) {
+    withheld.put(List.of(space, table), reason);
   }
 
   /** The rows that a table should have. */
@@ -77,10 +95,8 @@ public final class BatchSql {
   private DataStream<RowData> step(String sql, List<DataStream<RowData>> tables, RowType result) {
     List<String> names = new ArrayList<>();
     for (DataStream<RowData> rows : tables) {
-      String name = "step " + steps.size();
-      steps.put(name, rows);
-      session.declare(
-          Input.of(STEPS, name, ((InternalTypeInfo<RowData>) rows.getType()).toRowType()));
+      String name = "step " + provided.size();
+      provide(STEPS, name, rows);
       names.add(SqlWords.quote(STEPS) + "." + SqlWords.quote(name));
     }
     return select(sql.formatted(names.toArray()), result);
@@ -106,6 +122,13 @@ public final class BatchSql {
     }
   }
 
+  /** Refuses any other kind of statement by its first word, whether or not the rest is valid. */
+  public static void requireSelect(String sql) {
+    if (SqlWords.names(sql).stream().limit(1).noneMatch(READING.asMatchPredicate())) {
+      throw RefineryException.invalid(ONLY_READS);
+    }
+  }
+
   /** Accepts a SELECT and no other statement. */
   public Query query(String sql) {
     try {
@@ -114,10 +137,25 @@ public final class BatchSql {
       return new Query(rewritten.equals(sql) ? written : session.tables().sqlQuery(rewritten));
     } catch (RuntimeException e) {
       SqlError error = SqlError.of(e);
+      Optional<String> reason = error.missingTable().flatMap(name -> whyWithheld(name, sql));
+      if (reason.isPresent()) {
+        throw RefineryException.failed(reason.get());
+      }
       throw RefineryException.invalid(
-          error.message().startsWith("Unsupported SQL query")
-              ? "query only reads: give it one SELECT."
+          error.message().matches("Unsupported SQL query.*|only single statement.*")
+              ? ONLY_READS
               : "query: " + error.explain(session.inputs()));
     }
+  }
+
+  /** The validator misses the namespace itself if none of its tables is declared. */
+  private Optional<String> whyWithheld(String missing, String sql) {
+    Set<String> words = SqlWords.names(sql);
+    return withheld.keySet().stream()
+        .filter(path -> path.contains(missing) && words.contains(path.get(1)))
+        .max(
+            Comparator.comparing(
+                path -> path.get(0).equals(namespace) ? 1 : words.containsAll(path) ? 2 : 0))
+        .map(withheld::get);
   }
 }

@@ -11,7 +11,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 
 /** The names and keywords of a SQL text, without its comments and string literals. */
-final class SqlWords {
+public final class SqlWords {
   private static final Pattern TOKEN =
       Pattern.compile(
           "--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
@@ -26,7 +26,8 @@ final class SqlWords {
 
   private SqlWords() {}
 
-  static Set<String> names(String sql) {
+  /** In the order of their first use. */
+  public static Set<String> names(String sql) {
     return TOKEN
         .matcher(sql)
         .results()

@@ -28,6 +28,8 @@ import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
@@ -104,7 +106,14 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
   }
 
   public List<FileScanTask> files() {
-    return snapshot == null ? List.of() : tasks(table.newScan().useSnapshot(snapshot.snapshotId()));
+    return files(Expressions.alwaysTrue());
+  }
+
+  /** The files that may hold a row that matches. Reading one can give other rows too. */
+  public List<FileScanTask> files(Expression filter) {
+    return snapshot == null
+        ? List.of()
+        : tasks(table.newScan().useSnapshot(snapshot.snapshotId()).filter(filter));
   }
 
   /** Gives every row, on the caller's thread. Rows are reused. */
@@ -135,8 +144,14 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
 
   /** A bounded, parallel read of the named columns. */
   public DataStream<RowData> scan(StreamExecutionEnvironment env, List<String> columns) {
+    return scan(env, columns, files());
+  }
+
+  /** The same of some of its files. */
+  public DataStream<RowData> scan(
+      StreamExecutionEnvironment env, List<String> columns, List<FileScanTask> chosen) {
     RowReader reader = reader(columns);
-    List<FileChange> files = changesSince(null);
+    List<FileChange> files = chosen.stream().map(file -> new FileChange(null, file)).toList();
     // A sequence cannot be empty, so it has one number to spare.
     return env.fromSequence(0, files.size())
         .flatMap(

@@ -9,6 +9,7 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
@@ -27,15 +28,20 @@ import java.util.stream.Collectors;
 /** A schema registry for Avro on loopback, in this process, that Confluent's clients can use. */
 public final class EmbeddedRegistry implements AutoCloseable {
   private static final int REQUEST_BYTES_MAX = 8 << 20;
+  private static final String SCHEMAS = "schemas.json";
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  private final RegistryApi api;
+  private final Api api;
   private final HttpServer server;
   private final ExecutorService threads = Executors.newCachedThreadPool();
 
-  private EmbeddedRegistry(Path folder) throws IOException {
-    api = new RegistryApi(new Subjects(folder.resolve("schemas.json")));
-    server = bind(folder.resolve("port"));
+  private interface Api {
+    Object answer(RegistryApi.Request request) throws IOException;
+  }
+
+  private EmbeddedRegistry(Api api, HttpServer server) {
+    this.api = api;
+    this.server = server;
     server.setExecutor(threads);
     server.createContext("/", this::serve);
     server.start();
@@ -44,24 +50,44 @@ public final class EmbeddedRegistry implements AutoCloseable {
   /** Returns once it serves. No other registry may be using the folder. */
   public static EmbeddedRegistry start(Path folder) {
     try {
-      return new EmbeddedRegistry(Files.createDirectories(folder));
+      Path file = Files.createDirectories(folder).resolve(SCHEMAS);
+      return new EmbeddedRegistry(
+          new RegistryApi(new Subjects(file))::answer, bind(folder.resolve("port")));
     } catch (IOException e) {
       throw RefineryException.failed(
           "Cannot start the embedded schema registry from " + folder + ": " + e.getMessage(), e);
     }
   }
 
+  /** Answers from what the folder holds at each question, so another registry may be using it. */
+  public static EmbeddedRegistry reading(Path folder) {
+    Api readOnly =
+        request -> {
+          if (!request.method().equals("GET")) {
+            throw new ApiError(ApiError.BAD_REQUEST, "This registry only reads.");
+          }
+          return new RegistryApi(new Subjects(folder.resolve(SCHEMAS))).answer(request);
+        };
+    try {
+      return new EmbeddedRegistry(readOnly, HttpServer.create(loopback(0), 0));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The address that {@link #url} gives, even where Java prefers IPv6. */
+  private static InetSocketAddress loopback(int port) throws IOException {
+    return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
+  }
+
   /** Keeps the last port when it is free, so that users' producers find the registry again. */
   private static HttpServer bind(Path portFile) throws IOException {
     String last = Files.exists(portFile) ? Files.readString(portFile).strip() : "";
-    // The address that url() gives, even where Java prefers IPv6.
-    InetAddress host = InetAddress.getByAddress(new byte[] {127, 0, 0, 1});
     HttpServer server = HttpServer.create();
     try {
-      server.bind(
-          new InetSocketAddress(host, last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0), 0);
+      server.bind(loopback(last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0), 0);
     } catch (BindException e) {
-      server.bind(new InetSocketAddress(host, 0), 0);
+      server.bind(loopback(0), 0);
     }
     Files.writeString(portFile, server.getAddress().getPort() + "\n");
     return server;

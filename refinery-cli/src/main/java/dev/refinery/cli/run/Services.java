@@ -8,7 +8,7 @@ import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
-import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.ProjectLock;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Project;
@@ -39,7 +39,7 @@ final class Services implements AutoCloseable {
   private final Workspace workspace;
   private final String owner;
   private final Deque<AutoCloseable> opened;
-  private final @Nullable EmbeddedKafka broker;
+  private final @Nullable ProjectBroker broker;
   private final @Nullable EmbeddedRegistry registry;
   private final Lake lake;
   private final UserFunctions functions;
@@ -53,7 +53,7 @@ final class Services implements AutoCloseable {
     opened.push(ProjectLock.acquire(state));
     broker =
         workspace.profile().kafka().isEmpty()
-            ? EmbeddedKafka.start(workspace.kafkaFolder(), workspace.log("kafka"))
+            ? ProjectBroker.own(workspace.kafkaFolder(), workspace.log("kafka"))
             : null;
     if (broker != null) {
       opened.push(broker);
@@ -130,7 +130,7 @@ final class Services implements AutoCloseable {
   }
 
   Optional<String> embeddedBroker() {
-    return Optional.ofNullable(broker).map(EmbeddedKafka::bootstrapServers);
+    return Optional.ofNullable(broker).map(ProjectBroker::bootstrapServers);
   }
 
   void requireOwnership() {

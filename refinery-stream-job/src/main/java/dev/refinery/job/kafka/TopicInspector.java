@@ -99,7 +99,7 @@ public final class TopicInspector implements AutoCloseable {
     return Optional.empty();
   }
 
-  boolean exists(String topic) {
+  public boolean exists(String topic) {
     return await(admin.listTopics().names(), topic).contains(topic);
   }
 

@@ -1,0 +1,67 @@
+package dev.refinery.cli.read;
+
+import dev.refinery.cli.flink.BatchJobs;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Project;
+import dev.refinery.sql.BatchSql;
+import dev.refinery.sql.UserFunctions;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+
+/**
+ * The snapshots that a query reads.
+ *
+ * @param withheld for each table that it cannot read, the reason
+ */
+public record StoredTables(List<TableVersion> tables, Map<TableName, String> withheld) {
+
+  /** Each table as the last commit of its job left it. */
+  public static StoredTables last(Project project, Lake lake) {
+    Map<TableName, Optional<Commit>> last = new HashMap<>();
+    List<TableVersion> tables = new ArrayList<>();
+    logs(project, lake)
+        .forEach(
+            (table, log) ->
+                tables.add(
+                    TableVersion.asOf(
+                        lake,
+                        table,
+                        last.computeIfAbsent(log, unused -> CommitLog.last(lake, log)))));
+    return new StoredTables(tables, Map.of());
+  }
+
+  /** The tables in the project's namespaces, each with the log of the job that writes it. */
+  static Map<TableName, TableName> logs(Project project, Lake lake) {
+    String name = project.name();
+    Map<TableName, TableName> logs = new LinkedHashMap<>();
+    for (TableName any :
+        List.of(TableName.pure(name, ""), TableName.raw(name, ""), TableName.commits(name))) {
+      lake.list(any.namespace()).forEach(table -> logs.put(table, TableName.commits(name)));
+    }
+    for (Consumer consumer : project.consumers()) {
+      TableName log = TableName.commits(name, consumer.name());
+      lake.list(TableName.ofConsumer(name, consumer.name(), "").namespace())
+          .forEach(table -> logs.put(table, log));
+      logs.replace(TableName.rejects(name, consumer.name()), log);
+      logs.replace(TableName.orphans(name, consumer.name()), log);
+    }
+    return logs;
+  }
+
+  /** SQL over these tables. */
+  public BatchSql sql(StreamExecutionEnvironment env, Project project, UserFunctions functions) {
+    BatchSql sql = BatchJobs.sql(env, project, functions, tables);
+    withheld.forEach((table, reason) -> sql.withhold(table.namespace(), table.name(), reason));
+    return sql;
+  }
+}

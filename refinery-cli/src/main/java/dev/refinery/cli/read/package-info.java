@@ -1,0 +1,5 @@
+/** What `get` and `query` read: the last commit, an earlier one, or what the next will hold. */
+@NullMarked
+package dev.refinery.cli.read;
+
+import org.jspecify.annotations.NullMarked;
