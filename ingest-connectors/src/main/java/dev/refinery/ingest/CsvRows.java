@@ -64,14 +64,15 @@ final class CsvRows implements FileRecords {
           if (++ahead.rows == 2
               && before != null
               && UnitsRow.isOne(before.fields(), row.fields())) {
-            remarks.add(leftOut("has a row of units below its header", before));
+            action.accept(leftOut("has a row of units below its header", before));
           } else if (before != null) {
             action.accept(before.record());
           }
           ahead.waiting = row;
         });
-    if (ahead.waiting != null && !isTotals(ahead.waiting)) {
-      action.accept(ahead.waiting.record());
+    Row last = ahead.waiting;
+    if (last != null) {
+      action.accept(isTotals(last) ? leftOut("ends with a row of totals", last) : last.record());
     }
   }
 
@@ -94,14 +95,17 @@ final class CsvRows implements FileRecords {
                   totals.addsUp() ? "may be data" : "is not the sum of the others"));
       return false;
     }
-    remarks.add(leftOut("ends with a row of totals", last));
     return true;
   }
 
-  private String leftOut(String finding, Row row) {
+  /** It lands all the same, since it could be data after all. */
+  private FileRecord leftOut(String finding, Row row) {
     String cells = String.join(String.valueOf(layout.delimiter()), row.fields());
-    return "%s, \"%s\", which was left out. To keep such rows, set \"skip: %d\" under \"files\"."
-        .formatted(finding, Ascii.truncate(cells, SHOWN_CHARS_MAX, "..."), layout.linesAbove());
+    String remark =
+        "%s, \"%s\", which is only in the raw table. To keep such rows, set \"skip: %d\" under \"files\"."
+            .formatted(finding, Ascii.truncate(cells, SHOWN_CHARS_MAX, "..."), layout.linesAbove());
+    remarks.add(remark);
+    return row.record().leftOut("the file " + remark);
   }
 
   private void read(Consumer<Row> action) throws IOException {

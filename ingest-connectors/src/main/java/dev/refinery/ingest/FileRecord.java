@@ -9,12 +9,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
  * One record of a file, as it goes to Kafka.
  *
- * @param headers the record's own, which only a dump of a topic has
+ * @param headers the record's own, as in a dump of a topic
  * @param unreadable why the value is only the record's text; null when it could be read
  * @param types the file's declared types, as a header
  */
@@ -39,6 +40,12 @@ record FileRecord(
 
   static FileRecord typed(byte[] value, @Nullable ByteBuffer types) {
     return new FileRecord(null, value, List.of(), Encoding.JSON, null, types);
+  }
+
+  /** The same record for the raw table alone. */
+  FileRecord leftOut(String reason) {
+    Header mark = new RecordHeader(Landing.LEFT_OUT, reason.getBytes(UTF_8));
+    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types);
   }
 
   /**

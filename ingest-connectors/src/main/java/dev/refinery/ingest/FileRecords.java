@@ -38,6 +38,7 @@ interface FileRecords {
     Format format = input.format() == null ? formatOf(extension) : input.format();
 
     boolean namedAsLines = extension.equals("jsonl") || extension.equals("ndjson");
+    file.refuseUtf8InAnotherEncoding();
     return switch (format) {
       case CSV, TSV -> CsvRows.open(file, input, format);
       case JSON ->

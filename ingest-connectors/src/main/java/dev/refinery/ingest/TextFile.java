@@ -3,10 +3,13 @@ package dev.refinery.ingest;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.google.common.base.Ascii;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -44,6 +47,35 @@ final class TextFile {
 
   boolean isZipped() {
     return name.endsWith(".gz");
+  }
+
+  /** Most encodings can read any bytes, so they would garble a file in UTF-8 without an error. */
+  void refuseUtf8InAnotherEncoding() throws IOException {
+    if (declared.equals(UTF_8)) {
+      return;
+    }
+    try (BOMInputStream bytes = bytes();
+        Reader utf8 = new BufferedReader(new InputStreamReader(bytes, UTF_8.newDecoder()))) {
+      if (bytes.hasBOM()) {
+        return;
+      }
+      boolean sharesAscii = new String(new byte[] {'a'}, declared).equals("a");
+      boolean garbled = false;
+      for (int next = utf8.read(); next >= 0; next = utf8.read()) {
+        if (next == 0) {
+          return; // No text has it, but UTF-16 seems to.
+        }
+        garbled |= next > Ascii.MAX || !sharesAscii;
+      }
+      if (garbled) {
+        throw new Refusal(
+            ("it is text in UTF-8, which \"encoding: %s\" would garble. Save it in that encoding or"
+                    + " with a byte-order mark, or give such files a source without \"encoding\".")
+                .formatted(declared));
+      }
+    } catch (CharacterCodingException notUtf8) {
+      // Then the setting may well be right.
+    }
   }
 
   BufferedReader reader() throws IOException {

@@ -20,6 +20,7 @@ final class TotalsRow {
   private final NumberPattern spelling;
   private final BigDecimal[] sums;
   private long rows;
+  private long labelled;
 
   private TotalsRow(String[] cells, int label, NumberPattern spelling) {
     this.cells = cells;
@@ -44,26 +45,39 @@ final class TotalsRow {
     return cells[label].strip();
   }
 
-  /** A report writes its label with a capital, and {@code total} is as likely to name a metric. */
+  /**
+   * A report writes its label with a capital, and {@code total} is as likely to name a metric. A
+   * label that other rows have too is a name.
+   */
   boolean mayBeKey() {
-    return Character.isLowerCase(label().charAt(0));
+    return Character.isLowerCase(label().charAt(0)) || labelled > 1;
   }
 
   /** Takes each of the table's rows, this one included. */
   void add(String[] row) {
     rows++;
+    labelled += label < row.length && row[label].strip().equals(label()) ? 1 : 0;
     for (int column = label + 1; column < Math.min(cells.length, row.length); column++) {
       sums[column] = sums[column].add(number(row[column]).orElse(BigDecimal.ZERO));
     }
   }
 
-  /** Whether it has figures, and each is the sum of several rows, to the places shown. */
+  /**
+   * Whether it has figures other than zero, and each is the sum of several rows, to the places
+   * shown.
+   */
   boolean addsUp() {
     int[] filled =
         IntStream.range(label + 1, cells.length)
             .filter(column -> !cells[column].isBlank())
             .toArray();
-    return rows > 2 && filled.length > 0 && Arrays.stream(filled).allMatch(this::addsUp);
+    return rows > 2
+        && Arrays.stream(filled).anyMatch(column -> !isZero(cells[column]))
+        && Arrays.stream(filled).allMatch(this::addsUp);
+  }
+
+  private boolean isZero(String cell) {
+    return number(cell).filter(figure -> figure.signum() == 0).isPresent();
   }
 
   private boolean addsUp(int column) {

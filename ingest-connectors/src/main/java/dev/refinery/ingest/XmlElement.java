@@ -1,6 +1,7 @@
 package dev.refinery.ingest;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.RecordDecoder;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -18,8 +19,6 @@ import javax.xml.stream.XMLStreamReader;
 
 /** An element of one XML record, with all that is inside it. */
 final class XmlElement {
-  /** The field for the text of an element that also has attributes or elements. */
-  private static final String TEXT = "_text";
 
   private static final Pattern INDENT = Pattern.compile("\\A[ \\t]*+\\n\\s*+");
 
@@ -100,7 +99,7 @@ final class XmlElement {
       }
     }
     if (hasOwnText) {
-      json.writeFieldName(TEXT);
+      json.writeFieldName(Encoding.XML_TEXT);
       writeText(content(), nulls, json);
     }
     json.writeEndObject();

@@ -12,7 +12,8 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * What a reader makes of a file. JSON has single quotes, and an unreadable record a leading "!".
+ * What a reader makes of a file. JSON has single quotes, and an unreadable record a leading "!",
+ * and one for the raw table alone a "~".
  */
 record ReadFile(List<FileRecord> records, List<String> remarks) {
   static ReadFile of(Path file, String settings) throws IOException {
@@ -30,9 +31,11 @@ record ReadFile(List<FileRecord> records, List<String> remarks) {
   }
 
   List<String> values() {
-    return records.stream()
-        .map(record -> (record.unreadable() == null ? "" : "!") + text(record.value()))
-        .toList();
+    return records.stream().map(record -> mark(record) + text(record.value())).toList();
+  }
+
+  private static String mark(FileRecord record) {
+    return record.landing("", 1).leftOut() != null ? "~" : record.unreadable() != null ? "!" : "";
   }
 
   String types() {

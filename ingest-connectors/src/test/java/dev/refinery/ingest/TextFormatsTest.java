@@ -1,6 +1,7 @@
 package dev.refinery.ingest;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -26,6 +27,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class TextFormatsTest {
@@ -130,29 +132,84 @@ class TextFormatsTest {
   void unitsAndTotalsAreLeftOutOnlyWhereTheyAreCertain() throws IOException {
     ReadFile report = read("a.csv", "item;kg\n;(kg)\na;1.000,5\nb;2,25\nTotal;1.002,8\n", "");
     assertThat(report.values())
-        .containsExactly("{'item':'a','kg':'1.000,5'}", "{'item':'b','kg':'2,25'}");
+        .containsExactly(
+            "~{'item':null,'kg':'(kg)'}",
+            "{'item':'a','kg':'1.000,5'}",
+            "{'item':'b','kg':'2,25'}",
+            "~{'item':'Total','kg':'1.002,8'}");
     assertThat(report.remarks()).hasSize(2);
 
     ReadFile firms = read("a.csv", "firm,wells\nEni,2\nBP,3\nTotal,7\n", "");
-    assertThat(firms.values()).hasSize(3);
+    assertAllAreData(firms, 3);
     assertThat(firms.remarks()).singleElement().asString().contains("was kept");
-    assertThat(read("a.csv", "id,size\n,m\n2,l\n", "").values()).hasSize(2);
-    assertThat(read("a.csv", "id,size\n,n/a\n2,3\n", "").values()).hasSize(2);
+    assertAllAreData(read("a.csv", "id,size\n,m\n2,l\n", ""), 2);
+    assertAllAreData(read("a.csv", "id,size\n,n/a\n2,3\n", ""), 2);
   }
 
   @Test
   void rowsThatCouldBeDataAreKept() throws IOException {
-    assertThat(read("a.csv", "seat\nA\n12\n", "").values()).hasSize(2);
-    assertThat(read("a.csv", "name,qty\n(unknown),(none)\nAnn,5\n", "").values()).hasSize(2);
-    assertThat(read("a.csv", "metric,value\nnet,100\ntax,20\ntotal,120\n", "").values()).hasSize(3);
+    assertAllAreData(read("a.csv", "seat\nA\n12\n", ""), 2);
+    assertAllAreData(read("a.csv", "name,qty\n(unknown),(none)\nAnn,5\n", ""), 2);
+    assertAllAreData(read("a.csv", "metric,value\nnet,100\ntax,20\ntotal,120\n", ""), 3);
 
+    assertAllAreData(read("a.csv", "firm,spills\nEni,0\nBP,0\nTotal,0\n", ""), 3);
+    assertAllAreData(read("a.csv", "firm,wells\nTotal,2\nBP,3\nTotal,5\n", ""), 3);
     String rows = ",kg\na,1\nb,2\nTotal,3\n";
     assertThat(read("a.csv", "item,n\n" + rows, "").remarks())
         .satisfiesExactly(
             units -> assertThat(units).contains("\",kg\"", "skip: 0"),
             totals -> assertThat(totals).contains("\"Total,3\"", "skip: 0"));
-    assertThat(read("a.csv", "item,n\n" + rows, "skip: 0").values()).hasSize(4);
-    assertThat(read("a.csv", rows, "header: [item, n]").values()).hasSize(4);
+    assertAllAreData(read("a.csv", "item,n\n" + rows, "skip: 0"), 4);
+    assertAllAreData(read("a.csv", rows, "header: [item, n]"), 4);
+  }
+
+  private static void assertAllAreData(ReadFile read, int rows) {
+    assertThat(read.values()).hasSize(rows).allMatch(value -> value.startsWith("{"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          a.csv   | `name\nZoë €` | {'name':'Zoë €'}
+          a.jsonl | {"name":"Zoë €"} | {'name':'Zoë €'}
+          a.json  | [{"name":"Zoë €"}] | {'name':'Zoë €'}
+          a.xml   | <a name="Zoë €"/> | {'name':'Zoë €'}
+          a.log   | Zoë € | {'line':'Zoë €'}
+          """)
+  void aFileInUtf8IsNeverReadInAnotherEncoding(String name, String text, String row)
+      throws IOException {
+    String windows = "encoding: windows-1252";
+    String ascii = text.replace("ë €", "e");
+    assertThat(read(name, text.getBytes("windows-1252"), windows).values()).containsExactly(row);
+    assertThat(read(name, "\uFEFF" + text, windows).values()).containsExactly(row);
+    assertThat(read(name, ascii, windows).values()).containsExactly(row.replace("ë €", "e"));
+    assertThat(read(name, ascii.getBytes(UTF_16LE), "encoding: utf-16le").values())
+        .containsExactly(row.replace("ë €", "e"));
+
+    assertRefused(name, ascii, "encoding: utf-16le", "it is text in UTF-8");
+    assertThatThrownBy(
+            () -> read(name + ".gz", zipped((" ".repeat(1 << 17) + text).getBytes(UTF_8)), windows))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("it is text in UTF-8", "windows-1252");
+  }
+
+  @Test
+  void anXmlFileRemembersTheShapesOfOnlySoManyNamesAtAllDepths() throws IOException {
+    String many = IntStream.range(0, 100).mapToObj("<b%d/>"::formatted).collect(joining());
+    String xml =
+        IntStream.range(0, 100)
+            .mapToObj(i -> "<r><a%d>%s</a%1$d></r>".formatted(i, many))
+            .collect(
+                joining(
+                    "",
+                    "<l><r><early u='1'/></r>",
+                    "<r><late u='1'/></r><r><early>2</early><late>2</late></r></l>"));
+
+    assertThat(read("a.xml", xml, "records: r").values())
+        .endsWith("{'late':{'u':'1'}}", "{'early':{'_text':'2'},'late':'2'}");
   }
 
   @Test
@@ -169,7 +226,7 @@ class TextFormatsTest {
     assertRefused("a.csv", "# Source: x\nAs of: today\nname\nAnn\n", "", "or to 2 for a title");
     assertThat(read("a.csv", "name\n \n\" \"\n", "").values()).containsExactly("{'name':' '}");
     assertThat(read("a.csv", csv, "skip: 2").values()).containsExactly("{'name':'Ann'}");
-    assertThat(read("a.csv", csv, "skip: 0").values()).hasSize(2);
+    assertAllAreData(read("a.csv", csv, "skip: 0"), 2);
   }
 
   @Test

@@ -3,7 +3,7 @@ package dev.refinery.cli;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import dev.refinery.sql.FixedColumns;
@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Plans phase 1 and every consumer, any number of times. It changes nothing. */
@@ -33,9 +34,20 @@ public final class ProjectPlanner {
     this.lake = lake;
   }
 
-  /** Plans for sources with these data columns, which their records up to {@code end} gave. */
-  public Plans plan(Project project, Map<String, RowType> columns, Offsets end) {
-    PurePlan pure = PurePlan.of(project, functions, columns, end, this::fixedColumns);
+  /**
+   * Plans for sources with these data columns.
+   *
+   * @param withRows the sources known to have rows that their tables may not hold yet
+   */
+  public Plans plan(Project project, Map<String, RowType> columns, Set<String> withRows) {
+    PurePlan pure =
+        PurePlan.of(
+            project,
+            functions,
+            columns,
+            source ->
+                withRows.contains(source) || holdsRows(TableName.pure(project.name(), source)),
+            this::fixedColumns);
     for (TablePlan table : pure.tables().ready()) {
       fixed.put(TableName.pure(project.name(), table.name()), table.fixed().toJson());
     }
@@ -48,6 +60,10 @@ public final class ProjectPlanner {
       consumers.add(plan);
     }
     return new Plans(pure, consumers);
+  }
+
+  private boolean holdsRows(TableName name) {
+    return lake.find(name).flatMap(Stamp::newest).filter(stamp -> stamp.rows() > 0).isPresent();
   }
 
   private Optional<String> fixedColumns(TableName name) {

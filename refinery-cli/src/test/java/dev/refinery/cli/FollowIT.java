@@ -58,6 +58,7 @@ class FollowIT {
             .start();
     try {
       String broker = await(process, "Kafka is at (127\\.0\\.0\\.1:\\d+)(?s).*Following").group(1);
+      assertThat(output()).contains("The schema registry is at http://127.0.0.1:");
       Result second = refinery.call("run");
       assertThat(second.status()).isEqualTo(1);
       assertThat(second.err()).contains("run", String.valueOf(process.pid()));

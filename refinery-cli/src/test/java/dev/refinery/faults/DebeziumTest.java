@@ -5,10 +5,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Maps;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Tag;
@@ -26,7 +28,7 @@ class DebeziumTest {
   private static final String UNAVAILABLE = "__debezium_unavailable_value";
   private static final String RULES =
       "format: debezium-json, key: [id], delete_when: \"note LIKE 'void%'\", expect: {noted: note"
-          + " IS NOT NULL}";
+          + " IS NOT NULL, counted: n >= 0}, columns: {n: bigint}, max_rejects: 100%";
 
   @RegisterExtension final Scenario shop = new Scenario();
 
@@ -36,6 +38,7 @@ class DebeziumTest {
   private final long start = Instant.now().minusSeconds(600).toEpochMilli();
   private int changes;
   private int warnings;
+  private final List<String> rejects = new ArrayList<>();
 
   /** The note is null where a change of key has lost it. */
   private record Item(int n, @Nullable String note) {}
@@ -72,6 +75,7 @@ class DebeziumTest {
     shop.loseCheckpoints();
     change(40);
     runAndCompare();
+    assertThat(rejects).contains("counted reject", "misfit reject", "malformed reject");
     shop.call("verify").succeeded();
 
     shop.call("rebuild", "items").succeeded();
@@ -97,11 +101,27 @@ class DebeziumTest {
         table.put(unused, new Item(changes, null));
         event(unused, "u", "{\"id\": " + id + "}", row(unused, UNAVAILABLE));
         warnings++;
+      } else if (dice == 4) {
+        table.remove(id);
+        reject(
+            id + PARTITIONS * KEYS * changes,
+            "{\"id\": " + id + "}",
+            random.nextBoolean() ? "counted" : "misfit");
       } else {
+        if (dice == 5) {
+          reject(id, null, List.of("counted", "misfit", "malformed").get(rejects.size() % 3));
+          warnings++;
+        }
         table.put(id, new Item(changes, item.note()));
         event(id, "u", null, row(id, UNAVAILABLE));
       }
     }
+  }
+
+  private void reject(int id, @Nullable String before, String rule) {
+    String n = Map.of("counted", "-1", "misfit", "\"many\"", "malformed", "").get(rule);
+    event(id, "u", before, "{\"id\": %d, \"note\": \"rejected\", \"n\": %s}".formatted(id, n));
+    rejects.add(rule + " reject");
   }
 
   private void truncate(int partition) {
@@ -152,7 +172,10 @@ class DebeziumTest {
         "totals",
         rows.length + " " + shown.values().stream().filter(item -> item.note() != null).count());
     assertThat(shop.rows("audit.rejects", "source", "rule", "action"))
-        .containsOnly("items unavailable warn", "expiring unavailable warn")
-        .hasSize(2 * warnings);
+        .containsExactlyInAnyOrderElementsOf(
+            Stream.concat(
+                    rejects.stream(), Collections.nCopies(warnings, "unavailable warn").stream())
+                .flatMap(fault -> Stream.of("items " + fault, "expiring " + fault))
+                .toList());
   }
 }

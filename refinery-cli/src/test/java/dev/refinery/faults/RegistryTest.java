@@ -5,7 +5,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.local.registry.EmbeddedRegistry;
+import dev.refinery.testing.FaultyCatalog;
+import dev.refinery.testing.FaultyCatalog.Reply;
 import dev.refinery.testing.TestRefinery.Running;
+import java.io.IOException;
 import java.net.URI;
 import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
@@ -68,14 +71,13 @@ class RegistryTest {
     assertThat(shop.failure("run")).contains("schema 1", "wait in Kafka").doesNotContain(PASSWORD);
 
     // Now 1 means another schema, and 3, which was unknown, means one.
-    Files.delete(folder.resolve("schemas.json"));
-    registry = EmbeddedRegistry.start(folder);
+    restartEmpty();
     register("n", "id");
     register("other", "id");
     register("id", "n");
     shop.run();
     registry.close();
-    shop.call("rebuild").succeeded();
+    assertThat(shop.call("rebuild").succeeded().err()).contains("the schemas [3] stay rejected");
     shop.call("verify").succeeded();
 
     shop.assertRows("items", "1 10", "3 30", "4 40");
@@ -108,6 +110,43 @@ class RegistryTest {
   }
 
   @Test
+  void aRebuildAsksAgainAboutWhatTheWrongRegistryMadeUnreadable() throws Exception {
+    shop.withFaultyCatalog().define(AVRO);
+    register("id", "n");
+    register("{'type':'record','name':'Other','fields':[{'name':'id','type':'long'}]}");
+    send(0, 1, 1, 10);
+    send(0, 2, 20, 2);
+    send(0, 3, 3, 30);
+    send(0, 9, 9, 90);
+    assertThat(shop.run().err()).contains("refinery rebuild items");
+    shop.assertRows("items", "1 10");
+
+    // 1 must keep the meaning under which its record was read.
+    restartEmpty();
+    register("other", "id");
+    register("n", "id");
+    register("id", "added");
+    FaultyCatalog.failCommit(shop.folder(), shop.qualified("audit.rejects"), Reply.UNKNOWN);
+    assertThat(shop.failure("rebuild")).contains("now has the schemas [2, 3]");
+
+    // A run finishes that rebuild. What it finds says nothing about later records.
+    restartEmpty();
+    send(0, 3, 4, 40);
+    shop.run();
+    shop.assertRows("items", "1 10 null", "2 20 null", "3 null 30");
+    assertThat(shop.rows("audit.rejects", "rule", "_kafka_offset"))
+        .containsExactly("unknown_schema 3", "unknown_schema 4");
+    registry.close();
+    shop.call("verify").succeeded();
+  }
+
+  private void restartEmpty() throws IOException {
+    registry.close();
+    Files.delete(folder.resolve("schemas.json"));
+    registry = EmbeddedRegistry.start(folder);
+  }
+
+  @Test
   void debeziumsKeysAndValuesAreRebuiltWithoutTheRegistry() throws Exception {
     shop.flink("state.backend.type", "hashmap")
         .define("sources: {items: {key: [id], format: debezium-avro}}");
@@ -133,7 +172,7 @@ class RegistryTest {
     shop.assertRows("items", "2 1970-01-03 kept");
 
     registry.close();
-    shop.call("rebuild").succeeded();
+    assertThat(shop.call("rebuild").succeeded().err()).doesNotContain("registry");
     shop.assertRows("items", "2 1970-01-03 kept");
     shop.assertRows("audit.rejects");
   }

@@ -12,6 +12,19 @@ import org.jspecify.annotations.Nullable;
 public record PostgresInput(
     String url, @Nullable String user, @Nullable String password, String table, String slot)
     implements Serializable {
+  /** Host, port and database, without the URL's options, which can hold a password. */
+  public String address() {
+    return url.replaceFirst("^jdbc:postgresql:(//)?", "").replaceFirst("(?s)[?&;].*", "");
+  }
+
+  /** What to tell the user of a slot that no source names. */
+  public static String retirement(String slot, String address) {
+    return ("warning: no source reads the slot %s of %s, and the server keeps its log for it until"
+            + " its disk is full. Unless it is in use elsewhere, run there: SELECT"
+            + " pg_drop_replication_slot('%1$s'); DROP PUBLICATION IF EXISTS %1$s;")
+        .formatted(slot, address);
+  }
+
   /** A URL can hold a password too, so neither is shown. */
   @Override
   public String toString() {

@@ -1,16 +1,14 @@
 package dev.refinery.rows;
 
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.List;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.KeyedStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.function.ThrowingConsumer;
 
 /**
  * Changes whose keys belong to one subtask. The network's cost is mostly per record, not per byte.
@@ -30,25 +28,22 @@ public final class ChangeBatch {
     this.bytes = bytes;
   }
 
-  public static ChangeBatch of(Change change) throws IOException {
-    DataOutputSerializer out = new DataOutputSerializer(change.row().size() + Long.SIZE);
-    change.write(out);
-    return new ChangeBatch(change.key(), out.getCopyOfBuffer());
-  }
-
-  public List<Change> changes() throws IOException {
-    List<Change> changes = new ArrayList<>();
+  public void forEach(ThrowingConsumer<Change, Exception> action) throws Exception {
     for (var in = new DataInputDeserializer(bytes); in.available() > 0; ) {
-      changes.add(Change.read(in));
+      action.accept(Change.read(in));
     }
-    return changes;
   }
 
   /** Packs a changelog, and sends each change to the subtask that has its key. */
   public static KeyedStream<ChangeBatch, Packed> byKey(
       DataStream<RowData> changelog, RowType columns, RowKey key, String table) {
+    return byKey(changelog, new Packer(columns, key), table);
+  }
+
+  public static KeyedStream<ChangeBatch, Packed> byKey(
+      DataStream<RowData> changelog, Packer packer, String table) {
     return changelog
-        .transform("Pack " + table, TYPE, new Packer(columns, key))
+        .transform("Pack " + table, TYPE, packer)
         .uid(table + "/pack")
         .setParallelism(changelog.getParallelism())
         .keyBy(ChangeBatch::firstKey, Packed.TYPE);

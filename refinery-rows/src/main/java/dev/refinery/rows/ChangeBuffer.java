@@ -33,12 +33,21 @@ public final class ChangeBuffer {
 
   public void add(ChangeBatch batch) throws IOException {
     for (var in = new DataInputDeserializer(batch.bytes); in.available() > 0; Change.skip(in)) {
-      if (size == starts.length) {
-        starts = Arrays.copyOf(starts, 2 * size);
-      }
-      starts[size++] = bytes.length() + in.getPosition();
+      startAt(bytes.length() + in.getPosition());
     }
     bytes.write(batch.bytes);
+  }
+
+  public void add(Change change) throws IOException {
+    startAt(bytes.length());
+    change.write(bytes);
+  }
+
+  private void startAt(int position) {
+    if (size == starts.length) {
+      starts = Arrays.copyOf(starts, 2 * size);
+    }
+    starts[size++] = position;
   }
 
   /** If so, it must be drained before the next batch. */

@@ -1,6 +1,10 @@
 package dev.refinery.rows;
 
+import com.google.common.primitives.Ints;
 import java.io.IOException;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.Map;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -8,6 +12,7 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Packs a changelog into a {@link ChangeBatch} at a time for each key group. */
@@ -33,14 +38,21 @@ public final class Packer extends AbstractStreamOperator<ChangeBatch>
 
   private final RowFormat format;
   private final RowKey key;
+  private final @Nullable RowKind toAll;
 
   private transient @Nullable Filling[] batches;
   private transient int capacity;
   private transient boolean flushIsDue;
 
   public Packer(RowType columns, RowKey key) {
+    this(columns, key, null);
+  }
+
+  /** A row of the kind {@code toAll} goes to every subtask, in its place among the other rows. */
+  public Packer(RowType columns, RowKey key, @Nullable RowKind toAll) {
     format = new RowFormat(columns);
     this.key = key;
+    this.toAll = toAll;
   }
 
   @Override
@@ -53,7 +65,27 @@ public final class Packer extends AbstractStreamOperator<ChangeBatch>
   @Override
   public void processElement(StreamRecord<RowData> element) throws IOException {
     RowData row = element.getValue();
-    Change change = new Change(key.getKey(row), format.pack(row), row.getRowKind());
+    if (row.getRowKind() != toAll) {
+      add(new Change(key.getKey(row), format.pack(row), row.getRowKind()));
+      return;
+    }
+    Packed packed = format.pack(row);
+    for (Packed route : keyOfEachGroup()) {
+      add(new Change(route, packed, row.getRowKind()));
+    }
+  }
+
+  private Collection<Packed> keyOfEachGroup() {
+    Map<Integer, Packed> keys = new HashMap<>();
+    for (int i = 0; keys.size() < batches.length; i++) {
+      Packed candidate = new Packed(Ints.toByteArray(i));
+      keys.putIfAbsent(
+          KeyGroupRangeAssignment.assignToKeyGroup(candidate, batches.length), candidate);
+    }
+    return keys.values();
+  }
+
+  private void add(Change change) throws IOException {
     int group = KeyGroupRangeAssignment.assignToKeyGroup(change.key(), batches.length);
     Filling batch = batches[group];
     if (batch == null) {

@@ -28,8 +28,8 @@ import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * Converts rows from one set of columns to another by name. A missing column is null, and a number
- * can widen.
+ * Converts rows from one set of columns to another by name. A missing column is null, a number can
+ * widen, and a value can become an array of one.
  */
 public final class RowShape {
   private RowShape() {}
@@ -64,6 +64,9 @@ public final class RowShape {
     } else if (from instanceof ArrayType items && to instanceof ArrayType wanted) {
       return array(
           items.getElementType(), value(column, items.getElementType(), wanted.getElementType()));
+    } else if (to instanceof ArrayType wanted) {
+      UnaryOperator<Object> element = value(column, from, wanted.getElementType());
+      return value -> new GenericArrayData(new Object[] {element.apply(value)});
     } else if (from instanceof MapType entries && to instanceof MapType wanted) {
       return map(column, entries, wanted);
     } else if (from instanceof IntType && to instanceof BigIntType) {

@@ -34,7 +34,13 @@ class ChangeBufferTest {
         // Lengths on both sides of what one byte can say, and a start that settles no comparison.
         String key = "x".repeat(random.nextInt(10) * random.nextInt(40)) + random.nextInt(30);
         Change change = change(RowKind.values()[random.nextInt(4)], key, i);
-        buffer.add(ChangeBatch.of(change));
+        if (random.nextBoolean()) {
+          buffer.add(change);
+        } else {
+          DataOutputSerializer batch = new DataOutputSerializer(16);
+          change.write(batch);
+          buffer.add(new ChangeBatch(change.key(), batch.getCopyOfBuffer()));
+        }
         expected.computeIfAbsent(change.key(), unused -> new ArrayList<>()).add(change);
       }
       List<byte[]> keys = new ArrayList<>();

@@ -10,6 +10,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BinaryOperator;
@@ -30,6 +31,9 @@ final class EventRules {
   private final SourcePlan plan;
   private final RowEvents events;
   private final Comparator<RowEvent> order;
+
+  /** An event whose row may not have the database's value, and why. */
+  record Doubt(RowEvent event, String message) {}
 
   EventRules(SourcePlan plan) {
     this.plan = plan;
@@ -56,6 +60,9 @@ final class EventRules {
     RowEvent winner = null;
     RowEvent level = null;
     for (RowEvent event : history) {
+      if (event.kind() == Kind.REJECTED) {
+        continue;
+      }
       RowEvent top = highest.merge(event.partition(), event, BinaryOperator.maxBy(order));
       if (event.kind() == Kind.ROW) {
         sinceDelete.add(event);
@@ -94,32 +101,60 @@ final class EventRules {
   }
 
   /**
-   * The events that lack a value and follow no row of their key. Only their own partition counts:
-   * another may be read at any later time, and a warning cannot be taken back.
+   * The events that lack a value and follow no row of their key, or a rejected change that had the
+   * value. Only their own partition counts: another may be read at any later time, and a warning
+   * cannot be taken back.
    */
-  static List<RowEvent> withNothingStored(List<RowEvent> history, List<RowEvent> truncates) {
-    List<RowEvent> lacking = new ArrayList<>(0);
+  static List<Doubt> doubts(List<RowEvent> history, List<RowEvent> truncates) {
+    List<Doubt> doubts = new ArrayList<>(0);
     Map<Integer, RowEvent> last = new HashMap<>();
+    List<RowEvent> rejected = new ArrayList<>(0);
     for (RowEvent event : history) {
+      if (event.kind() == Kind.REJECTED) {
+        rejected.add(event);
+        continue;
+      }
       RowEvent before = last.put(event.partition(), event);
-      if (!event.unavailable().isEmpty()
-          && (before == null
-              || before.isDelete()
-              || truncates.stream().anyMatch(cut -> cut.follows(before) && event.follows(cut)))) {
-        lacking.add(event);
+      if (event.unavailable().isEmpty()) {
+        continue;
+      }
+      if (before == null
+          || before.isDelete()
+          || truncates.stream().anyMatch(cut -> cut.follows(before) && event.follows(cut))) {
+        doubts.add(new Doubt(event, explain(event.unavailable())));
+      } else if (!rejected.isEmpty()) {
+        afterRejects(event, rejected.stream().filter(each -> each.follows(before)).toList())
+            .ifPresent(doubts::add);
       }
     }
-    return lacking;
+    return doubts;
+  }
+
+  private static Optional<Doubt> afterRejects(RowEvent event, List<RowEvent> rejected) {
+    List<String> stale =
+        event.unavailable().stream()
+            .filter(
+                column -> rejected.stream().anyMatch(each -> !each.unavailable().contains(column)))
+            .toList();
+    return stale.isEmpty()
+        ? Optional.empty()
+        : Optional.of(
+            new Doubt(
+                event,
+                NOT_SENT
+                    + String.join(", ", stale)
+                    + ", and a rejected change of that key may have set it, so the row keeps an"
+                    + " older value. PostgreSQL sends every value with REPLICA IDENTITY FULL"));
   }
 
   /** A row of the audit table. */
-  RowData warning(RowEvent event) {
+  RowData warning(Doubt doubt) {
     Stream<Object> texts =
-        Stream.of(plan.name(), UNAVAILABLE, "warn", explain(event.unavailable()))
-            .map(StringData::fromString);
+        Stream.of(plan.name(), UNAVAILABLE, "warn", doubt.message()).map(StringData::fromString);
     int first = plan.dataColumns().getFieldCount();
     Stream<Object> position =
-        IntStream.range(first, first + PositionColumns.ALL.size()).mapToObj(event.row()::getField);
+        IntStream.range(first, first + PositionColumns.ALL.size())
+            .mapToObj(doubt.event().row()::getField);
     return GenericRowData.of(Stream.concat(texts, position).toArray());
   }
 
@@ -144,9 +179,18 @@ final class EventRules {
     List<RowEvent> kept = new ArrayList<>(2);
     Set<Integer> partitions = new HashSet<>();
     for (RowEvent event : Lists.reverse(history)) {
+      if (event.kind() == Kind.REJECTED) {
+        if (!partitions.contains(event.partition()) && mayCastDoubt(event, kept, truncates)) {
+          kept.add(event);
+        }
+        continue;
+      }
       boolean isLast = partitions.add(event.partition());
       if (truncates.stream().noneMatch(truncate -> truncate.removes(event))) {
-        List<RowEvent> later = kept.stream().filter(other -> other.outlasts(event)).toList();
+        List<RowEvent> later =
+            kept.stream()
+                .filter(other -> other.kind() != Kind.REJECTED && other.outlasts(event))
+                .toList();
         kept.addAll(event.isDelete() ? neededOfDelete(event, later) : neededOfRow(event, later));
       } else if (isLast && truncates.stream().noneMatch(truncate -> truncate.follows(event))) {
         // Whether the next event gets a warning must not depend on when that truncate was read.
@@ -154,6 +198,13 @@ final class EventRules {
       }
     }
     return Lists.reverse(kept);
+  }
+
+  /** For a rejected change that only others like it follow. */
+  private static boolean mayCastDoubt(
+      RowEvent rejected, List<RowEvent> kept, List<RowEvent> truncates) {
+    return truncates.stream().noneMatch(truncate -> truncate.follows(rejected))
+        && !replace(kept.stream().filter(other -> other.follows(rejected)).toList(), rejected);
   }
 
   private List<RowEvent> neededOfRow(RowEvent row, List<RowEvent> later) {

@@ -70,8 +70,8 @@ final class EventTwin extends KeyedBroadcastProcessFunction<Packed, RowData, Row
   @Override
   public void onTimer(long end, OnTimerContext context, Collector<RowData> out) throws Exception {
     List<RowEvent> history = EventRules.sorted(Iterables.transform(ofKey.get(), this::unpack));
-    for (RowEvent lacking : EventRules.withNothingStored(history, truncates)) {
-      context.output(EventWriter.WARNINGS, rules.warning(lacking));
+    for (EventRules.Doubt doubt : EventRules.doubts(history, truncates)) {
+      context.output(EventWriter.WARNINGS, rules.warning(doubt));
     }
     RowData row =
         rules.row(

@@ -8,6 +8,7 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
+import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import java.io.File;
 import java.io.IOException;
@@ -48,6 +49,7 @@ final class EventWriter extends TableWriter {
   /** The kind of an event that comes from the source's own tables. */
   static final RowKind STORED = RowKind.UPDATE_AFTER;
 
+  /** The kind of a truncate, stored or not. Every subtask gets it. */
   static final RowKind TRUNCATE = RowKind.DELETE;
 
   static final OutputTag<RowData> WARNINGS =
@@ -91,11 +93,8 @@ final class EventWriter extends TableWriter {
       Target tombstones,
       boolean hasBacklog,
       boolean follow) {
-    return events
-        .flatMap(new EventRouter(plan), ChangeBatch.TYPE)
-        .name("Pack " + table.name())
-        .uid(table.name() + "/pack")
-        .keyBy(ChangeBatch::firstKey, Packed.TYPE)
+    return ChangeBatch.byKey(
+            events, new Packer(tombstones.columns(), plan.key(), TRUNCATE), table.name().toString())
         .transform(
             "Write " + table.name(),
             InternalTypeInfo.of(table.columns()),
@@ -130,9 +129,7 @@ final class EventWriter extends TableWriter {
 
   @Override
   public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    for (Change change : element.getValue().changes()) {
-      take(change);
-    }
+    element.getValue().forEach(this::take);
   }
 
   private void take(Change change) throws Exception {
@@ -143,7 +140,7 @@ final class EventWriter extends TableWriter {
       truncates = EventRules.withTruncate(truncates, unpack(change.row()));
       truncated = true;
     } else {
-      super.processElement(new StreamRecord<>(ChangeBatch.of(change)));
+      gather(change);
     }
   }
 
@@ -193,13 +190,13 @@ final class EventWriter extends TableWriter {
   }
 
   private void warn(List<RowEvent> history, List<RowEvent> added) {
-    List<RowEvent> lacking = EventRules.withNothingStored(history, truncates);
-    if (!lacking.isEmpty()) {
+    List<EventRules.Doubt> doubts = EventRules.doubts(history, truncates);
+    if (!doubts.isEmpty()) {
       Set<KeyVersions.Position> fresh =
           added.stream().map(RowEvent::position).collect(Collectors.toSet());
-      lacking.stream()
-          .filter(event -> fresh.contains(event.position()))
-          .forEach(event -> output.collect(WARNINGS, new StreamRecord<>(rules.warning(event))));
+      doubts.stream()
+          .filter(doubt -> fresh.contains(doubt.event().position()))
+          .forEach(doubt -> output.collect(WARNINGS, new StreamRecord<>(rules.warning(doubt))));
     }
   }
 

@@ -78,7 +78,8 @@ public final class FreshSources {
           "Cannot read the new records: " + e.getMessage() + ". See what `refinery run` says.", e);
     }
     columns.putAll(survey.columns());
-    columns.putAll(Survey.archivedColumns(project.only(hasTopic.negate(), table -> false), lake));
+    columns.putAll(
+        Survey.archived(project.only(hasTopic.negate(), table -> false), lake).columns());
   }
 
   private void requireReadable(Source source) {

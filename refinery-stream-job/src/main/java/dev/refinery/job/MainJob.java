@@ -20,6 +20,7 @@ import dev.refinery.model.Source;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,11 @@ public final class MainJob {
             definition,
             survey.start(),
             List.copyOf(readers.keySet()));
-    if (!rebuild.isEmpty()) {
+    Set<String> fromRaw = new HashSet<>(rebuild);
+    plan.sources().stream()
+        .filter(source -> SchemaCorrections.arePending(site.lake(), project, source.source()))
+        .forEach(source -> fromRaw.add(source.name()));
+    if (!fromRaw.isEmpty()) {
       job = job.startingOver("a rebuild was asked for");
     } else if (!survey.gaps().isEmpty()) {
       job = job.startingOver("it goes on past a gap");
@@ -92,7 +97,7 @@ public final class MainJob {
       for (SourcePlan source : plan.sources()) {
         backlogs.put(
             source.name(),
-            Backlog.plan(site.lake(), project, source, rebuild.contains(source.name()), survey));
+            Backlog.plan(site.lake(), project, source, fromRaw.contains(source.name()), survey));
       }
     }
     GapLog.record(site.lake(), project, survey.gaps());

@@ -3,7 +3,6 @@ package dev.refinery.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -19,6 +18,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -36,14 +36,15 @@ public record PurePlan(
   /**
    * Plans the project. It changes nothing.
    *
-   * @param columns by source, the data columns that its records up to {@code end} gave
+   * @param columns by source, the data columns that its records gave
+   * @param hasRows by a source's name; without rows, it is too early to fix its columns
    * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
    */
   public static PurePlan of(
       Project project,
       UserFunctions functions,
       Map<String, RowType> columns,
-      Offsets end,
+      Predicate<String> hasRows,
       Function<TableName, Optional<String>> fixedColumns) {
     SqlPlanner planner =
         new SqlPlanner(
@@ -54,7 +55,7 @@ public record PurePlan(
     List<SourcePlan> sources = new ArrayList<>();
     for (Source source : project.sources()) {
       RowType dataColumns = requireNonNull(columns.get(source.name()));
-      boolean unseen = end.of(source.name()).records() == 0 || dataColumns.getFieldCount() == 0;
+      boolean unseen = !hasRows.test(source.name()) || dataColumns.getFieldCount() == 0;
       SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner);
       sources.add(plan);
       if (plan.waiting() != null) {

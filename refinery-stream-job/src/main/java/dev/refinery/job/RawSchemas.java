@@ -30,8 +30,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The writers' schemas in a raw table. Each record names those that the registry gave when it was
- * archived, so it reads the same for ever, whatever becomes of the registry and its ids. A schema
- * is a file beside the data, named by its hash and written before any record names it.
+ * archived, so it reads the same whatever becomes of the registry and its ids; only those that
+ * cannot be read get {@link SchemaCorrections}. A schema is a file beside the data, named by its
+ * hash and written before any record names it.
  *
  * <p>Each thread needs its own.
  */
@@ -54,6 +55,7 @@ final class RawSchemas implements WriterSchemas {
 
   private final Table table;
   private final boolean named;
+  private final List<SchemaCorrections.Correction> corrections;
   private final Map<String, String> texts = new HashMap<>();
   private final Map<String, StringData> names = new HashMap<>();
   private final Map<Integer, String> adopted = new HashMap<>();
@@ -62,6 +64,7 @@ final class RawSchemas implements WriterSchemas {
   RawSchemas(Table table) {
     this.table = table;
     named = areNamedIn(table);
+    corrections = SchemaCorrections.of(table);
   }
 
   /** With schemas that the table does not have yet, as {@link #texts} gave them. */
@@ -86,20 +89,25 @@ final class RawSchemas implements WriterSchemas {
     }
     GenericRowData schemas = new GenericRowData(COLUMNS.size());
     if (format.needsRegistry()) {
-      byte[] value = RawRecords.value(record);
-      // A binary key that is never read may start with a zero byte too.
-      if (value == null || format == Source.Format.DEBEZIUM_AVRO) {
-        schemas.setField(0, nameOf(RawRecords.key(record), registry));
-      }
-      schemas.setField(1, nameOf(value, registry));
+      schemas.setField(0, nameOf(framed(record, Part.KEY, format), registry));
+      schemas.setField(1, nameOf(framed(record, Part.VALUE, format), registry));
     }
     return new JoinedRowData(record, schemas);
   }
 
-  private @Nullable StringData nameOf(byte @Nullable [] bytes, RecentAnswers registry) {
-    return bytes != null && WireFormat.isFramed(bytes)
-        ? keep(registry.find(WireFormat.schemaId(bytes)))
-        : null;
+  /** That part of the record, if the format reads it and it names a schema. */
+  static byte @Nullable [] framed(RowData record, Part part, Source.Format format) {
+    byte[] bytes = RawRecords.value(record);
+    if (part == Part.KEY) {
+      // A binary key that is never read may start with a zero byte too.
+      bytes =
+          bytes == null || format == Source.Format.DEBEZIUM_AVRO ? RawRecords.key(record) : null;
+    }
+    return WireFormat.isFramed(bytes) ? bytes : null;
+  }
+
+  private @Nullable StringData nameOf(byte @Nullable [] framed, RecentAnswers registry) {
+    return framed == null ? null : keep(registry.find(WireFormat.schemaId(framed)));
   }
 
   /** Makes {@link #find} answer for this record. */
@@ -131,15 +139,24 @@ final class RawSchemas implements WriterSchemas {
     }
   }
 
-  private @Nullable String name(Part part, int id) {
+  /** Of the selected record's schema; null if no registry was asked. */
+  @Nullable String name(Part part, int id) {
     RowData record = requireNonNull(selected);
     int column = FIRST_COLUMN + (part == Part.KEY ? 0 : 1);
-    return column < record.getArity() && !record.isNullAt(column)
-        ? record.getString(column).toString()
-        : table.properties().get(ADOPTED + id);
+    String name =
+        column < record.getArity() && !record.isNullAt(column)
+            ? record.getString(column).toString()
+            : table.properties().get(ADOPTED + id);
+    for (SchemaCorrections.Correction correction : corrections) {
+      if (correction.id() == id && correction.was().equals(name) && correction.covers(record)) {
+        name = correction.now();
+      }
+    }
+    return name;
   }
 
-  private StringData keep(@Nullable String text) {
+  /** Stores a schema, and returns its name. */
+  StringData keep(@Nullable String text) {
     return text == null ? StringData.fromString(UNKNOWN) : names.computeIfAbsent(text, this::store);
   }
 

@@ -83,7 +83,8 @@ public record RecordedColumns(RowType columns, boolean complete) {
     return new RecordedColumns(
         SchemaInference.withoutPinned(new RowType(fields), changed),
         table.properties().entrySet().containsAll(properties(source).entrySet())
-            && applied.of(source.name()).records() >= archived.records());
+            && applied.of(source.name()).records() >= archived.records()
+            && !SchemaCorrections.arePending(lake, project, source));
   }
 
   static Map<String, String> properties(Source source) {

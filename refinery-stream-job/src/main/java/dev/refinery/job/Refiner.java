@@ -38,6 +38,7 @@ final class Refiner {
   private final RawSchemas schemas;
   private final RecordDecoder decoder;
   private final Supplier<RowKey> key;
+  private final Supplier<RowEvents> events;
   private final java.util.function.Consumer<RowData> rejects;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
@@ -46,6 +47,7 @@ final class Refiner {
     this.rejects = rejects;
     this.schemas = schemas;
     key = Suppliers.memoize(plan::key);
+    events = Suppliers.memoize(() -> new RowEvents(plan));
     decoder =
         new RecordDecoder(
             plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
@@ -61,6 +63,11 @@ final class Refiner {
     Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
     if (decoded instanceof Decoded.Rejected rejected) {
       note(raw, rejected.rule(), "reject", rejected.message());
+      if (rejected.keys() != null && plan.hasEvents()) {
+        applyChange(rejected.keys(), false, raw, rows);
+      }
+    } else if (landing.leftOut() != null) {
+      note(raw, "left_out", "warn", landing.leftOut());
     } else if (decoded instanceof Decoded.Outgrown outgrown) {
       throw new PlanOutdated("source " + plan.name() + ": " + outgrown.reason());
     } else if (plan.waiting() == null) {
@@ -83,7 +90,7 @@ final class Refiner {
       row.setRowKind(TOMBSTONE);
       rows.accept(row);
     } else if (decoded instanceof Decoded.Change change) {
-      applyChange(change, raw, rows);
+      applyChange(change, true, raw, rows);
     } else if (decoded instanceof Decoded.Truncate truncate) {
       Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
       rows.accept(
@@ -95,25 +102,31 @@ final class Refiner {
   }
 
   private void applyChange(
-      Decoded.Change change, RowData raw, java.util.function.Consumer<RowData> rows) {
+      Decoded.Change change,
+      boolean decoded,
+      RowData raw,
+      java.util.function.Consumer<RowData> rows) {
     GenericRowData after =
         change.after() == null
             ? null
             : RowEvents.tableRow(change.after().values(), raw, change.micros());
-    boolean rejected = after != null && !passes(after, raw, change.unavailable());
-    // The old key is gone from the database, whatever the rules make of the new row.
+    boolean rejected = after != null && !(decoded && passes(after, raw, change.unavailable()));
+    // The old key is gone from the database, whatever becomes of the new row.
     if (change.delete() != null) {
       GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.micros());
       if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
         rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
       }
     }
-    if (after == null || rejected) {
+    if (after == null) {
       return;
     }
     if (plan.hasEvents()) {
-      rows.accept(RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
-    } else {
+      rows.accept(
+          rejected
+              ? events.get().rejected(after, change.unavailable())
+              : RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
+    } else if (!rejected) {
       if (!change.unavailable().isEmpty()) {
         note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(change.unavailable()));
       }

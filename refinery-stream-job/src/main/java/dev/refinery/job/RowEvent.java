@@ -22,6 +22,8 @@ record RowEvent(
     /** Has only its key. */
     DELETE,
     TRUNCATE,
+    /** A change that was rejected, with only its key. It is no version of the row. */
+    REJECTED,
     /** A row that was deleted or truncated, without its data. */
     SPENT_ROW,
     /** A delete that was truncated. */

@@ -71,6 +71,9 @@ final class RowEvents implements Serializable {
     event.setField(
         row.getArity() + 1,
         new GenericArrayData(unavailable.stream().map(StringData::fromString).toArray()));
+    if (kind == RowEvent.Kind.TRUNCATE) {
+      event.setRowKind(EventWriter.TRUNCATE);
+    }
     return event;
   }
 
@@ -79,10 +82,14 @@ final class RowEvents implements Serializable {
     boolean areEvents = stored.getFieldIndex(EXTRA.get(0).getName()) >= 0;
     Function<RowData, GenericRowData> widen =
         RowShape.converter(stored, areEvents ? columns(plan) : plan.columns());
+    RowEvents events = new RowEvents(plan);
     return row -> {
       GenericRowData wide = widen.apply(row);
       GenericRowData event = areEvents ? wide : toRow(RowEvent.Kind.ROW, wide, List.of());
-      event.setRowKind(EventWriter.STORED);
+      event.setRowKind(
+          events.kindOf(event) == RowEvent.Kind.TRUNCATE
+              ? EventWriter.TRUNCATE
+              : EventWriter.STORED);
       return event;
     };
   }
@@ -118,14 +125,24 @@ final class RowEvents implements Serializable {
 
   /** The event with no more of its data than its key and, if it still counts, its order_by. */
   RowEvent spent(RowEvent event, boolean keepsOrder) {
-    GenericRowData row = tableRow(event);
+    GenericRowData row = only(keepsOrder ? ordering : keyColumns, event.row());
+    RowEvent.Kind kind = event.isDelete() ? RowEvent.Kind.SPENT_DELETE : RowEvent.Kind.SPENT_ROW;
+    return read(toRow(kind, row, List.of()));
+  }
+
+  /** From a row of the source's table. */
+  GenericRowData rejected(GenericRowData row, List<String> unavailable) {
+    return toRow(RowEvent.Kind.REJECTED, only(keyColumns, row), unavailable);
+  }
+
+  private GenericRowData only(Set<String> columns, GenericRowData whole) {
+    GenericRowData row = copy(whole, width);
     for (int i = 0; i < firstPosition; i++) {
-      if (!(keepsOrder ? ordering : keyColumns).contains(dataColumns.get(i))) {
+      if (!columns.contains(dataColumns.get(i))) {
         row.setField(i, null);
       }
     }
-    RowEvent.Kind kind = event.isDelete() ? RowEvent.Kind.SPENT_DELETE : RowEvent.Kind.SPENT_ROW;
-    return read(toRow(kind, row, List.of()));
+    return row;
   }
 
   /** A new row of the source's table. */

@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicExtent;
@@ -16,17 +17,19 @@ import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.stream.Collectors;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
  * What a look at the records that are not in the raw layer yet has found.
  *
  * @param columns by source, data columns that fit every record up to {@code end}
+ * @param withRows the sources for which a record held a row
  * @param start where the job goes on reading
  * @param end the topics' ends, with the number of records before them
  * @param news a sentence for each source whose recorded columns change
@@ -34,6 +37,7 @@ import org.apache.flink.table.types.logical.RowType;
  */
 public record Survey(
     Map<String, RowType> columns,
+    Set<String> withRows,
     Offsets start,
     Offsets end,
     List<Gap> gaps,
@@ -46,6 +50,7 @@ public record Survey(
    */
   public static Survey of(Project project, Lake lake, KafkaAccess kafka, boolean thorough) {
     Map<String, RowType> columns = new LinkedHashMap<>();
+    Set<String> withRows = new HashSet<>();
     Offsets start = Offsets.NONE;
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
@@ -62,12 +67,24 @@ public record Survey(
         replacements.put(source.name(), replaced);
         SchemaInference inference;
         try (SurveyedSchemas schemas = new SurveyedSchemas(source, kafka.registry())) {
-          inference = inference(lake, project.name(), source, recorded, thorough, schemas);
-          end = end.max(archived).max(read(kafka, source, extent, inference, replaced));
+          List<Offsets> reached = new ArrayList<>();
+          inference =
+              inference(
+                  lake,
+                  project.name(),
+                  source,
+                  recorded,
+                  thorough,
+                  schemas,
+                  pass -> reached.add(read(kafka, source, extent, pass, replaced)));
+          end = end.max(archived).max(Iterables.getLast(reached));
           schemas.requireRightRegistry();
         }
         gaps.addAll(extent.gaps());
         columns.put(source.name(), inference.columns());
+        if (inference.sawRow()) {
+          withRows.add(source.name());
+        }
         List<String> changed =
             inference.columns().getFields().stream()
                 .filter(field -> !known.contains(field))
@@ -79,7 +96,7 @@ public record Survey(
         }
       }
     }
-    return new Survey(columns, start, end, gaps, news, replacements);
+    return new Survey(columns, withRows, start, end, gaps, news, replacements);
   }
 
   /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
@@ -90,20 +107,27 @@ public record Survey(
   }
 
   /** The columns that fit what the raw layer holds, without a look at Kafka. */
-  public static Map<String, RowType> archivedColumns(Project project, Lake lake) {
-    return project.sources().stream()
-        .collect(
-            Collectors.toMap(
-                Source::name,
-                source ->
-                    inference(
-                            lake,
-                            project.name(),
-                            source,
-                            RecordedColumns.of(lake, project.name(), source),
-                            false,
-                            new SurveyedSchemas(source, null))
-                        .columns()));
+  public static Survey archived(Project project, Lake lake) {
+    Map<String, RowType> columns = new LinkedHashMap<>();
+    Set<String> withRows = new HashSet<>();
+    for (Source source : project.sources()) {
+      RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
+      SchemaInference inference =
+          inference(
+              lake,
+              project.name(),
+              source,
+              recorded,
+              false,
+              new SurveyedSchemas(source, null),
+              pass -> {});
+      columns.put(source.name(), inference.columns());
+      if (inference.sawRow()) {
+        withRows.add(source.name());
+      }
+    }
+    return new Survey(
+        columns, withRows, Offsets.NONE, Offsets.NONE, List.of(), List.of(), Map.of());
   }
 
   private static SchemaInference inference(
@@ -112,24 +136,30 @@ public record Survey(
       Source source,
       RecordedColumns recorded,
       boolean thorough,
-      SurveyedSchemas schemas) {
-    SchemaInference inference =
-        new SchemaInference(source, recorded.columns(), RecordFormat.of(source, schemas));
+      SurveyedSchemas schemas,
+      java.util.function.Consumer<SchemaInference> newRecords) {
     TableName name = TableName.raw(project, source.name());
-    if (thorough || !recorded.complete()) {
-      lake.find(name)
-          .map(table -> TableVersion.head(name, table))
-          .ifPresent(
-              raw ->
-                  schemas.forEachArchived(
-                      raw,
-                      row ->
-                          inference.observe(
-                              RawRecords.key(row),
-                              RawRecords.value(row),
-                              RawRecords.landing(row))));
+    Optional<TableVersion> raw =
+        thorough || !recorded.complete()
+            ? lake.find(name).map(table -> TableVersion.head(name, table))
+            : Optional.empty();
+    RowType columns = recorded.columns();
+    while (true) {
+      SchemaInference inference =
+          new SchemaInference(source, columns, RecordFormat.of(source, schemas));
+      raw.ifPresent(
+          archived ->
+              schemas.forEachArchived(
+                  archived,
+                  row ->
+                      inference.observe(
+                          RawRecords.key(row), RawRecords.value(row), RawRecords.landing(row))));
+      newRecords.accept(inference);
+      if (inference.isSettled()) {
+        return inference;
+      }
+      columns = inference.columns();
     }
-    return inference;
   }
 
   private static Offsets read(

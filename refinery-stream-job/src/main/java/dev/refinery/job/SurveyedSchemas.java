@@ -59,7 +59,9 @@ final class SurveyedSchemas implements WriterSchemas, AutoCloseable {
     return text;
   }
 
-  /** An unknown id rejects its record for good, which a wrong address must not do to a topic. */
+  /**
+   * An unknown id rejects its record until a rebuild, which a wrong address must not do to a topic.
+   */
   void requireRightRegistry() {
     if (asked >= TELLING_RECORDS && !anyKnown && source.maxRejects() < 1) {
       throw RefineryException.unavailable(

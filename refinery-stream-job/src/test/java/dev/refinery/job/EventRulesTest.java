@@ -2,7 +2,9 @@ package dev.refinery.job;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multimap;
 import dev.refinery.job.RowEvent.Kind;
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
@@ -101,12 +103,18 @@ class EventRulesTest {
     assertThat(job.row()).containsExactly(100L, 0L, 0L);
     assertThat(job.held).hasSize(2);
 
-    job.receive(new Sent(Kind.DELETE, null, List.of(), 101, 1L, 0, 101));
+    for (long i = 101; i <= 200; i++) {
+      job.receive(new Sent(Kind.REJECTED, null, List.of(), i, 1L, 0, i));
+    }
+    job.barrier();
+    assertThat(job.held).hasSize(3);
+
+    job.receive(new Sent(Kind.DELETE, null, List.of(), 201, 1L, 0, 201));
     job.barrier();
     assertThat(job.held).extracting(RowEvent::kind).containsExactly(Kind.SPENT_ROW, Kind.DELETE);
     assertThat(job.held).allMatch(event -> event.row().isNullAt(2) && event.row().isNullAt(3));
 
-    job.receive(new Sent(Kind.TRUNCATE, null, List.of(), 102, 1L, 0, 102));
+    job.receive(new Sent(Kind.TRUNCATE, null, List.of(), 202, 1L, 0, 202));
     job.barrier();
     assertThat(job.held).isEmpty();
   }
@@ -188,7 +196,8 @@ class EventRulesTest {
 
     void barrier() {
       List<RowEvent> history = EventRules.sorted(Iterables.concat(held, buffer));
-      EventRules.withNothingStored(history, truncates).stream()
+      EventRules.doubts(history, truncates).stream()
+          .map(EventRules.Doubt::event)
           .filter(buffer::contains)
           .forEach(event -> warned.add(event.position().offset()));
       held = rules.needed(history, truncates);
@@ -273,6 +282,7 @@ class EventRulesTest {
         Comparator.comparingLong(Sent::time)
             .thenComparing(Sent::micros, Comparator.nullsLast(Long::compare));
     List<Sent> spared = new ArrayList<>(seen);
+    spared.removeIf(sent -> sent.kind == Kind.REJECTED);
     for (Sent cut : seen) {
       if (cut.kind == Kind.TRUNCATE) {
         spared.removeIf(
@@ -289,10 +299,21 @@ class EventRulesTest {
   private static Set<Long> warned(List<Sent> seen) {
     Set<Long> warned = new TreeSet<>();
     boolean[] stored = new boolean[PARTITIONS];
+    Multimap<Integer, String> outdated = HashMultimap.create();
     for (Sent sent : seen) {
-      if (!sent.lacks.isEmpty() && !stored[sent.partition]) {
+      if (sent.kind == Kind.REJECTED) {
+        LARGE.stream()
+            .filter(column -> !sent.lacks.contains(column))
+            .forEach(column -> outdated.put(sent.partition, column));
+        continue;
+      }
+      if (sent.lacks.stream()
+          .anyMatch(
+              column ->
+                  !stored[sent.partition] || outdated.containsEntry(sent.partition, column))) {
         warned.add(sent.offset);
       }
+      outdated.removeAll(sent.partition);
       stored[sent.partition] = sent.kind == Kind.ROW;
     }
     return warned;
@@ -305,13 +326,16 @@ class EventRulesTest {
     for (int offset = 0, count = 1 + random.nextInt(12); offset < count; offset++) {
       int partition = random.nextInt(partitions);
       time[partition] += random.nextInt(3);
-      int dice = random.nextInt(10);
-      Kind kind = dice == 0 ? Kind.TRUNCATE : dice <= 2 ? Kind.DELETE : Kind.ROW;
+      int dice = random.nextInt(13);
+      Kind kind =
+          dice == 0
+              ? Kind.TRUNCATE
+              : dice <= 2 ? Kind.DELETE : dice <= 5 ? Kind.REJECTED : Kind.ROW;
       sent.add(
           new Sent(
               kind,
               kind != Kind.ROW || random.nextInt(5) == 0 ? null : Long.valueOf(random.nextInt(4)),
-              LARGE.stream().filter(column -> kind == Kind.ROW && random.nextBoolean()).toList(),
+              LARGE.stream().filter(column -> dice > 2 && random.nextBoolean()).toList(),
               time[partition],
               random.nextInt(5) == 0 ? null : Long.valueOf(random.nextInt(3)),
               partition,

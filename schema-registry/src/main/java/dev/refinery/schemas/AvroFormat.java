@@ -9,7 +9,7 @@ final class AvroFormat implements RecordFormat {
   private final RecordFormat landed = new JsonFormat();
 
   AvroFormat(Source source, WriterSchemas schemas) {
-    wire = new WireFormat(source, schemas, AvroMeaning.Finder.NONE);
+    wire = new WireFormat(source, schemas);
   }
 
   @Override

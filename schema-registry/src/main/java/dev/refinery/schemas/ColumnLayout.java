@@ -25,7 +25,7 @@ final class ColumnLayout {
     for (Field field : parent.children()) {
       if (field.hasColumn()) {
         claim(prefix, field.name, field);
-        claimRecorded(field, prefix.beneath(field.name, field.arrays));
+        claimRecorded(field, prefix.beneath(field.name, field.inferredArrays()));
       }
     }
   }

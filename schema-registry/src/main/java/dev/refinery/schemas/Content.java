@@ -1,6 +1,7 @@
 package dev.refinery.schemas;
 
 import java.util.List;
+import java.util.function.Supplier;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -19,16 +20,20 @@ public sealed interface Content {
    * A change to a database's row.
    *
    * @param after null for a delete
-   * @param unavailable the fields that {@code after} leaves out, as their values were not sent
    * @param delete a {@link Delete} or a {@link Tombstone}, if the row leaves its key
    * @param micros when the connector read the change
    */
-  record Change(
-      @Nullable Document after,
-      List<String> unavailable,
-      @Nullable Content delete,
-      @Nullable Long micros)
+  record Change(@Nullable After after, @Nullable Content delete, @Nullable Long micros)
       implements Content {}
+
+  /**
+   * The row that a change leaves in the database.
+   *
+   * @param row a {@link Row}, or {@link Rejected}
+   * @param unavailable the fields that the row leaves out, as their values were not sent
+   * @param key gives the row's key alone, in the form of a delete, should the row be rejected
+   */
+  record After(Content row, List<String> unavailable, Supplier<Content> key) {}
 
   /** All earlier rows are gone. With its schema, it declares the table's columns. */
   record Truncate(@Nullable RowType columns, @Nullable Long micros) implements Content {}

@@ -27,6 +27,10 @@ final class DebeziumFormat implements RecordFormat {
   private final ConnectJson keys = new ConnectJson();
   private final @Nullable ConnectAvro avro;
 
+  private interface Reading {
+    Content read() throws Fault;
+  }
+
   DebeziumFormat(Source source, @Nullable ConnectAvro avro) {
     this.source = source;
     this.avro = avro;
@@ -38,9 +42,21 @@ final class DebeziumFormat implements RecordFormat {
     try {
       Payload event = value == null ? new Payload(null, null) : value(value, landing);
       if (event.tree() == null) {
-        return new Content.Change(null, List.of(), deleteOf(key), null);
+        return new Content.Change(null, deleteOf(key), null);
       }
       return change(event, key);
+    } catch (Fault fault) {
+      // Only its Kafka key can tell which row such a record has changed.
+      return new Content.Change(
+          new Content.After(fault.asContent(), List.of(), () -> orRejected(() -> deleteOf(key))),
+          null,
+          null);
+    }
+  }
+
+  private static Content orRejected(Reading reading) {
+    try {
+      return reading.read();
     } catch (Fault fault) {
       return fault.asContent();
     }
@@ -69,7 +85,7 @@ final class DebeziumFormat implements RecordFormat {
     Members oldKey = rows.keyOf(before.tree());
     return switch (operation) {
       case "c", "r", "u" -> upsert(event, oldKey);
-      case "d" -> new Content.Change(null, List.of(), deleteOf(oldKey, before, key), time(event));
+      case "d" -> new Content.Change(null, deleteOf(oldKey, before, key), time(event));
       case "t" -> {
         requireKey("a truncate");
         yield new Content.Truncate(
@@ -87,12 +103,14 @@ final class DebeziumFormat implements RecordFormat {
       throw malformed("its after is not an object with the row's columns");
     }
     List<String> unavailable = new ArrayList<>(0);
-    Document document = rows.restate(row, after.declared(), unavailable::add);
-    boolean moves = !oldKey.names().isEmpty() && !oldKey.equals(rows.keyOf(row));
+    Content restated =
+        orRejected(() -> new Content.Row(rows.restate(row, after.declared(), unavailable::add)));
     return new Content.Change(
-        document,
-        unavailable,
-        moves ? delete(oldKey, event.field("before").declared()) : null,
+        new Content.After(
+            restated,
+            unavailable,
+            () -> orRejected(() -> delete(rows.keyOf(row), after.declared()))),
+        rows.leaves(oldKey, row) ? delete(oldKey, event.field("before").declared()) : null,
         time(event));
   }
 

@@ -78,6 +78,17 @@ final class DebeziumRows {
     return new Members(key);
   }
 
+  /** Whether the row states a key, good or bad, other than the one that it had. */
+  boolean leaves(Members oldKey, Members row) {
+    if (oldKey.names().isEmpty()) {
+      return false;
+    }
+    Members key = keyOf(row);
+    return !key.equals(oldKey)
+        && key.byName().values().stream().noneMatch(Placeholder::is)
+        && (key.names().size() >= oldKey.names().size() || row.names().containsAll(oldKey.names()));
+  }
+
   /**
    * Leaves out the fields that hold the placeholder, and gives their names to {@code unavailable}.
    */

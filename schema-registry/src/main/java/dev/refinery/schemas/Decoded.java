@@ -37,8 +37,14 @@ public sealed interface Decoded {
    *
    * @param rule {@code malformed}, {@code duplicate_field}, {@code misfit}, {@code null_key},
    *     {@code required}, {@code too_large}, {@code tombstone} or {@code unknown_schema}
+   * @param keys of a change to a database's row, as far as they can be read; its {@code after} has
+   *     only the key's columns set
    */
-  record Rejected(String rule, String message) implements Decoded {}
+  record Rejected(String rule, String message, @Nullable Change keys) implements Decoded {
+    public Rejected(String rule, String message) {
+      this(rule, message, null);
+    }
+  }
 
   /** A record that needs a new or a wider column, which inference will provide. */
   record Outgrown(String reason) implements Decoded {}

@@ -9,5 +9,8 @@ public enum Encoding {
   /** From their text, in which {@code 3,5} is three and a half. */
   TEXT_DECIMAL_COMMA,
   /** From their text, and a value may be an array's only element, as XML cannot tell them apart. */
-  XML
+  XML;
+
+  /** The field for the text of an XML element that also has attributes or elements. */
+  public static final String XML_TEXT = "_text";
 }

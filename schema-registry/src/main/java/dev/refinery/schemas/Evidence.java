@@ -39,6 +39,10 @@ record Evidence(
     return both.equals(declared) ? this : new Evidence(kinds, shallowest, arrays, valued, both);
   }
 
+  boolean hasSeenValue() {
+    return shallowest != NONE.shallowest || declared != null;
+  }
+
   /** Whether the field has been nothing but objects, all inside equally many arrays. */
   boolean allowsStruct() {
     return suits(Kind.STRUCT) && arrays <= shallowest && declared == null;

@@ -147,7 +147,14 @@ final class Field {
   }
 
   int inferredArrays() {
-    return type == null ? evidence.nesting() : arrays;
+    if (type == null) {
+      return evidence.nesting();
+    }
+    return typePinned || pinnedArrays > 0 ? arrays : Math.max(arrays, evidence.arrays());
+  }
+
+  boolean holdsKeyOrOrder() {
+    return scalarOnly || children.values().stream().anyMatch(Field::holdsKeyOrOrder);
   }
 
   Collection<Field> children() {
@@ -167,16 +174,28 @@ final class Field {
     return child;
   }
 
+  /** The child that {@link #meet} would find; this makes and remembers nothing. */
+  @Nullable Field find(String spelling) {
+    Field known = spellings.get(spelling);
+    return known != null
+        ? known
+        : aliases.getOrDefault(
+            ColumnNames.fold(spelling), existing(ColumnNames.usable(spelling, parent == null)));
+  }
+
   Field child(String spelling) {
     String usable = ColumnNames.usable(spelling, parent == null);
-    String folded = ColumnNames.fold(usable);
-    Field known = children.getOrDefault(folded, children.get(ColumnNames.derived(usable)));
-    if (known != null) {
-      return known;
+    Field child = existing(usable);
+    if (child == null) {
+      child = new Field(this, usable, NO_SLOT);
+      children.put(ColumnNames.fold(usable), child);
     }
-    Field child = new Field(this, usable, NO_SLOT);
-    children.put(folded, child);
     return child;
+  }
+
+  private @Nullable Field existing(String usable) {
+    return children.getOrDefault(
+        ColumnNames.fold(usable), children.get(ColumnNames.derived(usable)));
   }
 
   void alias(String spelling, Field child) {

@@ -15,6 +15,8 @@ import org.jspecify.annotations.Nullable;
  * @param types from a file that declares them; see {@link DeclaredTypes}
  * @param replaces whether this begins a content that voids the file's earlier records. A content
  *     without rows is one such record, which has no row.
+ * @param leftOut why the row is no data, if it is for the raw table alone; a header of the record's
+ *     own
  */
 public record Landing(
     @Nullable String file,
@@ -22,7 +24,10 @@ public record Landing(
     Encoding encoding,
     @Nullable String unreadable,
     @Nullable ByteBuffer types,
-    boolean replaces) {
+    boolean replaces,
+    @Nullable String leftOut) {
+  public static final String LEFT_OUT = "refinery.left-out";
+
   private static final String FILE = "refinery.file";
   private static final String ROW = "refinery.row";
   private static final String ENCODING = "refinery.encoding";
@@ -41,7 +46,7 @@ public record Landing(
       Encoding encoding,
       @Nullable String unreadable,
       @Nullable ByteBuffer types) {
-    this(file, row, encoding, unreadable, types, false);
+    this(file, row, encoding, unreadable, types, false, null);
   }
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
@@ -56,16 +61,17 @@ public record Landing(
         text(header.apply(UNREADABLE)),
         types == null ? null : ByteBuffer.wrap(types),
         // A dump of a topic replays the header, which then names another file than the dump.
-        file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))));
+        file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))),
+        file == null ? null : text(header.apply(LEFT_OUT)));
   }
 
   public Landing replacing() {
-    return new Landing(file, row, encoding, unreadable, types, true);
+    return new Landing(file, row, encoding, unreadable, types, true, leftOut);
   }
 
   /** Whether the headers leave the record to be read as any producer's JSON. */
   boolean isPlain() {
-    return encoding == Encoding.JSON && unreadable == null && types == null;
+    return encoding == Encoding.JSON && unreadable == null && types == null && leftOut == null;
   }
 
   @SuppressWarnings(

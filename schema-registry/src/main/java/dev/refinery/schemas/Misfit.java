@@ -14,13 +14,15 @@ final class Misfit {
     return explain(field, shown, "", "json");
   }
 
-  /** For an XML element that has come only once in each record so far. */
+  /** For an XML element whose pin, or place in the key, allows only one. */
   static Fault ofRepetition(Field field, String shown) {
-    return explain(
-        field,
-        shown,
-        ": the element repeats",
-        field.typePinned ? "array<" + field.type + ">" : "array");
+    return field.holdsKeyOrOrder()
+        ? notScalar(field, shown)
+        : explain(
+            field,
+            shown,
+            ": the element repeats",
+            field.typePinned ? "array<" + field.type + ">" : "json");
   }
 
   static Fault ofKey(Field field, Kind kind, String shown) {

@@ -1,87 +1,69 @@
 package dev.refinery.schemas;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonParser;
-import com.fasterxml.jackson.core.JsonToken;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.data.GenericArrayData;
-import org.apache.flink.table.data.GenericMapData;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.data.StringData;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * One pass over a record, for decoding and for inference alike, so that the two cannot disagree
- * about what is rejected. Fields with a column are converted; the others are surveyed.
- */
+/** Reads what a record's format says that it holds, for decoding and for inference alike. */
 final class RecordReader {
-  /** Bounds the memory that one record's null fields can take. */
-  private static final int MAX_NAMES = 2 * Growth.MAX_COLUMNS;
-
-  private static final Object[] NO_ROW = {};
-
+  final Growth growth;
   private final SourceFields fields;
   private final RecordFormat format;
-  final Growth growth;
-  private final Declarations declarations;
-  private final ScalarReader scalars;
+  private final DocumentReader documents;
   private final JsonDocuments json = new JsonDocuments();
-
-  /** Numbers records and objects, so that the marks on fields need no clearing. */
-  private long serial;
-
-  private byte[] document = {};
-  private Encoding encoding = Encoding.JSON;
-  private boolean keyOnly;
-  private List<String> unavailable = List.of();
-  private long recordSerial;
-  private int names;
-  private int openArrays;
+  private boolean wasDelete;
 
   RecordReader(SourceFields fields, RecordFormat format, @Nullable Observations observations) {
     this.fields = fields;
     this.format = format;
     growth = new Growth(fields, observations);
-    declarations = new Declarations(fields, growth);
-    scalars = new ScalarReader(growth, declarations, fields.source.format());
+    documents = new DocumentReader(fields, growth, json);
   }
 
   Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
-    keyOnly = false;
+    wasDelete = false;
+    if (landing.leftOut() != null) {
+      return new Decoded.Nothing();
+    }
     String unreadable = landing.unreadable();
     return unreadable == null
-        ? read(format.open(key, value, landing), key, landing)
+        ? read(format.open(key, value, landing), List.of(), key, landing)
         : new Fault(Fault.Rule.MALFORMED, unreadable).rejected();
   }
 
-  private Decoded read(Content content, byte @Nullable [] key, Landing landing) {
+  /** Whether the last record was a delete that carries only its key. */
+  boolean wasDelete() {
+    return wasDelete;
+  }
+
+  private Decoded read(
+      Content content, List<String> unavailable, byte @Nullable [] key, Landing landing) {
     try {
       if (content instanceof Content.Row row) {
-        return readDocument(row.document());
+        Document document = row.document();
+        return documents.row(
+            document.encoding() == Encoding.XML
+                ? XmlShapes.fit(document, fields.root, json)
+                : document,
+            unavailable);
       } else if (content instanceof Content.Rejected rejected) {
         return new Decoded.Rejected(rejected.rule(), rejected.message());
       } else if (content instanceof Content.Change change) {
         return readChange(change, key, landing);
       } else if (content instanceof Content.Truncate truncate) {
-        begin(document, Encoding.JSON);
-        declarations.apply(truncate.columns(), false);
-        return Objects.requireNonNullElse(growth.finish(), new Decoded.Truncate(truncate.micros()));
+        return Objects.requireNonNullElse(
+            documents.declare(truncate.columns()), new Decoded.Truncate(truncate.micros()));
       } else if (content instanceof Content.Nothing) {
         return new Decoded.Nothing();
       }
-      keyOnly = true;
+      wasDelete = true;
       requireKeyOfOwnFields();
-      return readDocument(
+      return documents.key(
           content instanceof Content.Delete delete
               ? delete.key()
               : TombstoneKey.of(key, landing.encoding(), fields, json));
@@ -93,38 +75,45 @@ final class RecordReader {
   }
 
   private Decoded readChange(Content.Change change, byte @Nullable [] key, Landing landing)
-      throws IOException, Fault {
-    if (change.after() == null) {
-      Decoded delete = read(Objects.requireNonNull(change.delete()), key, landing);
+      throws Fault {
+    Function<@Nullable Content, @Nullable Decoded> readKey =
+        content -> content == null ? null : read(content, List.of(), key, landing);
+    Content.After after = change.after();
+    if (after == null) {
+      Decoded delete = requireNonNull(readKey.apply(change.delete()));
       return delete instanceof Decoded.Tombstone found
           ? new Decoded.Change(null, List.of(), found, change.micros())
           : delete;
     }
-    unavailable = change.unavailable();
-    Decoded after = readDocument(change.after());
-    List<String> columns = new ArrayList<>(0);
-    for (String name : unavailable) {
+    Decoded decoded = read(after.row(), after.unavailable(), key, landing);
+    List<String> unavailable = new ArrayList<>(0);
+    for (String name : after.unavailable()) {
       Field field = fields.named(fields.root, name);
       growth.meets(field);
-      columns.add(field.name);
+      unavailable.add(field.name);
     }
-    // An old key that is rejected has never had a row.
-    Decoded old =
-        change.delete() == null || after instanceof Decoded.Rejected
-            ? null
-            : read(change.delete(), key, landing);
-    if (!(after instanceof Decoded.Row row)) {
-      return after;
+    if (decoded instanceof Decoded.Row row) {
+      Decoded old = readKey.apply(change.delete());
+      return old instanceof Decoded.Outgrown
+          ? old
+          : new Decoded.Change(row, unavailable, ifFits(old), change.micros());
+    } else if (decoded instanceof Decoded.Rejected rejected && !growth.isInferring()) {
+      Decoded.Tombstone newKey = ifFits(readKey.apply(after.key().get()));
+      return new Decoded.Rejected(
+          rejected.rule(),
+          rejected.message(),
+          new Decoded.Change(
+              newKey == null ? null : new Decoded.Row(newKey.values()),
+              unavailable,
+              ifFits(readKey.apply(change.delete())),
+              change.micros()));
     }
-    return old instanceof Decoded.Outgrown
-        ? old
-        : new Decoded.Change(
-            row, columns, old instanceof Decoded.Tombstone found ? found : null, change.micros());
+    return decoded;
   }
 
-  /** Whether the last record was a delete that carries only its key. */
-  boolean wasDelete() {
-    return keyOnly;
+  /** A key that does not fit the columns has never had a row. */
+  private static Decoded.@Nullable Tombstone ifFits(@Nullable Decoded key) {
+    return key instanceof Decoded.Tombstone found ? found : null;
   }
 
   private void requireKeyOfOwnFields() throws Fault {
@@ -135,274 +124,5 @@ final class RecordReader {
               + fields.source.name()
               + " has no `key` of its own fields to delete by");
     }
-  }
-
-  private Decoded readDocument(Document restated) throws IOException, Fault {
-    byte[] bytes = restated.json();
-    begin(bytes, restated.encoding());
-    declarations.apply(restated.declared(), keyOnly);
-    Object[] values = new Object[fields.root.width];
-    try (JsonParser parser = json.open(bytes)) {
-      if (parser.nextToken() != JsonToken.START_OBJECT) {
-        String shown = Fault.excerpt(new String(bytes, UTF_8));
-        throw new Fault(Fault.Rule.MALFORMED, "the record is not a JSON object: '" + shown + "'");
-      }
-      readObject(parser, fields.root, values);
-      if (parser.nextToken() != null) {
-        throw new Fault(Fault.Rule.MALFORMED, "there is more after the record's JSON object");
-      }
-    }
-    requireKey();
-    Decoded unfit = growth.finish();
-    if (unfit != null) {
-      return unfit;
-    }
-    return keyOnly ? new Decoded.Tombstone(values) : new Decoded.Row(values);
-  }
-
-  private void begin(byte[] bytes, Encoding bytesEncoding) {
-    if (fields.forgetBeyond(4 * MAX_NAMES)) {
-      declarations.forget();
-    }
-    document = bytes;
-    encoding = bytesEncoding;
-    recordSerial = ++serial;
-    names = 0;
-    openArrays = 0;
-    growth.begin(recordSerial);
-  }
-
-  private void readObject(JsonParser parser, Field parent, @Nullable Object[] row)
-      throws IOException, Fault {
-    long object = ++serial;
-    for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
-      Field field = fields.named(parent, name);
-      if (field.namedIn == object) {
-        growth.meets(field);
-        throw new Fault(
-            Fault.Rule.DUPLICATE_FIELD,
-            "column "
-                + field.path()
-                + " is given twice, the second time as \""
-                + Fault.excerpt(name)
-                + '"');
-      }
-      if (field.namedIn < recordSerial && ++names > MAX_NAMES) {
-        throw growth.tooWide(parent);
-      }
-      field.namedIn = object;
-      JsonToken token = parser.nextToken();
-      if (keyOnly && !field.leadsToKey) {
-        parser.skipChildren();
-      } else if (!isNull(parser, token)) {
-        field.filledIn = object;
-        Object value = readField(parser, token, field);
-        if (field.hasColumn()) {
-          row[field.slot] = value;
-        }
-      }
-    }
-    if (!keyOnly && !parent.requirements.isEmpty()) {
-      requireFields(parent, object);
-    }
-  }
-
-  /** Without a column for the map, only its values' needs come of this. */
-  private MapData readMap(JsonParser parser, Field field, Kind keys) throws IOException, Fault {
-    Field values = fields.named(field, Field.MAP_VALUE);
-    Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
-    openArrays++;
-    while (parser.nextFieldName() != null) {
-      Object key = scalars.key(parser, field, keys);
-      if (entries.containsKey(key)) {
-        throw new Fault(
-            Fault.Rule.DUPLICATE_FIELD,
-            "column %s has the key \"%s\" twice"
-                .formatted(field.path(), Fault.excerpt(key.toString())));
-      }
-      JsonToken token = parser.nextToken();
-      entries.put(key, isNull(parser, token) ? null : readField(parser, token, values));
-    }
-    openArrays--;
-    return new GenericMapData(entries);
-  }
-
-  private boolean isNull(JsonParser parser, JsonToken token) throws IOException {
-    return token == JsonToken.VALUE_NULL
-        || (encoding != Encoding.JSON
-            && token == JsonToken.VALUE_STRING
-            && parser.getTextLength() == 0);
-  }
-
-  private @Nullable Object readField(JsonParser parser, JsonToken token, Field field)
-      throws IOException, Fault {
-    growth.meets(field);
-    if (field.scalarOnly) {
-      if (token.isStructStart()) {
-        throw Misfit.notScalar(field, shown(parser));
-      }
-      if (openArrays == 0 && !growth.insideText) {
-        field.keyedIn = recordSerial;
-      }
-    }
-    ValueType type = field.type;
-    if (type == null) {
-      survey(parser, token, field, 0);
-      return null;
-    }
-    if (field.hasColumn()) {
-      // Most values are plain scalars, and the way around the recursion is the quicker one.
-      return token.isScalarValue() && field.arrays == 0 && type.kind() != Kind.JSON
-          ? scalars.convert(parser, encoding, field, type)
-          : convert(parser, token, field, type, 0);
-    }
-    int valuesBefore = growth.valuesWithoutColumn();
-    convert(parser, token, field, type, 0);
-    if (type.kind() == Kind.MAP) {
-      growth.sawObject(field, Evidence.ANY_KIND, 0, valuesBefore);
-    } else {
-      growth.needsColumn(field, Evidence.ANY_KIND, 0);
-    }
-    return null;
-  }
-
-  private @Nullable Object convert(
-      JsonParser parser, JsonToken token, Field field, ValueType type, int level)
-      throws IOException, Fault {
-    if (level < field.arrays) {
-      return convertArray(parser, token, field, type, level);
-    }
-    if (type.kind() == Kind.JSON && (encoding == Encoding.JSON || token.isStructStart())) {
-      int start = tokenStart(parser);
-      parser.skipChildren().finishToken();
-      return textFrom(start, parser);
-    }
-    if (!token.isStructStart()) {
-      return scalars.convert(parser, encoding, field, type);
-    }
-    if (token == JsonToken.START_OBJECT) {
-      ValueType written = declarations.of(field);
-      if (type.kind() == Kind.STRUCT && written == null) {
-        Object[] row = new Object[field.width];
-        readObject(parser, field, row);
-        return GenericRowData.of(row);
-      } else if (type.kind() == Kind.MAP) {
-        return readMap(
-            parser, field, (written == null ? type : requireNonNull(field.readAs)).key());
-      }
-    } else if (encoding == Encoding.XML) {
-      throw Misfit.ofRepetition(field, shown(parser));
-    }
-    if (type.kind() != Kind.STRING || field.typePinned) {
-      throw Misfit.ofShape(field, shown(parser));
-    }
-    int start = tokenStart(parser);
-    growth.insideText = true;
-    survey(parser, token, field, level);
-    growth.insideText = false;
-    return textFrom(start, parser);
-  }
-
-  private ArrayData convertArray(
-      JsonParser parser, JsonToken token, Field field, ValueType type, int level)
-      throws IOException, Fault {
-    List<@Nullable Object> elements = new ArrayList<>();
-    openArrays++;
-    if (token == JsonToken.START_ARRAY) {
-      for (JsonToken next = parser.nextToken();
-          next != JsonToken.END_ARRAY;
-          next = parser.nextToken()) {
-        elements.add(isNull(parser, next) ? null : convert(parser, next, field, type, level + 1));
-      }
-    } else if (level < impliedArrays(field)) {
-      elements.add(convert(parser, token, field, type, level + 1));
-    } else {
-      throw Misfit.ofShape(field, shown(parser));
-    }
-    openArrays--;
-    return new GenericArrayData(elements.toArray());
-  }
-
-  /** How many arrays a value that comes without them can stand for. */
-  private int impliedArrays(Field field) {
-    return field.scalarOnly ? 0 : Math.max(field.pinnedArrays, encoding == Encoding.XML ? 1 : 0);
-  }
-
-  /** Checks a value that has no column, and notes what kind of column it would need. */
-  private void survey(JsonParser parser, JsonToken token, Field field, int level)
-      throws IOException, Fault {
-    if (token == JsonToken.START_ARRAY) {
-      growth.noteArrays(field, level + 1);
-      openArrays++;
-      for (JsonToken next = parser.nextToken();
-          next != JsonToken.END_ARRAY;
-          next = parser.nextToken()) {
-        if (!isNull(parser, next)) {
-          survey(parser, next, field, level + 1);
-        }
-      }
-      openArrays--;
-    } else if (token == JsonToken.START_OBJECT) {
-      surveyObject(parser, field, Math.max(level, impliedArrays(field)));
-    } else {
-      scalars.survey(parser, encoding, field, Math.max(level, impliedArrays(field)));
-    }
-  }
-
-  private void surveyObject(JsonParser parser, Field field, int level) throws IOException, Fault {
-    int valuesBefore = growth.valuesWithoutColumn();
-    ValueType written = declarations.of(field);
-    if (written != null && written.kind() == Kind.MAP) {
-      readMap(parser, field, Kind.STRING);
-      growth.sawObject(field, Evidence.ANY_KIND, level, valuesBefore);
-      return;
-    }
-    boolean wasInsideText = growth.insideText;
-    growth.insideText |= !field.evidence.allowsStruct();
-    readObject(parser, field, NO_ROW);
-    growth.insideText = wasInsideText;
-    growth.sawObject(field, Kind.STRUCT.bit(), level, valuesBefore);
-  }
-
-  private void requireKey() throws Fault {
-    for (SourceFields.KeyPart part : fields.key) {
-      boolean present = false;
-      for (Field candidate : part.candidates()) {
-        present |= candidate.keyedIn == recordSerial;
-      }
-      if (!present) {
-        throw new Fault(Fault.Rule.NULL_KEY, "key column " + part.name() + " is missing or null");
-      }
-    }
-  }
-
-  private void requireFields(Field parent, long object) throws Fault {
-    if (parent.parent == null) {
-      for (String name : unavailable) {
-        fields.named(parent, name).filledIn = object;
-      }
-    }
-    for (Field.Requirement required : parent.requirements) {
-      if (required.step().filledIn != object && required.literal().filledIn != object) {
-        throw new Fault(
-            Fault.Rule.REQUIRED,
-            "column " + required.pin() + " is required, but is missing or null");
-      }
-    }
-  }
-
-  private String shown(JsonParser parser) throws IOException {
-    int start = tokenStart(parser);
-    parser.skipChildren().finishToken();
-    return Fault.excerpt(textFrom(start, parser).toString());
-  }
-
-  private static int tokenStart(JsonParser parser) {
-    return (int) parser.currentTokenLocation().getByteOffset();
-  }
-
-  private StringData textFrom(int start, JsonParser parser) {
-    int end = (int) parser.currentLocation().getByteOffset();
-    return StringData.fromBytes(Arrays.copyOfRange(document, start, end));
   }
 }

@@ -9,14 +9,14 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Grows a source's recorded columns to hold one run's records. No record that was observed is
- * {@link Decoded.Outgrown} under {@link #columns}, and one that the recorded columns or the pins
- * reject adds nothing. Each thread needs its own.
+ * Grows a source's recorded columns to hold one run's records. Once it {@link #isSettled is
+ * settled}, no record that was observed is {@link Decoded.Outgrown} under {@link #columns}, and one
+ * that the recorded columns or the pins reject adds nothing. Each thread needs its own.
  */
 public final class SchemaInference {
   private static final int RECORDS_PER_SHORT_CUT = 1000;
 
-  private final boolean nullable;
+  private final RowType recorded;
   private final SourceFields fields;
   private final Observations observations;
   private final RecordReader reader;
@@ -25,13 +25,15 @@ public final class SchemaInference {
   private @Nullable FlatReader flat;
 
   private long readInFull;
+  private boolean sawRow;
+  private boolean sawXml;
 
   public SchemaInference(Source source, RowType recorded) {
     this(source, recorded, RecordFormat.of(source));
   }
 
   public SchemaInference(Source source, RowType recorded, RecordFormat format) {
-    nullable = recorded.isNullable();
+    this.recorded = recorded;
     fields = new SourceFields(source, recorded);
     observations = new Observations(fields);
     reader = new RecordReader(fields, format, observations);
@@ -57,7 +59,7 @@ public final class SchemaInference {
     if (flat != null && value != null && landing.isPlain() && flat.addsNothing(value)) {
       return;
     }
-    if (++readInFull % RECORDS_PER_SHORT_CUT == 0) {
+    if (++readInFull % RECORDS_PER_SHORT_CUT == 0 && sawRow) {
       flat = new FlatReader(fields.source, columns());
     }
     check(key, value, landing);
@@ -71,11 +73,29 @@ public final class SchemaInference {
       observations.shareKeyEvidence();
     }
     observations.finishRecord();
+    sawXml |= landing.encoding() == Encoding.XML;
+    sawRow |=
+        decoded instanceof Decoded.Row
+            || (decoded instanceof Decoded.Change change && change.after() != null)
+            || (decoded instanceof Decoded.Outgrown && !reader.wasDelete());
     return decoded instanceof Decoded.Rejected rejected ? Optional.of(rejected) : Optional.empty();
   }
 
   public RowType columns() {
-    return new RowType(nullable, ColumnLayout.of(fields.root));
+    return new RowType(recorded.isNullable(), ColumnLayout.of(fields.root));
+  }
+
+  /** Whether any record held a row, which deletes, heartbeats and rejects do not. */
+  public boolean sawRow() {
+    return sawRow;
+  }
+
+  /**
+   * If not, the same records must be observed again, starting from {@link #columns}: XML is read in
+   * the {@link XmlShapes shape} of its columns, so a new column can call for another.
+   */
+  public boolean isSettled() {
+    return !sawXml || columns().equals(recorded);
   }
 
   /** A sentence for each new text column whose values look like dates or numbers. */

@@ -20,6 +20,10 @@ public final class WireFormat {
   private final Map<String, AvroDocuments> keys = new HashMap<>();
   private final Map<String, AvroDocuments> values = new HashMap<>();
 
+  public WireFormat(Source source, WriterSchemas schemas) {
+    this(source, schemas, AvroMeaning.Finder.NONE);
+  }
+
   WireFormat(Source source, WriterSchemas schemas, AvroMeaning.Finder meanings) {
     this.schemas = schemas;
     this.meanings = meanings;
@@ -36,6 +40,16 @@ public final class WireFormat {
 
   public static int schemaId(byte[] framed) {
     return ByteBuffer.wrap(framed).getInt(1);
+  }
+
+  /** Whether the bytes are one datum of the schema that they name. */
+  public boolean canRead(WriterSchemas.Part part, byte[] bytes) {
+    try {
+      read(part, bytes);
+      return true;
+    } catch (Fault fault) {
+      return false;
+    }
   }
 
   /** A key that is one value, not a record, is read as the source's only key column. */

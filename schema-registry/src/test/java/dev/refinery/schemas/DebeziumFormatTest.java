@@ -9,7 +9,6 @@ import com.google.common.primitives.Bytes;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.PinnedType.Simple;
-import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -41,6 +40,7 @@ class DebeziumFormatTest {
   private List<Pin> pins = List.of();
   private RowType columns = new RowType(List.of());
   private WriterSchemas schemas = WriterSchemas.NONE;
+  private String keysOfReject;
 
   @ParameterizedTest
   @CsvSource(
@@ -191,6 +191,31 @@ class DebeziumFormatTest {
         .isEqualTo("(2, b)delete (1, null)");
     assertThat(run("{'op':'u','before':{'id':2,'v':'a'},'after':{'id':2,'v':'b'}}"))
         .isEqualTo("(2, b)");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '"',
+      textBlock =
+          """
+          {'id':2,'v':'x'}}                                    | misfit    | (2, null)delete (1, null)
+          {'id':2,'v':'1234'}}                                 | misfit    | (2, null)delete (1, null)
+          {'id':1,'v':'x','w':'__debezium_unavailable_value'}} | misfit    | (1, null) without [w]
+          {'id':'two','v':1}}                                  | misfit    | delete (1, null)
+          {'id':2.5,'v':'x'}}                                  | misfit    | delete (1, null)
+          {'id':null,'v':1}}                                   | null_key  | delete (1, null)
+          {'v':1}}                                             | null_key  | ""
+          {'id':'__debezium_unavailable_value'}}               | null_key  | " without [id]"
+          {'id':                                               | malformed | (7, null)
+          """)
+  void aRejectedChangeStillTellsItsKeys(String after, String rule, String keys) {
+    pins = List.of(pin("v", new PinnedType.Decimal(9, 2)));
+    run(insert("1"));
+    assertThat(run(bytes("{'id':7}"), bytes("{'op':'u','before':{'id':1},'after':" + after)))
+        .startsWith(rule);
+    assertThat(keysOfReject).isEqualTo(keys);
+    assertThat(TestSource.describe(columns)).isEqualTo("(id bigint, v decimal(9,2))");
   }
 
   @Test
@@ -349,24 +374,7 @@ class DebeziumFormatTest {
 
   /** Infers from the record, and then decodes it. */
   private String run(byte[] kafkaKey, byte[] value) {
-    Source source =
-        new Source(
-            "orders",
-            new Place("refinery.yaml", 7),
-            "orders",
-            1,
-            format,
-            null,
-            null,
-            key,
-            null,
-            null,
-            pins,
-            List.of(),
-            List.of(),
-            0.1,
-            List.of(),
-            Source.Retention.DEFAULT);
+    Source source = TestSource.source(format, key, null, pins);
     SchemaInference inference =
         new SchemaInference(source, columns, RecordFormat.of(source, schemas));
     inference.observe(kafkaKey, value, PRODUCED);
@@ -374,14 +382,17 @@ class DebeziumFormatTest {
     Decoded decoded =
         new RecordDecoder(source, columns, RecordFormat.of(source, schemas))
             .decode(kafkaKey, value, PRODUCED);
-    if (decoded instanceof Decoded.Change change) {
-      return (change.after() == null ? "" : show(change.after().values()))
-          + (change.unavailable().isEmpty() ? "" : " without " + change.unavailable())
-          + (change.delete() == null ? "" : "delete " + show(change.delete().values()));
+    if (decoded instanceof Decoded.Rejected rejected) {
+      keysOfReject = rejected.keys() == null ? null : show(rejected.keys());
+      return rejected.rule() + ": " + rejected.message();
     }
-    return decoded instanceof Decoded.Rejected rejected
-        ? rejected.rule() + ": " + rejected.message()
-        : decoded.toString();
+    return decoded instanceof Decoded.Change change ? show(change) : decoded.toString();
+  }
+
+  private String show(Decoded.Change change) {
+    return (change.after() == null ? "" : show(change.after().values()))
+        + (change.unavailable().isEmpty() ? "" : " without " + change.unavailable())
+        + (change.delete() == null ? "" : "delete " + show(change.delete().values()));
   }
 
   private String show(Object[] values) {

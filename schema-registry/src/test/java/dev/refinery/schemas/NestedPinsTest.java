@@ -107,13 +107,4 @@ class NestedPinsTest {
         .isEqualTo("(-1234567.50, 1234.0, 12000)");
     assertThat(source.decode("{'a':'1,23,4'}")).startsWith("misfit");
   }
-
-  @Test
-  void anXmlElementThatRepeatsAnywhereIsAnArrayEverywhere() {
-    TestSource source = keyless().in(Encoding.XML).run("{'t':'1','s':'x'}", "{'t':['2','3']}");
-    assertThat(source.decode("{'t':'1'}")).isEqualTo("([1], null)");
-    assertThat(source.decode("{'s':['x','y']}"))
-        .contains("the element repeats")
-        .endsWith("{s: array}");
-  }
 }

@@ -119,7 +119,8 @@ class RecordDecoderTest {
     assertThat(Landing.from(landing.headers()::get)).isEqualTo(landing);
     assertThat(new Landing(null, null, Encoding.JSON, null).headers()).isEmpty();
     assertThat(Landing.from(name -> bytes("?")))
-        .isEqualTo(new Landing("?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?"))));
+        .isEqualTo(
+            new Landing("?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?"));
     TestSource source = keyless();
     assertThat(new RecordDecoder(source.source, source.columns).decode(null, null, landing))
         .isEqualTo(new Decoded.Rejected("malformed", "open quote"));

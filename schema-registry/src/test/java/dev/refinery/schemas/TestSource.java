@@ -36,24 +36,27 @@ final class TestSource {
   }
 
   TestSource(Source.Format format, List<String> key, Pin... pins) {
-    source =
-        new Source(
-            "orders",
-            new Place("refinery.yaml", 7),
-            "orders",
-            1,
-            format,
-            null,
-            null,
-            key,
-            "seq",
-            null,
-            List.of(pins),
-            List.of(),
-            List.of(),
-            0.1,
-            List.of(),
-            Source.Retention.DEFAULT);
+    source = source(format, key, "seq", List.of(pins));
+  }
+
+  static Source source(Source.Format format, List<String> key, String orderBy, List<Pin> pins) {
+    return new Source(
+        "orders",
+        new Place("refinery.yaml", 7),
+        "orders",
+        1,
+        format,
+        null,
+        null,
+        key,
+        orderBy,
+        null,
+        pins,
+        List.of(),
+        List.of(),
+        0.1,
+        List.of(),
+        Source.Retention.DEFAULT);
   }
 
   static TestSource keyless(Pin... pins) {
@@ -103,11 +106,14 @@ final class TestSource {
   }
 
   TestSource run(String... records) {
-    SchemaInference inference = new SchemaInference(source, columns);
-    for (String record : records) {
-      inference.observe(null, bytes(record), landing());
-    }
-    columns = inference.columns();
+    SchemaInference inference;
+    do {
+      inference = new SchemaInference(source, columns);
+      for (String record : records) {
+        inference.observe(null, bytes(record), landing());
+      }
+      columns = inference.columns();
+    } while (!inference.isSettled());
     return this;
   }
 

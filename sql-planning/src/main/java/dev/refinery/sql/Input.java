@@ -11,7 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param inferred whether it can gain columns, so that SQL which names a missing one should wait
  * @param routedBy the key, if any, whose rows come in order from one writer, so that it never has
  *     two, not even between barriers
- * @param provisional whether its columns rest on a source that has had no record, so that it is too
+ * @param provisional whether its columns rest on a source that has had no row, so that it is too
  *     early to fix them
  * @param key what references to it compare with; empty if it has none
  */

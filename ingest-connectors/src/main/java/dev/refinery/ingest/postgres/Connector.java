@@ -3,6 +3,7 @@ package dev.refinery.ingest.postgres;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import com.google.common.base.Splitter;
 import io.debezium.connector.common.DebeziumTaskState;
 import io.debezium.connector.postgresql.PostgresConnector;
 import io.debezium.connector.postgresql.PostgresConnectorTask;
@@ -29,6 +30,34 @@ import org.slf4j.LoggerFactory;
  */
 final class Connector implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+
+  /** There are no retries, as the caller decides whether and when to try again. */
+  private static final Map<String, String> FIXED_SETTINGS =
+      Splitter.on('\n')
+          .omitEmptyStrings()
+          .withKeyValueSeparator('=')
+          .split(
+              """
+              plugin.name=pgoutput
+              publication.autocreate.mode=disabled
+              skipped.operations=none
+              tombstones.on.delete=false
+              provide.transaction.metadata=true
+              extended.headers.enabled=false
+              lsn.flush.mode=connector
+
+              include.unknown.datatypes=true
+              converters=text
+              snapshot.query.mode=custom
+              event.converting.failure.handling.mode=fail
+
+              errors.max.retries=0
+              slot.max.retries=0
+              executor.shutdown.timeout.ms=1000
+              poll.interval.ms=100
+              snapshot.fetch.size=1000
+              max.queue.size.in.bytes=67108864
+              """);
 
   private final Database database;
   private final TableDefinition table;
@@ -65,32 +94,13 @@ final class Connector implements AutoCloseable {
     settings.put("connector.class", PostgresConnector.class.getName());
     settings.put("database.dbname", database.first("SELECT current_database()").orElseThrow());
     settings.put("topic.prefix", slot);
-    settings.put("plugin.name", "pgoutput");
     settings.put("slot.name", slot);
     settings.put("publication.name", slot);
-    settings.put("publication.autocreate.mode", "disabled");
     settings.put("table.include.list", literal(table.schema() + "." + table.name()));
     settings.put("message.prefix.include.list", Slot.MESSAGE_PREFIX);
-    settings.put("skipped.operations", "none");
-    settings.put("tombstones.on.delete", "false");
-    settings.put("provide.transaction.metadata", "true");
-    settings.put("extended.headers.enabled", "false");
-    settings.put("lsn.flush.mode", "connector");
-
-    settings.put("include.unknown.datatypes", "true");
-    settings.put("converters", "text");
     settings.put("text.type", TextConverter.class.getName());
-    settings.put("snapshot.query.mode", "custom");
     settings.put("snapshot.query.mode.custom.name", TextSnapshot.NAME);
-    settings.put("event.converting.failure.handling.mode", "fail");
-
-    // The caller decides whether and when to try again.
-    settings.put("errors.max.retries", "0");
-    settings.put("slot.max.retries", "0");
-    settings.put("executor.shutdown.timeout.ms", "1000");
-    settings.put("poll.interval.ms", "100");
-    settings.put("snapshot.fetch.size", "1000");
-    settings.put("max.queue.size.in.bytes", Integer.toString(64 << 20));
+    settings.putAll(FIXED_SETTINGS);
     return settings;
   }
 

@@ -13,7 +13,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Optional;
 import java.util.OptionalLong;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
@@ -26,11 +25,9 @@ final class Positions implements AutoCloseable {
   private static final String POSITION = "position";
   private static final String TABLE = "table";
   private static final String TOPIC_ID = "topic-id";
-  private static final String SLOT = "slot";
   private static final Duration TRANSACTION_AGE_MAX = Journal.CLUSTER_TRANSACTION_MAX.dividedBy(3);
 
   private final String topicId;
-  private final String slot;
   private final Map<String, @Nullable String> entries = new HashMap<>();
   private final Map<String, @Nullable String> uncommitted = new HashMap<>();
   private final Journal journal;
@@ -42,7 +39,6 @@ final class Positions implements AutoCloseable {
   private long records;
 
   Positions(Project project, Source source, KafkaCluster cluster) {
-    slot = requireNonNull(source.postgres()).slot();
     journal =
         Journal.open(
             Topics.positions(project, source),
@@ -75,11 +71,6 @@ final class Positions implements AutoCloseable {
     return entries.get(TABLE) == null ? List.of() : table().key();
   }
 
-  /** The slot that was last read, if the source now names another. */
-  Optional<String> formerSlot() {
-    return Optional.ofNullable(entries.get(SLOT)).filter(name -> !name.equals(slot));
-  }
-
   /** How many records this has committed. */
   long records() {
     return records;
@@ -97,7 +88,6 @@ final class Positions implements AutoCloseable {
 
   void commit(long position, TableDefinition table) {
     put(TOPIC_ID, topicId);
-    put(SLOT, slot);
     put(TABLE, SystemCatalog.json(table));
     put(POSITION, Long.toString(position));
     commit();

@@ -1,8 +1,10 @@
 package dev.refinery.ingest.postgres;
 
+import com.google.common.base.Splitter;
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
+import java.util.List;
 
 /** A source's replication slot and publication. A position is a byte number in the server's log. */
 final class Slot {
@@ -59,6 +61,25 @@ final class Slot {
             + " BETWEEN confirmed_flush_lsn AND pg_current_wal_insert_lsn()",
         name,
         Long.toString(position));
+  }
+
+  /**
+   * The idle slots that Refinery has made for this table, which is all that is left to go by once a
+   * project has been renamed.
+   */
+  List<String> idleFor(TableDefinition table) {
+    return Splitter.on(',')
+        .omitEmptyStrings()
+        .splitToList(
+            database
+                .first(
+                    "SELECT string_agg(slot_name, ',' ORDER BY slot_name) FROM pg_replication_slots"
+                        + " JOIN pg_publication_tables ON pubname = slot_name"
+                        + " WHERE starts_with(slot_name, 'refinery_') AND NOT active"
+                        + " AND database = current_database() AND schemaname = ? AND tablename = ?",
+                    table.schema(),
+                    table.name())
+                .orElse(""));
   }
 
   void drop() {

@@ -2,6 +2,7 @@ package dev.refinery.ingest.postgres;
 
 import com.google.common.base.Stopwatch;
 import dev.refinery.ingest.KafkaCluster;
+import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
@@ -14,6 +15,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
@@ -33,6 +35,7 @@ public final class TableCapture implements AutoCloseable {
   private static final Duration IDLE_MAX = Duration.ofHours(1);
 
   private final Source source;
+  private final List<String> projectSlots;
   private final KafkaCluster cluster;
   private final Positions positions;
   private final Database database;
@@ -49,12 +52,18 @@ public final class TableCapture implements AutoCloseable {
   private boolean caughtUp;
 
   private TableCapture(
+      Project project,
       Source source,
       KafkaCluster cluster,
       Positions positions,
       Database database,
       Consumer<String> news) {
     this.source = source;
+    projectSlots =
+        project.sources().stream()
+            .flatMap(each -> Stream.ofNullable(each.postgres()))
+            .map(PostgresInput::slot)
+            .toList();
     this.cluster = cluster;
     this.positions = positions;
     this.database = database;
@@ -86,7 +95,7 @@ public final class TableCapture implements AutoCloseable {
       positions = new Positions(project, source, cluster);
       storedKey.accept(positions.key());
       database = new Database(source);
-      return new TableCapture(source, cluster, positions, database, news);
+      return new TableCapture(project, source, cluster, positions, database, news);
     } catch (RuntimeException e) {
       Optional.ofNullable(positions).ifPresent(Positions::close);
       Optional.ofNullable(database).ifPresent(Database::close);
@@ -145,8 +154,10 @@ public final class TableCapture implements AutoCloseable {
   private void start() {
     positions.abort();
     slot.requireFree();
-    positions.formerSlot().map(this::retirement).ifPresent(news);
     table = describe();
+    slot.idleFor(table).stream()
+        .filter(idle -> !projectSlots.contains(idle))
+        .forEach(idle -> news.accept(PostgresInput.retirement(idle, database.input().address())));
     if (table.publication().isEmpty()) {
       slot.publish(table);
       table = describe();
@@ -171,11 +182,6 @@ public final class TableCapture implements AutoCloseable {
       positions.send(envelopes.truncate());
     }
     mark();
-  }
-
-  private String retirement(String former) {
-    return "%s no longer reads the slot %s, which keeps the server's log until it is dropped. Unless another source reads it, run: SELECT pg_drop_replication_slot('%2$s'); DROP PUBLICATION %2$s;"
-        .formatted(source.name(), former);
   }
 
   private Optional<String> reasonForSnapshot() {

@@ -123,10 +123,25 @@ class TableCaptureTest {
 
     define(server.url("postgres"), "table: items, slot: refinery_other}");
     assertThat(List.of(capture(), capture())).containsExactly(3L, 0L);
-    List<String> advice = news.stream().filter(line -> line.contains("run: ")).toList();
-    assertThat(advice).singleElement().asString().contains("refinery_" + name + "_items");
-    execute(advice.get(0).substring(advice.get(0).indexOf("SELECT")));
+    assertThat(advice()).hasSize(2).allMatch(line -> line.contains("refinery_" + name + "_items"));
+    String statement = advice().get(0);
+    execute(statement.substring(statement.indexOf("SELECT")));
+    news.clear();
     assertThat(capture()).isZero();
+    assertThat(advice()).isEmpty();
+
+    name += "renamed";
+    define("items");
+    capture();
+    assertThat(advice())
+        .singleElement()
+        .asString()
+        .contains("'refinery_other'")
+        .doesNotContain(PostgresServer.PASSWORD);
+  }
+
+  private List<String> advice() {
+    return news.stream().filter(line -> line.startsWith("warning:")).toList();
   }
 
   @Test

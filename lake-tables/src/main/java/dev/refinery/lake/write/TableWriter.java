@@ -94,8 +94,18 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    quiet = false;
     buffer.add(element.getValue());
+    gathered();
+  }
+
+  /** For a writer that looks at each change of a batch first. */
+  protected final void gather(Change change) throws Exception {
+    buffer.add(change);
+    gathered();
+  }
+
+  private void gathered() throws Exception {
+    quiet = false;
     if (buffer.isFull()) {
       drain();
     }

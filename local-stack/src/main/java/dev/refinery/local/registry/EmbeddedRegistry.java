@@ -94,7 +94,8 @@ public final class EmbeddedRegistry implements AutoCloseable {
   }
 
   public String url() {
-    return "http://127.0.0.1:" + server.getAddress().getPort();
+    InetSocketAddress bound = server.getAddress();
+    return "http://" + bound.getAddress().getHostAddress() + ":" + bound.getPort();
   }
 
   private void serve(HttpExchange exchange) throws IOException {

@@ -11,6 +11,7 @@ import java.net.http.HttpRequest;
 import java.net.http.HttpResponse;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -78,6 +79,17 @@ class EmbeddedRegistryTest {
     assertThat(get("/subjects/a%2Fb/versions/1/schema")).isEqualTo("'int'");
     assertThat(get("/schemas/ids/1?fetchMaxId=false")).isEqualTo(INT);
     assertThat(get("/schemas/ids/2/subjects")).isEqualTo("['a/b','versions']");
+  }
+
+  @Test
+  void bindsToLoopbackAlsoWhenItsPortIsTaken(@TempDir Path other) throws IOException {
+    Files.copy(folder.resolve("port"), other.resolve("port"));
+    try (EmbeddedRegistry second = EmbeddedRegistry.start(other)) {
+      // The URL is made from the address that the socket reports.
+      assertThat(List.of(registry.url(), second.url()))
+          .doesNotHaveDuplicates()
+          .allMatch(url -> url.startsWith("http://127.0.0.1:"));
+    }
   }
 
   @Test

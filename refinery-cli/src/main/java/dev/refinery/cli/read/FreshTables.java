@@ -105,7 +105,7 @@ public final class FreshTables implements AutoCloseable {
     FreshSources sources = reading.sources();
     ProjectPlanner.Plans plans =
         new ProjectPlanner(functions, reading.frozen())
-            .plan(project, sources.columns(), sources.survey().end());
+            .plan(project, sources.columns(), sources.survey().withRows());
     addPure(plans.pure(), sources);
     plans.consumers().forEach(this::addConsumer);
 

@@ -20,6 +20,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -38,6 +39,7 @@ final class Captures implements AutoCloseable {
   private final boolean follow;
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final Set<String> renewed = new HashSet<>();
+  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   Captures(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
     this.project = project;
@@ -45,6 +47,14 @@ final class Captures implements AutoCloseable {
     this.kafka = kafka;
     this.terminal = terminal;
     this.follow = follow;
+    FormerSlots.report(project, lake, this::say);
+  }
+
+  /** Several captures, and each attempt of one, can find the same thing to warn of. */
+  private void say(String news) {
+    if (!news.startsWith("warning:") || warnings.add(news)) {
+      terminal.say(news);
+    }
   }
 
   /**
@@ -176,7 +186,7 @@ final class Captures implements AutoCloseable {
     private boolean attempt() throws InterruptedException {
       try (TableCapture capture =
           TableCapture.open(
-              project, source, kafka.properties(), terminal::say, stored -> key = stored)) {
+              project, source, kafka.properties(), Captures.this::say, stored -> key = stored)) {
         while (!closed && !capture.isCaughtUp()) {
           poll(capture);
         }

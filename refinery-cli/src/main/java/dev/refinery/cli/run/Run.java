@@ -14,6 +14,7 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
 import dev.refinery.job.MainJob;
+import dev.refinery.job.SchemaCorrections;
 import dev.refinery.job.Survey;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
@@ -96,7 +97,7 @@ public final class Run {
   public static int execute(Workspace workspace, Terminal terminal, Options options)
       throws Exception {
     Project project = workspace.project();
-    try (Services services = Services.open(workspace, terminal);
+    try (Services services = Services.open(workspace, terminal, options.follow());
         Landings landings =
             new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
         Captures captures =
@@ -111,6 +112,7 @@ public final class Run {
     boolean upToDate = false;
     announceRegistry();
     announceBroker();
+    seekLackingSchemas();
     while (!upToDate && !terminal.stopRequested()) {
       try {
         upToDate = attempt();
@@ -126,6 +128,15 @@ public final class Run {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
     }
     return summary.print(terminal);
+  }
+
+  private void seekLackingSchemas() {
+    for (Source source : project.sources()) {
+      if (options.rebuild().contains(source.name())) {
+        SchemaCorrections.seek(services.lake(), project.name(), source, services.kafka().registry())
+            .ifPresent(terminal::say);
+      }
+    }
   }
 
   private void announceRegistry() {
@@ -204,7 +215,7 @@ public final class Run {
     }
     survey.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
     survey.news().forEach(terminal::say);
-    ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.end());
+    ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.withRows());
     summary.planned(survey, plans.pure(), plans.consumers());
     consumers.adopt(plans.consumers());
     listSchemaChanges();

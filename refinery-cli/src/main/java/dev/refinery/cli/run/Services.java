@@ -45,7 +45,8 @@ final class Services implements AutoCloseable {
   private final UserFunctions functions;
   private final LocalFlink flink;
 
-  private Services(Workspace workspace, boolean ownsProcess, Deque<AutoCloseable> opened)
+  private Services(
+      Workspace workspace, boolean ownsProcess, boolean follow, Deque<AutoCloseable> opened)
       throws IOException {
     this.workspace = workspace;
     this.opened = opened;
@@ -61,7 +62,7 @@ final class Services implements AutoCloseable {
     boolean needsRegistry =
         workspace.project().sources().stream().anyMatch(source -> source.format().needsRegistry());
     registry =
-        needsRegistry && workspace.profile().registry().isEmpty()
+        (needsRegistry || (follow && broker != null)) && workspace.profile().registry().isEmpty()
             ? EmbeddedRegistry.start(state.resolve("registry"))
             : null;
     if (registry != null) {
@@ -87,10 +88,10 @@ final class Services implements AutoCloseable {
   }
 
   /** Starts the services, and takes the project's tables over from any other run. */
-  static Services open(Workspace workspace, Terminal terminal) throws IOException {
+  static Services open(Workspace workspace, Terminal terminal, boolean follow) throws IOException {
     Deque<AutoCloseable> opened = new ArrayDeque<>();
     try {
-      return new Services(workspace, terminal.ownsProcess(), opened);
+      return new Services(workspace, terminal.ownsProcess(), follow, opened);
     } catch (IOException | RuntimeException e) {
       IOUtils.closeAllQuietly(opened);
       throw e;

@@ -120,6 +120,12 @@ final class Summary {
                   source.name(),
                   Joiner.on(", ").join(rules.entrySet()),
                   TableName.rejects(name));
+      if (rules.contains("unknown_schema")) {
+        notes.add(
+            "Once the registry has their schemas, this reads the unknown_schema rejects: refinery"
+                + " rebuild "
+                + source.name());
+      }
       if (records >= MAX_REJECTS_FROM && (double) rules.size() / records > source.maxRejects()) {
         problem(rejected + " That is more than its max_rejects allows.");
       } else if (!rules.isEmpty()) {

@@ -8,6 +8,7 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Rejects;
+import dev.refinery.job.SchemaCorrections;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
 import dev.refinery.job.Survey;
@@ -76,9 +77,9 @@ public final class Verifier {
                 () ->
                     RefineryException.failed(
                         "Nothing has been committed yet. Start with: refinery run"));
+    Survey survey = Survey.archived(project, lake);
     ProjectPlanner.Plans plans =
-        new ProjectPlanner(functions, lake)
-            .plan(project, Survey.archivedColumns(project, lake), commit.offsets());
+        new ProjectPlanner(functions, lake).plan(project, survey.columns(), survey.withRows());
     addPure(plans.pure(), commit);
     plans.consumers().forEach(this::addConsumer);
     if (!comparisons.isEmpty()) {
@@ -100,7 +101,8 @@ public final class Verifier {
     List<Function<Twins, DataStream<RowData>>> rejects = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
       TableName rawName = TableName.raw(project.name(), source.name());
-      if (!commit.has(rawName)) {
+      if (!commit.has(rawName)
+          || SchemaCorrections.arePending(lake, project.name(), source.source())) {
         verdicts.add(outOfDate(rawName));
         continue;
       }
