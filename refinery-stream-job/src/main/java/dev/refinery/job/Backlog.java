@@ -114,15 +114,7 @@ record Backlog(
         return everything(raw, atLeast, replacements);
       }
     } else if (rebuild || !source.isDefinitionOf(rows.table())) {
-      throw RefineryException.failed(
-          "%s cannot be derived again%s: `retain` has let records expire from %s. %s"
-              .formatted(
-                  source.name(),
-                  rebuild ? "" : " under its changed key, order, pins or rules",
-                  raw.name(),
-                  rebuild
-                      ? "Name the sources to rebuild, without this one."
-                      : "Undo the change, or make it in a new source."));
+      throw cannotDeriveAgain(raw.name(), rebuild);
     }
     Offsets from =
         last.map(Commit::offsets)
@@ -149,6 +141,18 @@ record Backlog(
         "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
             .formatted(rows.name(), raw.name());
     return new Backlog(parts, from, until, intact ? null : doubt, replacements, keysAgain);
+  }
+
+  private static RefineryException cannotDeriveAgain(TableName raw, boolean rebuild) {
+    return RefineryException.failed(
+        "%s cannot be derived again%s: `retain` has let records expire from %s. %s"
+            .formatted(
+                raw.name(),
+                rebuild ? "" : " under its changed key, order, pins or rules",
+                raw,
+                rebuild
+                    ? "Name the sources to rebuild, without this one."
+                    : "Undo the change, or make it in a new source."));
   }
 
   private static Backlog everything(TableVersion raw, Offsets until, Replacements replacements) {
