@@ -10,8 +10,11 @@ import org.rocksdb.DBOptions;
 public final class StateOptions implements RocksDBOptionsFactory {
   private static final long serialVersionUID = 1L;
 
-  /** The manifest grows with every checkpoint and is copied into each; by default up to 1 GB. */
-  private static final long MANIFEST_BYTES_MAX = 32L << 10;
+  /**
+   * The manifest grows with every checkpoint and is copied into each; by default up to 1 GB. Below
+   * 20 kB, Flink keeps it inside the checkpoint's metadata rather than in a file of its own.
+   */
+  private static final long MANIFEST_BYTES_MAX = 16L << 10;
 
   private static final int SORTED_RUNS_MAX = 10;
 
