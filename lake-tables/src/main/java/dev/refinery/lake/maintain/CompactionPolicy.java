@@ -17,8 +17,11 @@ import org.apache.iceberg.PartitionSpec;
  * few times in its life.
  */
 public enum CompactionPolicy {
-  /** Keeps a scan's cost within half above that of a compacted copy. */
+  /** Leaves room below {@link #STEADY}, so that the next few changes do not rewrite a large file. */
   TIDY(0.15, 8),
+
+  /** Keeps a scan's cost within half above that of a compacted copy. */
+  STEADY(0.2, 8),
 
   /** Only keeps a table within bounds. */
   LENIENT(0.5, 64);

@@ -62,7 +62,11 @@ final class Compactor implements AutoCloseable {
 
   private void start(long checkpoint, Stage stage, Consumer<Report> reports) {
     CompactionPolicy policy =
-        stage == Stage.CATCHING_UP ? CompactionPolicy.LENIENT : CompactionPolicy.TIDY;
+        switch (stage) {
+          case CATCHING_UP -> CompactionPolicy.LENIENT;
+          case FOLLOWING -> CompactionPolicy.STEADY;
+          case ENDING -> CompactionPolicy.TIDY;
+        };
     long budget = stage == Stage.ENDING ? Long.MAX_VALUE : BACKGROUND_ROWS_MAX;
     List<List<IndexedFile>> groups = policy.choose(files.files(), target.table().spec(), budget);
     if (groups.isEmpty()) {
