@@ -30,6 +30,12 @@ class DebeziumTest {
       "format: debezium-json, key: [id], delete_when: \"note LIKE 'void%'\", expect: {noted: note"
           + " IS NOT NULL, counted: n >= 0}, columns: {n: bigint}, max_rejects: 100%";
 
+  private static final String EVERYTHING =
+      """
+      SELECT 'items', id, n, note FROM items UNION ALL SELECT 'expiring', id, n, note FROM expiring
+      UNION ALL SELECT source, _kafka_partition, _kafka_offset, rule FROM %s_audit.rejects
+      """;
+
   @RegisterExtension final Scenario shop = new Scenario();
 
   private final Random random = new Random(1);
@@ -59,7 +65,9 @@ class DebeziumTest {
     change(60);
     truncate(0);
     change(60);
-    runAndCompare();
+    send();
+    shop.run();
+    compare();
 
     // The second truncate is read after the rows that follow it in other partitions.
     change(20);
@@ -74,7 +82,9 @@ class DebeziumTest {
 
     shop.loseCheckpoints();
     change(40);
-    runAndCompare();
+    send();
+    shop.runAsForetold(EVERYTHING.formatted(shop.name()));
+    compare();
     assertThat(rejects).contains("counted reject", "misfit reject", "malformed reject");
     shop.call("verify").succeeded();
 
@@ -152,13 +162,6 @@ class DebeziumTest {
     records.clear();
   }
 
-  private void runAndCompare() {
-    send();
-    shop.run();
-    compare();
-    shop.assertRows("raw.expiring");
-  }
-
   private void compare() {
     Map<Integer, Item> shown =
         Maps.filterValues(table, item -> item.note() == null || !item.note().startsWith("void"));
@@ -168,6 +171,7 @@ class DebeziumTest {
             .toArray(String[]::new);
     shop.assertRows("items", rows);
     shop.assertRows("expiring", rows);
+    shop.assertRows("raw.expiring");
     shop.assertRows(
         "totals",
         rows.length + " " + shown.values().stream().filter(item -> item.note() != null).count());

@@ -208,6 +208,21 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
     return call("run").succeeded();
   }
 
+  /** A query's rows as CSV, sorted. */
+  List<String> query(String sql, String... options) {
+    String[] words = {"query", "--format=csv", sql};
+    Result result = call(ObjectArrays.concat(words, options, String.class)).succeeded();
+    return result.out().lines().skip(1).sorted().toList();
+  }
+
+  /** A run that must succeed, and after which a query gives what it gave with --fresh before. */
+  Result runAsForetold(String sql) {
+    List<String> fresh = query(sql, "--fresh");
+    Result run = run();
+    assertThat(fresh).as("The fresh rows").isNotEmpty().isEqualTo(query(sql));
+    return run;
+  }
+
   /** A command that must exit with 1; returns its errors. */
   String failure(String... words) {
     Result result = call(words);
