@@ -19,6 +19,7 @@ sources:
     files: data/products/*.csv
     key: [product_id]
     order_by: updated_at
+    history: true                     # also keeps every version, in products_history
   customers:
     files: data/customers/*.jsonl
     key: [customer_id]
@@ -47,6 +48,18 @@ consumers:
     tables:
       product_returns: {key: [product_id]}
       sale_features: {key: [order_id, line]}
+      training_set: {key: [order_id, line]}
+  reports:                            # the same sales twice, laid out for two kinds of query
+    to: [{type: iceberg}]
+    tables:
+      sales_by_day:
+        sql: SELECT * FROM sales
+        key: [order_id, line]
+        partition_by: [day(sold_at)]
+      sales_by_customer:
+        sql: SELECT * FROM sales
+        key: [order_id, line]
+        partition_by: ["bucket(8, customer_id)"]
   mart:                               # a star schema, in the SQLite file .refinery/mart.db
     to: [{type: jdbc}]
     tables:

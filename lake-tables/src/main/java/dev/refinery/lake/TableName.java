@@ -39,6 +39,11 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "tombstones_" + source);
   }
 
+  /** What a source's history cannot show, such as the deletes that closed its versions. */
+  public static TableName historyEvents(String project, String source) {
+    return audit(project, "history_" + source);
+  }
+
   public static TableName schemaChanges(String project) {
     return audit(project, "schema_changes");
   }

@@ -43,7 +43,7 @@ class PostgresIT {
           name: shop
           commit_every: 500ms
           sources:
-            customers: {postgres: {url: "%s", table: public.customers}}
+            customers: {postgres: {url: "%s", table: public.customers}, history: true}
             leads: {postgres: {url: "%1$s", table: leads}}
           profiles:
             %s: {kafka: {bootstrap.servers: "%s"}, flink: {parallelism.default: 2}}
@@ -75,6 +75,8 @@ class PostgresIT {
             .hasSize((int) number("SELECT count(*) FROM customers"));
         assertThat(table.differences(rows)).as("Seed " + SEED).isEmpty();
         assertThat(table.differences(rows.subList(1, rows.size()))).isNotEmpty();
+        String current = "SELECT * FROM customers_history WHERE valid_to IS NULL";
+        assertThat(table.differences(query(refinery, current))).as("Seed " + SEED).isEmpty();
       }
       assertThat(query(refinery, "SELECT id, name FROM leads")).isEmpty();
       waitsForADatabaseThatIsAway(refinery);

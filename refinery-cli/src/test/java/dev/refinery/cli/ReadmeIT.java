@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.refinery.testing.Warehouse;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Files;
@@ -16,8 +17,9 @@ import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.LocalDate;
+import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -62,7 +64,8 @@ class ReadmeIT {
   private record Sale(
       String order,
       String line,
-      LocalDate day,
+      LocalDateTime soldAt,
+      String productId,
       String product,
       String customer,
       String quantity,
@@ -93,6 +96,10 @@ class ReadmeIT {
     assertThat(sales).isNotEmpty();
     checkMart(project.resolve(".refinery/mart.db"), sales);
     checkExport(project.resolve("export/partner_sales"), sales);
+    try (Warehouse warehouse = new Warehouse(project)) {
+      checkTrainingSet(warehouse, project.resolve("data"), sales);
+      checkPresentations(warehouse);
+    }
   }
 
   private static List<String> blocks(String language) throws IOException {
@@ -158,7 +165,7 @@ class ReadmeIT {
     Map<Group, Long> expectedCents = new HashMap<>();
     for (Sale sale : sales) {
       expectedCents.merge(
-          new Group(sale.day().getMonthValue(), sale.product(), sale.customer()),
+          new Group(sale.soldAt().getMonthValue(), sale.product(), sale.customer()),
           sale.total().movePointRight(2).longValueExact(),
           Long::sum);
     }
@@ -187,11 +194,56 @@ class ReadmeIT {
         .containsExactlyInAnyOrderElementsOf(sales.stream().map(ReadmeIT::exported).toList());
   }
 
+  /** The mug is renamed after its last sale, and the vase changes category between two sales. */
+  private static void checkTrainingSet(Warehouse warehouse, Path data, List<Sale> sales)
+      throws IOException {
+    List<CSVRecord> versions = new ArrayList<>();
+    for (Path file : filesIn(data.resolve("products"))) {
+      versions.addAll(csv(file));
+    }
+    List<String> expected = new ArrayList<>();
+    for (Sale sale : sales) {
+      CSVRecord then =
+          versions.stream()
+              .filter(version -> version.get("product_id").equals(sale.productId()))
+              .filter(version -> !time(version.get("updated_at")).isAfter(sale.soldAt()))
+              .max(Comparator.comparing(version -> time(version.get("updated_at"))))
+              .orElseThrow();
+      expected.add(
+          List.of(sale.order(), sale.line(), then.get("product_name"), then.get("category"))
+              .toString());
+    }
+    String table = "shop_ml.training_set";
+    assertThat(warehouse.rows(table, "order_id", "line", "product_name", "category"))
+        .map(List::toString)
+        .containsExactlyInAnyOrderElementsOf(expected);
+    assertThat(warehouse.rows(table, "product_name", "category"))
+        .map(List::toString)
+        .contains("[Blue Mug, Kitchen]", "[Glass Vase, Home]", "[Glass Vase, Garden]")
+        .doesNotContain("[Cobalt Mug, Kitchen]");
+  }
+
+  private static void checkPresentations(Warehouse warehouse) {
+    Map.of("shop_reports.sales_by_day", "day", "shop_reports.sales_by_customer", "bucket[8]")
+        .forEach(
+            (table, transform) -> {
+              assertThat(warehouse.table(table).spec().fields())
+                  .map(field -> field.transform().toString())
+                  .containsExactly(transform);
+              assertThat(warehouse.rows(table))
+                  .containsExactlyInAnyOrderElementsOf(warehouse.rows("shop.sales"));
+            });
+  }
+
+  private static LocalDateTime time(String text) {
+    return LocalDateTime.parse(text.replace(' ', 'T'));
+  }
+
   private static Map<String, String> exported(Sale sale) {
     return Map.of(
         "order_id", sale.order(),
         "line", sale.line(),
-        "sold_on", sale.day().toString(),
+        "sold_on", sale.soldAt().toLocalDate().toString(),
         "product_name", sale.product(),
         "quantity", sale.quantity(),
         "line_total", sale.total().toPlainString());
@@ -223,7 +275,8 @@ class ReadmeIT {
                 new Sale(
                     row.get("order_id"),
                     row.get("line"),
-                    LocalDate.parse(row.get("sold_at").substring(0, "yyyy-MM-dd".length())),
+                    time(row.get("sold_at")),
+                    row.get("product_id"),
                     Objects.requireNonNull(products.get(row.get("product_id"))),
                     Objects.requireNonNull(customers.get(row.get("customer_id"))),
                     row.get("quantity"),

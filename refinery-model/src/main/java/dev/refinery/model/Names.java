@@ -9,7 +9,8 @@ final class Names {
   static final Pattern VALID = Pattern.compile("[A-Za-z][A-Za-z0-9_]{0,99}");
   static final String RULE = "a letter followed by letters, digits or _, at most 100 in all";
 
-  private final Map<String, Setting> taken = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
+  /** By name, what has it. */
+  private final Map<String, String> taken = new TreeMap<>(String.CASE_INSENSITIVE_ORDER);
 
   /** A scope that starts with this one's names and adds none to it. */
   Names nested() {
@@ -29,11 +30,21 @@ final class Names {
   }
 
   void take(Setting entry) {
-    Setting first = taken.putIfAbsent(entry.name(), entry);
+    take(entry, entry.name(), "");
+  }
+
+  /** Takes a name that an entry brings with it. {@code what} reads like "the history of". */
+  void takeFor(Setting entry, String name, String what) {
+    take(entry, name, what + " ");
+  }
+
+  private void take(Setting entry, String name, String what) {
+    String owner = what + "\"" + entry.name() + "\"";
+    String first = taken.putIfAbsent(name, owner + " on line " + entry.place().line());
     if (first != null) {
       entry.report(
-          "the name \"%s\" is taken by \"%s\" on line %s. Rename one."
-              .formatted(entry.name(), first.name(), first.place().line()));
+          "the name \"%s\"%s is taken by %s. Rename one."
+              .formatted(name, what.isEmpty() ? "" : ", for " + owner + ",", first));
     }
   }
 }

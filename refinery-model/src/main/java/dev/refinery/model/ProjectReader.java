@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -55,10 +56,7 @@ public final class ProjectReader {
             name,
             home,
             file.get("commit_every").flatMap(Durations::read).orElse(DEFAULT_COMMIT_EVERY),
-            sources.stream()
-                .filter(pureTables::declare)
-                .map(source -> SourceReader.read(source, name))
-                .toList(),
+            sources(sources, name, pureTables),
             new TableReader(home, "tables").read(file.entries("tables"), pureTables),
             new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
             functions(file.entries("functions")),
@@ -69,6 +67,20 @@ public final class ProjectReader {
     Parents.check(project, problems);
     problems.throwIfAny();
     return project;
+  }
+
+  private static List<Source> sources(List<Setting> entries, String project, Names pureTables) {
+    List<Source> sources = new ArrayList<>();
+    for (Setting entry : entries) {
+      if (pureTables.declare(entry)) {
+        Source source = SourceReader.read(entry, project);
+        if (source.history()) {
+          pureTables.takeFor(entry, source.historyName(), "the history of");
+        }
+        sources.add(source);
+      }
+    }
+    return List.copyOf(sources);
   }
 
   /** The embedded registry does not have the ids that another Kafka's records name. */

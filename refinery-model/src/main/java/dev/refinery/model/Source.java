@@ -10,6 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions used only when the topic has to be created
  * @param key empty for an append-only source, and until a database has said what it is
+ * @param history whether its past versions are kept too, in {@link #historyName}
  * @param maxRejects the share of a run's new records, from 0 to 1, that may be rejected
  */
 public record Source(
@@ -23,6 +24,7 @@ public record Source(
     List<String> key,
     @Nullable String orderBy,
     @Nullable Sql deleteWhen,
+    boolean history,
     List<Pin> pins,
     List<Rule> rules,
     List<Reference> references,
@@ -70,12 +72,22 @@ public record Source(
         List.copyOf(columns),
         orderBy,
         deleteWhen,
+        history,
         pins,
         rules,
         references,
         maxRejects,
         partitionBy,
         retain);
+  }
+
+  public String historyName() {
+    return name + "_history";
+  }
+
+  /** The pure tables that it gives. */
+  public List<String> tableNames() {
+    return history ? List.of(name, historyName()) : List.of(name);
   }
 
   public boolean keyed() {

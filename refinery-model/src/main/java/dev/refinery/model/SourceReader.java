@@ -22,6 +22,7 @@ final class SourceReader {
             "key",
             "order_by",
             "delete_when",
+            "history",
             "columns",
             "expect",
             "references",
@@ -43,6 +44,11 @@ final class SourceReader {
             .get("postgres")
             .map(setting -> PostgresInputReader.read(setting, project, entry.name()))
             .orElse(null);
+    boolean history = source.get("history").flatMap(Setting::flag).orElse(false);
+    if (history && postgres == null && key.isEmpty()) {
+      source.forbid(
+          "needs a \"key\": without one, the source already keeps every record.", "history");
+    }
     if (postgres != null) {
       source.forbid(
           "does not go with \"postgres\", whose log gives the records and their order.",
@@ -68,6 +74,7 @@ final class SourceReader {
         key,
         source.text("order_by").orElse(null),
         source.get("delete_when").flatMap(Setting::sql).orElse(null),
+        history,
         PinReader.read(source.entries("columns"), format),
         IntegrityReader.rules(source),
         IntegrityReader.references(source),

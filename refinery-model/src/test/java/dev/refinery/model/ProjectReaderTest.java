@@ -183,6 +183,8 @@ class ProjectReaderTest {
       textBlock =
           """
           {order_by: x}                          | needs a "key"
+          {history: true}                        | "history" needs a "key"
+          {key: x, history: always}              | must be true or false
           {topic: a b}                           | a Kafka topic name
           {topic: shop.landed}                   | Choose another
           {format: yaml}                         | must be json
@@ -257,6 +259,18 @@ class ProjectReaderTest {
           .contains("\"url\"")
           .doesNotContain("sesame");
     }
+  }
+
+  @Test
+  void keepsTheNameOfAHistoryFree() throws IOException {
+    String yaml =
+        "name: shop\nsources:\n  %s: {}\n  a: {key: x, history: %s}\ntables: {%s: {sql: x}}";
+    assertThat(problems(yaml.formatted("b", true, "A_History")))
+        .startsWith(
+            "refinery.yaml:5: the name \"A_History\" is taken by the history of \"a\" on line 4");
+    assertThat(problems(yaml.formatted("a_history", true, "t")))
+        .startsWith("refinery.yaml:4: the name \"a_history\", for the history of \"a\", is taken");
+    assertThat(read(yaml.formatted("b", false, "a_history")).tables()).hasSize(1);
   }
 
   @Test

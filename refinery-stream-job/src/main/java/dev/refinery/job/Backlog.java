@@ -233,7 +233,7 @@ record Backlog(
     };
   }
 
-  private static Consumer<RowData> only(Predicate<RowData> which, Consumer<RowData> rows) {
+  static Consumer<RowData> only(Predicate<RowData> which, Consumer<RowData> rows) {
     return row -> {
       if (which.test(row)) {
         rows.accept(row);

@@ -88,16 +88,7 @@ final class EventRules {
           .max(order.thenComparing(RowEvent::position))
           .ifPresent(giver -> row.setField(index, giver.row().getField(index)));
     }
-    return meetsDeleteWhen(row) ? null : row;
-  }
-
-  private boolean meetsDeleteWhen(RowData row) {
-    try {
-      return plan.deleteWhen() != null && Boolean.TRUE.equals(plan.deleteWhen().test(row));
-    } catch (RuntimeException e) {
-      // It failed on a value that was kept. The record is past rejecting, so its row stays.
-      return false;
-    }
+    return plan.meetsDeleteWhen(row) ? null : row;
   }
 
   /**

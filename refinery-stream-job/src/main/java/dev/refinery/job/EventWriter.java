@@ -3,14 +3,12 @@ package dev.refinery.job;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.write.IndexedFiles;
-import dev.refinery.lake.write.TableWriter;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
-import java.io.File;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -24,8 +22,6 @@ import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -33,7 +29,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
@@ -41,26 +36,21 @@ import org.jspecify.annotations.Nullable;
  * Writes a keyed Debezium source's table and its tombstones, and warns of values that are missing.
  *
  * <p>Partitions may be read in any order, but a warning depends on the record just before it in its
- * own. A backlog is read in no order, so its records wait in a spool until the first barrier.
+ * own.
  */
-final class EventWriter extends TableWriter {
+final class EventWriter extends SpoolingWriter {
   private static final long serialVersionUID = 1L;
 
   /** The kind of an event that comes from the source's own tables. */
   static final RowKind STORED = RowKind.UPDATE_AFTER;
 
-  /** The kind of a truncate, stored or not. Every subtask gets it. */
-  static final RowKind TRUNCATE = RowKind.DELETE;
-
   static final OutputTag<RowData> WARNINGS =
       new OutputTag<>("warnings", InternalTypeInfo.of(Refiner.REJECT_COLUMNS));
-
-  private static final int SPOOL_BUFFER_BYTES = 16 << 20;
 
   private final SourcePlan plan;
   private final Target table;
   private final Target tombstoneTable;
-  private final boolean hasBacklog;
+
   private final RowFormat eventFormat;
   private final RowFormat rowFormat;
   private final ValueStateDescriptor<EventEntry> descriptor =
@@ -72,16 +62,13 @@ final class EventWriter extends TableWriter {
   private transient RowEvents events;
   private transient EventRules rules;
   private transient List<RowEvent> truncates;
-  private transient boolean truncated;
-  private transient @Nullable EventSpool spool;
 
   private EventWriter(
       SourcePlan plan, Target table, Target tombstoneTable, boolean hasBacklog, boolean follow) {
-    super(follow);
+    super(hasBacklog, follow);
     this.plan = plan;
     this.table = table;
     this.tombstoneTable = tombstoneTable;
-    this.hasBacklog = hasBacklog;
     eventFormat = new RowFormat(tombstoneTable.columns());
     rowFormat = new RowFormat(table.columns());
   }
@@ -109,11 +96,6 @@ final class EventWriter extends TableWriter {
         context
             .getOperatorStateStore()
             .getListState(new ListStateDescriptor<>("truncates", EventEntry.TYPE));
-    if (hasBacklog && !context.isRestored()) {
-      File scratch =
-          getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile();
-      spool = new EventSpool(scratch.toPath(), SPOOL_BUFFER_BYTES);
-    }
   }
 
   @Override
@@ -128,44 +110,22 @@ final class EventWriter extends TableWriter {
   }
 
   @Override
-  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    element.getValue().forEach(this::take);
-  }
-
-  private void take(Change change) throws Exception {
-    if (spool != null && change.kind() != STORED) {
-      spool.add(unpack(change.row()).position(), change);
-    } else if (change.kind() == TRUNCATE) {
-      drain();
-      truncates = EventRules.withTruncate(truncates, unpack(change.row()));
-      truncated = true;
-    } else {
-      gather(change);
-    }
+  KeyVersions.@Nullable Position positionOf(Change change) {
+    return change.kind() == STORED ? null : unpack(change.row()).position();
   }
 
   @Override
-  protected void checkCommit() throws Exception {
-    if (spool != null) {
-      try (EventSpool backlog = spool) {
-        spool = null;
-        backlog.replay(this::take);
-      }
-      drain();
-    }
-    if (truncated) {
-      truncated = false;
-      this.<Packed>getKeyedStateBackend()
-          .applyToAllKeys(
-              VoidNamespace.INSTANCE,
-              VoidNamespaceSerializer.INSTANCE,
-              descriptor,
-              (key, unused) -> apply(List.of(), false));
-      boolean writes = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
-      EventEntry before = savedTruncates();
-      truncateState.update(
-          List.of(new EventEntry(KeyEntry.NONE, writeNotes(before, truncates, event -> writes))));
-    }
+  void addTruncate(Packed truncate) {
+    truncates = EventRules.withTruncate(truncates, unpack(truncate));
+  }
+
+  @Override
+  void sweep() throws Exception {
+    applyToAllKeys(descriptor);
+    boolean writes = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+    EventEntry before = savedTruncates();
+    truncateState.update(
+        List.of(new EventEntry(KeyEntry.NONE, writeNotes(before, truncates, event -> writes))));
   }
 
   @Override
@@ -245,10 +205,5 @@ final class EventWriter extends TableWriter {
 
   private List<RowEvent> unpack(EventEntry entry) {
     return entry.events().keySet().stream().map(this::unpack).toList();
-  }
-
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeAll(spool, super::close);
   }
 }

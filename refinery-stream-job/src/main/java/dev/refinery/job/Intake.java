@@ -26,7 +26,9 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
+import org.apache.flink.util.OutputTag;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Reads a source's topic, archives each record, and emits its row or writes its reject.
@@ -46,6 +48,7 @@ final class Intake extends AbstractStreamOperator<RowData>
   private final Offsets goal;
   private final Backlog backlog;
   private final AddedColumns addedColumns;
+  private final @Nullable HistoryFeed history;
 
   private transient ListState<PartitionOffset> state;
   private transient TopicShare topic;
@@ -69,7 +72,8 @@ final class Intake extends AbstractStreamOperator<RowData>
       Offsets start,
       Offsets goal,
       Backlog backlog,
-      AddedColumns addedColumns) {
+      AddedColumns addedColumns,
+      @Nullable HistoryFeed history) {
     this.kafka = kafka;
     this.plan = plan;
     this.rawTable = rawTable;
@@ -78,6 +82,7 @@ final class Intake extends AbstractStreamOperator<RowData>
     this.goal = goal;
     this.backlog = backlog;
     this.addedColumns = addedColumns;
+    this.history = history;
   }
 
   @Override
@@ -134,7 +139,7 @@ final class Intake extends AbstractStreamOperator<RowData>
         throw new PlanOutdated(landing.file() + " has new content");
       }
       if (current.test(row)) {
-        refine(row, landing);
+        refiner.refine(row, landing, this::emitNew);
       }
     } catch (PlanOutdated outgrown) {
       // The job must live to commit what it was planned for, since new fields may keep coming.
@@ -156,14 +161,28 @@ final class Intake extends AbstractStreamOperator<RowData>
     backlog.read(
         plan,
         getRuntimeContext().getTaskInfo(),
-        new Backlog.Sinks(row -> refine(row, RawRecords.landing(row)), this::emit, this::reject));
+        new Backlog.Sinks(
+            row -> refiner.refine(row, RawRecords.landing(row), this::emit),
+            this::emit,
+            this::reject));
+    if (history != null) {
+      history.replay(schemas, getRuntimeContext().getTaskInfo(), this::emitAside);
+    }
     while (!topic.positions().covers(backlog.until().in(topic.positions()))) {
       poll();
     }
   }
 
-  private void refine(RowData record, Landing landing) {
-    refiner.refine(record, landing, this::emit);
+  /** A history has a backlog of its own, and takes only what is new from here. */
+  private void emitNew(RowData row) {
+    if (history != null) {
+      history.send(row, refiner, this::emitAside);
+    }
+    emit(row);
+  }
+
+  private void emitAside(OutputTag<RowData> tag, RowData row) {
+    output.collect(tag, new StreamRecord<>(row));
   }
 
   private void reject(RowData row) {

@@ -40,6 +40,7 @@ public final class MainJob {
 
   private final JobPlan job;
   private final Map<String, Backlog> backlogs;
+  private final Map<String, HistoryFeed> histories = new LinkedHashMap<>();
   private final Offsets goal;
 
   private MainJob(PurePlan plan, JobPlan job, Map<String, Backlog> backlogs, Offsets goal) {
@@ -101,7 +102,21 @@ public final class MainJob {
       }
     }
     GapLog.record(site.lake(), project, survey.gaps());
-    return new MainJob(plan, job, backlogs, survey.end());
+    MainJob main = new MainJob(plan, job, backlogs, survey.end());
+    plan.sources()
+        .forEach(
+            source ->
+                HistoryPlan.of(source).ifPresent(history -> main.addHistory(history, site.lake())));
+    return main;
+  }
+
+  private void addHistory(HistoryPlan history, Lake lake) {
+    Backlog ofSource = backlogs.get(history.source().name());
+    HistoryBacklog backlog =
+        ofSource == null
+            ? HistoryBacklog.NONE
+            : HistoryBacklog.plan(lake, plan.project(), history, ofSource);
+    histories.put(history.source().name(), new HistoryFeed(history, backlog));
   }
 
   private static List<Target> targets(PurePlan plan, Lake lake, Set<TableName> followed) {
@@ -125,6 +140,9 @@ public final class MainJob {
       } else {
         targets.add(Target.appended(lake, name, source.layout()));
       }
+      if (source.source().history()) {
+        targets.addAll(new HistoryPlan(source).targets(lake, project, followed));
+      }
     }
     for (TablePlan table : plan.tables().ready()) {
       TableName name = TableName.pure(project, table.name());
@@ -135,8 +153,9 @@ public final class MainJob {
 
   /** What a user should know about where the job starts. */
   public List<String> remarks() {
-    return backlogs.values().stream()
-        .flatMap(backlog -> Stream.ofNullable(backlog.remark()))
+    return Stream.concat(
+            backlogs.values().stream().flatMap(backlog -> Stream.ofNullable(backlog.remark())),
+            histories.values().stream().flatMap(HistoryFeed::remarks))
         .toList();
   }
 
@@ -167,6 +186,13 @@ public final class MainJob {
         }
         reports.add(written.getSideOutput(Report.TAG));
         sql.provide(source.name(), written);
+      }
+      HistoryFeed history = histories.get(source.name());
+      if (history != null) {
+        SingleOutputStreamOperator<RowData> versions =
+            HistoryWriter.attach(rows, history, project, job);
+        reports.add(versions.getSideOutput(Report.TAG));
+        sql.provide(history.plan().name(), versions);
       }
     }
     for (TablePlan table : plan.tables().ready()) {
@@ -206,7 +232,8 @@ public final class MainJob {
             job.commits().archived().of(source.name()),
             goal.of(source.name()),
             backlogs.getOrDefault(source.name(), Backlog.NONE),
-            new AddedColumns(TableName.pure(project, source.name())));
+            new AddedColumns(TableName.pure(project, source.name())),
+            histories.get(source.name()));
     return Ticks.attach(env, source.name())
         .transform("Take in " + source.name(), InternalTypeInfo.of(source.refinedColumns()), intake)
         .uid(source.name() + "/intake");

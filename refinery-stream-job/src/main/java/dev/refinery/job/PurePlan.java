@@ -58,12 +58,15 @@ public record PurePlan(
       boolean unseen = !hasRows.test(source.name()) || dataColumns.getFieldCount() == 0;
       SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner);
       sources.add(plan);
+      HistoryPlan.waiting(plan).ifPresent(planner::declare);
       if (plan.waiting() != null) {
         planner.declare(plan.waiting());
       } else {
         plan.layout().check(source.place(), source.name());
-        Input input = plan.asInput(project.name());
-        inputs.add(unseen ? input.asProvisional() : input);
+        Stream.concat(
+                Stream.of(plan.asInput(project.name())),
+                HistoryPlan.of(plan).map(history -> history.asInput(project.name())).stream())
+            .forEach(input -> inputs.add(unseen ? input.asProvisional() : input));
         planner.declare(source.name(), source.references());
       }
     }
@@ -84,7 +87,12 @@ public record PurePlan(
 
   public List<Waiting> waiting() {
     return Stream.concat(
-            sources.stream().flatMap(source -> Stream.ofNullable(source.waiting())),
+            sources.stream()
+                .flatMap(
+                    source ->
+                        Stream.concat(
+                            Stream.ofNullable(source.waiting()),
+                            HistoryPlan.waiting(source).stream())),
             tables.waiting().stream())
         .toList();
   }

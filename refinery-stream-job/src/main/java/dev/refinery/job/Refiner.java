@@ -23,6 +23,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** Turns raw records into a source's rows, or into rejects. One per thread. */
 final class Refiner {
@@ -40,6 +41,7 @@ final class Refiner {
   private final Supplier<RowKey> key;
   private final Supplier<RowEvents> events;
   private final java.util.function.Consumer<RowData> rejects;
+  private @Nullable Long databaseTime;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
   Refiner(SourcePlan plan, RawSchemas schemas, java.util.function.Consumer<RowData> rejects) {
@@ -75,6 +77,11 @@ final class Refiner {
     }
   }
 
+  /** While it gives a record's rows: when its database made the change, in microseconds. */
+  @Nullable Long databaseTime() {
+    return databaseTime;
+  }
+
   BitSet valuesWithoutColumn() {
     return decoder.valuesWithoutColumn();
   }
@@ -92,11 +99,12 @@ final class Refiner {
     } else if (decoded instanceof Decoded.Change change) {
       applyChange(change, true, raw, rows);
     } else if (decoded instanceof Decoded.Truncate truncate) {
+      databaseTime = truncate.times().made();
       Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
       rows.accept(
           RowEvents.toRow(
               RowEvent.Kind.TRUNCATE,
-              RowEvents.tableRow(nulls, raw, truncate.micros()),
+              RowEvents.tableRow(nulls, raw, truncate.times().read()),
               List.of()));
     }
   }
@@ -106,14 +114,15 @@ final class Refiner {
       boolean decoded,
       RowData raw,
       java.util.function.Consumer<RowData> rows) {
+    databaseTime = change.times().made();
     GenericRowData after =
         change.after() == null
             ? null
-            : RowEvents.tableRow(change.after().values(), raw, change.micros());
+            : RowEvents.tableRow(change.after().values(), raw, change.times().read());
     boolean rejected = after != null && !(decoded && passes(after, raw, change.unavailable()));
     // The old key is gone from the database, whatever becomes of the new row.
     if (change.delete() != null) {
-      GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.micros());
+      GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.times().read());
       if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
         rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
       }

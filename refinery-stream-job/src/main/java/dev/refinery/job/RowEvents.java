@@ -57,11 +57,18 @@ final class RowEvents implements Serializable {
     GenericRowData placed = RawRecords.withPosition(values, raw);
     GenericRowData row = copy(placed, placed.getArity() + 1);
     if (micros != null) {
-      row.setField(
-          placed.getArity(),
-          TimestampData.fromEpochMillis(micros / 1000, (int) (micros % 1000) * 1000));
+      row.setField(placed.getArity(), time(micros));
     }
     return row;
+  }
+
+  static TimestampData time(long micros) {
+    return TimestampData.fromEpochMillis(
+        Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
+  }
+
+  static long micros(TimestampData time) {
+    return time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000;
   }
 
   /** From a row of the source's table. */
@@ -72,7 +79,7 @@ final class RowEvents implements Serializable {
         row.getArity() + 1,
         new GenericArrayData(unavailable.stream().map(StringData::fromString).toArray()));
     if (kind == RowEvent.Kind.TRUNCATE) {
-      event.setRowKind(EventWriter.TRUNCATE);
+      event.setRowKind(SpoolingWriter.TRUNCATE);
     }
     return event;
   }
@@ -88,7 +95,7 @@ final class RowEvents implements Serializable {
       GenericRowData event = areEvents ? wide : toRow(RowEvent.Kind.ROW, wide, List.of());
       event.setRowKind(
           events.kindOf(event) == RowEvent.Kind.TRUNCATE
-              ? EventWriter.TRUNCATE
+              ? SpoolingWriter.TRUNCATE
               : EventWriter.STORED);
       return event;
     };
@@ -117,9 +124,7 @@ final class RowEvents implements Serializable {
         kindOf(row),
         row,
         KeyVersions.Position.of(row, firstPosition),
-        time == null
-            ? Long.MAX_VALUE
-            : time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000,
+        time == null ? Long.MAX_VALUE : micros(time),
         IntStream.range(0, names.size()).mapToObj(i -> names.getString(i).toString()).toList());
   }
 

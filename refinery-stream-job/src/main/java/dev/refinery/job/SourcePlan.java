@@ -136,15 +136,34 @@ public record SourcePlan(
   }
 
   /** Compares rows by {@code order_by}, with null lowest; all are equal where there is none. */
-  @SuppressWarnings("unchecked")
   Comparator<RowData> order() {
-    RowData.FieldGetter orderBy =
-        source.orderBy() == null ? row -> null : path(source.orderBy())::get;
+    RowData.FieldGetter orderBy = orderBy();
+    Comparator<@Nullable Object> values = orderOfValues();
+    return (left, right) ->
+        values.compare(orderBy.getFieldOrNull(left), orderBy.getFieldOrNull(right));
+  }
+
+  RowData.FieldGetter orderBy() {
+    return source.orderBy() == null ? row -> null : path(source.orderBy())::get;
+  }
+
+  @SuppressWarnings("unchecked")
+  Comparator<@Nullable Object> orderOfValues() {
     Comparator<Object> values =
         source.orderBy() != null && path(source.orderBy()).type() instanceof VarBinaryType
             ? (left, right) -> Arrays.compareUnsigned((byte[]) left, (byte[]) right)
             : (left, right) -> ((Comparable<Object>) left).compareTo(right);
-    return Comparator.comparing(orderBy::getFieldOrNull, Comparator.nullsFirst(values));
+    return Comparator.nullsFirst(values);
+  }
+
+  /** For a row whose unavailable values have been filled in. */
+  boolean meetsDeleteWhen(RowData row) {
+    try {
+      return deleteWhen != null && Boolean.TRUE.equals(deleteWhen.test(row));
+    } catch (RuntimeException e) {
+      // It failed on a value that was kept. The record is past rejecting, so its row stays.
+      return false;
+    }
   }
 
   /** The top-level columns that hold the key and {@code order_by}. */

@@ -173,6 +173,20 @@ public final class SourceTwin {
         .returns(refined.getType());
   }
 
+  /** The rows of the source's {@link HistoryPlan}, which it must have. */
+  public DataStream<RowData> history() {
+    HistoryPlan history = HistoryPlan.of(plan).orElseThrow();
+    DataStream<RowData> events = refined.getSideOutput(history.events());
+    if (!expired.isEmpty()) {
+      for (TableName name : List.of(history.table(project), history.eventTable(project))) {
+        TableVersion table = stored.apply(name);
+        DataStream<RowData> early = scan(table).filter(new Expired(expired, table.columns(), true));
+        events = events.union(HistoryTwin.events(early, table.columns(), history));
+      }
+    }
+    return HistoryTwin.attach(events, history);
+  }
+
   private DataStream<RowData> withTrustedEvents() {
     DataStream<RowData> events = refined;
     if (!expired.isEmpty()) {
@@ -272,6 +286,7 @@ public final class SourceTwin {
     private final Map<String, String> schemas;
     private transient Refiner refiner;
     private transient List<RowData> rejects;
+    private transient @Nullable HistoryFeed history;
 
     Refine(SourcePlan plan, Records records) {
       this.plan = plan;
@@ -282,12 +297,22 @@ public final class SourceTwin {
     @Override
     public void open(OpenContext context) {
       rejects = new ArrayList<>();
+      history =
+          HistoryPlan.of(plan).map(it -> new HistoryFeed(it, HistoryBacklog.NONE)).orElse(null);
       refiner = new Refiner(plan, new RawSchemas(rawTable, schemas), rejects::add);
     }
 
     @Override
     public void processElement(RowData raw, Context context, Collector<RowData> out) {
-      refiner.refine(raw, RawRecords.landing(raw), out::collect);
+      refiner.refine(
+          raw,
+          RawRecords.landing(raw),
+          row -> {
+            if (history != null) {
+              history.send(row, refiner, context::output);
+            }
+            out.collect(row);
+          });
       rejects.forEach(reject -> context.output(REJECTS, reject));
       rejects.clear();
     }

@@ -368,6 +368,7 @@ class EventRulesTest {
             List.of("id"),
             ordered ? "seq" : null,
             null,
+            false,
             List.of(),
             List.of(),
             List.of(),

@@ -38,6 +38,7 @@ class KeyVersionsTest {
               List.of("id"),
               "seq",
               null,
+              false,
               List.of(),
               List.of(),
               List.of(),

@@ -21,9 +21,8 @@ public sealed interface Content {
    *
    * @param after null for a delete
    * @param delete a {@link Delete} or a {@link Tombstone}, if the row leaves its key
-   * @param micros when the connector read the change
    */
-  record Change(@Nullable After after, @Nullable Content delete, @Nullable Long micros)
+  record Change(@Nullable After after, @Nullable Content delete, ChangeTimes times)
       implements Content {}
 
   /**
@@ -36,7 +35,7 @@ public sealed interface Content {
   record After(Content row, List<String> unavailable, Supplier<Content> key) {}
 
   /** All earlier rows are gone. With its schema, it declares the table's columns. */
-  record Truncate(@Nullable RowType columns, @Nullable Long micros) implements Content {}
+  record Truncate(@Nullable RowType columns, ChangeTimes times) implements Content {}
 
   /** A record that is about no row, such as a heartbeat. */
   record Nothing() implements Content {}

@@ -42,7 +42,7 @@ final class DebeziumFormat implements RecordFormat {
     try {
       Payload event = value == null ? new Payload(null, null) : value(value, landing);
       if (event.tree() == null) {
-        return new Content.Change(null, deleteOf(key), null);
+        return new Content.Change(null, deleteOf(key), ChangeTimes.UNKNOWN);
       }
       return change(event, key);
     } catch (Fault fault) {
@@ -50,7 +50,7 @@ final class DebeziumFormat implements RecordFormat {
       return new Content.Change(
           new Content.After(fault.asContent(), List.of(), () -> orRejected(() -> deleteOf(key))),
           null,
-          null);
+          ChangeTimes.UNKNOWN);
     }
   }
 
@@ -85,12 +85,12 @@ final class DebeziumFormat implements RecordFormat {
     Members oldKey = rows.keyOf(before.tree());
     return switch (operation) {
       case "c", "r", "u" -> upsert(event, oldKey);
-      case "d" -> new Content.Change(null, deleteOf(oldKey, before, key), time(event));
+      case "d" -> new Content.Change(null, deleteOf(oldKey, before, key), times(event));
       case "t" -> {
         requireKey("a truncate");
         yield new Content.Truncate(
             event.field("after").declared() instanceof RowType columns ? columns : null,
-            time(event));
+            times(event));
       }
       case "m" -> new Content.Nothing();
       default -> throw malformed("its op is none of c, r, u, d, t and m");
@@ -111,7 +111,7 @@ final class DebeziumFormat implements RecordFormat {
             unavailable,
             () -> orRejected(() -> delete(rows.keyOf(row), after.declared()))),
         rows.leaves(oldKey, row) ? delete(oldKey, event.field("before").declared()) : null,
-        time(event));
+        times(event));
   }
 
   private Content deleteOf(Members oldKey, Payload before, byte @Nullable [] key) throws Fault {
@@ -158,7 +158,11 @@ final class DebeziumFormat implements RecordFormat {
     }
   }
 
-  /** Not the database's time: a whole transaction shares that, and snapshots may say 1970. */
+  private static ChangeTimes times(Payload event) {
+    return new ChangeTimes(time(event), time(event.field("source")));
+  }
+
+  /** Null also for a snapshot's rows that are dated 1970. */
   private static @Nullable Long time(Payload event) {
     Long micros = event.field("ts_us").tree() instanceof Digits time ? time.toLong() : null;
     Long millis = event.field("ts_ms").tree() instanceof Digits time ? time.toLong() : null;

@@ -17,17 +17,13 @@ public sealed interface Decoded {
    * A change to a database's row: a new version, a delete, or both if its key may have changed.
    *
    * @param unavailable the columns that are null in {@code after}, as their values were not sent
-   * @param micros when the connector read the change
    */
   record Change(
-      @Nullable Row after,
-      List<String> unavailable,
-      @Nullable Tombstone delete,
-      @Nullable Long micros)
+      @Nullable Row after, List<String> unavailable, @Nullable Tombstone delete, ChangeTimes times)
       implements Decoded {}
 
   /** All earlier rows are gone. */
-  record Truncate(@Nullable Long micros) implements Decoded {}
+  record Truncate(ChangeTimes times) implements Decoded {}
 
   /** A record that is about no row, such as a heartbeat. */
   record Nothing() implements Decoded {}

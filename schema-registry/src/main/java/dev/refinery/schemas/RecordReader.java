@@ -57,7 +57,7 @@ final class RecordReader {
         return readChange(change, key, landing);
       } else if (content instanceof Content.Truncate truncate) {
         return Objects.requireNonNullElse(
-            documents.declare(truncate.columns()), new Decoded.Truncate(truncate.micros()));
+            documents.declare(truncate.columns()), new Decoded.Truncate(truncate.times()));
       } else if (content instanceof Content.Nothing) {
         return new Decoded.Nothing();
       }
@@ -82,7 +82,7 @@ final class RecordReader {
     if (after == null) {
       Decoded delete = requireNonNull(readKey.apply(change.delete()));
       return delete instanceof Decoded.Tombstone found
-          ? new Decoded.Change(null, List.of(), found, change.micros())
+          ? new Decoded.Change(null, List.of(), found, change.times())
           : delete;
     }
     Decoded decoded = read(after.row(), after.unavailable(), key, landing);
@@ -96,7 +96,7 @@ final class RecordReader {
       Decoded old = readKey.apply(change.delete());
       return old instanceof Decoded.Outgrown
           ? old
-          : new Decoded.Change(row, unavailable, ifFits(old), change.micros());
+          : new Decoded.Change(row, unavailable, ifFits(old), change.times());
     } else if (decoded instanceof Decoded.Rejected rejected && !growth.isInferring()) {
       Decoded.Tombstone newKey = ifFits(readKey.apply(after.key().get()));
       return new Decoded.Rejected(
@@ -106,7 +106,7 @@ final class RecordReader {
               newKey == null ? null : new Decoded.Row(newKey.values()),
               unavailable,
               ifFits(readKey.apply(change.delete())),
-              change.micros()));
+              change.times()));
     }
     return decoded;
   }

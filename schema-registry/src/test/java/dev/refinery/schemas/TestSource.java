@@ -51,6 +51,7 @@ final class TestSource {
         key,
         orderBy,
         null,
+        false,
         pins,
         List.of(),
         List.of(),

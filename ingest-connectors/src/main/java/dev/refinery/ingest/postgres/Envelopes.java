@@ -61,7 +61,8 @@ final class Envelopes {
         .withObjectProperty("source")
         .put("lsn", source.getInt64("lsn"))
         .put("txId", source.getInt64("txId"))
-        .put("ts_ms", source.getInt64("ts_ms"));
+        .put("ts_ms", source.getInt64("ts_ms"))
+        .put("ts_us", source.getInt64("ts_us"));
     boolean deletes = change.get("after") == null;
     Struct image = change.getStruct(deletes ? "before" : "after");
     if (image == null) {
@@ -158,7 +159,7 @@ final class Envelopes {
     Stream<ObjectNode> source =
         Stream.concat(
             Stream.of("connector", "schema", "table").map(name -> field("string", name)),
-            Stream.of("lsn", "txId", "ts_ms").map(name -> field("int64", name)));
+            Stream.of("lsn", "txId", "ts_ms", "ts_us").map(name -> field("int64", name)));
     return struct(
             Stream.of(
                 struct(table.key().stream().map(column)).put("field", "before"),

@@ -256,7 +256,7 @@ public final class Run {
     new SchemaChanges(services.lake(), project.name())
         .update(
             Stream.concat(
-                    project.sources().stream().map(Source::name),
+                    project.sources().stream().flatMap(source -> source.tableNames().stream()),
                     project.tables().stream().map(DerivedTable::name))
                 .map(table -> TableName.pure(project.name(), table))
                 .toList());

@@ -57,8 +57,8 @@ final class Summary {
     // A source that has had no record at all is merely empty.
     Set<String> empty =
         project.sources().stream()
-            .map(Source::name)
-            .filter(source -> survey.end().of(source).records() == 0)
+            .filter(source -> survey.end().of(source.name()).records() == 0)
+            .flatMap(source -> source.tableNames().stream())
             .collect(Collectors.toSet());
     notes.clear();
     project.sources().stream()
@@ -112,6 +112,10 @@ final class Summary {
       TableName pure = TableName.pure(name, source.name());
       table.add(
           List.of(pure.toString(), rows(commit, pure), number(records), number(rules.size())));
+      if (source.history()) {
+        TableName history = TableName.pure(name, source.historyName());
+        table.add(List.of(history.toString(), rows(commit, history), "", ""));
+      }
       String rejected =
           "%d of the %d new records of %s were rejected (%s); see %s."
               .formatted(

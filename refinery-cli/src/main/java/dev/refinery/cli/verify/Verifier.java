@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Rejects;
@@ -119,6 +120,15 @@ public final class Verifier {
                           table, key, twins -> entry.countRows(twins.source(source, asOf).rows())));
                 });
       }
+      HistoryPlan.of(source)
+          .flatMap(history -> stored(pure(history.name()), history.columns(), commit))
+          .ifPresent(
+              table -> {
+                inputs.put(table.name(), table);
+                comparisons.add(
+                    new Comparison(
+                        table, source.key(), twins -> twins.source(source, asOf).history()));
+              });
     }
     boolean complete = true;
     for (TablePlan table : plan.tables().ready()) {

@@ -1,0 +1,13 @@
+package dev.refinery.schemas;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The times of a change event, in microseconds; null where it does not say.
+ *
+ * @param read when the connector read the change, which orders truncates
+ * @param made when the database made it, which a whole transaction shares
+ */
+public record ChangeTimes(@Nullable Long read, @Nullable Long made) {
+  static final ChangeTimes UNKNOWN = new ChangeTimes(null, null);
+}
