@@ -21,7 +21,8 @@ final class UnitsRow {
     boolean certain = false;
     for (int column = 0; column < first.length; column++) {
       String cell = first[column].strip();
-      if (cell.isEmpty()) {
+      // A dash stands for no unit.
+      if (cell.isEmpty() || cell.equals("-")) {
         continue;
       }
       boolean number = column < second.length && SampleRow.isNumberOrDate(second[column]);

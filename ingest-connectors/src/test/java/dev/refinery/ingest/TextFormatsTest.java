@@ -139,6 +139,9 @@ class TextFormatsTest {
             "~{'item':'Total','kg':'1.002,8'}");
     assertThat(report.remarks()).hasSize(2);
 
+    assertThat(read("a.csv", "n,price\n-,$\n1,2\n", "").values())
+        .containsExactly("~{'n':'-','price':'$'}", "{'n':'1','price':'2'}");
+
     ReadFile firms = read("a.csv", "firm,wells\nEni,2\nBP,3\nTotal,7\n", "");
     assertAllAreData(firms, 3);
     assertThat(firms.remarks()).singleElement().asString().contains("was kept");
@@ -237,6 +240,15 @@ class TextFormatsTest {
         .satisfiesExactly(
             day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
             sum -> assertThat(sum).contains("sum", "1,234.50", "numbers", "pattern"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"$4.50", "4.50 €", "12%", "−4", "(4)", "4-", "４"})
+  void soDoNumbersThatNoPatternReads(String number) throws IOException {
+    assertThat(check("a.csv", "n,phone\n3,555 0100\n" + number + ",(0) 555\n7,\n").advice())
+        .singleElement()
+        .asString()
+        .contains("n is kept as text", number);
   }
 
   @Test

@@ -16,9 +16,9 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A short cut past the {@link RecordReader} for a {@link FlatJson} record whose every value fits a
- * column of its exact name. It leaves any other record to that reader, which gives the same row for
- * those that this one takes.
+ * A short cut past the {@link DocumentReader} for a {@link FlatJson} record whose every value fits
+ * a column of its exact name. It leaves any other record to that reader, which gives the same row
+ * for those that this one takes.
  */
 final class FlatReader {
   /** Longer numbers and times are rare, and a number of over 1,000 digits is an error. */

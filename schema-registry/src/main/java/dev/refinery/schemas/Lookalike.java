@@ -18,14 +18,21 @@ final class Lookalike {
               + " ][0-9]{4}|[0-9]{1,2}/[0-9]{1,2}/[0-9]{2}|[0-9]{4}[/.][0-9]{1,2}[/.][0-9]{1,2})(?:,?"
               + " [0-9]{1,2}:[0-9]{2}.{0,20})?");
   private static final Pattern PLAIN_NUMBER = Pattern.compile("[-+]?[0-9]*\\.?[0-9]*");
+  private static final Pattern FIGURE =
+      Pattern.compile("[-−(]?(?:\\p{Sc}\\h?)?[-−]?\\p{Nd}[\\p{Nd}.,．\\h]*[\\p{Sc}%]?[-)]?");
+
+  /** What no pattern reads: a currency, a percentage, another sign for minus, or other digits. */
+  private static final Pattern ORNAMENT = Pattern.compile("[\\p{Sc}%−)]|-$|[\\p{Nd}&&[^0-9]]");
 
   private int samples;
   private boolean dates = true;
   private boolean numbers = true;
+  private boolean figures = true;
   private @Nullable String example;
+  private @Nullable String ornamented;
 
   boolean wantsMore() {
-    return samples < SAMPLES && (dates || numbers);
+    return samples < SAMPLES && (dates || numbers || figures);
   }
 
   void see(String text) {
@@ -33,13 +40,21 @@ final class Lookalike {
     dates = dates && DATE.matcher(text).matches();
     numbers =
         numbers && Arrays.stream(NumberPattern.values()).anyMatch(way -> way.plain(text) != null);
+    figures = figures && FIGURE.matcher(text).matches();
+    if (figures && ornamented == null && ORNAMENT.matcher(text).find()) {
+      ornamented = text;
+    }
     if (example == null && !PLAIN_NUMBER.matcher(text).matches()) {
       example = text;
     }
   }
 
   Optional<String> advice(Field field) {
-    if (example == null || !(dates || numbers)) {
+    if (figures && ornamented != null) {
+      return Optional.of(
+          "%s is kept as text, as \"%s\" is not a plain number. Convert it in a table's SQL."
+              .formatted(field.path(), Fault.excerpt(ornamented)));
+    } else if (example == null || !(dates || numbers)) {
       return Optional.empty();
     }
     return Optional.of(
