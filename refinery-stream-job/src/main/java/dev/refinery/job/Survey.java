@@ -1,6 +1,5 @@
 package dev.refinery.job;
 
-import com.google.common.collect.Iterables;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicExtent;
@@ -77,7 +76,7 @@ public record Survey(
                   thorough,
                   schemas,
                   pass -> reached.add(read(kafka, source, extent, pass, replaced)));
-          end = end.max(archived).max(Iterables.getLast(reached));
+          end = end.max(archived).max(reached.get(reached.size() - 1));
           schemas.requireRightRegistry();
         }
         gaps.addAll(extent.gaps());
