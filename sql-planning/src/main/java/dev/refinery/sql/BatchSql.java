@@ -1,6 +1,5 @@
 package dev.refinery.sql;
 
-
 import dev.refinery.model.RefineryException;
 import dev.refinery.sql.integrity.BatchSteps;
 import dev.refinery.sql.integrity.Integrity;

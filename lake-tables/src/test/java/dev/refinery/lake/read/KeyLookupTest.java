@@ -116,8 +116,8 @@ class KeyLookupTest {
   void everyTypeOfKeyFindsItsRowInItsFile() {
     RowType columns =
         TestLake.columns(
-            "b BOOLEAN, i INT, n DECIMAL(10, 2), wide DECIMAL(30, 1), f FLOAT, d DOUBLE, `day` DATE,"
-                + " t TIME, ts TIMESTAMP(6), utc TIMESTAMP_LTZ(6), bits BYTES, `a.b` STRING,"
+            "b BOOLEAN, i INT, n DECIMAL(10, 2), wide DECIMAL(30, 1), f FLOAT, d DOUBLE, `day`"
+                + " DATE, t TIME, ts TIMESTAMP(6), utc TIMESTAMP_LTZ(6), bits BYTES, `a.b` STRING,"
                 + " s ROW<id BIGINT>");
     Layout layout = Layout.unpartitioned(columns).keyedBy(List.of("a.b", "s.id"));
     List<RowData> rows = List.of(typed(-1), typed(2), new GenericRowData(columns.getFieldCount()));
