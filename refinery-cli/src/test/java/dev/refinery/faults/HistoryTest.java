@@ -80,7 +80,7 @@ class HistoryTest {
     account("u", 4, 2, 4, "\"c\"");
     account("t", 5, null, 0, null);
     account("c", 6, null, 1, '"' + UNAVAILABLE + '"');
-    assertThat(run()).doesNotContain("builds its tables again");
+    assertThat(runAsForetold()).doesNotContain("builds its tables again");
     shop.assertRows("tiers", "5 null", "15 bronze", "25 silver", "35 gold");
 
     // From the tables, whose order_by widens.
@@ -89,7 +89,7 @@ class HistoryTest {
     member(3, 50, "back");
     record("items", 1, "{\"id\": 1, \"seq\": 30.5, \"tier\": \"top\", \"note\": \"new\"}");
     account("u", 7, null, 1, "\"d\"");
-    assertThat(run()).doesNotContain("raw.accounts from its start");
+    assertThat(runAsForetold()).doesNotContain("raw.accounts from its start");
     String all =
         "1 bronze 10.0 20.0, 1 silver 20.0 30.0, 1 gold 30.0 30.5, 1 top 30.5 null,"
             + " 2 bronze 10.0 15.0, 2 late 15.0 20.0, 2 silver 20.0 20.0, 3 bronze 10.0 20.0,"
@@ -105,6 +105,7 @@ class HistoryTest {
             "2 b " + day(2) + " " + day(4),
             "4 c " + day(4) + " " + day(5));
     shop.assertRows("mart.counts", "1 4", "2 3", "3 3", "4 2");
+    assertThat(shop.call("get", "items_history", "1", "30.5").succeeded().out()).contains("top");
     assertThat(shop.call("verify").succeeded().out()).contains("late_history: 8 rows");
   }
 
@@ -128,6 +129,20 @@ class HistoryTest {
     shop.broker().send(records);
     records.clear();
     return shop.run().err();
+  }
+
+  private String runAsForetold() {
+    shop.broker().send(records);
+    records.clear();
+    String sql =
+        """
+        SELECT CONCAT_WS(' ', 'item', tier, CAST(valid_from AS STRING), CAST(valid_to AS STRING))
+        FROM expiring_history
+        UNION ALL SELECT CONCAT_WS(' ', 'account', valid_to_field, CAST(valid_to AS STRING))
+        FROM accounts_history
+        UNION ALL SELECT CONCAT_WS(' ', 'visit', tier) FROM tiers
+        """;
+    return shop.runAsForetold(sql).err();
   }
 
   private void assertVersions(String source, String versions) {

@@ -18,11 +18,13 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Reshape;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -54,17 +56,8 @@ public final class FreshSources {
     this.lake = lake;
     last = CommitLog.last(lake, TableName.commits(project.name()));
     project.sources().forEach(this::requireReadable);
-    // The first run creates a topic. One that has gone since is for the survey to report.
-    Predicate<Source> hasTopic;
-    try (TopicInspector topics = new TopicInspector(kafka)) {
-      Set<Source> withTopic =
-          project.sources().stream()
-              .filter(
-                  source ->
-                      !archived(source).partitions().isEmpty() || topics.exists(source.topic()))
-              .collect(Collectors.toSet());
-      hasTopic = withTopic::contains;
-    }
+    Set<Source> withTopic = withTopic(project.sources(), kafka);
+    Predicate<Source> hasTopic = withTopic::contains;
     try {
       survey = Survey.of(project.only(hasTopic, table -> false), lake, kafka, false);
       requireNoGaps(survey.gaps());
@@ -80,6 +73,15 @@ public final class FreshSources {
     columns.putAll(survey.columns());
     columns.putAll(
         Survey.archived(project.only(hasTopic.negate(), table -> false), lake).columns());
+  }
+
+  /** The first run creates a topic. One that has gone since is for the survey to report. */
+  private Set<Source> withTopic(List<Source> sources, KafkaAccess kafka) {
+    try (TopicInspector topics = new TopicInspector(kafka)) {
+      return sources.stream()
+          .filter(it -> !archived(it).partitions().isEmpty() || topics.exists(it.topic()))
+          .collect(Collectors.toSet());
+    }
   }
 
   private void requireReadable(Source source) {
@@ -127,53 +129,82 @@ public final class FreshSources {
 
   /** {@code remarks} hears of it when more than the new records must be read. */
   public SourceTwin twin(
-      StreamExecutionEnvironment env,
-      SourcePlan plan,
-      java.util.function.Consumer<String> remarks) {
-    Source source = plan.source();
+      StreamExecutionEnvironment env, SourcePlan plan, Consumer<String> remarks) {
     Optional<Backlog> backlog = backlog(plan);
     backlog.map(Backlog::remark).ifPresent(remarks);
     Offsets from = backlog.map(Backlog::from).orElse(Offsets.NONE);
-    NewRecords added = recordsOf(source);
-    List<String> names = added.copy().columns().getFieldNames();
-    DataStream<RowData> rows = added.copy().scan(env, names);
-    TableVersion raw = raw(source).orElse(added.copy());
-    ExpiredRecords trusted = prefix(from);
-    if (ExpiredRecords.of(raw.table()).partitions().stream()
-        .anyMatch(gone -> gone.endOffset() > trusted.of(gone.partition()).endOffset())) {
-      throw RefineryException.failed(
-          "%s has to be derived again, but `retain` has let records expire from %s."
-              .formatted(source.name(), raw.name()));
-    }
-    if (raw(source).isPresent()) {
-      rows = rows.union(raw.scan(env, names, RawLayer.filesBetween(raw, from, archived(source))));
-    }
-    boolean nothingNew = from.records() == survey.end().of(source.name()).records();
+    // A key's versions can be merged twice, but what Debezium's events say cannot.
     return new SourceTwin(
         env,
         project,
         plan,
-        // A key's versions can be merged twice, but what Debezium's events say cannot.
-        name ->
-            plan.hasEvents()
-                ? TableVersion.asOf(lake, name, last)
-                : TableVersion.head(name, lake.load(name)),
-        new SourceTwin.Records(
-            rows,
-            raw.table(),
-            added.schemas(),
-            trusted,
-            backlog.map(Backlog::replacements).orElseGet(() -> replacements(source, raw)),
-            false,
-            nothingNew));
+        name -> plan.hasEvents() ? committed(name) : TableVersion.head(name, lake.load(name)),
+        records(env, plan.name(), plan.source(), from, backlog));
+  }
+
+  /** A history's tables can stand for fewer records than its source's, as when it is new. */
+  public DataStream<RowData> history(StreamExecutionEnvironment env, HistoryPlan history) {
+    SourcePlan plan = history.source();
+    Optional<Backlog> backlog = backlog(plan);
+    Map<Integer, Long> kept =
+        backlog
+            .filter(any -> allExist(List.of(history.table(project), history.eventTable(project))))
+            .map(ofSource -> HistoryBacklog.plan(lake, project, history, ofSource))
+            .filter(own -> own.remark() == null)
+            .map(HistoryBacklog::from)
+            .orElse(Map.of());
+    Offsets from =
+        new Offsets(
+            archived(plan.source()).partitions().stream()
+                .filter(at -> kept.containsKey(at.partition()))
+                .map(at -> at.advancedTo(kept.getOrDefault(at.partition(), 0L), 0, 0))
+                .toList());
+    SourceTwin.Records records = records(env, history.name(), plan.source(), from, backlog);
+    return new SourceTwin(env, project, plan, this::committed, records).history();
+  }
+
+  /** The source's records from these offsets on, for the table of this name. */
+  private SourceTwin.Records records(
+      StreamExecutionEnvironment env,
+      String table,
+      Source source,
+      Offsets from,
+      Optional<Backlog> backlog) {
+    NewRecords added = recordsOf(source);
+    List<String> names = added.copy().columns().getFieldNames();
+    DataStream<RowData> rows = added.copy().scan(env, names);
+    TableVersion raw = raw(source).orElse(added.copy());
+    if (!from.covers(ExpiredRecords.of(raw.table()).endIn(archived(source)))) {
+      throw RefineryException.failed(
+          "%s has to be built again, but `retain` has let records expire from %s. See what `refinery run` says."
+              .formatted(table, raw.name()));
+    }
+    if (raw(source).isPresent()) {
+      rows = rows.union(raw.scan(env, names, RawLayer.filesBetween(raw, from, archived(source))));
+    }
+    return new SourceTwin.Records(
+        rows,
+        raw.table(),
+        added.schemas(),
+        prefix(from),
+        backlog.map(Backlog::replacements).orElseGet(() -> replacements(source, raw)),
+        false,
+        from.covers(survey.end().of(source.name())));
+  }
+
+  private TableVersion committed(TableName name) {
+    return TableVersion.asOf(lake, name, last);
+  }
+
+  private boolean allExist(Collection<TableName> tables) {
+    return tables.stream().allMatch(table -> lake.find(table).isPresent());
   }
 
   /** Empty where the topic, or a table that it would look at, has yet to be created. */
   private Optional<Backlog> backlog(SourcePlan plan) {
     return survey.columns().containsKey(plan.name())
             && raw(plan.source()).isPresent()
-            && Backlog.names(project, plan).values().stream()
-                .allMatch(table -> lake.find(table).isPresent())
+            && allExist(Backlog.names(project, plan).values())
         ? Optional.of(Backlog.plan(lake, project, plan, false, survey))
         : Optional.empty();
   }

@@ -20,6 +20,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -61,6 +62,16 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
     return plan.source().history() && of(plan).isEmpty()
         ? Optional.of(new Waiting(plan.source().historyName(), plan.name() + reason))
         : Optional.empty();
+  }
+
+  /** The columns that tell the versions of a source with this key apart. */
+  public static List<String> key(List<String> ofSource) {
+    Predicate<String> taken =
+        it -> it.equalsIgnoreCase(VALID_FROM) || it.equalsIgnoreCase(VALID_TO);
+    return Stream.concat(
+            ofSource.stream().map(name -> taken.test(name) ? name + SUFFIX : name),
+            Stream.of(VALID_FROM))
+        .toList();
   }
 
   public String name() {
@@ -130,7 +141,8 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
         source.layout().partitionBy().stream()
             .map(by -> new PartitionField(by.transform(), nameOf(by.column()), by.width()))
             .toList();
-    return new Layout(columns(), partitionBy, SourcePlan.definitions(List.of(source)));
+    return new Layout(columns(), partitionBy, SourcePlan.definitions(List.of(source)))
+        .keyedBy(source.keyPaths(this::nameOf));
   }
 
   Input asInput(String namespace) {

@@ -31,6 +31,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
@@ -185,11 +186,19 @@ public record SourcePlan(
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
     properties.putAll(RecordedColumns.databaseKey(source));
-    return waiting != null
-        ? new Layout(columns(), List.of(), properties)
-        : new Layout(columns(), source.partitionBy(), properties)
-            .keyedBy(
-                source.key().stream().map(key -> String.join(".", path(key).names())).toList());
+    return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties)
+        .keyedBy(keyPaths(column -> column));
+  }
+
+  /** The key's fields as Iceberg names them, in a table that renames top-level columns so. */
+  List<String> keyPaths(UnaryOperator<String> rename) {
+    return source.key().stream()
+        .flatMap(key -> FieldPath.find(columns(), key).stream())
+        .map(
+            path ->
+                Stream.concat(Stream.of(rename.apply(path.column())), path.names().stream().skip(1))
+                    .collect(joining(".")))
+        .toList();
   }
 
   /** The table property that says under which definitions these sources' rows were made. */

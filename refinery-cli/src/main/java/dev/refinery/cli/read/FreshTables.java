@@ -10,6 +10,7 @@ import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.FreshSources;
+import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Rejects;
@@ -97,16 +98,17 @@ public final class FreshTables implements AutoCloseable {
 
   /** Reads Kafka, and returns SQL for the query. */
   public BatchSql sql(Lake lake) {
-    Project project =
+    NeededTables needed =
         NeededTables.of(
             workspace.project().withSources(it -> RecordedColumns.withDatabaseKey(lake, name, it)),
             words);
+    Project project = needed.project();
     Reading reading = KafkaVisit.read(workspace, kafka -> read(project, lake, kafka));
     FreshSources sources = reading.sources();
     ProjectPlanner.Plans plans =
         new ProjectPlanner(functions, reading.frozen())
             .plan(project, sources.columns(), sources.survey().withRows());
-    addPure(plans.pure(), sources);
+    addPure(plans.pure(), sources, needed);
     plans.consumers().forEach(this::addConsumer);
 
     List<TableVersion> others =
@@ -152,7 +154,7 @@ public final class FreshTables implements AutoCloseable {
     }
   }
 
-  private void addPure(PurePlan plan, FreshSources sources) {
+  private void addPure(PurePlan plan, FreshSources sources, NeededTables needed) {
     BatchSql sql = session();
     List<DataStream<RowData>> rejects = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
@@ -167,6 +169,11 @@ public final class FreshTables implements AutoCloseable {
       if (source.waiting() == null) {
         add(sql, TableName.pure(name, source.name()), twin.rows());
       }
+      HistoryPlan.of(source)
+          .filter(history -> needed.uses(history.name()))
+          .ifPresent(
+              history ->
+                  add(sql, TableName.pure(name, history.name()), sources.history(env, history)));
     }
     plan.tables()
         .ready()

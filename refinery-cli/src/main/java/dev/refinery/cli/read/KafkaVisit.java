@@ -68,7 +68,9 @@ public final class KafkaVisit {
       }
     }
     try {
-      return task.isCancelled() ? Optional.empty() : Optional.of(Futures.getDone(task));
+      return task.isCancelled()
+          ? Optional.empty()
+          : Optional.of(requireNonNull(Futures.getDone(task)));
     } catch (ExecutionException e) {
       if (broker.ownerHasLeft()) {
         return Optional.empty();

@@ -3,6 +3,7 @@ package dev.refinery.cli.read;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.cli.Counts;
+import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
@@ -65,6 +66,10 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
     for (Source source : project.sources()) {
       List<String> key = RecordedColumns.withDatabaseKey(lake, name, source).key();
       tables.add(new KeyedTable(TableName.pure(name, source.name()), log, key, false));
+      if (source.history()) {
+        TableName history = TableName.pure(name, source.historyName());
+        tables.add(new KeyedTable(history, log, HistoryPlan.key(key), true));
+      }
     }
     for (DerivedTable table : project.tables()) {
       tables.add(new KeyedTable(TableName.pure(name, table.name()), log, table.key(), true));

@@ -21,13 +21,14 @@ final class NeededTables {
   private final Project project;
   private final Set<Source> sources = new HashSet<>();
   private final Set<DerivedTable> tables = new HashSet<>();
+  private final Set<String> used = new HashSet<>();
 
   private NeededTables(Project project) {
     this.project = project;
   }
 
-  /** The project with just the tables that {@code words} name, and all that those read. */
-  static Project of(Project project, Set<String> words) {
+  /** The tables that {@code words} name, and all that those read. */
+  static NeededTables of(Project project, Set<String> words) {
     NeededTables needed = new NeededTables(project);
     String name = project.name();
     boolean rejects = names(words, TableName.rejects(name));
@@ -49,7 +50,17 @@ final class NeededTables {
         needed.add(words, consumer.tables());
       }
     }
-    return project.only(needed.sources::contains, needed.tables::contains);
+    return needed;
+  }
+
+  /** The project with just those. */
+  Project project() {
+    return project.only(sources::contains, tables::contains);
+  }
+
+  /** Whether the query, or the SQL of a table that it needs, has this name in it. */
+  boolean uses(String name) {
+    return used.contains(name);
   }
 
   static boolean names(Set<String> words, TableName table) {
@@ -66,8 +77,9 @@ final class NeededTables {
 
   /** {@code own} are the tables of the consumer in whose SQL the words stand. */
   private void add(Set<String> words, List<DerivedTable> own) {
+    used.addAll(words);
     for (Source source : project.sources()) {
-      if (words.contains(source.name()) && sources.add(source)) {
+      if (source.tableNames().stream().anyMatch(words::contains) && sources.add(source)) {
         add(parents(source.references()), List.of());
       }
     }

@@ -3,7 +3,6 @@ package dev.refinery.cli.read;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
@@ -94,7 +93,7 @@ public final class PastCut {
     if (entries.isEmpty()) {
       throw RefineryException.failed("Nothing has been committed yet. Start with: refinery run");
     }
-    long newest = Iterables.getLast(entries).id();
+    long newest = entries.get(entries.size() - 1).id();
     if (point instanceof AsOf.Time time) {
       return last(history, entry -> !entry.committedAt().isAfter(time.time()))
           .orElseThrow(() -> tooEarly("There is no commit at or before " + time.time()));
