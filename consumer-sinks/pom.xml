@@ -20,11 +20,28 @@
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
+      <artifactId>schema-registry</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
       <artifactId>lake-tables</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>sql-planning</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.kafka</groupId>
+      <artifactId>kafka-clients</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.avro</groupId>
+      <artifactId>avro</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>redis.clients</groupId>
+      <artifactId>jedis</artifactId>
+      <version>8.0.2</version>
     </dependency>
     <dependency>
       <groupId>org.apache.commons</groupId>
@@ -50,6 +67,11 @@
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
+      <artifactId>local-stack</artifactId>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
       <artifactId>test-servers</artifactId>
     </dependency>
   </dependencies>
@@ -67,6 +89,7 @@
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:lake-tables</include>
                 <include>dev.refinery:sql-planning</include>
+                <include>dev.refinery:local-stack:*:jar:test</include>
                 <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>

@@ -7,5 +7,13 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>test-servers</artifactId>
-  <description>Servers that tests start from local programs</description>
+  <description>Servers that tests start in containers, or from local programs</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+    </dependency>
+  </dependencies>
 </project>

@@ -2,6 +2,7 @@ package dev.refinery.consumers;
 
 import com.google.common.collect.Multimaps;
 import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
@@ -123,14 +124,22 @@ public record ConsumerPlan(
 
   /** Whether a destination takes the tables' changes, where a snapshot export reads them whole. */
   boolean followsChanges() {
-    return consumer.destinations().stream()
-        .anyMatch(
-            to ->
-                to instanceof Destination.Files files
-                    ? files.mode() == Destination.Files.Mode.CHANGES
-                    : !(to instanceof Destination.Iceberg));
+    return !publication().tables().isEmpty()
+        || consumer.destinations().stream()
+            .anyMatch(
+                to ->
+                    to instanceof Destination.Files files
+                        ? files.mode() == Destination.Files.Mode.CHANGES
+                        : !(to instanceof Destination.Iceberg));
   }
 
+  public Publication publication() {
+    Map<TableName, List<String>> keys = new LinkedHashMap<>();
+    tables.ready().forEach(table -> keys.put(nameOf(table), table.definition().key()));
+    return Publication.ofConsumer(project, name(), keys);
+  }
+
+  /** To every destination but topics. */
   public Delivery delivery() {
     return new Delivery(
         project, consumer, tables.ready().stream().map(TablePlan::definition).toList());

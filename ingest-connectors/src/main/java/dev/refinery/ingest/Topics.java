@@ -91,12 +91,11 @@ public final class Topics {
   }
 
   static String ledger(Project project) {
-    return project.name() + ".landed";
+    return Source.ledgerTopic(project.name());
   }
 
-  /** The topic that says how far a source's database has been read. */
   public static String positions(Project project, Source source) {
-    return project.name() + ".captured." + source.name();
+    return source.positionsTopic(project.name());
   }
 
   private static Map<String, NewTopic> wanted(Project project) {

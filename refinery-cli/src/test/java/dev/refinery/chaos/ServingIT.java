@@ -6,11 +6,15 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.property.Workload;
 import dev.refinery.servers.PostgresServer;
+import dev.refinery.servers.RedisServer;
+import dev.refinery.testing.Python;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -24,9 +28,12 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
+import redis.clients.jedis.Jedis;
+import redis.clients.jedis.args.ClientPauseMode;
 
 /** Consumers' destinations, through a kill in mid-commit, with one of them slow and one dead. */
 @Tag("servers")
@@ -46,6 +53,8 @@ class ServingIT {
 
   @TempDir Path folder;
   private PostgresServer server;
+  private Jedis redis;
+  private List<String> kafka;
   private SalesLedger ledger;
   private TestRefinery refinery;
   private volatile boolean polling = true;
@@ -53,13 +62,18 @@ class ServingIT {
   @Test
   void everyDestinationEndsEqualToTheBatchAnswerAndNoFactLacksItsDimension() throws Exception {
     try (PostgresServer started = new PostgresServer();
+        RedisServer features = new RedisServer();
+        Jedis client = new Jedis(URI.create(features.url()));
+        EmbeddedRegistry registry = EmbeddedRegistry.start(folder.resolve("registry"));
         Broker broker = new Broker(folder.resolve("broker"));
         SalesLedger changes = new SalesLedger(broker.address());
         TestRefinery project = new TestRefinery(folder.resolve("project"))) {
       server = started;
       ledger = changes;
       refinery = project;
-      define(broker);
+      redis = client;
+      kafka = List.of(broker.address(), registry.url());
+      define(broker, registry, features);
       ledger.change(400);
       List<String> atFirst = ledger.products();
 
@@ -86,6 +100,7 @@ class ServingIT {
       assertDelivered();
       assertThat(rows(SPARE, "SELECT * FROM names")).as("Within the hour").isEqualTo(atFirst);
 
+      redis.flushAll();
       execute("DROP DATABASE " + SPARE + " WITH (FORCE)");
       ledger.change(100);
       TestRefinery.Result result = refinery.call("run", PROFILE);
@@ -104,7 +119,7 @@ class ServingIT {
     }
   }
 
-  private void define(Broker broker) {
+  private void define(Broker broker, EmbeddedRegistry registry, RedisServer features) {
     refinery.write(
         "refinery.yaml",
         """
@@ -117,6 +132,8 @@ class ServingIT {
           mart:
             to:
               - {type: jdbc, url: "%s"}
+              - {type: redis, url: "%s"}
+              - {type: kafka}
               - {type: files, format: jsonl, mode: changes}
             tables:
               dim_product: {key: [id], sql: "SELECT id, name FROM products"}
@@ -134,9 +151,15 @@ class ServingIT {
             to: [{type: files, format: jsonl, mode: changes}]
             tables: {brisk: {key: [id], sql: "SELECT id, name FROM products"}}
         profiles:
-          %s: {kafka: {bootstrap.servers: "%s"}, flink: {parallelism.default: 2}}
+          %s: {kafka: {bootstrap.servers: "%s"}, registry: {url: "%s"}, flink: {parallelism.default: 2}}
         """
-            .formatted(server.url(MART), server.url(SPARE), Workload.PROFILE, broker.address()));
+            .formatted(
+                server.url(MART),
+                features.url(),
+                server.url(SPARE),
+                Workload.PROFILE,
+                broker.address(),
+                registry.url()));
   }
 
   /** The lock stops a delivery between the dimension and the facts, and lets readers pass. */
@@ -155,7 +178,12 @@ class ServingIT {
                   && exported("brisk").equals(ledger.products()));
       assertThat(rows(MART, IN_MID_COMMIT)).isNotEmpty();
       assertThat(rows(MART, FACTS)).isNotEqualTo(ledger.facts());
+      redis.clientPause(Duration.ofHours(1).toMillis(), ClientPauseMode.WRITE);
+      ledger.change(60);
+      run.await(
+          "a write that Redis holds", () -> redis.info("clients").contains("blocked_clients:1"));
       run.kill();
+      redis.clientUnpause();
     }
   }
 
@@ -164,6 +192,28 @@ class ServingIT {
     assertThat(rows(MART, FACTS)).hasSizeGreaterThan(50).isEqualTo(ledger.facts());
     assertThat(exported("dim_product")).isEqualTo(ledger.products());
     assertThat(exported("fact_sales")).isEqualTo(ledger.facts());
+    assertThat(inRedis("dim_product", "id", "name")).isEqualTo(ledger.products());
+    assertThat(inRedis("fact_sales", "id", "product", "total")).isEqualTo(ledger.facts());
+    assertThat(inTopic("fact_sales")).isEqualTo(ledger.facts());
+  }
+
+  private List<String> inRedis(String table, String... columns) {
+    return redis.keys("shop:mart:" + table + ":*").stream()
+        .map(key -> String.join("|", redis.hmget(key, columns)))
+        .sorted()
+        .toList();
+  }
+
+  private List<String> inTopic(String table) {
+    List<String> arguments =
+        Stream.concat(kafka.stream(), Stream.of("shop_mart." + table)).toList();
+    return Python.run("fold_topic.py", arguments)
+        .lines()
+        .map(line -> line.substring(line.indexOf('}') + 1))
+        // What is left of the row's JSON is its values.
+        .map(row -> row.replaceAll("\"\\w+\": |[{}\"]", "").strip().replace(", ", "|"))
+        .sorted()
+        .toList();
   }
 
   private Set<String> pollOrphans() {

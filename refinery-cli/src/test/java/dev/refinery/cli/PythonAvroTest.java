@@ -1,6 +1,5 @@
 package dev.refinery.cli;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.lake.CommitLog;
@@ -9,8 +8,10 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.local.registry.EmbeddedRegistry;
+import dev.refinery.testing.Python;
 import dev.refinery.testing.TestRefinery;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.UUID;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -62,7 +63,9 @@ class PythonAvroTest {
       String broker = run.broker();
       Matcher printed = Pattern.compile("The schema registry is at (\\S+)").matcher(run.output());
       assertThat(printed.find()).isEqualTo(otherRegistry == null);
-      produce(broker, otherRegistry == null ? printed.group(1) : otherRegistry, topic);
+      Python.run(
+          "produce_avro.py",
+          List.of(broker, otherRegistry == null ? printed.group(1) : otherRegistry, topic));
       try (Lake lake =
           new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open()) {
         run.await(
@@ -88,16 +91,5 @@ class PythonAvroTest {
     String rejects = "SELECT _kafka_offset, rule FROM shop_audit.rejects";
     assertThat(refinery.call("query", "--format", "csv", rejects).succeeded().out().lines().skip(1))
         .containsExactlyInAnyOrder("7,malformed", "8,unknown_schema", "9,malformed");
-  }
-
-  private void produce(String broker, String registry, String topic) throws Exception {
-    Path script = Path.of(getClass().getResource("produce_avro.py").toURI());
-    String python = System.getenv().getOrDefault("REFINERY_TEST_PYTHON", "python3");
-    Process process =
-        new ProcessBuilder(python, script.toString(), broker, registry, topic)
-            .redirectErrorStream(true)
-            .start();
-    String output = new String(process.getInputStream().readAllBytes(), UTF_8);
-    assertThat(process.waitFor()).as(output).isZero();
   }
 }

@@ -14,7 +14,7 @@ import java.util.Optional;
 
 /** Reads {@code consumers}. */
 final class ConsumerReader {
-  private static final List<String> TYPES = List.of("iceberg", "jdbc", "files");
+  private static final List<String> TYPES = List.of("iceberg", "jdbc", "files", "kafka", "redis");
   private static final List<String> LAYERS = List.of("raw", "audit");
   private static final String DEFAULT_EXPORT_PATH = "export";
 
@@ -72,6 +72,10 @@ final class ConsumerReader {
       if (jdbc.url() != null) {
         claim(jdbc.url() + " " + jdbc.schema(), "schema", consumer, table);
       }
+    } else if (destination instanceof Destination.Redis && table.key().isEmpty()) {
+      problems.add(
+          table.place(),
+          "table \"" + table.name() + "\" needs a \"key\", by which Redis finds its rows.");
     }
   }
 
@@ -94,7 +98,9 @@ final class ConsumerReader {
     List<Destination> destinations = new ArrayList<>();
     for (Setting item : to.items()) {
       Optional<Destination> destination =
-          item.isMapping() ? longForm(item) : item.oneOf(TYPES).map(ConsumerReader::shortForm);
+          item.isMapping()
+              ? longForm(item)
+              : item.oneOf(TYPES).flatMap(type -> shortForm(item, type));
       if (destination.filter(destinations::contains).isPresent()) {
         item.report("\"to\" names this destination twice.");
       } else {
@@ -104,12 +110,19 @@ final class ConsumerReader {
     return List.copyOf(destinations);
   }
 
-  private static Destination shortForm(String type) {
-    return switch (type) {
-      case "jdbc" -> new Destination.Jdbc(null, null, null, null);
-      case "files" -> new Destination.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
-      default -> new Destination.Iceberg();
-    };
+  private static Optional<Destination> shortForm(Setting item, String type) {
+    if (type.equals("redis")) {
+      item.report("redis needs a \"url\", as in {type: redis, url: \"redis://host\"}.");
+      return Optional.empty();
+    }
+    return Optional.of(
+        switch (type) {
+          case "jdbc" -> new Destination.Jdbc(null, null, null, null);
+          case "files" ->
+              new Destination.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
+          case "kafka" -> new Destination.Kafka();
+          default -> new Destination.Iceberg();
+        });
   }
 
   private Optional<Destination> longForm(Setting item) {
@@ -119,15 +132,18 @@ final class ConsumerReader {
       item.report("a destination needs a \"type\": " + String.join(" or ", TYPES) + ".");
     }
     return type.flatMap(value -> value.oneOf(TYPES))
-        .map(
+        .flatMap(
             name ->
                 switch (name) {
-                  case "jdbc" -> jdbc(item.section("type", "url", "user", "password", "schema"));
+                  case "jdbc" ->
+                      Optional.of(jdbc(item.section("type", "url", "user", "password", "schema")));
                   case "files" ->
-                      files(item.section("type", "path", "format", "mode", "escape_formulas"));
+                      Optional.of(
+                          files(item.section("type", "path", "format", "mode", "escape_formulas")));
+                  case "redis" -> RedisReader.read(item);
                   default -> {
                     item.section("type");
-                    yield new Destination.Iceberg();
+                    yield shortForm(item, name);
                   }
                 });
   }

@@ -6,6 +6,24 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Destination {
   record Iceberg() implements Destination {}
 
+  /** A topic for each table, in the project's Kafka. */
+  record Kafka() implements Destination {}
+
+  record Redis(
+      String host,
+      int port,
+      int database,
+      boolean tls,
+      @Nullable String user,
+      @Nullable String password)
+      implements Destination {
+
+    @Override
+    public String toString() {
+      return "Redis";
+    }
+  }
+
   /** A database; without a URL, the consumer's embedded SQLite file. */
   record Jdbc(
       @Nullable String url,

@@ -4,10 +4,15 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 
-/** A project folder, read and validated. Lists keep the order of the project file. */
+/**
+ * A project folder, read and validated. Lists keep the order of the project file.
+ *
+ * @param published the qualified names of the tables that have a topic, which has that name too
+ */
 public record Project(
     String name,
     Path folder,
@@ -17,7 +22,8 @@ public record Project(
     List<Consumer> consumers,
     List<UserFunction> functions,
     Housekeeping housekeeping,
-    Map<String, Profile> profiles) {
+    Map<String, Profile> profiles,
+    Set<String> published) {
 
   public Project withSources(UnaryOperator<Source> change) {
     return new Project(
@@ -29,7 +35,8 @@ public record Project(
         consumers,
         functions,
         housekeeping,
-        profiles);
+        profiles,
+        published);
   }
 
   /** The project with just these sources and tables. A consumer that has none left is gone. */
@@ -46,7 +53,8 @@ public record Project(
             .toList(),
         functions,
         housekeeping,
-        profiles);
+        profiles,
+        published);
   }
 
   /** Where embedded services, checkpoints and logs live. */

@@ -51,17 +51,23 @@ public final class ProjectReader {
     }
     List<Setting> profiles = file.entries("profiles");
     Names pureTables = new Names();
+    List<Source> declared = sources(sources, name, pureTables);
+    List<DerivedTable> tables =
+        new TableReader(home, "tables").read(file.entries("tables"), pureTables);
+    List<Consumer> consumers =
+        new ConsumerReader(home, pureTables, problems).read(file.entries("consumers"));
     Project project =
         new Project(
             name,
             home,
             file.get("commit_every").flatMap(Durations::read).orElse(DEFAULT_COMMIT_EVERY),
-            sources(sources, name, pureTables),
-            new TableReader(home, "tables").read(file.entries("tables"), pureTables),
-            new ConsumerReader(home, pureTables, problems).read(file.entries("consumers")),
+            declared,
+            tables,
+            consumers,
             functions(file.entries("functions")),
             file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
-            chosenProfile(file.get("profiles").orElse(root), profiles, profile));
+            chosenProfile(file.get("profiles").orElse(root), profiles, profile),
+            new PublishReader(problems).read(file, name, declared, tables, consumers));
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
     profiles.forEach(entry -> requireRegistry(project, entry));
     Parents.check(project, problems);
@@ -95,6 +101,13 @@ public final class ProjectReader {
                   entry.report(
                       "a profile with \"kafka\" needs \"registry\" too, as the source \"%s\" reads Avro. Give it the \"url\" of the registry that the topic's producers use."
                           .formatted(source.name())));
+      project.published().stream()
+          .findFirst()
+          .ifPresent(
+              table ->
+                  entry.report(
+                      "a profile with \"kafka\" needs \"registry\" too, as %s is published. Give it the \"url\" of the registry that subscribers use."
+                          .formatted(table)));
     }
   }
 

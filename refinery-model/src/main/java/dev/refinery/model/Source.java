@@ -60,6 +60,16 @@ public record Source(
     return project + ".raw." + source;
   }
 
+  /** The topic that lists the files that a project has landed. */
+  public static String ledgerTopic(String project) {
+    return project + ".landed";
+  }
+
+  /** The topic that says how far this source's database has been read. */
+  public String positionsTopic(String project) {
+    return project + ".captured." + name;
+  }
+
   public Source withKey(List<String> columns) {
     return new Source(
         name,

@@ -28,6 +28,7 @@ final class SourceReader {
             "references",
             "max_rejects",
             "partition_by",
+            PublishReader.KEY,
             "retain");
 
     Source.Format format =
@@ -95,7 +96,7 @@ final class SourceReader {
         setting.parsed(
             "a Kafka topic name: up to 249 letters, digits, dots, _ and -",
             text -> Optional.of(text).filter(name -> name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")));
-    if (topic.filter((project + ".landed")::equals).isPresent()) {
+    if (topic.filter(Source.ledgerTopic(project)::equals).isPresent()) {
       setting.report("this topic lists the files that the project has landed. Choose another.");
     }
     return topic;

@@ -21,7 +21,8 @@ final class TableReader {
     List<DerivedTable> tables = new ArrayList<>();
     for (Setting entry : entries) {
       if (names.declare(entry)) {
-        Section table = entry.section("sql", "key", "partition_by", "expect", "references");
+        Section table =
+            entry.section("sql", "key", "partition_by", PublishReader.KEY, "expect", "references");
         tables.add(
             new DerivedTable(
                 entry.name(),

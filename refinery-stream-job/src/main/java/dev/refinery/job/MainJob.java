@@ -54,6 +54,7 @@ public final class MainJob {
    * Creates the tables that are missing, and finds the state to start from.
    *
    * @param readers by the log of each consumer, the tables that it reads
+   * @param published the tables whose changes go to a topic
    * @param rebuild the sources to derive again from the raw layer
    */
   public static MainJob prepare(
@@ -61,6 +62,7 @@ public final class MainJob {
       JobSite site,
       Survey survey,
       Map<TableName, Set<TableName>> readers,
+      Set<TableName> published,
       Set<String> rebuild) {
     String project = plan.project();
     List<String> definition = new ArrayList<>();
@@ -74,7 +76,8 @@ public final class MainJob {
             targets(
                 plan,
                 site.lake(),
-                readers.values().stream().flatMap(Set::stream).collect(Collectors.toSet())),
+                Stream.concat(readers.values().stream().flatMap(Set::stream), published.stream())
+                    .collect(Collectors.toSet())),
             definition,
             survey.start(),
             List.copyOf(readers.keySet()));

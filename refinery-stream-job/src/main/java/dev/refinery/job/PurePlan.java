@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.sql.FixedColumns;
@@ -14,6 +15,7 @@ import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.util.ArrayList;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -83,6 +85,25 @@ public record PurePlan(
             table.definition().partitionBy(),
             Map.of(FixedColumns.PROPERTY, table.fixed().toJson()))
         .keyedBy(table.definition().key());
+  }
+
+  /** The key of each table that does not wait. An append-only source's is a record's position. */
+  public Map<TableName, List<String>> keys() {
+    Map<TableName, List<String>> keys = new LinkedHashMap<>();
+    for (SourcePlan source : sources) {
+      if (source.waiting() == null) {
+        keys.put(
+            TableName.pure(project, source.name()),
+            source.source().keyed()
+                ? source.source().key()
+                : List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
+      }
+    }
+    tables
+        .ready()
+        .forEach(
+            table -> keys.put(TableName.pure(project, table.name()), table.definition().key()));
+    return keys;
   }
 
   public List<Waiting> waiting() {

@@ -170,7 +170,7 @@ final class IntegrityPlanner {
                   nested
                       ? "Name a struct's field as a.b, and UNNEST an array in a table."
                       : "Give them one type, with a pin under a source's `columns` or a CAST in"
-                            + " SQL."));
+                          + " SQL."));
     }
   }
 

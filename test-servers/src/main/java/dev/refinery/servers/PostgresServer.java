@@ -1,55 +1,52 @@
 package dev.refinery.servers;
 
-import java.io.File;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
-import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
 import java.util.List;
-import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
-/**
- * A new PostgreSQL cluster, from the programs on the path or from Debian's. The caller supplies the
- * JDBC driver.
- */
+/** A new PostgreSQL cluster. The caller supplies the JDBC driver. */
 public final class PostgresServer implements AutoCloseable {
   /** Of the superuser, {@code postgres}. */
   public static final String PASSWORD = "open-sesame";
 
-  private static final Path DEBIAN = Path.of("/usr/lib/postgresql");
+  private static final List<String> INITDB =
+      List.of(
+          "--username=postgres",
+          "--auth=scram-sha-256",
+          "--pwfile=password",
+          "--encoding=UTF8",
+          "--locale=C",
+          "--no-sync");
 
-  private final Path programs = programs();
-  private final Path folder;
-  private final int port;
-  private boolean running;
+  private final int port = Server.freePort();
+  private final Server server;
 
   /** Creates the cluster and starts it, with {@code wal_level = logical}. */
   public PostgresServer() throws IOException {
-    folder = Files.createTempDirectory("refinery-postgres");
-    Files.writeString(folder.resolve("password"), PASSWORD);
-    if (isRoot()) {
-      run(List.of("chown", "-R", "nobody", folder.toString()));
-    }
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      port = free.getLocalPort();
-    }
-    program(
-        "initdb",
-        "--username=postgres",
-        "--auth=scram-sha-256",
-        "--pwfile=password",
-        "--encoding=UTF8",
-        "--locale=C",
-        "--no-sync");
+    server = Container.isPossible() ? inContainer(port) : new LocalPostgres(port, INITDB);
     start("logical");
+  }
+
+  private static Server inContainer(int port) throws IOException {
+    Container container =
+        new Container(
+            "postgres:15",
+            5432,
+            port,
+            "gosu postgres pg_ctl start --wait --log=/tmp/server.log --options=\"-h '*' $*\"",
+            "gosu postgres pg_ctl stop --mode=immediate");
+    container.run(
+        """
+        cd /tmp
+        echo %s > password
+        gosu postgres initdb "$@"
+        echo 'host all all all scram-sha-256' >> "$PGDATA/pg_hba.conf"
+        """
+            .formatted(PASSWORD),
+        INITDB);
+    return container;
   }
 
   /** Has the superuser's name and password in it. */
@@ -66,73 +63,16 @@ public final class PostgresServer implements AutoCloseable {
   }
 
   public void start(String walLevel) throws IOException {
-    program(
-        "pg_ctl",
-        "start",
-        "--wait",
-        "--log=server.log",
-        "--options=-h 127.0.0.1 -k '' -F -p " + port + " -c wal_level=" + walLevel);
-    running = true;
+    server.start(List.of("-F", "-c", "wal_level=" + walLevel));
   }
 
   /** Stops the server as a crash would. */
   public void stop() throws IOException {
-    running = false;
-    program("pg_ctl", "stop", "--mode=immediate");
+    server.stop();
   }
 
   @Override
   public void close() throws IOException {
-    if (running) {
-      stop();
-    }
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
-  }
-
-  /** PostgreSQL refuses to run as root. */
-  private void program(String name, String... arguments) throws IOException {
-    List<String> command = new ArrayList<>();
-    if (isRoot()) {
-      command.addAll(List.of("setpriv", "--reuid=nobody", "--regid=nogroup", "--clear-groups"));
-    }
-    command.addAll(List.of(programs.resolve(name).toString(), "--pgdata=data"));
-    command.addAll(List.of(arguments));
-    run(command);
-  }
-
-  private void run(List<String> command) throws IOException {
-    Path output = folder.resolve("output.txt");
-    Process process =
-        new ProcessBuilder(command)
-            .directory(folder.toFile())
-            .redirectErrorStream(true)
-            .redirectOutput(output.toFile())
-            .start();
-    if (process.onExit().join().exitValue() != 0) {
-      throw new IOException(command + " failed in " + folder + ":\n" + Files.readString(output));
-    }
-  }
-
-  private static boolean isRoot() {
-    return "root".equals(System.getProperty("user.name"));
-  }
-
-  private static Path programs() {
-    Stream<Path> debian =
-        Stream.ofNullable(DEBIAN.toFile().listFiles())
-            .flatMap(Arrays::stream)
-            .sorted(Comparator.reverseOrder())
-            .map(version -> version.toPath().resolve("bin"));
-    Stream<Path> path =
-        Pattern.compile(File.pathSeparator).splitAsStream(System.getenv("PATH")).map(Path::of);
-    return Stream.concat(path, debian)
-        .filter(folder -> Files.isExecutable(folder.resolve("initdb")))
-        .findFirst()
-        .orElseThrow(
-            () -> new IllegalStateException("Install PostgreSQL, or put its initdb on the path."));
+    server.close();
   }
 }

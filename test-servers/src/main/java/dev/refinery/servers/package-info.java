@@ -1,4 +1,4 @@
-/** Servers that tests start from local programs, on loopback. */
+/** Servers for tests, on loopback: in containers, or from local programs. */
 @NullMarked
 package dev.refinery.servers;
 

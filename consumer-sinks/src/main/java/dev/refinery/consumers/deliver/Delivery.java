@@ -17,10 +17,9 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 
-/** Brings a consumer's other destinations up to a commit of its Iceberg tables. */
+/** Brings destinations up to a commit of the Iceberg tables that they follow. */
 public final class Delivery {
 
-  private final Owner owner;
   private final List<FollowedTable> tables;
 
   /** By the name that messages give them, such as {@code mart (jdbc)}. */
@@ -28,7 +27,7 @@ public final class Delivery {
 
   /** Refuses a destination that could never be written. It connects to nothing. */
   public Delivery(Project project, Consumer consumer, List<DerivedTable> tables) {
-    this.owner = new Owner(project.name(), consumer.name());
+    Owner owner = new Owner(project.name(), consumer.name());
     this.tables = tables.stream().map(table -> FollowedTable.of(owner, table)).toList();
     for (Destination destination : consumer.destinations()) {
       if (destination instanceof Destination.Jdbc jdbc) {
@@ -39,19 +38,20 @@ public final class Delivery {
         outlets.put(
             label(consumer, files, "files"),
             new FilesOutlet(owner, folder, files, FilesOutlet.SERIES_MAX, Clock.systemUTC()));
+      } else if (destination instanceof Destination.Redis redis) {
+        outlets.put(label(consumer, redis, "redis"), new RedisOutlet(owner, redis));
       }
     }
   }
 
-  private Delivery(Delivery all, String label, Outlet outlet) {
-    owner = all.owner;
-    tables = all.tables;
+  Delivery(List<FollowedTable> tables, String label, Outlet outlet) {
+    this.tables = tables;
     outlets.put(label, outlet);
   }
 
   /** A delivery for each destination alone, by its name in messages. */
   public Map<String, Delivery> byDestination() {
-    return Maps.transformEntries(outlets, (label, outlet) -> new Delivery(this, label, outlet));
+    return Maps.transformEntries(outlets, (label, outlet) -> new Delivery(tables, label, outlet));
   }
 
   /** Tries every destination, then reports those that failed. */
@@ -93,10 +93,10 @@ public final class Delivery {
   }
 
   /** Destinations of one type are told apart by number, since a URL must not be shown. */
-  private String label(Consumer consumer, Destination destination, String type) {
+  private static String label(Consumer consumer, Destination destination, String type) {
     List<Destination> alike =
         consumer.destinations().stream().filter(destination.getClass()::isInstance).toList();
     String number = alike.size() > 1 ? " " + (alike.indexOf(destination) + 1) : "";
-    return "%s (%s%s)".formatted(owner.consumer(), type, number);
+    return "%s (%s%s)".formatted(consumer.name(), type, number);
   }
 }

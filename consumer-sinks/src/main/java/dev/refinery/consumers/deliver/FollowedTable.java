@@ -9,7 +9,7 @@ import dev.refinery.model.RefineryException;
 import java.util.List;
 import java.util.Optional;
 
-/** One of a consumer's Iceberg tables, with its key. */
+/** An Iceberg table that a destination follows, with its key. */
 record FollowedTable(TableName source, List<String> key) {
 
   static FollowedTable of(Owner owner, DerivedTable table) {

@@ -29,6 +29,8 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
@@ -109,18 +111,32 @@ final class Shop implements AutoCloseable {
             definitions.add(
                 new DerivedTable(name, PLACE, new Sql("", PLACE), rows.key, List.of())));
     return new Delivery(
-        new Project(
-            project,
-            folder,
-            Duration.ZERO,
-            List.of(),
-            List.of(),
-            List.of(),
-            List.of(),
-            Housekeeping.DEFAULT,
-            Map.of()),
+        project(project, Set.of()),
         new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO),
         definitions);
+  }
+
+  /** Of all its tables. */
+  Publication publication() {
+    Map<TableName, List<String>> keys = new LinkedHashMap<>();
+    tables.values().forEach(rows -> keys.put(rows.name, rows.key));
+    Set<String> topics =
+        keys.keySet().stream().map(TableName::toString).collect(Collectors.toSet());
+    return Publication.ofConsumer(project("shop", topics), "mart", keys);
+  }
+
+  private Project project(String name, Set<String> published) {
+    return new Project(
+        name,
+        folder,
+        Duration.ZERO,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        Housekeeping.DEFAULT,
+        Map.of(),
+        published);
   }
 
   Commit deliver(Destination... to) {

@@ -127,7 +127,9 @@ final class ConsumerRunner {
   }
 
   private void deliver(ConsumerJob job) {
-    couriers.serve(plan.delivery(), plan.log(), job.job().resume().epoch(), site);
+    String epoch = job.job().resume().epoch();
+    couriers.serve(plan.delivery(), plan.log(), epoch, site);
+    couriers.serve(plan.publication(), plan.log(), epoch, site);
   }
 
   private void listSchemaChanges() {

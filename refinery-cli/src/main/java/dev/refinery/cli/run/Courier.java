@@ -2,6 +2,7 @@ package dev.refinery.cli.run;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
@@ -28,6 +29,9 @@ final class Courier {
   private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
   private static final long POLL_MILLIS = 100;
 
+  /** A destination may be emptied while no commit comes. */
+  private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
+
   /** A commit of another epoch may have other tables than the delivery. */
   record Order(Delivery delivery, String epoch) {}
 
@@ -39,6 +43,7 @@ final class Courier {
   private final Terminal terminal;
   private final Thread thread;
   private final Backoff backoff = new Backoff();
+  private final Stopwatch sinceDelivery = Stopwatch.createStarted();
   private volatile Order order;
   private volatile boolean finishing;
   private volatile boolean abandoned;
@@ -130,7 +135,9 @@ final class Courier {
     }
     Order current = order;
     Commit commit = log.last().filter(last -> last.epoch().equals(current.epoch())).orElse(null);
-    if (commit == null || new Delivered(current, commit).equals(delivered)) {
+    if (commit == null
+        || (new Delivered(current, commit).equals(delivered)
+            && sinceDelivery.elapsed().compareTo(LOOK_AGAIN) < 0)) {
       return;
     }
     // The job goes on meanwhile, and would expire the snapshots under a long delivery.
@@ -150,6 +157,7 @@ final class Courier {
       slow.complete(false);
     }
     delivered = new Delivered(current, commit);
+    sinceDelivery.reset().start();
   }
 
   private void claim(Commit commit) {

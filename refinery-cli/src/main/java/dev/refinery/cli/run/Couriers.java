@@ -4,6 +4,9 @@ import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import dev.refinery.cli.Terminal;
 import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.consumers.deliver.TopicAccess;
+import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import java.time.Duration;
@@ -16,9 +19,11 @@ final class Couriers implements AutoCloseable {
   private static final Duration LAST_DELIVERY_LIMIT = Duration.ofSeconds(30);
 
   private final Terminal terminal;
+  private final TopicAccess topics;
   private final Map<String, Courier> byDestination = new LinkedHashMap<>();
 
-  Couriers(Terminal terminal) {
+  Couriers(Terminal terminal, KafkaAccess kafka) {
+    topics = new TopicAccess(kafka.properties(), kafka.registry());
     this.terminal = terminal;
   }
 
@@ -38,6 +43,12 @@ final class Couriers implements AutoCloseable {
                 courier.start();
               }
             });
+  }
+
+  void serve(Publication publication, TableName log, String epoch, JobSite site) {
+    if (!publication.tables().isEmpty()) {
+      serve(publication.delivery(topics), log, epoch, site);
+    }
   }
 
   List<String> atWork() {

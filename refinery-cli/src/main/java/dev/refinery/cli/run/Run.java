@@ -11,6 +11,7 @@ import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
 import dev.refinery.job.MainJob;
@@ -23,6 +24,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.JobSite;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -62,6 +64,7 @@ public final class Run {
   private final Captures captures;
   private final Summary summary;
   private final ProjectPlanner planner;
+  private final Couriers couriers;
   private final ConsumerRunners consumers;
   private final Backoff backoff = new Backoff();
   private final Multiset<String> replans = HashMultiset.create();
@@ -88,6 +91,7 @@ public final class Run {
     this.services = services;
     this.landings = landings;
     this.captures = captures;
+    this.couriers = couriers;
     summary = new Summary(project, services.lake());
     planner = new ProjectPlanner(services.functions(), services.lake());
     consumers = new ConsumerRunners(services, couriers, terminal, options.follow());
@@ -102,7 +106,7 @@ public final class Run {
             new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
         Captures captures =
             new Captures(project, services.lake(), services.kafka(), terminal, options.follow());
-        Couriers couriers = new Couriers(terminal)) {
+        Couriers couriers = new Couriers(terminal, services.kafka())) {
       return new Run(project, terminal, options, services, landings, captures, couriers)
           .supervise();
     }
@@ -161,6 +165,9 @@ public final class Run {
                   terminal
                       .out()
                       .println("  " + source.name() + " reads the topic " + source.topic()));
+      project
+          .published()
+          .forEach(topic -> terminal.out().println("  The topic " + topic + " is published"));
       terminal.out().flush();
     }
   }
@@ -219,13 +226,16 @@ public final class Run {
     summary.planned(survey, plans.pure(), plans.consumers());
     consumers.adopt(plans.consumers());
     listSchemaChanges();
+    JobSite site = services.site("main", options.follow());
+    Publication publication = Publication.ofPureTables(project, plans.pure().keys());
     MainJob main =
         MainJob.prepare(
             plans.pure(),
-            services.site("main", options.follow()),
+            site,
             survey,
             plans.consumers().stream()
                 .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
+            publication.tables(),
             committed ? Set.of() : options.rebuild());
     JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
     try {
@@ -239,13 +249,16 @@ public final class Run {
       backoff.reset();
       boolean commitsByItself = !commitOnlyAtEnd;
       commitOnlyAtEnd = false;
+      if (!options.follow()) {
+        job.stop();
+      }
+      couriers.serve(publication, TableName.commits(project.name()), reached.get().epoch(), site);
       if (options.follow()) {
         if (commitsByItself) {
           follow(job, reached.get());
         }
         return false;
       }
-      job.stop();
       return consumers.deliver(job.last().orElseThrow());
     } finally {
       job.stop();

@@ -60,7 +60,9 @@ final class Services implements AutoCloseable {
       opened.push(broker);
     }
     boolean needsRegistry =
-        workspace.project().sources().stream().anyMatch(source -> source.format().needsRegistry());
+        !workspace.project().published().isEmpty()
+            || workspace.project().sources().stream()
+                .anyMatch(source -> source.format().needsRegistry());
     registry =
         (needsRegistry || (follow && broker != null)) && workspace.profile().registry().isEmpty()
             ? EmbeddedRegistry.start(state.resolve("registry"))

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
@@ -58,6 +59,7 @@ public final class Verifier {
   private final List<Comparison> comparisons = new ArrayList<>();
   private final List<Verdict> verdicts = new ArrayList<>();
   private final List<Verdict> deliveries = new ArrayList<>();
+  private final TopicChecks topics = new TopicChecks();
 
   public Verifier(Workspace workspace, UserFunctions functions, Lake lake) {
     this.functions = functions;
@@ -82,6 +84,7 @@ public final class Verifier {
     ProjectPlanner.Plans plans =
         new ProjectPlanner(functions, lake).plan(project, survey.columns(), survey.withRows());
     addPure(plans.pure(), commit);
+    topics.add("phase 1", Publication.ofPureTables(project, plans.pure().keys()), commit);
     plans.consumers().forEach(this::addConsumer);
     if (!comparisons.isEmpty()) {
       Twins twins = new Twins(workspace, functions);
@@ -93,6 +96,7 @@ public final class Verifier {
       }
     }
     verdicts.addAll(deliveries);
+    verdicts.addAll(topics.verdicts(workspace, lake));
     return verdicts;
   }
 
@@ -215,9 +219,11 @@ public final class Verifier {
           plan.rejects(), Integrity.REJECT_COLUMNS, List.of("source", "message"), commit, rejects);
       addOrphans(plan.orphans(), plan.tables(), commit, inputs);
     }
+    topics.add(plan.name(), plan.publication(), commit);
     if (complete
         && plan.consumer().destinations().stream()
-            .anyMatch(to -> !(to instanceof Destination.Iceberg))) {
+            .anyMatch(
+                to -> !(to instanceof Destination.Iceberg || to instanceof Destination.Kafka))) {
       List<String> differences = plan.delivery().differences(lake, commit);
       differences.forEach(difference -> deliveries.add(new Verdict(false, difference)));
       if (differences.isEmpty()) {

@@ -28,6 +28,8 @@ final class ConfluentRegistry implements SchemaRegistry {
   /** A plain 404 is not enough: a wrong path or a proxy gives one too. */
   private static final int SCHEMA_NOT_FOUND = 40403;
 
+  private static final int INCOMPATIBLE = 409;
+  private static final int NOT_FOUND = 404;
   private static final String PREFIX = "schema.registry.";
   private static final String TIMEOUT_MILLIS = "10000";
 
@@ -82,10 +84,55 @@ final class ConfluentRegistry implements SchemaRegistry {
       boolean denied = e.getStatus() == 401 || e.getStatus() == 403;
       throw unavailable(id, "HTTP status " + e.getStatus(), denied ? "credentials" : "url", e);
     } catch (IOException | RuntimeException e) {
-      Throwable root = Throwables.getRootCause(e);
-      String detail = Objects.toString(root.getMessage(), "").lines().findFirst().orElse("");
-      throw unavailable(id, root.getClass().getSimpleName() + ": " + detail, "settings", e);
+      throw unavailable(id, cause(e), "settings", e);
     }
+  }
+
+  @Override
+  public int register(String subject, String schema) {
+    try {
+      try {
+        return rest.registerSchema(schema, subject);
+      } catch (RestClientException e) {
+        if (e.getStatus() != INCOMPATIBLE || hasOwnLevel(subject)) {
+          throw e;
+        }
+        rest.updateCompatibility("NONE", subject);
+        return rest.registerSchema(schema, subject);
+      }
+    } catch (RestClientException e) {
+      throw RefineryException.failed(
+          e.getStatus() == INCOMPATIBLE
+              ? ("The new schema breaks the compatibility level of the subject %s. Keep the"
+                      + " columns as they were, or set that level to NONE.")
+                  .formatted(subject)
+              : ("The schema registry refused a schema for %s (HTTP status %d). Check the url and"
+                      + " the credentials under the profile's `registry`.")
+                  .formatted(subject, e.getStatus()),
+          e);
+    } catch (IOException | RuntimeException e) {
+      throw RefineryException.unavailable(
+          "The schema registry did not take a schema for %s (%s). Check that it is up."
+              .formatted(subject, cause(e)),
+          e);
+    }
+  }
+
+  private boolean hasOwnLevel(String subject) throws IOException, RestClientException {
+    try {
+      return rest.getConfig(subject).getCompatibilityLevel() != null;
+    } catch (RestClientException e) {
+      if (e.getStatus() == NOT_FOUND) {
+        return false;
+      }
+      throw e;
+    }
+  }
+
+  private static String cause(Exception failure) {
+    Throwable root = Throwables.getRootCause(failure);
+    String detail = Objects.toString(root.getMessage(), "").lines().findFirst().orElse("");
+    return root.getClass().getSimpleName() + ": " + detail;
   }
 
   /** Each schema comes after those that it refers to. */

@@ -12,6 +12,12 @@ public interface SchemaRegistry extends AutoCloseable {
    */
   Optional<String> avroSchema(int id);
 
+  /**
+   * Returns the id of an Avro schema, which becomes a version of the subject unless it is one. A
+   * subject that has no compatibility level of its own gets NONE when the registry's is in the way.
+   */
+  int register(String subject, String schema);
+
   @Override
   void close();
 }

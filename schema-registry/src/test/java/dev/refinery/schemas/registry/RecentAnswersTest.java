@@ -20,6 +20,11 @@ class RecentAnswersTest {
           () ->
               new SchemaRegistry() {
                 @Override
+                public int register(String subject, String schema) {
+                  throw new UnsupportedOperationException();
+                }
+
+                @Override
                 public Optional<String> avroSchema(int id) {
                   String reply = replies.remove();
                   if (reply.equals("away")) {

@@ -1,0 +1,30 @@
+package dev.refinery.consumers.deliver;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.read.FileChange;
+import dev.refinery.lake.read.TableChanges;
+import dev.refinery.lake.read.TableVersion;
+import java.util.List;
+import java.util.Optional;
+
+/** The version of a table that a topic or Redis holds. It is stored there, as JSON. */
+record Progress(String epoch, long commit, long snapshot, List<String> key) {
+
+  static Progress of(Commit commit, FollowedTable table) {
+    return new Progress(commit.epoch(), commit.id(), commit.snapshot(table.source()), table.key());
+  }
+
+  boolean isPast(Progress other) {
+    return epoch.equals(other.epoch) && commit > other.commit;
+  }
+
+  /** What leads from here to {@code next}; empty where the store must be compared instead. */
+  Optional<List<FileChange>> changesTo(Progress next, TableVersion version) {
+    if (!epoch.equals(next.epoch) || !key.equals(next.key)) {
+      return Optional.empty();
+    }
+    return TableVersion.at(version.name(), version.table(), snapshot)
+        .filter(earlier -> earlier.schema().sameSchema(version.schema()))
+        .map(earlier -> TableChanges.net(earlier, version));
+  }
+}

@@ -1,0 +1,45 @@
+package dev.refinery.cli.verify;
+
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.read.KafkaVisit;
+import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.consumers.deliver.TopicAccess;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Compares published topics with their tables, in one visit to Kafka and only if there are any. */
+final class TopicChecks {
+  private record Check(String job, Publication publication, Commit commit) {}
+
+  private final List<Check> checks = new ArrayList<>();
+
+  /** A table that the commit lacks has a verdict of its own. */
+  void add(String job, Publication publication, Commit commit) {
+    if (!publication.tables().isEmpty() && publication.tables().stream().allMatch(commit::has)) {
+      checks.add(new Check(job, publication, commit));
+    }
+  }
+
+  List<Verdict> verdicts(Workspace workspace, Lake lake) {
+    return checks.isEmpty()
+        ? List.of()
+        : KafkaVisit.read(workspace, kafka -> verdicts(kafka, lake));
+  }
+
+  private List<Verdict> verdicts(KafkaAccess kafka, Lake lake) {
+    TopicAccess access = new TopicAccess(kafka.properties(), kafka.registry());
+    List<Verdict> verdicts = new ArrayList<>();
+    for (Check check : checks) {
+      List<String> differences =
+          check.publication().delivery(access).differences(lake, check.commit());
+      differences.forEach(difference -> verdicts.add(new Verdict(false, difference)));
+      if (differences.isEmpty()) {
+        verdicts.add(new Verdict(true, check.job() + ": its topics equal its tables"));
+      }
+    }
+    return verdicts;
+  }
+}

@@ -1,0 +1,26 @@
+package dev.refinery.servers;
+
+import java.io.IOException;
+import java.net.InetAddress;
+import java.net.ServerSocket;
+import java.util.List;
+
+/** A server's process. Its data and its port outlast a stop. */
+interface Server extends AutoCloseable {
+
+  /** Returns once it serves. */
+  void start(List<String> options) throws IOException;
+
+  /** Stops it as a crash would. */
+  void stop() throws IOException;
+
+  /** Stops it, and deletes its data. */
+  @Override
+  void close() throws IOException;
+
+  static int freePort() throws IOException {
+    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
+      return free.getLocalPort();
+    }
+  }
+}
