@@ -34,6 +34,7 @@ class RedeliveryTest {
                 partitions: 2
                 key: [id]
                 order_by: n
+                history: true
                 delete_when: kind = 'gone'
                 expect: {small: n < 100}
               days: {files: {path: days/*, redelivery: replace}}
@@ -55,6 +56,7 @@ class RedeliveryTest {
     shop.awaitRows(run, "days", "2");
     shop.awaitRows(run, "items", "1 b 10", "2 a 5", "3 b 10", "6 a 6");
     shop.assertRows("audit.rejects");
+    assertThat(shop.rows("items_history", "id", "n")).containsExactly("1 10", "2 5", "3 10", "6 6");
     shop.awaitRows(run, "mart.doubled", "a 22", "b 40");
 
     deliver("items/b.csv", first);
@@ -77,7 +79,11 @@ class RedeliveryTest {
     String project =
         """
         sources:
-          items: {files: {path: in/*, redelivery: %1$s}, key: [id], retain: {raw: 100ms}}
+          items:
+            files: {path: in/*, redelivery: %1$s}
+            key: [id]
+            history: true
+            retain: {raw: 100ms}
           days: {files: {path: in/*, redelivery: %1$s}}
         """;
     shop.withFaultyCatalog().write(project.formatted("replace"));
@@ -94,6 +100,7 @@ class RedeliveryTest {
     shop.call("rebuild", "days").succeeded();
 
     shop.assertRows("items", "1 2", "3 2", "4 1");
+    assertThat(shop.rows("items_history", "id", "n")).containsExactly("1 2", "3 1", "3 2", "4 1");
     shop.assertRows("days", "1 2", "3 2", "3 1", "4 1");
   }
 
