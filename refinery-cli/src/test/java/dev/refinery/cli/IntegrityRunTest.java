@@ -8,6 +8,7 @@ import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.Warehouse;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -29,6 +30,7 @@ class IntegrityRunTest {
           key: [at.aisle, slot]
           columns: {at.aisle: "decimal(6,2)"}
         coupons: {files: coupons/*.jsonl, key: [code]}
+        readings: {files: readings/*.jsonl, expect: {late: n > 29}, max_rejects: 29%%}
         baskets:
           files: baskets/*.jsonl
           key: [id]
@@ -91,7 +93,7 @@ class IntegrityRunTest {
     corrections();
     assertThat(call("verify").succeeded().out())
         .contains(
-            "shop_audit.rejects: 2 rows",
+            "shop_audit.rejects: 31 rows",
             "shop_audit.orphans: 8 rows",
             "shop_audit.rejects_mart: 1 row",
             "shop_audit.orphans_mart: 1 row");
@@ -124,6 +126,10 @@ class IntegrityRunTest {
         "{'id': 15, 'buyer': 3, 'payer': 8, 'amount': 7, 'coupon': 'X'}",
         "{'id': 16, 'buyer': 6, 'amount': 5000}",
         "{'id': 17, 'buyer': 3, 'amount': 0}");
+    // Exactly the share that is allowed, though 0.29 * 100 is less than 29 in doubles.
+    deliver(
+        "readings/1",
+        IntStream.rangeClosed(1, 100).mapToObj("{'n': %d}"::formatted).toArray(String[]::new));
 
     assertThat(call("run").succeeded().err())
         .contains(
@@ -224,7 +230,7 @@ class IntegrityRunTest {
   }
 
   private List<String> rejects() {
-    return rows("shop_audit.rejects", "source", "rule", "action", "message");
+    return rows("shop_audit.rejects", "source", "rule", "action", "message").stream().filter(row -> !row.startsWith("readings")).toList();
   }
 
   private List<String> rows(String table, String... columns) {

@@ -69,6 +69,28 @@ class RetentionTest {
   }
 
   @Test
+  void aRuleThatStopsTheJobCanBeRelaxedOnceRawRecordsHaveExpired() throws Exception {
+    String project =
+        """
+        sources:
+          items: {key: [id], retain: {raw: 100ms}, expect: {small: {check: n < 100, on_fail: %s}}}
+        tables:
+          few: {key: [id], sql: "SELECT id, n FROM items", expect: {tiny: n < 50}}
+        """;
+    shop.define(project.formatted("fail")).send("1 a 10", "2 b 60");
+    runAndExpire();
+    shop.send("3 a 200");
+    assertThat(shop.failure("run")).contains("offset 2) fails the rule small");
+
+    shop.write(project.formatted("reject"));
+    shop.run();
+    shop.assertRows("items", "1 a 10", "2 b 60");
+    assertThat(shop.rows("audit.rejects", "source", "_kafka_offset"))
+        .containsExactly("few null", "items 2");
+    shop.call("verify").succeeded();
+  }
+
+  @Test
   void stagingRetentionReachesTheTopicWhenItIsCreatedAndWhenItChanges() throws Exception {
     shop.write("sources: {items: {retain: {staging: 2d}}}");
     shop.run();
