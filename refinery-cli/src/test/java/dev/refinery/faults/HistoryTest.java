@@ -107,6 +107,11 @@ class HistoryTest {
     shop.assertRows("mart.counts", "1 4", "2 3", "3 3", "4 2");
     assertThat(shop.call("get", "items_history", "1", "30.5").succeeded().out()).contains("top");
     assertThat(shop.call("verify").succeeded().out()).contains("late_history: 8 rows");
+
+    List<String> accounts = shop.rows("accounts_history");
+    shop.call("rebuild", "items", "accounts").succeeded();
+    assertVersions("items", all);
+    assertThat(shop.rows("accounts_history")).isEqualTo(accounts);
   }
 
   private void define(boolean history) throws IOException {

@@ -76,7 +76,7 @@ final class KeyHistory {
     for (HistoryEvent event : added) {
       int partition = event.position().partition();
       if (event.orderBy() != null) {
-        highest.merge(partition, event.orderBy(), BinaryOperator.maxBy(levels::compare));
+        highest.merge(partition, event.orderBy(), BinaryOperator.maxBy(levels));
       }
       newest = Math.max(newest, event.position().maxTimestamp());
       Object level = event.kind() == Kind.DELETE ? highest.get(partition) : event.orderBy();
