@@ -41,6 +41,7 @@ public record ConsumerPlan(
       UserFunctions functions,
       List<Input> pure,
       List<Waiting> waiting,
+      PlannedTables shared,
       Function<TableName, Optional<String>> fixedColumns) {
     SqlPlanner planner =
         new SqlPlanner(
@@ -49,9 +50,8 @@ public record ConsumerPlan(
             table ->
                 fixedColumns.apply(TableName.ofConsumer(project.name(), consumer.name(), table)));
     // Even an append-only table takes its rows back when phase 1 starts over.
-    pure.forEach(input -> planner.declare(input.retractable()));
-    waiting.forEach(planner::declare);
-    PlannedTables tables = planner.plan(consumer.tables());
+    List<Input> inputs = pure.stream().map(Input::retractable).toList();
+    PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
     tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
     ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.

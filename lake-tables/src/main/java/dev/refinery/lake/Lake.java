@@ -63,6 +63,10 @@ public final class Lake implements AutoCloseable {
     return address;
   }
 
+  public Views views() {
+    return new Views(this, catalog);
+  }
+
   public Table load(TableName name) {
     return frozen == null ? current(name) : find(name).orElseThrow(() -> FrozenTable.refusal(name));
   }

@@ -14,11 +14,15 @@ public record LakeAddress(Map<String, String> properties) implements Serializabl
     if (all.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "").startsWith(LocalFileIo.SCHEME)) {
       all.putIfAbsent(CatalogProperties.FILE_IO_IMPL, LocalFileIo.class.getName());
     }
-    String name = all.getOrDefault("name", "refinery");
     return new Lake(
         this,
         CatalogUtil.buildIcebergCatalog(
-            name, all, new org.apache.hadoop.conf.Configuration(false)));
+            name(), all, new org.apache.hadoop.conf.Configuration(false)));
+  }
+
+  /** The catalog's own name. */
+  public String name() {
+    return properties.getOrDefault("name", "refinery");
   }
 
   /** The properties can hold secrets. */

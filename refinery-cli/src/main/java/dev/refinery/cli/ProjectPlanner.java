@@ -40,6 +40,7 @@ public final class ProjectPlanner {
    * @param withRows the sources known to have rows that their tables may not hold yet
    */
   public Plans plan(Project project, Map<String, RowType> columns, Set<String> withRows) {
+    VersionViews.requireRoom(lake, project);
     PurePlan pure =
         PurePlan.of(
             project,
@@ -55,7 +56,13 @@ public final class ProjectPlanner {
     for (dev.refinery.model.Consumer consumer : project.consumers()) {
       ConsumerPlan plan =
           ConsumerPlan.of(
-              project, consumer, functions, pure.inputs(), pure.waiting(), this::fixedColumns);
+              project,
+              consumer,
+              functions,
+              pure.inputs(),
+              pure.waiting(),
+              pure.tables(),
+              this::fixedColumns);
       plan.tables().ready().forEach(table -> fixed.put(plan.nameOf(table), table.fixed().toJson()));
       consumers.add(plan);
     }
@@ -68,6 +75,7 @@ public final class ProjectPlanner {
 
   private Optional<String> fixedColumns(TableName name) {
     return Optional.ofNullable(fixed.get(name))
-        .or(() -> lake.find(name).map(table -> table.properties().get(FixedColumns.PROPERTY)));
+        .or(() -> lake.find(name).map(table -> table.properties().get(FixedColumns.PROPERTY)))
+        .or(() -> lake.views().property(name, FixedColumns.PROPERTY));
   }
 }

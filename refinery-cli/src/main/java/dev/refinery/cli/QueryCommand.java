@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.cli.read.AsOf;
 import dev.refinery.cli.read.FreshTables;
@@ -69,7 +70,9 @@ final class QueryCommand implements Callable<Integer> {
       } else {
         StoredTables tables = stored(workspace.project(), lake);
         StreamExecutionEnvironment env = FlinkSettings.batchEnvironment(workspace, functions);
-        print(tables.sql(env, workspace.project(), functions).query(sql));
+        BatchSql session = tables.sql(env, workspace.project(), functions);
+        BatchJobs.offerVersions(session, lake, tables.tables());
+        print(session.query(sql));
       }
     }
     return 0;

@@ -141,7 +141,8 @@ class ReadingTest {
     assertThat(rows(EVERYTHING)).isEqualTo(fresh);
     assertThat(
             rows(
-                "SELECT product, r.total, l.total FROM revenue r LEFT JOIN shop_mart.big l USING (product)",
+                "SELECT product, r.total, l.total FROM revenue r LEFT JOIN shop_mart.big l USING"
+                    + " (product)",
                 "--as-of=" + before))
         .containsExactly("jug,50,50", "mug,6,");
     assertGets();

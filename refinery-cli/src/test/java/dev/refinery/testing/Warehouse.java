@@ -18,12 +18,14 @@ import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.TableIdentifier;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.jdbc.JdbcCatalog;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.view.View;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -71,6 +73,18 @@ public final class Warehouse implements AutoCloseable {
         .map(TableIdentifier::toString)
         .sorted()
         .toList();
+  }
+
+  /** The bare names of a namespace's views. */
+  public List<String> views(String namespace) {
+    return catalog.listViews(Namespace.of(namespace)).stream()
+        .map(TableIdentifier::name)
+        .sorted()
+        .toList();
+  }
+
+  public View view(String name) {
+    return catalog.loadView(TableIdentifier.parse(name));
   }
 
   public Table table(String name) {

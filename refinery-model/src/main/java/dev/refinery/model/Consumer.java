@@ -3,20 +3,25 @@ package dev.refinery.model;
 import java.time.Duration;
 import java.util.List;
 import java.util.function.Predicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A phase 2 job: tables over the pure tables, and where they go.
  *
  * @param every how long it waits between two updates while following; zero takes each commit
+ * @param reads null where it may read all of phase 1
  */
 public record Consumer(
     String name,
     Place place,
     List<Destination> destinations,
     List<DerivedTable> tables,
-    Duration every) {
+    Duration every,
+    @Nullable Reads reads) {
 
+  /** Without {@code reads}, whose names a part of the project may lack. */
   Consumer only(Predicate<DerivedTable> table) {
-    return new Consumer(name, place, destinations, tables.stream().filter(table).toList(), every);
+    return new Consumer(
+        name, place, destinations, tables.stream().filter(table).toList(), every, null);
   }
 }

@@ -42,7 +42,7 @@ final class ConsumerReader {
     if (LAYERS.stream().anyMatch(name::equalsIgnoreCase)) {
       entry.report("a consumer cannot be called \"" + name + "\": that layer has its namespace.");
     }
-    Section section = entry.section("to", "every", "tables");
+    Section section = entry.section("to", "every", "reads", "tables");
     List<Setting> tables = section.entries("tables");
     if (tables.isEmpty()) {
       entry.report("consumer \"" + name + "\" needs at least one entry under \"tables\".");
@@ -53,7 +53,11 @@ final class ConsumerReader {
             entry.place(),
             section.get("to").map(this::destinations).orElse(List.of(new Destination.Iceberg())),
             new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()),
-            section.get("every").flatMap(Durations::read).orElse(Duration.ZERO));
+            section.get("every").flatMap(Durations::read).orElse(Duration.ZERO),
+            section
+                .get("reads")
+                .map(reads -> new Reads(reads.place(), reads.texts()))
+                .orElse(null));
     for (Destination destination : consumer.destinations()) {
       consumer.tables().forEach(table -> check(name, destination, table));
     }

@@ -22,7 +22,14 @@ final class TableReader {
     for (Setting entry : entries) {
       if (names.declare(entry)) {
         Section table =
-            entry.section("sql", "key", "partition_by", PublishReader.KEY, "expect", "references");
+            entry.section(
+                "sql",
+                "key",
+                "partition_by",
+                PublishReader.KEY,
+                "expect",
+                "references",
+                "versions");
         tables.add(
             new DerivedTable(
                 entry.name(),
@@ -31,7 +38,8 @@ final class TableReader {
                 table.columns("key"),
                 PartitionReader.read(table),
                 IntegrityReader.rules(table),
-                IntegrityReader.references(table)));
+                IntegrityReader.references(table),
+                VersionReader.read(entry.name(), table, names)));
       }
     }
     return List.copyOf(tables);

@@ -32,6 +32,7 @@ public final class BatchSql {
 
   private final String namespace;
   private final SqlSession session;
+  private final List<View> offered = new ArrayList<>();
   private final Integrity integrity;
   private final Map<List<String>, DataStream<RowData>> provided = new HashMap<>();
   private final Map<List<String>, String> withheld = new LinkedHashMap<>();
@@ -61,6 +62,11 @@ public final class BatchSql {
     provided.put(List.of(space, table), rows);
   }
 
+  /** Lets queries read a view of a declared table. */
+  public void offer(View view) {
+    offered.add(view);
+  }
+
   /** Says why a table is not declared, for a query that reads it. */
   public void withhold(String space, String table, String reason) {
     withheld.put(List.of(space, table), reason);
@@ -71,6 +77,7 @@ public final class BatchSql {
     DataStream<RowData> rows = admitted.get(table.name());
     if (rows == null) {
       session.show(table.fixed());
+      table.versions().forEach(version -> session.declare(version.view(namespace)));
       rows = integrity.admit(table, select(table.sql(), table.columns()));
       if (!table.checks().isEmpty()) {
         admitted.put(table.name(), rows);
@@ -131,6 +138,8 @@ public final class BatchSql {
   /** Accepts a SELECT and no other statement. */
   public Query query(String sql) {
     try {
+      Set<String> words = SqlWords.names(sql);
+      offered.stream().filter(view -> words.contains(view.name())).forEach(session::declare);
       Table written = session.tables().sqlQuery(sql);
       String rewritten = new SqlRewrites(session.tables()).withEveryElement(sql);
       return new Query(rewritten.equals(sql) ? written : session.tables().sqlQuery(rewritten));
@@ -150,8 +159,12 @@ public final class BatchSql {
   /** The validator misses the namespace itself if none of its tables is declared. */
   private Optional<String> whyWithheld(String missing, String sql) {
     Set<String> words = SqlWords.names(sql);
+    String beneath = missing.replaceFirst("_v\\d+$", "");
     return withheld.keySet().stream()
-        .filter(path -> path.contains(missing) && words.contains(path.get(1)))
+        .filter(
+            path ->
+                (path.contains(missing) && words.contains(path.get(1)))
+                    || path.get(1).equals(beneath))
         .max(
             Comparator.comparing(
                 path -> path.get(0).equals(namespace) ? 1 : words.containsAll(path) ? 2 : 0))

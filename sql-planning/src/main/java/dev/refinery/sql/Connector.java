@@ -30,6 +30,9 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
   static final String NAME = "refinery";
   static final String APPEND_ONLY = "append-only";
 
+  /** Where the feed has a table that SQL finds in another database. */
+  static final String NAMESPACE = "namespace";
+
   private final Feed feed;
   private final boolean batch;
   private final Consumer<DataStream<RowData>> results;
@@ -53,8 +56,10 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     ResolvedCatalogTable table = context.getCatalogTable();
+    ObjectIdentifier path = context.getObjectIdentifier();
+    String namespace = table.getOptions().getOrDefault(NAMESPACE, path.getDatabaseName());
     return new Scan(
-        context.getObjectIdentifier(),
+        ObjectIdentifier.of(path.getCatalogName(), namespace, path.getObjectName()),
         batch || Boolean.parseBoolean(table.getOptions().get(APPEND_ONLY)),
         (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
   }

@@ -10,8 +10,10 @@ import java.util.List;
  *
  * @param ready each after the tables that it reads
  * @param links the references of all the job's tables, sources too
+ * @param versions those that do not wait
  */
-public record PlannedTables(List<TablePlan> ready, List<Waiting> waiting, List<Link> links) {
+public record PlannedTables(
+    List<TablePlan> ready, List<Waiting> waiting, List<Link> links, List<VersionPlan> versions) {
 
   /** Those that have rules. */
   public List<TablePlan> ruled() {

@@ -6,10 +6,11 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
+import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Place;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
-import dev.refinery.model.Spelling;
 import dev.refinery.model.Sql;
 import dev.refinery.sql.integrity.Link;
 import dev.refinery.sql.integrity.TableChecks;
@@ -23,13 +24,11 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
-import java.util.TreeSet;
 import java.util.function.Function;
-import java.util.stream.Collectors;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
-import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
@@ -38,7 +37,6 @@ import org.jspecify.annotations.Nullable;
 /** Checks and compiles the SQL of one job. Planning touches neither Kafka nor a table. */
 public final class SqlPlanner {
   private static final ObjectMapper JSON = new ObjectMapper();
-  private static final Set<String> WINDOWS = Set.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
 
   private final String namespace;
   private final UserFunctions functions;
@@ -49,11 +47,13 @@ public final class SqlPlanner {
   private final Map<String, DerivedTable> unplanned = new LinkedHashMap<>();
   private final Map<String, List<Reference>> references = new LinkedHashMap<>();
   private final IntegrityPlanner integrity;
+  private final Versions versions;
   private @Nullable RowChecks rowChecks;
+  private @Nullable ConsumerScope consumer;
 
   /**
    * {@code fixedColumns} gives, by a table's name, the {@link FixedColumns} that were stored for
-   * it.
+   * it, and by a version's name its {@link VersionPlan#promise}.
    */
   public SqlPlanner(
       String namespace, UserFunctions functions, Function<String, Optional<String>> fixedColumns) {
@@ -70,6 +70,7 @@ public final class SqlPlanner {
               throw new IllegalStateException("Planning reads no rows");
             });
     integrity = new IntegrityPlanner(this, session::input, waiting);
+    versions = new Versions(session, functions, fixedColumns);
   }
 
   public void declare(Input input) {
@@ -94,11 +95,22 @@ public final class SqlPlanner {
         plan(table, List.of());
       }
     }
-    Set<String> names = tables.stream().map(DerivedTable::name).collect(Collectors.toSet());
-    List<Waiting> waits = new ArrayList<>(Maps.filterKeys(waiting, names::contains).values());
+    Predicate<String> isOwn = name -> tables.stream().anyMatch(table -> table.gives(name));
+    List<Waiting> waits = new ArrayList<>(Maps.filterKeys(waiting, isOwn::test).values());
     List<Link> links = new ArrayList<>();
     references.forEach((child, own) -> links.addAll(integrity.links(child, own, waits::add)));
-    return new PlannedTables(List.copyOf(ready), waits, links);
+    return new PlannedTables(List.copyOf(ready), waits, links, versions.planned());
+  }
+
+  /** Plans a consumer's tables over as much of phase 1 as it may read. */
+  public PlannedTables plan(
+      Consumer owner, List<Input> inputs, List<Waiting> waits, PlannedTables shared) {
+    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, shared.versions());
+    consumer = scope;
+    inputs.stream().filter(input -> scope.mayRead(input.name())).forEach(this::declare);
+    waits.stream().filter(table -> scope.mayRead(table.table())).forEach(this::declare);
+    versions.adopt(shared, inputs, scope::mayRead);
+    return plan(owner.tables());
   }
 
   /** A compiled condition, or what it waits for. */
@@ -170,24 +182,35 @@ public final class SqlPlanner {
         ready.add(plan);
         references.put(table.name(), table.references());
         unplanned.remove(table.name());
+        versions.plan(plan, plan.asInput(namespace), this::declare);
       } catch (IntegrityPlanner.NotYet e) {
-        declare(e.waiting);
-        unplanned.remove(table.name());
+        postpone(table, e.waiting);
       } catch (RefineryException e) {
         throw e;
       } catch (Inexact e) {
-        throw inexact(table, e.getMessage());
+        requireNotBroken(table, table.sql().place(), String.valueOf(e.getMessage()));
+        throw Diagnosis.inexact(table, e.getMessage());
       } catch (RuntimeException | AssertionError e) {
         SqlError error = SqlError.of(e);
-        DerivedTable needed = error.missingTable().map(unplanned::get).orElse(null);
+        String missing = error.missingTable().orElse("");
+        DerivedTable needed =
+            unplanned.values().stream()
+                .filter(each -> each.gives(missing))
+                .findFirst()
+                .orElse(null);
         if (needed != null) {
           plan(needed, path);
         } else {
-          declare(waitingOrThrow(table, error));
-          unplanned.remove(table.name());
+          postpone(table, waitingOrThrow(table, error));
         }
       }
     }
+  }
+
+  private void postpone(DerivedTable table, Waiting waits) {
+    declare(waits);
+    table.versions().forEach(version -> declare(Waiting.forTable(version.name(), table.name())));
+    unplanned.remove(table.name());
   }
 
   private static List<String> heldFor(DerivedTable table) {
@@ -195,55 +218,44 @@ public final class SqlPlanner {
   }
 
   private Waiting waitingOrThrow(DerivedTable table, SqlError error) {
+    if (consumer != null) {
+      consumer.requireAllowed(table, error);
+    }
     Optional<String> parent = error.missingTable().filter(waiting::containsKey);
     if (parent.isPresent()) {
       return Waiting.forTable(table.name(), parent.get());
     }
-    String sql = table.sql().text();
     List<Input> named = namedBy(table);
-    Optional<String> column = error.missingColumn();
-    if (column.isPresent()
-        && !SqlWords.find(sql, Set.of("UNNEST")).isEmpty()
-        && named.stream().anyMatch(input -> hasElementsOfOnly(column.get(), input.columns()))) {
-      return Waiting.forOnlyField(table.name(), error.place(table.sql()), column.get());
+    String cause = error.explain(error.missingColumn().isPresent() ? named : readable());
+    // A column that it has had is gone, and no record will bring it back.
+    requireNotBroken(table, error.place(table.sql()), cause);
+    Optional<Waiting> waits = Diagnosis.waiting(table, error, named);
+    if (waits.isPresent()) {
+      return waits.get();
     }
-    // A name that differs from a column's only in letter case can never arrive.
-    if (column.isPresent()
-        && named.stream().anyMatch(Input::inferred)
-        && SqlError.columnsOf(named).stream()
-            .noneMatch(name -> name.equalsIgnoreCase(column.get()) && !name.equals(column.get()))) {
-      return error.waiting(table.name(), error.place(table.sql()), SqlError.columnsOf(named));
-    }
-    // Flink refuses windows itself, for want of a time attribute, which no setting here can give.
-    if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")) {
-      if (!SqlWords.find(sql, WINDOWS).isEmpty()) {
-        throw inexact(table, AllowList.refusal("window"));
-      }
-    }
-    if (error.message().matches("(?s).*(OVER|RANK|[Oo]ver ?[Aa]gg|[Oo]ver window).*")) {
-      throw inexact(table, AllowList.refusal("over-aggregate") + " Flink says: " + error.message());
-    }
+    Diagnosis.refuseWindows(table, error);
     throw RefineryException.invalid(
         error.place(table.sql()),
-        "table %s: %s"
-            .formatted(table.name(), error.explain(column.isPresent() ? named : session.inputs())));
+        (consumer == null ? "table " + table.name() : consumer.describe(table)) + ": " + cause);
   }
 
-  private static boolean hasElementsOfOnly(String field, LogicalType type) {
-    return (type instanceof ArrayType array
-            && array.getElementType() instanceof RowType struct
-            && struct.getFieldNames().equals(List.of(field)))
-        || type.getChildren().stream().anyMatch(child -> hasElementsOfOnly(field, child));
-  }
-
-  private static RefineryException inexact(DerivedTable table, @Nullable String reason) {
-    return RefineryException.invalid(
-        table.sql().place(), "table %s cannot be kept exact: %s".formatted(table.name(), reason));
+  private void requireNotBroken(DerivedTable table, Place place, String cause) {
+    if (consumer != null && storedColumns(table).isPresent()) {
+      throw consumer.broken(place, table, cause);
+    }
   }
 
   private List<Input> namedBy(DerivedTable table) {
     Set<String> words = SqlWords.names(table.sql().text());
-    return session.inputs().stream().filter(input -> words.contains(input.name())).toList();
+    return readable().stream().filter(input -> words.contains(input.name())).toList();
+  }
+
+  private List<Input> readable() {
+    return Stream.concat(session.inputs().stream(), versions.inputs()).toList();
+  }
+
+  private Optional<FixedColumns> storedColumns(DerivedTable table) {
+    return fixedColumns.apply(table.name()).flatMap(json -> FixedColumns.parse(json, table));
   }
 
   /**
@@ -251,11 +263,7 @@ public final class SqlPlanner {
    * of them, or its key names a newer one. A plan over all columns then succeeds, or says why not.
    */
   private Optional<TablePlan> compileAsFixed(DerivedTable table) {
-    FixedColumns fixed =
-        fixedColumns
-            .apply(table.name())
-            .flatMap(json -> FixedColumns.parse(json, table))
-            .orElse(null);
+    FixedColumns fixed = storedColumns(table).orElse(null);
     if (fixed == null) {
       return Optional.empty();
     }
@@ -277,7 +285,7 @@ public final class SqlPlanner {
     String written = table.sql().text();
     Table query = session.tables().sqlQuery(written);
     RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
-    checkColumns(table, columns);
+    Diagnosis.checkColumns(table, columns);
     SqlRewrites rewrites = new SqlRewrites(session.tables());
     String sql = rewrites.withEveryElement(written);
     ObjectNode plan = compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
@@ -286,14 +294,19 @@ public final class SqlPlanner {
       plan = compile(session.tables().sqlQuery(sql));
     }
     List<PlanNode> nodes = PlanNode.all(plan);
-    new AllowList(session.inputs(), functions).check(nodes);
+    List<Input> scanned = Stream.concat(session.inputs().stream(), versions.beneath()).toList();
+    new AllowList(scanned, functions).check(nodes);
     Map<String, RowType> reads = new TreeMap<>();
     for (PlanNode node : nodes) {
       if (node.kind().equals("table-source-scan")) {
         reads.merge(node.table(), node.columns(), SqlPlanner::union);
       }
     }
-    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(session.inputs()));
+    List<VersionPlan> views = versions.namedBy(written);
+    for (VersionPlan view : views) {
+      reads.computeIfPresent(view.definition().table(), (name, used) -> union(used, view.reads()));
+    }
+    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(scanned));
     PlanEdits.apply(plan, equiJoins.keySet());
     List<Input> named = namedBy(table);
     boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
@@ -310,10 +323,11 @@ public final class SqlPlanner {
         after,
         functions.fingerprint(written),
         named.stream().anyMatch(Input::provisional),
-        checks);
+        checks,
+        views);
   }
 
-  private static ObjectNode compile(Table query) {
+  static ObjectNode compile(Table query) {
     RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
     try {
       return (ObjectNode)
@@ -323,35 +337,9 @@ public final class SqlPlanner {
     }
   }
 
-  private static void checkColumns(DerivedTable table, RowType columns) {
-    List<String> names = columns.getFieldNames();
-    Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
-    for (String name : names) {
-      if (!seen.add(name)) {
-        throw RefineryException.invalid(
-            table.sql().place(),
-            "table %s has two columns named \"%s\", but for letter case. Rename one with AS."
-                .formatted(table.name(), name));
-      }
-    }
-    for (String column : table.key()) {
-      if (!names.contains(column)) {
-        throw RefineryException.invalid(
-            table.place(),
-            "the key of %s names \"%s\", which its SQL does not select.%s"
-                .formatted(table.name(), column, Spelling.didYouMean(column, names)));
-      }
-      if (!columns.getTypeAt(names.indexOf(column)).getChildren().isEmpty()) {
-        throw RefineryException.invalid(
-            table.place(),
-            "the key of %s names \"%s\", which is nested. Select its parts as columns."
-                .formatted(table.name(), column));
-      }
-    }
-  }
-
   private static RowType union(RowType first, RowType second) {
-    return new RowType(
-        Stream.concat(first.getFields().stream(), second.getFields().stream()).distinct().toList());
+    Stream<RowType.RowField> others =
+        second.getFields().stream().filter(field -> first.getFieldIndex(field.getName()) < 0);
+    return new RowType(Stream.concat(first.getFields().stream(), others).toList());
   }
 }

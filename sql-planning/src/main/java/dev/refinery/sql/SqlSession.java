@@ -103,16 +103,57 @@ final class SqlSession {
   }
 
   void declare(Input input) {
-    String database = SqlWords.quote(input.namespace());
-    String path = database + "." + SqlWords.quote(input.name());
-    if (!List.of(tables.listDatabases()).contains(input.namespace())) {
-      tables.executeSql("CREATE DATABASE " + database);
-    }
+    String path = path(input.namespace(), input.name());
     if (inputs.containsKey(path)) {
       tables.dropTable(path);
     }
     create(path, input, input.columns());
     inputs.put(path, input);
+  }
+
+  /** Declares a view, or declares it anew. Its table need not be declared. */
+  void declare(View view, Input table) {
+    String path = path(view.namespace(), view.name());
+    tables.dropTemporaryView(path);
+    tables.createTemporaryView(path, queryWhole(table, view.sql()));
+  }
+
+  /** Declares a view if its table is declared. */
+  void declare(View view) {
+    Input table = inputs.get(path(view.namespace(), view.table()));
+    if (table != null) {
+      declare(view, table);
+    }
+  }
+
+  /**
+   * A query over all of one table's columns, whatever is shown later. To Flink it reads another
+   * table of that name, or it would merge scans whose columns are numbered differently.
+   */
+  Table queryWhole(Input table, String sql) {
+    String database = table.namespace() + " whole";
+    String path = path(database, table.name());
+    tables.createTable(
+        path,
+        descriptor(table.columns())
+            .option(Connector.APPEND_ONLY, String.valueOf(table.appendOnly()))
+            .option(Connector.NAMESPACE, table.namespace())
+            .build());
+    tables.useDatabase(database);
+    try {
+      return tables.sqlQuery(sql);
+    } finally {
+      tables.useDatabase(namespace);
+      tables.dropTable(path);
+    }
+  }
+
+  /** Creates the database if it is missing. */
+  private String path(String database, String name) {
+    if (!List.of(tables.listDatabases()).contains(database)) {
+      tables.executeSql("CREATE DATABASE " + SqlWords.quote(database));
+    }
+    return SqlWords.quote(database) + "." + SqlWords.quote(name);
   }
 
   /** From now on, SQL sees only these columns of the tables that have a bare name. */

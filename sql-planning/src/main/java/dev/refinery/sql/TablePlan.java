@@ -1,5 +1,7 @@
 package dev.refinery.sql;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.refinery.model.DerivedTable;
 import dev.refinery.sql.integrity.KeyColumns;
 import dev.refinery.sql.integrity.TableChecks;
@@ -17,6 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param equiJoins by the id of their node there, the joins on equal columns alone
  * @param functions stands for the code of the project's own functions that it calls
  * @param provisional whether it reads a table whose columns are not fixed yet
+ * @param versions those that it reads; {@code reads} has the tables beneath them
  */
 public record TablePlan(
     DerivedTable definition,
@@ -28,7 +31,8 @@ public record TablePlan(
     FixedColumns fixed,
     String functions,
     boolean provisional,
-    TableChecks checks) {
+    TableChecks checks,
+    List<VersionPlan> versions) {
 
   public String name() {
     return definition.name();
@@ -56,6 +60,7 @@ public record TablePlan(
         + reads
         + equiJoins.values()
         + functions
-        + checks.fingerprint();
+        + checks.fingerprint()
+        + versions.stream().map(VersionPlan::fingerprint).collect(joining());
   }
 }

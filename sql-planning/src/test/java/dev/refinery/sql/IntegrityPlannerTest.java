@@ -127,6 +127,6 @@ class IntegrityPlannerTest {
   private static DerivedTable table(
       String name, String sql, List<Rule> rules, List<Reference> references) {
     return new DerivedTable(
-        name, PLACE, new Sql(sql, PLACE), List.of("id"), List.of(), rules, references);
+        name, PLACE, new Sql(sql, PLACE), List.of("id"), List.of(), rules, references, List.of());
   }
 }

@@ -112,7 +112,7 @@ final class Shop implements AutoCloseable {
                 new DerivedTable(name, PLACE, new Sql("", PLACE), rows.key, List.of())));
     return new Delivery(
         project(project, Set.of()),
-        new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO),
+        new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO, null),
         definitions);
   }
 

@@ -17,7 +17,9 @@ import org.apache.iceberg.PartitionSpec;
  * few times in its life.
  */
 public enum CompactionPolicy {
-  /** Leaves room below {@link #STEADY}, so that the next few changes do not rewrite a large file. */
+  /**
+   * Leaves room below {@link #STEADY}, so that the next few changes do not rewrite a large file.
+   */
   TIDY(0.15, 8),
 
   /** Keeps a scan's cost within half above that of a compacted copy. */

@@ -33,6 +33,7 @@ import dev.refinery.sql.BatchSql;
 import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.View;
 import dev.refinery.sql.Waiting;
 import dev.refinery.sql.integrity.Integrity;
 import java.io.IOException;
@@ -73,6 +74,7 @@ public final class FreshTables implements AutoCloseable {
   private final Set<String> words;
   private final Map<TableName, DataStream<RowData>> fresh = new LinkedHashMap<>();
   private final Map<TableName, String> withheld = new LinkedHashMap<>();
+  private final List<View> views = new ArrayList<>();
 
   /** Not the project's own scratch folder, which a run empties. */
   private final Path scratch;
@@ -118,6 +120,7 @@ public final class FreshTables implements AutoCloseable {
             .toList();
     BatchSql sql = new StoredTables(others, withheld).sql(env, project, functions);
     fresh.forEach((table, rows) -> sql.provide(table.namespace(), table.name(), rows));
+    views.forEach(sql::offer);
     return sql;
   }
 
@@ -178,6 +181,7 @@ public final class FreshTables implements AutoCloseable {
     plan.tables()
         .ready()
         .forEach(table -> addDerived(sql, TableName.pure(name, table.name()), table));
+    plan.tables().versions().forEach(version -> views.add(version.view(name)));
     plan.waiting().forEach(waiting -> withhold(TableName.pure(name, waiting.table()), waiting));
     if (NeededTables.names(words, TableName.rejects(name))) {
       plan.tables().ruled().forEach(it -> rejects.add(Rejects.withNoPosition(sql.rejects(it))));
@@ -192,6 +196,8 @@ public final class FreshTables implements AutoCloseable {
       sql.provide(name, input.name(), requireNonNull(fresh.get(input)));
     }
     plan.tables().ready().forEach(table -> addDerived(sql, plan.nameOf(table), table));
+    String namespace = TableName.ofConsumer(name, plan.name(), "").namespace();
+    plan.tables().versions().forEach(version -> views.add(version.view(namespace)));
     for (Waiting waiting : plan.tables().waiting()) {
       withhold(TableName.ofConsumer(name, plan.name(), waiting.table()), waiting);
     }

@@ -88,7 +88,7 @@ final class NeededTables {
   }
 
   private void addIfNamed(DerivedTable table, Set<String> words, List<DerivedTable> own) {
-    if (words.contains(table.name()) && tables.add(table)) {
+    if (words.stream().anyMatch(table::gives) && tables.add(table)) {
       add(Sets.union(SqlWords.names(table.sql().text()), parents(table.references())), own);
     }
   }

@@ -2,6 +2,7 @@ package dev.refinery.cli.run;
 
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
+import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
@@ -91,7 +92,14 @@ final class ConsumerRunner {
       ConsumerJob job = ConsumerJob.prepare(plan, site);
       attempt =
           new Attempt(
-              job, new JobRunner("Consumer " + name(), job.job(), site.lake(), terminal), upstream);
+              job,
+              new JobRunner(
+                  "Consumer " + name(),
+                  job.job(),
+                  VersionViews.of(site.lake(), plan),
+                  site.lake(),
+                  terminal),
+              upstream);
       caughtUp = false;
       if (follow) {
         deliver(job);

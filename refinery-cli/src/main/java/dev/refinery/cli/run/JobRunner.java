@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
+import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.cli.flink.RunningJob;
 import dev.refinery.lake.Commit;
@@ -27,22 +28,30 @@ import org.jspecify.annotations.Nullable;
 final class JobRunner {
   private final String name;
   private final JobPlan plan;
+  private final VersionViews views;
   private final Terminal terminal;
   private final Lake lake;
   private final CommitLog log;
   private @Nullable RunningJob job;
 
-  JobRunner(String name, JobPlan plan, Lake lake, Terminal terminal) {
+  JobRunner(String name, JobPlan plan, VersionViews views, Lake lake, Terminal terminal) {
+    this.views = views;
     this.name = name;
     this.plan = plan;
     this.lake = lake;
     this.terminal = terminal;
     log = CommitLog.ensure(lake, plan.commits().log());
+    views.announce(plan);
   }
 
-  /** The newest commit, if it was made under this plan. */
+  /** The newest commit, if it was made under this plan. The views follow the first one seen. */
   Optional<Commit> last() {
-    return log.last().filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+    Optional<Commit> last =
+        log.last().filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+    if (last.isPresent()) {
+      views.replace(terminal);
+    }
+    return last;
   }
 
   void start(LocalFlink flink, Function<StreamExecutionEnvironment, StreamGraph> build)
@@ -91,6 +100,10 @@ final class JobRunner {
   void commitNow() throws InterruptedException {
     if (job != null) {
       job.commitNow();
+      if (views.areDue()) {
+        // It may be the plan's first commit, and nobody will look again.
+        last();
+      }
     }
   }
 

@@ -9,6 +9,7 @@ import dev.refinery.cli.Counts;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
+import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.deliver.Publication;
@@ -225,6 +226,7 @@ public final class Run {
     ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.withRows());
     summary.planned(survey, plans.pure(), plans.consumers());
     consumers.adopt(plans.consumers());
+    VersionViews.dropRemoved(lake, project, terminal);
     listSchemaChanges();
     JobSite site = services.site("main", options.follow());
     Publication publication = Publication.ofPureTables(project, plans.pure().keys());
@@ -237,7 +239,8 @@ public final class Run {
                 .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
             publication.tables(),
             committed ? Set.of() : options.rebuild());
-    JobRunner job = new JobRunner("Phase 1", main.job(), lake, terminal);
+    JobRunner job =
+        new JobRunner("Phase 1", main.job(), VersionViews.of(lake, plans.pure()), lake, terminal);
     try {
       Optional<Commit> reached = catchUp(job, main, survey);
       if (reached.isEmpty()) {

@@ -3,6 +3,7 @@ package dev.refinery.cli.verify;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.cli.ProjectPlanner;
+import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.deliver.Publication;
@@ -35,6 +36,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -86,6 +88,11 @@ public final class Verifier {
     addPure(plans.pure(), commit);
     topics.add("phase 1", Publication.ofPureTables(project, plans.pure().keys()), commit);
     plans.consumers().forEach(this::addConsumer);
+    Stream.concat(
+            Stream.of(VersionViews.of(lake, plans.pure())),
+            plans.consumers().stream().map(plan -> VersionViews.of(lake, plan)))
+        .flatMap(views -> views.outdated().stream())
+        .forEach(view -> verdicts.add(outOfDate(view)));
     if (!comparisons.isEmpty()) {
       Twins twins = new Twins(workspace, functions);
       comparisons.forEach(comparison -> comparison.addChecksums(twins));
@@ -251,7 +258,8 @@ public final class Verifier {
             read -> {
               TableVersion input = inputs.get(pure(read.getKey()));
               return input != null
-                  && has(plan.fixed().visible(read.getKey(), input.columns()), read.getValue());
+                  && offers(
+                      input, plan.fixed().visible(read.getKey(), input.columns()), read.getValue());
             })) {
       verdicts.add(outOfDate(name));
       return false;
@@ -284,6 +292,13 @@ public final class Verifier {
       verdicts.add(outOfDate(name));
     }
     return table;
+  }
+
+  /** SQL sees a table's fixed columns, and a version of it sees them all. */
+  private static boolean offers(TableVersion table, RowType fixed, RowType read) {
+    return read.getFields().stream()
+        .map(field -> new RowType(List.of(field)))
+        .allMatch(column -> has(fixed, column) || has(table.columns(), column));
   }
 
   /** Compares as Iceberg's types, of which Flink has several spellings. */

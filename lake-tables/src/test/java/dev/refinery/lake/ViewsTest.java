@@ -1,0 +1,103 @@
+package dev.refinery.lake;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Place;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.iceberg.catalog.Namespace;
+import org.apache.iceberg.catalog.TableIdentifier;
+import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class ViewsTest {
+  private static final Place PLACE = new Place("refinery.yaml", 7);
+  private static final TableName SALES = TableName.pure("shop", "sales");
+  private static final TableName VIEW = TableName.pure("shop", "sales_v1");
+  private static final Layout LAYOUT = Layout.unpartitioned(TestLake.columns("id BIGINT"));
+
+  @TempDir Path folder;
+
+  @Test
+  void aSnapshotGetsItsOwnStatementEvenBeforeTheViewIsReplaced() {
+    try (Lake lake = TestLake.in(folder)) {
+      TableVersion first = commit(lake, 1);
+      lake.views().put(view("old"), 1);
+      lake.views().announce(view("abandoned"), 2);
+      lake.views().announce(view("new"), 2);
+      TableVersion second = commit(lake, 2);
+
+      assertThat(lake.views().has(view("old"))).isTrue();
+      assertThat(statements(lake, first, second)).containsExactly("old", "new");
+
+      lake.views().put(view("new"), 2);
+
+      assertThat(lake.views().has(view("old"))).isFalse();
+      assertThat(statements(lake, first, second)).containsExactly("old", "new");
+    }
+  }
+
+  @Test
+  void aCatalogFromBeforeViewsKeepsItsTablesAndOthersViews() throws Exception {
+    try (Lake old = withoutViews().open()) {
+      commit(old, 1);
+      assertThatThrownBy(() -> old.views().requireRoom(PLACE, VIEW))
+          .hasMessageContainingAll("refinery.yaml:7", "jdbc.schema-version: V1");
+      assertThat(old.views().keepOnly("shop", Set.of())).isEmpty();
+    }
+    try (Lake lake = TestLake.in(folder);
+        JdbcCatalog other = new JdbcCatalog(unused -> new LocalFileIo(), null, false)) {
+      other.initialize("refinery", lake.address().properties());
+      other
+          .buildView(TableIdentifier.of("shop", "sales_v2"))
+          .withDefaultNamespace(Namespace.of("shop"))
+          .withSchema(LAYOUT.schema())
+          .withQuery("spark", "SELECT 1")
+          .create();
+      lake.views().requireRoom(PLACE, VIEW);
+      lake.views().put(view("a"), 1);
+
+      assertThat(lake.list("shop")).containsExactly(SALES);
+      assertThat(Stamp.newest(lake.load(SALES))).map(Stamp::commit).contains(1L);
+      for (String taken : List.of("sales", "sales_v2")) {
+        assertThatThrownBy(() -> lake.views().requireRoom(PLACE, TableName.pure("shop", taken)))
+            .hasMessageContaining("another table or view");
+      }
+      assertThat(lake.views().keepOnly("shop", Set.of("sales_v1"))).isEmpty();
+      assertThat(lake.views().keepOnly("shop", Set.of())).containsExactly(VIEW);
+      assertThat(other.listViews(Namespace.of("shop")))
+          .containsExactly(TableIdentifier.of("shop", "sales_v2"));
+    }
+  }
+
+  private LakeAddress withoutViews() {
+    return new LakeAddress(
+        Map.of(
+            "type", "jdbc",
+            "uri", "jdbc:sqlite:" + folder.resolve("catalog.db"),
+            "warehouse", "file://" + folder.resolve("warehouse")));
+  }
+
+  private static Views.Definition view(String sql) {
+    return new Views.Definition(
+        VIEW, "sales", LAYOUT.columns(), Map.of(Views.FLINK, sql), Map.of());
+  }
+
+  private static List<String> statements(Lake lake, TableVersion... snapshots) {
+    return Stream.of(snapshots).map(each -> lake.views().of(List.of(each)).get(0).sql()).toList();
+  }
+
+  private static TableVersion commit(Lake lake, long id) {
+    Stamp stamp = new Stamp(id, "epoch", id, "", 0, Offsets.NONE);
+    TableChange change = new TableChange(SALES, lake.ensure(SALES, LAYOUT), stamp);
+    change.add(change.transaction().newAppend());
+    change.commit();
+    return TableVersion.head(SALES, lake.load(SALES));
+  }
+}

@@ -1,0 +1,6 @@
+package dev.refinery.model;
+
+import java.util.List;
+
+/** All the sources, shared tables and versions that a consumer's SQL may read. */
+public record Reads(Place place, List<String> names) {}

@@ -1,0 +1,116 @@
+package dev.refinery.sql;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.refinery.model.Version;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.RowType;
+
+/** The versions that one job's SQL can read, and those of its own tables. */
+final class Versions {
+  private record Declared(VersionPlan plan, Input table) {}
+
+  private final SqlSession session;
+  private final UserFunctions functions;
+  private final Function<String, Optional<String>> promises;
+  private final Map<String, Declared> readable = new LinkedHashMap<>();
+  private final Map<String, TablePlan> tables = new HashMap<>();
+  private final List<VersionPlan> planned = new ArrayList<>();
+
+  Versions(
+      SqlSession session, UserFunctions functions, Function<String, Optional<String>> promises) {
+    this.session = session;
+    this.functions = functions;
+    this.promises = promises;
+  }
+
+  /** Declares those of phase 1's versions whose names are {@code allowed}, over its inputs. */
+  void adopt(PlannedTables shared, List<Input> inputs, Predicate<String> allowed) {
+    shared.ready().forEach(table -> tables.put(table.name(), table));
+    Map<String, Input> byName = Maps.uniqueIndex(inputs, Input::name);
+    for (VersionPlan version : shared.versions()) {
+      if (allowed.test(version.name())) {
+        declare(version, requireNonNull(byName.get(version.definition().table())));
+      }
+    }
+  }
+
+  private void declare(VersionPlan version, Input table) {
+    session.declare(version.view(table.namespace()), table);
+    readable.put(version.name(), new Declared(version, table));
+  }
+
+  /** Plans and declares a table's versions. {@code waits} is told of those that have to wait. */
+  void plan(TablePlan table, Input input, Consumer<Waiting> waits) {
+    tables.put(table.name(), table);
+    for (Version version : table.definition().versions()) {
+      Map<String, String> sources = new TreeMap<>();
+      addSources(table, sources, new HashSet<>());
+      Optional<Promise> promise = promises.apply(version.name()).map(Promise::parse);
+      new VersionPlanner(session, functions, version, input, promise)
+          .plan(sources, waits)
+          .ifPresent(
+              plan -> {
+                planned.add(plan);
+                declare(plan, input);
+              });
+    }
+  }
+
+  List<VersionPlan> planned() {
+    return List.copyOf(planned);
+  }
+
+  List<VersionPlan> namedBy(String sql) {
+    Set<String> words = SqlWords.names(sql);
+    return readable.values().stream()
+        .map(Declared::plan)
+        .filter(plan -> words.contains(plan.name()))
+        .toList();
+  }
+
+  /** The versions as SQL sees them. */
+  Stream<Input> inputs() {
+    return readable.values().stream()
+        .map(
+            each -> {
+              Input view =
+                  Input.of(each.table().namespace(), each.plan().name(), each.plan().columns());
+              return each.table().provisional() ? view.asProvisional() : view;
+            });
+  }
+
+  /** The tables that a plan scans in their place. */
+  Stream<Input> beneath() {
+    return readable.values().stream().map(Declared::table);
+  }
+
+  private void addSources(TablePlan table, Map<String, String> types, Set<String> visited) {
+    table
+        .reads()
+        .forEach(
+            (name, columns) -> {
+              TablePlan parent = tables.get(name);
+              if (parent == null) {
+                for (RowType.RowField column : columns.getFields()) {
+                  types.put(name + "." + column.getName(), column.getType().asSummaryString());
+                }
+              } else if (visited.add(name)) {
+                addSources(parent, types, visited);
+              }
+            });
+  }
+}
