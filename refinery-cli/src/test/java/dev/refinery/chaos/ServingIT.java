@@ -98,7 +98,9 @@ class ServingIT {
       run.await(() -> exported("brisk").equals(ledger.products()));
       run.stop().succeeded();
       assertDelivered();
-      assertThat(rows(SPARE, "SELECT * FROM names")).as("Within the hour").isEqualTo(atFirst);
+      assertThat(rows(SPARE, "SELECT * FROM names"))
+          .as("Within the hour, after:%n%s", run.output())
+          .isEqualTo(atFirst);
 
       redis.flushAll();
       execute("DROP DATABASE " + SPARE + " WITH (FORCE)");

@@ -19,7 +19,6 @@ import java.util.regex.Pattern;
 import org.apache.avro.JsonProperties;
 import org.apache.avro.LogicalTypes;
 import org.apache.avro.Schema;
-import org.apache.avro.Schema.Type;
 import org.apache.avro.io.Encoder;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DecimalType;
@@ -69,36 +68,41 @@ record AvroForm(Schema schema, Writer writer) {
 
   private static AvroForm of(LogicalType type, String namespace) {
     return switch (type.getTypeRoot()) {
-      case BOOLEAN -> plain(Type.BOOLEAN, (value, out) -> out.writeBoolean((Boolean) value));
-      case INTEGER -> plain(Type.INT, (value, out) -> out.writeInt((Integer) value));
-      case BIGINT -> plain(Type.LONG, (value, out) -> out.writeLong((Long) value));
-      case FLOAT -> plain(Type.FLOAT, (value, out) -> out.writeFloat((Float) value));
-      case DOUBLE -> plain(Type.DOUBLE, (value, out) -> out.writeDouble((Double) value));
-      case VARCHAR -> plain(Type.STRING, (value, out) -> out.writeString((String) value));
-      case BINARY, VARBINARY -> plain(Type.BYTES, (value, out) -> out.writeBytes((byte[]) value));
+      case BOOLEAN -> plain(Schema.Type.BOOLEAN, (value, out) -> out.writeBoolean((Boolean) value));
+      case INTEGER -> plain(Schema.Type.INT, (value, out) -> out.writeInt((Integer) value));
+      case BIGINT -> plain(Schema.Type.LONG, (value, out) -> out.writeLong((Long) value));
+      case FLOAT -> plain(Schema.Type.FLOAT, (value, out) -> out.writeFloat((Float) value));
+      case DOUBLE -> plain(Schema.Type.DOUBLE, (value, out) -> out.writeDouble((Double) value));
+      case VARCHAR -> plain(Schema.Type.STRING, (value, out) -> out.writeString((String) value));
+      case BINARY, VARBINARY ->
+          plain(Schema.Type.BYTES, (value, out) -> out.writeBytes((byte[]) value));
       case DECIMAL ->
           plain(
-                  Type.BYTES,
+                  Schema.Type.BYTES,
                   (value, out) ->
                       out.writeBytes(((BigDecimal) value).unscaledValue().toByteArray()))
               .meaning(
                   LogicalTypes.decimal(
                       ((DecimalType) type).getPrecision(), ((DecimalType) type).getScale()));
       case DATE ->
-          plain(Type.INT, (value, out) -> out.writeInt((int) ((LocalDate) value).toEpochDay()))
+          plain(
+                  Schema.Type.INT,
+                  (value, out) -> out.writeInt((int) ((LocalDate) value).toEpochDay()))
               .meaning(LogicalTypes.date());
       case TIME_WITHOUT_TIME_ZONE ->
-          plain(Type.LONG, (value, out) -> out.writeLong(((LocalTime) value).toNanoOfDay() / 1000))
+          plain(
+                  Schema.Type.LONG,
+                  (value, out) -> out.writeLong(((LocalTime) value).toNanoOfDay() / 1000))
               .meaning(LogicalTypes.timeMicros());
       case TIMESTAMP_WITHOUT_TIME_ZONE ->
           plain(
-                  Type.LONG,
+                  Schema.Type.LONG,
                   (value, out) ->
                       out.writeLong(DateTimeUtil.microsFromTimestamp((LocalDateTime) value)))
               .meaning(LogicalTypes.localTimestampMicros());
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           plain(
-                  Type.LONG,
+                  Schema.Type.LONG,
                   (value, out) -> out.writeLong(DateTimeUtil.microsFromInstant((Instant) value)))
               .meaning(LogicalTypes.timestampMicros());
       case ROW -> struct((RowType) type, namespace);
@@ -108,7 +112,7 @@ record AvroForm(Schema schema, Writer writer) {
     };
   }
 
-  private static AvroForm plain(Type type, Writer writer) {
+  private static AvroForm plain(Schema.Type type, Writer writer) {
     return new AvroForm(Schema.create(type), writer);
   }
 
@@ -172,7 +176,7 @@ record AvroForm(Schema schema, Writer writer) {
   }
 
   private Schema nullable() {
-    return Schema.createUnion(Schema.create(Type.NULL), schema);
+    return Schema.createUnion(Schema.create(Schema.Type.NULL), schema);
   }
 
   private void writeNullable(@Nullable Object value, Encoder out) throws IOException {

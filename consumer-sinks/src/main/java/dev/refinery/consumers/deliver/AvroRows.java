@@ -8,7 +8,6 @@ import dev.refinery.schemas.WireFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.nio.ByteBuffer;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -20,10 +19,11 @@ import org.apache.avro.io.Encoder;
 import org.apache.avro.io.EncoderFactory;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** A table's rows as the keys and values of records, in Confluent's wire format. */
-final class AvroRows extends KeyedRows<ByteBuffer, byte[]> {
+final class AvroRows extends KeyedRows<Bytes, byte[]> {
   private static final int HEADER_BYTES = 5;
 
   private final AvroForm keys;
@@ -54,8 +54,8 @@ final class AvroRows extends KeyedRows<ByteBuffer, byte[]> {
   }
 
   @Override
-  ByteBuffer key(List<@Nullable Object> parts) {
-    return ByteBuffer.wrap(framed(ids.key(), keys, parts));
+  Bytes key(List<@Nullable Object> parts) {
+    return Bytes.wrap(framed(ids.key(), keys, parts));
   }
 
   @Override
@@ -69,8 +69,8 @@ final class AvroRows extends KeyedRows<ByteBuffer, byte[]> {
   }
 
   /** A key for a message. */
-  String describe(ByteBuffer key) {
-    byte[] bytes = key.array();
+  String describe(Bytes key) {
+    byte[] bytes = key.get();
     if (WireFormat.schemaId(bytes) != ids.key()) {
       return "a key of an earlier schema";
     }

@@ -1,6 +1,5 @@
 package dev.refinery.consumers.deliver;
 
-import com.google.common.collect.Maps;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Consumer;
@@ -51,7 +50,9 @@ public final class Delivery {
 
   /** A delivery for each destination alone, by its name in messages. */
   public Map<String, Delivery> byDestination() {
-    return Maps.transformEntries(outlets, (label, outlet) -> new Delivery(tables, label, outlet));
+    Map<String, Delivery> single = new LinkedHashMap<>();
+    outlets.forEach((label, outlet) -> single.put(label, new Delivery(tables, label, outlet)));
+    return single;
   }
 
   /** Tries every destination, then reports those that failed. */

@@ -12,7 +12,6 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.schemas.AvroDocuments;
 import dev.refinery.schemas.WireFormat;
 import dev.refinery.schemas.registry.SchemaRegistry;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -26,6 +25,7 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.utils.Bytes;
 
 /**
  * A compacted topic for each table, with the table's name. A topic that ends where its note says
@@ -138,13 +138,13 @@ record TopicOutlet(String owner, TopicAccess access) implements Outlet {
     }
   }
 
-  private Entries<ByteBuffer, byte[]> entries(Topic topic, IntPredicate keySchema) {
+  private Entries<Bytes, byte[]> entries(Topic topic, IntPredicate keySchema) {
     return entries ->
         topic.read(
             record -> {
               requireOurs(topic, record);
               if (keySchema.test(WireFormat.schemaId(record.key()))) {
-                entries.accept(ByteBuffer.wrap(record.key()), record.value());
+                entries.accept(Bytes.wrap(record.key()), record.value());
               }
             });
   }

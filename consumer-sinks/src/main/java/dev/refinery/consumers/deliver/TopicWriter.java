@@ -3,7 +3,6 @@ package dev.refinery.consumers.deliver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
-import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
@@ -12,6 +11,7 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
+import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
 /** Writes records to a topic, and counts them. It connects only once there is one. */
@@ -32,14 +32,14 @@ final class TopicWriter implements AutoCloseable {
   }
 
   @SuppressWarnings("FutureReturnValueIgnored") // The callback gets the outcome.
-  void write(ByteBuffer key, byte @Nullable [] value) {
+  void write(Bytes key, byte @Nullable [] value) {
     requireNoFailure();
     if (producer == null) {
       producer = topic.access().producer();
     }
-    int partition = topic.partitionOf(key.array());
+    int partition = topic.partitionOf(key.get());
     producer.send(
-        new ProducerRecord<>(topic.name(), partition, key.array(), value, headers),
+        new ProducerRecord<>(topic.name(), partition, key.get(), value, headers),
         (written, error) -> failure.compareAndSet(null, error));
     ends[partition]++;
   }
