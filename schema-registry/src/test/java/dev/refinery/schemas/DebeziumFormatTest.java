@@ -84,7 +84,6 @@ class DebeziumFormatTest {
           """)
   void aSchemaGivesTheType(String base, String name, String value, String type, String shown) {
     String field = "{'type':'%s','name':'%s','default':1,'field':'v'}".formatted(base, name);
-
     assertThat(run(wrapped(field, insert(value)))).isEqualTo("(1, " + shown + ")");
     assertThat(TestSource.describe(columns)).isEqualTo("(id int, v " + type + ")");
   }
@@ -108,7 +107,6 @@ class DebeziumFormatTest {
     String field = "{'type':'int32','name':'io.debezium.time.Date','field':'v'}";
     String infinite = wrapped(field, insert("" + LocalDate.of(5_877_611, 6, 21).toEpochDay()));
     run(wrapped(field, insert("0")));
-
     assertThat(run(infinite)).contains("misfit: \"infinity\"", "{v: string}");
     pins = List.of(pin("v", Simple.STRING));
     assertThat(anew(infinite)).isEqualTo("(1, infinity)");
@@ -119,7 +117,6 @@ class DebeziumFormatTest {
     assertThat(anew(insert("'AeJA'"))).isEqualTo("(1, AeJA)");
     assertThat(anew(insert("20516"))).isEqualTo("(1, 20516)");
     assertThat(anew(insert("{'scale':1,'value':'Dw=='}"))).isEqualTo("(1, 1.500000000000000000)");
-
     PinnedType money = new PinnedType.Decimal(12, 2);
     assertThat(pinned("'AeJA'", money)).isEqualTo("(1, 1234.56)");
     assertThat(pinned("'1234.56'", money)).isEqualTo("(1, 1234.56)");
