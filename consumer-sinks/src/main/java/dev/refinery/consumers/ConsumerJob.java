@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Committer;
@@ -52,7 +53,10 @@ public final class ConsumerJob {
     for (TablePlan table : plan.tables().ready()) {
       targets.add(
           Target.indexed(
-              lake, plan.nameOf(table), ConsumerPlan.layout(table), plan.followsChanges()));
+              lake,
+              plan.nameOf(table),
+              Layout.of(table.definition(), table.columns(), table.properties()),
+              plan.followsChanges()));
       definition.add(table.fingerprint());
     }
     plan.tables().links().forEach(link -> definition.add(link.toString()));

@@ -52,19 +52,16 @@ public record ConsumerPlan(
     // Even an append-only table takes its rows back when phase 1 starts over.
     List<Input> inputs = pure.stream().map(Input::retractable).toList();
     PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
-    tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
+    tables
+        .ready()
+        .forEach(
+            table ->
+                Layout.of(table.definition(), table.columns(), table.properties())
+                    .check(table.definition().place(), table.name()));
     ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.
     plan.delivery();
     return plan;
-  }
-
-  static Layout layout(TablePlan table) {
-    return new Layout(
-            table.columns(),
-            table.definition().partitionBy(),
-            Map.of(FixedColumns.PROPERTY, table.fixed().toJson()))
-        .keyedBy(table.definition().key());
   }
 
   public String name() {

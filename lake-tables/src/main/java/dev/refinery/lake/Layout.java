@@ -1,5 +1,6 @@
 package dev.refinery.lake;
 
+import dev.refinery.model.DerivedTable;
 import dev.refinery.model.PartitionField;
 import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
@@ -36,6 +37,10 @@ public record Layout(
     implements Serializable {
   private static final String BOUNDS_OF = TableProperties.METRICS_MODE_COLUMN_CONF_PREFIX;
   private static final String KEY_BOUNDS = "truncate(256)";
+
+  public static Layout of(DerivedTable table, RowType columns, Map<String, String> properties) {
+    return new Layout(columns, table.partitionBy(), properties).keyedBy(table.key());
+  }
 
   public static Layout unpartitioned(RowType columns) {
     return new Layout(columns, List.of(), Map.of());

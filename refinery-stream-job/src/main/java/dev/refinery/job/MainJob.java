@@ -149,7 +149,12 @@ public final class MainJob {
     }
     for (TablePlan table : plan.tables().ready()) {
       TableName name = TableName.pure(project, table.name());
-      targets.add(Target.indexed(lake, name, PurePlan.layout(table), followed.contains(name)));
+      targets.add(
+          Target.indexed(
+              lake,
+              name,
+              Layout.of(table.definition(), table.columns(), table.properties()),
+              followed.contains(name)));
     }
     return targets;
   }

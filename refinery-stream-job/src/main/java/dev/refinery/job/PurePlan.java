@@ -11,7 +11,6 @@ import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.SqlPlanner;
-import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.util.ArrayList;
@@ -74,17 +73,14 @@ public record PurePlan(
     }
     inputs.forEach(planner::declare);
     PlannedTables tables = planner.plan(project.tables());
-    tables.ready().forEach(table -> layout(table).check(table.definition().place(), table.name()));
+    tables
+        .ready()
+        .forEach(
+            table ->
+                Layout.of(table.definition(), table.columns(), table.properties())
+                    .check(table.definition().place(), table.name()));
     tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
     return new PurePlan(project.name(), functions, sources, tables, inputs);
-  }
-
-  static Layout layout(TablePlan table) {
-    return new Layout(
-            table.columns(),
-            table.definition().partitionBy(),
-            Map.of(FixedColumns.PROPERTY, table.fixed().toJson()))
-        .keyedBy(table.definition().key());
   }
 
   /** The key of each table that does not wait. An append-only source's is a record's position. */

@@ -63,4 +63,9 @@ public record TablePlan(
         + checks.fingerprint()
         + versions.stream().map(VersionPlan::fingerprint).collect(joining());
   }
+
+  /** What its Iceberg table records of the plan. */
+  public Map<String, String> properties() {
+    return Map.of(FixedColumns.PROPERTY, fixed().toJson());
+  }
 }
