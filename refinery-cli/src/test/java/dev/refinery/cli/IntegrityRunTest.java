@@ -230,7 +230,9 @@ class IntegrityRunTest {
   }
 
   private List<String> rejects() {
-    return rows("shop_audit.rejects", "source", "rule", "action", "message").stream().filter(row -> !row.startsWith("readings")).toList();
+    return rows("shop_audit.rejects", "source", "rule", "action", "message").stream()
+        .filter(row -> !row.startsWith("readings"))
+        .toList();
   }
 
   private List<String> rows(String table, String... columns) {
