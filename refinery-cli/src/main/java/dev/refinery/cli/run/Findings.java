@@ -2,7 +2,6 @@ package dev.refinery.cli.run;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Multiset;
-import com.google.common.collect.TreeBasedTable;
 import com.google.common.collect.TreeMultiset;
 import dev.refinery.cli.Counts;
 import dev.refinery.lake.Commit;
@@ -19,6 +18,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.flink.table.data.RowData;
 
 /** What one job's audit tables say of its tables' current rows, as lines of a summary. */
@@ -76,24 +76,26 @@ final class Findings {
   }
 
   private void addOrphans(TableName orphans, List<DerivedTable> tables) {
-    TreeBasedTable<String, String, Long> counts = TreeBasedTable.create();
+    Map<String, Map<String, Long>> counts = new TreeMap<>();
     read(
         orphans,
         List.of("child", "parent", "row_count"),
         row ->
             counts
-                .row(row.getString(0).toString())
+                .computeIfAbsent(row.getString(0).toString(), child -> new TreeMap<>())
                 .merge(row.getString(1).toString(), row.getLong(2), Long::sum));
-    for (var count : counts.cellSet()) {
-      lines.add(
-          "%s has %s, with no parent in %s%s; see %s."
-              .formatted(
-                  count.getRowKey(),
-                  Counts.of(count.getValue(), "orphan"),
-                  count.getColumnKey(),
-                  held(tables, count.getRowKey(), count.getColumnKey()),
-                  orphans));
-    }
+    counts.forEach(
+        (child, byParent) ->
+            byParent.forEach(
+                (parent, count) ->
+                    lines.add(
+                        "%s has %s, with no parent in %s%s; see %s."
+                            .formatted(
+                                child,
+                                Counts.of(count, "orphan"),
+                                parent,
+                                held(tables, child, parent),
+                                orphans))));
   }
 
   /** A table can refer to one parent twice, and hold rows for only one of the two. */
