@@ -130,6 +130,7 @@ record RedisOutlet(Owner owner, Destination.Redis address) implements Outlet {
   private Jedis connect() {
     DefaultJedisClientConfig.Builder config =
         DefaultJedisClientConfig.builder()
+            .autoNegotiateProtocol(false)
             .user(address.user())
             .password(address.password())
             .database(address.database())
