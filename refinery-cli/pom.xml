@@ -116,8 +116,8 @@
               <stripVersion>true</stripVersion>
               <overWriteReleases>true</overWriteReleases>
               <overWriteSnapshots>true</overWriteSnapshots>
-              <!-- Iceberg's runtime jar has its own copy. -->
-              <excludeArtifactIds>zstd-jni</excludeArtifactIds>
+              <!-- Iceberg's runtime jar has its own copies. With two, the folder's order would choose one. -->
+              <excludeArtifactIds>zstd-jni,RoaringBitmap</excludeArtifactIds>
             </configuration>
           </execution>
         </executions>
