@@ -47,6 +47,7 @@ class ReadingTest {
       tables:
         revenue:
           key: [product]
+          versions: {1: [product, total]}
           sql: >
             SELECT p.name AS product, SUM(l.quantity * p.price) AS total
             FROM lines l LEFT JOIN products p ON l.product = p.id GROUP BY p.name
@@ -57,16 +58,16 @@ class ReadingTest {
           expect: {few: {check: quantity < 5, on_fail: reject}}
       consumers:
         mart:
-          to: [{type: iceberg}]
+          reads: [revenue_v1]
           tables:
-            big: {key: [product], sql: "SELECT * FROM revenue WHERE total > 20"}
+            big: {key: [product], sql: "SELECT * FROM revenue_v1 WHERE total > 20"}
       profiles:
         served: {kafka: {bootstrap.servers: "%s"}, registry: {url: "%s"}}
       """;
 
   private static final String EVERYTHING =
       """
-      SELECT CONCAT_WS(' ', 'revenue', product, CAST(total AS STRING)) AS seen FROM revenue
+      SELECT CONCAT_WS(' ', 'revenue', product, CAST(total AS STRING)) AS seen FROM revenue_v1
       UNION ALL SELECT 'big ' || product FROM shop_mart.big
       UNION ALL SELECT CONCAT_WS(' ', 'line', CAST(sale AS STRING), gift.note) FROM lines
       UNION ALL SELECT 'visit ' || CAST(page + referrer AS STRING) FROM visits WHERE referrer > 0
@@ -141,7 +142,7 @@ class ReadingTest {
     assertThat(rows(EVERYTHING)).isEqualTo(fresh);
     assertThat(
             rows(
-                "SELECT product, r.total, l.total FROM revenue r LEFT JOIN shop_mart.big l USING"
+                "SELECT product, r.total, l.total FROM revenue_v1 r LEFT JOIN shop_mart.big l USING"
                     + " (product)",
                 "--as-of=" + before))
         .containsExactly("jug,50,50", "mug,6,");
