@@ -142,7 +142,7 @@ final class Courier {
     }
     // The job goes on meanwhile, and would expire the snapshots under a long delivery.
     CompletableFuture<Boolean> slow = new CompletableFuture<>();
-    var unused =
+    CompletableFuture<Void> claimed =
         slow.completeOnTimeout(
                 true, site.housekeeping().snapshots().toMillis() / 2, TimeUnit.MILLISECONDS)
             .thenAccept(
@@ -155,6 +155,7 @@ final class Courier {
       current.delivery().run(site.lake(), commit);
     } finally {
       slow.complete(false);
+      claimed.join();
     }
     delivered = new Delivered(current, commit);
     sinceDelivery.reset().start();
