@@ -18,14 +18,19 @@ import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
-/** Makes and reads the rows that stand for {@link HistoryEvent}s. */
+/**
+ * Makes and reads the rows that stand for {@link HistoryEvent}s. It is written into checkpoints as
+ * part of a serializer, so it must not keep the source's definition, which can have a password.
+ */
 final class HistoryEvents implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int TIMESTAMP_PRECISION = 6;
   private static final int KAFKA_TIME = PositionColumns.ALL.indexOf(PositionColumns.TIMESTAMP);
   private static final int FILE = PositionColumns.ALL.indexOf(PositionColumns.FILE);
 
-  private final HistoryPlan plan;
+  private final RowType columns;
+  private final RowType eventColumns;
+  private final boolean ordered;
   private final RowData.FieldGetter[] getters;
   private final RowData.FieldGetter orderBy;
   private final int firstPosition;
@@ -35,7 +40,9 @@ final class HistoryEvents implements Serializable {
   private final @Nullable RowEvents changes;
 
   HistoryEvents(HistoryPlan plan) {
-    this.plan = plan;
+    columns = plan.columns();
+    eventColumns = plan.eventColumns();
+    ordered = plan.isOrdered();
     SourcePlan source = plan.source();
     getters = RowValues.getters(source.columns());
     orderBy = source.orderBy();
@@ -75,15 +82,15 @@ final class HistoryEvents implements Serializable {
   /** Turns the rows of the history's table, or of its companion, back into events. */
   Function<RowData, GenericRowData> fromStored(RowType stored) {
     if (stored.getFieldIndex(HistoryPlan.VALID_FROM) < 0) {
-      return RowShape.converter(stored, plan.eventColumns());
+      return RowShape.converter(stored, eventColumns);
     }
-    return RowShape.converter(stored, plan.columns())
+    return RowShape.converter(stored, columns)
         .andThen(
             row ->
                 toRow(
                     Kind.SHOWN_ROW,
                     row,
-                    plan.isOrdered() ? timeOf(row) : row.getTimestamp(width, TIMESTAMP_PRECISION)));
+                    ordered ? timeOf(row) : row.getTimestamp(width, TIMESTAMP_PRECISION)));
   }
 
   /** From a row that begins with the source's columns. */

@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.job.HistoryEvent.Kind;
@@ -35,6 +36,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.TimestampType;
+import org.apache.flink.util.InstantiationUtil;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,6 +146,13 @@ class KeyHistoryTest {
         .containsExactly(new Version(98, 98L, 0L, 1L), new Version(99, 99L, 1L, null));
     assertThat(job.nodes).hasSize(2);
     assertThat(job.notes).isEmpty();
+  }
+
+  @Test
+  void checkpointsGetNoneOfTheSourcesDefinition() throws IOException {
+    Shape shape = new Shape(Source.Format.DEBEZIUM_JSON, Order.NUMBER);
+    byte[] formats = InstantiationUtil.serializeObject(List.of(shape.entries, shape.heads));
+    assertThat(new String(formats, UTF_8)).doesNotContain(Source.class.getName());
   }
 
   /** A source with the columns id, seq and value. */
