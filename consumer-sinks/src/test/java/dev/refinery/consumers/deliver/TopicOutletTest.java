@@ -48,6 +48,7 @@ class TopicOutletTest extends KeyedStoreContract {
   private static EmbeddedKafka broker;
   private static Admin admin;
 
+  private final Map<Integer, Schema> schemas = new HashMap<>();
   private EmbeddedRegistry registry;
   private TopicAccess access;
 
@@ -165,8 +166,8 @@ class TopicOutletTest extends KeyedStoreContract {
     assertThatThrownBy(() -> deliver())
         .hasMessageContaining("a record that someone else wrote, at offset 0");
     assertThat(records()).hasSize(1);
-    try (SchemaRegistry schemas = access.registry().open()) {
-      assertThat(schemas.avroSchema(1)).isEmpty();
+    try (SchemaRegistry client = access.registry().open()) {
+      assertThat(client.avroSchema(1)).isEmpty();
     }
   }
 
@@ -200,8 +201,8 @@ class TopicOutletTest extends KeyedStoreContract {
     sales().add(1, "a");
     deliver();
     try (EmbeddedRegistry other = EmbeddedRegistry.start(folder);
-        SchemaRegistry schemas = RegistryAccess.at(other.url()).open()) {
-      schemas.register("another", "\"string\"");
+        SchemaRegistry client = RegistryAccess.at(other.url()).open()) {
+      client.register("another", "\"string\"");
       access = new TopicAccess(access.kafka(), RegistryAccess.at(other.url()));
       assertThatThrownBy(() -> deliver())
           .hasMessageContaining("the registry no longer has its schema 1");
@@ -216,10 +217,8 @@ class TopicOutletTest extends KeyedStoreContract {
 
   private GenericRecord decoded(byte[] bytes) {
     assertThat(bytes[0]).isZero();
-    try (SchemaRegistry schemas = access.registry().open()) {
-      Schema schema =
-          new Schema.Parser()
-              .parse(schemas.avroSchema(ByteBuffer.wrap(bytes).getInt(1)).orElseThrow());
+    Schema schema = schemas.computeIfAbsent(ByteBuffer.wrap(bytes).getInt(1), this::registered);
+    try {
       GenericData data = new GenericData();
       Stream.of(
               new Conversions.DecimalConversion(),
@@ -232,6 +231,12 @@ class TopicOutletTest extends KeyedStoreContract {
           .read(null, DecoderFactory.get().binaryDecoder(bytes, 5, bytes.length - 5, null));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  private Schema registered(int id) {
+    try (SchemaRegistry client = access.registry().open()) {
+      return new Schema.Parser().parse(client.avroSchema(id).orElseThrow());
     }
   }
 
