@@ -1,6 +1,7 @@
 package dev.refinery.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import dev.refinery.sql.functions.CalendarPart;
 import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.functions.SurrogateKey;
@@ -91,6 +92,8 @@ final class AllowList {
     return AGGREGATES.contains(name)
         || UNREPEATABLE.contains(name)
         || name.equals(SurrogateKey.NAME)
+        || name.equals(CalendarPart.DAY)
+        || name.equals(CalendarPart.TIME)
         || name.equals(EveryElement.NAME);
   }
 

@@ -141,7 +141,7 @@ public final class BatchSql {
       Set<String> words = SqlWords.names(sql);
       offered.stream().filter(view -> words.contains(view.name())).forEach(session::declare);
       Table written = session.tables().sqlQuery(sql);
-      String rewritten = new SqlRewrites(session.tables()).withEveryElement(sql);
+      String rewritten = new SqlRewrites(session.tables()::sqlQuery).corrected(sql);
       return new Query(rewritten.equals(sql) ? written : session.tables().sqlQuery(rewritten));
     } catch (RuntimeException e) {
       SqlError error = SqlError.of(e);

@@ -128,11 +128,11 @@ public final class SqlPlanner {
     String name = source + " " + what;
     Input input = Input.of(namespace + " conditions", name, columns);
     session.declare(input);
-    String sql =
-        "SELECT (%s\n) AS passed FROM %s.%s"
-            .formatted(condition.text(), SqlWords.quote(input.namespace()), SqlWords.quote(name));
+    String table = SqlWords.quote(input.namespace()) + "." + SqlWords.quote(name);
+    Function<String, Table> select =
+        text -> session.tables().sqlQuery("SELECT (%s\n) AS passed FROM %s".formatted(text, table));
     try {
-      Table query = session.tables().sqlQuery(sql);
+      Table query = select.apply(condition.text());
       LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
       if (!type.is(LogicalTypeRoot.BOOLEAN)) {
         throw new Inexact(
@@ -141,8 +141,9 @@ public final class SqlPlanner {
       List<PlanNode> nodes = PlanNode.all(compile(query));
       new AllowList(List.of(), functions).check(nodes);
       nodes.forEach(new FunctionUse(functions)::checkCondition);
+      String corrected = new SqlRewrites(select::apply).corrected(condition.text());
       return new Condition.Ready(
-          rowChecks.compile(condition.text(), columns, functions.fingerprint(condition.text())));
+          rowChecks.compile(corrected, columns, functions.fingerprint(condition.text())));
     } catch (Inexact e) {
       throw RefineryException.invalid(
           condition.place(), "%s of %s cannot be used: %s".formatted(what, source, e.getMessage()));
@@ -286,8 +287,8 @@ public final class SqlPlanner {
     Table query = session.tables().sqlQuery(written);
     RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
     Diagnosis.checkColumns(table, columns);
-    SqlRewrites rewrites = new SqlRewrites(session.tables());
-    String sql = rewrites.withEveryElement(written);
+    SqlRewrites rewrites = new SqlRewrites(session.tables()::sqlQuery);
+    String sql = rewrites.corrected(written);
     ObjectNode plan = compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
     if (AllowList.drifts(PlanNode.all(plan))) {
       sql = rewrites.withExactSums(sql);

@@ -1,13 +1,17 @@
 package dev.refinery.sql;
 
 import com.google.common.collect.Lists;
+import com.google.common.collect.Multimaps;
 import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
 import java.util.Set;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.regex.MatchResult;
 import org.apache.flink.table.api.SqlParserException;
-import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.api.ValidationException;
 
 /**
@@ -15,10 +19,15 @@ import org.apache.flink.table.api.ValidationException;
  * validator tells where it belongs.
  */
 final class SqlRewrites {
-  private final TableEnvironment tables;
+  private final Consumer<String> validator;
 
-  SqlRewrites(TableEnvironment tables) {
-    this.tables = tables;
+  SqlRewrites(Consumer<String> validator) {
+    this.validator = validator;
+  }
+
+  /** For the calls that Flink gets wrong in batch too. */
+  String corrected(String sql) {
+    return withCalendarParts(withEveryElement(sql));
   }
 
   /** For sums and averages of doubles. */
@@ -33,7 +42,7 @@ final class SqlRewrites {
   }
 
   /** For UNNEST of arrays of structs. */
-  String withEveryElement(String sql) {
+  private String withEveryElement(String sql) {
     return rewrite(
         sql,
         Set.of("UNNEST"),
@@ -46,6 +55,26 @@ final class SqlRewrites {
                   text.substring(word.end(), end),
                   text.substring(end));
         });
+  }
+
+  /** For the days and times of timestamps. A value and its copy in GROUP BY change together. */
+  private String withCalendarParts(String sql) {
+    List<CalendarCall> wrapped = new ArrayList<>();
+    for (Collection<CalendarCall> alike :
+        Multimaps.index(CalendarCall.findIn(sql), call -> call.likeness(sql)).asMap().values()) {
+      if (!addIfValid(sql, wrapped, alike) && alike.size() > 1) {
+        // One name can be a date in one subquery and a timestamp in another.
+        alike.forEach(call -> addIfValid(sql, wrapped, List.of(call)));
+      }
+    }
+    return CalendarCall.wrap(sql, wrapped);
+  }
+
+  private boolean addIfValid(
+      String sql, List<CalendarCall> wrapped, Collection<CalendarCall> more) {
+    List<CalendarCall> all = new ArrayList<>(wrapped);
+    all.addAll(more);
+    return isValid(CalendarCall.wrap(sql, all)) && wrapped.addAll(more);
   }
 
   private String rewrite(
@@ -62,7 +91,7 @@ final class SqlRewrites {
 
   private boolean isValid(String sql) {
     try {
-      tables.sqlQuery(sql);
+      validator.accept(sql);
       return true;
     } catch (ValidationException | SqlParserException e) {
       return false;

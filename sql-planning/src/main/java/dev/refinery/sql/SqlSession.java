@@ -1,5 +1,6 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.functions.CalendarPart;
 import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.functions.SurrogateKey;
@@ -86,6 +87,8 @@ final class SqlSession {
     tables.createTemporarySystemFunction(ExactAggregate.SUM, ExactAggregate.Sum.class);
     tables.createTemporarySystemFunction(ExactAggregate.AVG, ExactAggregate.Average.class);
     tables.createTemporarySystemFunction(EveryElement.NAME, EveryElement.class);
+    tables.createTemporarySystemFunction(CalendarPart.DAY, CalendarPart.Day.class);
+    tables.createTemporarySystemFunction(CalendarPart.TIME, CalendarPart.Time.class);
     functions.registerIn(tables);
   }
 
@@ -115,7 +118,8 @@ final class SqlSession {
   void declare(View view, Input table) {
     String path = path(view.namespace(), view.name());
     tables.dropTemporaryView(path);
-    tables.createTemporaryView(path, queryWhole(table, view.sql()));
+    String sql = new SqlRewrites(text -> queryWhole(table, text)).corrected(view.sql());
+    tables.createTemporaryView(path, queryWhole(table, sql));
   }
 
   /** Declares a view if its table is declared. */
