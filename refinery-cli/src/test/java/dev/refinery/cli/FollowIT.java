@@ -84,6 +84,7 @@ class FollowIT {
       run("", "sh", "-c", "kill -INT " + process.pid());
       assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
       assertThat(process.exitValue()).as(output()).isZero();
+      assertThat(output()).doesNotContain("visits has no records yet");
       assertThat(children).isNotEmpty().noneMatch(ProcessHandle::isAlive);
     } finally {
       process.destroyForcibly().waitFor();

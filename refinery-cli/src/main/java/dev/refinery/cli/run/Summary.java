@@ -40,6 +40,7 @@ final class Summary {
   private final Set<String> problems = new LinkedHashSet<>();
   private final Offsets before;
   private List<String> waiting = List.of();
+  private List<Source> emptyAtPlanning = List.of();
   private final List<String> notes = new ArrayList<>();
 
   Summary(Project project, Lake lake) {
@@ -60,18 +61,8 @@ final class Summary {
             .filter(source -> survey.end().of(source.name()).records() == 0)
             .flatMap(source -> source.tableNames().stream())
             .collect(Collectors.toSet());
-    notes.clear();
-    project.sources().stream()
-        .filter(source -> empty.contains(source.name()))
-        .map(
-            source ->
-                source.name()
-                    + " has no records yet: none has come from "
-                    + (source.files() == null
-                        ? "the topic " + source.topic()
-                        : source.files().path())
-                    + ".")
-        .forEach(notes::add);
+    emptyAtPlanning =
+        project.sources().stream().filter(source -> empty.contains(source.name())).toList();
     waiting =
         Stream.concat(
                 plan.waiting().stream().filter(table -> !empty.contains(table.table())),
@@ -91,11 +82,23 @@ final class Summary {
   /** Returns the exit status. */
   int print(Terminal terminal) {
     terminal.endProgress();
-    lastCommit().ifPresent(commit -> printTables(commit, terminal.out()));
+    Optional<Commit> last = lastCommit();
+    Offsets read = last.map(Commit::offsets).orElse(Offsets.NONE);
+    emptyAtPlanning.stream()
+        .filter(source -> read.of(source.name()).records() == 0)
+        .forEach(source -> notes.add(hasNoRecords(source)));
+    last.ifPresent(commit -> printTables(commit, terminal.out()));
     notes.forEach(terminal::say);
     problems.addAll(waiting);
     problems.forEach(problem -> terminal.say("error: " + problem));
     return problems.isEmpty() ? 0 : 1;
+  }
+
+  private static String hasNoRecords(Source source) {
+    return "%s has no records yet: none has come from %s."
+        .formatted(
+            source.name(),
+            source.files() == null ? "the topic " + source.topic() : source.files().path());
   }
 
   private void printTables(Commit commit, PrintWriter out) {
