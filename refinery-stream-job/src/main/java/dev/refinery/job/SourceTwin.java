@@ -20,7 +20,6 @@ import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
-import org.apache.flink.api.common.functions.RichMapFunction;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -198,7 +197,7 @@ public final class SourceTwin {
             events.union(
                 scan(table)
                     .filter(new Expired(expired, table.columns(), true))
-                    .map(new StoredEvents(table.columns(), plan), refined.getType()));
+                    .map(storedEvents(table.columns(), plan), refined.getType()));
       }
     }
     return events;
@@ -255,27 +254,8 @@ public final class SourceTwin {
     }
   }
 
-  private static final class StoredEvents extends RichMapFunction<RowData, RowData> {
-    private static final long serialVersionUID = 1L;
-
-    private final RowType stored;
-    private final SourcePlan plan;
-    private transient Function<RowData, RowData> events;
-
-    StoredEvents(RowType stored, SourcePlan plan) {
-      this.stored = stored;
-      this.plan = plan;
-    }
-
-    @Override
-    public void open(OpenContext context) {
-      events = RowEvents.fromStored(stored, plan);
-    }
-
-    @Override
-    public RowData map(RowData row) {
-      return events.apply(row);
-    }
+  private static Conversion storedEvents(RowType stored, SourcePlan plan) {
+    return new Conversion(() -> RowEvents.fromStored(stored, plan));
   }
 
   private static final class Refine extends ProcessFunction<RowData, RowData> {
