@@ -218,7 +218,7 @@ class DebeziumFormatTest {
   @Test
   void recordsThatAreAboutNoRow() {
     assertThat(run(wrapped(decimal(12, 2), "{'op':'t','ts_ms':5,'source':{'ts_ms':0}}")))
-        .isEqualTo("Truncate[micros=5000]");
+        .isEqualTo("Truncate[times=ChangeTimes[read=5000, made=null]]");
     assertThat(TestSource.describe(columns)).isEqualTo("(id int, v decimal(12,2))");
     assertThat(run("{'op':'m','message':{'prefix':'p'}}")).isEqualTo("Nothing[]");
     assertThat(run("{'ts_ms':5}")).isEqualTo("Nothing[]");
