@@ -93,18 +93,11 @@ record Term(Engine engine, String sql, LogicalType type) {
         : null;
   }
 
-  /** Flink rounds a timestamp toward 1970, which gives an earlier one the next day's date. */
   private @Nullable String toDate(LogicalType target) {
     if (type.is(LogicalTypeRoot.TIMESTAMP_WITH_LOCAL_TIME_ZONE)) {
       return engine.cast(inUtc(), target);
-    } else if (!type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE)) {
-      return null;
     }
-    String date = engine.cast(sql, target);
-    return engine.unless(
-        "%s < DATE '1970-01-01' AND %s <> %s".formatted(date, sql, engine.cast(date, type)),
-        "a time of day before 1970",
-        date);
+    return type.is(LogicalTypeRoot.TIMESTAMP_WITHOUT_TIME_ZONE) ? engine.cast(sql, target) : null;
   }
 
   private @Nullable String toTimestamp(LogicalType target) {

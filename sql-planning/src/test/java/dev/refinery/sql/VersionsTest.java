@@ -76,6 +76,23 @@ class VersionsTest {
                 List.of("[70,1,{'city':'Oslo'},7,'Oslo']")));
   }
 
+  @Test
+  void aVersionTakesTheRightDayBefore1970() throws Exception {
+    bills = bills("id BIGINT, due STRING");
+    PlannedTables shared =
+        shared("SELECT id, due FROM bills", "id; CAST(CAST(due AS TIMESTAMP) AS DATE) AS due_on");
+    List<TablePlan> plans =
+        consumer(shared, null, SqlRig.table("days", "SELECT due_on FROM invoices_v1")).ready();
+    SqlRig rig =
+        new SqlRig(
+            UserFunctions.NONE,
+            shared.ready().get(0).asInput("shop"),
+            List.of("[1, \"1969-12-31 10:20:30\"]"));
+
+    assertThat(List.of(rig.stream(plans), rig.batch(plans)))
+        .containsOnly(Map.of("days", List.of("['1969-12-31']")));
+  }
+
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
