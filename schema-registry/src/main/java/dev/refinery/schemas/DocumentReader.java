@@ -115,7 +115,9 @@ final class DocumentReader {
     long object = ++serial;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Field field = fields.named(parent, name);
-      if (field.namedIn == object) {
+      JsonToken token = parser.nextToken();
+      if (field.namedIn == object
+          && !(field.aliased && (field.filledIn != object || isNull(parser, token)))) {
         growth.meets(field);
         throw new Fault(
             Fault.Rule.DUPLICATE_FIELD,
@@ -129,7 +131,6 @@ final class DocumentReader {
         throw growth.tooWide(parent);
       }
       field.namedIn = object;
-      JsonToken token = parser.nextToken();
       if (keyOnly && !field.leadsToKey) {
         parser.skipChildren();
       } else if (!isNull(parser, token)) {

@@ -47,6 +47,10 @@ final class Field {
   boolean declared;
 
   boolean namePinned;
+
+  /** Whether a pin gives it other spellings, of which a record may have several but fill one. */
+  boolean aliased;
+
   boolean typePinned;
   @Nullable TimePatterns patterns;
   @Nullable NumberPattern numberPattern;
@@ -200,6 +204,7 @@ final class Field {
 
   void alias(String spelling, Field child) {
     aliases.put(ColumnNames.fold(spelling), child);
+    child.aliased = true;
   }
 
   /** Drops what is only remembered for speed, here and beneath. */

@@ -34,9 +34,25 @@ final class Misfit {
     return explain(field, shown, ": it is not written like " + pattern.example(), "string");
   }
 
+  static Fault ofAmbiguousKey(Field field, String shown) {
+    return explain(
+        field,
+        shown,
+        ": as a number it is the same key as without its last zero; if that is meant, pin a"
+            + " decimal instead",
+        "string");
+  }
+
   static Fault ofScalar(Field field, ValueType type, Scalar value) throws Fault {
     if (field.arrays > 0 || type.kind().holdsFields()) {
       return ofShape(field, value.shown());
+    }
+    if (type.kind().isNumber() && value.isCodeLike()) {
+      return explain(
+          field,
+          value.shown(),
+          ": it looks like a code, whose spelling a number would lose",
+          "string");
     }
     String doubt = value.maybeThousands() ? ": its point may mark decimals or thousands" : "";
     ValueType written = value.written();
@@ -49,7 +65,8 @@ final class Misfit {
       }
     }
     if (written != null && written.kind() == Kind.BYTES) {
-      return explain(field, value.shown(), doubt, type.kind() == Kind.STRING ? "bytes" : "json");
+      boolean spellsText = value.as(ValueType.of(Kind.STRING), true, null) != null;
+      return explain(field, value.shown(), doubt, spellsText ? "string" : "bytes");
     } else if (type.kind() == Kind.TIME) {
       doubt = ": it is not a time of day in ISO 8601, to the millisecond at most";
     } else if (written != null && written.kind() == type.kind() && type.kind().isTemporal()) {

@@ -98,6 +98,11 @@ final class Numeral {
     return codeLike;
   }
 
+  /** Whether this is like {@code 1.10}, which as a version or a section is not {@code 1.1}. */
+  boolean hasPaddedFraction() {
+    return scale > 1 && text[end - 1] == '0' && exact().scale() > 0;
+  }
+
   /** Whether this is {@code 1.234} in a file where the point may separate thousands. */
   boolean maybeThousands() {
     return maybeThousands;

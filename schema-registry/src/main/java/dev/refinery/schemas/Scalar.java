@@ -141,6 +141,16 @@ final class Scalar {
     return isNumber(false);
   }
 
+  /** Whether this is text such as 007 or +44, which only a pin would read as a number. */
+  boolean isCodeLike() {
+    return quoted && isNumber(true) && numeral.codeLike();
+  }
+
+  /** Whether this is text that, read as a number, could become another row's key. */
+  boolean isAmbiguousKey() {
+    return quoted && written == null && isNumber(false) && numeral.hasPaddedFraction();
+  }
+
   boolean maybeThousands() {
     return isNumber(true) && numeral.maybeThousands();
   }

@@ -29,6 +29,12 @@ final class ScalarReader {
       throws IOException, Fault {
     ValueType written = declarations.of(field);
     scalar.load(parser, encoding, written);
+    if (field.leadsToKey
+        && !field.typePinned
+        && type.kind().isNumber()
+        && scalar.isAmbiguousKey()) {
+      throw Misfit.ofAmbiguousKey(field, scalar.shown());
+    }
     Object value =
         written == null && field.numberPattern == null
             ? scalar.asSpelled(type, field.typePinned, field.patterns)
@@ -89,7 +95,8 @@ final class ScalarReader {
     scalar.requireWholeCharacters();
     if (written == null) {
       boolean undecided = growth.isInferring() && field.tentative.kinds() != 0;
-      growth.needsColumn(field, undecided ? scalar.kinds() : 0, level);
+      boolean typed = undecided && !(field.leadsToKey && scalar.isAmbiguousKey());
+      growth.needsColumn(field, typed ? scalar.kinds() : 0, level);
       if (growth.isInferring() && field.tentative.kinds() == 0) {
         field.lookalike = field.lookalike == null ? new Lookalike() : field.lookalike;
         if (field.lookalike.wantsMore()) {

@@ -21,6 +21,8 @@ import java.time.temporal.TemporalQueries;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
 
 /** A pin's spellings of a date or a time, tried in the order given. */
 final class TimePatterns {
@@ -29,6 +31,10 @@ final class TimePatterns {
   private static final ZonedDateTime SAMPLE =
       ZonedDateTime.of(2031, 11, 24, 15, 16, 17, 0, ZoneId.of("Europe/Paris"));
   private static final int LAST_YEAR = 9999;
+  private static final Pattern QUOTED_OR_YEAR = Pattern.compile("'[^']*'|y+|u+");
+
+  /** As in POSIX's strptime. */
+  private static final int FIRST_YEAR_OF_TWO_DIGITS = 1969;
 
   private interface Spelling {
     boolean read(String text, Moment into);
@@ -87,9 +93,7 @@ final class TimePatterns {
 
   private static Spelling calendar(String pattern) {
     DateTimeFormatter formatter =
-        new DateTimeFormatterBuilder()
-            .parseCaseInsensitive()
-            .appendPattern(pattern)
+        builder(pattern)
             // Strict resolution does not accept yyyy without an era.
             .parseDefaulting(ChronoField.ERA, 1)
             .toFormatter(Locale.US)
@@ -106,6 +110,21 @@ final class TimePatterns {
           && isComplete(parsed)
           && resolve(parsed, into);
     };
+  }
+
+  /** Java would put every year of two digits in this century, and 31/12/99 in 2099. */
+  private static DateTimeFormatterBuilder builder(String pattern) {
+    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    int from = 0;
+    for (MatchResult part : QUOTED_OR_YEAR.matcher(pattern).results().toList()) {
+      if (part.group().matches("yy|uu")) {
+        builder
+            .appendPattern(pattern.substring(from, part.start()))
+            .appendValueReduced(ChronoField.YEAR, 2, 2, FIRST_YEAR_OF_TWO_DIGITS);
+        from = part.end();
+      }
+    }
+    return builder.appendPattern(pattern.substring(from));
   }
 
   private static boolean isComplete(TemporalAccessor parsed) {

@@ -36,6 +36,13 @@ public record Waiting(String table, String reason, boolean empty) implements Ser
 
   /** SQL does not tell a struct that is yet to come from a mistaken alias. */
   static Waiting forStruct(String table, Place place, String name, Collection<String> known) {
+    if (known.contains(name)) {
+      return new Waiting(
+          table,
+          ("a struct \"%s\" (%s), but that column has no fields. If it holds JSON text, read it"
+               + " with JSON_VALUE, or remove its pin.")
+              .formatted(name, place));
+    }
     return new Waiting(
         table,
         "\"%s\" (%s): no table or alias is called that, and no record has had a struct of that name.%s Correct the name, or pin the struct's field under the source's `columns`."
