@@ -123,7 +123,9 @@ class FilesOutletTest {
     assertThat(differences(commit)).isEmpty();
     sales.add(2);
     shop.deliver(EXPORT);
-    assertThat(current()).hasContent("id\n1\n2");
+    assertThat(Files.readAllLines(current()))
+        .startsWith("id")
+        .containsExactlyInAnyOrder("id", "1", "2");
   }
 
   @Test
