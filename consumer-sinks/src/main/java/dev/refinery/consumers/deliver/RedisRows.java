@@ -3,6 +3,7 @@ package dev.refinery.consumers.deliver;
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.rows.RowValues;
+import dev.refinery.sql.functions.SurrogateKey;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,9 +30,16 @@ final class RedisRows extends KeyedRows<String, Map<String, String>> {
   String key(List<@Nullable Object> parts) {
     StringJoiner key = new StringJoiner(":");
     for (Object part : parts) {
-      key.add(part == null ? NULL : RowValues.toText(part).replace("%", "%25").replace(":", "%3A"));
+      key.add(part == null ? NULL : keyText(part).replace("%", "%25").replace(":", "%3A"));
     }
     return key.toString();
+  }
+
+  /** A number is the same in any type, so a key keeps its name when its column widens. */
+  private static String keyText(Object part) {
+    // A table tells -0.0 from 0.0, so that one keeps its sign.
+    boolean negativeZero = part instanceof Number n && Double.compare(n.doubleValue(), -0.0) == 0;
+    return RowValues.toText(negativeZero ? part : SurrogateKey.byValue(part));
   }
 
   @Override

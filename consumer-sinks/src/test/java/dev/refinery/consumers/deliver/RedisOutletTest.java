@@ -79,6 +79,17 @@ class RedisOutletTest extends KeyedStoreContract {
   }
 
   @Test
+  void spellsANumberInAKeyTheSameInAnyType() {
+    shop.table("sales", "n BIGINT, d DOUBLE", "n", "d")
+        .add(100L, 100.0)
+        .add(1L, 1.5e10)
+        .add(2L, 0.25);
+    assertThat(differences(deliver())).isEmpty();
+    assertThat(redis.smembers("shop:mart:sales.refinery-keys"))
+        .containsExactlyInAnyOrder("100:100", "1:15000000000", "2:0.25");
+  }
+
+  @Test
   void sparesKeysThatAreNotItsOwnAndUndoesHalfADelivery() {
     redis.set(PREFIX + "notes", "mine");
     redis.hset(PREFIX + 1500, "item", "mine");

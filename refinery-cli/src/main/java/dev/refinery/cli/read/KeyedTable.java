@@ -49,7 +49,7 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
       List<String> names =
           all.stream().map(t -> name.contains(".") ? t.name.toString() : t.name.name()).toList();
       throw RefineryException.invalid(
-          "\"%s\" is no source or table of the project.%s For anything else, use: refinery query"
+          "\"%s\" is no source or table of the project.%s For a version or anything else, use: refinery query"
               .formatted(name, Spelling.didYouMean(name, names)));
     } else if (found.size() > 1) {
       throw RefineryException.invalid(

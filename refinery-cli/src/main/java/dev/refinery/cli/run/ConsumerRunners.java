@@ -64,7 +64,7 @@ final class ConsumerRunners {
       if (atWork.isEmpty()) {
         return true;
       }
-      terminal.progress("Consumers at work: " + String.join(", ", atWork));
+      terminal.progress("Bringing up to date: " + String.join(", ", atWork));
       Thread.sleep(Run.POLL_MILLIS);
     }
     return false;

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import dev.refinery.rows.RowValues;
 import java.math.BigDecimal;
 import java.util.HexFormat;
 import java.util.Objects;
@@ -50,21 +51,26 @@ public final class SurrogateKey extends ScalarFunction {
   }
 
   private static String text(@Nullable Object value) {
-    if (value instanceof Number number) {
-      return Double.isFinite(number.doubleValue())
-          ? decimal(number).stripTrailingZeros().toPlainString()
-          : number.toString();
+    if (value instanceof Number) {
+      return RowValues.toText(byValue(value));
     }
     return value instanceof byte[] bytes
         ? HexFormat.of().formatHex(bytes)
         : Objects.toString(value, "");
   }
 
+  /** Makes equal numbers of any types the same, and leaves other values as they are. */
+  public static Object byValue(Object value) {
+    return value instanceof Number number && Double.isFinite(number.doubleValue())
+        ? decimal(number).stripTrailingZeros()
+        : value;
+  }
+
   /**
    * The value of a finite number. Java's own text for a double differs between its versions;
    * Jackson's is always the shortest.
    */
-  public static BigDecimal decimal(Number number) {
+  private static BigDecimal decimal(Number number) {
     if (number instanceof BigDecimal decimal) {
       return decimal;
     }

@@ -29,10 +29,7 @@ record KeyText(List<RowKey.Part> parts) implements Serializable {
       if (value == null) {
         return null;
       }
-      values.add(
-          value instanceof Number number && Double.isFinite(number.doubleValue())
-              ? SurrogateKey.decimal(number).stripTrailingZeros()
-              : value);
+      values.add(SurrogateKey.byValue(value));
     }
     return StringData.fromString(RowValues.toText(values.size() == 1 ? values.get(0) : values));
   }
