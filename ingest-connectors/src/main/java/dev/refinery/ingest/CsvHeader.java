@@ -1,13 +1,17 @@
 package dev.refinery.ingest;
 
+import static java.util.Objects.requireNonNull;
+
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.io.SerializedString;
 import com.google.common.base.CharMatcher;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -16,9 +20,14 @@ final class CsvHeader {
   /** A column without a name has the empty one; those after the last named column are left out. */
   private final List<SerializedString> names = new ArrayList<>();
 
-  private final Set<String> nulls;
+  /** By position. Such a column is written only where it has a value, as most are just padding. */
+  private final Map<Integer, String> derivedNames = new HashMap<>();
 
-  CsvHeader(List<String> cells, List<String> nulls) {
+  private final Set<String> nulls;
+  private final int width;
+
+  CsvHeader(List<String> cells, List<String> nulls, int nameable) {
+    this.width = cells.size();
     this.nulls = new HashSet<>(nulls);
     Set<String> seen = new HashSet<>();
     for (String cell : cells) {
@@ -36,6 +45,16 @@ final class CsvHeader {
                 + " file's own with \"skip\".");
       }
       names.add(new SerializedString(name));
+    }
+    int number = 0;
+    for (int column = 0; column < Math.min(nameable, width); column++) {
+      while (!isNamed(column) && !derivedNames.containsKey(column)) {
+        number++;
+        String name = number == 1 ? "_field" : "_field" + number;
+        if (seen.stream().noneMatch(name::equalsIgnoreCase)) {
+          derivedNames.put(column, name);
+        }
+      }
     }
     while (!names.isEmpty() && !isNamed(names.size() - 1)) {
       names.remove(names.size() - 1);
@@ -59,9 +78,11 @@ final class CsvHeader {
     for (int column = 0; column < fields.length; column++) {
       if (isNamed(column)) {
         repeatsHeader = repeatsHeader && names.get(column).getValue().equals(fields[column]);
-      } else if (!fields[column].isBlank()) {
-        return ("field %d, split at %s, has a value but no name in the header (quote a value that"
-                + " holds the delimiter, or set \"delimiter\", \"skip\" or \"header\")")
+      } else if (!fields[column].isBlank()
+          && !(fields.length == width && derivedNames.containsKey(column))) {
+        return ("field %d, split at %s, has a value but no name in the header (set \"skip\" to the"
+                + " number of lines above the header, quote a value that holds the delimiter, or"
+                + " set \"delimiter\" or \"header\")")
             .formatted(column + 1, CsvLayout.describe(delimiter));
       }
     }
@@ -70,15 +91,19 @@ final class CsvHeader {
 
   void write(String[] fields, JsonGenerator json) throws IOException {
     json.writeStartObject();
-    for (int column = 0; column < names.size(); column++) {
+    for (int column = 0; column < fields.length; column++) {
+      String field = fields[column];
       if (isNamed(column)) {
-        String field = fields[column];
         json.writeFieldName(names.get(column));
-        if (field.isEmpty() || (!nulls.isEmpty() && nulls.contains(field))) {
-          json.writeNull();
-        } else {
-          json.writeString(field);
-        }
+      } else if (field.isBlank()) {
+        continue;
+      } else {
+        json.writeFieldName(requireNonNull(derivedNames.get(column)));
+      }
+      if (field.isEmpty() || (!nulls.isEmpty() && nulls.contains(field))) {
+        json.writeNull();
+      } else {
+        json.writeString(field);
       }
     }
     json.writeEndObject();

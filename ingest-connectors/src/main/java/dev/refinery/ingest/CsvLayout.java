@@ -20,8 +20,9 @@ import org.apache.commons.io.IOUtils;
  * @param linesAbove lines before the header, or before the first row of a file without one
  * @param padded whether the file puts a space after each delimiter, which is then no part of a
  *     value
+ * @param nameable how many of the first columns get a name if the header leaves theirs empty
  */
-record CsvLayout(char delimiter, int linesAbove, boolean padded) {
+record CsvLayout(char delimiter, int linesAbove, boolean padded, int nameable) {
   private static final int SAMPLE_CHARS = 1 << 17;
   private static final int HINT_CHARS = 32;
   private static final Pattern EXCEL_HINT =
@@ -49,7 +50,8 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded) {
       delimiters = List.of('\t');
     }
     if (!input.header().isEmpty()) {
-      return new CsvLayout(delimiterFor(input.header().size(), sample, delimiters), skipped, false);
+      return new CsvLayout(
+          delimiterFor(input.header().size(), sample, delimiters), skipped, false, 0);
     }
     return findHeader(sample, delimiters, input.skip() == null, skipped);
   }
@@ -100,7 +102,8 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded) {
               .findFirst()
               .orElseThrow(),
           skipped,
-          false);
+          false,
+          0);
     }
     HeaderGuess best =
         guesses.stream().anyMatch(HeaderGuess::splits)
@@ -109,19 +112,22 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded) {
                 .filter(HeaderGuess::splitsRowsBelow)
                 .findFirst()
                 .orElse(guesses.get(0));
-    int doubtful = mayHaveTitles ? best.doubtfulTitles() : 0;
-    if (doubtful > 0) {
+    int linesAbove = skipped + best.header().linesAbove(sample);
+    int rival = mayHaveTitles ? best.rival() : 0;
+    if (rival > 0) {
       throw new Refusal(
-          ("\"%s\" may be its column's name, or a title above it. Under \"files\", set \"skip\" to"
-                  + " %d for a name, or to %d for a title.")
+          ("\"%s\" may be its header, or a title above it. Under \"files\", set \"skip\" to"
+                  + " %d for a header, or to %d for a title.")
               .formatted(
-                  Ascii.truncate(best.header().cells().get(0), 60, "..."),
-                  skipped,
-                  skipped
-                      + sample.substring(0, best.rows().get(doubtful).position()).lines().count()));
+                  Ascii.truncate(
+                      String.join(String.valueOf(best.delimiter()), best.header().cells()),
+                      60,
+                      "..."),
+                  linesAbove,
+                  skipped + best.rows().get(rival).linesAbove(sample)));
     }
-    long titleLines = sample.substring(0, best.header().position()).lines().count();
-    return new CsvLayout(best.delimiter(), skipped + (int) titleLines, best.padded());
+    return new CsvLayout(
+        best.delimiter(), linesAbove, best.padded(), best.nameableColumns(!mayHaveTitles));
   }
 
   /** The delimiter that gives most rows the declared number of columns. */

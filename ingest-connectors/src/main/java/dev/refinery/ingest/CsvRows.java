@@ -118,7 +118,7 @@ final class CsvRows implements FileRecords {
   private void readTable(RecordingReader text, Consumer<Row> action) throws IOException {
     Encoding encoding = layout.delimiter() == ';' ? Encoding.TEXT_DECIMAL_COMMA : Encoding.TEXT;
     CsvHeader header =
-        input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls());
+        input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls(), 0);
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     long line = layout.linesAbove() + 1L;
     try (CSVParser parser = layout.format().parse(text);
@@ -128,7 +128,7 @@ final class CsvRows implements FileRecords {
         text.release(row.getCharacterPosition());
         if (header == null) {
           if (!Arrays.stream(fields).allMatch(String::isBlank)) {
-            header = new CsvHeader(row.toList(), input.nulls());
+            header = new CsvHeader(row.toList(), input.nulls(), layout.nameable());
           }
         } else if (!header.isVoid(fields) && !isSpaces(row, text)) {
           String misfit = header.misfit(fields, layout.delimiter());

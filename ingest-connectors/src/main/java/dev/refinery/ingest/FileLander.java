@@ -52,7 +52,7 @@ public final class FileLander implements AutoCloseable {
   private record Hashed(FoundFile file, String sha256) {}
 
   /** A checked file, and whether it voids what has landed under its name. */
-  private record Ready(Delivery delivery, boolean replaces) {}
+  private record Ready(Delivery delivery, String content, boolean replaces) {}
 
   private record Refused(FoundFile file, RowType columns, String reason) {}
 
@@ -164,6 +164,9 @@ public final class FileLander implements AutoCloseable {
     private final LongConsumer progress;
     private final Ledger entries = ledger();
     private final List<String> remarks = new ArrayList<>();
+    private final String settings;
+    private final Map<String, Ledger.Entry> restated = new HashMap<>();
+    private boolean settingsChanged;
     private @Nullable SchemaInference inference;
     private int files;
     private long records;
@@ -178,6 +181,7 @@ public final class FileLander implements AutoCloseable {
         LongConsumer progress) {
       this.source = source;
       this.input = input;
+      this.settings = Ledger.Entry.settingsOf(input);
       this.columns = Suppliers.memoize(columns::get);
       this.archived = archived;
       this.keeper = keeper;
@@ -212,6 +216,17 @@ public final class FileLander implements AutoCloseable {
     }
 
     private Result result() {
+      if (!restated.isEmpty()) {
+        entries.begin();
+        restated.forEach((name, entry) -> entries.addEntry(source, name, entry));
+        entries.commit();
+      }
+      if (settingsChanged) {
+        remarks.add(
+            ("in %s, the new settings under \"files\" do not apply to files that have landed. To"
+                    + " read one again, set \"redelivery: replace\" and change its content.")
+                .formatted(source.name()));
+      }
       if (inference != null && files > 0) {
         inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
       }
@@ -227,7 +242,16 @@ public final class FileLander implements AutoCloseable {
       try {
         String sha256 = sha256(file);
         Optional<Ledger.Entry> last = entries.find(source, file.name());
-        if (last.filter(entry -> entry.sha256().equals(sha256)).isPresent()) {
+        Optional<Ledger.Entry> same = last.filter(entry -> entry.sha256().equals(sha256));
+        String noted = same.map(Ledger.Entry::content).orElse("");
+        String content = noted.isEmpty() ? file.contentSha256(sha256) : noted;
+        if (same.isPresent() || last.filter(entry -> entry.content().equals(content)).isPresent()) {
+          Ledger.Entry landed = last.orElseThrow();
+          Ledger.Entry current = new Ledger.Entry(sha256, landed.records(), content, settings);
+          if (!current.equals(landed) && !file.hasChanged()) {
+            restated.put(file.name(), current);
+            settingsChanged |= !landed.settings().isEmpty() && !landed.settings().equals(settings);
+          }
           return Optional.empty();
         }
         if (input.redelivery() == FileInput.Redelivery.REFUSE
@@ -241,7 +265,8 @@ public final class FileLander implements AutoCloseable {
         boolean replaces =
             input.redelivery() == FileInput.Redelivery.REPLACE
                 && (last.isPresent() || archived.test(file.name()));
-        return Optional.of(new Ready(Delivery.check(file, sha256, input, inference), replaces));
+        return Optional.of(
+            new Ready(Delivery.check(file, sha256, input, inference), content, replaces));
       } catch (Refusal e) {
         refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;
@@ -264,7 +289,7 @@ public final class FileLander implements AutoCloseable {
       long sent = 0;
       for (int index = 0; index < batch.size(); index++) {
         try {
-          sent += send(batch.get(index).delivery(), batch.get(index).replaces());
+          sent += send(batch.get(index));
         } catch (IOException | Refusal e) {
           entries.abort();
           stopAt(
@@ -291,7 +316,9 @@ public final class FileLander implements AutoCloseable {
       return true;
     }
 
-    private long send(Delivery delivery, boolean replaces) throws IOException {
+    private long send(Ready ready) throws IOException {
+      Delivery delivery = ready.delivery();
+      boolean replaces = ready.replaces();
       FoundFile file = delivery.file();
       long count =
           delivery.read(
@@ -316,7 +343,10 @@ public final class FileLander implements AutoCloseable {
         throw e;
       }
       requireUnchanged(file);
-      entries.addEntry(source, file.name(), new Ledger.Entry(delivery.sha256(), count));
+      entries.addEntry(
+          source,
+          file.name(),
+          new Ledger.Entry(delivery.sha256(), count, ready.content(), settings));
       return count;
     }
 

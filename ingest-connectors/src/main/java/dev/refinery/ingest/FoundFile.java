@@ -1,8 +1,11 @@
 package dev.refinery.ingest;
 
+import com.google.common.hash.Funnels;
+import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
 import java.io.IOException;
+import java.io.InputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
@@ -23,6 +26,19 @@ record FoundFile(String name, Path path, long size, FileTime modified, @Nullable
 
   String sha256() throws IOException {
     return MoreFiles.asByteSource(path).hash(Hashing.sha256()).toString();
+  }
+
+  /** The hash of the unzipped content, given that of the bytes, which vary with the zipping. */
+  String contentSha256(String sha256) throws IOException {
+    TextFile file = new TextFile(path, null);
+    if (!file.isZipped()) {
+      return sha256;
+    }
+    Hasher hasher = Hashing.sha256().newHasher();
+    try (InputStream content = file.unzipped()) {
+      content.transferTo(Funnels.asOutputStream(hasher));
+    }
+    return hasher.hash().toString();
   }
 
   /** Also true when the file is gone. */

@@ -20,6 +20,10 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
   private static final Pattern COMMENT = Pattern.compile("# (?!of )|```|\\p{L}[\\p{L} ]*: \\S");
   private static final Pattern NUMBER_OR_DATE =
       Pattern.compile("[-+]?[0-9][-+0-9.,:/ TZ]*", Pattern.CASE_INSENSITIVE);
+  private static final Pattern PERIOD =
+      Pattern.compile(
+          "(?:19|20)\\d\\d(?:[-/]\\d{1,4}|[-/.]\\d\\d?[-/.]\\d\\d?(?:[ T]00:00:00)?)?"
+              + "|\\d\\d?/\\d{4}|\\d\\d?[-/.]\\d\\d?[-/.](?:\\d\\d){1,2}");
 
   /** The first rows that are not empty. Quotes are read leniently, since titles are free text. */
   static List<SampleRow> split(String sample, char delimiter) {
@@ -39,6 +43,10 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
       throw new UncheckedIOException(e);
     }
     return rows;
+  }
+
+  int linesAbove(String sample) {
+    return (int) sample.substring(0, position).lines().count();
   }
 
   long filled() {
@@ -80,6 +88,20 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
 
   boolean hasNumberOrDate() {
     return cells.stream().anyMatch(SampleRow::isNumberOrDate);
+  }
+
+  /** How many years or dates it has; none if one is repeated, or beside another figure. */
+  int periods() {
+    List<String> figures =
+        cells.stream().filter(SampleRow::isNumberOrDate).map(String::strip).toList();
+    return figures.stream().distinct().filter(PERIOD.asMatchPredicate()).count() == figures.size()
+        ? figures.size()
+        : 0;
+  }
+
+  /** Stripped, and empty past the row's end. */
+  String cell(int column) {
+    return column < cells.size() ? cells.get(column).strip() : "";
   }
 
   static boolean isNumberOrDate(String cell) {

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.hash.Hashing;
 import dev.refinery.ingest.FileLander.Result;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Project;
@@ -12,7 +13,9 @@ import dev.refinery.model.ProjectReader;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.Landing;
+import java.io.ByteArrayOutputStream;
 import java.io.IOException;
+import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,6 +28,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.zip.GZIPOutputStream;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
@@ -133,6 +137,39 @@ class FileLanderTest {
             "in/d.xml 1 replaces",
             "in/a.csv 1 replaces",
             "in/a.csv 2");
+  }
+
+  @Test
+  void contentIsJudgedUnzipped() throws IOException {
+    define("{files: {path: in/*, redelivery: append}}");
+    String sha256 = zip("early.log.gz", "landed\n", 1);
+    try (var earlierRelease = producer(new HashMap<>(kafka))) {
+      earlierRelease.send(
+          new ProducerRecord<>(Topics.ledger(project), "s:in/early.log.gz", sha256 + " 1"));
+    }
+    zip("late.log.gz", "x\n", 1);
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+
+    zip("early.log.gz", "landed\n", 2);
+    zip("late.log.gz", "x\n", 2);
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    zip("late.log.gz", "y\n", 2);
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values()).containsExactly("{\"line\":\"x\"}", "{\"line\":\"y\"}");
+  }
+
+  @Test
+  void saysOnceThatNewSettingsLeaveLandedFilesAlone() throws IOException {
+    define("{files: in/*}");
+    write("a.csv", "n\nNA\n");
+    land(NO_COPY);
+
+    define("{files: {path: in/*, nulls: NA, redelivery: replace}}");
+    assertThat(land(NO_COPY).remarks()).singleElement().asString().contains("do not apply");
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    write("a.csv", "n\nNA\n\n");
+    land(NO_COPY);
+    assertThat(values()).containsExactly("{\"n\":\"NA\"}", "{\"n\":null}");
   }
 
   @Test
@@ -286,6 +323,18 @@ class FileLanderTest {
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Returns the hash of the file's bytes. */
+  private String zip(String name, String text, int time) throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    byte[] bytes = zipped.toByteArray();
+    bytes[4] = (byte) time; // Where gzip's header has it.
+    Files.write(folder.resolve("in").resolve(name), bytes);
+    return Hashing.sha256().hashBytes(bytes).toString();
   }
 
   private void age(String name) throws IOException {

@@ -77,7 +77,63 @@ class FileRecordsTest {
     assertThat(read("a.csv", "a,b\nx,y,z\np,q,r\n", "")).containsExactly("!x,y,z", "!p,q,r");
     assertThat(read("a.csv", "name\nLee, Ann\nRoy, Bo\n", ""))
         .containsExactly("!Lee, Ann", "!Roy, Bo");
-    assertThat(read("a.csv", ",name\nx,Ann\n", "")).containsExactly("!x,Ann");
+  }
+
+  @Test
+  void aBlockAboveWhatMayBeTheHeaderIsNotGuessedAt() throws IOException {
+    String csv = "Report,Sales\nOwner,Ann\n\ndate,amount\n2031-01-01,5\n";
+    assertRefused("a.csv", csv, "", "\"skip\" to 0 for a header, or to 3 for a title");
+    assertThat(read("a.csv", csv, "skip: 3")).containsExactly("{'date':'2031-01-01','amount':'5'}");
+    assertRefused("a.csv", "Report;Sales\nYear;2031\n;\nshop;sum\nx;5\n", "", "or to 3");
+    assertRefused("a.csv", "Report,Sales,EUR\n\nshop,2030,2031\nx,5,6\n", "", "or to 2");
+    assertRefused("a.csv", "All sales\nBy,Ann\nFor,Bo\n\nshop,sum\nx,5\n", "", "or to 4");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"y,2", "y,", "y,n/a", "y,2000"})
+  void anEmptyRowAmongValuesIsNoSignOfAHeader(String row) throws IOException {
+    assertThat(read("a.csv", "name,n\nx,1\n\n" + row + "\nz,3\n", ""))
+        .hasSize(3)
+        .startsWith("{'name':'x','n':'1'}");
+  }
+
+  @Test
+  void skipsATitleAboveYearsOrDates() throws IOException {
+    assertThat(read("a.csv", "Sales by region\n\nRegion,2030,2031\nNorth,1,2\n", ""))
+        .containsExactly("{'Region':'North','2030':'1','2031':'2'}");
+    assertThat(read("a.csv", "Sales;;\nRegion;01.01.2031;01.02.2031\nNorth;1;2\n", ""))
+        .containsExactly("{'Region':'North','01.01.2031':'1','01.02.2031':'2'}");
+    assertThat(read("a.csv", "Sales\n\n,2031-01,2031-02\nNorth,1,2\n", ""))
+        .containsExactly("{'_field':'North','2031-01':'1','2031-02':'2'}");
+    assertThat(read("a.csv", "Born\nAnn,1990\nBo,1991\n", ""))
+        .containsExactly("!Ann,1990", "!Bo,1991");
+  }
+
+  @Test
+  void namesAColumnThatHasOnlyValues() throws IOException {
+    assertThat(read("a.csv", ",name,city\n0,Ann,Oslo\n", ""))
+        .containsExactly("{'_field':'0','name':'Ann','city':'Oslo'}");
+    assertThat(read("a.csv", ",name\nx,Ann\n", "")).containsExactly("{'_field':'x','name':'Ann'}");
+    assertThat(read("a.csv", "a,,_Field,\n1,2,3,4\n5,,6,\n7,,8,9,\n", ""))
+        .containsExactly(
+            "{'a':'1','_field2':'2','_Field':'3','_field3':'4'}",
+            "{'a':'5','_Field':'6'}",
+            "!7,,8,9,");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Sales,,\nRegion,1,2\nNorth,5,6\n",
+        "Report,Sales,\nshop,a,b\nx,5,6\ny,7,8\n",
+        "Report,Staff,\nname,city,land\nAnn,Oslo,NO\n",
+        ",2030,,2031,\nshop,a,b,a,b\nx,1,2,3,4\n",
+        "a,b,\n1,2\n3,4,5\n"
+      })
+  void gapsThatMayNotBeColumnsGetNoName(String csv) throws IOException {
+    List<FileRecord> records =
+        ReadFile.of(Files.writeString(folder.resolve("a.csv"), csv), "").records();
+    assertThat(records.get(records.size() - 1).unreadable()).contains("no name", "set \"skip\"");
   }
 
   @Test

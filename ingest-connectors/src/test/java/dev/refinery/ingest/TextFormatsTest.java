@@ -225,7 +225,7 @@ class TextFormatsTest {
   @Test
   void aTitleAboveOneTextColumnIsNotGuessedAt() throws IOException {
     String csv = "Staff list\n\nname\nAnn\n";
-    assertRefused("a.csv", csv, "", "to 0 for a name, or to 2 for a title");
+    assertRefused("a.csv", csv, "", "to 0 for a header, or to 2 for a title");
     assertRefused("a.csv", "# Source: x\nAs of: today\nname\nAnn\n", "", "or to 2 for a title");
     assertThat(read("a.csv", "name\n \n\" \"\n", "").values()).containsExactly("{'name':' '}");
     assertThat(read("a.csv", csv, "skip: 2").values()).containsExactly("{'name':'Ann'}");
