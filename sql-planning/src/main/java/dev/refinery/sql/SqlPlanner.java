@@ -128,11 +128,8 @@ public final class SqlPlanner {
     String name = source + " " + what;
     Input input = Input.of(namespace + " conditions", name, columns);
     session.declare(input);
-    String table = SqlWords.quote(input.namespace()) + "." + SqlWords.quote(name);
-    Function<String, Table> select =
-        text -> session.tables().sqlQuery("SELECT (%s\n) AS passed FROM %s".formatted(text, table));
     try {
-      Table query = select.apply(condition.text());
+      Table query = select(condition.text(), input);
       LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
       if (!type.is(LogicalTypeRoot.BOOLEAN)) {
         throw new Inexact(
@@ -141,7 +138,7 @@ public final class SqlPlanner {
       List<PlanNode> nodes = PlanNode.all(compile(query));
       new AllowList(List.of(), functions).check(nodes);
       nodes.forEach(new FunctionUse(functions)::checkCondition);
-      String corrected = new SqlRewrites(select::apply).corrected(condition.text());
+      String corrected = new SqlRewrites(text -> select(text, input)).corrected(condition.text());
       return new Condition.Ready(
           rowChecks.compile(corrected, columns, functions.fingerprint(condition.text())));
     } catch (Inexact e) {
@@ -157,6 +154,15 @@ public final class SqlPlanner {
       throw RefineryException.invalid(
           condition.place(), "%s of %s: %s".formatted(what, source, error.explain(List.of(input))));
     }
+  }
+
+  private Table select(String condition, Input from) {
+    return session
+        .tables()
+        .sqlQuery(
+            "SELECT (%s\n) AS passed FROM %s.%s"
+                .formatted(
+                    condition, SqlWords.quote(from.namespace()), SqlWords.quote(from.name())));
   }
 
   private void plan(DerivedTable table, List<String> dependants) {

@@ -40,7 +40,7 @@ public record Waiting(String table, String reason, boolean empty) implements Ser
       return new Waiting(
           table,
           ("a struct \"%s\" (%s), but that column has no fields. If it holds JSON text, read it"
-               + " with JSON_VALUE, or remove its pin.")
+                  + " with JSON_VALUE, or remove its pin.")
               .formatted(name, place));
     }
     return new Waiting(
