@@ -11,21 +11,17 @@ import dev.refinery.model.Source;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.RowFormat;
 import java.nio.file.Path;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.List;
-import java.util.Map;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.stream.Collectors;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -71,7 +67,7 @@ class EventRulesTest {
     SourcePlan plan = plan(ordered);
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
-      List<Sent> arriving = interleaved(sent(random), random);
+      List<Sent> arriving = ReadingOrder.random(sent(random), Sent::partition, random);
       Job job = new Job(plan);
       for (int read = 1; read <= arriving.size(); read++) {
         job.receive(arriving.get(read - 1));
@@ -342,16 +338,6 @@ class EventRulesTest {
               offset));
     }
     return sent;
-  }
-
-  private static List<Sent> interleaved(List<Sent> sent, Random random) {
-    List<Sent> turns = new ArrayList<>(sent);
-    Collections.shuffle(turns, random);
-    Map<Integer, Deque<Sent>> partitions =
-        sent.stream()
-            .collect(
-                Collectors.groupingBy(Sent::partition, Collectors.toCollection(ArrayDeque::new)));
-    return turns.stream().map(turn -> partitions.get(turn.partition).removeFirst()).toList();
   }
 
   private static SourcePlan plan(boolean ordered) {

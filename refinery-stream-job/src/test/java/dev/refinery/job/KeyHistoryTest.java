@@ -11,13 +11,11 @@ import dev.refinery.model.Source;
 import dev.refinery.rows.OpaqueType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
-import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,7 +66,7 @@ class KeyHistoryTest {
     Shape shape = new Shape(format, order);
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
-      List<Sent> arriving = interleaved(sent(format, random), random);
+      List<Sent> arriving = ReadingOrder.random(sent(format, random), Sent::partition, random);
       Job job = new Job(shape);
       List<RowData> trusted = new ArrayList<>();
       for (int read = 1; read <= arriving.size(); read++) {
@@ -410,15 +408,5 @@ class KeyHistoryTest {
               offset));
     }
     return sent;
-  }
-
-  private static List<Sent> interleaved(List<Sent> sent, Random random) {
-    List<Sent> turns = new ArrayList<>(sent);
-    Collections.shuffle(turns, random);
-    Map<Integer, Deque<Sent>> partitions =
-        sent.stream()
-            .collect(
-                Collectors.groupingBy(Sent::partition, Collectors.toCollection(ArrayDeque::new)));
-    return turns.stream().map(turn -> partitions.get(turn.partition()).removeFirst()).toList();
   }
 }
