@@ -15,7 +15,11 @@ public record TableName(String namespace, String name) implements Serializable {
   }
 
   public static TableName ofConsumer(String project, String consumer, String table) {
-    return new TableName(project + "_" + consumer, table);
+    return new TableName(consumerNamespace(project, consumer), table);
+  }
+
+  public static String consumerNamespace(String project, String consumer) {
+    return project + "_" + consumer;
   }
 
   public static TableName rejects(String project) {

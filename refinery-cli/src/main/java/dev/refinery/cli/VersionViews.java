@@ -161,6 +161,6 @@ public final class VersionViews {
   }
 
   private static String namespace(Project project, Consumer consumer) {
-    return TableName.ofConsumer(project.name(), consumer.name(), "").namespace();
+    return TableName.consumerNamespace(project.name(), consumer.name());
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+import dev.refinery.rows.Conversion;
 import java.util.List;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.streaming.api.datastream.DataStream;

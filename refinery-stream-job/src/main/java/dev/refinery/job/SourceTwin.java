@@ -5,6 +5,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.rows.Conversion;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Reshape;
 import dev.refinery.rows.RowKey;

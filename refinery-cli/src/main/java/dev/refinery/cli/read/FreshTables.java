@@ -196,7 +196,7 @@ public final class FreshTables implements AutoCloseable {
       sql.provide(name, input.name(), requireNonNull(fresh.get(input)));
     }
     plan.tables().ready().forEach(table -> addDerived(sql, plan.nameOf(table), table));
-    String namespace = TableName.ofConsumer(name, plan.name(), "").namespace();
+    String namespace = TableName.consumerNamespace(name, plan.name());
     plan.tables().versions().forEach(version -> views.add(version.view(namespace)));
     for (Waiting waiting : plan.tables().waiting()) {
       withhold(TableName.ofConsumer(name, plan.name(), waiting.table()), waiting);

@@ -46,7 +46,7 @@ final class NeededTables {
               names(words, TableName.rejects(name, consumer.name())),
               names(words, TableName.orphans(name, consumer.name()))),
           consumer.tables());
-      if (words.contains(TableName.ofConsumer(name, consumer.name(), "").namespace())) {
+      if (words.contains(TableName.consumerNamespace(name, consumer.name()))) {
         needed.add(words, consumer.tables());
       }
     }

@@ -49,7 +49,7 @@ public final class PastCut {
     this.lake = lake;
     history = new CommitHistory(lake, TableName.commits(project.name()));
     for (Consumer consumer : project.consumers()) {
-      if (words.contains(TableName.ofConsumer(project.name(), consumer.name(), "").namespace())
+      if (words.contains(TableName.consumerNamespace(project.name(), consumer.name()))
           || words.contains(TableName.rejects(project.name(), consumer.name()).name())
           || words.contains(TableName.orphans(project.name(), consumer.name()).name())) {
         consumers.put(

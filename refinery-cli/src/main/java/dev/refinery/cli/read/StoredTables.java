@@ -50,7 +50,7 @@ public record StoredTables(List<TableVersion> tables, Map<TableName, String> wit
     }
     for (Consumer consumer : project.consumers()) {
       TableName log = TableName.commits(name, consumer.name());
-      lake.list(TableName.ofConsumer(name, consumer.name(), "").namespace())
+      lake.list(TableName.consumerNamespace(name, consumer.name()))
           .forEach(table -> logs.put(table, log));
       logs.replace(TableName.rejects(name, consumer.name()), log);
       logs.replace(TableName.orphans(name, consumer.name()), log);

@@ -1,4 +1,4 @@
-package dev.refinery.job;
+package dev.refinery.rows;
 
 import java.util.function.Function;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -7,13 +7,13 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.function.SerializableSupplier;
 
 /** Maps rows by a function that cannot be serialized, and so is made where it runs. */
-final class Conversion extends RichMapFunction<RowData, RowData> {
+public final class Conversion extends RichMapFunction<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
   private final SerializableSupplier<Function<RowData, ? extends RowData>> maker;
   private transient Function<RowData, ? extends RowData> function;
 
-  Conversion(SerializableSupplier<Function<RowData, ? extends RowData>> maker) {
+  public Conversion(SerializableSupplier<Function<RowData, ? extends RowData>> maker) {
     this.maker = maker;
   }
 
