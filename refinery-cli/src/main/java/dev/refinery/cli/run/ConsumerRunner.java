@@ -148,6 +148,10 @@ final class ConsumerRunner {
   void commitNow() throws InterruptedException {
     if (attempt != null) {
       attempt.runner().commitNow();
+      // It may have recovered since its last step, and there will be no other.
+      if (attempt.reflecting().isPresent()) {
+        problem = Optional.empty();
+      }
     }
   }
 
