@@ -25,6 +25,7 @@
     <module>local-stack</module>
     <module>refinery-cli</module>
     <module>examples/contacts/functions</module>
+    <module>refinery-dist</module>
   </modules>
 
   <properties>
@@ -333,6 +334,7 @@
           <argLine>@${repository.root}/config/jvm.options -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu</argLine>
           <systemPropertyVariables>
             <refinery.home>${repository.root}</refinery.home>
+            <refinery.job.jar>${repository.root}/refinery-dist/target/refinery-job.jar</refinery.job.jar>
           </systemPropertyVariables>
         </configuration>
       </plugin>

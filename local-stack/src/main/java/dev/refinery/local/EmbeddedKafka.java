@@ -63,14 +63,14 @@ public final class EmbeddedKafka implements AutoCloseable {
   }
 
   private static List<String> command() throws URISyntaxException {
-    Path jars =
-        Path.of(System.getProperty("refinery.home", ""), "local-stack", "target", "broker-lib")
-            .toAbsolutePath();
+    // A launcher names the folder. Tests run in a checkout, without one.
+    String built = System.getProperty("refinery.home", ".") + "/local-stack/target/broker-lib";
+    Path jars = Path.of(System.getProperty("refinery.broker.lib", built)).toAbsolutePath();
     if (!Files.isDirectory(jars)) {
       throw RefineryException.failed(
           "The embedded Kafka broker's jars are not in "
               + jars
-              + ". Start with ./refinery, which builds them and sets refinery.home.");
+              + ". Start with a checkout's ./refinery, or an archive's bin/refinery.");
     }
     Path ownCode =
         Path.of(EmbeddedKafka.class.getProtectionDomain().getCodeSource().getLocation().toURI());

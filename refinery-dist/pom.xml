@@ -1,0 +1,147 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0">
+  <modelVersion>4.0.0</modelVersion>
+  <parent>
+    <groupId>dev.refinery</groupId>
+    <artifactId>refinery</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+  <artifactId>refinery-dist</artifactId>
+  <description>The job jar for a Flink cluster, and the archive to install</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>refinery-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-enforcer-plugin</artifactId>
+        <configuration>
+          <rules>
+            <bannedDependencies>
+              <includes>
+                <include>dev.refinery</include>
+              </includes>
+            </bannedDependencies>
+          </rules>
+        </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-shade-plugin</artifactId>
+        <version>3.6.1</version>
+        <executions>
+          <execution>
+            <id>job-jar</id>
+            <phase>package</phase>
+            <goals>
+              <goal>shade</goal>
+            </goals>
+            <configuration>
+              <outputFile>${project.build.directory}/refinery-job.jar</outputFile>
+              <createDependencyReducedPom>false</createDependencyReducedPom>
+              <artifactSet>
+                <excludes>
+                  <!-- Flink's distribution has these. JobJarIT compares with a real one. -->
+                  <exclude>org.apache.flink</exclude>
+                  <exclude>org.apache.logging.log4j</exclude>
+                  <exclude>org.slf4j</exclude>
+                  <exclude>at.yawk.lz4</exclude>
+                  <exclude>com.esotericsoftware</exclude>
+                  <exclude>com.google.code.findbugs:jsr305</exclude>
+                  <exclude>com.ibm.icu</exclude>
+                  <exclude>com.ververica:frocksdbjni</exclude>
+                  <exclude>commons-cli</exclude>
+                  <exclude>commons-collections</exclude>
+                  <exclude>commons-io</exclude>
+                  <exclude>org.apache.commons:commons-compress</exclude>
+                  <exclude>org.apache.commons:commons-lang3</exclude>
+                  <exclude>org.apache.commons:commons-math3</exclude>
+                  <exclude>org.apache.commons:commons-text</exclude>
+                  <exclude>org.javassist</exclude>
+                  <exclude>org.objenesis</exclude>
+                  <exclude>org.snakeyaml:snakeyaml-engine</exclude>
+                  <exclude>org.xerial.snappy</exclude>
+                  <exclude>tools.profiler</exclude>
+                  <!-- Iceberg's runtime jar has these. -->
+                  <exclude>com.github.luben:zstd-jni</exclude>
+                  <exclude>org.jspecify</exclude>
+                  <exclude>org.locationtech.jts</exclude>
+                  <exclude>org.roaringbitmap</exclude>
+                </excludes>
+              </artifactSet>
+              <filters>
+                <filter>
+                  <artifact>*:*</artifact>
+                  <excludes>
+                    <exclude>**/module-info.class</exclude>
+                    <exclude>META-INF/*.SF</exclude>
+                    <exclude>META-INF/*.DSA</exclude>
+                    <exclude>META-INF/*.EC</exclude>
+                    <exclude>META-INF/*.RSA</exclude>
+                    <exclude>META-INF/maven/**</exclude>
+                    <!-- The cluster decides where logs go. -->
+                    <exclude>log4j2.properties</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- refinery-cli has empty files of these names, which say why. -->
+                  <artifact>org.apache.hadoop:*</artifact>
+                  <excludes>
+                    <exclude>*-default.xml</exclude>
+                  </excludes>
+                </filter>
+                <filter>
+                  <!-- Not a multi-release jar, so these classes are not loaded in process either. -->
+                  <artifact>org.apache.iceberg:iceberg-flink-runtime-*</artifact>
+                  <excludes>
+                    <exclude>META-INF/versions/**</exclude>
+                  </excludes>
+                </filter>
+              </filters>
+              <transformers>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ServicesResourceTransformer"/>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ApacheNoticeResourceTransformer">
+                  <addHeader>false</addHeader>
+                </transformer>
+                <transformer implementation="org.apache.maven.plugins.shade.resource.ManifestResourceTransformer">
+                  <mainClass>dev.refinery.cli.cluster.Application</mainClass>
+                  <manifestEntries>
+                    <Implementation-Version>${project.version}</Implementation-Version>
+                    <Multi-Release>true</Multi-Release>
+                  </manifestEntries>
+                </transformer>
+              </transformers>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+      <plugin>
+        <artifactId>maven-assembly-plugin</artifactId>
+        <version>3.7.1</version>
+        <executions>
+          <execution>
+            <id>archive</id>
+            <phase>package</phase>
+            <goals>
+              <goal>single</goal>
+            </goals>
+            <configuration>
+              <descriptors>
+                <descriptor>src/archive/contents.xml</descriptor>
+              </descriptors>
+              <finalName>refinery-${project.version}</finalName>
+              <appendAssemblyId>false</appendAssemblyId>
+              <attach>false</attach>
+              <tarLongFileMode>posix</tarLongFileMode>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
+</project>
