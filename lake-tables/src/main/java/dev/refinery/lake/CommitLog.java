@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
 /** The audit table that lists one job's commits. Not for use by several threads. */
 public final class CommitLog {
   public static final String COMMITTED_AT = "committed_at";
-  private static final String OWNER = "refinery.owner";
+  static final String OWNER = "refinery.owner";
 
   private final TableName name;
   private final Table table;

@@ -1,0 +1,71 @@
+package dev.refinery.cli.cluster;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.refinery.cli.Workspace;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Profile;
+import dev.refinery.model.RefineryException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.jspecify.annotations.Nullable;
+
+/** Refuses a project that would keep something on the disk of whichever machine runs it. */
+public final class Deployable {
+  private Deployable() {}
+
+  public static void require(Workspace workspace) {
+    String name = workspace.profileName();
+    if (name == null) {
+      throw RefineryException.invalid(
+          "A cluster cannot use the embedded services. Add a profile with \"kafka\", \"catalog\""
+              + " and \"flink\" to refinery.yaml, and name it with --profile.");
+    }
+    Profile profile = workspace.profile();
+    List<String> lacks = new ArrayList<>();
+    if (profile.kafka().isEmpty()) {
+      lacks.add("\"kafka\", with the bootstrap.servers that the cluster reaches.");
+    }
+    if (profile.catalog().isEmpty() || isSqlite(profile.catalog().get("uri"))) {
+      lacks.add("a \"catalog\" that the cluster reaches, such as {type: rest, uri: ...}.");
+    }
+    String checkpoints = CheckpointingOptions.CHECKPOINTS_DIRECTORY.key();
+    if (!profile.flink().containsKey(checkpoints)) {
+      lacks.add(checkpoints + " under \"flink\", such as s3://bucket/checkpoints.");
+    }
+    for (dev.refinery.model.Consumer consumer : workspace.project().consumers()) {
+      consumer.destinations().stream()
+          .flatMap(destination -> whyLocal(destination).stream())
+          .forEach(
+              why ->
+                  lacks.add(
+                      "an entry \"%s\" under \"to\", as that consumer (%s) writes %s."
+                          .formatted(consumer.name(), consumer.place(), why)));
+    }
+    if (!lacks.isEmpty()) {
+      throw RefineryException.invalid(
+          lacks.stream()
+              .map(lack -> "To be deployed, the profile \"%s\" needs %s".formatted(name, lack))
+              .collect(joining("\n")));
+    }
+  }
+
+  private static Optional<String> whyLocal(Destination destination) {
+    if (destination instanceof Destination.Jdbc jdbc
+        && (jdbc.url() == null || isSqlite(jdbc.url()))) {
+      return Optional.of("a SQLite file. Give it the url of a database");
+    }
+    if (destination instanceof Destination.Files files
+        && !files.path().contains("://")
+        && !files.path().startsWith("/")) {
+      return Optional.of("to the project's folder. Give it an s3:// path, or that of a volume");
+    }
+    return Optional.empty();
+  }
+
+  private static boolean isSqlite(@Nullable String url) {
+    return url != null && url.startsWith("jdbc:sqlite:");
+  }
+}

@@ -1,0 +1,62 @@
+package dev.refinery.cli.cluster;
+
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import dev.refinery.model.Project;
+import java.io.IOException;
+import java.nio.file.DirectoryStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.HashSet;
+import java.util.Map;
+import java.util.Set;
+import java.util.SortedMap;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+
+/** The files that define a project, without its data: what travels to a cluster. */
+public final class ProjectFiles {
+  private static final String PROJECT_FILE = "refinery.yaml";
+
+  private ProjectFiles() {}
+
+  /** Their contents, by their paths in the project. */
+  public static SortedMap<String, byte[]> of(Project project) throws IOException {
+    Set<String> names = new HashSet<>(Set.of(PROJECT_FILE));
+    Stream.concat(
+            project.tables().stream(),
+            project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
+        .forEach(table -> names.add(table.sql().place().file()));
+    Path lib = project.folder().resolve("lib");
+    if (Files.isDirectory(lib)) {
+      try (DirectoryStream<Path> jars = Files.newDirectoryStream(lib, "[!.]*.[jJ][aA][rR]")) {
+        jars.forEach(jar -> names.add("lib/" + jar.getFileName()));
+      }
+    }
+    SortedMap<String, byte[]> files = new TreeMap<>();
+    for (String name : names) {
+      files.put(name, Files.readAllBytes(project.folder().resolve(name)));
+    }
+    return files;
+  }
+
+  /** Writes them to a new temporary folder. */
+  static Path unpack(Map<String, byte[]> files) throws IOException {
+    Path folder = Files.createTempDirectory("refinery-project");
+    for (Map.Entry<String, byte[]> file : files.entrySet()) {
+      Path path = folder.resolve(file.getKey());
+      Files.createDirectories(path.getParent());
+      Files.write(path, file.getValue());
+    }
+    return folder;
+  }
+
+  public static HashCode digest(Map<String, byte[]> files) {
+    Hasher hasher = Hashing.sha256().newHasher();
+    new TreeMap<>(files)
+        .forEach(
+            (name, bytes) -> hasher.putUnencodedChars(name).putInt(bytes.length).putBytes(bytes));
+    return hasher.hash();
+  }
+}
