@@ -52,11 +52,7 @@ final class LocalPostgres implements Server {
     if (running) {
       stop();
     }
-    try (Stream<Path> files = Files.walk(folder)) {
-      for (Path file : files.sorted(Comparator.reverseOrder()).toList()) {
-        Files.delete(file);
-      }
-    }
+    new Folder(folder).close();
   }
 
   /** PostgreSQL refuses to run as root. */

@@ -3,7 +3,9 @@ package dev.refinery.servers;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
+import java.util.LinkedHashSet;
 import java.util.List;
+import java.util.Set;
 
 /** A server's process. Its data and its port outlast a stop. */
 interface Server extends AutoCloseable {
@@ -22,5 +24,13 @@ interface Server extends AutoCloseable {
     try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
       return free.getLocalPort();
     }
+  }
+
+  static List<Integer> freePorts(int count) throws IOException {
+    Set<Integer> ports = new LinkedHashSet<>();
+    while (ports.size() < count) {
+      ports.add(freePort());
+    }
+    return List.copyOf(ports);
   }
 }
