@@ -8,11 +8,13 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Committer;
+import dev.refinery.lake.commit.JobMetrics;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.CommitReader;
+import dev.refinery.lake.read.LogEnds;
 import dev.refinery.lake.read.Pace;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.NettingWriter;
@@ -131,7 +133,14 @@ public final class ConsumerJob {
       sql.provide(table.name(), written);
     }
     reports.addAll(new ConsumerAudit(plan).reports(sql, job));
-    Committer.attach(reports, job.commits());
+    Committer.attach(
+        reports,
+        job.commits(),
+        new JobMetrics.Subject(
+            new LogEnds(TableName.commits(project)),
+            pace().every(),
+            plan.rejects(),
+            plan.orphans()));
     return sql.graph();
   }
 }

@@ -9,6 +9,7 @@ import dev.refinery.job.kafka.TopicShare;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.commit.JobMetrics;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.Target;
@@ -18,6 +19,8 @@ import dev.refinery.schemas.registry.RecentAnswers;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.metrics.Counter;
+import org.apache.flink.metrics.MetricGroup;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -59,6 +62,8 @@ final class Intake extends AbstractStreamOperator<RowData>
   private transient Refiner refiner;
   private transient Predicate<RowData> current;
   private transient IntakeProgress progress;
+  private transient Counter records;
+  private transient Counter rejectedRecords;
   private transient boolean replayed;
   private transient boolean fromFirstRecord;
   private transient boolean moved;
@@ -104,6 +109,11 @@ final class Intake extends AbstractStreamOperator<RowData>
     refiner = new Refiner(plan, schemas, this::reject);
     current = backlog.replacements().keeps(RawRecords.COLUMNS);
     progress = new IntakeProgress(getRuntimeContext());
+    MetricGroup metrics =
+        getMetricGroup().addGroup(JobMetrics.GROUP).addGroup("source", plan.name());
+    records = metrics.counter("records");
+    rejectedRecords = metrics.counter("rejected_records");
+    metrics.gauge("max_rejects", plan.source()::maxRejects);
   }
 
   @Override
@@ -124,7 +134,12 @@ final class Intake extends AbstractStreamOperator<RowData>
 
   private boolean poll() throws InterruptedException {
     registry.beforeFetch();
-    return topic.poll(this::take);
+    long readBefore = progress.records();
+    long rejectedBefore = refiner.rejected();
+    boolean advanced = topic.poll(this::take);
+    records.inc(progress.records() - readBefore);
+    rejectedRecords.inc(refiner.rejected() - rejectedBefore);
+    return advanced;
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp) {

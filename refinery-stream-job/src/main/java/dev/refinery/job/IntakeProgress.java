@@ -28,6 +28,10 @@ public final class IntakeProgress {
     read.add(1L);
   }
 
+  long records() {
+    return read.getLocalValuePrimitive();
+  }
+
   void heldBack(String reason) {
     context.getLongCounter(OUTGROWN + reason).add(1L);
   }

@@ -3,11 +3,13 @@ package dev.refinery.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicEnds;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Committer;
+import dev.refinery.lake.commit.JobMetrics;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.commit.Report;
@@ -19,6 +21,7 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.model.Source;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.TablePlan;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -211,7 +214,14 @@ public final class MainJob {
       sql.provide(table.name(), written);
     }
     reports.addAll(audit.reports(sql));
-    Committer.attach(reports, job.commits());
+    Committer.attach(
+        reports,
+        job.commits(),
+        new JobMetrics.Subject(
+            new TopicEnds(kafka, plan.sources().stream().map(SourcePlan::source).toList()),
+            Duration.ZERO,
+            TableName.rejects(project),
+            TableName.orphans(project)));
     return sql.graph();
   }
 

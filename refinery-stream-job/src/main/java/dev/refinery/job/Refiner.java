@@ -42,6 +42,7 @@ final class Refiner {
   private final Supplier<RowEvents> events;
   private final java.util.function.Consumer<RowData> rejects;
   private @Nullable Long databaseTime;
+  private long rejectedRecords;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
   Refiner(SourcePlan plan, RawSchemas schemas, java.util.function.Consumer<RowData> rejects) {
@@ -80,6 +81,11 @@ final class Refiner {
   /** While it gives a record's rows: when its database made the change, in microseconds. */
   @Nullable Long databaseTime() {
     return databaseTime;
+  }
+
+  /** How many records it has rejected. */
+  long rejected() {
+    return rejectedRecords;
   }
 
   BitSet valuesWithoutColumn() {
@@ -195,6 +201,9 @@ final class Refiner {
   }
 
   private void note(RowData raw, String rule, String action, String message) {
+    if (action.equals("reject")) {
+      rejectedRecords++;
+    }
     Object[] values =
         Stream.of(plan.name(), rule, action, message).map(StringData::fromString).toArray();
     rejects.accept(RawRecords.withPosition(values, raw));

@@ -22,11 +22,17 @@ final class CommitWriter {
   private final Lake lake;
   private final CommitPlan plan;
   private final CommitLog log;
+  private final JobMetrics metrics;
 
-  CommitWriter(Lake lake, CommitPlan plan) {
+  CommitWriter(Lake lake, CommitPlan plan, JobMetrics metrics) {
+    this.metrics = metrics;
     this.lake = lake;
     this.plan = plan;
     log = CommitLog.ensure(lake, plan.log());
+  }
+
+  Optional<Commit> last() {
+    return log.last();
   }
 
   void requireOwnership() {
@@ -86,6 +92,7 @@ final class CommitWriter {
         // Not the table's head, which another writer may have moved already.
         snapshots.put(target.name().toString(), Standing.ourSnapshot(table));
         rows.put(target.name().toString(), Stamp.newest(table).orElseThrow().rows());
+        metrics.changed(target.name(), table);
       }
     }
     Commit commit =
@@ -100,6 +107,7 @@ final class CommitWriter {
             snapshots,
             rows);
     log.append(commit, plan.owner());
+    metrics.committed(commit);
   }
 
   private void commitOnce(

@@ -46,10 +46,13 @@ public final class Committer extends AbstractStreamOperator<Void>
   private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
 
   private final CommitPlan plan;
+  private final JobMetrics.Subject subject;
+  private final Duration interval;
 
   private transient ListState<State> state;
   private transient Lake lake;
   private transient CommitWriter writer;
+  private transient JobMetrics metrics;
   private transient Maintenance maintenance;
   private transient ExecutorService executor;
   private transient LongMaximum settled;
@@ -72,16 +75,21 @@ public final class Committer extends AbstractStreamOperator<Void>
       List<PendingCommit> pending)
       implements Serializable {}
 
-  private Committer(CommitPlan plan) {
+  private Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
     this.plan = plan;
+    this.subject = subject;
+    this.interval = interval;
   }
 
-  public static void attach(List<DataStream<Report>> reports, CommitPlan plan) {
+  public static void attach(
+      List<DataStream<Report>> reports, CommitPlan plan, JobMetrics.Subject subject) {
+    Duration interval =
+        Duration.ofMillis(reports.get(0).getExecutionEnvironment().getCheckpointInterval());
     reports.stream()
         .reduce((left, right) -> left.union(right))
         .orElseThrow()
         .global()
-        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan))
+        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan, subject, interval))
         .uid("commit")
         .setParallelism(1);
   }
@@ -103,7 +111,9 @@ public final class Committer extends AbstractStreamOperator<Void>
     compactingSince = Instant.MAX;
     reportedUpTo = Instant.EPOCH;
     lake = plan.lake().open();
-    writer = new CommitWriter(lake, plan);
+    metrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
+    writer = new CommitWriter(lake, plan, metrics);
+    metrics.start(writer.last(), interval);
     maintenance = new Maintenance(lake, plan);
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
@@ -162,8 +172,11 @@ public final class Committer extends AbstractStreamOperator<Void>
   private void commitUpTo(long checkpoint, boolean restored) {
     while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
       PendingCommit next = pending.removeFirst();
-      writer.commit(next, restored);
-      maintenance.afterCommit(next.files());
+      metrics.time(
+          () -> {
+            writer.commit(next, restored);
+            maintenance.afterCommit(next.files());
+          });
     }
   }
 
@@ -187,6 +200,6 @@ public final class Committer extends AbstractStreamOperator<Void>
     if (executor != null) {
       executor.shutdown();
     }
-    IOUtils.closeAll(lake);
+    IOUtils.closeAll(metrics, lake);
   }
 }
