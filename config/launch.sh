@@ -48,6 +48,9 @@ prepare_classes() {
 launch() {
   # Naming a missing archive would turn off Java's own as well.
   [ ! -s "$1" ] || java+=("-XX:SharedArchiveFile=$1")
+  if [ -t 2 ] && [ "${TERM:-dumb}" != dumb ]; then
+    java+=(-Drefinery.interactive=true)
+  fi
   # shellcheck disable=SC2086 # REFINERY_JAVA_OPTS is a list of words.
   exec "${java[@]}" ${REFINERY_JAVA_OPTS:-} dev.refinery.cli.Main "${@:2}"
 }

@@ -13,8 +13,8 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 
-/** A file that is about to land. */
-record Delivery(FoundFile file, String sha256, FileRecords records) {
+/** A file that is about to land, with the number of records that its check read. */
+record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
 
@@ -24,30 +24,40 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
    * @param inference has seen the files before this one, whose columns count towards the limit too
    * @throws Refusal if the file must not land
    */
-  static Delivery check(FoundFile file, String sha256, FileInput input, SchemaInference inference)
+  static Delivery check(
+      FoundFile file,
+      String sha256,
+      FileInput input,
+      SchemaInference inference,
+      LandingProgress progress)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
     try {
-      Delivery delivery = new Delivery(file, sha256, FileRecords.open(file.path(), input));
-      delivery.read(
-          (record, landing) -> {
-            long row = requireNonNull(landing.row());
-            requireSize(record, row);
-            if (!refusesBadRecords && row > SAMPLE_ROWS) {
-              return;
-            }
-            // No registry is asked here, so the Avro records of a dump are left to the job.
-            Optional<Decoded.Rejected> rejected =
-                inference
-                    .check(record.key(), record.value(), landing)
-                    .filter(reject -> !reject.rule().equals("unknown_schema"));
-            if (refusesBadRecords && rejected.isPresent()) {
-              throw new Refusal(
-                  "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
-                      .formatted(row, rejected.get().message().replaceFirst("\\.$", "")));
-            }
-          });
-      return delivery;
+      FileRecords records = FileRecords.open(file.path(), input);
+      long rows =
+          read(
+              file,
+              records,
+              (record, landing) -> {
+                long row = requireNonNull(landing.row());
+                progress.checking(row);
+                requireSize(record, row);
+                if (!refusesBadRecords && row > SAMPLE_ROWS) {
+                  return;
+                }
+                // No registry is asked here, so the Avro records of a dump are left to the job.
+                Optional<Decoded.Rejected> rejected =
+                    inference
+                        .check(record.key(), record.value(), landing)
+                        .filter(reject -> !reject.rule().equals("unknown_schema"));
+                if (refusesBadRecords && rejected.isPresent()) {
+                  throw new Refusal(
+                      "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
+                          .formatted(row, rejected.get().message().replaceFirst("\\.$", "")));
+                }
+              });
+      progress.checked(file);
+      return new Delivery(file, sha256, records, rows);
     } catch (CharacterCodingException e) {
       throw new Refusal(
           "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
@@ -69,6 +79,12 @@ record Delivery(FoundFile file, String sha256, FileRecords records) {
 
   /** Passes each record and its origin, and returns how many there were. */
   long read(BiConsumer<FileRecord, Landing> action) throws IOException {
+    return read(file, records, action);
+  }
+
+  private static long read(
+      FoundFile file, FileRecords records, BiConsumer<FileRecord, Landing> action)
+      throws IOException {
     AtomicLong rows = new AtomicLong();
     records.forEach(
         record -> action.accept(record, record.landing(file.name(), rows.incrementAndGet())));

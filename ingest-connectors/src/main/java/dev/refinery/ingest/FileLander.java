@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Suppliers;
 import dev.refinery.model.FileInput;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
@@ -18,7 +19,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.LongConsumer;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.zip.ZipException;
@@ -90,14 +90,13 @@ public final class FileLander implements AutoCloseable {
    *
    * @param recordedColumns the columns that records must fit under {@code bad_records: refuse}
    * @param archived whether the raw layer has records of a name, which outlasts a lost ledger
-   * @param recordsLanded told after each commit how many records that commit added
    */
   public Result land(
       Source source,
       Supplier<RowType> recordedColumns,
       Predicate<String> archived,
       FileKeeper keeper,
-      LongConsumer recordsLanded) {
+      ProgressListener listener) {
     FileInput input = source.files();
     List<FoundFile> files;
     try {
@@ -110,7 +109,11 @@ public final class FileLander implements AutoCloseable {
       return new Result(0, 0, Optional.empty());
     }
     try {
-      return new Round(source, input, recordedColumns, archived, keeper, recordsLanded).land(files);
+      Ledger entries = ledger();
+      List<FoundFile> newFiles =
+          files.stream().filter(file -> entries.find(source, file.name()).isEmpty()).toList();
+      LandingProgress progress = new LandingProgress(listener, source.name(), newFiles);
+      return new Round(source, input, recordedColumns, archived, keeper, progress).land(files);
     } catch (KafkaException e) {
       close();
       throw cluster.failure("land files in topic " + source.topic(), e);
@@ -161,7 +164,7 @@ public final class FileLander implements AutoCloseable {
     private final Supplier<RowType> columns;
     private final Predicate<String> archived;
     private final FileKeeper keeper;
-    private final LongConsumer progress;
+    private final LandingProgress progress;
     private final Ledger entries = ledger();
     private final List<String> remarks = new ArrayList<>();
     private final String settings;
@@ -178,7 +181,7 @@ public final class FileLander implements AutoCloseable {
         Supplier<RowType> columns,
         Predicate<String> archived,
         FileKeeper keeper,
-        LongConsumer progress) {
+        LandingProgress progress) {
       this.source = source;
       this.input = input;
       this.settings = Ledger.Entry.settingsOf(input);
@@ -266,7 +269,7 @@ public final class FileLander implements AutoCloseable {
             input.redelivery() == FileInput.Redelivery.REPLACE
                 && (last.isPresent() || archived.test(file.name()));
         return Optional.of(
-            new Ready(Delivery.check(file, sha256, input, inference), content, replaces));
+            new Ready(Delivery.check(file, sha256, input, inference, progress), content, replaces));
       } catch (Refusal e) {
         refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;
@@ -312,7 +315,7 @@ public final class FileLander implements AutoCloseable {
       }
       files += batch.size();
       records += sent;
-      progress.accept(sent);
+
       return true;
     }
 
@@ -322,13 +325,12 @@ public final class FileLander implements AutoCloseable {
       FoundFile file = delivery.file();
       long count =
           delivery.read(
-              (record, landing) ->
-                  entries.addRecord(
-                      source,
-                      record,
-                      replaces && requireNonNull(landing.row()) == 1
-                          ? landing.replacing()
-                          : landing));
+              (record, landing) -> {
+                long row = requireNonNull(landing.row());
+                entries.addRecord(
+                    source, record, replaces && row == 1 ? landing.replacing() : landing);
+                progress.sending(delivery, row);
+              });
       if (replaces && count == 0) {
         entries.addRecord(
             source,
@@ -347,6 +349,7 @@ public final class FileLander implements AutoCloseable {
           source,
           file.name(),
           new Ledger.Entry(delivery.sha256(), count, ready.content(), settings));
+      progress.sent(delivery);
       return count;
     }
 

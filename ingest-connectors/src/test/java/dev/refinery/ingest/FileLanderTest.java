@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.FileLander.Result;
 import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectReader;
 import dev.refinery.model.Source;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -73,6 +75,28 @@ class FileLanderTest {
   @BeforeEach
   void nameProject(TestInfo test) {
     projectName = test.getTestMethod().orElseThrow().getName();
+  }
+
+  @Test
+  void progressCountsBothReadingsOfTheNewFilesAndMovesWithinOne() throws IOException {
+    define("{files: in/*}");
+    write("old.jsonl", "{\"id\": 1}\n".repeat(100));
+    land(NO_COPY);
+    write("a.jsonl", "{\"id\": 2}\n".repeat(8192));
+    write("b.jsonl", "{\"id\": 3}\n".repeat(8192));
+    Set<String> reports = new LinkedHashSet<>();
+
+    try (FileLander lander = new FileLander(project, kafka)) {
+      lander.land(
+          source,
+          () -> NO_COLUMNS,
+          archived::contains,
+          NO_COPY,
+          (work, records, share) -> reports.add(records + " " + share));
+    }
+
+    assertThat(reports)
+        .containsExactly("0 0.25", "0 0.5", "4096 0.625", "8192 0.75", "12288 0.875", "16384 1.0");
   }
 
   @Test
@@ -262,10 +286,14 @@ class FileLanderTest {
 
     try (FileLander lander = new FileLander(project, kafka)) {
       lander.waitForQuietFiles(Duration.ofHours(1));
-      assertThat(lander.land(source, () -> NO_COLUMNS, archived::contains, NO_COPY, count -> {}))
+      assertThat(
+              lander.land(
+                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
           .isEqualTo(landed(1, 1));
       age("2.csv");
-      assertThat(lander.land(source, () -> NO_COLUMNS, archived::contains, NO_COPY, count -> {}))
+      assertThat(
+              lander.land(
+                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
           .isEqualTo(landed(2, 2));
     }
   }
@@ -344,7 +372,8 @@ class FileLanderTest {
   /** Lands as a new run does, knowing only what Kafka holds. */
   private Result land(FileKeeper keeper) {
     try (FileLander lander = new FileLander(project, kafka)) {
-      return lander.land(source, () -> NO_COLUMNS, archived::contains, keeper, count -> {});
+      return lander.land(
+          source, () -> NO_COLUMNS, archived::contains, keeper, ProgressListener.NONE);
     }
   }
 

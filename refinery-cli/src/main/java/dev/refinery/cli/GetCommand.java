@@ -10,7 +10,10 @@ import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
-@Command(name = "get", description = "Print the row that has a key, as of the last commit.")
+@Command(
+    name = "get",
+    description = "Print the row that has a key, as of the last commit.",
+    footer = {"refinery get products 42", "refinery get --format jsonl shop_ml.features 1001 2"})
 final class GetCommand implements Callable<Integer> {
   private final Terminal terminal;
 

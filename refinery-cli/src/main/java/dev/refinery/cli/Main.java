@@ -5,19 +5,27 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.refinery.model.RefineryException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.util.HashMap;
+import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Help;
+import picocli.CommandLine.IHelpSectionRenderer;
+import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
 
 /** Parses a call, runs its command, and turns whatever goes wrong into a message and a status. */
 @Command(
     name = "refinery",
-    description = "Refines Kafka's records into Iceberg tables that always equal the batch answer.")
+    description = "Refines Kafka's records into Iceberg tables that always equal the batch answer.",
+    versionProvider = Version.class,
+    footer = {"refinery run -p examples/retail", "refinery query --help"})
 public final class Main {
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);
+  private static final int HELP_WIDTH = 100;
 
   @Option(
       names = {"-h", "--help"},
@@ -25,6 +33,12 @@ public final class Main {
       scope = ScopeType.INHERIT,
       description = "Show this help.")
   boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
 
   private Main() {}
 
@@ -36,21 +50,35 @@ public final class Main {
   }
 
   public static int execute(Terminal terminal, String... arguments) {
-    int status =
-        new CommandLine(new Main())
-            .addSubcommand(new RunCommand(terminal))
-            .addSubcommand(new RebuildCommand(terminal))
-            .addSubcommand(new QueryCommand(terminal))
-            .addSubcommand(new GetCommand(terminal))
-            .addSubcommand(new VerifyCommand(terminal))
-            .setCaseInsensitiveEnumValuesAllowed(true)
-            .setExpandAtFiles(false)
-            .setOut(terminal.out())
-            .setErr(terminal.err())
-            .setExecutionExceptionHandler((failure, command, call) -> report(terminal, failure))
-            .execute(arguments);
+    int status = commands(terminal).execute(arguments);
+    terminal.endProgress();
     terminal.out().flush();
     return status;
+  }
+
+  static CommandLine commands(Terminal terminal) {
+    CommandLine refinery = new CommandLine(new Main());
+    refinery
+        .addSubcommand(new RunCommand(terminal))
+        .addSubcommand(new RebuildCommand(terminal))
+        .addSubcommand(new QueryCommand(terminal))
+        .addSubcommand(new GetCommand(terminal))
+        .addSubcommand(new VerifyCommand(terminal))
+        .addSubcommand(new CompletionCommand(terminal, refinery))
+        .setUsageHelpWidth(HELP_WIDTH)
+        .setCaseInsensitiveEnumValuesAllowed(true)
+        .setExpandAtFiles(false)
+        .setOut(terminal.out())
+        .setErr(terminal.err())
+        .setExecutionExceptionHandler((failure, command, call) -> report(terminal, failure));
+    Map<String, IHelpSectionRenderer> sections = new HashMap<>(refinery.getHelpSectionMap());
+    sections.put(UsageMessageSpec.SECTION_KEY_FOOTER, Main::examples);
+    return refinery.setHelpSectionMap(sections);
+  }
+
+  /** A command's footer is its examples, one call a line. */
+  private static String examples(Help help) {
+    return "\nExamples:\n" + help.footer().indent(2);
   }
 
   private static int report(Terminal terminal, Exception failure) {

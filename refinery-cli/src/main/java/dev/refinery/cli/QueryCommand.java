@@ -26,7 +26,13 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "query",
-    description = "Run a SELECT over the last commit, an earlier one, or the newest records.")
+    description = "Run a SELECT over the last commit, an earlier one, or the newest records.",
+    footer = {
+      "refinery query \"SELECT * FROM sales LIMIT 10\"",
+      "refinery query --format csv \"SELECT * FROM shop_audit.rejects\" > rejects.csv",
+      "refinery query --fresh \"SELECT COUNT(*) AS n FROM sales\"",
+      "refinery query --as-of 2026-03-31T14:30:00Z \"SELECT * FROM products\""
+    })
 final class QueryCommand implements Callable<Integer> {
   private final Terminal terminal;
 

@@ -14,7 +14,8 @@ import picocli.CommandLine.Parameters;
 
 @Command(
     name = "rebuild",
-    description = "Run, deriving sources and all that depends on them again from the raw layer.")
+    description = "Run, deriving sources and all that depends on them again from the raw layer.",
+    footer = {"refinery rebuild", "refinery rebuild line_items products"})
 final class RebuildCommand implements Callable<Integer> {
   private final Terminal terminal;
 

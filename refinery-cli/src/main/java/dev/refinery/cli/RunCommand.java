@@ -10,7 +10,12 @@ import picocli.CommandLine.Option;
 @Command(
     name = "run",
     description =
-        "Land new files, and bring every table and consumer up to the topics' current end.")
+        "Land new files, and bring every table and consumer up to the topics' current end.",
+    footer = {
+      "refinery run",
+      "refinery run -p examples/retail --follow",
+      "refinery run --profile prod"
+    })
 final class RunCommand implements Callable<Integer> {
   private final Terminal terminal;
 

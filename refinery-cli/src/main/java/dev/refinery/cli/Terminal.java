@@ -3,7 +3,9 @@ package dev.refinery.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Ticker;
 import dev.refinery.model.Profile;
+import dev.refinery.model.ProgressListener;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -15,14 +17,18 @@ import java.lang.invoke.MethodHandleProxies;
 import java.lang.invoke.MethodHandles;
 import java.lang.invoke.MethodType;
 import java.time.Duration;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 
 /** A command's surroundings: results go to {@code out}, progress and errors to {@code err}. */
-public final class Terminal {
+public final class Terminal implements ProgressListener {
   private static final Duration PIPED_PROGRESS_INTERVAL = Duration.ofSeconds(5);
+  private static final Duration REDRAW_INTERVAL = Duration.ofMillis(100);
   private static final String CLEAR_LINE = "\r\033[K";
 
+  private static final String NO_WRAPPING = "\033[?7l";
+  private static final String WRAPPING = "\033[?7h";
   private static final int INTERRUPTED_STATUS = 130;
 
   private final PrintWriter out;
@@ -30,27 +36,43 @@ public final class Terminal {
   private final Map<String, String> environment;
   private final boolean ownsProcess;
   private final boolean interactive;
-  private final Stopwatch silence = Stopwatch.createStarted();
+  private final Stopwatch clock;
+  private final Map<String, ProgressLine> lines = new HashMap<>();
+  private Duration lastPrinted = Duration.ZERO;
+  private boolean showsProgress;
   private volatile boolean stopRequested;
   private Secrets secrets = Secrets.of(Profile.EMBEDDED);
 
   /** For a command that runs inside another program. */
   public Terminal(Writer out, Writer err, Map<String, String> environment) {
-    this(out, err, environment, false);
+    this(out, err, environment, false, false, Ticker.systemTicker());
   }
 
-  @SuppressWarnings("SystemConsoleNull") // Null is how Java 17 says that there is no terminal.
-  private Terminal(Writer out, Writer err, Map<String, String> environment, boolean ownsProcess) {
+  Terminal(
+      Writer out,
+      Writer err,
+      Map<String, String> environment,
+      boolean ownsProcess,
+      boolean interactive,
+      Ticker ticker) {
     this.out = new PrintWriter(out);
     this.err = new PrintWriter(err, true);
     this.environment = environment;
     this.ownsProcess = ownsProcess;
-    interactive = ownsProcess && System.console() != null;
+    this.interactive = interactive;
+    clock = Stopwatch.createStarted(ticker);
   }
 
   static Terminal ofProcess() {
+    // Java cannot tell whether standard error is a terminal, so the launcher does.
+    boolean interactive = Boolean.getBoolean("refinery.interactive");
     return new Terminal(
-        writer(FileDescriptor.out), writer(FileDescriptor.err), System.getenv(), true);
+        writer(FileDescriptor.out),
+        writer(FileDescriptor.err),
+        System.getenv(),
+        true,
+        interactive,
+        Ticker.systemTicker());
   }
 
   private static Writer writer(FileDescriptor stream) {
@@ -79,24 +101,44 @@ public final class Terminal {
 
   public synchronized void say(String message) {
     String line = secrets.hideIn(message);
+    endProgress();
     out.flush();
-    err.println(interactive ? CLEAR_LINE + line : line);
-    silence.reset().start();
+    err.println(line);
+    lastPrinted = clock.elapsed();
   }
 
   /** Rewrites one line on a terminal, and prints a line now and then to a pipe. */
   public synchronized void progress(String line) {
-    if (interactive) {
-      err.print(CLEAR_LINE + line);
+    Duration silence = clock.elapsed().minus(lastPrinted);
+    if (!interactive) {
+      if (silence.compareTo(PIPED_PROGRESS_INTERVAL) > 0) {
+        say(line);
+      }
+    } else if (!showsProgress || silence.compareTo(REDRAW_INTERVAL) >= 0) {
+      // Of a line that has wrapped, only the last part could be cleared.
+      err.print(CLEAR_LINE + NO_WRAPPING + line + WRAPPING);
       err.flush();
-    } else if (silence.elapsed().compareTo(PIPED_PROGRESS_INTERVAL) > 0) {
-      say(line);
+      showsProgress = true;
+      lastPrinted = clock.elapsed();
     }
   }
 
-  public void endProgress() {
-    if (interactive) {
-      progress("");
+  @Override
+  public synchronized void progress(String work, long records, double share) {
+    ProgressLine.Point point = new ProgressLine.Point(clock.elapsed(), records, share);
+    ProgressLine line = lines.computeIfAbsent(work, unused -> new ProgressLine(point)).at(point);
+    lines.put(work, line);
+    if (interactive || line.isLong()) {
+      progress(work + ": " + line.describe());
+    }
+  }
+
+  /** Clears the line of progress, as must be done before results are printed. */
+  public synchronized void endProgress() {
+    if (showsProgress) {
+      err.print(CLEAR_LINE);
+      err.flush();
+      showsProgress = false;
     }
   }
 

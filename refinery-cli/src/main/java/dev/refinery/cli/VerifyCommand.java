@@ -11,7 +11,8 @@ import picocli.CommandLine.Mixin;
 
 @Command(
     name = "verify",
-    description = "Work out every table again in batch, from the raw layer, and compare.")
+    description = "Work out every table again in batch, from the raw layer, and compare.",
+    footer = {"refinery verify", "refinery verify -p examples/retail --profile prod"})
 final class VerifyCommand implements Callable<Integer> {
   private final Terminal terminal;
 
@@ -26,7 +27,8 @@ final class VerifyCommand implements Callable<Integer> {
     Workspace workspace = project.open(terminal, "verify");
     try (Lake lake = workspace.openLake();
         UserFunctions functions = UserFunctions.load(workspace.project())) {
-      List<Verdict> verdicts = new Verifier(workspace, functions, lake).verify();
+      List<Verdict> verdicts = new Verifier(workspace, functions, lake).verify(terminal);
+      terminal.endProgress();
       for (Verdict verdict : verdicts) {
         terminal.out().println((verdict.agrees() ? "ok      " : "DIFFERS ") + verdict.text());
       }

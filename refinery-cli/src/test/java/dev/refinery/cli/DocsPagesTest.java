@@ -2,6 +2,7 @@ package dev.refinery.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.testing.ShellWords;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -10,7 +11,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
@@ -23,7 +23,6 @@ class DocsPagesTest {
   private static final Path HOME = Path.of(System.getProperty("refinery.home"));
   private static final Pattern STEP =
       Pattern.compile("^\\$ (.*)\\n((?:(?!\\$ ).*\\n)*)", Pattern.MULTILINE);
-  private static final Pattern WORD = Pattern.compile("\"([^\"]*)\"|(\\S+)");
 
   @TempDir Path project;
 
@@ -89,11 +88,7 @@ class DocsPagesTest {
       } else {
         assertThat(command).startsWith("./refinery ").contains(" -p " + example);
         String[] words =
-            WORD.matcher(command.replace(" -p " + example, ""))
-                .results()
-                .skip(1)
-                .map(word -> Objects.requireNonNullElse(word.group(1), word.group()))
-                .toArray(String[]::new);
+            ShellWords.of(command.replace(" -p " + example, "").substring("./refinery ".length()));
         assertThat(refinery.call(words).succeeded().out().replace("\r\n", "\n"))
             .as(command)
             .isEqualTo(step.group(2));

@@ -103,6 +103,9 @@ class ReadingTest {
 
       // This joins the broker that another command has, as it does beside `run --follow`.
       assertThat(rows("SELECT * FROM revenue", "--fresh")).containsExactly("jug,50", "mug,6");
+      assertThat(folder.resolve(".refinery/logs/query.log"))
+          .content()
+          .doesNotContain("Some data might be lost");
       assertThat(state.resolve("warehouse")).doesNotExist();
       refinery.call("run", "--profile=served").succeeded();
 

@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.refinery.servers.Shell;
 import dev.refinery.testing.Warehouse;
 import java.io.IOException;
 import java.math.BigDecimal;
@@ -15,18 +16,13 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
-import java.time.Instant;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
-import java.util.concurrent.TimeUnit;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
@@ -39,8 +35,6 @@ import org.junit.jupiter.api.io.TempDir;
 class ReadmeIT {
   private static final Path HOME = Path.of(System.getProperty("refinery.home"));
   private static final String EXAMPLE = "examples/retail";
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
-  private static final long POLL_MILLIS = 100;
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A line that starts with "$ ", its continuation lines, and all up to the next such line. */
@@ -89,7 +83,7 @@ class ReadmeIT {
     Files.createSymbolicLink(checkout.resolve("refinery"), HOME.resolve("refinery"));
 
     for (Step step : steps()) {
-      assertThat(execute(step.command(), checkout)).as(step.command()).isEqualTo(step.output());
+      assertThat(Shell.run(checkout, step.command())).as(step.command()).isEqualTo(step.output());
     }
 
     List<Sale> sales = salesIn(project.resolve("data"));
@@ -131,33 +125,6 @@ class ReadmeIT {
       Path target = copy.resolve(example.relativize(file));
       Files.createDirectories(target.getParent());
       Files.copy(file, target);
-    }
-  }
-
-  /** Returns the standard output of a command that succeeds and leaves no process behind. */
-  private static String execute(String command, Path folder)
-      throws IOException, InterruptedException {
-    Path out = folder.resolve("stdout");
-    Path err = folder.resolve("stderr");
-    Process shell =
-        new ProcessBuilder("bash", "-c", command)
-            .directory(folder.toFile())
-            .redirectOutput(out.toFile())
-            .redirectError(err.toFile())
-            .start();
-    // An orphan is no longer a descendant, so they are collected while the command runs.
-    Set<ProcessHandle> started = new HashSet<>(Set.of(shell.toHandle()));
-    try {
-      Instant deadline = Instant.now().plus(PATIENCE);
-      while (!shell.waitFor(POLL_MILLIS, TimeUnit.MILLISECONDS)) {
-        shell.descendants().forEach(started::add);
-        assertThat(Instant.now()).as("Still waiting for %s", command).isBefore(deadline);
-      }
-      assertThat(shell.exitValue()).as("%s%n%s", command, Files.readString(err)).isZero();
-      assertThat(started).as("The processes of %s", command).noneMatch(ProcessHandle::isAlive);
-      return Files.readString(out);
-    } finally {
-      started.forEach(ProcessHandle::destroyForcibly);
     }
   }
 

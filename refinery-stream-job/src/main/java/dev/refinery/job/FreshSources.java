@@ -14,6 +14,7 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
@@ -59,7 +60,9 @@ public final class FreshSources {
     Set<Source> withTopic = withTopic(project.sources(), kafka);
     Predicate<Source> hasTopic = withTopic::contains;
     try {
-      survey = Survey.of(project.only(hasTopic, table -> false), lake, kafka, false);
+      survey =
+          Survey.of(
+              project.only(hasTopic, table -> false), lake, kafka, false, ProgressListener.NONE);
       requireNoGaps(survey.gaps());
       for (Source source : project.sources()) {
         Offsets start = survey.start().of(source.name());

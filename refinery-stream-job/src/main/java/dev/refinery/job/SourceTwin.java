@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
 import org.apache.flink.api.common.functions.OpenContext;
@@ -44,6 +45,7 @@ import org.jspecify.annotations.Nullable;
 public final class SourceTwin {
   public static final RowType REJECT_COLUMNS = Refiner.REJECT_COLUMNS;
 
+  private static final String READ = "raw records read";
   private static final OutputTag<RowData> REJECTS =
       new OutputTag<>("rejects", InternalTypeInfo.of(REJECT_COLUMNS));
 
@@ -119,6 +121,11 @@ public final class SourceTwin {
             .filter(records.replacements().keeps(RawRecords.COLUMNS))
             .process(new Refine(plan, records), InternalTypeInfo.of(plan.refinedColumns()));
     settled = plan.hasEvents() ? EventTwin.attach(withTrustedEvents(), plan) : null;
+  }
+
+  /** How many raw records all the twins of a job have read, by its accumulators. */
+  public static long recordsRead(Map<String, Object> accumulators) {
+    return (Long) accumulators.getOrDefault(READ, 0L);
   }
 
   public DataStream<RowData> rejects() {
@@ -266,6 +273,7 @@ public final class SourceTwin {
     private final Table rawTable;
     private final Map<String, String> schemas;
     private transient Refiner refiner;
+    private transient LongCounter read;
     private transient List<RowData> rejects;
     private transient @Nullable HistoryFeed history;
 
@@ -278,6 +286,7 @@ public final class SourceTwin {
     @Override
     public void open(OpenContext context) {
       rejects = new ArrayList<>();
+      read = getRuntimeContext().getLongCounter(READ);
       history =
           HistoryPlan.of(plan).map(it -> new HistoryFeed(it, HistoryBacklog.NONE)).orElse(null);
       refiner = new Refiner(plan, new RawSchemas(rawTable, schemas), rejects::add);
@@ -285,6 +294,7 @@ public final class SourceTwin {
 
     @Override
     public void processElement(RowData raw, Context context, Collector<RowData> out) {
+      read.add(1L);
       refiner.refine(
           raw,
           RawRecords.landing(raw),

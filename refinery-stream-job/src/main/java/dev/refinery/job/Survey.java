@@ -9,6 +9,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Landing;
@@ -47,7 +48,8 @@ public record Survey(
    *
    * @param thorough reads the raw layer too, even where the recorded columns should fit it
    */
-  public static Survey of(Project project, Lake lake, KafkaAccess kafka, boolean thorough) {
+  public static Survey of(
+      Project project, Lake lake, KafkaAccess kafka, boolean thorough, ProgressListener listener) {
     Map<String, RowType> columns = new LinkedHashMap<>();
     Set<String> withRows = new HashSet<>();
     Offsets start = Offsets.NONE;
@@ -64,6 +66,8 @@ public record Survey(
         start = start.max(archived).max(extent.start());
         Replacements replaced = new Replacements();
         replacements.put(source.name(), replaced);
+        SurveyProgress progress =
+            new SurveyProgress(listener, source.name(), archived.records(), extent.length());
         SchemaInference inference;
         try (SurveyedSchemas schemas = new SurveyedSchemas(source, kafka.registry())) {
           List<Offsets> reached = new ArrayList<>();
@@ -75,7 +79,8 @@ public record Survey(
                   recorded,
                   thorough,
                   schemas,
-                  pass -> reached.add(read(kafka, source, extent, pass, replaced)));
+                  progress,
+                  pass -> reached.add(read(kafka, source, extent, pass, replaced, progress)));
           end = end.max(archived).max(reached.get(reached.size() - 1));
           schemas.requireRightRegistry();
         }
@@ -119,6 +124,7 @@ public record Survey(
               recorded,
               false,
               new SurveyedSchemas(source, null),
+              new SurveyProgress(ProgressListener.NONE, source.name(), 0, 0),
               pass -> {});
       columns.put(source.name(), inference.columns());
       if (inference.sawRow()) {
@@ -136,6 +142,7 @@ public record Survey(
       RecordedColumns recorded,
       boolean thorough,
       SurveyedSchemas schemas,
+      SurveyProgress progress,
       java.util.function.Consumer<SchemaInference> newRecords) {
     TableName name = TableName.raw(project, source.name());
     Optional<TableVersion> raw =
@@ -146,13 +153,16 @@ public record Survey(
     while (true) {
       SchemaInference inference =
           new SchemaInference(source, columns, RecordFormat.of(source, schemas));
+      progress.startPass(raw.isPresent());
       raw.ifPresent(
           archived ->
               schemas.forEachArchived(
                   archived,
-                  row ->
-                      inference.observe(
-                          RawRecords.key(row), RawRecords.value(row), RawRecords.landing(row))));
+                  row -> {
+                    inference.observe(
+                        RawRecords.key(row), RawRecords.value(row), RawRecords.landing(row));
+                    progress.countRecord();
+                  }));
       newRecords.accept(inference);
       if (inference.isSettled()) {
         return inference;
@@ -166,7 +176,8 @@ public record Survey(
       Source source,
       TopicExtent extent,
       SchemaInference inference,
-      Replacements replaced) {
+      Replacements replaced,
+      SurveyProgress progress) {
     return TopicReader.readAll(
         kafka,
         source.topic(),
@@ -175,6 +186,7 @@ public record Survey(
           Landing landing = RawRecords.landing(record);
           inference.observe(record.key(), record.value(), landing);
           replaced.note(landing, record.partition(), offset);
+          progress.countRecord();
         });
   }
 }

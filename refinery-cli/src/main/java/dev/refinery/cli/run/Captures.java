@@ -73,8 +73,7 @@ final class Captures implements AutoCloseable {
         if (terminal.stopRequested()) {
           return Optional.empty();
         }
-        terminal.progress(
-            "Capturing " + worker.source.name() + ": " + Counts.of(worker.read, "record"));
+        terminal.progress("Capturing " + worker.source.name(), worker.read, 0);
         Thread.sleep(Run.POLL_MILLIS);
       }
     }

@@ -19,7 +19,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicLong;
 import org.jspecify.annotations.Nullable;
 
 /** Lands the sources' new files, and remembers which ones it had to refuse. */
@@ -69,7 +68,7 @@ final class Landings implements AutoCloseable {
   }
 
   private void land(Source source) {
-    AtomicLong landed = new AtomicLong();
+
     FileLander.Result result =
         requireNonNull(lander)
             .land(
@@ -78,12 +77,7 @@ final class Landings implements AutoCloseable {
                 name -> archivedNames(source).contains(name),
                 (name, sha256, file) ->
                     RawLayer.keepFile(lake, project.name(), source, sha256, file),
-                records ->
-                    terminal.progress(
-                        "Landing "
-                            + source.name()
-                            + ": "
-                            + Counts.of(landed.addAndGet(records), "record")));
+                terminal);
     if (result.files() > 0) {
       terminal.say(
           "Landed %s: %s from %s"

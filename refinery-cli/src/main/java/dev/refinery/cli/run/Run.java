@@ -27,11 +27,11 @@ import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -216,7 +216,7 @@ public final class Run {
       return false;
     }
     terminal.progress("Reading new records for their types");
-    Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1);
+    Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1, terminal);
     requireNoGaps(survey);
     if (captures.renewIncomplete(survey)) {
       return false;
@@ -313,12 +313,8 @@ public final class Run {
       }
       services.requireBrokerAlive();
       Map<String, Long> accumulators = job.accumulators();
-      terminal.progress(
-          String.format(
-              Locale.ROOT,
-              "Phase 1: %,d of %,d new records read",
-              Math.min(records, IntakeProgress.read(accumulators)),
-              records));
+      long read = Math.min(records, IntakeProgress.read(accumulators));
+      terminal.progress("Phase 1", read, ProgressListener.share(read, records));
       if (IntakeProgress.hasRead(accumulators, survey.end())) {
         job.commitSoon();
       }

@@ -67,6 +67,11 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
         .sinkTo(new DiscardingSink<>());
   }
 
+  /** How many rows batch has given so far, by the accumulators of that job. */
+  long expectedRowCount(Map<String, Object> checksums) {
+    return (Long) checksums.getOrDefault("rows expected " + stored.name(), 0L);
+  }
+
   /** Judges by the accumulators of the job that {@link #addChecksums} was given. */
   Verdict verdict(Map<String, Object> checksums, Supplier<Twins> another) throws Exception {
     Function<String, Long> value =

@@ -23,6 +23,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Destination;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowKey;
@@ -62,6 +63,7 @@ public final class Verifier {
   private final List<Verdict> verdicts = new ArrayList<>();
   private final List<Verdict> deliveries = new ArrayList<>();
   private final TopicChecks topics = new TopicChecks();
+  private long storedRows;
 
   public Verifier(Workspace workspace, UserFunctions functions, Lake lake) {
     this.functions = functions;
@@ -75,7 +77,7 @@ public final class Verifier {
             .withSources(source -> RecordedColumns.withDatabaseKey(lake, name, source));
   }
 
-  public List<Verdict> verify() throws Exception {
+  public List<Verdict> verify(ProgressListener listener) throws Exception {
     Commit commit =
         CommitLog.last(lake, TableName.commits(project.name()))
             .orElseThrow(
@@ -94,9 +96,12 @@ public final class Verifier {
         .flatMap(views -> views.outdated().stream())
         .forEach(view -> verdicts.add(outOfDate(view)));
     if (!comparisons.isEmpty()) {
-      Twins twins = new Twins(workspace, functions);
-      comparisons.forEach(comparison -> comparison.addChecksums(twins));
-      Map<String, Object> checksums = twins.env().execute("Verify").getAllAccumulatorResults();
+      Map<String, Object> checksums =
+          VerifyJob.run(
+              new Twins(workspace, functions),
+              comparisons,
+              commit.offsets().records() + storedRows,
+              listener);
       verdicts.addAll(reconciliation.verdicts(checksums));
       for (Comparison comparison : comparisons) {
         verdicts.add(comparison.verdict(checksums, () -> new Twins(workspace, functions)));
@@ -290,6 +295,8 @@ public final class Verifier {
     }
     if (table.isEmpty()) {
       verdicts.add(outOfDate(name));
+    } else {
+      storedRows += commit.rows(name);
     }
     return table;
   }

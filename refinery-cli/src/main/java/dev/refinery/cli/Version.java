@@ -1,0 +1,22 @@
+package dev.refinery.cli;
+
+import java.util.Objects;
+import org.apache.flink.runtime.util.EnvironmentInformation;
+import org.apache.iceberg.IcebergBuild;
+import picocli.CommandLine.IVersionProvider;
+
+/** What {@code --version} prints. */
+final class Version implements IVersionProvider {
+  @Override
+  public String[] getVersion() {
+    String own = Version.class.getPackage().getImplementationVersion();
+    return new String[] {
+      "refinery " + Objects.requireNonNullElse(own, "(not packaged)"),
+      "Flink %s, Iceberg %s, Java %s"
+          .formatted(
+              EnvironmentInformation.getVersion(),
+              IcebergBuild.version(),
+              System.getProperty("java.version"))
+    };
+  }
+}
