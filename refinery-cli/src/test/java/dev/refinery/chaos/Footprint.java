@@ -24,10 +24,12 @@ import org.apache.iceberg.TableMetadata;
  * What a running project takes up at one moment.
  *
  * @param sizes the counts and sizes that must level off, by their heading
+ * @param commitsHeld how many commits the jobs' logs still have
  * @param commitMillis the mean time between the commits that the log still has
  * @param residentKb 0 where there is no {@code /proc}
  */
-record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long residentKb) {
+record Footprint(
+    long commit, Map<String, Long> sizes, long commitsHeld, long commitMillis, long residentKb) {
   private static final Pattern HEAP = Pattern.compile("Total +\\d+ +(\\d+)");
   private static final Pattern RESIDENT = Pattern.compile("VmRSS:\\s+(\\d+) kB");
 
@@ -38,11 +40,22 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
     return sizes;
   }
 
-  /** {@code checkpoints} are the readings of {@link #ofCheckpoints} since the last footprint. */
+  /**
+   * Takes a reading.
+   *
+   * @param logs of phase 1, and then of the consumers
+   * @param checkpoints the readings of {@link #ofCheckpoints} since the last footprint
+   */
   static Footprint measure(
-      Path project, Warehouse warehouse, String log, long pid, List<Map<String, Long>> checkpoints)
+      Path project,
+      Warehouse warehouse,
+      List<String> logs,
+      long pid,
+      List<Map<String, Long>> checkpoints)
       throws IOException {
     Path state = project.resolve(".refinery");
+    // Before and after, since a sweep may come in between.
+    long held = commitsHeld(warehouse, logs);
     Map<String, Long> sizes = new LinkedHashMap<>();
     List<File> stored = FileTree.of(state.resolve("warehouse"));
     add(sizes, "data", stored.stream().filter(file -> !isMetadata(file)).toList());
@@ -66,7 +79,8 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
     }
     sizes.put("snapshots", snapshots);
     sizes.put("json kB", jsonBytes / 1024);
-    var commits = warehouse.rows(log, "commit_id", "committed_at");
+    held = (held + commitsHeld(warehouse, logs)) / 2;
+    var commits = warehouse.rows(logs.get(0), "commit_id", "committed_at");
     long newest =
         commits.stream().mapToLong(row -> (Long) requireNonNull(row.get(0))).max().orElseThrow();
     List<OffsetDateTime> times =
@@ -79,8 +93,18 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
     return new Footprint(
         newest,
         sizes,
+        held,
         millis,
-        Files.exists(status) ? number(RESIDENT, Files.readString(status)) : 0);
+        Files.exists(status) ? least(RESIDENT, Files.readString(status)) : 0);
+  }
+
+  private static long commitsHeld(Warehouse warehouse, List<String> logs) {
+    return logs.stream()
+        .mapToLong(
+            log ->
+                Long.parseLong(
+                    warehouse.table(log).currentSnapshot().summary().get("total-records")))
+        .sum();
   }
 
   private static boolean isMetadata(File file) {
@@ -94,26 +118,26 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
 
   /** The JVM skips its full collection while native code pins an array, so one look can mislead. */
   private static long liveHeapBytes(long pid) throws IOException {
-    return Math.min(histogramBytes(pid), Math.min(histogramBytes(pid), histogramBytes(pid)));
-  }
 
-  private static long histogramBytes(long pid) throws IOException {
     Process jcmd =
         new ProcessBuilder(
-                RefineryProcess.jdkTool("jcmd"), Long.toString(pid), "GC.class_histogram")
+                RefineryProcess.jdkTool("jcmd"),
+                "-J-XX:TieredStopAtLevel=1",
+                Long.toString(pid),
+                "GC.class_histogram\n".repeat(3).strip())
             .redirectErrorStream(true)
             .start();
     String histogram = new String(jcmd.getInputStream().readAllBytes(), UTF_8);
     jcmd.onExit().join();
-    return number(HEAP, histogram);
+    return least(HEAP, histogram);
   }
 
-  private static long number(Pattern pattern, String text) {
+  private static long least(Pattern pattern, String text) {
     return pattern
         .matcher(text)
         .results()
-        .map(match -> Long.parseLong(match.group(1)))
-        .findFirst()
+        .mapToLong(match -> Long.parseLong(match.group(1)))
+        .min()
         .orElseThrow(() -> new AssertionError("No " + pattern + " in:\n" + text));
   }
 
@@ -122,11 +146,11 @@ record Footprint(long commit, Map<String, Long> sizes, long commitMillis, long r
   }
 
   String headings() {
-    return line("commit", sizes.keySet().stream(), "resident kB", "ms/commit");
+    return line("commit", sizes.keySet().stream(), "commits held", "resident kB", "ms/commit");
   }
 
   String values() {
-    return line(commit, sizes.values().stream(), residentKb, commitMillis);
+    return line(commit, sizes.values().stream(), commitsHeld, residentKb, commitMillis);
   }
 
   private static String line(Object first, Stream<?> middle, Object... last) {

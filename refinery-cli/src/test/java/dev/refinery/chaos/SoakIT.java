@@ -1,5 +1,6 @@
 package dev.refinery.chaos;
 
+import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
@@ -10,7 +11,11 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.OffsetDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
@@ -36,6 +41,7 @@ class SoakIT {
   private static final int IDLE_CHECKPOINTS = 40;
   private static final Duration RETENTION = Duration.ofSeconds(5);
   private static final String LOG = "depot_audit.commits";
+  private static final List<String> LOGS = List.of(LOG, LOG + "_mart");
   private static final List<String> COLUMNS = List.of("shelf", "item_count", "total");
 
   /** Something that grew with every commit would be 2.25 times its size in the second quarter. */
@@ -112,9 +118,10 @@ class SoakIT {
     // The first reading is slow, as it loads classes.
     System.out.println(
         Footprint.measure(
-                folder, warehouse, LOG, process.pid(), List.of(Footprint.ofCheckpoints(folder)))
+                folder, warehouse, LOGS, process.pid(), List.of(Footprint.ofCheckpoints(folder)))
             .headings());
     List<Footprint> samples = new ArrayList<>();
+    Instant began = Instant.now();
     int commits = 0;
     for (int sample = 1; sample <= SAMPLES; sample++) {
       List<Map<String, Long>> checkpoints = new ArrayList<>();
@@ -123,25 +130,45 @@ class SoakIT {
         process.await("a commit", () -> head.records() == records);
         checkpoints.add(Footprint.ofCheckpoints(folder));
       }
-      Footprint footprint = Footprint.measure(folder, warehouse, LOG, process.pid(), checkpoints);
+      Footprint footprint = Footprint.measure(folder, warehouse, LOGS, process.pid(), checkpoints);
       System.out.println(footprint.values());
       samples.add(footprint);
     }
+    LOGS.forEach(log -> checkSwept(warehouse, log, began));
     return samples;
+  }
+
+  /** The level is judged by the commits that the logs hold, so those must have been expiring. */
+  private static void checkSwept(Warehouse warehouse, String log, Instant began) {
+    Instant swept = new LogHead(warehouse.table(log)).sweptAt();
+    List<Instant> times =
+        warehouse.rows(log, "committed_at").stream()
+            .map(row -> ((OffsetDateTime) requireNonNull(row.get(0))).toInstant())
+            .toList();
+    // A sweep spares the last commit, however old.
+    Instant spared =
+        times.stream().filter(swept::isAfter).max(Comparator.naturalOrder()).orElse(swept);
+    assertThat(swept)
+        .as("The last sweep of %s under load", log)
+        .isAfter(began.plus(Duration.between(began, Instant.now()).dividedBy(2)));
+    assertThat(Collections.min(times))
+        .as("The oldest commit in %s", log)
+        .isAfter(spared.minus(RETENTION.multipliedBy(2)));
   }
 
   private static void checkLevel(List<Footprint> samples) {
     List<Footprint> second = samples.subList(SAMPLES / 4, SAMPLES / 2);
     List<Footprint> last = samples.subList(SAMPLES * 3 / 4, SAMPLES);
     assertThat(samples.get(SAMPLES - 1).commit()).as("The last commit").isGreaterThan(COMMITS);
-    // Retention is by time, so a machine that has got faster rightly holds more commits.
-    double speedUp =
-        Math.max(1, mean(second, Footprint::commitMillis) / mean(last, Footprint::commitMillis));
+    // Retention is by time and sweeps rest by the clock, so the machine decides how many commits
+    // are held.
+    double moreHeld =
+        Math.max(1, mean(last, Footprint::commitsHeld) / mean(second, Footprint::commitsHeld));
     assertSoftly(
         softly -> {
           for (String heading : samples.get(0).sizes().keySet()) {
             ToLongFunction<Footprint> size = sample -> sample.size(heading);
-            double growthMax = GROWTH_MAX * (heading.matches(RETAINED_BY_TIME) ? speedUp : 1);
+            double growthMax = GROWTH_MAX * (heading.matches(RETAINED_BY_TIME) ? moreHeld : 1);
             softly
                 .assertThat(mean(last, size))
                 .as("The last quarter's mean of \"%s\", against the second's", heading)
@@ -157,7 +184,7 @@ class SoakIT {
 
   private void checkIdle(RefineryProcess process, Warehouse warehouse) {
     Instant allExpired = Instant.now().plus(RETENTION.multipliedBy(2));
-    for (String log : List.of(LOG, LOG + "_mart")) {
+    for (String log : LOGS) {
       LogHead head = new LogHead(warehouse.table(log));
       process.await("retention to pass in " + log, () -> head.sweptAt().isAfter(allExpired));
     }
@@ -165,6 +192,7 @@ class SoakIT {
         .as("The raw records past their retention")
         .isEmpty();
     Map<String, Long> before = sequenceNumbers(warehouse);
+    Map<CheckpointFiles, Long> firsts = new HashMap<>();
     for (String job : List.of("main", "consumers/mart")) {
       CheckpointFiles checkpoints =
           new CheckpointFiles(CheckpointFiles.of(folder).folder().resolve("depot").resolve(job));
@@ -172,10 +200,13 @@ class SoakIT {
       AtomicLong first = new AtomicLong();
       process.await(
           "a checkpoint of " + job, () -> first.updateAndGet(unused -> checkpoints.newest()) > 0);
-      process.await(
-          "idle checkpoints of " + job,
-          () -> checkpoints.newest() >= first.get() + IDLE_CHECKPOINTS);
+      firsts.put(checkpoints, first.get());
     }
+    firsts.forEach(
+        (checkpoints, first) ->
+            process.await(
+                "idle checkpoints in " + checkpoints.folder(),
+                () -> checkpoints.newest() >= first + IDLE_CHECKPOINTS));
     assertThat(sequenceNumbers(warehouse))
         .as("The snapshots ever added, after idling")
         .isEqualTo(before);
