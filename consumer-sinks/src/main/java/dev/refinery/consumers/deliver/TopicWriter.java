@@ -3,7 +3,6 @@ package dev.refinery.consumers.deliver;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
-import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicReference;
 import org.apache.kafka.clients.producer.KafkaProducer;
@@ -64,7 +63,7 @@ final class TopicWriter implements AutoCloseable {
   public void close() {
     if (producer != null) {
       // After a failure, records that are on their way should land before the next attempt looks.
-      producer.close(Duration.ofSeconds(2));
+      producer.close(TopicAccess.PATIENCE);
     }
   }
 }
