@@ -2,7 +2,6 @@ package dev.refinery.chaos;
 
 import static com.google.common.util.concurrent.Uninterruptibles.sleepUninterruptibly;
 import static java.nio.charset.StandardCharsets.UTF_8;
-import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Splitter;
 import dev.refinery.property.Workload;
@@ -149,12 +148,15 @@ final class RefineryProcess implements AutoCloseable {
     close();
   }
 
-  /** With a profile's broker the process needs no child, so it can leave none behind. */
+  /**
+   * With a profile's broker the process keeps no child, so it can leave none behind. Libraries
+   * start one for a moment as they load.
+   */
   private void requireRunningAlone() {
+    await("the process to have no child", () -> process.descendants().findAny().isEmpty());
     if (!process.isAlive()) {
       throw unexpectedExit();
     }
-    assertThat(process.descendants()).as("The children of the process").isEmpty();
   }
 
   private AssertionError unexpectedExit() {

@@ -2,7 +2,9 @@ package dev.refinery.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Multiset;
 import dev.refinery.testing.Python;
 import dev.refinery.testing.TestRefinery;
 import java.nio.file.Path;
@@ -59,8 +61,6 @@ class PythonSubscriberTest {
       TestRefinery.Running run = refinery.follow().awaitFollowing();
       assertThat(run.output()).contains("The topic shop_ml.towns is published");
       refinery.write("orders/3.jsonl", order(2, "null", true) + order(1, "\"Zug\"", false));
-      run.await(() -> fold(run, "shop_ml.towns").toString().contains("Zug"));
-      run.await(() -> fold(run, "shop.sales").toString().contains("Zug"));
 
       String rest =
           ", \"unit_price\": \"-0.05\", \"placed\": \"2031-03-04 05:06:07.000008+00:00\","
@@ -74,9 +74,9 @@ class PythonSubscriberTest {
               "{\"town\": \"Zug\"} {\"town\": \"Zug\", \"n\": 1}",
               "{\"town\": null} {\"town\": null, \"n\": 1}");
       // A commit's records arrive one by one.
-      run.await(() -> fold(run, "shop.sales", "shop_ml.towns").size() == 4);
-      assertThat(fold(run, "shop.sales", "shop_ml.towns"))
-          .containsExactlyInAnyOrderElementsOf(Iterables.concat(sales, towns));
+      Multiset<String> expected = HashMultiset.create(Iterables.concat(sales, towns));
+      run.await(
+          () -> HashMultiset.create(fold(run, "shop.sales", "shop_ml.towns")).equals(expected));
       assertThat(fold(run, "shop.orders", "shop.visits"))
           .map(line -> line.substring(0, line.indexOf('}') + 1))
           .containsExactlyInAnyOrder(

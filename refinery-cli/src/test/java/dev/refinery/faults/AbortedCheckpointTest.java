@@ -10,6 +10,7 @@ import com.google.common.collect.Iterables;
 import dev.refinery.testing.TestRefinery.Running;
 import dev.refinery.testing.Warehouse.LoggedCommit;
 import java.io.IOException;
+import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -73,9 +74,15 @@ class AbortedCheckpointTest {
             .max()
             .orElseThrow();
     List<Path> blockers = new ArrayList<>();
-    for (int id = newest + 3; blockers.size() < BLOCKED_CHECKPOINTS; id++) {
-      blockers.add(
-          Files.createFile(Files.createDirectory(epoch.resolve("chk-" + id)).resolve("_metadata")));
+    try {
+      // Downwards, since the job goes on meanwhile.
+      for (int id = newest + BLOCKED_CHECKPOINTS; id > newest; id--) {
+        blockers.add(
+            Files.createFile(
+                Files.createDirectory(epoch.resolve("chk-" + id)).resolve("_metadata")));
+      }
+    } catch (FileAlreadyExistsException metTheJob) {
+      assertThat(blockers).as("The checkpoints ahead of the job").isNotEmpty();
     }
     return blockers;
   }

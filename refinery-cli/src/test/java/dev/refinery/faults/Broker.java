@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.util.FileUtils;
@@ -20,10 +21,12 @@ import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.RecordsToDelete;
+import org.apache.kafka.clients.admin.TopicListing;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.Uuid;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.errors.TopicExistsException;
 import org.apache.kafka.common.serialization.StringSerializer;
@@ -69,9 +72,19 @@ final class Broker implements AutoCloseable {
     }
   }
 
+  /** Returns once the broker has heard of it, so that no record goes to the old topic. */
   void createAgain(String topic) throws Exception {
+    Uuid old = idOf(topic).orElseThrow();
     admin.deleteTopics(List.of(topic)).all().get();
     ensureTopic(topic, 1);
+    while (idOf(topic).orElse(old).equals(old)) {
+      Thread.sleep(20);
+    }
+  }
+
+  private Optional<Uuid> idOf(String topic) throws Exception {
+    return Optional.ofNullable(admin.listTopics().namesToListings().get().get(topic))
+        .map(TopicListing::topicId);
   }
 
   void growTo(String topic, int partitions) throws Exception {

@@ -16,6 +16,7 @@ import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Supplier;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -28,24 +29,28 @@ class CleanUpTest {
   void cleanUpSparesUncommittedFilesAndDeletesAStrayOne() throws Exception {
     shop.define(ITEMS_AND_TOTALS + "retain: {orphans: 1s}\n").send("1 a 10", "2 b 20");
     Running run = shop.follow();
-    Path data = shop.dataFolder("items");
-    Path stray = data.resolve("stray.parquet");
+    List<Path> folders = List.of(shop.dataFolder("items"), shop.dataFolder("raw.items"));
+    Supplier<List<Path>> files =
+        () -> folders.stream().flatMap(folder -> filesIn(folder).stream()).toList();
+    Path stray = folders.get(0).resolve("stray.parquet");
     List<Path> uncommitted;
 
     // The committer waits for the catalog while the next checkpoint's files are written and age.
-    // Its clean-up then comes before it has heard of them.
+    // Its clean-up then comes before it has heard of them. That checkpoint's barrier may have
+    // passed
+    // already, and then only the raw table has some.
     try (Connection catalog =
             DriverManager.getConnection(EmbeddedCatalog.properties(shop.state()).get("uri"));
         Statement lock = catalog.createStatement()) {
       lock.execute("BEGIN EXCLUSIVE");
-      List<Path> committed = filesIn(data);
+      List<Path> committed = files.get();
       for (int n = 1; n <= 12; n++) {
         shop.send("1 a " + n);
         Thread.sleep(100);
       }
-      await(run, () -> "uncommitted files", () -> filesIn(data).size() > committed.size());
+      await(run, () -> "uncommitted files", () -> files.get().size() > committed.size());
       Thread.sleep(3000);
-      uncommitted = filesIn(data).stream().filter(file -> !committed.contains(file)).toList();
+      uncommitted = files.get().stream().filter(file -> !committed.contains(file)).toList();
       Files.setLastModifiedTime(
           Files.writeString(stray, "left behind"), FileTime.from(Instant.now().minusSeconds(60)));
       lock.execute("ROLLBACK");

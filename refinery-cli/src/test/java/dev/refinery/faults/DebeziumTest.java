@@ -36,7 +36,7 @@ class DebeziumTest {
       UNION ALL SELECT source, _kafka_partition, _kafka_offset, rule FROM %s_audit.rejects
       """;
 
-  @RegisterExtension final Scenario shop = new Scenario();
+  @RegisterExtension final Scenario shop = new Scenario().withOneCommitPerRun();
 
   private final Random random = new Random(1);
   private final Map<Integer, Item> table = new TreeMap<>();

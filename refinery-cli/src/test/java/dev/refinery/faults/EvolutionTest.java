@@ -77,6 +77,7 @@ class EvolutionTest {
     // An earlier record had this one as an empty array, which is more than a null now.
     send(1, "{id: 3, tags: ['new'], buyerId: []}");
     awaitColumn(run, "tags", "1 null", "2 []", "3 [new]");
+    Scenario.awaitOutput(run, REPLAY);
     assertThat(run.output()).containsOnlyOnce(REPLAY);
 
     send(0, "{id: 4, buyer: [7]}");
@@ -126,6 +127,10 @@ class EvolutionTest {
     }
 
     shop.awaitRows(run, "mart.copy_of_copy", "0 " + sent);
+    Scenario.await(
+        run,
+        () -> "every new field to be listed",
+        () -> shop.rows("audit.schema_changes", "column_path").size() >= sent.get());
     run.stop().succeeded();
     shop.assertArchived(sent.get() + 1);
     assertThat(run.output()).doesNotContain(REPLAY);
@@ -154,7 +159,7 @@ class EvolutionTest {
 
   @Test
   void eachChangeIsListedOnceWhereverTheRunDies() throws Exception {
-    shop.withFaultyCatalog().define(COPIES);
+    shop.withFaultyCatalog().withOneCommitPerRun().define(COPIES);
     send(0, "{id: 1, n: 1}");
     shop.run();
     assertChanges();

@@ -21,7 +21,7 @@ class FreshTest {
         kinds: {key: [kind], sql: "SELECT kind, n FROM items"}
       """;
 
-  @RegisterExtension final Scenario shop = new Scenario();
+  @RegisterExtension final Scenario shop = new Scenario().withOneCommitPerRun();
 
   @Test
   void itFollowsWiderNumbersAndReplacedFilesAndRefusesWhatARunWould() throws Exception {

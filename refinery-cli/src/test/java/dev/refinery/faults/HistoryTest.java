@@ -34,7 +34,7 @@ class HistoryTest {
             counts: {key: [id], sql: "SELECT id, COUNT(*) AS n FROM items_history GROUP BY id"}
       """;
 
-  @RegisterExtension final Scenario shop = new Scenario();
+  @RegisterExtension final Scenario shop = new Scenario().withOneCommitPerRun();
 
   private final long start = Instant.now().minusSeconds(600).toEpochMilli();
   private final List<ProducerRecord<String, String>> records = new ArrayList<>();

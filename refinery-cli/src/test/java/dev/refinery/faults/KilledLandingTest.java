@@ -4,9 +4,12 @@ import static dev.refinery.faults.Scenario.TOTALS;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.testing.FaultyCatalog;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.stream.IntStream;
 import org.apache.kafka.common.IsolationLevel;
 import org.junit.jupiter.api.Tag;
@@ -16,23 +19,30 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("faults")
 class KilledLandingTest {
   private static final int ROWS = 60_000;
+  private static final Duration PATIENCE = Duration.ofMinutes(3);
 
   @RegisterExtension final Scenario shop = new Scenario();
 
   @Test
   void fileThatWasHalfLandedWhenTheProcessWasKilledLandsOnce() throws Exception {
-    shop.define("sources: {items: {files: items.csv}}\n" + TOTALS);
+    shop.withFaultyCatalog().define("sources: {items: {files: items.csv}}\n" + TOTALS);
     Files.writeString(
         shop.folder().resolve("items.csv"),
         IntStream.range(0, ROWS)
             .mapToObj(id -> id + ",a,1\n")
             .collect(joining("", "id,kind,n\n", "")));
 
+    // The raw table is created for the file's copy, which comes between its records and their
+    // commit.
+    FaultyCatalog.hangBeforeCreating(shop.folder(), shop.qualified("raw.items"));
     Path output = shop.folder().resolve("killed.txt");
     Process process = spawnRun(output);
     try {
-      while (process.isAlive() && end(IsolationLevel.READ_UNCOMMITTED) == 0) {
-        Thread.sleep(5);
+      Instant deadline = Instant.now().plus(PATIENCE);
+      while (process.isAlive()
+          && Instant.now().isBefore(deadline)
+          && (FaultyCatalog.isArmed(shop.folder()) || end(IsolationLevel.READ_UNCOMMITTED) == 0)) {
+        Thread.sleep(50);
       }
     } finally {
       process.destroyForcibly().waitFor();

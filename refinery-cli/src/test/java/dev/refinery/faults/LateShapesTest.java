@@ -13,7 +13,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 /** Sources whose first run does not show what their rows will look like. */
 @Tag("faults")
 class LateShapesTest {
-  @RegisterExtension final Scenario shop = new Scenario();
+  @RegisterExtension final Scenario shop = new Scenario().withOneCommitPerRun();
 
   @Test
   void heartbeatsFixNoColumnsAndXmlMayChangeItsShape() throws Exception {

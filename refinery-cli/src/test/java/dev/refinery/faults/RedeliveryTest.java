@@ -86,7 +86,7 @@ class RedeliveryTest {
             retain: {raw: 100ms}
           days: {files: {path: in/*, redelivery: %1$s}}
         """;
-    shop.withFaultyCatalog().write(project.formatted("replace"));
+    shop.withFaultyCatalog().withOneCommitPerRun().write(project.formatted("replace"));
     deliver("in/a.csv", "id,n\n1,1\n2,1\n");
     deliver("in/b.csv", "id,n\n3,1\n4,1\n");
     shop.run();

@@ -12,7 +12,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** Once the raw layer has expired, only the tables know what happened. */
 @Tag("faults")
 class RetentionTest {
-  @RegisterExtension final Scenario shop = new Scenario();
+  @RegisterExtension final Scenario shop = new Scenario().withOneCommitPerRun();
 
   @Test
   void deletesStayDeadAgainstOlderRecordsWithoutCheckpointsOrRawRecords() throws Exception {

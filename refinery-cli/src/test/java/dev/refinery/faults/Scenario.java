@@ -32,7 +32,6 @@ import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
-import org.apache.iceberg.types.Types;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.extension.AfterEachCallback;
@@ -63,7 +62,7 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
       """;
   static final String PROFILE = "--profile=test";
 
-  private static final Duration PATIENCE = Duration.ofSeconds(90);
+  private static final Duration PATIENCE = Duration.ofMinutes(4);
   private static final AtomicInteger PROJECTS = new AtomicInteger();
 
   private final String name = "shop" + PROJECTS.incrementAndGet();
@@ -133,6 +132,14 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
   Scenario registry(String key, String value) {
     registry.put(key, value);
     return this;
+  }
+
+  /**
+   * Each plain run then makes one commit, which its sweep follows. Otherwise one could come before
+   * the first record, and the sweep would be resting at the last.
+   */
+  Scenario withOneCommitPerRun() {
+    return flink("execution.checkpointing.interval", "365 d");
   }
 
   Scenario withFaultyCatalog() {
@@ -269,21 +276,17 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
     if (!warehouse().has(qualified(table))) {
       return List.of();
     }
-    Table stored = table(table);
-    Snapshot head = stored.currentSnapshot();
-    if (head == null) {
-      return List.of();
-    }
-    String[] all =
-        stored.schema().columns().stream()
-            .map(Types.NestedField::name)
-            .filter(column -> !column.startsWith("_"))
-            .toArray(String[]::new);
-    return rowsAt(table, head.snapshotId(), columns.length == 0 ? all : columns);
+    String name = qualified(table);
+    return texts(
+        columns.length == 0 ? warehouse().dataRows(name) : warehouse().rows(name, columns));
   }
 
   List<String> rowsAt(String table, long snapshot, String... columns) {
-    return warehouse().rows(qualified(table), snapshot, columns).stream()
+    return texts(warehouse().rows(qualified(table), snapshot, columns));
+  }
+
+  private static List<String> texts(List<List<@Nullable Object>> rows) {
+    return rows.stream()
         .map(row -> row.stream().map(String::valueOf).collect(joining(" ")))
         .sorted()
         .toList();

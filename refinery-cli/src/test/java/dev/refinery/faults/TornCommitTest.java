@@ -109,10 +109,10 @@ class TornCommitTest {
 
   @Test
   void firstCommitAfterATornOneCoversTheRowsThatATableAlreadyHad() throws Exception {
-    shop.withFaultyCatalog().define(ITEMS_AND_TOTALS).send("1 a 10");
+    shop.withFaultyCatalog().withOneCommitPerRun().define(ITEMS_AND_TOTALS).send("1 a 10");
     shop.run();
+
     // No commit falls among these, and later the job reads them slowly and commits often.
-    shop.flink("execution.checkpointing.interval", "1 h").write(ITEMS_AND_TOTALS);
     dieBeforeCommitOf(
         "raw.items",
         IntStream.rangeClosed(2, 3000).mapToObj(id -> id + " a 1").toArray(String[]::new));

@@ -10,6 +10,8 @@ import java.nio.file.StandardCopyOption;
 import java.sql.SQLTransientConnectionException;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.Semaphore;
+import java.util.function.Predicate;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
@@ -52,7 +54,8 @@ public final class FaultyCatalog extends JdbcCatalog {
   private enum Action {
     LOSE_REPLY,
     FAIL,
-    HALT
+    HALT,
+    HANG
   }
 
   private record Trigger(Action action, Reply reply, String tables) {
@@ -92,6 +95,11 @@ public final class FaultyCatalog extends JdbcCatalog {
   /** The JVM halts just before the commit, so this is for a run in a process of its own. */
   public static void haltBeforeCommit(Path project, String tables) {
     write(project, TRIGGER, new Trigger(Action.HALT, Reply.UNKNOWN, tables).text());
+  }
+
+  /** The thread that would create such a table waits for ever, until its process is killed. */
+  public static void hangBeforeCreating(Path project, String tables) {
+    write(project, TRIGGER, new Trigger(Action.HANG, Reply.UNKNOWN, tables).text());
   }
 
   /** Whether the fault that was armed last has yet to fire. */
@@ -168,12 +176,15 @@ public final class FaultyCatalog extends JdbcCatalog {
       Snapshot head = metadata.currentSnapshot();
       boolean addsSnapshot =
           head != null && (base == null || base.snapshot(head.snapshotId()) == null);
-      Trigger trigger = addsSnapshot ? takeTrigger().orElse(null) : null;
+      Trigger trigger =
+          takeTrigger(action -> action == Action.HANG ? base == null : addsSnapshot).orElse(null);
       if (trigger == null || trigger.action() == Action.LOSE_REPLY) {
         real.commit(base, metadata);
         stale = true;
       } else if (trigger.action() == Action.HALT) {
         Runtime.getRuntime().halt(HALTED);
+      } else if (trigger.action() == Action.HANG) {
+        new Semaphore(0).acquireUninterruptibly();
       }
       if (trigger != null) {
         Reply reply = trigger.reply();
@@ -186,11 +197,13 @@ public final class FaultyCatalog extends JdbcCatalog {
     }
 
     /** Only one of the commits that read the file gets to delete it. */
-    private Optional<Trigger> takeTrigger() {
+    private Optional<Trigger> takeTrigger(Predicate<Action> fits) {
       Path file = faults.resolve(TRIGGER);
       try {
         Trigger trigger = Trigger.parse(Files.readString(file));
-        return table.matches(trigger.tables()) && Files.deleteIfExists(file)
+        return fits.test(trigger.action())
+                && table.matches(trigger.tables())
+                && Files.deleteIfExists(file)
             ? Optional.of(trigger)
             : Optional.empty();
       } catch (NoSuchFileException e) {

@@ -14,6 +14,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.function.Function;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
@@ -92,9 +93,39 @@ public final class Warehouse implements AutoCloseable {
   }
 
   public List<List<@Nullable Object>> rows(String name, String... columns) {
+    return readHead(
+        name, table -> rows(table, table.currentSnapshot().snapshotId(), List.of(columns)));
+  }
+
+  /** The rows without the columns of a record's position. */
+  public List<List<@Nullable Object>> dataRows(String name) {
+    return readHead(
+        name,
+        table ->
+            rows(
+                table,
+                table.currentSnapshot().snapshotId(),
+                table.schema().columns().stream()
+                    .map(Types.NestedField::name)
+                    .filter(column -> !column.startsWith("_"))
+                    .toList()));
+  }
+
+  /**
+   * With a short retention, a head can be replaced and expire under its reader. One that is still
+   * listed must be whole.
+   */
+  private <T> List<T> readHead(String name, Function<Table, List<T>> reader) {
     Table table = table(name);
-    Snapshot current = table.currentSnapshot();
-    return current == null ? List.of() : rows(table, current.snapshotId(), List.of(columns));
+    Snapshot head = table.currentSnapshot();
+    try {
+      return head == null ? List.of() : reader.apply(table);
+    } catch (RuntimeException unreadable) {
+      if (table(name).snapshot(head.snapshotId()) != null) {
+        throw unreadable;
+      }
+      return readHead(name, reader);
+    }
   }
 
   public List<List<@Nullable Object>> rows(String name, long snapshotId, String... columns) {
@@ -118,7 +149,7 @@ public final class Warehouse implements AutoCloseable {
 
   /** The rows of a commit log, oldest first. */
   public List<LoggedCommit> commits(String log) {
-    return read(IcebergGenerics.read(table(log))).stream()
+    return readHead(log, table -> read(IcebergGenerics.read(table))).stream()
         .map(Warehouse::commit)
         .sorted(Comparator.comparingLong(LoggedCommit::id))
         .toList();
