@@ -71,3 +71,37 @@ consumers:
     to: [{type: files, path: export, format: csv}]
     tables:
       partner_sales: {key: [order_id, line]}
+
+# With --profile prod, the same project uses real services. Only then are these variables read.
+profiles:
+  prod:
+    kafka:
+      bootstrap.servers: ${KAFKA_SERVERS}
+      security.protocol: SASL_SSL
+      sasl.mechanism: PLAIN
+      sasl.jaas.config: >-
+        org.apache.kafka.common.security.plain.PlainLoginModule required
+        username="${KAFKA_USER}" password="${KAFKA_PASSWORD}";
+      ssl.truststore.type: PEM
+      ssl.truststore.certificates: ${KAFKA_CA}
+    catalog:
+      type: rest
+      uri: ${CATALOG_URI}
+      token: ${CATALOG_TOKEN}
+      client.region: ${S3_REGION:-us-east-1}
+      s3.endpoint: ${S3_ENDPOINT}
+      s3.path-style-access: true
+      s3.access-key-id: ${S3_ACCESS_KEY}
+      s3.secret-access-key: ${S3_SECRET_KEY}
+    flink:
+      rest.address: ${FLINK_HOST:-localhost}
+      rest.port: ${FLINK_PORT:-8081}
+      parallelism.default: 2
+      execution.checkpointing.dir: s3://${S3_BUCKET}/checkpoints
+      s3.endpoint: ${S3_ENDPOINT}
+      s3.path.style.access: true
+      s3.access-key: ${S3_ACCESS_KEY}
+      s3.secret-key: ${S3_SECRET_KEY}
+    to:                               # in place of these consumers' own
+      mart: [{type: jdbc, url: "${MART_URL}", user: "${MART_USER}", password: "${MART_PASSWORD}"}]
+      partner: [{type: files, path: "s3://${S3_BUCKET}/export", format: csv}]

@@ -56,7 +56,7 @@ public final class CommitLog {
   public void claim(String owner) {
     table.refresh();
     if (!owner.equals(table.properties().get(OWNER))) {
-      table.updateProperties().set(OWNER, owner).commit();
+      Takeover.claim(table, OWNER, owner);
     }
   }
 

@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ExecutorService;
+import java.util.function.BooleanSupplier;
 import org.apache.iceberg.BaseTable;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Schema;
@@ -19,6 +20,7 @@ import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
+import org.apache.iceberg.io.SupportsPrefixOperations;
 import org.jspecify.annotations.Nullable;
 
 /** An open catalog. */
@@ -38,14 +40,19 @@ public final class Lake implements AutoCloseable {
 
   private final LakeAddress address;
   private final Catalog catalog;
+  private final Buckets buckets;
   private final @Nullable Map<TableName, Optional<Table>> frozen;
 
   Lake(LakeAddress address, Catalog catalog) {
-    this(address, catalog, null);
+    this(address, catalog, new Buckets(address, catalog), null);
   }
 
   private Lake(
-      LakeAddress address, Catalog catalog, @Nullable Map<TableName, Optional<Table>> frozen) {
+      LakeAddress address,
+      Catalog catalog,
+      Buckets buckets,
+      @Nullable Map<TableName, Optional<Table>> frozen) {
+    this.buckets = buckets;
     this.address = address;
     this.catalog = catalog;
     this.frozen = frozen;
@@ -56,11 +63,16 @@ public final class Lake implements AutoCloseable {
    * first asked for, and none can be changed. It closes with this one.
    */
   public Lake frozen() {
-    return new Lake(address, catalog, new HashMap<>());
+    return new Lake(address, catalog, buckets, new HashMap<>());
   }
 
   public LakeAddress address() {
     return address;
+  }
+
+  /** S3, for files that belong to no table. */
+  public SupportsPrefixOperations buckets() {
+    return buckets.io();
   }
 
   public Views views() {
@@ -112,19 +124,35 @@ public final class Lake implements AutoCloseable {
     Namespace namespace = Namespace.of(name.namespace());
     if (catalog instanceof SupportsNamespaces namespaces
         && !namespaces.namespaceExists(namespace)) {
-      namespaces.createNamespace(namespace);
+      create(
+          () -> namespaces.createNamespace(namespace), () -> namespaces.namespaceExists(namespace));
     }
     Schema schema = layout.schema();
-    catalog
-        .buildTable(name.identifier(), schema)
-        .withPartitionSpec(layout.spec(schema))
-        .withProperties(TABLE_PROPERTIES)
-        .create();
+    create(
+        () ->
+            catalog
+                .buildTable(name.identifier(), schema)
+                .withPartitionSpec(layout.spec(schema))
+                .withProperties(TABLE_PROPERTIES)
+                .create(),
+        () -> catalog.tableExists(name.identifier()));
     return load(name);
+  }
+
+  /** Jobs that start together race to create the same things, and a reply can be lost. */
+  private static void create(Runnable creation, BooleanSupplier exists) {
+    try {
+      creation.run();
+    } catch (RuntimeException e) {
+      if (!exists.getAsBoolean()) {
+        throw e;
+      }
+    }
   }
 
   @Override
   public void close() {
+    buckets.close();
     if (catalog instanceof Closeable closeable) {
       try {
         closeable.close();

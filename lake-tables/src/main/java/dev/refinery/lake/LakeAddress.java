@@ -1,8 +1,13 @@
 package dev.refinery.lake;
 
+import com.google.common.base.Throwables;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Secrets;
 import java.io.Serializable;
-import java.util.HashMap;
+import java.sql.Driver;
 import java.util.Map;
+import java.util.Objects;
+import java.util.ServiceLoader;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 
@@ -10,14 +15,47 @@ import org.apache.iceberg.CatalogUtil;
 public record LakeAddress(Map<String, String> properties) implements Serializable {
 
   public Lake open() {
-    Map<String, String> all = new HashMap<>(properties);
-    if (all.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "").startsWith(LocalFileIo.SCHEME)) {
-      all.putIfAbsent(CatalogProperties.FILE_IO_IMPL, LocalFileIo.class.getName());
+    Map<String, String> all = CatalogSettings.complete(properties);
+    try {
+      if (all.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:")) {
+        // On a cluster each job has a class loader of its own, in which Java looks for no driver.
+        ServiceLoader.load(Driver.class, LakeAddress.class.getClassLoader()).forEach(driver -> {});
+      }
+      return new Lake(
+          this,
+          CatalogUtil.buildIcebergCatalog(
+              name(), all, new org.apache.hadoop.conf.Configuration(false)));
+    } catch (RuntimeException | NoClassDefFoundError e) {
+      throw failure(e, Secrets.in(properties).hideIn(Secrets.in(all).hideIn(e)));
     }
-    return new Lake(
-        this,
-        CatalogUtil.buildIcebergCatalog(
-            name(), all, new org.apache.hadoop.conf.Configuration(false)));
+  }
+
+  private static RefineryException failure(Throwable failure, Throwable withoutSecrets) {
+    String reason = firstLine(withoutSecrets);
+    String root = firstLine(Throwables.getRootCause(withoutSecrets));
+    String message =
+        "Cannot open the catalog: " + (reason.contains(root) ? reason : reason + " (" + root + ")");
+    boolean lacksCode =
+        root.startsWith("No suitable driver")
+            || Throwables.getCausalChain(failure).stream()
+                .anyMatch(
+                    link ->
+                        link instanceof NoClassDefFoundError
+                            || link instanceof NoSuchMethodException);
+    return lacksCode
+        ? RefineryException.failed(
+            message
+                + ". Check \"type\" or \"catalog-impl\" under the profile's \"catalog\", and put"
+                + " the jars that it needs in the project's lib/.",
+            withoutSecrets)
+        : RefineryException.unavailable(
+            message + ". Check that it is up and, with a profile, the settings under \"catalog\".",
+            withoutSecrets);
+  }
+
+  private static String firstLine(Throwable failure) {
+    String line = Objects.toString(failure.getMessage(), "").lines().findFirst().orElse("");
+    return line.isEmpty() ? failure.getClass().getSimpleName() : line.replaceFirst("\\.$", "");
   }
 
   /** The catalog's own name. */

@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import dev.refinery.model.Secrets;
 import java.nio.file.Path;
 import org.apache.logging.log4j.core.Appender;
 import org.apache.logging.log4j.core.LoggerContext;

@@ -23,9 +23,8 @@ final class ProjectOptions {
   Workspace open(Terminal terminal, String command) {
     Project project = ProjectReader.read(folder, terminal.environment(), profile);
     Workspace workspace = new Workspace(project, profile);
-    Secrets secrets = Secrets.of(workspace.profile());
-    terminal.hide(secrets);
-    EngineLog.writeTo(workspace.log(command), secrets);
+    terminal.hide(project.secrets());
+    EngineLog.writeTo(workspace.log(command), project.secrets());
     return workspace;
   }
 }

@@ -4,8 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Ticker;
-import dev.refinery.model.Profile;
 import dev.refinery.model.ProgressListener;
+import dev.refinery.model.Secrets;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -41,7 +41,7 @@ public final class Terminal implements ProgressListener {
   private Duration lastPrinted = Duration.ZERO;
   private boolean showsProgress;
   private volatile boolean stopRequested;
-  private Secrets secrets = Secrets.of(Profile.EMBEDDED);
+  private Secrets secrets = Secrets.NONE;
 
   /** For a command that runs inside another program. */
   public Terminal(Writer out, Writer err, Map<String, String> environment) {

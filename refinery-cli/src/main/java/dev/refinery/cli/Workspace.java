@@ -38,6 +38,7 @@ public record Workspace(Project project, @Nullable String profileName) {
 
   public Lake openLake() {
     if (!profile().catalog().isEmpty()) {
+      CatalogJars.add(project, profile().catalog());
       return new LakeAddress(profile().catalog()).open();
     }
     EmbeddedCatalog.requireUnmoved(project.stateFolder());

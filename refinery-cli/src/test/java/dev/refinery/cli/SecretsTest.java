@@ -2,28 +2,15 @@ package dev.refinery.cli;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.refinery.model.Profile;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
-import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class SecretsTest {
-  @Test
-  void aRegistrysCredentialsAreHidden() {
-    Map<String, String> registry =
-        Map.of("basic.auth.user.info", "app:sesame", "bearer.auth.token", "abracadabra\n");
-
-    assertThat(
-            Secrets.of(new Profile(Map.of(), registry, Map.of(), Map.of()))
-                .hideIn("app:sesame or abracadabra"))
-        .isEqualTo("<hidden> or <hidden>");
-  }
-
   @Test
   void aCatalogThatCannotBeOpenedShowsItsPasswordNeitherOnScreenNorInTheLog(@TempDir Path folder)
       throws IOException {

@@ -26,6 +26,7 @@ public final class TestRefinery implements AutoCloseable {
   private static final Pattern BROKER = Pattern.compile("Kafka is at (\\S+)\\R");
 
   private final Path folder;
+  private final Map<String, String> environment;
   private final List<Running> started = new ArrayList<>();
 
   /** What a command returned and printed. */
@@ -38,6 +39,11 @@ public final class TestRefinery implements AutoCloseable {
   }
 
   public TestRefinery(Path folder) {
+    this(folder, Map.of());
+  }
+
+  public TestRefinery(Path folder, Map<String, String> environment) {
+    this.environment = environment;
     this.folder = folder;
   }
 
@@ -71,7 +77,7 @@ public final class TestRefinery implements AutoCloseable {
   private Running start(List<String> words) {
     List<String> arguments = new ArrayList<>(words);
     arguments.addAll(1, List.of("-p", folder.toString()));
-    Running running = new Running(arguments);
+    Running running = new Running(arguments, environment);
     started.add(running);
     return running;
   }
@@ -86,10 +92,11 @@ public final class TestRefinery implements AutoCloseable {
   public static final class Running {
     private final StringWriter out = new StringWriter();
     private final StringWriter err = new StringWriter();
-    private final Terminal terminal = new Terminal(out, err, Map.of());
+    private final Terminal terminal;
     private final CompletableFuture<Integer> status;
 
-    private Running(List<String> arguments) {
+    private Running(List<String> arguments, Map<String, String> environment) {
+      terminal = new Terminal(out, err, environment);
       status =
           CompletableFuture.supplyAsync(
               () -> Main.execute(terminal, arguments.toArray(String[]::new)),

@@ -11,6 +11,7 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** Reads {@code consumers}. */
 final class ConsumerReader {
@@ -32,12 +33,36 @@ final class ConsumerReader {
     this.problems = problems;
   }
 
-  List<Consumer> read(List<Setting> entries) {
+  /** The chosen profile's {@code to} replaces that of each consumer which it names. */
+  List<Consumer> read(List<Setting> entries, List<Setting> profiles, @Nullable String chosen) {
+    List<String> known = entries.stream().map(Setting::name).toList();
+    Map<String, Setting> replaced = new HashMap<>();
+    for (Setting profile : profiles) {
+      for (Setting to : destinationsIn(profile)) {
+        if (!known.contains(to.name())) {
+          to.report(
+              "there is no consumer \"%s\".%s"
+                  .formatted(to.name(), Spelling.didYouMean(to.name(), known)));
+        } else if (profile.name().equals(chosen)) {
+          replaced.put(to.name(), to);
+        }
+      }
+    }
     Names names = new Names();
-    return entries.stream().filter(names::declare).map(this::consumer).toList();
+    return entries.stream()
+        .filter(names::declare)
+        .map(entry -> consumer(entry, Optional.ofNullable(replaced.get(entry.name()))))
+        .toList();
   }
 
-  private Consumer consumer(Setting entry) {
+  private static List<Setting> destinationsIn(Setting profile) {
+    return profile.entries().stream()
+        .filter(entry -> entry.name().equals("to"))
+        .flatMap(to -> to.entries().stream())
+        .toList();
+  }
+
+  private Consumer consumer(Setting entry, Optional<Setting> profilesTo) {
     String name = entry.name();
     if (LAYERS.stream().anyMatch(name::equalsIgnoreCase)) {
       entry.report("a consumer cannot be called \"" + name + "\": that layer has its namespace.");
@@ -51,7 +76,10 @@ final class ConsumerReader {
         new Consumer(
             name,
             entry.place(),
-            section.get("to").map(this::destinations).orElse(List.of(new Destination.Iceberg())),
+            profilesTo
+                .or(() -> section.get("to"))
+                .map(this::destinations)
+                .orElse(List.of(new Destination.Iceberg())),
             new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()),
             section.get("every").flatMap(Durations::read).orElse(Duration.ZERO),
             section
@@ -179,7 +207,7 @@ final class ConsumerReader {
     return new Destination.Files(
         files
             .get("path")
-            .flatMap(path -> path.parsed("a folder's path", this::validPath))
+            .flatMap(path -> path.parsed("a folder's path or s3://bucket/folder", this::validPath))
             .orElse(DEFAULT_EXPORT_PATH),
         format,
         files.get("mode").flatMap(word -> word.choice(Mode.class)).orElse(Mode.SNAPSHOT),
@@ -187,6 +215,9 @@ final class ConsumerReader {
   }
 
   private Optional<String> validPath(String path) {
+    if (path.matches("(?s)\\w+://.*")) {
+      return Optional.of(path).filter(Destination.Files::isBucket);
+    }
     try {
       return Optional.of(folder.resolve(path)).map(resolved -> path);
     } catch (InvalidPathException e) {

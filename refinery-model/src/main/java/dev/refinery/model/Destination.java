@@ -39,9 +39,13 @@ public sealed interface Destination {
     }
   }
 
-  /** Exports under {@code path}, which is relative to the project. */
+  /** Exports under {@code path}, which is relative to the project or on S3. */
   record Files(String path, Format format, Mode mode, boolean escapeFormulas)
       implements Destination {
+    public static boolean isBucket(String path) {
+      return path.matches("s3[an]?://[^/]+(/.*)?");
+    }
+
     public enum Format {
       CSV,
       JSONL,

@@ -23,7 +23,8 @@ public record Project(
     List<UserFunction> functions,
     Housekeeping housekeeping,
     Map<String, Profile> profiles,
-    Set<String> published) {
+    Set<String> published,
+    Secrets secrets) {
 
   public Project withSources(UnaryOperator<Source> change) {
     return new Project(
@@ -36,7 +37,8 @@ public record Project(
         functions,
         housekeeping,
         profiles,
-        published);
+        published,
+        secrets);
   }
 
   /** The project with just these sources and tables. A consumer that has none left is gone. */
@@ -54,7 +56,8 @@ public record Project(
         functions,
         housekeeping,
         profiles,
-        published);
+        published,
+        secrets);
   }
 
   /** Where embedded services, checkpoints and logs live. */

@@ -27,11 +27,12 @@ public final class ProjectReader {
       Path folder, Map<String, String> environment, @Nullable String profile) {
     Path home = locate(folder);
     Problems problems = new Problems();
+    String text = ProjectText.read(home, ProjectYaml.FILE);
     Setting root =
         new Setting(
             ProjectYaml.FILE,
             new Place(ProjectYaml.FILE, 1),
-            ProjectYaml.parse(ProjectText.read(home, ProjectYaml.FILE)),
+            ProjectYaml.parse(text),
             environment,
             problems);
     Section file =
@@ -55,7 +56,10 @@ public final class ProjectReader {
     List<DerivedTable> tables =
         new TableReader(home, "tables").read(file.entries("tables"), pureTables);
     List<Consumer> consumers =
-        new ConsumerReader(home, pureTables, problems).read(file.entries("consumers"));
+        new ConsumerReader(home, pureTables, problems)
+            .read(file.entries("consumers"), profiles, profile);
+    Map<String, Profile> chosen =
+        chosenProfile(file.get("profiles").orElse(root), profiles, profile);
     Project project =
         new Project(
             name,
@@ -66,8 +70,9 @@ public final class ProjectReader {
             consumers,
             functions(file.entries("functions")),
             file.get("retain").map(ProjectReader::housekeeping).orElse(Housekeeping.DEFAULT),
-            chosenProfile(file.get("profiles").orElse(root), profiles, profile),
-            new PublishReader(problems).read(file, name, declared, tables, consumers));
+            chosen,
+            new PublishReader(problems).read(file, name, declared, tables, consumers),
+            SecretsReader.read(text, environment, declared, consumers, chosen.values()));
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
     profiles.forEach(entry -> requireRegistry(project, entry));
     Parents.check(project, problems);
@@ -154,7 +159,7 @@ public final class ProjectReader {
       Setting owner, List<Setting> profiles, @Nullable String chosen) {
     Map<String, Profile> found = Map.of();
     for (Setting entry : profiles) {
-      Section profile = entry.section("kafka", "registry", "catalog", "flink");
+      Section profile = entry.section("kafka", "registry", "catalog", "flink", "to");
       List<Setting> kafka = profile.entries("kafka");
       List<Setting> registry = profile.entries("registry");
       if (!registry.isEmpty() && registry.stream().noneMatch(each -> each.name().equals("url"))) {

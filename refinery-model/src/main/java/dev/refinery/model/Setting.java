@@ -22,8 +22,7 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
  * returns nothing. Messages quote values as written, so nothing from the environment shows in them.
  */
 final class Setting {
-  private static final Pattern VARIABLE =
-      Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?}");
+  static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?}");
 
   private final String name;
   private final Place place;
@@ -86,7 +85,11 @@ final class Setting {
             "the environment variable %s is not set. Set it, or write ${%<s:-default}."
                 .formatted(variables.group(1)));
       } else {
-        variables.appendReplacement(text, Matcher.quoteReplacement(value));
+        // Between the quotes of a JAAS line, a password's own quotes must not end it.
+        boolean quoted =
+            name.endsWith("jaas.config") && written().startsWith("\"", variables.start() - 1);
+        variables.appendReplacement(
+            text, Matcher.quoteReplacement(quoted ? Secrets.quoted(value) : value));
       }
     }
     return complete ? Optional.of(variables.appendTail(text).toString()) : Optional.empty();

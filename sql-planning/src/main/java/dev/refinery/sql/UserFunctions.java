@@ -87,8 +87,13 @@ public final class UserFunctions implements AutoCloseable {
   }
 
   private static List<Path> jarsOf(Project project) throws IOException {
+    return project.functions().isEmpty() ? List.of() : jarsIn(project);
+  }
+
+  /** All that is in the project's {@code lib} folder, which may serve its catalog too. */
+  public static List<Path> jarsIn(Project project) throws IOException {
     Path folder = project.folder().resolve(FOLDER);
-    if (project.functions().isEmpty() || !Files.isDirectory(folder)) {
+    if (!Files.isDirectory(folder)) {
       return List.of();
     }
     try (Stream<Path> files = Files.list(folder)) {

@@ -7,11 +7,15 @@ import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
+import java.net.URI;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicReference;
 import org.apache.iceberg.jdbc.JdbcCatalog;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An Iceberg REST catalog in this JVM, which demands a bearer token and keeps its warehouse on S3.
@@ -24,6 +28,8 @@ public final class RestCatalogServer implements AutoCloseable {
   private final JdbcCatalog catalog = new JdbcCatalog();
   private final ExecutorService threads = Executors.newCachedThreadPool();
   private final RestRoutes routes = new RestRoutes(catalog);
+  private final AtomicReference<@Nullable Runnable> beforeCommit = new AtomicReference<>();
+  private final AtomicBoolean losesReply = new AtomicBoolean();
   private final S3Server s3;
   private final HttpServer server;
 
@@ -51,7 +57,7 @@ public final class RestCatalogServer implements AutoCloseable {
       String body = new String(exchange.getRequestBody().readAllBytes(), UTF_8);
       RestRoutes.Reply reply =
           ("Bearer " + TOKEN).equals(exchange.getRequestHeaders().getFirst("Authorization"))
-              ? routes.answer(method, exchange.getRequestURI(), body)
+              ? answer(method, exchange.getRequestURI(), body)
               : RestRoutes.error(401, "NotAuthorizedException", "The token is missing or wrong");
       byte[] json = method.equals("HEAD") ? new byte[0] : reply.json().getBytes(UTF_8);
       exchange.getResponseHeaders().set("Content-Type", "application/json");
@@ -60,6 +66,28 @@ public final class RestCatalogServer implements AutoCloseable {
         exchange.getResponseBody().write(json);
       }
     }
+  }
+
+  private RestRoutes.Reply answer(String method, URI uri, String body) {
+    boolean commits = method.equals("POST") && uri.getPath().contains("/tables/");
+    Runnable interloper = commits ? beforeCommit.getAndSet(null) : null;
+    if (interloper != null) {
+      interloper.run();
+    }
+    RestRoutes.Reply reply = routes.answer(method, uri, body);
+    return commits && losesReply.getAndSet(false)
+        ? RestRoutes.error(504, "GatewayTimeout", "The reply was lost")
+        : reply;
+  }
+
+  /** Runs {@code action} when the next commit has arrived, before it is judged. */
+  public void beforeNextCommit(Runnable action) {
+    beforeCommit.set(action);
+  }
+
+  /** Lets the next commit land, and answers as a proxy would that has waited too long. */
+  public void loseNextReply() {
+    losesReply.set(true);
   }
 
   public String uri() {

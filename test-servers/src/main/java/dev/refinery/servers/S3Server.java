@@ -106,6 +106,8 @@ public final class S3Server implements AutoCloseable {
             .redirectOutput(folder.resolve("log").toFile());
     // It would take these for an administrator's keys.
     weed.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
+    // For its first 15 seconds it creates one volume at a time, and writes wait for the rest.
+    weed.environment().put("WEED_MASTER_VOLUME_GROWTH_COPY_1", "1");
     weed.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     String endpoint = "http://127.0.0.1:" + ports.get(0);
     return new Running(

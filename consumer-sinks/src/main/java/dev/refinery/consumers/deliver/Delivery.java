@@ -8,7 +8,6 @@ import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.sql.SQLException;
 import java.time.Clock;
 import java.util.ArrayList;
@@ -33,7 +32,10 @@ public final class Delivery {
         Dialect dialect = Dialect.of(project, consumer, jdbc);
         outlets.put(label(consumer, jdbc, "jdbc"), new DatabaseOutlet(owner, dialect));
       } else if (destination instanceof Destination.Files files) {
-        Path folder = project.folder().resolve(files.path()).toAbsolutePath();
+        String folder =
+            Destination.Files.isBucket(files.path())
+                ? files.path()
+                : project.folder().resolve(files.path()).toAbsolutePath().toString();
         outlets.put(
             label(consumer, files, "files"),
             new FilesOutlet(owner, folder, files, FilesOutlet.SERIES_MAX, Clock.systemUTC()));

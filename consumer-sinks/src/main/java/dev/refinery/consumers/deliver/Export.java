@@ -4,8 +4,6 @@ import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -31,12 +29,14 @@ final class Export {
 
   private final TableVersion version;
   private final Manifest.Settings settings;
+  private final ExportFolder folder;
   private final RowType columns;
   private final ExportFormat format;
 
   record Written(long inserts, long deletes) {}
 
-  Export(TableVersion version, Manifest.Settings settings) {
+  Export(TableVersion version, Manifest.Settings settings, ExportFolder folder) {
+    this.folder = folder;
     this.version = version;
     this.settings = settings;
     columns = settings.mode() == Mode.CHANGES ? withChangeColumns(version) : version.columns();
@@ -58,20 +58,24 @@ final class Export {
     return new RowType(fields);
   }
 
+  ExportFolder folder() {
+    return folder;
+  }
+
   /** Those of the files. */
   RowType columns() {
     return columns;
   }
 
   /** Writes the rows to a new file, and returns once they would survive a power cut. */
-  Written write(Path file, long commit, ExportFormat.Rows rows) throws IOException {
+  Written write(String file, long commit, ExportFormat.Rows rows) throws IOException {
     RowData deleted = GenericRowData.of(StringData.fromString(DELETE), commit);
     RowData inserted = GenericRowData.of(StringData.fromString(INSERT), commit);
     JoinedRowData change = new JoinedRowData();
     long[] count = new long[2];
     try {
       format.write(
-          file,
+          folder.output(file),
           out ->
               rows.forEach(
                   row -> {
@@ -82,16 +86,20 @@ final class Export {
                             ? change.replace(goes ? deleted : inserted, row)
                             : row);
                   }));
-      Manifest.sync(file);
+
     } catch (IOException | RuntimeException e) {
-      Files.deleteIfExists(file);
+      try {
+        folder.delete(file);
+      } catch (RuntimeException also) {
+        e.addSuppressed(also);
+      }
       throw e;
     }
     return new Written(count[0], count[1]);
   }
 
   /** A line that names a row in which the files, taken together, differ from the version. */
-  Optional<String> difference(FollowedTable table, List<Path> files) throws IOException {
+  Optional<String> difference(FollowedTable table, List<String> files) throws IOException {
     Function<RowData, List<@Nullable String>> cells =
         ExportFormat.of(settings.format(), settings.escapeFormulas(), version.columns()).cells();
     return new RowComparison(table, version.columns().getFieldNames())
@@ -105,12 +113,12 @@ final class Export {
             rows -> read(files, INSERT, rows));
   }
 
-  private void read(List<Path> files, String change, Consumer<List<@Nullable String>> rows)
+  private void read(List<String> files, String change, Consumer<List<@Nullable String>> rows)
       throws IOException {
     int added = columns.getFieldCount() - version.columns().getFieldCount();
-    for (Path file : files) {
+    for (String file : files) {
       format.read(
-          file,
+          folder.input(file),
           row -> {
             if (added == 0) {
               rows.accept(row);

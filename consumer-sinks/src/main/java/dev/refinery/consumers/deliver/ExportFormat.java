@@ -1,13 +1,21 @@
 package dev.refinery.consumers.deliver;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import dev.refinery.model.Destination;
+import java.io.BufferedReader;
+import java.io.BufferedWriter;
 import java.io.IOException;
-import java.nio.file.Path;
+import java.io.InputStreamReader;
+import java.io.OutputStreamWriter;
+import java.io.Writer;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 
 /** How an export's files hold rows. */
@@ -26,10 +34,18 @@ sealed interface ExportFormat permits CsvFormat, JsonLinesFormat, ParquetFormat 
     };
   }
 
-  void write(Path file, Rows rows) throws IOException;
+  static Writer text(OutputFile file) {
+    return new BufferedWriter(new OutputStreamWriter(file.create(), UTF_8.newEncoder()));
+  }
+
+  static BufferedReader text(InputFile file) {
+    return new BufferedReader(new InputStreamReader(file.newStream(), UTF_8.newDecoder()));
+  }
+
+  void write(OutputFile file, Rows rows) throws IOException;
 
   /** Gives each row of a file as text. */
-  void read(Path file, Consumer<List<@Nullable String>> rows) throws IOException;
+  void read(InputFile file, Consumer<List<@Nullable String>> rows) throws IOException;
 
   /** What {@link #read} gives for a row that was written. */
   Function<RowData, List<@Nullable String>> cells();

@@ -4,8 +4,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
-import com.google.common.collect.Interner;
-import com.google.common.collect.Interners;
 import com.google.common.collect.Sets;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
@@ -16,10 +14,6 @@ import dev.refinery.model.Destination;
 import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -40,9 +34,10 @@ import org.jspecify.annotations.Nullable;
  * A folder of exports. A file never changes, and its table's manifest names it only once it is
  * whole.
  *
+ * @param root an absolute path, or a location on S3
  * @param seriesMax how many files of changes a manifest lists before the table is exported whole
  */
-record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesMax, Clock clock)
+record FilesOutlet(Owner owner, String root, Destination.Files wanted, int seriesMax, Clock clock)
     implements Outlet {
   static final int SERIES_MAX = 1000;
 
@@ -51,21 +46,26 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
 
   private static final Pattern OUR_FILE =
       Pattern.compile("refinery-\\d+-[0-9a-f-]{36}\\.(csv|jsonl|parquet)");
-  private static final String LOCK_FILE = ".refinery-lock";
-
-  /** A file lock excludes other processes, but not other threads. */
-  private static final Interner<Path> THREAD_LOCKS = Interners.newWeakInterner();
 
   @Override
   public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws IOException {
     for (FollowedTable table : tables) {
-      if (isDue(commit, table, Manifest.read(folder(table), owner))) {
-        exportAlone(lake, commit, table);
+      ExportFolder folder = ExportFolder.of(lake, root, table.name());
+      if (isDue(commit, table, folder, Manifest.read(folder, owner))) {
+        folder.alone(
+            () -> {
+              Optional<Manifest> current = Manifest.read(folder, owner);
+              if (isDue(commit, table, folder, current)) {
+                export(table, folder, table.at(lake, commit), commit, current);
+              }
+            });
       }
     }
   }
 
-  private boolean isDue(Commit commit, FollowedTable table, Optional<Manifest> current) {
+  private boolean isDue(
+      Commit commit, FollowedTable table, ExportFolder folder, Optional<Manifest> current)
+      throws IOException {
     if (current.isEmpty()) {
       return true;
     }
@@ -73,11 +73,12 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
     if (held.epoch().equals(commit.epoch()) && held.commitId() > commit.id()) {
       return false;
     }
-    return held.snapshot() != commit.snapshot(table.source()) || !isUsable(held, table);
+    return held.snapshot() != commit.snapshot(table.source()) || !isUsable(held, table, folder);
   }
 
-  private boolean isUsable(Manifest held, FollowedTable table) {
-    return held.settings().equals(settings(table)) && held.missingFile(folder(table)).isEmpty();
+  private boolean isUsable(Manifest held, FollowedTable table, ExportFolder folder)
+      throws IOException {
+    return held.settings().equals(settings(table)) && held.missingFile(folder).isEmpty();
   }
 
   private Manifest.Settings settings(FollowedTable table) {
@@ -85,41 +86,27 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
         wanted.format(), wanted.mode(), wanted.escapeFormulas(), table.key());
   }
 
-  private void exportAlone(Lake lake, Commit commit, FollowedTable table) throws IOException {
-    Path folder = THREAD_LOCKS.intern(Files.createDirectories(folder(table)).toRealPath());
-    synchronized (folder) {
-      try (FileChannel processes =
-          FileChannel.open(
-              folder.resolve(LOCK_FILE), StandardOpenOption.CREATE, StandardOpenOption.WRITE)) {
-        processes.lock();
-        Optional<Manifest> current = Manifest.read(folder, owner);
-        if (isDue(commit, table, current)) {
-          export(table, table.at(lake, commit), commit, current);
-        }
-      }
-    }
-  }
-
   /** The files that hold a table, and its number of rows. */
   private record Contents(List<String> files, long rows) {}
 
   private void export(
-      FollowedTable table, TableVersion version, Commit commit, Optional<Manifest> current)
+      FollowedTable table,
+      ExportFolder folder,
+      TableVersion version,
+      Commit commit,
+      Optional<Manifest> current)
       throws IOException {
-    Path folder = folder(table);
-    Export export = new Export(version, settings(table));
-    Path file =
-        folder.resolve(
-            "refinery-%s-%s.%s"
-                .formatted(
-                    commit.id(), UUID.randomUUID(), Ascii.toLowerCase(wanted.format().name())));
+    Export export = new Export(version, settings(table), folder);
+    String file =
+        "refinery-%s-%s.%s"
+            .formatted(commit.id(), UUID.randomUUID(), Ascii.toLowerCase(wanted.format().name()));
     Contents contents = null;
-    if (current.isPresent() && isUsable(current.get(), table)) {
+    if (current.isPresent() && isUsable(current.get(), table, folder)) {
       contents = continued(current.get(), version, export, file, commit.id());
     }
     if (contents == null) {
       long rows = export.write(file, commit.id(), version::forEach).inserts();
-      contents = new Contents(List.of(file.getFileName().toString()), rows);
+      contents = new Contents(List.of(file), rows);
     }
 
     // What a crash left behind is treated like the files that this export replaces.
@@ -143,13 +130,13 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
             kept)
         .write(folder);
     for (String old : Sets.difference(unlisted, kept.keySet())) {
-      Files.deleteIfExists(folder.resolve(old));
+      folder.delete(old);
     }
   }
 
   /** Builds on the manifest's files; null where the table has to be exported whole. */
   private @Nullable Contents continued(
-      Manifest held, TableVersion version, Export export, Path file, long commit)
+      Manifest held, TableVersion version, Export export, String file, long commit)
       throws IOException {
     Optional<TableVersion> earlier = version.earlier(held.snapshot());
     // Ids go back with a catalog that is restored from a backup.
@@ -165,11 +152,11 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
     }
     Export.Written written = export.write(file, commit, new ChangedRows(version, changes));
     if (written.inserts() + written.deletes() == 0) {
-      Files.delete(file);
+      export.folder().delete(file);
       return unchanged;
     }
     return new Contents(
-        Stream.concat(held.files().stream(), Stream.of(file.getFileName().toString())).toList(),
+        Stream.concat(held.files().stream(), Stream.of(file)).toList(),
         held.rowCount() + written.inserts() - written.deletes());
   }
 
@@ -186,13 +173,10 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
     return kept;
   }
 
-  private static Set<String> ourFiles(Path folder) throws IOException {
-    try (Stream<Path> files = Files.list(folder)) {
-      return files
-          .map(file -> file.getFileName().toString())
-          .filter(OUR_FILE.asMatchPredicate())
-          .collect(Collectors.toCollection(HashSet::new));
-    }
+  private static Set<String> ourFiles(ExportFolder folder) throws IOException {
+    return folder.files().stream()
+        .filter(OUR_FILE.asMatchPredicate())
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   @Override
@@ -210,7 +194,7 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
 
   private Optional<String> difference(Lake lake, Commit commit, FollowedTable table)
       throws IOException {
-    Path folder = folder(table);
+    ExportFolder folder = ExportFolder.of(lake, root, table.name());
     Manifest held = Manifest.read(folder, owner).orElse(null);
     if (held == null) {
       return Optional.of(table.missing(commit));
@@ -218,14 +202,13 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
     Optional<String> missing = held.missingFile(folder);
     if (missing.isPresent()) {
       return Optional.of(
-          "%s lacks the file %s".formatted(table.name(), folder.resolve(missing.get())));
+          "%s lacks the file %s".formatted(table.name(), folder.location(missing.get())));
     }
     Optional<TableVersion> version = table.at(lake, held.snapshot());
     if (version.isEmpty()) {
       return Optional.of(table.expired(held.snapshot()));
     }
-    return new Export(version.get(), held.settings())
-        .difference(table, held.files().stream().map(folder::resolve).toList());
+    return new Export(version.get(), held.settings(), folder).difference(table, held.files());
   }
 
   @Override
@@ -233,9 +216,5 @@ record FilesOutlet(Owner owner, Path path, Destination.Files wanted, int seriesM
     return failure instanceof RefineryException
         ? requireNonNull(failure.getMessage())
         : Throwables.getRootCause(failure).toString();
-  }
-
-  private Path folder(FollowedTable table) {
-    return path.resolve(table.name());
   }
 }

@@ -5,19 +5,18 @@ import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.rows.RowValues;
+import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.jspecify.annotations.Nullable;
 
 /** One JSON object a line, with every column in it. */
@@ -28,8 +27,8 @@ record JsonLinesFormat(RowType columns) implements ExportFormat {
           .enable(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
 
   @Override
-  public void write(Path file, Rows rows) throws IOException {
-    try (Writer out = Files.newBufferedWriter(file, StandardOpenOption.CREATE_NEW)) {
+  public void write(OutputFile file, Rows rows) throws IOException {
+    try (Writer out = ExportFormat.text(file)) {
       Function<RowData, String> line = lines();
       rows.forEach(
           row -> {
@@ -43,9 +42,9 @@ record JsonLinesFormat(RowType columns) implements ExportFormat {
   }
 
   @Override
-  public void read(Path file, Consumer<List<@Nullable String>> rows) throws IOException {
-    try (Stream<String> lines = Files.lines(file)) {
-      lines.map(parser()).forEach(rows);
+  public void read(InputFile file, Consumer<List<@Nullable String>> rows) throws IOException {
+    try (BufferedReader text = ExportFormat.text(file)) {
+      text.lines().map(parser()).forEach(rows);
     }
   }
 

@@ -1,5 +1,7 @@
 package dev.refinery.consumers.deliver;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.MapperFeature;
@@ -12,15 +14,13 @@ import dev.refinery.model.Destination.Files.Format;
 import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
-import java.nio.channels.FileChannel;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.nio.file.StandardCopyOption;
-import java.nio.file.StandardOpenOption;
+import java.io.InputStream;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.io.InputFile;
 
 /**
  * An export's {@code manifest.json}.
@@ -45,7 +45,6 @@ record Manifest(
 
   static final String FILE = "manifest.json";
 
-  private static final String DRAFT = ".refinery-manifest";
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
@@ -68,17 +67,17 @@ record Manifest(
   }
 
   /** Refuses a manifest that is not this owner's. */
-  static Optional<Manifest> read(Path folder, Owner owner) throws IOException {
-    Path file = folder.resolve(FILE);
-    if (!Files.exists(file)) {
+  static Optional<Manifest> read(ExportFolder folder, Owner owner) throws IOException {
+    InputFile file = folder.input(FILE);
+    if (!file.exists()) {
       return Optional.empty();
     }
     String problem;
-    try {
+    try (InputStream content = file.newStream()) {
       // A manifest that lacks these lists a CSV snapshot.
       ObjectNode fields = JSON.createObjectNode().put("format", "csv").put("mode", "snapshot");
       fields.putArray("key");
-      fields.setAll(JSON.readValue(Files.readAllBytes(file), ObjectNode.class));
+      fields.setAll(JSON.readValue(content.readAllBytes(), ObjectNode.class));
       Manifest manifest = JSON.treeToValue(fields, Manifest.class);
       Owner writer = new Owner(manifest.project(), manifest.consumer());
       if (writer.equals(owner)) {
@@ -89,7 +88,7 @@ record Manifest(
       problem = "is damaged, or was not written by Refinery";
     }
     throw RefineryException.failed(
-        "%s %s. Remove it, or set another \"path\".".formatted(file, problem));
+        "%s %s. Remove it, or set another \"path\".".formatted(file.location(), problem));
   }
 
   Settings settings() {
@@ -100,22 +99,15 @@ record Manifest(
     return Long.parseLong(snapshotId);
   }
 
-  Optional<String> missingFile(Path folder) {
-    return files.stream().filter(file -> !Files.exists(folder.resolve(file))).findFirst();
+  Optional<String> missingFile(ExportFolder folder) throws IOException {
+    Set<String> present = Set.copyOf(folder.files());
+    return files.stream().filter(file -> !present.contains(file)).findFirst();
   }
 
   /** Replaces the folder's manifest in one step. */
-  void write(Path folder) throws IOException {
-    Path draft = folder.resolve(DRAFT);
-    Files.writeString(draft, JSON.writerWithDefaultPrettyPrinter().writeValueAsString(this) + "\n");
-    sync(draft);
-    Files.move(draft, folder.resolve(FILE), StandardCopyOption.ATOMIC_MOVE);
-  }
-
-  /** Without this, a power cut could leave a manifest that names half a file. */
-  static void sync(Path file) throws IOException {
-    try (FileChannel channel = FileChannel.open(file, StandardOpenOption.WRITE)) {
-      channel.force(true);
-    }
+  void write(ExportFolder folder) throws IOException {
+    folder.replace(
+        FILE,
+        (JSON.writerWithDefaultPrettyPrinter().writeValueAsString(this) + "\n").getBytes(UTF_8));
   }
 }

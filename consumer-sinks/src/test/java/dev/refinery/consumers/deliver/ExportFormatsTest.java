@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.LocalFileIo;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Destination.Files.Format;
 import dev.refinery.model.Destination.Files.Mode;
@@ -130,7 +131,8 @@ class ExportFormatsTest {
 
     to = Shop.export(Format.PARQUET, Mode.CHANGES);
     FilesOutlet outlet =
-        new FilesOutlet(new Owner("shop", "mart"), folder.getParent(), to, 2, Clock.systemUTC());
+        new FilesOutlet(
+            new Owner("shop", "mart"), folder.getParent().toString(), to, 2, Clock.systemUTC());
     List<Integer> lengths = new ArrayList<>();
     for (int id = 3; id <= 5; id++) {
       sales.add(id, "item " + id);
@@ -252,7 +254,7 @@ class ExportFormatsTest {
       }
     } else {
       new ParquetFormat(Shop.columns("_change STRING, _commit BIGINT, " + SALES))
-          .read(file, rows::add);
+          .read(new LocalFileIo().newInputFile(file.toString()), rows::add);
     }
     return rows;
   }

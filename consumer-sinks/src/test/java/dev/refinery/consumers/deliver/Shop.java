@@ -17,6 +17,7 @@ import dev.refinery.model.Destination;
 import dev.refinery.model.Housekeeping;
 import dev.refinery.model.Place;
 import dev.refinery.model.Project;
+import dev.refinery.model.Secrets;
 import dev.refinery.model.Sql;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -136,7 +137,8 @@ final class Shop implements AutoCloseable {
         List.of(),
         Housekeeping.DEFAULT,
         Map.of(),
-        published);
+        published,
+        Secrets.NONE);
   }
 
   Commit deliver(Destination... to) {

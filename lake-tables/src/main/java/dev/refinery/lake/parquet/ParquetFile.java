@@ -2,17 +2,17 @@ package dev.refinery.lake.parquet;
 
 import dev.refinery.lake.Layout;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.Files;
 import org.apache.iceberg.MetricsConfig;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.flink.data.FlinkParquetReaders;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.io.InputFile;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.Parquet;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.GroupType;
@@ -20,10 +20,10 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.MessageType;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.Type;
 import org.apache.iceberg.shaded.org.apache.parquet.schema.Types;
 
-/** A local Parquet file that belongs to no table, so its readers go by the names of its columns. */
-public record ParquetFile(Path path, RowType columns) {
+/** A Parquet file that belongs to no table, so its readers go by the names of its columns. */
+public record ParquetFile(RowType columns) {
 
-  public FileAppender<RowData> create() throws IOException {
+  public FileAppender<RowData> create(OutputFile file) throws IOException {
     Schema schema = schema();
     return new ParquetAppender(
         schema,
@@ -32,14 +32,14 @@ public record ParquetFile(Path path, RowType columns) {
             columns,
             new MessageType("table", fields(ParquetSchemaUtil.convert(schema, "table"), schema))),
         MetricsConfig.getDefault(),
-        Files.localOutput(path.toFile()));
+        file);
   }
 
   /** Rows are reused. */
-  public void forEach(Consumer<RowData> rows) throws IOException {
+  public void forEach(InputFile input, Consumer<RowData> rows) throws IOException {
     Schema schema = schema();
     try (CloseableIterable<RowData> file =
-        Parquet.read(Files.localInput(path.toFile()))
+        Parquet.read(input)
             .project(schema)
             .createReaderFunc(
                 (MessageType stored) -> FlinkParquetReaders.buildReader(schema, stored))

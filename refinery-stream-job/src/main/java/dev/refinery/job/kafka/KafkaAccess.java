@@ -1,5 +1,6 @@
 package dev.refinery.job.kafka;
 
+import dev.refinery.model.Secrets;
 import dev.refinery.schemas.registry.RegistryAccess;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -17,7 +18,7 @@ public record KafkaAccess(Map<String, String> properties, RegistryAccess registr
     implements Serializable {
 
   Admin admin() {
-    return Admin.create(new HashMap<>(properties));
+    return Secrets.in(properties).guard(() -> Admin.create(new HashMap<>(properties)));
   }
 
   KafkaConsumer<byte[], byte[]> consumer() {
@@ -31,7 +32,10 @@ public record KafkaAccess(Map<String, String> properties, RegistryAccess registr
     all.put(ConsumerConfig.AUTO_OFFSET_RESET_CONFIG, "none");
     all.put(ConsumerConfig.ENABLE_AUTO_COMMIT_CONFIG, false);
     all.put(ConsumerConfig.ALLOW_AUTO_CREATE_TOPICS_CONFIG, false);
-    return new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer());
+    return Secrets.in(properties)
+        .guard(
+            () ->
+                new KafkaConsumer<>(all, new ByteArrayDeserializer(), new ByteArrayDeserializer()));
   }
 
   /** The properties can hold secrets. */

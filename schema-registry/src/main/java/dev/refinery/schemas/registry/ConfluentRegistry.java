@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.Secrets;
 import dev.refinery.schemas.AvroDocuments;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -15,6 +16,8 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.avro.Schema;
 import org.apache.flink.avro.registry.confluent.shaded.io.confluent.kafka.schemaregistry.client.CachedSchemaRegistryClient;
 import org.apache.flink.avro.registry.confluent.shaded.io.confluent.kafka.schemaregistry.client.rest.RestService;
@@ -33,17 +36,22 @@ final class ConfluentRegistry implements SchemaRegistry {
   private static final String PREFIX = "schema.registry.";
   private static final String TIMEOUT_MILLIS = "10000";
 
+  private static final Pattern USER_INFO = Pattern.compile("(?<=://)([^/]*)@");
+
   private final RestService rest;
+  private final Secrets secrets;
 
   ConfluentRegistry(Map<String, String> settings) {
     Map<String, String> all = withDefaults(settings);
+    secrets = Secrets.in(settings);
     try {
       rest = new RestService(requireNonNull(all.get("url")));
       // This sets up authentication and TLS. Its cache goes unused, as it never asks twice.
       new CachedSchemaRegistryClient(rest, 1, all);
     } catch (RuntimeException e) {
       throw RefineryException.invalid(
-          "The profile's `registry` settings cannot be used: " + Throwables.getRootCause(e));
+          "The profile's `registry` settings cannot be used: "
+              + secrets.hideIn(Throwables.getRootCause(e).toString()));
     }
   }
 
@@ -54,16 +62,27 @@ final class ConfluentRegistry implements SchemaRegistry {
     // Left alone, the client takes a certificate for any host name.
     all.put("ssl.endpoint.identification.algorithm", "https");
     settings.forEach((name, value) -> all.put(name.replace(PREFIX, ""), value));
+    moveUserInfo(all);
     if (all.containsKey("basic.auth.user.info")) {
       all.putIfAbsent("basic.auth.credentials.source", "USER_INFO");
     } else if (all.containsKey("bearer.auth.token")) {
       all.putIfAbsent("bearer.auth.credentials.source", "STATIC_TOKEN");
-    } else if (all.getOrDefault("url", "").matches("\\w+://[^/]*@.*")) {
-      all.putIfAbsent("basic.auth.credentials.source", "URL");
     }
     // The client reads its TLS settings only under the prefix.
     Map.copyOf(all).forEach((name, value) -> all.put(PREFIX + name, value));
     return all;
+  }
+
+  /** The client repeats its URL in its log and in its errors. */
+  private static void moveUserInfo(Map<String, String> all) {
+    Matcher userInfo = USER_INFO.matcher(all.getOrDefault("url", ""));
+    if (userInfo.find()) {
+      if (!all.containsKey("bearer.auth.token")) {
+        all.putIfAbsent("basic.auth.user.info", userInfo.group(1));
+      }
+      all.remove("basic.auth.credentials.source", "URL");
+      all.put("url", userInfo.replaceAll(""));
+    }
   }
 
   @Override
@@ -109,12 +128,12 @@ final class ConfluentRegistry implements SchemaRegistry {
               : ("The schema registry refused a schema for %s (HTTP status %d). Check the url and"
                       + " the credentials under the profile's `registry`.")
                   .formatted(subject, e.getStatus()),
-          e);
+          secrets.hideIn(e));
     } catch (IOException | RuntimeException e) {
       throw RefineryException.unavailable(
           "The schema registry did not take a schema for %s (%s). Check that it is up."
               .formatted(subject, cause(e)),
-          e);
+          secrets.hideIn(e));
     }
   }
 
@@ -129,10 +148,10 @@ final class ConfluentRegistry implements SchemaRegistry {
     }
   }
 
-  private static String cause(Exception failure) {
+  private String cause(Exception failure) {
     Throwable root = Throwables.getRootCause(failure);
     String detail = Objects.toString(root.getMessage(), "").lines().findFirst().orElse("");
-    return root.getClass().getSimpleName() + ": " + detail;
+    return root.getClass().getSimpleName() + ": " + secrets.hideIn(detail);
   }
 
   /** Each schema comes after those that it refers to. */
@@ -160,12 +179,12 @@ final class ConfluentRegistry implements SchemaRegistry {
     }
   }
 
-  private static RefineryException unavailable(int id, String cause, String suspect, Exception e) {
+  private RefineryException unavailable(int id, String cause, String suspect, Exception e) {
     return RefineryException.unavailable(
         ("The schema registry did not give the schema %d (%s). The records that need it wait in"
              + " Kafka. Check that the registry is up, and the %s under the profile's `registry`.")
             .formatted(id, cause, suspect),
-        e);
+        secrets.hideIn(e));
   }
 
   @Override

@@ -1,0 +1,36 @@
+package dev.refinery.lake;
+
+import org.apache.iceberg.BaseMetastoreTableOperations;
+import org.apache.iceberg.HasTableOperations;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+
+/**
+ * Gives a table another owner, in such a way that a commit which the former one has begun fails.
+ *
+ * <p>A metastore swaps a table's whole metadata, so there the property is enough. A REST catalog
+ * takes a snapshot if only its branch has not moved, whatever has happened to the properties. So
+ * the branch moves too, by a snapshot that changes no row.
+ */
+final class Takeover {
+  private Takeover() {}
+
+  static void claim(Table table, String property, String owner) {
+    Transaction takeover = table.newTransaction();
+    takeover.updateProperties().set(property, owner).commit();
+    if (!swapsMetadata(table)) {
+      if (takeover.table().currentSnapshot() == null) {
+        takeover.newFastAppend().commit();
+      } else {
+        // Unlike an append, this leaves the table's standing intact.
+        takeover.rewriteManifests().scanManifestsWith(Lake.SAME_THREAD).commit();
+      }
+    }
+    takeover.commitTransaction();
+  }
+
+  private static boolean swapsMetadata(Table table) {
+    return ((HasTableOperations) table).operations() instanceof CertainCommits commits
+        && commits.catalog() instanceof BaseMetastoreTableOperations;
+  }
+}
