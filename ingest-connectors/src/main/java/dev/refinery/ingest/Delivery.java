@@ -12,6 +12,7 @@ import java.nio.charset.CharacterCodingException;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
 
 /** A file that is about to land, with the number of records that its check read. */
 record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
@@ -29,7 +30,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
       String sha256,
       FileInput input,
       SchemaInference inference,
-      LandingProgress progress)
+      LongConsumer rowsRead)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
     try {
@@ -40,7 +41,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
               records,
               (record, landing) -> {
                 long row = requireNonNull(landing.row());
-                progress.checking(row);
+                rowsRead.accept(row);
                 requireSize(record, row);
                 if (!refusesBadRecords && row > SAMPLE_ROWS) {
                   return;
@@ -56,7 +57,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
                           .formatted(row, rejected.get().message().replaceFirst("\\.$", "")));
                 }
               });
-      progress.checked(file);
+
       return new Delivery(file, sha256, records, rows);
     } catch (CharacterCodingException e) {
       throw new Refusal(

@@ -268,8 +268,9 @@ public final class FileLander implements AutoCloseable {
         boolean replaces =
             input.redelivery() == FileInput.Redelivery.REPLACE
                 && (last.isPresent() || archived.test(file.name()));
-        return Optional.of(
-            new Ready(Delivery.check(file, sha256, input, inference, progress), content, replaces));
+        Delivery delivery = Delivery.check(file, sha256, input, inference, progress::checking);
+        progress.checked(file);
+        return Optional.of(new Ready(delivery, content, replaces));
       } catch (Refusal e) {
         refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;

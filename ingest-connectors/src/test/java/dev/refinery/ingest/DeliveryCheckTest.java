@@ -34,6 +34,10 @@ class DeliveryCheckTest {
     Path dump = Files.writeString(folder.resolve("x"), "{\"payload\":\"" + payload + "\"}\n");
     FoundFile file = FoundFile.of("x", dump, Files.readAttributes(dump, BasicFileAttributes.class));
     return Delivery.check(
-        file, file.sha256(), source.files(), new SchemaInference(source, new RowType(List.of())));
+        file,
+        file.sha256(),
+        source.files(),
+        new SchemaInference(source, new RowType(List.of())),
+        row -> {});
   }
 }

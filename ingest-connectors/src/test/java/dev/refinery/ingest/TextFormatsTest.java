@@ -274,7 +274,8 @@ class TextFormatsTest {
         FoundFile.of(name, file, Files.readAttributes(file, BasicFileAttributes.class)),
         "",
         source.files(),
-        inference);
+        inference,
+        row -> {});
     return inference;
   }
 
