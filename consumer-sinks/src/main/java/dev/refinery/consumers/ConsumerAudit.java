@@ -2,20 +2,14 @@ package dev.refinery.consumers;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.JobPlan;
-import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.write.NettingWriter;
+import dev.refinery.lake.write.JobWriters;
 import dev.refinery.lake.write.Target;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.integrity.Integrity;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.RowData;
 
 /**
  * A consumer's rejects and orphans. They are tables of its own, so it never contends with phase 1.
@@ -40,21 +34,13 @@ record ConsumerAudit(ConsumerPlan plan) {
   }
 
   /** Call it once every table has been given to {@code sql}. */
-  List<DataStream<Report>> reports(StreamingSql sql, JobPlan job) {
-    List<DataStream<Report>> reports = new ArrayList<>();
+  void write(StreamingSql sql, JobWriters writers) {
     plan.tables().ruled().stream()
         .map(sql::rejects)
         .reduce((a, b) -> a.union(b))
-        .ifPresent(rejects -> reports.add(write(rejects, job, plan.rejects(), List.of())));
+        .ifPresent(rejects -> writers.write(rejects, plan.rejects(), List.of()));
     if (!plan.tables().links().isEmpty()) {
-      reports.add(write(sql.orphans(plan.tables()), job, plan.orphans(), Integrity.ORPHAN_KEY));
+      writers.write(sql.orphans(plan.tables()), plan.orphans(), Integrity.ORPHAN_KEY);
     }
-    return reports;
-  }
-
-  private static DataStream<Report> write(
-      DataStream<RowData> changes, JobPlan job, TableName table, List<String> key) {
-    return NettingWriter.attach(changes, job.target(table), key, job.follow())
-        .getSideOutput(Report.TAG);
   }
 }

@@ -11,13 +11,12 @@ import dev.refinery.lake.commit.Committer;
 import dev.refinery.lake.commit.JobMetrics;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.JobSite;
-import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.CommitReader;
 import dev.refinery.lake.read.LogEnds;
 import dev.refinery.lake.read.Pace;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.NettingWriter;
+import dev.refinery.lake.write.JobWriters;
 import dev.refinery.lake.write.Target;
 import dev.refinery.sql.Feed;
 import dev.refinery.sql.StreamingSql;
@@ -26,11 +25,8 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.table.data.RowData;
 
 /**
  * A consumer's job, ready to be built. It keeps its tables in Iceberg whatever its destinations
@@ -121,20 +117,14 @@ public final class ConsumerJob {
               TableName name = TableName.pure(project, table);
               return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
             });
-    List<DataStream<Report>> reports = new ArrayList<>(List.of(reader.reports()));
-    for (TablePlan table : plan.tables().ready()) {
-      SingleOutputStreamOperator<RowData> written =
-          NettingWriter.attach(
-              sql.run(table),
-              job.target(plan.nameOf(table)),
-              table.definition().key(),
-              job.follow());
-      reports.add(written.getSideOutput(Report.TAG));
-      sql.provide(table.name(), written);
-    }
-    reports.addAll(new ConsumerAudit(plan).reports(sql, job));
+    JobWriters writers = new JobWriters(job);
+    reader.reportTo(writers);
+    sql.runAll(
+        plan.tables(),
+        (table, changes) -> writers.write(changes, plan.nameOf(table), table.definition().key()));
+    new ConsumerAudit(plan).write(sql, writers);
     Committer.attach(
-        reports,
+        writers.reports(),
         job.commits(),
         new JobMetrics.Subject(
             new LogEnds(TableName.commits(project)),

@@ -5,7 +5,6 @@ import com.google.common.collect.Streams;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
-import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
@@ -80,13 +79,8 @@ final class EventWriter extends SpoolingWriter {
       Target tombstones,
       boolean hasBacklog,
       boolean follow) {
-    return ChangeBatch.byKey(
-            events, new Packer(tombstones.columns(), plan.key(), TRUNCATE), table.name().toString())
-        .transform(
-            "Write " + table.name(),
-            InternalTypeInfo.of(table.columns()),
-            new EventWriter(plan, table, tombstones, hasBacklog, follow))
-        .uid(table.name() + "/write");
+    return new EventWriter(plan, table, tombstones, hasBacklog, follow)
+        .attach(events, new Packer(tombstones.columns(), plan.key(), TRUNCATE), table);
   }
 
   @Override
@@ -122,10 +116,12 @@ final class EventWriter extends SpoolingWriter {
   @Override
   void sweep() throws Exception {
     applyToAllKeys(descriptor);
-    boolean writes = getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+
     EventEntry before = savedTruncates();
     truncateState.update(
-        List.of(new EventEntry(KeyEntry.NONE, writeNotes(before, truncates, event -> writes))));
+        List.of(
+            new EventEntry(
+                KeyEntry.NONE, writeNotes(before, truncates, event -> writesTruncates()))));
   }
 
   @Override

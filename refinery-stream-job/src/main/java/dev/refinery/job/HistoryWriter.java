@@ -4,7 +4,6 @@ import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
-import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
@@ -22,7 +21,6 @@ import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
@@ -58,16 +56,12 @@ final class HistoryWriter extends SpoolingWriter {
       SingleOutputStreamOperator<RowData> intake, HistoryFeed feed, String project, JobPlan job) {
     HistoryPlan plan = feed.plan();
     Target table = job.target(plan.table(project));
-    return ChangeBatch.byKey(
+    return new HistoryWriter(
+            plan, table, job.target(plan.eventTable(project)), feed.hasBacklog(), job.follow())
+        .attach(
             intake.getSideOutput(plan.events()),
             new Packer(plan.eventColumns(), plan.source().key(), TRUNCATE),
-            table.name().toString())
-        .transform(
-            "Write " + table.name(),
-            InternalTypeInfo.of(table.columns()),
-            new HistoryWriter(
-                plan, table, job.target(plan.eventTable(project)), feed.hasBacklog(), job.follow()))
-        .uid(table.name() + "/write");
+            table);
   }
 
   @Override
@@ -106,7 +100,7 @@ final class HistoryWriter extends SpoolingWriter {
     if (truncates.stream().noneMatch(known -> known.position().equals(truncate.position()))) {
       truncates.add(truncate);
       truncateState.add(packed);
-      if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      if (writesTruncates()) {
         notes.append(truncate.row());
       }
     }

@@ -202,7 +202,7 @@ final class Intake extends AbstractStreamOperator<RowData>
 
   private void reject(RowData row) {
     if (rejectsTable.indexed()) {
-      output.collect(AuditWriters.REJECTS, new StreamRecord<>(row));
+      output.collect(PureAudit.REJECTS, new StreamRecord<>(row));
     } else {
       rejects.append(row);
     }

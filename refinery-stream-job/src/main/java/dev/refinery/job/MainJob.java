@@ -12,11 +12,10 @@ import dev.refinery.lake.commit.Committer;
 import dev.refinery.lake.commit.JobMetrics;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.commit.JobSite;
-import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.commit.Resume;
 import dev.refinery.lake.read.Ticks;
 import dev.refinery.lake.write.AppendWriter;
-import dev.refinery.lake.write.NettingWriter;
+import dev.refinery.lake.write.JobWriters;
 import dev.refinery.lake.write.Target;
 import dev.refinery.model.Source;
 import dev.refinery.sql.StreamingSql;
@@ -127,7 +126,7 @@ public final class MainJob {
 
   private static List<Target> targets(PurePlan plan, Lake lake, Set<TableName> followed) {
     String project = plan.project();
-    List<Target> targets = new ArrayList<>(AuditWriters.targets(plan, lake));
+    List<Target> targets = new ArrayList<>(PureAudit.targets(plan, lake));
     for (SourcePlan source : plan.sources()) {
       TableName name = TableName.pure(project, source.name());
       targets.add(RawLayer.target(lake, project, source));
@@ -184,38 +183,36 @@ public final class MainJob {
             (namespace, table, columns) -> {
               throw new IllegalStateException(table + " is read before it is built");
             });
-    List<DataStream<Report>> reports = new ArrayList<>();
-    AuditWriters audit = new AuditWriters(plan, job);
+    JobWriters writers = new JobWriters(job);
+    PureAudit audit = new PureAudit(plan, job, writers);
     for (SourcePlan source : plan.sources()) {
       SingleOutputStreamOperator<RowData> rows = intake(env, kafka, source);
-      reports.add(rows.getSideOutput(Report.TAG));
+      writers.add(rows);
       audit.addIntake(rows);
       if (source.waiting() == null) {
         SingleOutputStreamOperator<RowData> written = write(rows, source);
         if (source.hasEvents()) {
           audit.addWarnings(source, written.getSideOutput(EventWriter.WARNINGS));
         }
-        reports.add(written.getSideOutput(Report.TAG));
+        writers.add(written);
         sql.provide(source.name(), written);
       }
       HistoryFeed history = histories.get(source.name());
       if (history != null) {
         SingleOutputStreamOperator<RowData> versions =
             HistoryWriter.attach(rows, history, project, job);
-        reports.add(versions.getSideOutput(Report.TAG));
+        writers.add(versions);
         sql.provide(history.plan().name(), versions);
       }
     }
-    for (TablePlan table : plan.tables().ready()) {
-      Target target = job.target(TableName.pure(project, table.name()));
-      SingleOutputStreamOperator<RowData> written =
-          NettingWriter.attach(sql.run(table), target, table.definition().key(), job.follow());
-      reports.add(written.getSideOutput(Report.TAG));
-      sql.provide(table.name(), written);
-    }
-    reports.addAll(audit.reports(sql));
+    sql.runAll(
+        plan.tables(),
+        (table, changes) ->
+            writers.write(
+                changes, TableName.pure(project, table.name()), table.definition().key()));
+    audit.write(sql);
     Committer.attach(
-        reports,
+        writers.reports(),
         job.commits(),
         new JobMetrics.Subject(
             new TopicEnds(kafka, plan.sources().stream().map(SourcePlan::source).toList()),

@@ -6,7 +6,7 @@ import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TableWriter;
 import dev.refinery.lake.write.Target;
 import dev.refinery.rows.Change;
-import dev.refinery.rows.ChangeBatch;
+import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import java.io.IOException;
 import java.util.Comparator;
@@ -16,7 +16,6 @@ import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a keyed source's table and its tombstones. */
@@ -48,12 +47,8 @@ final class NewestPerKey extends TableWriter {
       Target table,
       Target tombstones,
       boolean follow) {
-    return ChangeBatch.byKey(versions, table.columns(), plan.key(), table.name().toString())
-        .transform(
-            "Write " + table.name(),
-            InternalTypeInfo.of(table.columns()),
-            new NewestPerKey(plan, table, tombstones, follow))
-        .uid(table.name() + "/write");
+    return new NewestPerKey(plan, table, tombstones, follow)
+        .attach(versions, new Packer(table.columns(), plan.key()), table);
   }
 
   @Override

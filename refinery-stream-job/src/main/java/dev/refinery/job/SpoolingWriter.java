@@ -87,6 +87,11 @@ abstract class SpoolingWriter extends TableWriter {
     }
   }
 
+  /** Every subtask gets each truncate, and one of them writes it. */
+  final boolean writesTruncates() {
+    return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
+  }
+
   /** Calls {@link #apply} with no changes for each key that has this state. */
   final void applyToAllKeys(ValueStateDescriptor<?> state) throws Exception {
     this.<Packed>getKeyedStateBackend()

@@ -10,6 +10,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
+import java.util.function.BiFunction;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -56,8 +57,15 @@ public final class StreamingSql {
     changelogs.put(table, changelog);
   }
 
+  /** Runs each table, and lets later ones read the changelog that its {@code writer} returns. */
+  public void runAll(
+      PlannedTables tables,
+      BiFunction<TablePlan, DataStream<RowData>, DataStream<RowData>> writer) {
+    tables.ready().forEach(table -> provide(table.name(), writer.apply(table, run(table))));
+  }
+
   /** The table's changelog, before netting. */
-  public DataStream<RowData> run(TablePlan table) {
+  DataStream<RowData> run(TablePlan table) {
     Planner planner = ((TableEnvironmentImpl) session.tables()).getPlanner();
     try {
       Transformation<?> sink =

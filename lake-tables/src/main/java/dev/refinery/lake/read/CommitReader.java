@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.write.JobWriters;
 import dev.refinery.rows.JavaSerialized;
 import java.util.List;
 import java.util.Map;
@@ -70,7 +70,7 @@ public final class CommitReader {
   }
 
   /** Tells the committer which commit the rows so far add up to. */
-  public DataStream<Report> reports() {
-    return changes.getSideOutput(Report.TAG);
+  public void reportTo(JobWriters writers) {
+    writers.add(changes);
   }
 }

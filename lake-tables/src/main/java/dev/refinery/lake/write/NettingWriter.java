@@ -4,9 +4,9 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.Change;
-import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
+import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
 import java.io.IOException;
@@ -22,13 +22,12 @@ import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 
 /**
  * Writes a derived table from the changelog of its SQL. Changes are netted first, so a row that
  * came and went, or changed and changed back, reaches neither the table nor the tables after it.
  */
-public final class NettingWriter extends TableWriter {
+final class NettingWriter extends TableWriter {
   private static final long serialVersionUID = 1L;
 
   private final Target target;
@@ -51,15 +50,11 @@ public final class NettingWriter extends TableWriter {
   }
 
   /** With no key columns, equal rows may repeat. */
-  public static SingleOutputStreamOperator<RowData> attach(
+  static SingleOutputStreamOperator<RowData> attach(
       DataStream<RowData> changes, Target target, List<String> keyColumns, boolean follow) {
     RowKey key = RowKey.of(target.columns(), keyColumns);
-    return ChangeBatch.byKey(changes, target.columns(), key, target.name().toString())
-        .transform(
-            "Write " + target.name(),
-            InternalTypeInfo.of(target.columns()),
-            new NettingWriter(target, key, follow))
-        .uid(target.name() + "/write");
+    return new NettingWriter(target, key, follow)
+        .attach(changes, new Packer(target.columns(), key), target);
   }
 
   @Override

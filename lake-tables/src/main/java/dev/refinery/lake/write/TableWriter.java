@@ -6,6 +6,7 @@ import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.JavaSerialized;
+import dev.refinery.rows.Packer;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -15,11 +16,14 @@ import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -48,6 +52,14 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   /** Unless it is to {@code follow}, the job ends once it has caught up. */
   protected TableWriter(boolean follow) {
     this.follow = follow;
+  }
+
+  /** Puts this writer into a job, behind the packer that sends it the changes of its keys. */
+  protected final SingleOutputStreamOperator<RowData> attach(
+      DataStream<RowData> changes, Packer packer, Target table) {
+    return ChangeBatch.byKey(changes, packer, table.name().toString())
+        .transform("Write " + table.name(), InternalTypeInfo.of(table.columns()), this)
+        .uid(table.name() + "/write");
   }
 
   @Override

@@ -4,9 +4,8 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobPlan;
-import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.write.AppendWriter;
-import dev.refinery.lake.write.NettingWriter;
+import dev.refinery.lake.write.JobWriters;
 import dev.refinery.lake.write.Target;
 import dev.refinery.sql.StreamingSql;
 import dev.refinery.sql.integrity.Integrity;
@@ -22,20 +21,19 @@ import org.apache.flink.util.OutputTag;
  * Writes phase 1's rejects and orphans. A record's reject is for ever, so the intake appends it.
  * But a derived table's must go when its row is corrected, so with such rules one writer keeps all.
  */
-final class AuditWriters {
+final class PureAudit {
   /** Where the intake sends its rejects when their table has an index. */
   static final OutputTag<RowData> REJECTS =
       new OutputTag<>("rejects", InternalTypeInfo.of(Refiner.REJECT_COLUMNS));
 
   private final PurePlan plan;
-  private final JobPlan job;
+  private final JobWriters writers;
   private final Target rejectsTable;
   private final List<DataStream<RowData>> rejects = new ArrayList<>();
-  private final List<SingleOutputStreamOperator<RowData>> writers = new ArrayList<>();
 
-  AuditWriters(PurePlan plan, JobPlan job) {
+  PureAudit(PurePlan plan, JobPlan job, JobWriters writers) {
     this.plan = plan;
-    this.job = job;
+    this.writers = writers;
     rejectsTable = job.target(TableName.rejects(plan.project()));
   }
 
@@ -71,22 +69,14 @@ final class AuditWriters {
   }
 
   /** Call it once every table has been given to {@code sql}. */
-  List<DataStream<Report>> reports(StreamingSql sql) {
+  void write(StreamingSql sql) {
     plan.tables().ruled().forEach(table -> rejects.add(Rejects.withNoPosition(sql.rejects(table))));
     rejects.stream()
         .reduce((a, b) -> a.union(b))
-        .ifPresent(
-            all -> writers.add(NettingWriter.attach(all, rejectsTable, List.of(), job.follow())));
+        .ifPresent(all -> writers.write(all, rejectsTable.name(), List.of()));
     if (!plan.tables().links().isEmpty()) {
-      writers.add(
-          NettingWriter.attach(
-              sql.orphans(plan.tables()),
-              job.target(TableName.orphans(plan.project())),
-              Integrity.ORPHAN_KEY,
-              job.follow()));
+      writers.write(
+          sql.orphans(plan.tables()), TableName.orphans(plan.project()), Integrity.ORPHAN_KEY);
     }
-    return writers.stream()
-        .<DataStream<Report>>map(writer -> writer.getSideOutput(Report.TAG))
-        .toList();
   }
 }
