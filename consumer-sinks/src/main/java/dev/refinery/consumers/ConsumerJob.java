@@ -107,7 +107,13 @@ public final class ConsumerJob {
     String project = plan.project().name();
     CommitReader reader =
         new CommitReader(
-            env, job.commits().lake(), TableName.commits(project), plan.log(), inputs, pace());
+            env,
+            job.commits().lake(),
+            TableName.commits(project),
+            plan.log(),
+            inputs,
+            plan.reads(),
+            pace());
     StreamingSql sql =
         new StreamingSql(
             env,

@@ -1,9 +1,11 @@
 package dev.refinery.lake;
 
+import com.google.common.base.Stopwatch;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.TableFiles;
 import dev.refinery.model.RefineryException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -22,28 +24,53 @@ public final class CommitLog {
   public static final String COMMITTED_AT = "committed_at";
   static final String OWNER = "refinery.owner";
 
+  /** Added to an owner's name, it stops that owner's job. */
+  private static final String WITHDRAWN = ", withdrawn";
+
+  private static final Duration SERVER_POLL_INTERVAL = Duration.ofMillis(500);
+
+  private final Duration pollInterval;
+  private final Stopwatch sinceRefresh = Stopwatch.createStarted();
   private final TableName name;
   private final Table table;
   private @Nullable Long readAtSnapshot;
   private Optional<Commit> last = Optional.empty();
 
-  private CommitLog(TableName name, Table table) {
+  private CommitLog(Lake lake, TableName name, Table table) {
+    pollInterval =
+        lake.address().properties().getOrDefault("uri", "").startsWith("jdbc:sqlite:")
+            ? Duration.ZERO
+            : SERVER_POLL_INTERVAL;
     this.name = name;
     this.table = table;
   }
 
   public static CommitLog ensure(Lake lake, TableName name) {
-    return new CommitLog(name, lake.ensure(name, Layout.unpartitioned(CommitRows.COLUMNS)));
+    return new CommitLog(lake, name, lake.ensure(name, Layout.unpartitioned(CommitRows.COLUMNS)));
   }
 
   /** The newest commit of a log that may not exist; this creates nothing. */
   public static Optional<Commit> last(Lake lake, TableName name) {
-    return lake.find(name).flatMap(table -> new CommitLog(name, table).last());
+    return lake.find(name).flatMap(table -> new CommitLog(lake, name, table).known());
   }
 
-  /** The newest commit. Cheap enough to poll: it reads a file only when the log has moved. */
+  /** The newest commit. It reads a file only when the log has moved. */
   public Optional<Commit> last() {
+    refresh();
+    return known();
+  }
+
+  /** For a loop: the newest commit, or with a catalog on a server that of a moment ago. */
+  public Optional<Commit> polled() {
+    return sinceRefresh.elapsed().compareTo(pollInterval) < 0 ? known() : last();
+  }
+
+  public void refresh() {
     table.refresh();
+    sinceRefresh.reset().start();
+  }
+
+  private Optional<Commit> known() {
     Snapshot head = table.currentSnapshot();
     if (head != null && !Long.valueOf(head.snapshotId()).equals(readAtSnapshot)) {
       last = readNewest(head);
@@ -60,8 +87,23 @@ public final class CommitLog {
     }
   }
 
+  /** Makes this owner's job fail at its next checkpoint, as one that needs a new plan. */
+  public void withdraw(String owner) {
+    table.refresh();
+    if (owner.equals(table.properties().get(OWNER))) {
+      claim(owner + WITHDRAWN);
+    }
+  }
+
+  public static boolean isWithdrawn(String owner) {
+    return owner.endsWith(WITHDRAWN);
+  }
+
   public void requireOwner(String owner) {
     table.refresh();
+    if ((owner + WITHDRAWN).equals(table.properties().get(OWNER))) {
+      throw new PlanOutdated("its supervisor has ended this job, to start it with a new plan");
+    }
     if (!owner.equals(table.properties().get(OWNER))) {
       throw RefineryException.failed(
           "A newer run has taken over %s, so this one stops. Nothing is lost; keep one run per project."

@@ -64,6 +64,7 @@ public final class Main {
         .addSubcommand(new QueryCommand(terminal))
         .addSubcommand(new GetCommand(terminal))
         .addSubcommand(new VerifyCommand(terminal))
+        .addSubcommand(new DeployCommand(terminal))
         .addSubcommand(new CompletionCommand(terminal, refinery))
         .setUsageHelpWidth(HELP_WIDTH)
         .setCaseInsensitiveEnumValuesAllowed(true)

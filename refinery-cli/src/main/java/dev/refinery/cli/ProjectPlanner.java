@@ -2,6 +2,8 @@ package dev.refinery.cli;
 
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.PurePlan;
+import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
@@ -67,6 +69,15 @@ public final class ProjectPlanner {
       consumers.add(plan);
     }
     return new Plans(pure, consumers);
+  }
+
+  /** Plans for the records that the raw layer has, without a look at Kafka. */
+  public Plans planAsStored(Project project) {
+    Project keyed =
+        project.withSources(
+            source -> RecordedColumns.withDatabaseKey(lake, project.name(), source));
+    Survey survey = Survey.archived(keyed, lake);
+    return plan(keyed, survey.columns(), survey.withRows());
   }
 
   private boolean holdsRows(TableName name) {

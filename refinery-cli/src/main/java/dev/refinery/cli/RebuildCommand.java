@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.run.Orders;
 import dev.refinery.cli.run.Run;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
@@ -43,6 +44,7 @@ final class RebuildCommand implements Callable<Integer> {
     return Run.execute(
         workspace,
         terminal,
-        new Run.Options(false, false, Set.copyOf(named.isEmpty() ? sources : named)));
+        new Run.Options(
+            false, false, new Orders(false, Set.copyOf(named.isEmpty() ? sources : named))));
   }
 }

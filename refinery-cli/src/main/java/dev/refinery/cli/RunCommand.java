@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.run.Orders;
 import dev.refinery.cli.run.Run;
 import java.util.Set;
 import java.util.concurrent.Callable;
@@ -30,6 +31,12 @@ final class RunCommand implements Callable<Integer> {
           "Go on past records that Kafka has lost, and list the gap in the audit table gaps.")
   boolean acceptGaps;
 
+  @Option(
+      names = "--take-over",
+      description =
+          "Run the jobs here although the project was deployed, as after its cluster was removed.")
+  boolean takeOver;
+
   RunCommand(Terminal terminal) {
     this.terminal = terminal;
   }
@@ -38,6 +45,7 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Workspace workspace = project.open(terminal, "run");
     terminal.catchInterrupts();
-    return Run.execute(workspace, terminal, new Run.Options(follow, acceptGaps, Set.of()));
+    return Run.execute(
+        workspace, terminal, new Run.Options(follow, takeOver, new Orders(acceptGaps, Set.of())));
   }
 }

@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Secrets;
@@ -20,9 +21,12 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** A command's surroundings: results go to {@code out}, progress and errors to {@code err}. */
 public final class Terminal implements ProgressListener {
+  private static final Logger LOG = LoggerFactory.getLogger(Terminal.class);
   private static final Duration PIPED_PROGRESS_INTERVAL = Duration.ofSeconds(5);
   private static final Duration REDRAW_INTERVAL = Duration.ofMillis(100);
   private static final String CLEAR_LINE = "\r\033[K";
@@ -95,7 +99,7 @@ public final class Terminal implements ProgressListener {
     return environment;
   }
 
-  synchronized void hide(Secrets these) {
+  public synchronized void hide(Secrets these) {
     secrets = these;
   }
 
@@ -105,6 +109,15 @@ public final class Terminal implements ProgressListener {
     out.flush();
     err.println(line);
     lastPrinted = clock.elapsed();
+  }
+
+  public synchronized String hideSecretsIn(String text) {
+    return secrets.hideIn(text);
+  }
+
+  /** A cluster's log hides nothing by itself. */
+  public void log(String event, Throwable failure) {
+    LOG.warn("{}: {}", event, hideSecretsIn(Throwables.getStackTraceAsString(failure)));
   }
 
   /** Rewrites one line on a terminal, and prints a line now and then to a pipe. */

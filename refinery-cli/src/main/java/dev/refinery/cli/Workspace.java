@@ -10,6 +10,7 @@ import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import java.nio.file.Path;
+import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
@@ -45,8 +46,13 @@ public record Workspace(Project project, @Nullable String profileName) {
     return new LakeAddress(EmbeddedCatalog.properties(project.stateFolder())).open();
   }
 
-  /** The folder of a job's checkpoints. A profile's own catalog has its own. */
-  public String checkpoints(String job) {
+  public Optional<String> profileCheckpoints() {
+    return Optional.ofNullable(
+        profile().flink().get(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key()));
+  }
+
+  /** The project's folder for checkpoints. A profile's own catalog has its own. */
+  public String ownCheckpoints() {
     Path folder = project.stateFolder().resolve("checkpoints");
     if (!profile().catalog().isEmpty()) {
       folder =
@@ -57,10 +63,6 @@ public record Workspace(Project project, @Nullable String profileName) {
                       .hashString(requireNonNull(profileName), UTF_8)
                       .toString());
     }
-    String root =
-        profile()
-            .flink()
-            .getOrDefault(CheckpointingOptions.CHECKPOINTS_DIRECTORY.key(), "file:" + folder);
-    return root + "/" + project.name() + "/" + job;
+    return "file:" + folder;
   }
 }

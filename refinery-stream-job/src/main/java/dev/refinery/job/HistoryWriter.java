@@ -1,5 +1,6 @@
 package dev.refinery.job;
 
+
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.Target;

@@ -69,7 +69,7 @@ public final class RawLayer {
   }
 
   /** What the raw table holds, which is where reading Kafka goes on. */
-  static Offsets offsets(Lake lake, String project, Source source) {
+  public static Offsets offsets(Lake lake, String project, Source source) {
     TableName name = TableName.raw(project, source.name());
     Offsets stamped =
         lake.find(name)

@@ -9,12 +9,14 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.write.Target;
+import dev.refinery.model.RefineryException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.iceberg.Table;
 
 /** Commits one checkpoint: a snapshot for each table that changed, then the row that names them. */
@@ -36,7 +38,12 @@ final class CommitWriter {
   }
 
   void requireOwnership() {
-    log.requireOwner(plan.owner());
+    try {
+      log.requireOwner(plan.owner());
+    } catch (RefineryException takenOver) {
+      // Restarted by Flink, it would go on writing checkpoints beside those of its successor.
+      throw new SuppressRestartsException(takenOver);
+    }
   }
 
   /** The state has handed over all files up to this checkpoint, so the tables must have them. */

@@ -73,6 +73,10 @@ public record JobPlan(
     return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
   }
 
+  public void discardOtherEpochs() {
+    checkpoints.discard(epoch -> !epoch.equals(resume.epoch()));
+  }
+
   public Target target(TableName name) {
     return commits.targets().stream()
         .filter(target -> target.name().equals(name))

@@ -7,8 +7,10 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.JobWriters;
 import dev.refinery.rows.JavaSerialized;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -16,6 +18,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.Collector;
+import org.apache.iceberg.Schema;
 
 /**
  * Streams tables as of one commit of phase 1, then the difference to each later one.
@@ -31,22 +34,34 @@ public final class CommitReader {
   private final Map<TableName, TableVersion> tables;
   private final SingleOutputStreamOperator<RoutedChange> changes;
 
-  /** Follows these tables, which must keep the columns that they have in these versions. */
+  /** Follows these tables, while the columns that it {@code reads} are as in these versions. */
   public CommitReader(
       StreamExecutionEnvironment env,
       LakeAddress lake,
       TableName log,
       TableName ownLog,
       List<TableVersion> tables,
+      Map<TableName, Set<String>> reads,
       Pace pace) {
     this.tables = Maps.uniqueIndex(tables, TableVersion::name);
+    Map<TableName, Schema> used = new LinkedHashMap<>();
+    tables.forEach(
+        table ->
+            used.put(
+                table.name(),
+                new Schema(
+                    table.schema().columns().stream()
+                        .filter(
+                            column ->
+                                requireNonNull(reads.get(table.name())).contains(column.name()))
+                        .toList())));
     changes =
         Ticks.attach(env, "commits")
             .setParallelism(1)
             .transform(
                 "Follow commits",
                 new JavaSerialized<>(RoutedChange.class),
-                new FollowCommits(lake, log, ownLog, List.copyOf(this.tables.keySet()), pace))
+                new FollowCommits(lake, log, ownLog, used, pace))
             .uid("commits/follow")
             .setParallelism(1);
   }

@@ -32,7 +32,11 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Type;
+import org.apache.iceberg.types.TypeUtil;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** On each tick, emits the files that differ between the commit it is at and the newest one. */
@@ -56,6 +60,10 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private final TableName upstreamLog;
   private final TableName ownLog;
   private final List<TableName> tables;
+
+  /** By table, the fields that the job reads. */
+  private final Map<TableName, Schema> used;
+
   private final Pace pace;
 
   private transient Lake lake;
@@ -75,12 +83,13 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
       LakeAddress address,
       TableName upstreamLog,
       TableName ownLog,
-      List<TableName> tables,
+      Map<TableName, Schema> used,
       Pace pace) {
     this.address = address;
     this.upstreamLog = upstreamLog;
     this.ownLog = ownLog;
-    this.tables = tables;
+    this.used = used;
+    tables = List.copyOf(used.keySet());
     this.pace = pace;
   }
 
@@ -104,7 +113,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     Instant asked = Instant.now();
     Commit next =
         reached == null || (!loading && !Instant.now().isBefore(due))
-            ? log.last().orElseThrow()
+            ? log.polled().orElseThrow()
             : null;
     if (next != null
         && (reached == null || requireNonNull(reached.upstreamCommit()) != next.id())) {
@@ -139,6 +148,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
         Supplier<PlanOutdated> expired =
             () -> new PlanOutdated("a snapshot of " + name + " has expired");
         TableVersion after = TableVersion.inCommit(name, table, next).orElseThrow(expired);
+        requireFields(after);
         TableChanges.Steps steps =
             at == null
                 ? new TableChanges.Steps(List.of(after.changesSince(null)), List.of())
@@ -160,6 +170,19 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     }
     changes.forEach(change -> output.collect(new StreamRecord<>(change)));
     return new Report.Reached(next.offsets(), next.id(), snapshots);
+  }
+
+  /**
+   * Files are read by field id, so a column that was replaced by a wider one would read as null.
+   */
+  private void requireFields(TableVersion table) {
+    for (Types.NestedField field :
+        TypeUtil.indexById(requireNonNull(used.get(table.name())).asStruct()).values()) {
+      Type now = table.table().schema().findType(field.fieldId());
+      if (now == null || (now.isPrimitiveType() && !now.equals(field.type()))) {
+        throw new PlanOutdated("the column " + field.name() + " of " + table.name() + " changed");
+      }
+    }
   }
 
   @Override

@@ -9,7 +9,6 @@ import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
 /** Refuses a project that would keep something on the disk of whichever machine runs it. */
@@ -31,9 +30,8 @@ public final class Deployable {
     if (profile.catalog().isEmpty() || isSqlite(profile.catalog().get("uri"))) {
       lacks.add("a \"catalog\" that the cluster reaches, such as {type: rest, uri: ...}.");
     }
-    String checkpoints = CheckpointingOptions.CHECKPOINTS_DIRECTORY.key();
-    if (!profile.flink().containsKey(checkpoints)) {
-      lacks.add(checkpoints + " under \"flink\", such as s3://bucket/checkpoints.");
+    if (workspace.profileCheckpoints().isEmpty()) {
+      lacks.add("execution.checkpointing.dir under \"flink\", such as s3://bucket/checkpoints.");
     }
     for (dev.refinery.model.Consumer consumer : workspace.project().consumers()) {
       consumer.destinations().stream()

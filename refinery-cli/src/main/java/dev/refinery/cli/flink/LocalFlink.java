@@ -3,10 +3,9 @@ package dev.refinery.cli.flink;
 import dev.refinery.cli.Workspace;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.sql.UserFunctions;
+import java.util.UUID;
 import java.util.function.Function;
-import org.apache.flink.configuration.ClusterOptions;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.client.program.MiniClusterClient;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -15,44 +14,51 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/** A cluster with room for phase 1 and every consumer. */
-public final class LocalFlink implements AutoCloseable {
-  private final Configuration settings;
+/** A cluster in this process, with room for phase 1 and every consumer. */
+public final class LocalFlink implements Cluster {
+  /** The project's lock is all the fence that an embedded catalog needs. */
+  private static final String EMBEDDED_OWNER = "embedded";
 
-  private final UserFunctions functions;
-  private final int slots;
+  private final Workspace workspace;
+  private final JobGraphs graphs;
+  private final String owner;
   private @Nullable MiniCluster cluster;
 
   public LocalFlink(Workspace workspace, UserFunctions functions) {
-    this.functions = functions;
-    settings = FlinkSettings.streaming(workspace, functions);
-    slots =
-        settings.get(CoreOptions.DEFAULT_PARALLELISM)
-            * (1 + workspace.project().consumers().size());
-
-    // RocksDB's files belong on the project's disk, not in a /tmp that may be memory.
-    settings.set(ClusterOptions.PROCESS_WORKING_DIR_BASE, workspace.scratch().toString());
+    this.workspace = workspace;
+    graphs = new JobGraphs(FlinkSettings.streaming(workspace, functions), functions);
+    owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
   }
 
+  @Override
+  public String owner() {
+    return owner;
+  }
+
+  @Override
   public int parallelism() {
-    return settings.get(CoreOptions.DEFAULT_PARALLELISM);
+    return graphs.parallelism();
   }
 
-  /** Builds and starts a job. The cluster starts with the first one, so an idle run needs none. */
+  /** Object stores need plugins that only a Flink distribution has. */
+  @Override
+  public String checkpoints() {
+    return workspace
+        .profileCheckpoints()
+        .filter(folder -> folder.matches("(/|file:|hdfs:).*"))
+        .orElseGet(workspace::ownCheckpoints);
+  }
+
+  /** The cluster starts with the first job, so an idle run needs none. */
+  @Override
   public RunningJob submit(
       String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build)
       throws Exception {
-    Configuration jobSettings = new Configuration(settings);
-    jobSettings.addAll(plan.settings());
-    StreamGraph graph =
-        build.apply(new StreamExecutionEnvironment(jobSettings, functions.classLoader()));
-    graph.setJobName(name);
-    JobGraph job = graph.getJobGraph(functions.classLoader(), null);
-    functions.jars().forEach(jar -> job.addJar(new org.apache.flink.core.fs.Path(jar.toUri())));
-    plan.checkpoints().discard(epoch -> !epoch.equals(plan.resume().epoch()));
+    JobGraph job = graphs.build(name, plan, build);
+    plan.discardOtherEpochs();
     MiniCluster started = cluster();
     started.submitJob(job).get();
-    return new RunningJob(started, job.getJobID());
+    return new RunningJob(new MiniClusterClient(graphs.settings(), started), job.getJobID());
   }
 
   private MiniCluster cluster() throws Exception {
@@ -60,8 +66,9 @@ public final class LocalFlink implements AutoCloseable {
       cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
-                  .setConfiguration(settings)
-                  .setNumSlotsPerTaskManager(slots)
+                  .setConfiguration(graphs.settings())
+                  .setNumSlotsPerTaskManager(
+                      parallelism() * (1 + workspace.project().consumers().size()))
                   .build());
       cluster.start();
     }

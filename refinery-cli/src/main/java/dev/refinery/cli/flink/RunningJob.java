@@ -2,34 +2,55 @@ package dev.refinery.cli.flink;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.refinery.lake.commit.Committer;
-import java.io.IOException;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
+import java.util.concurrent.TimeUnit;
+import java.util.function.BooleanSupplier;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.JobID;
-import org.apache.flink.api.common.accumulators.AccumulatorHelper;
+import org.apache.flink.client.program.ClusterClient;
+import org.apache.flink.core.execution.CheckpointType;
 import org.apache.flink.runtime.jobmaster.JobResult;
-import org.apache.flink.runtime.minicluster.MiniCluster;
 
 /** A job that has been submitted. */
 public final class RunningJob {
   private static final Duration LAST_COMMIT_LIMIT = Duration.ofSeconds(30);
+  private static final Duration END_REQUEST_INTERVAL = Duration.ofSeconds(2);
   private static final long POLL_MILLIS = 50;
 
-  private final MiniCluster cluster;
+  private final ClusterClient<?> cluster;
   private final JobID id;
+  private final BooleanSupplier requestEnd;
+  private final Runnable stopped;
   private final CompletableFuture<JobResult> result;
   private final Supplier<Map<String, Long>> accumulators =
       Suppliers.memoizeWithExpiration(this::readAccumulators, Duration.ofMillis(150));
-  private CompletableFuture<String> checkpoint = CompletableFuture.completedFuture("");
+  private CompletableFuture<Long> checkpoint = CompletableFuture.completedFuture(0L);
 
-  RunningJob(MiniCluster cluster, JobID id) {
+  /** A job that is stopped by cancelling it. */
+  public RunningJob(ClusterClient<?> cluster, JobID id) {
+    this(
+        cluster,
+        id,
+        () -> {
+          // Cancelling fails when the job has just ended by itself, which serves as well.
+          cluster.cancel(id).exceptionally(failure -> null).join();
+          return true;
+        },
+        () -> {});
+  }
+
+  /** {@code requestEnd} is called until the job ends, or until it returns false to leave it. */
+  public RunningJob(
+      ClusterClient<?> cluster, JobID id, BooleanSupplier requestEnd, Runnable stopped) {
+    this.stopped = stopped;
     this.cluster = cluster;
     this.id = id;
+    this.requestEnd = requestEnd;
     result = cluster.requestJobResult(id);
   }
 
@@ -51,51 +72,44 @@ public final class RunningJob {
   }
 
   private Map<String, Long> readAccumulators() {
-    Map<String, Long> values = new HashMap<>();
-    try {
-      AccumulatorHelper.deserializeAndUnwrapAccumulators(
-              cluster.getExecutionGraph(id).join().getAccumulatorsSerialized(),
-              getClass().getClassLoader())
-          .forEach((name, value) -> values.put(name, (Long) value));
-    } catch (IOException | ClassNotFoundException e) {
-      throw new IllegalStateException(e);
-    }
-    return values;
+    return Maps.transformValues(
+        cluster.getAccumulators(id, getClass().getClassLoader()).join(), Long.class::cast);
   }
 
   /** Asks for a commit ahead of the interval, unless the last one asked for is still under way. */
   public void commitSoon() {
-    if (checkpoint.isDone()
-        && (checkpoint.isCompletedExceptionally() || isSettled(checkpoint.join()))) {
-      checkpoint = cluster.triggerCheckpoint(id);
+    if (isOver(checkpoint)) {
+      checkpoint = cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED);
     }
   }
 
   /** Commits what has been read, if that is quick, so that the next run need not read it again. */
   public void commitNow() throws InterruptedException {
-    CompletableFuture<String> last = cluster.triggerCheckpoint(id);
+    CompletableFuture<Long> last = cluster.triggerCheckpoint(id, CheckpointType.CONFIGURED);
     Stopwatch waited = Stopwatch.createStarted();
-    while (!result.isDone()
-        && !last.isCompletedExceptionally()
-        && !(last.isDone() && isSettled(last.join()))
-        && waited.elapsed().compareTo(LAST_COMMIT_LIMIT) < 0) {
+    while (!result.isDone() && !isOver(last) && waited.elapsed().compareTo(LAST_COMMIT_LIMIT) < 0) {
       Thread.sleep(POLL_MILLIS);
     }
   }
 
-  /** Cancels the job and waits until it is gone. Its last checkpoint stays. */
+  /** Ends the job and waits until it is gone. Its last checkpoint stays. */
   public void stop() {
-    if (!result.isDone()) {
-      // Cancelling fails when the job has just ended by itself, which serves as well.
-      cluster.cancelJob(id).exceptionally(failure -> null).join();
+    // A result that could not be fetched says nothing of the job.
+    CompletableFuture<JobResult> end =
+        result.isCompletedExceptionally() ? cluster.requestJobResult(id) : result;
+    while (!end.isDone() && requestEnd.getAsBoolean()) {
+      end.copy()
+          .completeOnTimeout(null, END_REQUEST_INTERVAL.toMillis(), TimeUnit.MILLISECONDS)
+          .exceptionally(failure -> null)
+          .join();
     }
-    result.join();
+    stopped.run();
   }
 
-  /** A checkpoint's path ends with its id. */
-  private boolean isSettled(String path) {
-    return path.isEmpty()
-        || accumulators().getOrDefault(Committer.SETTLED, 0L)
-            >= Long.parseLong(path.substring(path.lastIndexOf('-') + 1));
+  private boolean isOver(CompletableFuture<Long> triggered) {
+    return triggered.isCompletedExceptionally()
+        || (triggered.isDone()
+            && (triggered.join() == 0
+                || accumulators().getOrDefault(Committer.SETTLED, 0L) >= triggered.join()));
   }
 }

@@ -22,12 +22,9 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Captures the sources' database tables, each on a thread of its own. */
 final class Captures implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Captures.class);
 
   /** The creation of a slot waits for other transactions, and cannot be interrupted. */
   private static final Duration STOP_MAX = Duration.ofSeconds(30);
@@ -203,7 +200,7 @@ final class Captures implements AutoCloseable {
         if (!follow || !Failures.mayPass(e)) {
           throw e;
         }
-        LOG.warn("The capture of {} stopped", source.name(), e);
+        terminal.log("The capture of " + source.name() + " stopped", e);
         terminal.say(backoff.failed("The capture of " + source.name(), e));
         settled = true;
         return false;

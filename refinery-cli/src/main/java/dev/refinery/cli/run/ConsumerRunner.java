@@ -3,7 +3,7 @@ package dev.refinery.cli.run;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.VersionViews;
-import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.cli.flink.Cluster;
 import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
@@ -11,18 +11,17 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.lake.read.CommitReader;
+import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Keeps one consumer going. Its failures touch neither phase 1 nor the other consumers. */
 final class ConsumerRunner {
-  private static final Logger LOG = LoggerFactory.getLogger(ConsumerRunner.class);
 
   private final ConsumerPlan plan;
   private final JobSite site;
-  private final LocalFlink flink;
+  private final Cluster cluster;
+  private final Desk desk;
   private final Couriers couriers;
   private final Terminal terminal;
   private final boolean follow;
@@ -30,6 +29,10 @@ final class ConsumerRunner {
   private @Nullable Attempt attempt;
   private boolean caughtUp;
   private int replans;
+
+  /** The one that was waiting when the present attempt began. */
+  private Optional<Request> request = Optional.empty();
+
   private Optional<String> problem = Optional.empty();
 
   private record Attempt(ConsumerJob job, JobRunner runner, Commit upstream) {
@@ -39,10 +42,16 @@ final class ConsumerRunner {
   }
 
   ConsumerRunner(
-      ConsumerPlan plan, JobSite site, LocalFlink flink, Couriers couriers, Terminal terminal) {
+      ConsumerPlan plan,
+      JobSite site,
+      Cluster cluster,
+      Desk desk,
+      Couriers couriers,
+      Terminal terminal) {
     this.plan = plan;
     this.site = site;
-    this.flink = flink;
+    this.cluster = cluster;
+    this.desk = desk;
     this.couriers = couriers;
     this.terminal = terminal;
     follow = site.follow();
@@ -50,6 +59,10 @@ final class ConsumerRunner {
 
   String name() {
     return plan.name();
+  }
+
+  boolean hasStarted() {
+    return attempt != null;
   }
 
   boolean runs(ConsumerPlan other) {
@@ -72,22 +85,26 @@ final class ConsumerRunner {
     try {
       return advance(upstream);
     } catch (Exception failure) {
-      LOG.warn("Consumer {} stopped", name(), failure);
+      terminal.log("Consumer " + name() + " stopped", failure);
       stop();
       if (Failures.find(failure, PlanOutdated.class).isPresent()
-          && ++replans <= Run.SAME_REPLANS_MAX) {
+          && ++replans <= Recovery.SAME_REPLANS_MAX) {
         return false;
       }
       problem = Optional.of("Consumer " + name() + ": " + Failures.explain(failure).getMessage());
       if (follow) {
         terminal.say(backoff.failed("Consumer " + name(), failure));
       }
+      List<String> problems = List.of(problem.get());
+      desk.report(problems);
+      request.ifPresent(failed -> desk.answer(failed, problems));
       return true;
     }
   }
 
   private boolean advance(Commit upstream) throws Exception {
     if (attempt == null) {
+      request = desk.request();
       listSchemaChanges();
       ConsumerJob job = ConsumerJob.prepare(plan, site);
       attempt =
@@ -105,7 +122,7 @@ final class ConsumerRunner {
         deliver(job);
       }
       if (follow || attempt.reflecting().isEmpty()) {
-        attempt.runner().start(flink, job::build);
+        attempt.runner().start(cluster, job::build);
       } else {
         attempt.runner().tidy();
       }
@@ -113,6 +130,9 @@ final class ConsumerRunner {
     JobRunner runner = attempt.runner();
     if (caughtUp) {
       runner.requireAlive();
+      if (desk.isOpen()) {
+        runner.last().ifPresent(last -> desk.attend(last, List.of(), couriers));
+      }
       return true;
     }
     if (attempt.reflecting().isEmpty()) {

@@ -35,18 +35,23 @@ final class ConsumerRunners {
         earlier.stop();
         runners.remove(plan.name());
       }
-      if (!plan.tables().ready().isEmpty()) {
+      if (!plan.tables().ready().isEmpty() && services.cluster().hosts(plan.log())) {
         runners.computeIfAbsent(
             plan.name(),
             name ->
                 new ConsumerRunner(
                     plan,
                     services.site("consumers/" + name, follow),
-                    services.flink(),
+                    services.cluster(),
+                    new Desk(services, plan.log(), terminal),
                     couriers,
                     terminal));
       }
     }
+  }
+
+  boolean haveStarted() {
+    return runners.values().stream().anyMatch(ConsumerRunner::hasStarted);
   }
 
   void step(Commit upstream) {

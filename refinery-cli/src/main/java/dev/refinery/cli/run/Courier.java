@@ -17,16 +17,15 @@ import java.time.Duration;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
  * Keeps one destination at its job's newest commit. It has a thread of its own, so that a slow or
  * dead destination holds up no job and no other destination.
  */
 final class Courier {
-  private static final Logger LOG = LoggerFactory.getLogger(Courier.class);
+
   private static final long POLL_MILLIS = 100;
 
   /** A destination may be emptied while no commit comes. */
@@ -49,7 +48,7 @@ final class Courier {
   private volatile boolean abandoned;
   private volatile Optional<String> problem = Optional.empty();
   private @Nullable CommitLog log;
-  private @Nullable Delivered delivered;
+  private volatile @Nullable Delivered delivered;
 
   /** Unless the job follows, it makes one attempt and ends. */
   Courier(String destination, TableName log, Order order, JobSite site, Terminal terminal) {
@@ -69,6 +68,15 @@ final class Courier {
 
   void take(Order next) {
     order = next;
+  }
+
+  boolean follows(TableName other) {
+    return logName.equals(other);
+  }
+
+  boolean hasDelivered(Predicate<Commit> commit) {
+    Delivered last = delivered;
+    return last != null && last.order().equals(order) && commit.test(last.commit());
   }
 
   boolean isAtWork() {
@@ -116,7 +124,7 @@ final class Courier {
       if (abandoned) {
         return;
       }
-      LOG.warn("The delivery to {} failed", destination, failure);
+      terminal.log("The delivery to " + destination + " failed", failure);
       String reason = requireNonNull(Failures.explain(failure).getMessage());
       String message =
           (failure instanceof RefineryException ? "" : "Cannot deliver to " + destination + ": ")
@@ -134,7 +142,10 @@ final class Courier {
       log = CommitLog.ensure(site.lake(), logName);
     }
     Order current = order;
-    Commit commit = log.last().filter(last -> last.epoch().equals(current.epoch())).orElse(null);
+    Commit commit =
+        (finishing ? log.last() : log.polled())
+            .filter(last -> last.epoch().equals(current.epoch()))
+            .orElse(null);
     if (commit == null
         || (new Delivered(current, commit).equals(delivered)
             && sinceDelivery.elapsed().compareTo(LOOK_AGAIN) < 0)) {
@@ -165,7 +176,7 @@ final class Courier {
     try {
       ReadClaims.announceDelivery(site.lake(), logName, destination, commit);
     } catch (RuntimeException e) {
-      LOG.warn("The snapshots that {} is reading may expire", destination, e);
+      terminal.log("The snapshots that " + destination + " is reading may expire", e);
     }
   }
 }

@@ -7,12 +7,15 @@ import dev.refinery.consumers.deliver.Delivery;
 import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.consumers.deliver.TopicAccess;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Commit;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /** A run's couriers. They outlast the restarts of jobs, so a destination never has two. */
 final class Couriers implements AutoCloseable {
@@ -57,6 +60,19 @@ final class Couriers implements AutoCloseable {
 
   List<String> problems() {
     return byDestination.values().stream().flatMap(courier -> courier.problem().stream()).toList();
+  }
+
+  List<String> problems(TableName log) {
+    return of(log).flatMap(courier -> courier.problem().stream()).toList();
+  }
+
+  /** Whether each destination of this log has been brought to such a commit. */
+  boolean haveDelivered(TableName log, Predicate<Commit> commit) {
+    return of(log).allMatch(courier -> courier.hasDelivered(commit));
+  }
+
+  private Stream<Courier> of(TableName log) {
+    return byDestination.values().stream().filter(courier -> courier.follows(log));
   }
 
   /** Delivers the last commits, where that is quick. */

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.VersionViews;
-import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.flink.RunningJob;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
@@ -47,20 +47,21 @@ final class JobRunner {
   /** The newest commit, if it was made under this plan. The views follow the first one seen. */
   Optional<Commit> last() {
     Optional<Commit> last =
-        log.last().filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+        (job == null ? log.last() : log.polled())
+            .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
     if (last.isPresent()) {
       views.replace(terminal);
     }
     return last;
   }
 
-  void start(LocalFlink flink, Function<StreamExecutionEnvironment, StreamGraph> build)
+  void start(Cluster cluster, Function<StreamExecutionEnvironment, StreamGraph> build)
       throws Exception {
     if (plan.resume() instanceof Resume.StartOver over) {
       over.reason()
           .ifPresent(reason -> terminal.say(name + " builds its tables again: " + reason + "."));
     }
-    job = flink.submit(name, plan, build);
+    job = cluster.submit(name, plan, build);
   }
 
   /** Does the job's maintenance for it, when it is up to date and need not start. */
@@ -100,6 +101,7 @@ final class JobRunner {
   void commitNow() throws InterruptedException {
     if (job != null) {
       job.commitNow();
+      log.refresh();
       if (views.areDue()) {
         // It may be the plan's first commit, and nobody will look again.
         last();

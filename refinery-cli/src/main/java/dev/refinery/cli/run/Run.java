@@ -3,14 +3,13 @@ package dev.refinery.cli.run;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.HashMultiset;
-import com.google.common.collect.Multiset;
 import dev.refinery.cli.Counts;
-import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.Cluster;
+import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.ingest.Topics;
@@ -19,47 +18,45 @@ import dev.refinery.job.MainJob;
 import dev.refinery.job.SchemaCorrections;
 import dev.refinery.job.Survey;
 import dev.refinery.job.kafka.Gap;
-import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
+import dev.refinery.lake.commit.Resume;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import java.io.IOException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * One call of {@code run}. It plans, runs the jobs, and plans again whenever the plan is outdated.
+ * The supervisor of one call of {@code run}, or of a deployment. It plans, runs the jobs, and plans
+ * again whenever the plan is outdated.
  */
 public final class Run {
-  private static final Logger LOG = LoggerFactory.getLogger(Run.class);
-  static final int SAME_REPLANS_MAX = 3;
   static final long POLL_MILLIS = 50;
   private static final Duration OUTGROWN_INTERVAL = Duration.ofSeconds(1);
 
   /**
    * What the call asked for.
    *
-   * @param rebuild the sources to derive again from the raw layer
+   * @param takeOver whether to run the jobs here even though the project is deployed
    */
-  public record Options(boolean follow, boolean acceptGaps, Set<String> rebuild) {}
+  public record Options(boolean follow, boolean takeOver, Orders orders) {}
 
   private final Project project;
+  private final TableName log;
   private final Terminal terminal;
-  private final Options options;
+  private final boolean follow;
   private final Services services;
   private final Landings landings;
   private final Captures captures;
@@ -67,16 +64,14 @@ public final class Run {
   private final ProjectPlanner planner;
   private final Couriers couriers;
   private final ConsumerRunners consumers;
-  private final Backoff backoff = new Backoff();
-  private final Multiset<String> replans = HashMultiset.create();
+  private final Desk desk;
+  private final Recovery recovery;
 
-  /** The options that concern the first commit, such as a rebuild, are spent once it is made. */
-  private boolean committed;
+  /** They are spent once a commit is made. */
+  private Orders orders;
 
-  /** After a bad cut, the next commit waits until all that Kafka holds has been read. */
-  private boolean commitOnlyAtEnd;
-
-  private long lastCommit;
+  /** The one that the present attempt has taken up. */
+  private Optional<Request> request = Optional.empty();
 
   private Run(
       Project project,
@@ -88,116 +83,102 @@ public final class Run {
       Couriers couriers) {
     this.project = project;
     this.terminal = terminal;
-    this.options = options;
     this.services = services;
     this.landings = landings;
     this.captures = captures;
     this.couriers = couriers;
+    log = TableName.commits(project.name());
+    follow = options.follow();
+    orders = options.orders();
     summary = new Summary(project, services.lake());
     planner = new ProjectPlanner(services.functions(), services.lake());
-    consumers = new ConsumerRunners(services, couriers, terminal, options.follow());
+    consumers = new ConsumerRunners(services, couriers, terminal, follow);
+    desk = new Desk(services, log, terminal);
+    recovery =
+        new Recovery(
+            services, desk, terminal, follow, summary.lastCommit().map(Commit::id).orElse(0L));
   }
 
-  /** Returns the exit status. */
+  /** Runs the jobs in this process, unless they are deployed. Returns the exit status. */
   public static int execute(Workspace workspace, Terminal terminal, Options options)
       throws Exception {
+    if (!options.takeOver() && !workspace.profile().catalog().isEmpty()) {
+      try (Lake lake = workspace.openLake()) {
+        if (Notices.of(lake, TableName.commits(workspace.project().name())).deployed()) {
+          return new RemoteRun(workspace, lake, terminal).execute(options);
+        }
+      }
+    }
+    return execute(
+        workspace, terminal, options, (functions, lake) -> new LocalFlink(workspace, functions));
+  }
+
+  /** Supervises a deployment, until it is asked to stop or the cluster is spent. */
+  public static void supervise(Workspace workspace, Terminal terminal, Cluster.Opener cluster)
+      throws Exception {
+    execute(workspace, terminal, new Options(true, true, Orders.NONE), cluster);
+  }
+
+  private static int execute(
+      Workspace workspace, Terminal terminal, Options options, Cluster.Opener cluster)
+      throws Exception {
     Project project = workspace.project();
-    try (Services services = Services.open(workspace, terminal, options.follow());
+    try (Services services = Services.open(workspace, terminal, options.follow(), cluster);
         Landings landings =
             new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
         Captures captures =
             new Captures(project, services.lake(), services.kafka(), terminal, options.follow());
         Couriers couriers = new Couriers(terminal, services.kafka())) {
-      return new Run(project, terminal, options, services, landings, captures, couriers)
-          .supervise();
+      return new Run(project, terminal, options, services, landings, captures, couriers).loop();
     }
   }
 
-  private int supervise() throws Exception {
+  private int loop() throws Exception {
     boolean upToDate = false;
-    announceRegistry();
-    announceBroker();
+    if (follow) {
+      Addresses.print(project, services, terminal.out());
+    }
     seekLackingSchemas();
-    while (!upToDate && !terminal.stopRequested()) {
+    while (!upToDate && !terminal.stopRequested() && !services.cluster().isSpent()) {
       try {
         upToDate = attempt();
       } catch (RuntimeException failure) {
-        LOG.warn("The job stopped", failure);
+        terminal.log("The job stopped", failure);
         consumers.stop().forEach(summary::problem);
-        recover(failure);
+        if (!recovery.mends(failure)) {
+          landings.close();
+          recovery.sitOut(failure, request);
+        }
       }
     }
     consumers.stop().forEach(summary::problem);
     landings.refusals().forEach(summary::problem);
-    if (!upToDate && !options.follow()) {
+    if (!upToDate && !follow) {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
     }
-    return summary.print(terminal);
+    return services.deployed() ? 0 : summary.print(terminal);
   }
 
   private void seekLackingSchemas() {
     for (Source source : project.sources()) {
-      if (options.rebuild().contains(source.name())) {
+      if (orders.rebuild().contains(source.name())) {
         SchemaCorrections.seek(services.lake(), project.name(), source, services.kafka().registry())
             .ifPresent(terminal::say);
       }
     }
   }
 
-  private void announceRegistry() {
-    if (options.follow()) {
-      services
-          .embeddedRegistry()
-          .ifPresent(url -> terminal.out().println("The schema registry is at " + url));
-      terminal.out().flush();
+  /** A deployed project's files are elsewhere, and its orders come with requests. */
+  private void takeInNews() {
+    if (services.deployed()) {
+      request = desk.request();
+      orders = request.map(Request::orders).orElse(Orders.NONE);
+      seekLackingSchemas();
     }
-  }
-
-  private void announceBroker() {
-    Optional<String> broker = services.embeddedBroker();
-    if (options.follow() && broker.isPresent()) {
-      // Whoever reads the address may produce at once.
-      Topics.ensure(services.kafka().properties(), project);
-      terminal.out().println("Kafka is at " + broker.get());
-      project
-          .sources()
-          .forEach(
-              source ->
-                  terminal
-                      .out()
-                      .println("  " + source.name() + " reads the topic " + source.topic()));
-      project
-          .published()
-          .forEach(topic -> terminal.out().println("  The topic " + topic + " is published"));
-      terminal.out().flush();
-    }
-  }
-
-  /** Returns when another attempt is worth making. */
-  private void recover(RuntimeException failure) throws InterruptedException {
-    Optional<PlanOutdated> outdated = Failures.find(failure, PlanOutdated.class);
-    if (outdated.isPresent()) {
-      // The same reason at the same commit means that planning again has not helped.
-      String reason = outdated.get().getMessage() + " at commit " + lastCommit;
-      replans.retainAll(Set.of(reason));
-      replans.add(reason);
-      if (replans.size() > SAME_REPLANS_MAX) {
-        throw RefineryException.failed("The job cannot get past this: " + reason + ".", failure);
-      }
-      terminal.say("Planning again: " + outdated.get().getMessage() + ".");
-    } else if (!commitOnlyAtEnd
-        && Failures.find(failure, RefineryException.class)
-            .filter(RefineryException::isBadCut)
-            .isPresent()) {
-      commitOnlyAtEnd = true;
-    } else if (options.follow() && Failures.mayPass(failure)) {
-      landings.close();
-      terminal.say(backoff.failed("Phase 1", failure));
-      while (!backoff.isOver() && !terminal.stopRequested()) {
-        Thread.sleep(POLL_MILLIS);
-      }
-    } else {
-      throw failure;
+    services.requireOwnership();
+    Topics.ensure(services.kafka().properties(), project);
+    if (!services.deployed()) {
+      landings.landNew();
     }
   }
 
@@ -207,16 +188,13 @@ public final class Run {
    */
   private boolean attempt() throws Exception {
     Lake lake = services.lake();
-    KafkaAccess kafka = services.kafka();
-    services.requireOwnership();
-    Topics.ensure(kafka.properties(), project);
-    landings.landNew();
+    takeInNews();
     Project keyed = captures.catchUp().orElse(null);
     if (keyed == null) {
       return false;
     }
     terminal.progress("Reading new records for their types");
-    Survey survey = Survey.of(keyed, lake, kafka, replans.size() > 1, terminal);
+    Survey survey = Survey.of(keyed, lake, services.kafka(), recovery.doubtsColumns(), terminal);
     requireNoGaps(survey);
     if (captures.renewIncomplete(survey)) {
       return false;
@@ -228,7 +206,7 @@ public final class Run {
     consumers.adopt(plans.consumers());
     VersionViews.dropRemoved(lake, project, terminal);
     listSchemaChanges();
-    JobSite site = services.site("main", options.follow());
+    JobSite site = services.site("main", follow);
     Publication publication = Publication.ofPureTables(project, plans.pure().keys());
     MainJob main =
         MainJob.prepare(
@@ -238,33 +216,43 @@ public final class Run {
             plans.consumers().stream()
                 .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
             publication.tables(),
-            committed ? Set.of() : options.rebuild());
+            orders.rebuild());
     JobRunner job =
         new JobRunner("Phase 1", main.job(), VersionViews.of(lake, plans.pure()), lake, terminal);
+    if (services.deployed() && main.job().resume() instanceof Resume.StartOver) {
+      Notices.post(lake, log, Shape.NOTICE, Shape.CHANGING);
+    }
     try {
-      Optional<Commit> reached = catchUp(job, main, survey);
-      if (reached.isEmpty()) {
+      Commit reached = catchUp(job, main, survey).orElse(null);
+      if (reached == null) {
         return false;
       }
-      committed = true;
-      listSchemaChanges();
-      lastCommit = reached.get().id();
-      backoff.reset();
-      boolean commitsByItself = !commitOnlyAtEnd;
-      commitOnlyAtEnd = false;
-      if (!options.follow()) {
+      boolean commitsByItself = !recovery.commitsOnlyAtEnd();
+      arrivedAt(reached);
+      if (!follow) {
         job.stop();
       }
-      couriers.serve(publication, TableName.commits(project.name()), reached.get().epoch(), site);
-      if (options.follow()) {
+      couriers.serve(publication, log, reached.epoch(), site);
+      if (follow) {
         if (commitsByItself) {
-          follow(job, reached.get());
+          follow(job, reached);
         }
         return false;
       }
       return consumers.deliver(job.last().orElseThrow());
     } finally {
       job.stop();
+    }
+  }
+
+  private void arrivedAt(Commit commit) throws IOException {
+    orders = Orders.NONE;
+    request.ifPresent(desk::carriedOut);
+    listSchemaChanges();
+    recovery.reached(commit);
+    if (services.deployed()) {
+      Shape shape = new Shape(Shape.digestOf(project), commit.fingerprint());
+      Notices.post(services.lake(), log, Shape.NOTICE, shape);
     }
   }
 
@@ -280,7 +268,7 @@ public final class Run {
 
   /** The option covers the gaps that the operator was told of, not those that open later. */
   private void requireNoGaps(Survey survey) {
-    if (!survey.gaps().isEmpty() && (!options.acceptGaps() || committed)) {
+    if (!survey.gaps().isEmpty() && !orders.acceptGaps()) {
       throw RefineryException.failed(
           survey.gaps().stream().map(Gap::describe).collect(joining(".\n"))
               + ".\nTo go on without those records, and list the gap in "
@@ -292,11 +280,11 @@ public final class Run {
   /** Returns the commit that covers the survey, or nothing when asked to stop first. */
   private Optional<Commit> catchUp(JobRunner job, MainJob main, Survey survey) throws Exception {
     Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
-    if (options.follow() || job.last().filter(covers).isEmpty()) {
+    if (follow || job.last().filter(covers).isEmpty()) {
       job.start(
-          services.flink(),
+          services.cluster(),
           env -> {
-            if (commitOnlyAtEnd) {
+            if (recovery.commitsOnlyAtEnd()) {
               env.enableCheckpointing(Duration.ofDays(365).toMillis());
             }
             return main.build(env, services.kafka());
@@ -324,10 +312,13 @@ public final class Run {
     return Optional.empty();
   }
 
-  /** Returns when asked to stop, or when a record needs a new plan. */
+  /** Returns when asked to stop, or when a record or a request needs a new plan. */
   private void follow(JobRunner job, Commit first) throws InterruptedException {
     summary.waiting().forEach(terminal::say);
-    terminal.say("Following new files and records. Ctrl-C stops.");
+    terminal.say(
+        services.deployed()
+            ? "Following new records."
+            : "Following new files and records. Ctrl-C stops.");
     Commit shown = first;
     Stopwatch sinceLook = Stopwatch.createStarted();
     while (!terminal.stopRequested()) {
@@ -335,14 +326,16 @@ public final class Run {
       services.requireBrokerAlive();
       Commit last = job.last().orElseThrow();
       consumers.step(last);
-      landings.landNewNowAndThen();
+      if (!services.deployed()) {
+        landings.landNewNowAndThen();
+      }
       captures.requireAsPlanned();
       long records = last.offsets().records() - shown.offsets().records();
       if (records > 0) {
         terminal.say("Commit " + last.id() + ": " + Counts.of(records, "new record"));
       }
       shown = last;
-      lastCommit = last.id();
+      recovery.movedTo(last);
       if (sinceLook.elapsed().compareTo(OUTGROWN_INTERVAL) >= 0) {
         Optional<String> outgrown = IntakeProgress.outgrown(job.accumulators());
         if (outgrown.isPresent()) {
@@ -351,6 +344,10 @@ public final class Run {
         }
         sinceLook.reset().start();
       }
+      if (desk.request().filter(asked -> !asked.orders().equals(Orders.NONE)).isPresent()) {
+        return;
+      }
+      desk.attend(last, summary.waiting(), couriers);
       Thread.sleep(4 * POLL_MILLIS);
     }
     job.commitNow();

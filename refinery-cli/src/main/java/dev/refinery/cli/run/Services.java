@@ -2,10 +2,11 @@ package dev.refinery.cli.run;
 
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
-import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.cli.flink.Cluster;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.local.ProjectBroker;
@@ -15,14 +16,11 @@ import dev.refinery.model.Project;
 import dev.refinery.schemas.registry.RegistryAccess;
 import dev.refinery.sql.UserFunctions;
 import java.io.File;
-import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
@@ -33,21 +31,23 @@ import org.jspecify.annotations.Nullable;
  * Flink.
  */
 final class Services implements AutoCloseable {
-  /** The project's lock is all the fence that an embedded catalog needs. */
-  private static final String EMBEDDED_OWNER = "embedded";
 
   private final Workspace workspace;
-  private final String owner;
+
   private final Deque<AutoCloseable> opened;
   private final @Nullable ProjectBroker broker;
   private final @Nullable EmbeddedRegistry registry;
   private final Lake lake;
   private final UserFunctions functions;
-  private final LocalFlink flink;
+  private final Cluster cluster;
 
   private Services(
-      Workspace workspace, boolean ownsProcess, boolean follow, Deque<AutoCloseable> opened)
-      throws IOException {
+      Workspace workspace,
+      boolean ownsProcess,
+      boolean follow,
+      Cluster.Opener opener,
+      Deque<AutoCloseable> opened)
+      throws Exception {
     this.workspace = workspace;
     this.opened = opened;
     Path state = workspace.project().stateFolder();
@@ -83,18 +83,21 @@ final class Services implements AutoCloseable {
     opened.push(lake);
     functions = UserFunctions.loadCopies(workspace.project(), workspace.scratch().resolve("lib"));
     opened.push(functions);
-    flink = new LocalFlink(workspace, functions);
-    opened.push(flink);
-    owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
-    logs().forEach(log -> CommitLog.ensure(lake, log).claim(owner));
+    cluster = opener.open(functions, lake);
+    opened.push(cluster);
+    logs()
+        .filter(cluster::hosts)
+        .forEach(log -> CommitLog.ensure(lake, log).claim(cluster.owner()));
   }
 
   /** Starts the services, and takes the project's tables over from any other run. */
-  static Services open(Workspace workspace, Terminal terminal, boolean follow) throws IOException {
+  static Services open(
+      Workspace workspace, Terminal terminal, boolean follow, Cluster.Opener cluster)
+      throws Exception {
     Deque<AutoCloseable> opened = new ArrayDeque<>();
     try {
-      return new Services(workspace, terminal.ownsProcess(), follow, opened);
-    } catch (IOException | RuntimeException e) {
+      return new Services(workspace, terminal.ownsProcess(), follow, cluster, opened);
+    } catch (Exception e) {
       IOUtils.closeAllQuietly(opened);
       throw e;
     }
@@ -108,8 +111,12 @@ final class Services implements AutoCloseable {
     return functions;
   }
 
-  LocalFlink flink() {
-    return flink;
+  Cluster cluster() {
+    return cluster;
+  }
+
+  boolean deployed() {
+    return cluster.owner().startsWith(Notices.DEPLOYED);
   }
 
   /** A job would wait for ever on an embedded broker that has died. */
@@ -137,26 +144,26 @@ final class Services implements AutoCloseable {
   }
 
   void requireOwnership() {
-    CommitLog.ensure(lake, TableName.commits(workspace.project().name())).requireOwner(owner);
+    CommitLog.ensure(lake, TableName.commits(workspace.project().name()))
+        .requireOwner(cluster.owner());
   }
 
   JobSite site(String job, boolean follow) {
     return new JobSite(
         lake,
-        owner,
-        workspace.checkpoints(job),
-        flink.parallelism(),
+        cluster.owner(),
+        cluster.checkpoints() + "/" + workspace.project().name() + "/" + job,
+        cluster.parallelism(),
         follow,
         workspace.project().housekeeping());
   }
 
-  private List<TableName> logs() {
+  private Stream<TableName> logs() {
     Project project = workspace.project();
     return Stream.concat(
-            Stream.of(TableName.commits(project.name())),
-            project.consumers().stream()
-                .map(consumer -> TableName.commits(project.name(), consumer.name())))
-        .toList();
+        Stream.of(TableName.commits(project.name())),
+        project.consumers().stream()
+            .map(consumer -> TableName.commits(project.name(), consumer.name())));
   }
 
   @Override

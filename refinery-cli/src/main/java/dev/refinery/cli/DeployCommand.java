@@ -1,0 +1,76 @@
+package dev.refinery.cli;
+
+import com.google.common.collect.Maps;
+import dev.refinery.cli.cluster.Deployable;
+import dev.refinery.cli.cluster.SessionDeployment;
+import dev.refinery.lake.Lake;
+import dev.refinery.model.ProjectReader;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.UserFunctions;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.Callable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "deploy",
+    description = "Run the project on a Flink cluster, or upgrade it there.",
+    footer = {"refinery deploy --profile prod", "refinery deploy --profile prod --stop"})
+final class DeployCommand implements Callable<Integer> {
+  private final Terminal terminal;
+
+  @Mixin ProjectOptions project = new ProjectOptions();
+
+  @Option(names = "--stop", description = "Stop the project's jobs on the session cluster.")
+  boolean stop;
+
+  DeployCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Workspace workspace = project.open(terminal, "deploy");
+    Deployable.require(workspace);
+    try (Lake lake = workspace.openLake();
+        SessionDeployment deployment = new SessionDeployment(workspace, lake, terminal)) {
+      if (stop) {
+        deployment.stop();
+        return 0;
+      }
+      Path jar = jobJar();
+      // What the supervisor would refuse is refused while the running jobs are still untouched.
+      try (UserFunctions functions = UserFunctions.load(workspace.project())) {
+        new ProjectPlanner(functions, lake).planAsStored(workspace.project());
+      }
+      return deployment.deploy(jar, variablesOf(workspace));
+    }
+  }
+
+  private static Path jobJar() {
+    Path jar = Path.of(System.getProperty("refinery.job.jar", ""));
+    if (!Files.isRegularFile(jar)) {
+      throw RefineryException.failed(
+          "The job jar is missing. Start with the refinery launcher, which sets refinery.job.jar.");
+    }
+    return jar;
+  }
+
+  /** Only those that this profile reads leave the machine. */
+  private Map<String, String> variablesOf(Workspace workspace) {
+    Map<String, String> used = new TreeMap<>();
+    Map<String, String> watched =
+        Maps.transformEntries(
+            terminal.environment(),
+            (name, value) -> {
+              used.put(name, value);
+              return value;
+            });
+    ProjectReader.read(workspace.project().folder(), watched, workspace.profileName());
+    return used;
+  }
+}

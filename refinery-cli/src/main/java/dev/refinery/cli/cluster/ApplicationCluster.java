@@ -1,0 +1,194 @@
+package dev.refinery.cli.cluster;
+
+import com.google.common.primitives.Ints;
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.Cluster;
+import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.cli.flink.JobGraphs;
+import dev.refinery.cli.flink.RunningJob;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.Resume;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.UserFunctions;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.PipelineOptionsInternal;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.core.execution.CheckpointType;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * The cluster of an {@link Application}, which runs one job once. To stop that job is to make it
+ * fail, since a failed job is what the Kubernetes operator starts again.
+ */
+final class ApplicationCluster implements Cluster {
+  private static final Logger LOG = LoggerFactory.getLogger(ApplicationCluster.class);
+
+  /** A lost TaskManager is mended in place. What keeps failing needs a look at the tables. */
+  private static final Map<String, String> RESTARTS =
+      Map.of(
+          "restart-strategy.type", "failure-rate",
+          "restart-strategy.failure-rate.max-failures-per-interval", "3",
+          "restart-strategy.failure-rate.failure-rate-interval", "10 min",
+          "restart-strategy.failure-rate.delay", "3 s");
+
+  private final Workspace workspace;
+  private final Configuration own;
+  private final TableName log;
+  private final Lake lake;
+  private final JobGraphs graphs;
+  private final ProjectJobs jobs;
+  private final Application.Life life;
+  private final String owner;
+
+  /** After a JobManager's failover, Flink has started the job again from its checkpoint. */
+  private final Optional<JobID> recovered;
+
+  private final boolean recoveredOwnsLog;
+
+  ApplicationCluster(
+      Workspace workspace, UserFunctions functions, Lake lake, TableName log, Application.Life life)
+      throws Exception {
+    this.workspace = workspace;
+    this.log = log;
+    this.lake = lake;
+    this.life = life;
+    own =
+        Configuration.fromMap(
+            StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap());
+    Configuration settings = FlinkSettings.onCluster(workspace, own);
+    settings.addAll(Configuration.fromMap(RESTARTS));
+    graphs = new JobGraphs(settings, functions);
+    String earlier = Notices.of(lake, log).owner();
+    jobs = new ProjectJobs(workspace, ownRestEndpoint(own));
+    recovered = onlyJob();
+    String name =
+        Notices.DEPLOYED + own.get(PipelineOptionsInternal.PIPELINE_FIXED_JOB_ID, "once") + " ";
+    recoveredOwnsLog =
+        recovered.isPresent() && earlier.startsWith(name) && !CommitLog.isWithdrawn(earlier);
+    owner = recoveredOwnsLog ? earlier : name + UUID.randomUUID();
+  }
+
+  private static Configuration ownRestEndpoint(Configuration own) {
+    Configuration rest = new Configuration(own);
+    rest.set(HighAvailabilityOptions.HA_MODE, "NONE");
+    rest.set(
+        RestOptions.ADDRESS,
+        own.getOptional(RestOptions.BIND_ADDRESS)
+            .filter(address -> !address.equals("0.0.0.0"))
+            .orElse("localhost"));
+    Integer port = Ints.tryParse(own.get(RestOptions.BIND_PORT));
+    if (port == null || port == 0) {
+      throw RefineryException.invalid(
+          "The supervisor talks to its own JobManager, so rest.bind-port must be one fixed port.");
+    }
+    rest.set(RestOptions.PORT, port);
+    return rest;
+  }
+
+  private Optional<JobID> onlyJob() {
+    return jobs.client().listJobs().join().stream().map(JobStatusMessage::getJobId).findAny();
+  }
+
+  @Override
+  public String owner() {
+    return owner;
+  }
+
+  @Override
+  public boolean hosts(TableName other) {
+    return log.equals(other);
+  }
+
+  @Override
+  public int parallelism() {
+    return graphs.parallelism();
+  }
+
+  @Override
+  public String checkpoints() {
+    return workspace.profileCheckpoints().orElseThrow();
+  }
+
+  @Override
+  public boolean isSpent() {
+    return life.isSpent();
+  }
+
+  @Override
+  public RunningJob submit(
+      String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build) {
+    if (recovered.isPresent()) {
+      RunningJob job = watch(recovered.get());
+      // Only one epoch has checkpoints, so a plan that resumes from one is that job's plan.
+      if (recoveredOwnsLog && plan.resume() instanceof Resume.FromCheckpoint) {
+        return job;
+      }
+      job.stop();
+      throw new PlanOutdated("the job that Flink recovered does not fit the tables");
+    }
+    StreamGraph graph = graphs.streamGraph(jobs.fullName(name), plan, build);
+    Configuration settings = graphs.settingsOf(plan);
+    settings.set(
+        PipelineOptions.JARS,
+        Stream.concat(
+                own.get(PipelineOptions.JARS, List.of()).stream(),
+                graphs.functions().jars().stream().map(jar -> jar.toUri().toString()))
+            .toList());
+    plan.discardOtherEpochs();
+    try {
+      return watch(
+          StreamExecutionEnvironment.getExecutionEnvironment(settings)
+              .executeAsync(graph)
+              .getJobID());
+    } catch (Exception failure) {
+      // A job that could not read its checkpoint is listed, and its result has the cause.
+      life.refused(failure);
+      JobID failed = onlyJob().orElseThrow(() -> new CompletionException(failure));
+      life.refused(null);
+      return watch(failed);
+    }
+  }
+
+  private RunningJob watch(JobID id) {
+    return new RunningJob(jobs.client(), id, () -> requestFailure(id), life::spend);
+  }
+
+  private boolean requestFailure(JobID id) {
+    if (life.isLeaving()) {
+      return false;
+    }
+    try {
+      CommitLog.ensure(lake, log).withdraw(owner);
+    } catch (RuntimeException catalogAway) {
+      // The job asks the catalog at each checkpoint too, and fails without it.
+      LOG.warn("The job's claim on {} could not be withdrawn", log);
+    }
+    CompletableFuture<Long> unused = jobs.client().triggerCheckpoint(id, CheckpointType.CONFIGURED);
+    return true;
+  }
+
+  @Override
+  public void close() {
+    jobs.close();
+  }
+}

@@ -1,0 +1,86 @@
+package dev.refinery.cli.cluster;
+
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.Cluster;
+import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.cli.flink.JobGraphs;
+import dev.refinery.cli.flink.RunningJob;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.sql.UserFunctions;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.UUID;
+import java.util.function.Function;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.JobManagerOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.runtime.jobgraph.JobGraph;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+
+/** The session cluster in which the supervisor itself runs. */
+final class SessionCluster implements Cluster {
+  private final String owner = Notices.DEPLOYED + UUID.randomUUID();
+  private final Workspace workspace;
+  private final JobGraphs graphs;
+  private final ProjectJobs jobs;
+  private final Path jar;
+
+  /** Cancels the jobs that an earlier supervisor left. {@code own} are a TaskManager's settings. */
+  SessionCluster(Workspace workspace, UserFunctions functions, Configuration own) throws Exception {
+    this.workspace = workspace;
+    graphs = new JobGraphs(FlinkSettings.onCluster(workspace, own), functions);
+    jar = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
+    Configuration rest = new Configuration(own);
+    // The profile's address is the one from outside, and a TaskManager's rest.address means
+    // nothing.
+    own.getOptional(JobManagerOptions.ADDRESS)
+        .ifPresent(host -> rest.set(RestOptions.ADDRESS, host));
+    jobs = new ProjectJobs(workspace, rest);
+    try {
+      jobs.cancel(jobs.live("").stream().filter(job -> !jobs.isSupervisor(job)).toList());
+    } catch (RuntimeException e) {
+      jobs.close();
+      throw e;
+    }
+  }
+
+  @Override
+  public String owner() {
+    return owner;
+  }
+
+  @Override
+  public int parallelism() {
+    return graphs.parallelism();
+  }
+
+  @Override
+  public String checkpoints() {
+    return workspace.profileCheckpoints().orElseThrow();
+  }
+
+  @Override
+  public RunningJob submit(
+      String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build) {
+    String fullName = jobs.fullName(name);
+    // A reply that was lost can leave a job behind, and with this owner nothing fences it out.
+    List<JobStatusMessage> earlier =
+        jobs.live(name).stream().filter(job -> job.getJobName().equals(fullName)).toList();
+    if (!earlier.isEmpty()) {
+      jobs.cancel(earlier);
+      throw new PlanOutdated("an earlier job was still running");
+    }
+    JobGraph job = graphs.build(fullName, plan, build);
+    plan.discardOtherEpochs();
+    return new RunningJob(jobs.client(), jobs.submit(job, jar));
+  }
+
+  @Override
+  public void close() {
+    jobs.close();
+  }
+}

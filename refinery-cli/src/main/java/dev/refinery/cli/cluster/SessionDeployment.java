@@ -1,0 +1,212 @@
+package dev.refinery.cli.cluster;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import com.google.common.hash.HashCode;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import com.google.common.primitives.Bytes;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.TextTable;
+import dev.refinery.cli.Workspace;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Json;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.RefineryException;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.security.GeneralSecurityException;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.concurrent.CompletionException;
+import javax.crypto.SecretKeyFactory;
+import javax.crypto.spec.PBEKeySpec;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.api.common.JobID;
+import org.apache.flink.api.common.JobStatus;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.flink.configuration.HighAvailabilityOptions;
+import org.apache.flink.configuration.RestOptions;
+import org.apache.flink.runtime.client.JobStatusMessage;
+import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
+
+/** Puts a project on a session cluster, or takes it off. */
+public final class SessionDeployment implements AutoCloseable {
+  private static final long POLL_MILLIS = 500;
+  private static final int HASH_ROUNDS = 200_000;
+  private static final int HASH_BITS = 32;
+
+  private final Workspace workspace;
+  private final Lake lake;
+  private final Terminal terminal;
+  private final TableName log;
+  private final ProjectJobs jobs;
+  private final String address;
+
+  public SessionDeployment(Workspace workspace, Lake lake, Terminal terminal) throws Exception {
+    this.workspace = workspace;
+    this.lake = lake;
+    this.terminal = terminal;
+    log = TableName.commits(workspace.project().name());
+    Configuration settings = Configuration.fromMap(Map.of("rest.retry.max-attempts", "3"));
+    workspace.profile().flink().forEach(settings::setString);
+    if (!settings.containsKey(RestOptions.ADDRESS.key())) {
+      throw RefineryException.invalid(
+          ("The profile \"%s\" names no cluster. Add the JobManager's rest.address and rest.port"
+                  + " under \"flink\", or render resources with --kubernetes.")
+              .formatted(workspace.profileName()));
+    }
+    settings.set(HighAvailabilityOptions.HA_MODE, "NONE");
+    address = settings.get(RestOptions.ADDRESS) + ":" + settings.get(RestOptions.PORT);
+    jobs = new ProjectJobs(workspace, settings);
+  }
+
+  /**
+   * Returns once phase 1 is running, with the exit status.
+   *
+   * @param variables the values of the project's <code>${...}</code>
+   */
+  public int deploy(Path jar, Map<String, String> variables) throws Exception {
+    ClusterOverviewWithVersion cluster = overview();
+    requireVersion(cluster.getVersion());
+    Map<String, byte[]> files = ProjectFiles.of(workspace.project());
+    String name = ProjectJobs.SUPERVISOR + " " + revision(files, variables, jar);
+    if (!jobs.live(name).isEmpty()) {
+      terminal.say("This project is deployed already, so nothing was started again.");
+      printJobs();
+      return 0;
+    }
+    stopJobs();
+    noteSlots(overview());
+    if (lake.find(log).isPresent()) {
+      Notices.post(lake, log, Notices.PROBLEMS, new String[0]);
+    }
+    terminal.progress("Uploading to " + address);
+    String profile = requireNonNull(workspace.profileName());
+    return awaitPhaseOne(
+        jobs.submit(SupervisorTask.job(jobs.fullName(name), files, variables, profile), jar));
+  }
+
+  /** Stops the jobs after a last commit, and lets {@code run} run them again. */
+  public void stop() {
+    overview();
+    boolean any = stopJobs();
+    if (any && Notices.of(lake, log).deployed()) {
+      CommitLog.ensure(lake, log).claim("nobody");
+    }
+    terminal.say(
+        any
+            ? "Stopped. The tables stay as they are."
+            : "No job of this project is running on " + address + ".");
+  }
+
+  private boolean stopJobs() {
+    List<JobStatusMessage> live = jobs.live("");
+    if (!live.isEmpty()) {
+      terminal.say("Stopping the deployed jobs after a last commit.");
+      jobs.cancel(live.stream().filter(jobs::isSupervisor).toList());
+      jobs.cancel(jobs.live(""));
+    }
+    return !live.isEmpty();
+  }
+
+  private ClusterOverviewWithVersion overview() {
+    try {
+      return jobs.client().getClusterOverview().join();
+    } catch (CompletionException e) {
+      throw RefineryException.unavailable(
+          "Flink does not answer at %s: %s. Check rest.address and rest.port under \"flink\"."
+              .formatted(address, Throwables.getRootCause(e).getMessage()),
+          e);
+    }
+  }
+
+  private void requireVersion(String version) {
+    String needed = FlinkVersion.current().toString();
+    if (!version.startsWith(needed + ".")) {
+      throw RefineryException.failed(
+          "The cluster at %s runs Flink %s, and Refinery needs %s."
+              .formatted(address, version, needed));
+    }
+  }
+
+  /** Only a note, as a cluster may start TaskManagers on demand. */
+  private void noteSlots(ClusterOverviewWithVersion cluster) {
+    int parallelism =
+        Configuration.fromMap(workspace.profile().flink()).get(CoreOptions.DEFAULT_PARALLELISM);
+    int needed = 1 + parallelism * (1 + workspace.project().consumers().size());
+    if (cluster.getNumSlotsTotal() < needed) {
+      terminal.say(
+          "note: the jobs need %d slots, and the cluster has %d."
+              .formatted(needed, cluster.getNumSlotsTotal()));
+    }
+  }
+
+  /** It is shown in a job's name and depends on secrets, so it is hashed as a password would be. */
+  private static String revision(Map<String, byte[]> files, Map<String, String> variables, Path jar)
+      throws IOException, GeneralSecurityException {
+    HashCode code = MoreFiles.asByteSource(jar).hash(Hashing.murmur3_128());
+    PBEKeySpec input =
+        new PBEKeySpec(
+            Json.write(new TreeMap<>(variables)).toCharArray(),
+            Bytes.concat(ProjectFiles.digest(files).asBytes(), code.asBytes()),
+            HASH_ROUNDS,
+            HASH_BITS);
+    return HexFormat.of()
+        .formatHex(
+            SecretKeyFactory.getInstance("PBKDF2WithHmacSHA256")
+                .generateSecret(input)
+                .getEncoded());
+  }
+
+  private int awaitPhaseOne(JobID supervisor) throws InterruptedException {
+    while (jobs.live("Phase 1").stream().noneMatch(job -> job.getJobState() == JobStatus.RUNNING)) {
+      List<String> problems = new ArrayList<>(Notices.of(lake, log).problems());
+      jobs.lastFailure(supervisor)
+          .ifPresent(cause -> problems.add("The supervisor failed: " + cause));
+      if (problems.isEmpty() && jobs.live(ProjectJobs.SUPERVISOR).isEmpty()) {
+        throw RefineryException.failed("The supervisor was cancelled before phase 1 started.");
+      }
+      if (!problems.isEmpty()) {
+        problems.forEach(problem -> terminal.say("error: " + problem));
+        terminal.say(
+            "The project is deployed, and keeps trying. To stop it: refinery deploy --stop");
+        return 1;
+      }
+      terminal.progress("Waiting for phase 1 to start. Ctrl-C leaves the project deployed.");
+      Thread.sleep(POLL_MILLIS);
+    }
+    printJobs();
+    terminal.say(
+        "Consumers start after phase 1's first commit. To land files and wait for all of them:"
+            + " refinery run --profile "
+            + workspace.profileName());
+    return 0;
+  }
+
+  private void printJobs() {
+    terminal.endProgress();
+    TextTable table = new TextTable(List.of("job", "state", "id"), column -> false);
+    jobs.live("").stream()
+        .sorted(Comparator.comparingLong(JobStatusMessage::getStartTime))
+        .forEach(
+            job ->
+                table.add(
+                    List.of(
+                        job.getJobName(), job.getJobState().name(), job.getJobId().toString())));
+    table.print(terminal.out());
+  }
+
+  @Override
+  public void close() {
+    jobs.close();
+  }
+}

@@ -1,0 +1,119 @@
+package dev.refinery.cli.run;
+
+import dev.refinery.cli.Failures;
+import dev.refinery.cli.Terminal;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.model.RefineryException;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Decides, when phase 1 has failed, whether and how it is tried again. */
+final class Recovery {
+  static final int SAME_REPLANS_MAX = 3;
+
+  private final Services services;
+  private final Desk desk;
+  private final Terminal terminal;
+  private final boolean follow;
+  private final Backoff backoff = new Backoff();
+  private Setbacks setbacks;
+  private long lastCommit;
+
+  Recovery(Services services, Desk desk, Terminal terminal, boolean follow, long lastCommit) {
+    this.services = services;
+    this.desk = desk;
+    this.terminal = terminal;
+    this.follow = follow;
+    this.lastCommit = lastCommit;
+    setbacks = desk.read(Setbacks.NOTICE).orElse(Setbacks.NONE);
+  }
+
+  /** Whether the recorded columns have failed twice, so that the raw layer must be read too. */
+  boolean doubtsColumns() {
+    return setbacks.timesAt(lastCommit) > 1;
+  }
+
+  boolean commitsOnlyAtEnd() {
+    return setbacks.badCut();
+  }
+
+  void movedTo(Commit commit) {
+    lastCommit = commit.id();
+  }
+
+  /** An attempt has caught up. */
+  void reached(Commit commit) {
+    movedTo(commit);
+    backoff.reset();
+    remember(setbacks.withBadCut(false));
+  }
+
+  /** Whether another plan, or a later cut, may get past the failure at once. */
+  boolean mends(RuntimeException failure) {
+    Optional<String> outdated = outdated(failure);
+    if (outdated.isPresent()) {
+      remember(setbacks.afterOutdated(outdated.get(), lastCommit));
+      if (setbacks.times() > SAME_REPLANS_MAX) {
+        return false;
+      }
+      terminal.say("Planning again: " + outdated.get() + ".");
+      return true;
+    }
+    boolean firstBadCut =
+        !setbacks.badCut()
+            && Failures.find(failure, RefineryException.class)
+                .filter(RefineryException::isBadCut)
+                .isPresent();
+    if (firstBadCut) {
+      remember(setbacks.withBadCut(true));
+    }
+    return firstBadCut;
+  }
+
+  /**
+   * Waits until the next attempt is due, or throws if there is to be none. Nobody would start a
+   * deployed job again, and new records or a request may mend it, so it is always tried again.
+   *
+   * @param request the one that the failed attempt had taken up
+   */
+  void sitOut(RuntimeException failure, Optional<Request> request) throws InterruptedException {
+    RuntimeException cause =
+        outdated(failure)
+            .<RuntimeException>map(
+                reason ->
+                    RefineryException.failed(
+                        "The job cannot get past this: %s at commit %d."
+                            .formatted(reason, lastCommit),
+                        failure))
+            .orElse(failure);
+    if (desk.isTakenOver()) {
+      throw new SuppressRestartsException(cause);
+    }
+    if (!services.deployed() && !(follow && Failures.mayPass(cause))) {
+      throw cause;
+    }
+    List<String> problems = List.of("Phase 1: " + Failures.explain(cause).getMessage());
+    desk.report(problems);
+    request.ifPresent(failed -> desk.answer(failed, problems));
+    terminal.say(backoff.failed("Phase 1", cause));
+    while (!backoff.isOver()
+        && !terminal.stopRequested()
+        && !services.cluster().isSpent()
+        && desk.request().isEmpty()) {
+      Thread.sleep(Run.POLL_MILLIS);
+    }
+  }
+
+  private static Optional<String> outdated(RuntimeException failure) {
+    return Failures.find(failure, PlanOutdated.class).map(Throwable::getMessage);
+  }
+
+  private void remember(Setbacks now) {
+    if (!now.equals(setbacks)) {
+      setbacks = now;
+      desk.post(Setbacks.NOTICE, now);
+    }
+  }
+}

@@ -1,0 +1,158 @@
+package dev.refinery.cli.run;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.Workspace;
+import dev.refinery.ingest.Topics;
+import dev.refinery.job.RawLayer;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicInspector;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.Profile;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.registry.RegistryAccess;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.UUID;
+
+/** {@code run} on a deployed project: it lands files, and waits for the jobs that are there. */
+final class RemoteRun {
+  private static final Duration ANSWER_LIMIT = Duration.ofMinutes(10);
+  private static final long POLL_MILLIS = 250;
+
+  private final Project project;
+  private final Lake lake;
+  private final KafkaAccess kafka;
+  private final Terminal terminal;
+  private final Summary summary;
+
+  RemoteRun(Workspace workspace, Lake lake, Terminal terminal) {
+    project = workspace.project();
+    this.lake = lake;
+    this.terminal = terminal;
+    Profile profile = workspace.profile();
+    if (profile.kafka().isEmpty()) {
+      throw RefineryException.invalid(
+          "The project is deployed, so the profile needs the \"kafka\" that its jobs read.");
+    }
+    kafka = new KafkaAccess(profile.kafka(), new RegistryAccess(profile.registry()));
+    summary = new Summary(project, lake);
+  }
+
+  /** Returns the exit status. */
+  int execute(Run.Options options) throws InterruptedException {
+    terminal.say("The project is deployed, so its jobs run on their cluster.");
+    Topics.ensure(kafka.properties(), project);
+    try (Landings landings = new Landings(project, lake, kafka, terminal, options.follow())) {
+      landings.landNew();
+      if (options.follow()) {
+        follow(landings, options.orders());
+      } else {
+        bringUpToDate(options.orders());
+      }
+      landings.refusals().forEach(summary::problem);
+    }
+    return summary.print(terminal);
+  }
+
+  private void follow(Landings landings, Orders orders) throws InterruptedException {
+    if (!orders.equals(Orders.NONE)) {
+      bringUpToDate(orders);
+    }
+    terminal.say("Following new files. Ctrl-C stops that, and leaves the jobs running.");
+    while (!terminal.stopRequested()) {
+      landings.landNewNowAndThen();
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
+
+  private void bringUpToDate(Orders orders) throws InterruptedException {
+    TableName log = TableName.commits(project.name());
+    String id = UUID.randomUUID().toString();
+    if (!ask(Map.of("phase 1", log), new Request(id, topicEnds(), 0, orders))) {
+      return;
+    }
+    Map<String, TableName> logs = new LinkedHashMap<>();
+    for (dev.refinery.model.Consumer consumer : project.consumers()) {
+      TableName own = TableName.commits(project.name(), consumer.name());
+      if (!Notices.of(lake, own).deployed()) {
+        summary.problem(
+            "The consumer %s is not deployed. To add it: refinery deploy"
+                .formatted(consumer.name()));
+      } else if (consumer.every().isZero()) {
+        logs.put(consumer.name(), own);
+      } else {
+        terminal.say("The consumer " + consumer.name() + " follows at the pace of its \"every\".");
+      }
+    }
+    long commit = CommitLog.last(lake, log).orElseThrow().id();
+    ask(logs, new Request(id, Offsets.NONE, commit, Orders.NONE));
+  }
+
+  private Offsets topicEnds() {
+    Offsets ends = Offsets.NONE;
+    try (TopicInspector topics = new TopicInspector(kafka)) {
+      for (Source source : project.sources()) {
+        ends =
+            ends.max(topics.extent(source, RawLayer.offsets(lake, project.name(), source)).end());
+      }
+    }
+    return ends;
+  }
+
+  /** Returns whether each of the jobs has answered, with no problem. */
+  private boolean ask(Map<String, TableName> logs, Request request) throws InterruptedException {
+    logs.values().forEach(log -> Notices.post(lake, log, Request.NOTICE, request));
+    Map<String, TableName> open = new LinkedHashMap<>(logs);
+    List<String> problems = new ArrayList<>();
+    Stopwatch waited = Stopwatch.createStarted();
+    while (!open.isEmpty()) {
+      String jobs = String.join(", ", open.keySet());
+      if (terminal.stopRequested() || waited.elapsed().compareTo(ANSWER_LIMIT) > 0) {
+        problems.add(
+            ("No answer yet from %s. The files are landed, and deployed jobs go on by themselves:"
+                    + " see refinery status. If they were removed: refinery run --take-over")
+                .formatted(jobs));
+        break;
+      }
+      terminal.progress("Waiting for " + jobs);
+      Thread.sleep(POLL_MILLIS);
+      for (String job : List.copyOf(open.keySet())) {
+        answer(requireNonNull(open.get(job)), request)
+            .ifPresent(
+                answer -> {
+                  problems.addAll(answer);
+                  open.remove(job);
+                });
+      }
+    }
+    problems.forEach(summary::problem);
+    return problems.isEmpty();
+  }
+
+  private Optional<List<String>> answer(TableName log, Request request) {
+    Notices notices = Notices.of(lake, log);
+    Optional<List<String>> answer =
+        notices
+            .read(Request.Answer.NOTICE)
+            .filter(posted -> posted.id().equals(request.id()))
+            .map(Request.Answer::problems);
+    if (answer.isEmpty() && !notices.read(Request.NOTICE).orElseThrow().id().equals(request.id())) {
+      return Optional.of(
+          List.of("Another run has asked the deployed jobs since. Run again once it has ended."));
+    }
+    return answer;
+  }
+}

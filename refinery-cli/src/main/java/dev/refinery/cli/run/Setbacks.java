@@ -1,0 +1,31 @@
+package dev.refinery.cli.run;
+
+import dev.refinery.lake.Notices;
+
+/**
+ * What phase 1's failures mean for its next attempt.
+ *
+ * @param outdated the last reason to plan again, which has come up {@code times} at {@code commit}
+ * @param badCut whether the next commit must wait until all that Kafka holds has been read
+ */
+record Setbacks(String outdated, long commit, int times, boolean badCut) {
+  static final Setbacks NONE = new Setbacks("", 0, 0, false);
+
+  /** An application's supervisor ends with each attempt, so the next one reads them here. */
+  static final Notices.Kind<Setbacks> NOTICE =
+      new Notices.Kind<>("refinery.setbacks", Setbacks.class);
+
+  /** The same reason at the same commit means that planning again has not helped. */
+  Setbacks afterOutdated(String reason, long lastCommit) {
+    int before = reason.equals(outdated) ? timesAt(lastCommit) : 0;
+    return new Setbacks(reason, lastCommit, before + 1, badCut);
+  }
+
+  int timesAt(long lastCommit) {
+    return commit == lastCommit ? times : 0;
+  }
+
+  Setbacks withBadCut(boolean now) {
+    return new Setbacks(outdated, commit, times, now);
+  }
+}
