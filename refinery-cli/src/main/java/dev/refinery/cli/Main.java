@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.refinery.model.RefineryException;
 import java.io.OutputStream;
 import java.io.PrintStream;
+import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -13,6 +14,7 @@ import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.Help;
 import picocli.CommandLine.IHelpSectionRenderer;
+import picocli.CommandLine.Model.OptionSpec;
 import picocli.CommandLine.Model.UsageMessageSpec;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ScopeType;
@@ -71,7 +73,8 @@ public final class Main {
         .setExpandAtFiles(false)
         .setOut(terminal.out())
         .setErr(terminal.err())
-        .setExecutionExceptionHandler((failure, command, call) -> report(terminal, failure));
+        .setExecutionExceptionHandler(
+            (failure, command, call) -> report(terminal, failure, command));
     Map<String, IHelpSectionRenderer> sections = new HashMap<>(refinery.getHelpSectionMap());
     sections.put(UsageMessageSpec.SECTION_KEY_FOOTER, Main::examples);
     return refinery.setHelpSectionMap(sections);
@@ -82,10 +85,11 @@ public final class Main {
     return "\nExamples:\n" + help.footer().indent(2);
   }
 
-  private static int report(Terminal terminal, Exception failure) {
+  private static int report(Terminal terminal, Exception failure, CommandLine command) {
     LOG.error("The command failed", failure);
     RefineryException explained = Failures.explain(failure);
-    terminal.say("error: " + explained.getMessage());
+    OptionSpec folder = command.getCommandSpec().findOption("--project");
+    terminal.say(explained.report(folder == null ? Path.of(".") : folder.getValue()));
     return explained.exitStatus();
   }
 }

@@ -84,7 +84,7 @@ final class ConsumerReader {
             section.get("every").flatMap(Durations::read).orElse(Duration.ZERO),
             section
                 .get("reads")
-                .map(reads -> new Reads(reads.place(), reads.texts()))
+                .map(reads -> new Reads(reads.placeWithNames(), reads.texts()))
                 .orElse(null));
     for (Destination destination : consumer.destinations()) {
       consumer.tables().forEach(table -> check(name, destination, table));

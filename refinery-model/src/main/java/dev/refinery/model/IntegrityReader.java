@@ -38,6 +38,9 @@ final class IntegrityReader {
     return reference
         .require("columns")
         .map(Setting::columns)
-        .flatMap(columns -> parent.map(to -> new Reference(item.place(), columns, to, hold)));
+        .flatMap(
+            columns ->
+                parent.map(
+                    to -> new Reference(reference.place("columns", "to"), columns, to, hold)));
   }
 }

@@ -23,7 +23,11 @@ final class Names {
   boolean declare(Setting entry) {
     if (!VALID.matcher(entry.name()).matches()) {
       entry.report("the name \"" + entry.name() + "\" must be " + RULE + ".");
+      entry.doubt(entry.name());
       return false;
+    }
+    if (taken.containsKey(entry.name())) {
+      entry.doubt(entry.name());
     }
     take(entry);
     return true;

@@ -51,6 +51,7 @@ final class Parents {
     for (Reference reference : table.references()) {
       check(table.name(), reference);
       if (reference.hold() && reference.parent().equals(table.name())) {
+        problems.doubt(table.name());
         problems.add(
             reference.place(),
             "%s cannot \"hold\" rows for a parent in itself. Refer to the table that its SQL reads, or drop \"hold\"."
@@ -61,9 +62,12 @@ final class Parents {
 
   private void check(String child, Reference reference) {
     Optional<List<String>> key = keys.get(reference.parent());
-    if (key == null) {
+    if (problems.inDoubt(reference.parent())) {
+      problems.doubt(reference.describe(child));
+    } else if (key == null) {
+      problems.doubt(reference.describe(child));
       problems.add(
-          reference.place(),
+          reference.place().of("to").of(reference.parent()),
           "%s refers to \"%s\", which is not a source or a table that it may read.%s"
               .formatted(
                   child,

@@ -128,6 +128,7 @@ final class PinReader {
       int scale = decimal.group(2) == null ? 0 : Integer.parseInt(decimal.group(2));
       if (precision < 1 || precision > PRECISION_MAX || scale > precision) {
         setting.reportExpected("decimal(p,s) with p from 1 to " + PRECISION_MAX + " and s up to p");
+        return null;
       }
       return new PinnedType.Decimal(precision, scale);
     }
@@ -137,7 +138,7 @@ final class PinReader {
           (name.contains("(") && !name.contains(")")) || (name.contains("<") && !name.contains(">"))
               ? " Inside { }, put a type that has a comma in quotes."
               : Spelling.didYouMean(name, TYPES.keySet());
-      setting.report(
+      setting.reportValue(
           "unknown type \""
               + setting.written()
               + "\". The types are boolean, int, bigint, double, decimal(p,s), string, date,"

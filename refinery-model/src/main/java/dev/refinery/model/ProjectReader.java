@@ -1,5 +1,7 @@
 package dev.refinery.model;
 
+import org.apache.iceberg.Schema;
+
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -25,13 +27,26 @@ public final class ProjectReader {
    */
   public static Project read(
       Path folder, Map<String, String> environment, @Nullable String profile) {
-    Path home = locate(folder);
     Problems problems = new Problems();
+    Project project = read(folder, environment, profile, problems);
+    problems.throwIfAny();
+    return project;
+  }
+
+  /**
+   * Reads as much of a project as it can, so that its SQL can be checked too. The result must not
+   * be run unless {@code problems} stays empty.
+   *
+   * @throws RefineryException if the file is missing, or is not YAML
+   */
+  public static Project read(
+      Path folder, Map<String, String> environment, @Nullable String profile, Problems problems) {
+    Path home = locate(folder);
     String text = ProjectText.read(home, ProjectYaml.FILE);
     Setting root =
         new Setting(
             ProjectYaml.FILE,
-            new Place(ProjectYaml.FILE, 1),
+            new Place(ProjectYaml.FILE, 1, 1),
             ProjectYaml.parse(text),
             environment,
             problems);
@@ -45,7 +60,7 @@ public final class ProjectReader {
             "functions",
             "retain",
             "profiles");
-    String name = file.require("name").flatMap(ProjectReader::name).orElse("");
+    String name = file.require("name").flatMap(ProjectReader::name).orElse("unnamed");
     List<Setting> sources = file.entries("sources");
     if (sources.isEmpty()) {
       file.get("sources").orElse(root).report("a project needs an entry under \"sources\".");
@@ -76,7 +91,6 @@ public final class ProjectReader {
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
     profiles.forEach(entry -> requireRegistry(project, entry));
     Parents.check(project, problems);
-    problems.throwIfAny();
     return project;
   }
 
@@ -138,12 +152,7 @@ public final class ProjectReader {
     Names names = new Names();
     return entries.stream()
         .filter(names::declare)
-        .flatMap(
-            entry ->
-                entry
-                    .text()
-                    .map(type -> new UserFunction(entry.name(), entry.place(), type))
-                    .stream())
+        .map(entry -> new UserFunction(entry.name(), entry.place(), entry.text().orElse("")))
         .toList();
   }
 

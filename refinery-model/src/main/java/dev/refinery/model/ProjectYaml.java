@@ -16,18 +16,21 @@ import org.snakeyaml.engine.v2.nodes.Node;
 /** Parses the project file into nodes, which keep their lines and their scalars' spelling. */
 final class ProjectYaml {
   static final String FILE = "refinery.yaml";
-  private static final int DEPTH_MAX = 20;
+  static final int DEPTH_MAX = 20;
   private static final int ALIASES_MAX = 100;
 
   private ProjectYaml() {}
 
+  static LoadSettings settings(String text) {
+    return LoadSettings.builder()
+        .setMaxAliasesForCollections(ALIASES_MAX)
+        // With one buffer, no surrogate pair falls across a buffer's end.
+        .setBufferSize(text.length() + 1)
+        .build();
+  }
+
   static Node parse(String text) {
-    LoadSettings settings =
-        LoadSettings.builder()
-            .setMaxAliasesForCollections(ALIASES_MAX)
-            // With one buffer, no surrogate pair falls across a buffer's end.
-            .setBufferSize(text.length() + 1)
-            .build();
+    LoadSettings settings = settings(text);
     try {
       checkLimits(new Parse(settings).parseString(text));
       return new Compose(settings)
@@ -44,7 +47,8 @@ final class ProjectYaml {
   }
 
   static Place place(Optional<Mark> mark) {
-    return new Place(FILE, mark.map(Mark::getLine).orElse(0) + 1);
+    return new Place(
+        FILE, mark.map(Mark::getLine).orElse(0) + 1, mark.map(Mark::getColumn).orElse(0) + 1);
   }
 
   /** Runs on events, because composing nodes recurses once for each level. */
@@ -69,9 +73,17 @@ final class ProjectYaml {
     Place place = place(error.getProblemMark());
     Place opened = place(error.getContextMark().or(error::getProblemMark));
     String context =
-        opened.equals(place) ? "" : " (" + error.getContext() + " from line " + opened.line() + ")";
+        opened.line() == place.line()
+            ? ""
+            : " (" + error.getContext() + " from line " + opened.line() + ")";
     String line = text.lines().skip(place.line() - 1L).findFirst().orElse("");
-    String hint = line.contains("${") ? " Inside { } and [ ], put \"${NAME}\" in quotes." : "";
+    String hint =
+        line.contains("${")
+            ? " Inside { } and [ ], put \"${NAME}\" in quotes."
+            : line.contains("\t")
+                ? " Indent with spaces."
+                : " Line it up with the keys beside it, close each bracket and quote, and put a"
+                    + " value that has \": \" in quotes.";
     return RefineryException.invalid(
         place, "not valid YAML: " + error.getProblem() + context + "." + hint);
   }

@@ -1,10 +1,16 @@
 package dev.refinery.model;
 
+import static java.util.stream.Collectors.joining;
+
+import java.nio.file.Path;
+import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A problem whose message is written for the user: the place, the cause and the way out. */
 public final class RefineryException extends RuntimeException {
   private static final long serialVersionUID = 1L;
+  private static final int SHOWN_MAX = 50;
 
   private enum Kind {
     INVALID,
@@ -14,10 +20,18 @@ public final class RefineryException extends RuntimeException {
   }
 
   private final Kind kind;
+  private final List<Problem> problems;
 
   private RefineryException(Kind kind, String message, @Nullable Throwable cause) {
     super(message, cause);
     this.kind = kind;
+    problems = List.of();
+  }
+
+  private RefineryException(List<Problem> problems) {
+    super(list(problems, Problem::toString));
+    kind = Kind.INVALID;
+    this.problems = List.copyOf(problems);
   }
 
   /** The call or the project is wrong. */
@@ -26,7 +40,11 @@ public final class RefineryException extends RuntimeException {
   }
 
   public static RefineryException invalid(Place place, String message) {
-    return invalid(place + ": " + message);
+    return invalid(List.of(new Problem(place, message)));
+  }
+
+  public static RefineryException invalid(List<Problem> problems) {
+    return new RefineryException(problems);
   }
 
   /** The data, or an outside system, stopped the work. */
@@ -46,6 +64,25 @@ public final class RefineryException extends RuntimeException {
   /** The records so far give no valid table, though later ones may put that right. */
   public static RefineryException badCut(String message) {
     return new RefineryException(Kind.BAD_CUT, message, null);
+  }
+
+  /** Empty unless it is about places in the project's files. */
+  public List<Problem> problems() {
+    return problems;
+  }
+
+  /** What to print: an error for each problem, with its line of the project in this folder. */
+  public String report(Path folder) {
+    Excerpts excerpts = new Excerpts(folder);
+    return problems.isEmpty()
+        ? "error: " + getMessage()
+        : list(problems, problem -> "error: " + excerpts.show(problem));
+  }
+
+  private static String list(List<Problem> problems, Function<Problem, String> text) {
+    int hidden = problems.size() - SHOWN_MAX;
+    return problems.stream().limit(SHOWN_MAX).map(text).collect(joining("\n"))
+        + (hidden > 0 ? "\nand " + hidden + " more" : "");
   }
 
   public boolean mayPass() {

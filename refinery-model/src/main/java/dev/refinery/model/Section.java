@@ -4,6 +4,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** A mapping of the project file with a fixed set of keys. */
 final class Section {
@@ -16,8 +17,11 @@ final class Section {
       if (keys.contains(entry.name())) {
         settings.put(entry.name(), entry);
       } else {
-        String nearest = Spelling.didYouMean(entry.name(), keys);
-        entry.report(
+        Optional<String> meant = Spelling.near(entry.name(), keys).stream().findFirst();
+        // Read as the key that it is near, it causes no false problems elsewhere.
+        meant.ifPresent(key -> settings.putIfAbsent(key, entry.takenFor(key)));
+        String nearest = Spelling.offer(meant);
+        entry.reportKey(
             "unknown key \"%s\" in \"%s\".%s"
                 .formatted(
                     entry.name(),
@@ -50,6 +54,20 @@ final class Section {
 
   List<Setting> entries(String key) {
     return get(key).map(Setting::entries).orElse(List.of());
+  }
+
+  /** Its owner's place, which knows where these keys and the names in their values are. */
+  Place place(String... keys) {
+    Map<String, Place> parts = new HashMap<>();
+    for (String key : keys) {
+      get(key).ifPresent(setting -> parts.put(key, setting.placeWithNames()));
+    }
+    return owner.place().with(parts);
+  }
+
+  /** Whether all that stands under these keys could be read. */
+  boolean isSound(String... keys) {
+    return Stream.of(keys).flatMap(key -> get(key).stream()).allMatch(Setting::isSound);
   }
 
   /** Reports each of the keys that is present; the reason continues a sentence about the key. */

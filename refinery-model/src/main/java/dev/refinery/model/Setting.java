@@ -1,5 +1,7 @@
 package dev.refinery.model;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -8,9 +10,10 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
-import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.jspecify.annotations.Nullable;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
@@ -24,11 +27,16 @@ import org.snakeyaml.engine.v2.nodes.SequenceNode;
 final class Setting {
   static final Pattern VARIABLE = Pattern.compile("\\$\\{([A-Za-z_][A-Za-z0-9_]*)(?::-([^}]*))?}");
 
+  private static final Pattern WORD = Pattern.compile("[^(),`\\s]+");
+
   private final String name;
   private final Place place;
   private final Node node;
   private final Map<String, String> environment;
   private final Problems problems;
+
+  /** Whether its name is a guess at a misspelt one, which may not be what the value is for. */
+  private boolean guessed;
 
   Setting(String name, Place place, Node node, Map<String, String> environment, Problems problems) {
     this.name = name;
@@ -46,13 +54,69 @@ final class Setting {
     return place;
   }
 
+  /** Its place, which knows where each of its items, and each word of those, is written. */
+  Place placeWithNames() {
+    Map<String, Place> names = new HashMap<>();
+    for (Setting item : items()) {
+      if (item.node instanceof ScalarNode scalar) {
+        Sql written = ScalarPlaces.of(place.file(), scalar);
+        names.put(written.text(), written.place());
+        WORD.matcher(written.text())
+            .results()
+            .forEach(word -> names.putIfAbsent(word.group(), written.placeOf(word.start())));
+      }
+    }
+    return place.with(names);
+  }
+
+  /** The same value under the key that was probably meant. */
+  Setting takenFor(String key) {
+    Setting setting = new Setting(key, place, node, environment, problems);
+    setting.guessed = true;
+    return setting;
+  }
+
+  /** Whether all of its value could be read. */
+  boolean isSound() {
+    Place end = ProjectYaml.place(node.getEndMark());
+    return !problems.anyUnreadable(place, end);
+  }
+
+  /** Keeps what uses this name from being blamed for what is wrong here. */
+  void doubt(String used) {
+    problems.doubt(used);
+  }
+
   void report(String message) {
+    report(place, message);
+  }
+
+  private void report(Place at, String message) {
+    problems.unreadable(place);
+    if (!guessed) {
+      problems.add(at, message);
+    }
+  }
+
+  /** Reports a key that does not keep the rest from being read. */
+  void reportKey(String message) {
     problems.add(place, message);
+  }
+
+  /** As {@link #report}, but points at the value. */
+  void reportValue(String message) {
+    report(
+        node instanceof ScalarNode scalar ? ScalarPlaces.of(place.file(), scalar).place() : place,
+        message);
   }
 
   /** Reports a value that is not what the key takes. Not for secrets. */
   void reportExpected(String expected) {
-    report("\"" + name + "\" must be " + expected + ", not \"" + written() + "\".");
+    reportExpected(expected, "");
+  }
+
+  private void reportExpected(String expected, String hint) {
+    reportValue("\"" + name + "\" must be " + expected + ", not \"" + written() + "\"." + hint);
   }
 
   boolean isMapping() {
@@ -74,14 +138,10 @@ final class Setting {
     StringBuilder text = new StringBuilder();
     boolean complete = true;
     while (variables.find()) {
-      String value = environment.get(variables.group(1));
-      String fallback = variables.group(2);
-      if (fallback != null && (value == null || value.isEmpty())) {
-        value = fallback;
-      }
+      String value = valueOf(variables);
       if (value == null) {
         complete = false;
-        report(
+        reportValue(
             "the environment variable %s is not set. Set it, or write ${%<s:-default}."
                 .formatted(variables.group(1)));
       } else {
@@ -95,6 +155,12 @@ final class Setting {
     return complete ? Optional.of(variables.appendTail(text).toString()) : Optional.empty();
   }
 
+  private @Nullable String valueOf(MatchResult variable) {
+    String value = environment.get(variable.group(1));
+    String fallback = variable.group(2);
+    return fallback != null && (value == null || value.isEmpty()) ? fallback : value;
+  }
+
   Optional<String> text() {
     Optional<String> text = anyText();
     if (isNull() || text.filter(String::isEmpty).isPresent()) {
@@ -106,10 +172,15 @@ final class Setting {
 
   /** The value that {@code parser} makes of the text, or a report of what was expected. */
   <T> Optional<T> parsed(String expected, Function<String, Optional<T>> parser) {
+    return parsed(expected, List.of(), parser);
+  }
+
+  private <T> Optional<T> parsed(
+      String expected, List<String> words, Function<String, Optional<T>> parser) {
     Optional<String> text = text();
     Optional<T> value = text.flatMap(parser);
     if (text.isPresent() && value.isEmpty()) {
-      reportExpected(expected);
+      reportExpected(expected, Spelling.didYouMean(written(), words));
     }
     return value;
   }
@@ -131,6 +202,7 @@ final class Setting {
   Optional<String> oneOf(List<String> words) {
     return parsed(
         String.join(" or ", words),
+        words,
         text -> words.stream().filter(text::equalsIgnoreCase).findFirst());
   }
 
@@ -144,12 +216,14 @@ final class Setting {
   }
 
   Optional<Sql> sql() {
-    boolean startsBelow =
-        node instanceof ScalarNode scalar
-            && (scalar.getScalarStyle() == ScalarStyle.LITERAL
-                || scalar.getScalarStyle() == ScalarStyle.FOLDED);
-    int line = ProjectYaml.place(node.getStartMark()).line() + (startsBelow ? 1 : 0);
-    return text().map(text -> new Sql(text, new Place(place.file(), line)));
+    return text()
+        .map(
+            text ->
+                ScalarPlaces.substituted(
+                    ScalarPlaces.of(place.file(), (ScalarNode) node),
+                    text,
+                    VARIABLE.matcher(written()).results().toList(),
+                    variable -> requireNonNull(valueOf(variable)).length()));
   }
 
   /** The items of a list; any other value is a list of one. */

@@ -61,27 +61,36 @@ final class SourceReader {
       source.forbid(
           "needs a \"key\": without one, the source is append-only.", "order_by", "delete_when");
     }
-    return new Source(
-        entry.name(),
-        entry.place(),
-        source
-            .get("topic")
-            .flatMap(topic -> topic(topic, project))
-            .orElse(Source.defaultTopic(project, entry.name())),
-        source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
-        format,
-        source.get("files").map(files -> FileInputReader.read(files, !key.isEmpty())).orElse(null),
-        postgres,
-        key,
-        source.text("order_by").orElse(null),
-        source.get("delete_when").flatMap(Setting::sql).orElse(null),
-        history,
-        PinReader.read(source.entries("columns"), format),
-        IntegrityReader.rules(source),
-        IntegrityReader.references(source),
-        source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
-        PartitionReader.read(source),
-        source.get("retain").map(SourceReader::retention).orElse(Source.Retention.DEFAULT));
+    Source read =
+        new Source(
+            entry.name(),
+            source.place("key", "order_by", "partition_by"),
+            source
+                .get("topic")
+                .flatMap(topic -> topic(topic, project))
+                .orElse(Source.defaultTopic(project, entry.name())),
+            source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
+            format,
+            source
+                .get("files")
+                .map(files -> FileInputReader.read(files, !key.isEmpty()))
+                .orElse(null),
+            postgres,
+            key,
+            source.text("order_by").orElse(null),
+            source.get("delete_when").flatMap(Setting::sql).orElse(null),
+            history,
+            PinReader.read(source.entries("columns"), format),
+            IntegrityReader.rules(source),
+            IntegrityReader.references(source),
+            source.get("max_rejects").flatMap(SourceReader::share).orElse(DEFAULT_MAX_REJECTS),
+            PartitionReader.read(source),
+            source.get("retain").map(SourceReader::retention).orElse(Source.Retention.DEFAULT));
+    if (!source.isSound("format", "files", "postgres", "key", "history", "columns")) {
+      entry.doubt(read.name());
+      entry.doubt(read.historyName());
+    }
+    return read;
   }
 
   private static Source.Retention retention(Setting setting) {

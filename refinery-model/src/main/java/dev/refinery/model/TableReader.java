@@ -5,6 +5,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** Reads the {@code tables} of the project or of a consumer, with their SQL. */
 final class TableReader {
@@ -33,16 +34,35 @@ final class TableReader {
         tables.add(
             new DerivedTable(
                 entry.name(),
-                entry.place(),
+                table.place("key", "partition_by"),
                 sql(entry, table).orElse(new Sql("", entry.place())),
                 table.columns("key"),
                 PartitionReader.read(table),
                 IntegrityReader.rules(table),
                 IntegrityReader.references(table),
                 VersionReader.read(entry.name(), table, names)));
+        if (tables.get(tables.size() - 1).sql().text().isBlank() || !table.isSound("key")) {
+          entry.doubt(entry.name());
+        }
       }
     }
     return List.copyOf(tables);
+  }
+
+  /** Points at a file whose name is nearly the table's. */
+  private String misnamed(String table) {
+    String[] files = folder.resolve(sqlFolder).toFile().list();
+    List<String> names = files == null ? List.of() : Stream.of(files).sorted().toList();
+    return Spelling.near(
+            table,
+            names.stream()
+                .filter(name -> name.endsWith(".sql"))
+                .map(name -> name.substring(0, name.lastIndexOf('.')))
+                .toList())
+        .stream()
+        .findFirst()
+        .map(name -> " Is it %s/%s.sql?".formatted(sqlFolder, name))
+        .orElse("");
   }
 
   private Optional<Sql> sql(Setting entry, Section table) {
@@ -51,8 +71,8 @@ final class TableReader {
     if (!Files.exists(folder.resolve(file))) {
       if (inline.isEmpty()) {
         entry.report(
-            "table \"%s\" has no SQL. Write it in %s, or inline as \"sql\"."
-                .formatted(entry.name(), file));
+            "table \"%s\" has no SQL. Write it in %s, or inline as \"sql\".%s"
+                .formatted(entry.name(), file, misnamed(entry.name())));
       }
       return inline.flatMap(Setting::sql);
     }
@@ -62,7 +82,7 @@ final class TableReader {
       if (text.isBlank()) {
         entry.report(file + " is empty. It needs one SELECT.");
       }
-      return Optional.of(new Sql(text, new Place(file, 1)));
+      return Optional.of(new Sql(text, new Place(file, 1, 1)));
     } catch (RefineryException e) {
       entry.report(String.valueOf(e.getMessage()));
       return Optional.empty();

@@ -19,9 +19,14 @@ final class VersionReader {
         Version version =
             new Version(table, Integer.parseInt(entry.name()), entry.place(), columns(entry));
         names.takeFor(entry, version.name(), "version");
-        versions.add(version);
+        if (entry.isSound()) {
+          versions.add(version);
+        } else {
+          entry.doubt(version.name());
+        }
       } else {
         entry.report("a version is a whole number, such as 1, not \"" + entry.name() + "\".");
+        entry.doubt(table + "_v" + entry.name().replaceAll("\\D", ""));
       }
     }
     return List.copyOf(versions);

@@ -37,7 +37,7 @@ class ProjectReaderTest {
     assertThat(visits.partitions()).isEqualTo(1);
     assertThat(visits.maxRejects()).isEqualTo(0.1);
     assertThat(visits.files().redelivery()).isEqualTo(Redelivery.REFUSE);
-    assertThat(project.sources().get(1).place()).hasToString("refinery.yaml:5");
+    assertThat(project.sources().get(1).place()).hasToString("refinery.yaml:5:3");
     assertThat(project.consumers().get(0).destinations())
         .containsExactly(new Destination.Iceberg());
   }
@@ -88,9 +88,14 @@ class ProjectReaderTest {
                 List.of("time"),
                 List.of("dd/MM/yyyy", "epoch_millis")));
     assertThat(source.rules())
+        .map(
+            rule ->
+                "%s, %s, %s, %s"
+                    .formatted(
+                        rule.name(), rule.check().text(), rule.check().place(), rule.onFail()))
         .containsExactly(
-            new Rule("priced", new Sql("price >= 0", line(11)), Rule.OnFail.REJECT),
-            new Rule("small", new Sql("price < 9", line(12)), Rule.OnFail.WARN));
+            "priced, price >= 0, refinery.yaml:11:15, REJECT",
+            "small, price < 9, refinery.yaml:12:22, WARN");
     assertThat(source.maxRejects()).isEqualTo(0.07);
     assertThat(source.partitionBy())
         .containsExactly(
@@ -105,10 +110,8 @@ class ProjectReaderTest {
     write("tables/filed.sql", "\uFEFFSELECT '${KEPT}'");
 
     assertThat(read(START + "tables:\n  filed:\n  inline:\n    sql: |\n      SELECT 1\n").tables())
-        .extracting(DerivedTable::sql)
-        .containsExactly(
-            new Sql("SELECT '${KEPT}'", new Place("tables/filed.sql", 1)),
-            new Sql("SELECT 1\n", line(7)));
+        .map(table -> table.sql().place() + " " + table.sql().text())
+        .containsExactly("tables/filed.sql:1:1 SELECT '${KEPT}'", "refinery.yaml:7:7 SELECT 1\n");
     assertThat(problems(START + "tables: {filed: {sql: SELECT 1}}"))
         .contains("also given by tables/filed.sql");
   }
@@ -171,9 +174,9 @@ class ProjectReaderTest {
             problems("name: shop\nsources:\n  a:\n    orderby: x\n  A:\n    key: x\n    key: y\n")
                 .lines())
         .containsExactly(
-            "refinery.yaml:4: unknown key \"orderby\" in \"a\". Did you mean \"order_by\"?",
-            "refinery.yaml:5: the name \"A\" is taken by \"a\" on line 3. Rename one.",
-            "refinery.yaml:7: duplicate key \"key\", first on line 6. Keep one.");
+            "refinery.yaml:4:5: unknown key \"orderby\" in \"a\". Did you mean \"order_by\"?",
+            "refinery.yaml:5:3: the name \"A\" is taken by \"a\" on line 3. Rename one.",
+            "refinery.yaml:7:5: duplicate key \"key\", first on line 6. Keep one.");
   }
 
   @ParameterizedTest
@@ -213,7 +216,7 @@ class ProjectReaderTest {
           """)
   void refusesASource(String source, String message) throws IOException {
     assertThat(problems("name: shop\nsources:\n  a: " + source))
-        .startsWith("refinery.yaml:3: ")
+        .startsWith("refinery.yaml:3:")
         .contains(message);
   }
 
@@ -237,7 +240,7 @@ class ProjectReaderTest {
           consumers: {m: {to: files, tables: &t {t: {sql: x}}}, n: {to: {type: files, path: ./export}, tables: *t}} | same path
           """)
   void refusesTheRest(String yaml, String message) throws IOException {
-    assertThat(problems(START + yaml)).startsWith("refinery.yaml:3: ").contains(message);
+    assertThat(problems(START + yaml)).startsWith("refinery.yaml:3:").contains(message);
   }
 
   @Test
@@ -267,9 +270,11 @@ class ProjectReaderTest {
         "name: shop\nsources:\n  %s: {}\n  a: {key: x, history: %s}\ntables: {%s: {sql: x}}";
     assertThat(problems(yaml.formatted("b", true, "A_History")))
         .startsWith(
-            "refinery.yaml:5: the name \"A_History\" is taken by the history of \"a\" on line 4");
+            "refinery.yaml:5:10: the name \"A_History\" is taken by the history of \"a\" on line"
+                + " 4");
     assertThat(problems(yaml.formatted("a_history", true, "t")))
-        .startsWith("refinery.yaml:4: the name \"a_history\", for the history of \"a\", is taken");
+        .startsWith(
+            "refinery.yaml:4:3: the name \"a_history\", for the history of \"a\", is taken");
     assertThat(read(yaml.formatted("b", false, "a_history")).tables()).hasSize(1);
   }
 
@@ -283,7 +288,7 @@ class ProjectReaderTest {
           b: {postgres: {table: b, url: 'jdbc:postgresql://%s/crm', slot: refinery_x}}
         """;
     assertThat(problems(yaml.formatted("db")))
-        .startsWith("refinery.yaml:4: source \"b\" has the same \"slot\" as \"a\"");
+        .startsWith("refinery.yaml:4:3: source \"b\" has the same \"slot\" as \"a\"");
     assertThat(read(yaml.formatted("other")).sources()).hasSize(2);
   }
 
@@ -293,10 +298,6 @@ class ProjectReaderTest {
     assertThat(problems("a: &a [x]\nb: [" + "*a, ".repeat(101) + "]")).contains("more aliases");
     assertThat(problems("#".repeat(2 << 20))).contains("limit of 1 MB");
     assertThat(problems("")).contains("empty");
-  }
-
-  private static Place line(int line) {
-    return new Place("refinery.yaml", line);
   }
 
   private Project read(String yaml) throws IOException {

@@ -51,7 +51,7 @@ class ServingReaderTest {
           """)
   void refuses(String yaml, String message) {
     assertThatThrownBy(() -> read("sources: {a: {}, b: {topic: shop.taken}}\n" + yaml))
-        .hasMessageStartingWith("refinery.yaml:3: ")
+        .hasMessageStartingWith("refinery.yaml:3:")
         .hasMessageContaining(message);
   }
 

@@ -38,7 +38,8 @@ class VersionReaderTest {
     List<Version> versions = project.tables().get(0).versions();
     assertThat(versions).extracting(Version::name).containsExactly("sales_v1", "sales_v2");
     assertThat(versions.get(1).columns().get(1))
-        .isEqualTo(new Sql("COALESCE(a, ')') AS b", new Place("refinery.yaml", 10)));
+        .extracting(Sql::text, Sql::place)
+        .containsExactly("COALESCE(a, ')') AS b", new Place("refinery.yaml", 10, 11));
     assertThat(project.consumers())
         .extracting(consumer -> consumer.reads() == null ? "all" : consumer.reads().names() + "")
         .containsExactly("[sales_v1]", "[]", "all");
