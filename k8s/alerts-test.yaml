@@ -49,6 +49,20 @@ tests:
           - exp_labels: {job_name: shop, severity: warning}
             exp_annotations: {summary: "shop has started 6 times in half an hour."}
 
+  - name: a problem that lasts, and one that passes
+    interval: 1m
+    input_series:
+      - series: 'flink_taskmanager_job_task_operator_refinery_problems{job_name="mart"}'
+        values: 1x20
+      - series: 'flink_taskmanager_job_task_operator_refinery_problems{job_name="ml"}'
+        values: 0x10 1x9
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: RefineryProblems
+        exp_alerts:
+          - exp_labels: {job_name: mart, severity: critical}
+            exp_annotations: {summary: "A destination or a table of mart is held up. refinery status says why."}
+
   - name: only a stuck job is stale, not an idle one or an hourly consumer
     interval: 1m
     input_series:

@@ -102,6 +102,8 @@ profiles:
       s3.path.style.access: true
       s3.access-key: ${S3_ACCESS_KEY}
       s3.secret-key: ${S3_SECRET_KEY}
+    kubernetes:                       # for deploy --kubernetes
+      image: ${REFINERY_IMAGE:-refinery:latest}
     to:                               # in place of these consumers' own
       mart: [{type: jdbc, url: "${MART_URL}", user: "${MART_USER}", password: "${MART_PASSWORD}"}]
       partner: [{type: files, path: "s3://${S3_BUCKET}/export", format: csv}]

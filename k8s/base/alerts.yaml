@@ -21,6 +21,14 @@ groups:
         annotations:
           summary: "{{ $labels.job_name }} has started {{ $value }} times in half an hour."
 
+      # Destinations are written outside the job, so its lag does not show one that is away.
+      - alert: RefineryProblems
+        expr: max by (namespace, job_name) (flink_taskmanager_job_task_operator_refinery_problems) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "A destination or a table of {{ $labels.job_name }} is held up. refinery status says why."
+
       # A job may be behind by its own interval: commit_every, and a consumer's every.
       - alert: RefineryTablesStale
         expr: |

@@ -130,7 +130,7 @@ public final class ProjectReader {
     }
   }
 
-  private static Path locate(Path folder) {
+  static Path locate(Path folder) {
     if (!Files.isRegularFile(folder.resolve(ProjectYaml.FILE))) {
       throw RefineryException.invalid(
           "There is no %s in %s. Name the project's folder with -p."
@@ -168,7 +168,7 @@ public final class ProjectReader {
       Setting owner, List<Setting> profiles, @Nullable String chosen) {
     Map<String, Profile> found = Map.of();
     for (Setting entry : profiles) {
-      Section profile = entry.section("kafka", "registry", "catalog", "flink", "to");
+      Section profile = entry.section("kafka", "registry", "catalog", "flink", "to", "kubernetes");
       List<Setting> kafka = profile.entries("kafka");
       List<Setting> registry = profile.entries("registry");
       if (!registry.isEmpty() && registry.stream().noneMatch(each -> each.name().equals("url"))) {
@@ -176,11 +176,17 @@ public final class ProjectReader {
       }
       List<Setting> catalog = profile.entries("catalog");
       List<Setting> flink = profile.entries("flink");
+      Optional<Section> kubernetes = profile.get("kubernetes").map(KubernetesReader::section);
       if (entry.name().equals(chosen)) {
         found =
             Map.of(
                 entry.name(),
-                new Profile(values(kafka), values(registry), values(catalog), values(flink)));
+                new Profile(
+                    values(kafka),
+                    values(registry),
+                    values(catalog),
+                    values(flink),
+                    kubernetes.map(KubernetesReader::read).orElse(null)));
       }
     }
     if (chosen != null && found.isEmpty()) {

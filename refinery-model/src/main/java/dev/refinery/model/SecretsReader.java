@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Gathers a project's secrets: by the keys that hold them, and by the variables that give them. */
 final class SecretsReader {
-  private static final Pattern SECRET_NAME =
+  static final Pattern SECRET_NAME =
       Pattern.compile(
           "(?i)(PASSWORD|PASSWD|PASSPHRASE|(^|_)PASS|_PWD?|SECRET|TOKEN|CREDENTIALS?|(API|SECRET|PRIVATE)_?KEY)(_?\\d+)?$");
 

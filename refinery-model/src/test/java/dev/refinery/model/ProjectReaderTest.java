@@ -151,7 +151,7 @@ class ProjectReaderTest {
             Map.of(
                 "prod",
                 new Profile(
-                    Map.of("a", "x: [$1, ${B}", "b", "9092"), Map.of(), Map.of(), Map.of())));
+                    Map.of("a", "x: [$1, ${B}", "b", "9092"), Map.of(), Map.of(), Map.of(), null)));
     assertThat(ProjectReader.read(folder, environment, null).profiles()).isEmpty();
     assertThat(failure(environment, "other")).contains("refinery.yaml:5", "UNSET is not set");
     assertThat(failure(environment, "prd")).contains("Did you mean \"prod\"?");

@@ -68,32 +68,27 @@ public final class S3Server implements AutoCloseable {
   }
 
   private Running launch(Path data) throws IOException {
-    List<String> command =
-        new ArrayList<>(
-            List.of(
-                "sh",
-                "-c",
-                // It ends when its input does, and so with this process however that ends.
-                "exec 3<&0; (read -r _ <&3; kill -9 $$) & exec \"$@\"",
-                "sh",
-                System.getenv().getOrDefault("REFINERY_TEST_WEED", "weed"),
-                "-logtostderr",
-                "server",
-                "-dir=" + data,
-                "-ip=127.0.0.1",
-                "-ip.bind=127.0.0.1",
-                "-master.telemetry=false",
-                "-master.electionTimeout=300ms",
-                "-master.heartbeatInterval=100ms",
-                "-master.volumeSizeLimitMB=1024",
-                "-volume.max=64",
-                "-volume.minFreeSpace=0",
-                "-filer.localSocket=" + data.resolve("filer.sock"),
-                "-s3",
-                "-s3.ip.bind=127.0.0.1",
-                "-s3.localSocket=" + data.resolve("s3.sock"),
-                "-s3.port.iceberg=0",
-                "-s3.config=" + folder.resolve("identities.json")));
+    List<String> command = new ArrayList<>(Server.ENDING_WITH_ITS_INPUT);
+    command.addAll(
+        List.of(
+            System.getenv().getOrDefault("REFINERY_TEST_WEED", "weed"),
+            "-logtostderr",
+            "server",
+            "-dir=" + data,
+            "-ip=127.0.0.1",
+            "-ip.bind=127.0.0.1",
+            "-master.telemetry=false",
+            "-master.electionTimeout=300ms",
+            "-master.heartbeatInterval=100ms",
+            "-master.volumeSizeLimitMB=1024",
+            "-volume.max=64",
+            "-volume.minFreeSpace=0",
+            "-filer.localSocket=" + data.resolve("filer.sock"),
+            "-s3",
+            "-s3.ip.bind=127.0.0.1",
+            "-s3.localSocket=" + data.resolve("s3.sock"),
+            "-s3.port.iceberg=0",
+            "-s3.config=" + folder.resolve("identities.json")));
     List<Integer> ports = Server.freePorts(2 * PARTS.size());
     for (int part = 0; part < PARTS.size(); part++) {
       command.add("-" + PARTS.get(part) + ".port=" + ports.get(2 * part));

@@ -9,6 +9,9 @@ import java.util.Set;
 
 /** A server's process. Its data and its port outlast a stop. */
 interface Server extends AutoCloseable {
+  /** Put before a command, which then ends with this process however that ends. */
+  List<String> ENDING_WITH_ITS_INPUT =
+      List.of("sh", "-c", "exec 3<&0; (read -r _ <&3; kill -9 $$) & exec \"$@\"", "sh");
 
   /** Returns once it serves. */
   void start(List<String> options) throws IOException;

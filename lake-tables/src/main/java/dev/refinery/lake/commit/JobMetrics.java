@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.TableName;
@@ -66,6 +67,7 @@ public final class JobMetrics implements AutoCloseable {
   private volatile Optional<Commit> last = Optional.empty();
   private volatile Optional<Instant> committingSince = Optional.empty();
   private volatile Duration commitTime = Duration.ZERO;
+  private volatile int problems;
   private volatile boolean closed;
 
   JobMetrics(MetricGroup operator, Subject subject, Lake lake, CommitPlan plan) {
@@ -84,6 +86,7 @@ public final class JobMetrics implements AutoCloseable {
     group.gauge("interval_seconds", () -> seconds(checkpointInterval.plus(subject.pause())));
     group.gauge("rejects", () -> rows(subject.rejects()));
     group.gauge("orphans", () -> rows(subject.orphans()));
+    group.gauge("problems", () -> problems);
     watcher.setDaemon(true);
     watcher.start();
   }
@@ -150,6 +153,9 @@ public final class JobMetrics implements AutoCloseable {
 
   private void look(Upstream.Ends ends) {
     try {
+      if (plan.owner().startsWith(Notices.DEPLOYED)) {
+        problems = Notices.of(lake, plan.log()).problems().size();
+      }
       Instant at = Instant.now();
       looked(at, ends.beyond(committedOffsets()));
       // A restored job may not change a table for a long time.

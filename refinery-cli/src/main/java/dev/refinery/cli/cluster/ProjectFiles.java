@@ -1,9 +1,12 @@
 package dev.refinery.cli.cluster;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.Project;
+import dev.refinery.model.WrittenProject;
 import java.io.IOException;
 import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
@@ -23,7 +26,7 @@ public final class ProjectFiles {
 
   /** Their contents, by their paths in the project. */
   public static SortedMap<String, byte[]> of(Project project) throws IOException {
-    Set<String> names = new HashSet<>(Set.of(PROJECT_FILE));
+    Set<String> names = new HashSet<>();
     Stream.concat(
             project.tables().stream(),
             project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
@@ -38,6 +41,8 @@ public final class ProjectFiles {
     for (String name : names) {
       files.put(name, Files.readAllBytes(project.folder().resolve(name)));
     }
+    WrittenProject written = new WrittenProject(project.folder(), project.profiles().keySet());
+    files.put(PROJECT_FILE, written.withoutOthersSecrets().getBytes(UTF_8));
     return files;
   }
 
