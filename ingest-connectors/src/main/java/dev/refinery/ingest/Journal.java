@@ -70,7 +70,7 @@ public final class Journal implements AutoCloseable {
             Admin.create(cluster.clientSettings(Map.of(), Map.of())));
     try {
       journal.producer.initTransactions();
-      journal.load(cluster, entries);
+      read(topic, cluster, entries);
       return journal;
     } catch (RuntimeException e) {
       journal.close();
@@ -78,7 +78,9 @@ public final class Journal implements AutoCloseable {
     }
   }
 
-  private void load(KafkaCluster cluster, Consumer<ConsumerRecord<String, String>> entries) {
+  /** Reads the committed entries. It disturbs no writer. */
+  static void read(
+      String topic, KafkaCluster cluster, Consumer<ConsumerRecord<String, String>> entries) {
     Map<String, Object> settings =
         cluster.clientSettings(
             Map.of("fetch.max.wait.ms", 10),

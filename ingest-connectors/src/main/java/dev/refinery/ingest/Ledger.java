@@ -69,21 +69,23 @@ final class Ledger implements AutoCloseable {
   private void apply(ConsumerRecord<String, String> record) {
     if (record.value() == null) {
       committed.remove(record.key());
-      return;
+    } else {
+      committed.put(record.key(), parse(record));
     }
+  }
+
+  static Entry parse(ConsumerRecord<String, String> record) {
     Matcher entry = ENTRY.matcher(record.value());
     if (!entry.matches()) {
       throw RefineryException.failed(
           "Offset %d of topic %s is not the entry of a landed file. Rename the project, so that it has this topic to itself."
               .formatted(record.offset(), record.topic()));
     }
-    committed.put(
-        record.key(),
-        new Entry(
-            entry.group(1),
-            Long.parseLong(entry.group(2)),
-            nullToEmpty(entry.group(3)),
-            nullToEmpty(entry.group(4))));
+    return new Entry(
+        entry.group(1),
+        Long.parseLong(entry.group(2)),
+        nullToEmpty(entry.group(3)),
+        nullToEmpty(entry.group(4)));
   }
 
   Optional<Entry> find(Source source, String name) {
@@ -122,7 +124,7 @@ final class Ledger implements AutoCloseable {
     journal.abort();
   }
 
-  private static String key(Source source, String name) {
+  static String key(Source source, String name) {
     return source.name() + ":" + name;
   }
 

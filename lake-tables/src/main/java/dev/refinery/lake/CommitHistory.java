@@ -44,19 +44,29 @@ public final class CommitHistory {
 
   /** Empty for an id that is yet to come, or whose row has expired. */
   public Optional<Commit> find(long id) {
-    List<Commit> found = new ArrayList<>(1);
+    return between(id, id).stream().findFirst();
+  }
+
+  /** Those whose ids are from {@code first} to {@code last}, in that order. */
+  public List<Commit> between(long first, long last) {
+    List<Commit> found = new ArrayList<>();
     if (log != null) {
       RowReader reader = new RowReader(log.table(), log.schema());
-      for (FileScanTask file : log.files(Expressions.equal(CommitRows.ID, id))) {
+      for (FileScanTask file :
+          log.files(
+              Expressions.and(
+                  Expressions.greaterThanOrEqual(CommitRows.ID, first),
+                  Expressions.lessThanOrEqual(CommitRows.ID, last)))) {
         reader.read(
             file,
             row -> {
-              if (row.getLong(0) == id) {
+              if (row.getLong(0) >= first && row.getLong(0) <= last) {
                 found.add(CommitRows.fromRow(row));
               }
             });
       }
     }
-    return found.stream().findFirst();
+    found.sort(Comparator.comparingLong(Commit::id));
+    return found;
   }
 }

@@ -136,7 +136,7 @@ public final class SchemaChanges {
   }
 
   /** Every field at any depth, with its path and type spelled as in a pin. */
-  private static Map<String, String> types(Schema schema) {
+  public static Map<String, String> types(Schema schema) {
     Map<String, String> types = new LinkedHashMap<>();
     addTypes("", schema.asStruct(), types);
     return types;

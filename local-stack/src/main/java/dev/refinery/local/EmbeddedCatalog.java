@@ -13,6 +13,7 @@ import java.util.Map;
 
 /** Iceberg's JDBC catalog in a SQLite file, with the warehouse beside it. */
 public final class EmbeddedCatalog {
+  private static final String DATABASE = "catalog.db";
   private static final int BUSY_TIMEOUT_MILLIS = 30_000;
 
   private EmbeddedCatalog() {}
@@ -26,7 +27,7 @@ public final class EmbeddedCatalog {
       throw RefineryException.failed("Cannot create the folder " + folder + ": " + e, e);
     }
     // SQLite takes an escaped URI, but Hadoop takes a location literally.
-    String database = folder.resolve("catalog.db").toUri().getRawPath();
+    String database = folder.resolve(DATABASE).toUri().getRawPath();
     return Map.of(
         "type",
         "jdbc",
@@ -36,6 +37,11 @@ public final class EmbeddedCatalog {
         "V1",
         "warehouse",
         "file://" + folder.resolve("warehouse"));
+  }
+
+  /** Asking creates nothing, unlike opening it. */
+  public static boolean exists(Path stateFolder) {
+    return Files.exists(stateFolder.resolve(DATABASE));
   }
 
   /** Iceberg stores absolute paths, so a copied project would write to the original's tables. */

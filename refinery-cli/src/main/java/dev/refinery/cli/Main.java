@@ -66,6 +66,7 @@ public final class Main {
         .addSubcommand(new QueryCommand(terminal))
         .addSubcommand(new GetCommand(terminal))
         .addSubcommand(new VerifyCommand(terminal))
+        .addSubcommand(new StatusCommand(terminal))
         .addSubcommand(new DeployCommand(terminal))
         .addSubcommand(new CompletionCommand(terminal, refinery))
         .setUsageHelpWidth(HELP_WIDTH)

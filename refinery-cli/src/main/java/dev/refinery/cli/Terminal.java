@@ -103,6 +103,11 @@ public final class Terminal implements ProgressListener {
     secrets = these;
   }
 
+  /** For results that repeat messages, SQL or data. */
+  public synchronized String hideSecrets(String text) {
+    return secrets.hideIn(text);
+  }
+
   public synchronized void say(String message) {
     String line = secrets.hideIn(message);
     endProgress();

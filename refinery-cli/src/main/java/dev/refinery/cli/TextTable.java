@@ -43,7 +43,13 @@ public final class TextTable {
     }
   }
 
-  private static String printable(String cell) {
+  /** Those that break a line, or turn the direction of the text after them. */
+  private static boolean rearranges(int c) {
+    return (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+  }
+
+  /** One line, with escapes for the characters that a terminal would obey. */
+  public static String printable(String cell) {
     StringBuilder text = new StringBuilder();
     cell.chars()
         .forEach(
@@ -53,7 +59,9 @@ public final class TextTable {
                 case '\t' -> text.append("\\t");
                 default ->
                     text.append(
-                        Character.isISOControl(c) ? "\\u%04x".formatted(c) : Character.toString(c));
+                        Character.isISOControl(c) || rearranges(c)
+                            ? "\\u%04x".formatted(c)
+                            : Character.toString(c));
               }
             });
     return text.toString();

@@ -6,7 +6,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Reads a length of time, such as {@code 10s}. */
-final class Durations {
+public final class Durations {
   private static final Pattern DURATION = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
   private static final Duration SHORTEST = Duration.ofMillis(100);
   private static final Duration LONGEST = Duration.ofDays(100_000);
@@ -16,12 +16,15 @@ final class Durations {
   static Optional<Duration> read(Setting setting) {
     return setting.parsed(
         "a time of at least 100ms, such as 10s (units: ms, s, m, h, d)",
-        text ->
-            Optional.of(DURATION.matcher(text))
-                .filter(Matcher::matches)
-                .map(match -> duration(Long.parseLong(match.group(1)), match.group(2)))
-                .filter(duration -> duration.compareTo(SHORTEST) >= 0)
-                .map(duration -> duration.compareTo(LONGEST) > 0 ? LONGEST : duration));
+        text -> parse(text).filter(duration -> duration.compareTo(SHORTEST) >= 0));
+  }
+
+  /** Empty unless the text is a whole number and a unit. */
+  public static Optional<Duration> parse(String text) {
+    return Optional.of(DURATION.matcher(text))
+        .filter(Matcher::matches)
+        .map(match -> duration(Long.parseLong(match.group(1)), match.group(2)))
+        .map(duration -> duration.compareTo(LONGEST) > 0 ? LONGEST : duration);
   }
 
   private static Duration duration(long amount, String unit) {

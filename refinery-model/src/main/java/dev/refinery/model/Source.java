@@ -33,6 +33,8 @@ public record Source(
     Retention retain)
     implements Serializable {
 
+  private static final int MAX_REJECTS_FROM = 100;
+
   /** How the records in the topic are written. */
   public enum Format {
     JSON,
@@ -89,6 +91,11 @@ public record Source(
         maxRejects,
         partitionBy,
         retain);
+  }
+
+  /** Whether this many rejects among some records exceed {@code max_rejects}. A few say little. */
+  public boolean tooManyRejects(long rejected, long records) {
+    return records >= MAX_REJECTS_FROM && (double) rejected / records > maxRejects;
   }
 
   public String historyName() {

@@ -32,9 +32,6 @@ import java.util.stream.Stream;
 
 /** What a run did, and what it could not do. */
 final class Summary {
-  /** Below this many new records, a share of rejects says little. */
-  private static final int MAX_REJECTS_FROM = 100;
-
   private final Project project;
   private final Lake lake;
   private final Set<String> problems = new LinkedHashSet<>();
@@ -133,7 +130,7 @@ final class Summary {
                 + " rebuild "
                 + source.name());
       }
-      if (records >= MAX_REJECTS_FROM && (double) rules.size() / records > source.maxRejects()) {
+      if (source.tooManyRejects(rules.size(), records)) {
         problem(rejected + " That is more than its max_rejects allows.");
       } else if (!rules.isEmpty()) {
         notes.add(rejected);

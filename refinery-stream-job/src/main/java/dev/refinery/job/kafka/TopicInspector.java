@@ -66,7 +66,7 @@ public final class TopicInspector implements AutoCloseable {
     return new TopicExtent(new Offsets(start), new Offsets(end), gaps);
   }
 
-  private static Optional<Gap> gap(PartitionOffset known, PartitionOffset fresh, long end) {
+  static Optional<Gap> gap(PartitionOffset known, PartitionOffset fresh, long end) {
     long next = known.nextOffset() - known.shift();
     long first = fresh.nextOffset();
     if (!known.topicId().equals(fresh.topicId()) || end < next) {

@@ -1,0 +1,192 @@
+package dev.refinery.cli.status;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Comparators;
+import dev.refinery.cli.Failures;
+import dev.refinery.cli.Workspace;
+import dev.refinery.job.RecordedColumns;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.Pace;
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Project;
+import java.io.IOException;
+import java.time.Instant;
+import java.time.temporal.ChronoUnit;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.UnaryOperator;
+import org.apache.iceberg.CatalogProperties;
+import org.apache.iceberg.inmemory.InMemoryCatalog;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Gathers a project's status from its catalog, its topics and its files. It starts no job. */
+public final class Inspection {
+  private static final Logger LOG = LoggerFactory.getLogger(Inspection.class);
+
+  /** Stands in for a catalog that does not exist, which opening it would create. */
+  private static final LakeAddress NO_TABLES =
+      new LakeAddress(Map.of(CatalogProperties.CATALOG_IMPL, InMemoryCatalog.class.getName()));
+
+  private Inspection() {}
+
+  /** What cannot be reached is a problem in the result, and no exception. */
+  public static Status of(Workspace workspace, Thresholds limits, UnaryOperator<String> hideSecrets)
+      throws IOException, InterruptedException {
+    Excerpts excerpts = new Excerpts(hideSecrets);
+    if (workspace.profile().catalog().isEmpty()) {
+      try (Lake lake =
+          EmbeddedCatalog.exists(workspace.project().stateFolder())
+              ? workspace.openLake()
+              : NO_TABLES.open()) {
+        return inspect(workspace, lake.frozen(), limits, excerpts);
+      }
+    }
+    CompletableFuture<Lake> opening = CompletableFuture.supplyAsync(() -> openAndRead(workspace));
+    try (Lake lake = opening.get(limits.timeout().toMillis(), TimeUnit.MILLISECONDS)) {
+      return inspect(workspace, lake.frozen(), limits, excerpts);
+    } catch (TimeoutException e) {
+      closeWhenOpen(opening);
+      return withoutCatalog(
+          workspace,
+          "it did not answer in time. Check that it and its storage are running, and the profile's"
+              + " catalog settings.",
+          limits,
+          excerpts);
+    } catch (ExecutionException e) {
+      LOG.warn("The catalog failed", e);
+      return withoutCatalog(
+          workspace, requireNonNull(Failures.explain(e).getMessage()), limits, excerpts);
+    }
+  }
+
+  /** A catalog may answer while its storage does not. */
+  private static Lake openAndRead(Workspace workspace) {
+    Lake lake = workspace.openLake();
+    try {
+      CommitLog.last(lake, TableName.commits(workspace.project().name()));
+      return lake;
+    } catch (RuntimeException e) {
+      lake.close();
+      throw e;
+    }
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Its failure has been reported as a timeout.
+  private static void closeWhenOpen(CompletableFuture<Lake> opening) {
+    opening.thenAccept(Lake::close);
+  }
+
+  private static Status withoutCatalog(
+      Workspace workspace, String reason, Thresholds limits, Excerpts excerpts) {
+    Health health = new Health(workspace.project(), limits, Instant.now(), excerpts);
+    health.add(Status.Problem.Kind.UNREACHABLE, "catalog", "Cannot read the catalog: " + reason);
+    Backlogs.of(workspace, Offsets.NONE, limits.timeout()).failures().forEach(health::add);
+    return health.status(workspace.profileName(), List.of(), List.of(), List.of());
+  }
+
+  private static Status inspect(
+      Workspace workspace, Lake lake, Thresholds limits, Excerpts excerpts) throws IOException {
+    String name = workspace.project().name();
+    // A frozen table is as it was at the first look, and no consumer may seem ahead of phase 1.
+    workspace.project().consumers().forEach(it -> lake.find(TableName.commits(name, it.name())));
+    Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
+    RecentCommits commits =
+        new RecentCommits(lake, TableName.commits(name), now.minus(limits.window()));
+    CompletableFuture<Backlogs> asking =
+        CompletableFuture.supplyAsync(
+            () -> Backlogs.of(workspace, commits.offsets(), limits.timeout()));
+
+    Project project =
+        workspace
+            .project()
+            .withSources(source -> RecordedColumns.withDatabaseKey(lake, name, source));
+    SqlUses uses = new SqlUses(project);
+    if (commits.last().isPresent()) {
+      uses.plan(lake);
+    }
+    Backlogs backlogs = asking.join();
+
+    TableReports reports = new TableReports(project, lake, uses, excerpts);
+    List<Status.Table> tables = new ArrayList<>(reports.ofPhase1(commits, backlogs, now));
+    List<Status.Job> jobs = new ArrayList<>();
+    jobs.add(phase1(lake, name, commits, excerpts));
+    for (Consumer consumer : project.consumers()) {
+      TableName log = TableName.commits(name, consumer.name());
+      Optional<Commit> own = CommitLog.last(lake, log);
+      tables.addAll(reports.ofConsumer(consumer, own));
+      jobs.add(consumer(consumer, Notices.of(lake, log), own, commits, now, excerpts));
+    }
+
+    Health health = new Health(project, limits, now, excerpts);
+    backlogs.failures().forEach(health::add);
+    jobs.forEach(job -> health.check(job, tables));
+    tables.forEach(health::check);
+    return health.status(workspace.profileName(), jobs, tables, commits.volumes(project.sources()));
+  }
+
+  private static Status.Job phase1(
+      Lake lake, String project, RecentCommits commits, Excerpts excerpts) {
+    Notices notices = Notices.of(lake, TableName.commits(project));
+    return new Status.Job(
+        Status.PHASE_1,
+        notices.deployed(),
+        commits.last().map(Commit::id).orElse(null),
+        commits.last().map(Commit::committedAt).orElse(null),
+        null,
+        null,
+        null,
+        failures(notices, excerpts),
+        List.of());
+  }
+
+  private static Status.Job consumer(
+      Consumer consumer,
+      Notices notices,
+      Optional<Commit> own,
+      RecentCommits commits,
+      Instant now,
+      Excerpts excerpts) {
+    Optional<Commit> missed = own.flatMap(commits::firstMissedBy);
+    long behind =
+        missed.map(first -> commits.last().orElseThrow().id() - first.id() + 1).orElse(0L);
+    Instant due =
+        own.map(last -> new Pace(consumer.every(), last.committedAt()).after(last.committedAt()))
+            .orElse(Instant.MIN);
+    return new Status.Job(
+        consumer.name(),
+        notices.deployed(),
+        own.map(Commit::id).orElse(null),
+        own.map(Commit::committedAt).orElse(null),
+        own.isPresent() ? behind : null,
+        missed
+            .map(first -> Comparators.max(first.committedAt(), due))
+            .filter(since -> !due.isAfter(now))
+            .orElse(null),
+        due.isAfter(now) ? due : null,
+        failures(notices, excerpts),
+        // Their settings can hold secrets.
+        consumer.destinations().stream()
+            .map(to -> to.getClass().getSimpleName().toLowerCase(Locale.ROOT))
+            .toList());
+  }
+
+  private static List<String> failures(Notices notices, Excerpts excerpts) {
+    return notices.problems().stream().map(excerpts::line).toList();
+  }
+}

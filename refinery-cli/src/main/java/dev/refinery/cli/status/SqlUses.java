@@ -1,0 +1,146 @@
+package dev.refinery.cli.status;
+
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.refinery.cli.ProjectPlanner;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.Arrivals;
+import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.SourcePlan;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Project;
+import dev.refinery.model.Reference;
+import dev.refinery.model.Rule;
+import dev.refinery.model.Source;
+import dev.refinery.model.Version;
+import dev.refinery.schemas.SchemaInference;
+import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.Waiting;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+
+/** What the project's SQL reads and waits for, given the columns that the sources' tables have. */
+final class SqlUses {
+  private final Project project;
+  private final Map<String, SourcePlan> sources = new HashMap<>();
+  private final Map<TableName, TablePlan> ready = new HashMap<>();
+
+  /** By the name of a job. */
+  private final Map<String, List<Waiting>> waiting = new HashMap<>();
+
+  /** Knows only the names in the SQL. Before a first commit there is nothing to plan against. */
+  SqlUses(Project project) {
+    this.project = project;
+  }
+
+  void plan(Lake lake) throws IOException {
+    Map<String, RowType> columns = new HashMap<>();
+    project.sources().forEach(source -> columns.put(source.name(), columns(lake, source)));
+    try (UserFunctions functions = UserFunctions.load(project)) {
+      ProjectPlanner.Plans plans =
+          new ProjectPlanner(functions, lake).plan(project, columns, Set.of());
+      plans.pure().sources().forEach(source -> sources.put(source.name(), source));
+      plans.pure().tables().ready().forEach(table -> ready.put(pure(table.name()), table));
+      waiting.put(Status.PHASE_1, plans.pure().waiting());
+      for (ConsumerPlan consumer : plans.consumers()) {
+        consumer.tables().ready().forEach(table -> ready.put(consumer.nameOf(table), table));
+        waiting.put(consumer.name(), consumer.tables().waiting());
+      }
+    }
+  }
+
+  /** A column whose pin has gone keeps its type: only a scan of the raw table could tell better. */
+  private RowType columns(Lake lake, Source source) {
+    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
+    List<RowType.RowField> fields =
+        new ArrayList<>(SchemaInference.withPins(source, recorded).getFields());
+    Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
+    fields.forEach(field -> taken.add(field.getName()));
+    taken.addAll(PositionColumns.ALL);
+    taken.add(PositionColumns.DEBEZIUM_TIME);
+    lake.find(pure(source.name())).stream()
+        .flatMap(table -> FlinkSchemaUtil.convert(table.schema()).getFields().stream())
+        .filter(field -> !taken.contains(field.getName()))
+        .forEach(fields::add);
+    return new RowType(recorded.isNullable(), fields);
+  }
+
+  /** Reasons that complete "It waits for", also where just a version or a reference does. */
+  List<String> waitsFor(
+      String job, String table, List<Version> versions, List<Reference> references) {
+    List<Waiting> all = waiting.getOrDefault(job, List.of());
+    List<String> own =
+        all.stream().filter(it -> it.table().equals(table)).map(Waiting::reason).toList();
+    List<String> parts =
+        Stream.concat(
+                versions.stream().map(Version::name),
+                references.stream().map(reference -> reference.describe(table)))
+            .toList();
+    return !own.isEmpty()
+        ? own
+        : all.stream()
+            .filter(it -> parts.contains(it.table()))
+            .map(it -> it.reason() + " This holds up only " + it.table() + ".")
+            .toList();
+  }
+
+  /** The tables that one reads. {@code siblings} are those of its consumer, if it has one. */
+  List<String> reads(TableName name, DerivedTable table, List<DerivedTable> siblings) {
+    TablePlan plan = ready.get(name);
+    Set<String> names = plan == null ? SqlWords.names(table.sql().text()) : plan.reads().keySet();
+    Predicate<DerivedTable> named = other -> names.stream().anyMatch(other::gives);
+    return Streams.concat(
+            project.sources().stream()
+                .flatMap(source -> source.tableNames().stream())
+                .filter(names::contains)
+                .map(this::pure),
+            project.tables().stream().filter(named).map(other -> pure(other.name())),
+            siblings.stream()
+                .filter(named)
+                .map(other -> new TableName(name.namespace(), other.name())))
+        .filter(other -> !other.equals(name))
+        .map(TableName::toString)
+        .toList();
+  }
+
+  List<Arrivals.Stopped> stoppedColumns(
+      Source source, TableVersion raw, TableVersion table, Offsets read) {
+    SourcePlan plan = sources.get(source.name());
+    if (plan == null) {
+      return List.of();
+    }
+    Set<String> used = new HashSet<>();
+    Set<String> words = new HashSet<>();
+    for (TablePlan reader : ready.values()) {
+      for (RowType columns :
+          Maps.filterKeys(reader.reads(), source.tableNames()::contains).values()) {
+        used.addAll(columns.getFieldNames());
+      }
+      words.addAll(SqlWords.names(reader.sql()));
+    }
+    Stream.concat(source.rules().stream().map(Rule::check), Stream.ofNullable(source.deleteWhen()))
+        .forEach(condition -> words.addAll(SqlWords.names(condition.text())));
+    return new Arrivals(plan, raw, read, used, words).stopped(table);
+  }
+
+  private TableName pure(String table) {
+    return TableName.pure(project.name(), table);
+  }
+}
