@@ -112,7 +112,7 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
           lines.add(table.missing(commit));
           continue;
         }
-        Optional<TableVersion> version = table.at(lake, held.get().snapshot());
+        Optional<TableVersion> version = table.at(lake, held.get().snapshot(), held.get().commit());
         if (version.isEmpty()) {
           lines.add(table.expired(held.get().snapshot()));
         } else {

@@ -204,7 +204,7 @@ record FilesOutlet(Owner owner, String root, Destination.Files wanted, int serie
       return Optional.of(
           "%s lacks the file %s".formatted(table.name(), folder.location(missing.get())));
     }
-    Optional<TableVersion> version = table.at(lake, held.snapshot());
+    Optional<TableVersion> version = table.at(lake, held.snapshot(), held.commitId());
     if (version.isEmpty()) {
       return Optional.of(table.expired(held.snapshot()));
     }

@@ -22,13 +22,13 @@ record FollowedTable(TableName source, List<String> key) {
     return source.name();
   }
 
-  /** Empty once the snapshot has expired. */
-  Optional<TableVersion> at(Lake lake, long snapshot) {
-    return TableVersion.at(source, lake.load(source), snapshot);
+  /** Empty once the snapshot has expired and a later commit has changed the table. */
+  Optional<TableVersion> at(Lake lake, long snapshot, long commit) {
+    return TableVersion.inCommit(source, lake.load(source), snapshot, commit);
   }
 
   TableVersion at(Lake lake, Commit commit) {
-    return at(lake, commit.snapshot(source))
+    return at(lake, commit.snapshot(source), commit.id())
         .orElseThrow(
             () ->
                 RefineryException.failed(

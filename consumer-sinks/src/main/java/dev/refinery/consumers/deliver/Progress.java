@@ -23,8 +23,9 @@ record Progress(String epoch, long commit, long snapshot, List<String> key) {
     if (!epoch.equals(next.epoch) || !key.equals(next.key)) {
       return Optional.empty();
     }
-    return TableVersion.at(version.name(), version.table(), snapshot)
-        .filter(earlier -> earlier.schema().sameSchema(version.schema()))
-        .map(earlier -> TableChanges.net(earlier, version));
+    if (snapshot == next.snapshot) {
+      return Optional.of(List.of());
+    }
+    return version.earlier(snapshot).map(earlier -> TableChanges.net(earlier, version));
   }
 }

@@ -114,7 +114,7 @@ record RedisOutlet(Owner owner, Destination.Redis address) implements Outlet {
 
   private static Optional<String> difference(
       RedisTable target, Progress held, Lake lake, FollowedTable table) {
-    Optional<TableVersion> version = table.at(lake, held.snapshot());
+    Optional<TableVersion> version = table.at(lake, held.snapshot(), held.commit());
     if (version.isEmpty()) {
       return Optional.of(table.expired(held.snapshot()));
     }

@@ -195,7 +195,7 @@ record TopicOutlet(String owner, TopicAccess access) implements Outlet {
       topic.read(record -> requireOurs(topic, record));
     }
     Progress held = mark.note().progress();
-    Optional<TableVersion> version = table.at(lake, held.snapshot());
+    Optional<TableVersion> version = table.at(lake, held.snapshot(), held.commit());
     if (version.isEmpty()) {
       return Optional.of(table.expired(held.snapshot()));
     }

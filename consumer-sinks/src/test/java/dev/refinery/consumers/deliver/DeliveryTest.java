@@ -44,6 +44,17 @@ class DeliveryTest {
   }
 
   @Test
+  void deliversAndComparesATableWhoseSnapshotAnotherEngineHasExpired() {
+    Shop.Rows sales = shop.table("sales", "id INT", "id").add(1);
+    Commit commit = shop.commit();
+    sales.maintainAsAnotherEngine();
+
+    Delivery delivery = shop.delivery(Shop.EMBEDDED, Shop.CSV);
+    delivery.run(shop.lake, commit);
+    assertThat(delivery.differences(shop.lake, commit)).isEmpty();
+  }
+
+  @Test
   void refusesADatabaseThatItCouldNeverWrite() {
     assertThatThrownBy(() -> shop.delivery("shop", "Catalog", Shop.EMBEDDED))
         .hasMessageStartingWith("refinery.yaml:4: consumer \"Catalog\" cannot use jdbc")

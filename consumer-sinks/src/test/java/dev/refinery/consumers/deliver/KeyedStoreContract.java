@@ -114,6 +114,18 @@ abstract class KeyedStoreContract {
   }
 
   @Test
+  void followsAnIdleTableWhoseSnapshotAnotherEngineHasExpired() {
+    Shop.Rows sales = sales().add(1, "a");
+    deliver();
+    sales.maintainAsAnotherEngine();
+    assertThat(differences(deliver())).isEmpty();
+
+    sales.remove(1, "a").add(2, "b");
+    deliver();
+    assertThat(rows()).containsExactly(sale(2, "b"));
+  }
+
+  @Test
   void neverGoesBackWithinAnEpoch() {
     Shop.Rows sales = sales().add(1, "a");
     Commit first = shop.commit();

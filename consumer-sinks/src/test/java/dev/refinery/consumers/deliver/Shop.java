@@ -7,6 +7,8 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Retracted;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.write.IndexedFiles;
@@ -42,6 +44,7 @@ import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.RowDelta;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.expressions.Expressions;
 
 /** A project whose consumer {@code mart} has real Iceberg tables, changed row by row. */
 final class Shop implements AutoCloseable {
@@ -94,9 +97,10 @@ final class Shop implements AutoCloseable {
   }
 
   Commit commit() {
-    Map<String, Long> snapshots = new HashMap<>();
-    tables.values().forEach(rows -> snapshots.put(rows.name.toString(), rows.commit()));
     commits++;
+    Stamp stamp = new Stamp(commits, epoch, commits, "", 0, Offsets.NONE);
+    Map<String, Long> snapshots = new HashMap<>();
+    tables.values().forEach(rows -> snapshots.put(rows.name.toString(), rows.commit(stamp)));
     return new Commit(
         commits, Instant.EPOCH, epoch, commits, "", null, Offsets.NONE, snapshots, Map.of());
   }
@@ -160,6 +164,7 @@ final class Shop implements AutoCloseable {
     private final IndexedFiles files;
     private final Map<List<Object>, Long> ids = new HashMap<>();
     private int commits;
+    private long snapshot;
 
     private Rows(TableName name, RowType columns, List<String> key) {
       this.name = name;
@@ -167,12 +172,10 @@ final class Shop implements AutoCloseable {
       Layout layout = Layout.unpartitioned(columns);
       Transaction transaction = lake.ensure(name, layout).newTransaction();
       layout.applyTo(transaction);
-      transaction
-          .newDelete()
-          .deleteFromRowFilter(org.apache.iceberg.expressions.Expressions.alwaysTrue())
-          .commit();
+      transaction.newDelete().deleteFromRowFilter(Expressions.alwaysTrue()).commit();
       transaction.commitTransaction();
       table = lake.load(name);
+      snapshot = table.currentSnapshot().snapshotId();
       files = new IndexedFiles(Target.indexed(lake, name, layout, true));
     }
 
@@ -190,10 +193,17 @@ final class Shop implements AutoCloseable {
       table.expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
     }
 
-    private long commit() {
+    /** Leaves the rows as they are, and no snapshot that a commit names. */
+    void maintainAsAnotherEngine() {
+      table.rewriteManifests().clusterBy(file -> 0).commit();
+      expireHistory();
+    }
+
+    private long commit(Stamp stamp) {
       Report.Written written = files.finish(0);
       if (!written.added().isEmpty()) {
-        RowDelta delta = table.newRowDelta();
+        TableChange change = new TableChange(name, table, stamp);
+        RowDelta delta = change.transaction().newRowDelta();
         Iterables.filter(written.added(), DataFile.class).forEach(delta::addRows);
         Iterables.filter(written.added(), DeleteFile.class).forEach(delta::addDeletes);
         Iterables.filter(written.removed(), DeleteFile.class).forEach(delta::removeDeletes);
@@ -201,9 +211,10 @@ final class Shop implements AutoCloseable {
         if (++commits % 3 != 0) {
           Retracted.record(written.retracted(), delta);
         }
-        delta.commit();
+        change.add(delta);
+        snapshot = change.commit();
       }
-      return table.currentSnapshot().snapshotId();
+      return snapshot;
     }
 
     private static RowData row(Object... values) {
