@@ -25,9 +25,9 @@ public final class CommitHistory {
   public CommitHistory(Lake lake, TableName name) {
     log = lake.find(name).map(table -> TableVersion.head(name, table)).orElse(null);
     if (log != null) {
-      RowReader reader =
-          log.reader(List.of(CommitRows.ID, CommitLog.COMMITTED_AT, "upstream_commit"));
-      log.files().forEach(file -> reader.read(file, row -> entries.add(entry(row))));
+      log.forEach(
+          List.of(CommitRows.ID, CommitLog.COMMITTED_AT, "upstream_commit"),
+          row -> entries.add(entry(row)));
       entries.sort(Comparator.comparingLong(Entry::id));
     }
   }
@@ -51,7 +51,7 @@ public final class CommitHistory {
   public List<Commit> between(long first, long last) {
     List<Commit> found = new ArrayList<>();
     if (log != null) {
-      RowReader reader = new RowReader(log.table(), log.schema());
+      RowReader reader = log.reader();
       for (FileScanTask file :
           log.files(
               Expressions.and(

@@ -23,6 +23,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.Transaction;
 import org.apache.iceberg.UpdatePartitionSpec;
 import org.apache.iceberg.UpdateProperties;
+import org.apache.iceberg.exceptions.ValidationException;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.expressions.Term;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -79,7 +80,7 @@ public record Layout(
     }
     try {
       spec(schema());
-    } catch (IllegalArgumentException | org.apache.iceberg.exceptions.ValidationException e) {
+    } catch (IllegalArgumentException | ValidationException e) {
       throw RefineryException.invalid(
           place,
           "Iceberg cannot hold %s with these columns and this partition_by: %s"

@@ -9,6 +9,7 @@ import java.util.Optional;
 import java.util.function.Function;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -50,7 +51,7 @@ public record Stamp(
 
   /** The newest stamp in a table's history, looking past other writers' snapshots. */
   public static Optional<Stamp> newest(Table table) {
-    return Streams.stream(org.apache.iceberg.util.SnapshotUtil.currentAncestors(table))
+    return Streams.stream(SnapshotUtil.currentAncestors(table))
         .flatMap(snapshot -> of(snapshot).stream())
         .findFirst()
         .or(() -> of(table.properties()));

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.fasterxml.jackson.databind.util.RawValue;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -107,7 +108,7 @@ public final class RowValues {
     } else if (value instanceof Boolean flag) {
       return NODES.booleanNode(flag);
     } else if (value instanceof Number number && Double.isFinite(number.doubleValue())) {
-      return NODES.rawValueNode(new com.fasterxml.jackson.databind.util.RawValue(toText(value)));
+      return NODES.rawValueNode(new RawValue(toText(value)));
     } else if (value instanceof List<?> list) {
       ArrayNode array = NODES.arrayNode();
       list.forEach(item -> array.add(toJson(item)));

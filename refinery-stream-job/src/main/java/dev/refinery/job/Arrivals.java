@@ -201,7 +201,7 @@ public final class Arrivals {
     }
     RawSchemas schemas = new RawSchemas(raw.table());
     RecordDecoder decoder = new RecordDecoder(source, columns, RecordFormat.of(source, schemas));
-    RowReader reader = new RowReader(raw.table(), raw.schema());
+    RowReader reader = raw.reader();
     int time = RawRecords.COLUMNS.getFieldIndex(PositionColumns.MAX_TIMESTAMP);
     List<Seen> seen = new ArrayList<>();
     for (FileScanTask file : raw.files(ranges)) {

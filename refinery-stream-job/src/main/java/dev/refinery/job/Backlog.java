@@ -177,7 +177,7 @@ record Backlog(
   }
 
   private static List<Part> parts(Kind kind, TableVersion table, List<FileScanTask> files) {
-    RowReader reader = new RowReader(table.table(), table.schema());
+    RowReader reader = table.reader();
     return files.stream().map(file -> new Part(kind, reader, file)).toList();
   }
 

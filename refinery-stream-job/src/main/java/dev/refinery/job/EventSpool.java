@@ -3,6 +3,7 @@ package dev.refinery.job;
 import dev.refinery.rows.Change;
 import java.io.IOException;
 import java.io.RandomAccessFile;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -89,6 +90,6 @@ final class EventSpool implements AutoCloseable {
   @Override
   public void close() throws IOException {
     file.close();
-    java.nio.file.Files.deleteIfExists(path);
+    Files.deleteIfExists(path);
   }
 }

@@ -125,8 +125,7 @@ public final class FreshSources {
     TableVersion copy = recordsOf(source).copy();
     Optional<TableVersion> raw = raw(source);
     RowType wanted = raw.orElse(copy).columns();
-    DataStream<RowData> added =
-        Reshape.attach(copy.scan(env, copy.columns().getFieldNames()), copy.columns(), wanted);
+    DataStream<RowData> added = Reshape.attach(copy.scan(env), copy.columns(), wanted);
     return raw.map(table -> added.union(table.scan(env, wanted.getFieldNames()))).orElse(added);
   }
 

@@ -14,6 +14,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
 
@@ -21,7 +22,7 @@ import org.apache.iceberg.Table;
 public final class GapLog {
   private static final RowType COLUMNS =
       (RowType)
-          org.apache.flink.table.types.logical.utils.LogicalTypeParser.parse(
+          LogicalTypeParser.parse(
               """
               ROW<source STRING, topic STRING, kafka_partition INT, from_offset BIGINT,
                   resumed_offset BIGINT, cause STRING, accepted_at TIMESTAMP_LTZ(6)>

@@ -106,7 +106,7 @@ record HistoryBacklog(
 
   private static void add(
       List<Part> parts, Origin origin, TableVersion table, List<FileScanTask> files) {
-    RowReader reader = new RowReader(table.table(), table.schema());
+    RowReader reader = table.reader();
     files.forEach(file -> parts.add(new Part(origin, reader, file)));
   }
 

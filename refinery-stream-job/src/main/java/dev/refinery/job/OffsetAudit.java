@@ -4,7 +4,6 @@ import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.maintain.ExpiredRecords;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import java.util.ArrayList;
@@ -16,7 +15,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.FileScanTask;
 
 /** Reads which of a source's records its tables have. Those that have expired are left out. */
 public final class OffsetAudit {
@@ -118,17 +116,12 @@ public final class OffsetAudit {
   }
 
   private void forEach(TableVersion table, List<String> columns, Consumer<RowData> rows) {
-    RowReader reader = table.reader(columns);
-    for (FileScanTask file : table.files()) {
-      reader.read(
-          file,
-          row -> {
-            if (!row.isNullAt(0)
-                && !row.isNullAt(1)
-                && !expired.has(row.getInt(0), row.getLong(1))) {
-              rows.accept(row);
-            }
-          });
-    }
+    table.forEach(
+        columns,
+        row -> {
+          if (!row.isNullAt(0) && !row.isNullAt(1) && !expired.has(row.getInt(0), row.getLong(1))) {
+            rows.accept(row);
+          }
+        });
   }
 }

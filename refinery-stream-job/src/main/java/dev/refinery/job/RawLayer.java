@@ -7,7 +7,6 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.lake.write.Target;
 import dev.refinery.model.PositionColumns;
@@ -109,18 +108,15 @@ public final class RawLayer {
 
   /** The names of the files that the raw table has records of. */
   public static Set<String> fileNames(Lake lake, String project, Source source) {
-    TableVersion raw = head(lake, project, source);
-    RowReader reader = raw.reader(List.of(PositionColumns.FILE));
     Set<String> names = new HashSet<>();
-    for (FileScanTask file : raw.files()) {
-      reader.read(
-          file,
-          row -> {
-            if (!row.isNullAt(0)) {
-              names.add(row.getString(0).toString());
-            }
-          });
-    }
+    head(lake, project, source)
+        .forEach(
+            List.of(PositionColumns.FILE),
+            row -> {
+              if (!row.isNullAt(0)) {
+                names.add(row.getString(0).toString());
+              }
+            });
     return names;
   }
 

@@ -3,7 +3,6 @@ package dev.refinery.job;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Offsets;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.schemas.Landing;
@@ -14,7 +13,6 @@ import java.util.function.Predicate;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Table;
 
 /**
@@ -63,22 +61,14 @@ public final class Replacements implements Serializable {
   static Replacements archived(TableVersion raw) {
     Replacements found = new Replacements();
     if (raw.table().properties().containsKey(ANNOUNCED)) {
-      RowReader reader =
-          raw.reader(
-              List.of(
-                  "headers",
-                  PositionColumns.PARTITION,
-                  PositionColumns.OFFSET,
-                  PositionColumns.ROW));
-      for (FileScanTask file : raw.files()) {
-        reader.read(
-            file,
-            row -> {
-              if (row.isNullAt(3) || row.getLong(3) == 1) {
-                found.note(RawRecords.landing(row.getArray(0)), row.getInt(1), row.getLong(2));
-              }
-            });
-      }
+      raw.forEach(
+          List.of(
+              "headers", PositionColumns.PARTITION, PositionColumns.OFFSET, PositionColumns.ROW),
+          row -> {
+            if (row.isNullAt(3) || row.getLong(3) == 1) {
+              found.note(RawRecords.landing(row.getArray(0)), row.getInt(1), row.getLong(2));
+            }
+          });
     }
     return found;
   }

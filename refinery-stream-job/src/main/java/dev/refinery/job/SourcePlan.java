@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Layout;
 import dev.refinery.model.FileInput;
+import dev.refinery.model.PartitionField;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
@@ -64,7 +65,7 @@ public record SourcePlan(
     Stream.of(
             source.key().stream(),
             Stream.ofNullable(source.orderBy()),
-            source.partitionBy().stream().map(dev.refinery.model.PartitionField::column))
+            source.partitionBy().stream().map(PartitionField::column))
         .flatMap(Function.identity())
         .filter(name -> FieldPath.find(columns, name).isEmpty())
         .forEach(

@@ -76,7 +76,7 @@ public final class SourceTwin {
       boolean noneLater) {
 
     static Records archived(StreamExecutionEnvironment env, TableVersion raw) {
-      DataStream<RowData> rows = raw.scan(env, raw.columns().getFieldNames());
+      DataStream<RowData> rows = raw.scan(env);
       return new Records(
           rows,
           raw.table(),
@@ -219,9 +219,7 @@ public final class SourceTwin {
   }
 
   private DataStream<RowData> scan(TableVersion table) {
-    return table
-        .scan(env, table.columns().getFieldNames())
-        .filter(records.replacements().keeps(table.columns()));
+    return table.scan(env).filter(records.replacements().keeps(table.columns()));
   }
 
   private record Expired(ExpiredRecords expired, int partition, boolean wanted)

@@ -23,6 +23,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -143,7 +144,7 @@ public record Survey(
       boolean thorough,
       SurveyedSchemas schemas,
       SurveyProgress progress,
-      java.util.function.Consumer<SchemaInference> newRecords) {
+      Consumer<SchemaInference> newRecords) {
     TableName name = TableName.raw(project, source.name());
     Optional<TableVersion> raw =
         thorough || !recorded.complete()

@@ -11,7 +11,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Confluent's wire format: a zero byte, a schema's id in four bytes, and one Avro datum. */
 public final class WireFormat {
-  private static final int HEADER_BYTES = 5;
+  public static final int HEADER_BYTES = 5;
+
   private static final int SCHEMAS_KEPT = 1000;
 
   private final WriterSchemas schemas;

@@ -7,6 +7,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.api.Expressions;
 import org.apache.flink.table.api.TableEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.functions.ScalarFunction;
@@ -24,7 +25,7 @@ final class RowChecks {
   RowChecks(TableEnvironment tables) {
     // Flink hands its expression compiler only to a function that it is about to generate code for.
     Borrower borrower = new Borrower();
-    tables.fromValues(1).select(org.apache.flink.table.api.Expressions.call(borrower)).explain();
+    tables.fromValues(1).select(Expressions.call(borrower)).explain();
     compiler = requireNonNull(borrower.compiler);
   }
 

@@ -1,11 +1,13 @@
 package dev.refinery.sql;
 
+import static dev.refinery.sql.SqlRig.PLACE;
+import static dev.refinery.sql.SqlRig.columns;
+import static dev.refinery.sql.SqlRig.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.model.DerivedTable;
-import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import java.math.BigDecimal;
@@ -18,14 +20,13 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class SqlPlannerTest {
-  private static final Place PLACE = new Place("tables/t.sql", 1);
+
   private static final RowType ORDERS =
       columns(
           "id BIGINT, buyer STRING, amount DOUBLE, price DECIMAL(10, 2), sold_at TIMESTAMP(6), gone"
@@ -233,14 +234,5 @@ class SqlPlannerTest {
 
   private PlannedTables plan(DerivedTable... tables) {
     return planner.plan(List.of(tables));
-  }
-
-  private static DerivedTable table(String name, String sql) {
-    return new DerivedTable(name, PLACE, new Sql(sql, PLACE), List.of(), List.of());
-  }
-
-  private static RowType columns(String fields) {
-    return (RowType)
-        LogicalTypeParser.parse("ROW<" + fields + ">", SqlPlannerTest.class.getClassLoader());
   }
 }

@@ -1,5 +1,7 @@
 package dev.refinery.consumers.deliver;
 
+import static dev.refinery.schemas.WireFormat.HEADER_BYTES;
+
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
 import dev.refinery.lake.read.TableVersion;
@@ -24,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A table's rows as the keys and values of records, in Confluent's wire format. */
 final class AvroRows extends KeyedRows<Bytes, byte[]> {
-  private static final int HEADER_BYTES = 5;
 
   private final AvroForm keys;
   private final AvroForm values;

@@ -62,6 +62,6 @@ record ChangedRows(TableVersion later, List<FileChange> files) implements Export
   }
 
   private void read(RowKind kind, Consumer<RowData> rows) {
-    later.reader(later.columns().getFieldNames()).read(files, kind, rows);
+    later.reader().read(files, kind, rows);
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.consumers.deliver;
 
+import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -16,7 +17,7 @@ sealed interface Dialect permits Sqlite, Postgres {
   Duration LOCK_WAIT = Duration.ofMinutes(5);
 
   /** Refuses what could never be written, and connects to nothing. */
-  static Dialect of(Project project, dev.refinery.model.Consumer consumer, Destination.Jdbc jdbc) {
+  static Dialect of(Project project, Consumer consumer, Destination.Jdbc jdbc) {
     String url = jdbc.url();
     try {
       if (url == null || url.startsWith(Sqlite.PREFIX)) {

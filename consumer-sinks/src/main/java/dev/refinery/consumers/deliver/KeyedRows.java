@@ -62,7 +62,7 @@ abstract class KeyedRows<K, V> {
   }
 
   private Entries<K, V> entries(List<FileChange> changes, RowKind kind) {
-    RowReader reader = version.reader(version.columns().getFieldNames());
+    RowReader reader = version.reader();
     return entries -> reader.read(changes, kind, row -> entries.accept(keyOf(row), value(row)));
   }
 

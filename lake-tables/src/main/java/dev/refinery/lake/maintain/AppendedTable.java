@@ -24,6 +24,7 @@ import org.apache.iceberg.TableScan;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.types.Conversions;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.DateTimeUtil;
 
 /** Maintains a table that no index points into, so that its files can change at any time. */
 record AppendedTable(TableName name, Table table) {
@@ -65,7 +66,7 @@ record AppendedTable(TableName name, Table table) {
     int field = table.schema().findField(column).fieldId();
     Function<StoredFile, Instant> oldest =
         file ->
-            org.apache.iceberg.util.DateTimeUtil.timestamptzFromMicros(
+            DateTimeUtil.timestamptzFromMicros(
                     Conversions.<Long>fromByteBuffer(
                         Types.LongType.get(), file.data().lowerBounds().get(field)))
                 .toInstant();

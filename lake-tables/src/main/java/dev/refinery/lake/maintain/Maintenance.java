@@ -1,5 +1,6 @@
 package dev.refinery.lake.maintain;
 
+import com.google.common.collect.Comparators;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
@@ -20,6 +21,7 @@ import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.Table;
@@ -74,9 +76,7 @@ public final class Maintenance {
                 plan.targets().stream().flatMap(target -> Stream.ofNullable(target.retention())))
             .min(Comparator.naturalOrder())
             .orElseThrow();
-    sweepInterval =
-        com.google.common.collect.Comparators.min(
-            shortest.dividedBy(SWEEPS_PER_RETENTION), SWEEP_INTERVAL_MAX);
+    sweepInterval = Comparators.min(shortest.dividedBy(SWEEPS_PER_RETENTION), SWEEP_INTERVAL_MAX);
   }
 
   /** Merges the small files of the tables that a commit has added to. */
@@ -115,8 +115,7 @@ public final class Maintenance {
     }
     boolean orphans =
         isDue(log, ORPHANS_SWEPT, retain.orphans().dividedBy(SWEEPS_PER_RETENTION), now);
-    Instant orphanCutoff =
-        com.google.common.collect.Comparators.min(now.minus(retain.orphans()), uncommitted.since());
+    Instant orphanCutoff = Comparators.min(now.minus(retain.orphans()), uncommitted.since());
     expireRows(now);
     Set<Long> claimed = new HashSet<>(ReadClaims.of(lake, plan.log()));
     plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
@@ -159,7 +158,7 @@ public final class Maintenance {
     }
     // The last commit stays, however old: it is where a restart goes on.
     Instant last = CommitLog.last(lake, plan.log()).orElseThrow().committedAt();
-    Instant cutoff = com.google.common.collect.Comparators.min(now.minus(retain.commits()), last);
+    Instant cutoff = Comparators.min(now.minus(retain.commits()), last);
     Duration slack = retain.commits().dividedBy(SWEEPS_PER_RETENTION);
     attempt(
         plan.log(),
@@ -171,15 +170,14 @@ public final class Maintenance {
   }
 
   /** A stamp on a table whose rows another writer has changed would vouch for them. */
-  private static void ifOurs(
-      TableName name, Table table, java.util.function.Consumer<AppendedTable> work) {
+  private static void ifOurs(TableName name, Table table, Consumer<AppendedTable> work) {
     if (Standing.of(table) != Standing.CHANGED) {
       work.accept(new AppendedTable(name, table));
     }
   }
 
   /** A table that could not be tidied is still right, so the job goes on and tries again later. */
-  private void attempt(TableName name, java.util.function.Consumer<Table> work) {
+  private void attempt(TableName name, Consumer<Table> work) {
     try {
       work.accept(lake.load(name));
     } catch (RuntimeException e) {

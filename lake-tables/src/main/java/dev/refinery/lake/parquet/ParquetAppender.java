@@ -15,6 +15,7 @@ import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.PlaintextEncryptionManager;
 import org.apache.iceberg.io.FileAppender;
+import org.apache.iceberg.io.OutputFile;
 import org.apache.iceberg.parquet.ParquetSchemaUtil;
 import org.apache.iceberg.parquet.ParquetUtil;
 import org.apache.iceberg.shaded.org.apache.parquet.column.ParquetProperties;
@@ -40,11 +41,7 @@ public final class ParquetAppender implements FileAppender<RowData> {
   private long flushedBytes;
   private boolean closed;
 
-  public ParquetAppender(
-      Schema schema,
-      RowType columns,
-      MetricsConfig metrics,
-      org.apache.iceberg.io.OutputFile output)
+  public ParquetAppender(Schema schema, RowType columns, MetricsConfig metrics, OutputFile output)
       throws IOException {
     this(
         schema,
@@ -53,11 +50,7 @@ public final class ParquetAppender implements FileAppender<RowData> {
         output);
   }
 
-  ParquetAppender(
-      Schema schema,
-      ColumnSplit split,
-      MetricsConfig metrics,
-      org.apache.iceberg.io.OutputFile output)
+  ParquetAppender(Schema schema, ColumnSplit split, MetricsConfig metrics, OutputFile output)
       throws IOException {
     this.schema = schema;
     this.metrics = metrics;

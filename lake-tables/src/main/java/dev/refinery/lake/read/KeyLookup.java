@@ -37,7 +37,7 @@ public final class KeyLookup {
   /** The rows that have this key, as {@link RowValues#toJava} values. */
   public static List<List<@Nullable Object>> rows(TableVersion table, List<Part> key) {
     RowReader keys = table.reader(key.stream().map(part -> part.path().get(0)).distinct().toList());
-    RowReader whole = new RowReader(table.table(), table.schema());
+    RowReader whole = table.reader();
     Expression filter =
         key.stream()
             .map(part -> filter(table.schema(), part))

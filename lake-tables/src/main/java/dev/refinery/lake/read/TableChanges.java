@@ -22,6 +22,7 @@ import org.apache.iceberg.PartitionSpec;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.util.ContentFileUtil;
 
 /** Finds the cheapest files to read for the rows in which two versions of a table differ. */
 public final class TableChanges {
@@ -126,9 +127,7 @@ public final class TableChanges {
     SnapshotChanges changes =
         SnapshotChanges.builderFor(table).snapshot(snapshot).executeWith(Lake.SAME_THREAD).build();
     ListMultimap<String, DeleteFile> deletes =
-        Multimaps.index(
-            changes.addedDeleteFiles(),
-            org.apache.iceberg.util.ContentFileUtil::referencedDataFileLocation);
+        Multimaps.index(changes.addedDeleteFiles(), ContentFileUtil::referencedDataFileLocation);
     return Streams.stream(changes.addedDataFiles())
         .map(file -> new StoredFile(file, deletes.get(file.location())).task(table))
         .map(task -> new FileChange(null, task));

@@ -33,6 +33,7 @@ import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.apache.iceberg.io.CloseableIterable;
 import org.apache.iceberg.types.Types;
+import org.apache.iceberg.util.SnapshotUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -90,13 +91,15 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
   }
 
   public Schema schema() {
-    return snapshot == null
-        ? table.schema()
-        : org.apache.iceberg.util.SnapshotUtil.schemaFor(table, snapshot.snapshotId());
+    return snapshot == null ? table.schema() : SnapshotUtil.schemaFor(table, snapshot.snapshotId());
   }
 
   public RowType columns() {
     return FlinkSchemaUtil.convert(schema());
+  }
+
+  public RowReader reader() {
+    return new RowReader(table, schema());
   }
 
   /** A reader of the named columns, in that order. */
@@ -118,7 +121,15 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
 
   /** Gives every row, on the caller's thread. Rows are reused. */
   public void forEach(Consumer<RowData> rows) {
-    RowReader reader = new RowReader(table, schema());
+    forEach(reader(), rows);
+  }
+
+  /** The same of the named columns. */
+  public void forEach(List<String> columns, Consumer<RowData> rows) {
+    forEach(reader(columns), rows);
+  }
+
+  private void forEach(RowReader reader, Consumer<RowData> rows) {
     files().forEach(file -> reader.read(file, rows));
   }
 
@@ -142,7 +153,12 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
     return changes;
   }
 
-  /** A bounded, parallel read of the named columns. */
+  /** A bounded, parallel read. */
+  public DataStream<RowData> scan(StreamExecutionEnvironment env) {
+    return scan(env, columns().getFieldNames());
+  }
+
+  /** The same of the named columns. */
   public DataStream<RowData> scan(StreamExecutionEnvironment env, List<String> columns) {
     return scan(env, columns, files());
   }

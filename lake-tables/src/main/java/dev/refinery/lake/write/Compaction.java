@@ -9,6 +9,7 @@ import java.util.concurrent.CancellationException;
 import java.util.concurrent.atomic.AtomicInteger;
 import org.apache.iceberg.exceptions.NotFoundException;
 import org.roaringbitmap.RoaringBitmap;
+import org.roaringbitmap.longlong.LongIterator;
 
 /** Copies the live rows of some files into new ones. It shares nothing with the table's writer. */
 final class Compaction {
@@ -52,7 +53,7 @@ final class Compaction {
 
   private void copy(IndexedFile file, RowReader reader, NumberedRows rows) {
     RoaringBitmap deleted = file.deletedPositions();
-    org.roaringbitmap.longlong.LongIterator ids = file.ids().getLongIterator();
+    LongIterator ids = file.ids().getLongIterator();
     AtomicInteger position = new AtomicInteger();
     reader.read(
         new StoredFile(file.data(), List.of()).task(target.table()),

@@ -48,11 +48,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
             parts.stream()
                 .map(part -> part.apply(twins))
                 .reduce((a, b) -> a.union(b))
-                .orElseGet(
-                    () ->
-                        stored
-                            .scan(twins.env(), stored.columns().getFieldNames())
-                            .filter(row -> false)));
+                .orElseGet(() -> stored.scan(twins.env()).filter(row -> false)));
   }
 
   void addChecksums(Twins twins) {
@@ -107,7 +103,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
   }
 
   private DataStream<RowData> storedRows(Twins twins) {
-    return stored.scan(twins.env(), stored.columns().getFieldNames());
+    return stored.scan(twins.env());
   }
 
   private DataStream<RowData> surplus(DataStream<RowData> rows, long sign) {
