@@ -1,7 +1,5 @@
 package dev.refinery.model;
 
-import org.apache.iceberg.Schema;
-
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
