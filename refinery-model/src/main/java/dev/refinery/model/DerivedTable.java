@@ -17,12 +17,6 @@ public record DerivedTable(
     List<Reference> references,
     List<Version> versions) {
 
-  /** A table with no rules, references or versions. */
-  public DerivedTable(
-      String name, Place place, Sql sql, List<String> key, List<PartitionField> partitionBy) {
-    this(name, place, sql, key, partitionBy, List.of(), List.of(), List.of());
-  }
-
   /** Whether this is its name, or that of one of its versions. */
   public boolean gives(String other) {
     return name.equals(other) || versions.stream().anyMatch(each -> each.name().equals(other));

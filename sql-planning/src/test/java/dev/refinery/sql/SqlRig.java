@@ -58,7 +58,8 @@ final class SqlRig {
   }
 
   static DerivedTable table(String name, String sql) {
-    return new DerivedTable(name, PLACE, new Sql(sql, PLACE), List.of(), List.of());
+    return new DerivedTable(
+        name, PLACE, new Sql(sql, PLACE), List.of(), List.of(), List.of(), List.of(), List.of());
   }
 
   Map<String, List<String>> stream(List<TablePlan> tables) throws Exception {

@@ -21,19 +21,19 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
   @Override
   public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws SQLException {
     try (Session session = dialect.write(owner)) {
-      Ledger ledger = new Ledger(dialect, session);
+      DeliveryLedger ledger = new DeliveryLedger(dialect, session);
       if (ledger.isPast(owner, commit)) {
         return;
       }
       for (FollowedTable table : tables) {
         try {
           DatabaseTable target = new DatabaseTable(dialect, session, table);
-          Ledger.Entry held = claim(ledger, target, table);
+          DeliveryLedger.Entry held = claim(ledger, target, table);
           String columns = bringUp(lake, commit, table, target, held);
           long snapshot = commit.snapshot(table.source());
           ledger.put(
               table.name(),
-              new Ledger.Entry(
+              new DeliveryLedger.Entry(
                   owner, snapshot, columns, target.key(), commit.epoch(), commit.id()));
         } catch (SQLException e) {
           throw RefineryException.failed(
@@ -46,12 +46,12 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
   }
 
   /** What our table reflects, or null when the name is free. */
-  private Ledger.@Nullable Entry claim(Ledger ledger, DatabaseTable target, FollowedTable table)
-      throws SQLException {
+  private DeliveryLedger.@Nullable Entry claim(
+      DeliveryLedger ledger, DatabaseTable target, FollowedTable table) throws SQLException {
     if (!target.exists()) {
       return null;
     }
-    Ledger.Entry entry = ledger.find(table.name()).orElse(null);
+    DeliveryLedger.Entry entry = ledger.find(table.name()).orElse(null);
     String problem;
     if (entry == null) {
       problem = "was not created by Refinery";
@@ -73,7 +73,7 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
       Commit commit,
       FollowedTable table,
       DatabaseTable target,
-      Ledger.@Nullable Entry held)
+      DeliveryLedger.@Nullable Entry held)
       throws SQLException {
     boolean sameKey = held != null && held.key().equals(target.key());
     if (held != null && sameKey && held.snapshot() == commit.snapshot(table.source())) {
@@ -103,10 +103,10 @@ record DatabaseOutlet(Owner owner, Dialect dialect) implements Outlet {
       throws SQLException {
     List<String> lines = new ArrayList<>();
     try (Session session = dialect.read()) {
-      Ledger ledger = new Ledger(dialect, session);
+      DeliveryLedger ledger = new DeliveryLedger(dialect, session);
       for (FollowedTable table : tables) {
         DatabaseTable target = new DatabaseTable(dialect, session, table);
-        Optional<Ledger.Entry> held =
+        Optional<DeliveryLedger.Entry> held =
             ledger.find(table.name()).filter(entry -> entry.owner().equals(owner));
         if (held.isEmpty() || !target.exists()) {
           lines.add(table.missing(commit));

@@ -83,7 +83,7 @@ final class DatabaseTable {
   }
 
   /** Replaces the rows and keeps the table, with whatever users have built on it. */
-  void reload(TableVersion version, Ledger.Entry held) throws SQLException {
+  void reload(TableVersion version, DeliveryLedger.Entry held) throws SQLException {
     Columns before = Columns.parse(held.columns());
     Columns after = columns(version);
     if (!held.key().equals(key())

@@ -58,7 +58,7 @@ final class Postgres implements Dialect {
     return open(
         Connection.TRANSACTION_READ_COMMITTED,
         session -> {
-          if (!exists(session, Ledger.TABLE)) {
+          if (!exists(session, DeliveryLedger.TABLE)) {
             createLedger(session);
           }
           lock(session, schema(session) + "/" + owner.project() + "/" + owner.consumer());
@@ -73,13 +73,13 @@ final class Postgres implements Dialect {
     if (session.first("SELECT 1 FROM pg_namespace WHERE nspname = ?", schema).isEmpty()) {
       session.execute("CREATE SCHEMA " + Session.quote(schema));
     }
-    Ledger.create(this, session);
+    DeliveryLedger.create(this, session);
     session.commit();
   }
 
   private static void lock(Session session, String name) throws SQLException {
     session.execute("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis());
-    long number = Hashing.sha256().hashString(Ledger.TABLE + "/" + name, UTF_8).asLong();
+    long number = Hashing.sha256().hashString(DeliveryLedger.TABLE + "/" + name, UTF_8).asLong();
     session.execute("SELECT pg_advisory_xact_lock(?)", number);
   }
 

@@ -95,7 +95,7 @@ final class Sqlite implements Dialect {
         session -> {
           useWriteAheadLog(session);
           session.execute("BEGIN IMMEDIATE");
-          Ledger.create(this, session);
+          DeliveryLedger.create(this, session);
         });
   }
 

@@ -111,10 +111,7 @@ final class Shop implements AutoCloseable {
 
   Delivery delivery(String project, String consumer, Destination... to) {
     List<DerivedTable> definitions = new ArrayList<>();
-    tables.forEach(
-        (name, rows) ->
-            definitions.add(
-                new DerivedTable(name, PLACE, new Sql("", PLACE), rows.key, List.of())));
+    tables.values().forEach(rows -> definitions.add(rows.definition()));
     return new Delivery(
         project(project, Set.of()),
         new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO, null),
@@ -177,6 +174,12 @@ final class Shop implements AutoCloseable {
       table = lake.load(name);
       snapshot = table.currentSnapshot().snapshotId();
       files = new IndexedFiles(Target.indexed(lake, name, layout, true));
+    }
+
+    private DerivedTable definition() {
+      Sql sql = new Sql("", PLACE);
+      return new DerivedTable(
+          name.name(), PLACE, sql, key, List.of(), List.of(), List.of(), List.of());
     }
 
     Rows add(Object... values) {

@@ -47,7 +47,7 @@ public final class TableCapture implements AutoCloseable {
 
   private TableDefinition table;
   private Envelopes envelopes;
-  private @Nullable Connector connector;
+  private @Nullable ConnectorTask connector;
   private long mark;
   private boolean caughtUp;
 
@@ -177,7 +177,7 @@ public final class TableCapture implements AutoCloseable {
       // Only a new slot comes with a snapshot that ends exactly where its changes begin.
       slot.drop();
     }
-    connector = new Connector(database, table, positions.position());
+    connector = new ConnectorTask(database, table, positions.position());
     if (reason.isPresent()) {
       positions.send(envelopes.truncate());
     }
@@ -196,7 +196,7 @@ public final class TableCapture implements AutoCloseable {
         : Optional.of("its slot no longer has every change");
   }
 
-  private void advance(Connector running) throws InterruptedException {
+  private void advance(ConnectorTask running) throws InterruptedException {
     List<SourceRecord> batch = running.poll();
     boolean checkIsDue = sinceCheck.elapsed().compareTo(CHECK_INTERVAL) > 0;
     // Looked up after the batch was read, the definition is at least as new as its changes.
@@ -204,13 +204,13 @@ public final class TableCapture implements AutoCloseable {
       return;
     }
     int lastEnd = batch.size() - 1;
-    while (lastEnd >= 0 && Connector.transactionEnd(batch.get(lastEnd)).isEmpty()) {
+    while (lastEnd >= 0 && ConnectorTask.transactionEnd(batch.get(lastEnd)).isEmpty()) {
       lastEnd--;
     }
     for (int i = 0; i < batch.size(); i++) {
       running.change(batch.get(i)).map(envelopes::change).ifPresent(positions::send);
       if (i == lastEnd) {
-        long position = Connector.transactionEnd(batch.get(i)).orElseThrow();
+        long position = ConnectorTask.transactionEnd(batch.get(i)).orElseThrow();
         positions.commit(position, table);
         running.confirm(position);
         caughtUp |= position >= mark;

@@ -28,8 +28,8 @@ import org.slf4j.LoggerFactory;
  * Debezium's connector, run as Kafka Connect would run it. Debezium's own engine stores offsets
  * apart from the records, and needs all of Connect's runtime.
  */
-final class Connector implements AutoCloseable {
-  private static final Logger LOG = LoggerFactory.getLogger(Connector.class);
+final class ConnectorTask implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(ConnectorTask.class);
 
   /** There are no retries, as the caller decides whether and when to try again. */
   private static final Map<String, String> FIXED_SETTINGS =
@@ -70,7 +70,7 @@ final class Connector implements AutoCloseable {
    *
    * @param position the end of a transaction; without one, it creates the slot and takes a snapshot
    */
-  Connector(Database database, TableDefinition table, OptionalLong position) {
+  ConnectorTask(Database database, TableDefinition table, OptionalLong position) {
     this.database = database;
     this.table = table;
     confirmed = position;

@@ -7,7 +7,7 @@ import java.util.Map;
 import java.util.Optional;
 
 /** The table in which a database records what each delivered table reflects. */
-final class Ledger {
+final class DeliveryLedger {
   static final String TABLE = "_refinery_tables";
 
   private static final String COLUMNS =
@@ -22,7 +22,7 @@ final class Ledger {
   record Entry(Owner owner, long snapshot, String columns, String key, String epoch, long commit) {}
 
   /** Reads the ledger, which is empty where nothing has been delivered. */
-  Ledger(Dialect dialect, Session session) throws SQLException {
+  DeliveryLedger(Dialect dialect, Session session) throws SQLException {
     this.dialect = dialect;
     this.session = session;
     name = dialect.qualify(session, TABLE);
