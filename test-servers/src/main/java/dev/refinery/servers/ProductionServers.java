@@ -17,9 +17,10 @@ public final class ProductionServers implements AutoCloseable {
 
   public ProductionServers() throws IOException {
     try {
+      s3 = keep(new S3Server());
       kafka = keep(new SaslKafkaServer());
       postgres = keep(new PostgresServer());
-      s3 = keep(new S3Server());
+
       catalog = keep(new RestCatalogServer(s3));
     } catch (IOException | RuntimeException e) {
       close();

@@ -20,7 +20,10 @@ import software.amazon.awssdk.regions.Region;
 import software.amazon.awssdk.services.s3.S3Client;
 import software.amazon.awssdk.services.s3.model.S3Object;
 
-/** SeaweedFS as an S3 service with one bucket, which demands its keys. */
+/**
+ * SeaweedFS as an S3 service with one bucket, which demands its keys. It holds back writes until it
+ * is 15 seconds old, so start it before the other servers.
+ */
 public final class S3Server implements AutoCloseable {
   public static final String BUCKET = "lake";
   public static final String REGION = "us-east-1";
@@ -101,8 +104,6 @@ public final class S3Server implements AutoCloseable {
             .redirectOutput(folder.resolve("log").toFile());
     // It would take these for an administrator's keys.
     weed.environment().keySet().removeIf(name -> name.startsWith("AWS_"));
-    // For its first 15 seconds it creates one volume at a time, and writes wait for the rest.
-    weed.environment().put("WEED_MASTER_VOLUME_GROWTH_COPY_1", "1");
     weed.environment().put("AWS_EC2_METADATA_DISABLED", "true");
     String endpoint = "http://127.0.0.1:" + ports.get(0);
     return new Running(
