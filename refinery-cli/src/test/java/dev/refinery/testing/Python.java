@@ -9,15 +9,18 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 
-/** The interpreter that REFINERY_TEST_PYTHON names, which has Confluent's client. */
+/** The interpreter that REFINERY_TEST_PYTHON names, which has Confluent's client and PyIceberg. */
 public final class Python {
+  public static final String INTERPRETER =
+      System.getenv().getOrDefault("REFINERY_TEST_PYTHON", "python3");
+
   private Python() {}
 
   /** Runs one of the tests' scripts, which must succeed, and returns its standard output. */
   public static String run(String script, List<String> arguments) {
     try {
       List<String> command = new ArrayList<>();
-      command.add(System.getenv().getOrDefault("REFINERY_TEST_PYTHON", "python3"));
+      command.add(INTERPRETER);
       command.add(
           Path.of(Python.class.getResource("/dev/refinery/cli/" + script).toURI()).toString());
       command.addAll(arguments);
