@@ -107,3 +107,26 @@ profiles:
     to:                               # in place of these consumers' own
       mart: [{type: jdbc, url: "${MART_URL}", user: "${MART_USER}", password: "${MART_PASSWORD}"}]
       partner: [{type: files, path: "s3://${S3_BUCKET}/export", format: csv}]
+  compose:                            # the services of local-stack/compose.yaml
+    kafka: {bootstrap.servers: "127.0.0.1:9092"}
+    registry: {url: "http://127.0.0.1:8085"}
+    catalog:
+      type: rest
+      uri: http://127.0.0.1:8181
+      client.region: us-east-1
+      s3.endpoint: http://127.0.0.1:8333
+      s3.path-style-access: true
+      s3.access-key-id: ${S3_ACCESS_KEY:-laptop-s3-access}
+      s3.secret-access-key: ${S3_SECRET_KEY:-laptop-s3-secret}
+    flink:
+      rest.address: 127.0.0.1
+      rest.port: 8081
+      parallelism.default: 1
+      execution.checkpointing.dir: s3://lake/checkpoints
+    to:
+      mart:
+        - type: jdbc
+          url: jdbc:postgresql://127.0.0.1:5432/mart
+          user: postgres
+          password: ${MART_PASSWORD:-laptop-postgres}
+      partner: [{type: files, path: "s3://lake/export", format: csv}]

@@ -37,6 +37,8 @@
         <include>docs/**</include>
         <include>examples/**</include>
         <include>k8s/**</include>
+        <include>local-stack/compose.yaml</include>
+        <include>local-stack/trino/**</include>
       </includes>
       <excludes>
         <exclude>config/checkstyle.xml</exclude>
