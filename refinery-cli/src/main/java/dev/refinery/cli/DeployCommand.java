@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import com.google.common.collect.Maps;
 import dev.refinery.cli.cluster.Deployable;
 import dev.refinery.cli.cluster.SessionDeployment;
+import dev.refinery.cli.kubernetes.Resources;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.ProjectReader;
 import dev.refinery.model.RefineryException;
@@ -19,7 +20,11 @@ import picocli.CommandLine.Option;
 @Command(
     name = "deploy",
     description = "Run the project on a Flink cluster, or upgrade it there.",
-    footer = {"refinery deploy --profile prod", "refinery deploy --profile prod --stop"})
+    footer = {
+      "refinery deploy --profile prod",
+      "refinery deploy --profile prod --stop",
+      "refinery deploy --profile prod --kubernetes"
+    })
 final class DeployCommand implements Callable<Integer> {
   private final Terminal terminal;
 
@@ -28,12 +33,28 @@ final class DeployCommand implements Callable<Integer> {
   @Option(names = "--stop", description = "Stop the project's jobs on the session cluster.")
   boolean stop;
 
+  @Option(
+      names = "--kubernetes",
+      description = "Print resources for the Flink Kubernetes Operator, and submit nothing.")
+  boolean kubernetes;
+
   DeployCommand(Terminal terminal) {
     this.terminal = terminal;
   }
 
   @Override
   public Integer call() throws Exception {
+    if (kubernetes) {
+      if (stop) {
+        throw RefineryException.invalid(
+            "--stop is for a session cluster. On Kubernetes, delete the FlinkDeployments with"
+                + " kubectl.");
+      }
+      terminal
+          .out()
+          .print(Resources.render(project.folder, project.profile, terminal.environment()));
+      return 0;
+    }
     Workspace workspace = project.open(terminal, "deploy");
     Deployable.require(workspace);
     try (Lake lake = workspace.openLake();

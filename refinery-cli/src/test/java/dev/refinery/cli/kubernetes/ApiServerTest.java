@@ -75,10 +75,14 @@ class ApiServerTest {
   @Test
   void theExamplePassesToo() throws IOException {
     String resources =
-        Resources.render(
-            HOME.resolve("examples/retail"),
-            "prod",
-            Map.of("S3_BUCKET", "lake", "S3_ENDPOINT", "http://s3", "S3_REGION", "us-east-1"));
+        Shop.deploy(
+                HOME.resolve("examples/retail"),
+                Map.of(
+                    "S3_BUCKET", "lake", "S3_ENDPOINT", "http://s3", "KAFKA_PASSWORD", "hunter2"))
+            .succeeded()
+            .out();
+
+    assertThat(resources).doesNotContain("hunter2");
 
     assertThat(eventually(resources, STRICT_DRY_RUN)).contains("/shop-prod-partner created");
   }

@@ -2,7 +2,6 @@ package dev.refinery.cli.kubernetes;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -10,7 +9,7 @@ import com.google.common.collect.Streams;
 import dev.refinery.cli.cluster.ProjectFiles;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectReader;
-import dev.refinery.model.RefineryException;
+import dev.refinery.testing.TestRefinery.Result;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +60,7 @@ class ResourcesTest {
     Map<String, String> environment = new HashMap<>(Shop.ENVIRONMENT);
     Shop.SECRETS.forEach(name -> environment.put(name, "hunter2"));
 
-    assertThat(Resources.render(folder, "prod", environment))
+    assertThat(Shop.deploy(folder, environment).succeeded().out())
         .isEqualTo(without)
         .doesNotContain("hunter2", "opensesame");
     assertThat(parse(without).get(1).at(CONTAINER + "/env"))
@@ -122,8 +121,7 @@ class ResourcesTest {
   @Test
   void largeJarsGoInTheImage() throws IOException {
     Shop.addJar(folder, "big.jar", new byte[200_000]);
-    assertThatThrownBy(() -> Shop.render(folder, Shop.YAML))
-        .hasMessageContainingAll("at most 255 KiB", "jars_in_image: true");
+    refused("shop", "shop", "at most 255 KiB. Copy lib/ to");
 
     List<JsonNode> resources =
         parse(Shop.render(folder, Shop.YAML.replace("namespace: data", "jars_in_image: true")));
@@ -134,7 +132,7 @@ class ResourcesTest {
   }
 
   @Test
-  void whatCannotWorkOrWouldShowASecretIsRefused() {
+  void whatCannotWorkOrWouldShowASecretIsRefused() throws IOException {
     String setting = "parallelism.default: 8";
     String checkpoints = "s3://${BUCKET}/checkpoints/";
     refused(checkpoints, "/data/checkpoints", "on a pod's own disk");
@@ -185,12 +183,13 @@ class ResourcesTest {
         .allMatch(name -> name.matches("[a-z]([-a-z\\d]{0,43}[a-z\\d])?"));
   }
 
-  private void refused(String written, String instead, String message) {
+  private void refused(String written, String instead, String message) throws IOException {
     assertThat(Shop.YAML).contains(written);
-    assertThatThrownBy(() -> Shop.render(folder, Shop.YAML.replace(written, instead)), instead)
-        .isInstanceOf(RefineryException.class)
-        .hasMessageContaining(message)
-        .hasMessageNotContaining("hunter2");
+    Shop.write(folder, Shop.YAML.replace(written, instead));
+    Result result = Shop.deploy(folder, Shop.ENVIRONMENT);
+    assertThat(result.status()).as(instead).isEqualTo(2);
+    assertThat(result.out()).isEmpty();
+    assertThat(result.err()).contains(message).doesNotContain("hunter2");
   }
 
   private static String digest(Path folder) throws IOException {

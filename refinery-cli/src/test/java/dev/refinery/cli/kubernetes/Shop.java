@@ -1,6 +1,10 @@
 package dev.refinery.cli.kubernetes;
 
+import dev.refinery.cli.Main;
+import dev.refinery.cli.Terminal;
+import dev.refinery.testing.TestRefinery.Result;
 import java.io.IOException;
+import java.io.StringWriter;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
@@ -72,6 +76,14 @@ final class Shop {
 
   static String render(Path folder, String yaml) throws IOException {
     write(folder, yaml);
-    return Resources.render(folder, "prod", ENVIRONMENT);
+    return deploy(folder, ENVIRONMENT).succeeded().out();
+  }
+
+  static Result deploy(Path folder, Map<String, String> environment) {
+    StringWriter out = new StringWriter();
+    StringWriter err = new StringWriter();
+    String[] call = {"deploy", "-p", folder.toString(), "--profile", "prod", "--kubernetes"};
+    int status = Main.execute(new Terminal(out, err, environment), call);
+    return new Result(status, out.toString(), err.toString());
   }
 }
