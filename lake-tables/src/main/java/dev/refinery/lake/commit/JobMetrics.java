@@ -80,7 +80,7 @@ public final class JobMetrics implements AutoCloseable {
   void start(Optional<Commit> before, Duration checkpointInterval) {
     last = before;
     // So that a job which keeps restarting does not look fresh.
-    before.ifPresent(commit -> completeAtStart = commit.committedAt());
+    completeAtStart = before.map(Commit::committedAt).orElse(completeAtStart);
     group.gauge("commit_id", () -> last.map(Commit::id).orElse(0L));
     group.gauge("commit_seconds", () -> seconds(commitTime()));
     group.gauge("interval_seconds", () -> seconds(checkpointInterval.plus(subject.pause())));
