@@ -25,7 +25,8 @@ public final class Secrets {
 
   private static final Pattern SECRET_KEY =
       Pattern.compile(
-          "(?i)password|secret|token|credential|jaas|authorization|user\\.info|(^|[.-])key$");
+          "(?i)password|secret|token|credential|jaas|authorization|user\\.info"
+              + "|(^|[.-]|api)key$|account\\.key\\.");
 
   /** An address with nothing but host and path is no secret, and helps in a message. */
   private static final Pattern ADDRESS_WITH_EXTRAS = Pattern.compile("(?s)\\s*\\w+:.*[@?;].*");

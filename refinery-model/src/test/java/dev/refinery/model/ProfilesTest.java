@@ -62,6 +62,8 @@ class ProfilesTest {
         "profiles: {prod: {kafka: {sasl.jaas.config: 'M required password=\"${X}\";'}}}",
         "profiles: {prod: {catalog: {uri: 'jdbc:postgresql://h/d?password=${X}&ssl=true'}}}",
         "profiles: {prod: {catalog: {s3.secret-access-key: '${X}'}}}",
+        "profiles: {prod: {flink: {metrics.reporter.dd.apikey: '${X}'}}}",
+        "profiles: {prod: {flink: {fs.azure.account.key.lake.example: '${X}'}}}",
         "profiles: {prod: {registry: {url: 'https://app:${X}@registry'}}}",
         "profiles: {prod: {flink: {env.java.opts.all: '-Da=${DB_PASSWORD}'}}}",
         "consumers: {m: {to: {type: jdbc, url: 'jdbc:postgresql:d', password: '${X}'},"
