@@ -6,8 +6,13 @@ import java.util.Locale;
 public final class Counts {
   private Counts() {}
 
+  /** Such as {@code 1,200}. */
+  public static String number(long count) {
+    return String.format(Locale.ROOT, "%,d", count);
+  }
+
   /** Such as {@code 1 file} or {@code 1,200 files}. */
   public static String of(long count, String noun) {
-    return String.format(Locale.ROOT, "%,d %s%s", count, noun, count == 1 ? "" : "s");
+    return number(count) + " " + noun + (count == 1 ? "" : "s");
   }
 }

@@ -7,8 +7,8 @@ import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.Project;
 import dev.refinery.model.WrittenProject;
+import dev.refinery.sql.UserFunctions;
 import java.io.IOException;
-import java.nio.file.DirectoryStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashSet;
@@ -31,12 +31,7 @@ public final class ProjectFiles {
             project.tables().stream(),
             project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
         .forEach(table -> names.add(table.sql().place().file()));
-    Path lib = project.folder().resolve("lib");
-    if (Files.isDirectory(lib)) {
-      try (DirectoryStream<Path> jars = Files.newDirectoryStream(lib, "[!.]*.[jJ][aA][rR]")) {
-        jars.forEach(jar -> names.add("lib/" + jar.getFileName()));
-      }
-    }
+    UserFunctions.jarsIn(project).forEach(jar -> names.add("lib/" + jar.getFileName()));
     SortedMap<String, byte[]> files = new TreeMap<>();
     for (String name : names) {
       files.put(name, Files.readAllBytes(project.folder().resolve(name)));

@@ -1,5 +1,7 @@
 package dev.refinery.cli.run;
 
+import static dev.refinery.cli.Counts.number;
+
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
@@ -23,7 +25,6 @@ import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -155,9 +156,5 @@ final class Summary {
 
   private static String rows(Commit commit, TableName table) {
     return commit.has(table) ? number(commit.rows(table)) : "-";
-  }
-
-  private static String number(long number) {
-    return String.format(Locale.ROOT, "%,d", number);
   }
 }

@@ -5,7 +5,6 @@ import static java.util.stream.Collectors.joining;
 import dev.refinery.cli.Counts;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -17,7 +16,7 @@ public final class Wording {
 
   /** A dash for a number that is not known. */
   public static String number(@Nullable Long number) {
-    return number == null ? "-" : String.format(Locale.ROOT, "%,d", number);
+    return number == null ? "-" : Counts.number(number);
   }
 
   /** A count from an audit table, which is a lower bound where that was too long to read. */
