@@ -133,7 +133,7 @@ final class StatusCommand implements Callable<Integer> {
         Inspection.of(
             workspace,
             new Thresholds(lag, maxBacklog, maxAge, maxOrphans, window, timeout, ignored),
-            terminal::hideSecrets);
+            terminal::hideSecretsIn);
     if (json) {
       terminal.out().println(status.toJson());
     } else if (check) {

@@ -104,7 +104,7 @@ public final class Terminal implements ProgressListener {
   }
 
   /** For results that repeat messages, SQL or data. */
-  public synchronized String hideSecrets(String text) {
+  public synchronized String hideSecretsIn(String text) {
     return secrets.hideIn(text);
   }
 
@@ -114,10 +114,6 @@ public final class Terminal implements ProgressListener {
     out.flush();
     err.println(line);
     lastPrinted = clock.elapsed();
-  }
-
-  public synchronized String hideSecretsIn(String text) {
-    return secrets.hideIn(text);
   }
 
   /** A cluster's log hides nothing by itself. */

@@ -13,7 +13,7 @@ import org.jspecify.annotations.Nullable;
 final class RedisReader {
   private static final int DEFAULT_PORT = 6379;
 
-  /** Unlike {@code URI}, this takes _ in a host's name and any character in a password. */
+  /** Unlike {@code java.net.URI}, this takes _ in a host's name and any character in a password. */
   private static final Pattern URL =
       Pattern.compile(
           "redis(?<tls>s)?://(?:(?:(?<user>[^:]*):)?(?<password>.*)@)?"
