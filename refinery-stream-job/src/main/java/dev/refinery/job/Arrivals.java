@@ -136,7 +136,7 @@ public final class Arrivals {
         stopped.add(new Stopped(name, seen.size() - last - 1L));
       }
     }
-    return stopped;
+    return List.copyOf(stopped);
   }
 
   private static int lastValue(List<Seen> seen, int path) {

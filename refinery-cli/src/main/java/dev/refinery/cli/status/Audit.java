@@ -56,16 +56,16 @@ final class Audit {
 
   private final Lake lake;
   private final Optional<Commit> commit;
-  private final Excerpts excerpts;
+  private final Quoter quoter;
   private final Multiset<Finding> counts = HashMultiset.create();
   private final Map<Finding, Sample> samples = new HashMap<>();
   private final Map<String, Map<String, Missing>> missingByChild = new HashMap<>();
   private boolean exact = true;
 
-  Audit(Lake lake, Optional<Commit> commit, Excerpts excerpts) {
+  Audit(Lake lake, Optional<Commit> commit, Quoter quoter) {
     this.lake = lake;
     this.commit = commit;
-    this.excerpts = excerpts;
+    this.quoter = quoter;
   }
 
   /** Reads a consumer's rejects, which have no positions. */
@@ -170,8 +170,8 @@ final class Audit {
                   entry.getKey().rule(),
                   entry.getKey().action(),
                   counts.count(entry.getKey()),
-                  excerpts.start(entry.getValue().message()),
-                  position.map(Position::describe).map(excerpts::start).orElse(null),
+                  quoter.start(entry.getValue().message()),
+                  position.map(Position::describe).map(quoter::start).orElse(null),
                   position
                       .flatMap(at -> raw.flatMap(records -> payload(records, at)))
                       .orElse(null));
@@ -200,7 +200,7 @@ final class Audit {
             if (row.getLong(3) == at.offset()
                 && row.getInt(2) == at.partition()
                 && !row.isNullAt(part)) {
-              found.add(excerpts.payload(row.getBinary(part)));
+              found.add(quoter.payload(row.getBinary(part)));
             }
           });
     }
@@ -219,7 +219,7 @@ final class Audit {
                         missing.keys,
                         missing.rows,
                         references.stream().anyMatch(to -> to.hold() && to.parent().equals(parent)),
-                        excerpts.start(missing.commonestKey))));
+                        quoter.start(missing.commonestKey))));
     return orphans;
   }
 }

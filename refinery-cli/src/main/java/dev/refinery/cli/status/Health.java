@@ -22,14 +22,14 @@ final class Health {
   private final Project project;
   private final Thresholds limits;
   private final Instant now;
-  private final Excerpts excerpts;
+  private final Quoter quoter;
   private final List<Problem> problems = new ArrayList<>();
 
-  Health(Project project, Thresholds limits, Instant now, Excerpts excerpts) {
+  Health(Project project, Thresholds limits, Instant now, Quoter quoter) {
     this.project = project;
     this.limits = limits;
     this.now = now;
-    this.excerpts = excerpts;
+    this.quoter = quoter;
   }
 
   void add(Problem problem) {
@@ -37,7 +37,7 @@ final class Health {
   }
 
   void add(Kind kind, String subject, String message) {
-    Problem problem = new Problem(kind, subject, excerpts.line(message));
+    Problem problem = new Problem(kind, subject, quoter.line(message));
     if (!limits.ignores(problem)) {
       problems.add(problem);
     }

@@ -48,18 +48,18 @@ public final class Inspection {
   /** What cannot be reached is a problem in the result, and no exception. */
   public static Status of(Workspace workspace, Thresholds limits, UnaryOperator<String> hideSecrets)
       throws IOException, InterruptedException {
-    Excerpts excerpts = new Excerpts(hideSecrets);
+    Quoter quoter = new Quoter(hideSecrets);
     if (workspace.profile().catalog().isEmpty()) {
       try (Lake lake =
           EmbeddedCatalog.exists(workspace.project().stateFolder())
               ? workspace.openLake()
               : NO_TABLES.open()) {
-        return inspect(workspace, lake.frozen(), limits, excerpts);
+        return inspect(workspace, lake.frozen(), limits, quoter);
       }
     }
     CompletableFuture<Lake> opening = CompletableFuture.supplyAsync(() -> openAndRead(workspace));
     try (Lake lake = opening.get(limits.timeout().toMillis(), TimeUnit.MILLISECONDS)) {
-      return inspect(workspace, lake.frozen(), limits, excerpts);
+      return inspect(workspace, lake.frozen(), limits, quoter);
     } catch (TimeoutException e) {
       closeWhenOpen(opening);
       return withoutCatalog(
@@ -67,11 +67,11 @@ public final class Inspection {
           "it did not answer in time. Check that it and its storage are running, and the profile's"
               + " catalog settings.",
           limits,
-          excerpts);
+          quoter);
     } catch (ExecutionException e) {
       LOG.warn("The catalog failed", e);
       return withoutCatalog(
-          workspace, requireNonNull(Failures.explain(e).getMessage()), limits, excerpts);
+          workspace, requireNonNull(Failures.explain(e).getMessage()), limits, quoter);
     }
   }
 
@@ -93,15 +93,15 @@ public final class Inspection {
   }
 
   private static Status withoutCatalog(
-      Workspace workspace, String reason, Thresholds limits, Excerpts excerpts) {
-    Health health = new Health(workspace.project(), limits, Instant.now(), excerpts);
+      Workspace workspace, String reason, Thresholds limits, Quoter quoter) {
+    Health health = new Health(workspace.project(), limits, Instant.now(), quoter);
     health.add(Status.Problem.Kind.UNREACHABLE, "catalog", "Cannot read the catalog: " + reason);
     Backlogs.of(workspace, Offsets.NONE, limits.timeout()).failures().forEach(health::add);
     return health.status(workspace.profileName(), List.of(), List.of(), List.of());
   }
 
-  private static Status inspect(
-      Workspace workspace, Lake lake, Thresholds limits, Excerpts excerpts) throws IOException {
+  private static Status inspect(Workspace workspace, Lake lake, Thresholds limits, Quoter quoter)
+      throws IOException {
     String name = workspace.project().name();
     // A frozen table is as it was at the first look, and no consumer may seem ahead of phase 1.
     workspace.project().consumers().forEach(it -> lake.find(TableName.commits(name, it.name())));
@@ -122,18 +122,18 @@ public final class Inspection {
     }
     Backlogs backlogs = asking.join();
 
-    TableReports reports = new TableReports(project, lake, uses, excerpts);
+    TableReports reports = new TableReports(project, lake, uses, quoter);
     List<Status.Table> tables = new ArrayList<>(reports.ofPhase1(commits, backlogs, now));
     List<Status.Job> jobs = new ArrayList<>();
-    jobs.add(phase1(lake, name, commits, excerpts));
+    jobs.add(phase1(lake, name, commits, quoter));
     for (Consumer consumer : project.consumers()) {
       TableName log = TableName.commits(name, consumer.name());
       Optional<Commit> own = CommitLog.last(lake, log);
       tables.addAll(reports.ofConsumer(consumer, own));
-      jobs.add(consumer(consumer, Notices.of(lake, log), own, commits, now, excerpts));
+      jobs.add(consumer(consumer, Notices.of(lake, log), own, commits, now, quoter));
     }
 
-    Health health = new Health(project, limits, now, excerpts);
+    Health health = new Health(project, limits, now, quoter);
     backlogs.failures().forEach(health::add);
     jobs.forEach(job -> health.check(job, tables));
     tables.forEach(health::check);
@@ -141,7 +141,7 @@ public final class Inspection {
   }
 
   private static Status.Job phase1(
-      Lake lake, String project, RecentCommits commits, Excerpts excerpts) {
+      Lake lake, String project, RecentCommits commits, Quoter quoter) {
     Notices notices = Notices.of(lake, TableName.commits(project));
     return new Status.Job(
         Status.PHASE_1,
@@ -151,7 +151,7 @@ public final class Inspection {
         null,
         null,
         null,
-        failures(notices, excerpts),
+        failures(notices, quoter),
         List.of());
   }
 
@@ -161,7 +161,7 @@ public final class Inspection {
       Optional<Commit> own,
       RecentCommits commits,
       Instant now,
-      Excerpts excerpts) {
+      Quoter quoter) {
     Optional<Commit> missed = own.flatMap(commits::firstMissedBy);
     long behind =
         missed.map(first -> commits.last().orElseThrow().id() - first.id() + 1).orElse(0L);
@@ -179,14 +179,14 @@ public final class Inspection {
             .filter(since -> !due.isAfter(now))
             .orElse(null),
         due.isAfter(now) ? due : null,
-        failures(notices, excerpts),
+        failures(notices, quoter),
         // Their settings can hold secrets.
         consumer.destinations().stream()
             .map(to -> to.getClass().getSimpleName().toLowerCase(Locale.ROOT))
             .toList());
   }
 
-  private static List<String> failures(Notices notices, Excerpts excerpts) {
-    return notices.problems().stream().map(excerpts::line).toList();
+  private static List<String> failures(Notices notices, Quoter quoter) {
+    return notices.problems().stream().map(quoter::line).toList();
   }
 }

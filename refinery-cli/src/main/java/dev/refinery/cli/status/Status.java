@@ -72,7 +72,7 @@ public record Status(
   /** A source's table or history, or a derived table of either phase. */
   public record Table(
       String name,
-      Kind kind,
+      Origin kind,
       String job,
       State state,
       @Nullable Long rows,
@@ -88,7 +88,7 @@ public record Status(
       List<String> key,
       List<Column> columns,
       @Nullable String sql) {
-    public enum Kind implements Word {
+    public enum Origin implements Word {
       SOURCE,
       HISTORY,
       DERIVED

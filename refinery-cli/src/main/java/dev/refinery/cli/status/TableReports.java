@@ -32,29 +32,29 @@ final class TableReports {
   private final Project project;
   private final Lake lake;
   private final SqlUses uses;
-  private final Excerpts excerpts;
+  private final Quoter quoter;
 
   private record Job(String name, Optional<Commit> commit, Audit audit) {}
 
   /** What the project says of a table. */
   private record Definition(
       TableName name,
-      Status.Table.Kind kind,
+      Status.Table.Origin kind,
       List<String> key,
       List<Reference> references,
       List<Version> versions,
       List<String> reads,
       @Nullable String sql) {}
 
-  TableReports(Project project, Lake lake, SqlUses uses, Excerpts excerpts) {
+  TableReports(Project project, Lake lake, SqlUses uses, Quoter quoter) {
     this.project = project;
     this.lake = lake;
     this.uses = uses;
-    this.excerpts = excerpts;
+    this.quoter = quoter;
   }
 
   List<Status.Table> ofPhase1(RecentCommits commits, Backlogs backlogs, Instant now) {
-    Job job = new Job(Status.PHASE_1, commits.last(), new Audit(lake, commits.last(), excerpts));
+    Job job = new Job(Status.PHASE_1, commits.last(), new Audit(lake, commits.last(), quoter));
     job.audit().readRejects(TableName.rejects(project.name()), commits);
     job.audit().readOrphans(TableName.orphans(project.name()));
     List<Status.Table> tables = new ArrayList<>();
@@ -68,7 +68,7 @@ final class TableReports {
               job,
               new Definition(
                   name,
-                  Status.Table.Kind.SOURCE,
+                  Status.Table.Origin.SOURCE,
                   source.key(),
                   source.references(),
                   List.of(),
@@ -83,7 +83,7 @@ final class TableReports {
                 job,
                 new Definition(
                     history,
-                    Status.Table.Kind.HISTORY,
+                    Status.Table.Origin.HISTORY,
                     List.of(),
                     List.of(),
                     List.of(),
@@ -101,7 +101,7 @@ final class TableReports {
 
   List<Status.Table> ofConsumer(Consumer consumer, Optional<Commit> last) {
     String name = project.name();
-    Job job = new Job(consumer.name(), last, new Audit(lake, last, excerpts));
+    Job job = new Job(consumer.name(), last, new Audit(lake, last, quoter));
     job.audit().readRejects(TableName.rejects(name, consumer.name()));
     job.audit().readOrphans(TableName.orphans(name, consumer.name()));
     return consumer.tables().stream()
@@ -120,12 +120,12 @@ final class TableReports {
     Definition definition =
         new Definition(
             name,
-            Status.Table.Kind.DERIVED,
+            Status.Table.Origin.DERIVED,
             table.key(),
             table.references(),
             table.versions(),
             uses.reads(name, table, siblings),
-            excerpts.hideSecrets().apply(table.sql().text().strip()));
+            quoter.hideSecrets().apply(table.sql().text().strip()));
     return table(job, definition, null, false);
   }
 
@@ -158,7 +158,7 @@ final class TableReports {
         state,
         stored.isPresent() ? job.commit().orElseThrow().rows(name) : null,
         stored.flatMap(TableReports::changedAt).orElse(null),
-        waitsFor.stream().map(excerpts::line).toList(),
+        waitsFor.stream().map(quoter::line).toList(),
         job.audit().rejects(name.name(), raw),
         orphans,
         orphans.stream().filter(Status.Orphans::held).mapToLong(Status.Orphans::rows).sum(),
@@ -225,7 +225,7 @@ final class TableReports {
         files.map(found -> (long) found.size()).orElse(null),
         files
             .flatMap(found -> found.stream().findFirst())
-            .map(file -> excerpts.line(file.name()))
+            .map(file -> quoter.line(file.name()))
             .orElse(null),
         files.stream()
             .flatMap(List::stream)

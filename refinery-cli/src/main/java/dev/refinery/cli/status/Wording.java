@@ -38,7 +38,7 @@ public final class Wording {
     return time == null ? "-" : span(Duration.between(time, status.at())) + " ago";
   }
 
-  /** Such as {@code shop, profile prod, deployed: commit 7, 3s ago}. */
+  /** Such as {@code profile prod, deployed, commit 7, 3s ago}. */
   public static String position(Status status) {
     Optional<Status.Job> phase1 = status.jobs().stream().findFirst();
     return Stream.of(

@@ -11,6 +11,7 @@ import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.TableName;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.testing.TestRefinery;
@@ -83,6 +84,23 @@ class StatusTest {
 
       assertThat(refinery.call("status", "--ignore", "lagg").status()).isEqualTo(2);
       assertThat(refinery.call("status", "--max-lag", "soon").status()).isEqualTo(2);
+    }
+  }
+
+  @Test
+  void whatASupervisorHasRecordedIsAProblemOnOneLine() {
+    try (TestRefinery refinery = new TestRefinery(folder);
+        Lake lake =
+            new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open()) {
+      refinery.write("refinery.yaml", PROJECT);
+      TableName log = TableName.commits("shop", "hourly");
+      CommitLog.ensure(lake, log).claim(Notices.DEPLOYED + "1");
+      Notices.post(lake, log, Notices.PROBLEMS, new String[] {"Consumer hourly: no\nspace"});
+
+      Result check = refinery.call("status", "--check", "--ignore", "not_built");
+
+      assertThat(check.status()).isEqualTo(1);
+      assertThat(check.out()).isEqualTo("failing: Consumer hourly: no\\nspace\n");
     }
   }
 
@@ -288,6 +306,11 @@ class StatusTest {
             "orphans shop.sales",
             "stopped_column shop.orders.address.zip");
     assertThat(stateFiles()).isEqualTo(before);
+
+    Files.move(folder.resolve(".refinery/kafka"), folder.resolve("lost"));
+    Result lost = refinery.call("status", "--check");
+    assertThat(lost.out())
+        .contains("gap: There is a gap in source orders: its topic shop.raw.orders is gone.");
   }
 
   private Map<Path, FileTime> stateFiles() throws IOException {

@@ -2,6 +2,9 @@ package dev.refinery.job.kafka;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PartitionOffset;
+import dev.refinery.model.ProjectReader;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;
@@ -9,6 +12,7 @@ import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.common.compress.Compression;
 import org.apache.kafka.common.record.ControlRecordType;
 import org.apache.kafka.common.record.EndTransactionMarker;
@@ -48,6 +52,23 @@ class LogSegmentsTest {
             "items", (id, partition, offset) -> records.add(id + " " + partition + " " + offset));
 
     assertThat(records).containsExactly("abc 0 1", "abc 0 4", "abc 0 5", "abc 10 5");
+
+    assertThat(lagAfter("abc", 1).records()).isEqualTo(4);
+    assertThat(lagAfter("abc", 5).records()).isEqualTo(2);
+    assertThat(lagAfter("abc", 8))
+        .returns(1L, TopicLag::records)
+        .returns(List.of(), TopicLag::gaps);
+    assertThat(lagAfter("abc", 0).gaps()).singleElement().asString().contains("offsets 0 to 0");
+    assertThat(lagAfter("old", 8).gaps()).singleElement().asString().contains("was replaced");
+  }
+
+  private TopicLag lagAfter(String topicId, long next) throws IOException {
+    Files.writeString(
+        folder.resolve("refinery.yaml"), "name: shop\nsources: {items: {topic: items}}");
+    return TopicLag.inFolder(
+        folder,
+        ProjectReader.read(folder, Map.of(), null).sources().get(0),
+        new Offsets(List.of(new PartitionOffset("items", "items", topicId, 0, next, 0, 0, next))));
   }
 
   private static MemoryRecords transaction(long offset, long producer) {

@@ -16,21 +16,6 @@ import java.util.stream.Stream;
  * nothing here takes ready markup, so no data can become an element.
  */
 final class Markup {
-  private static final String DOCUMENT =
-      """
-      <!DOCTYPE html>
-      <html lang="en">
-      <head>
-      <meta charset="utf-8">
-      <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'">
-      <meta name="viewport" content="width=device-width, initial-scale=1">
-      <title>%s</title>
-      <style>%s</style>
-      </head>
-      %s
-      </html>
-      """;
-
   private final String tag;
   private final StringBuilder attributes = new StringBuilder();
   private final StringBuilder content = new StringBuilder();
@@ -80,7 +65,20 @@ final class Markup {
             .replace("\r", "");
     String hash =
         Base64.getEncoder().encodeToString(Hashing.sha256().hashString(style, UTF_8).asBytes());
-    return DOCUMENT.formatted(hash, escape(title), style, html());
+    return """
+    <!DOCTYPE html>
+    <html lang="en">
+    <head>
+    <meta charset="utf-8">
+    <meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'sha256-%s'; base-uri 'none'; form-action 'none'">
+    <meta name="viewport" content="width=device-width, initial-scale=1">
+    <title>%s</title>
+    <style>%s</style>
+    </head>
+    %s
+    </html>
+    """
+        .formatted(hash, escape(title), style, html());
   }
 
   private String html() {

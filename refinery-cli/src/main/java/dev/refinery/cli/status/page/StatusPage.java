@@ -172,14 +172,16 @@ public final class StatusPage {
     return line;
   }
 
-  /** Every source has the columns of a record's position, so they would only hide its own. */
+  /**
+   * Every source and history has the columns of a record's position, so they would only hide its
+   * own.
+   */
   private static Markup columns(Status.Table table) {
     return Markup.of("ul", "columns")
         .add(
             table.columns().stream()
                 .filter(
-                    column ->
-                        table.source() == null || !PositionColumns.ALL.contains(column.name()))
+                    column -> table.sql() != null || !PositionColumns.ALL.contains(column.name()))
                 .map(
                     column ->
                         Markup.of("li", table.key().contains(column.name()) ? "key" : "")

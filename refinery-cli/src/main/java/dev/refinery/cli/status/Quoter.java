@@ -8,7 +8,7 @@ import java.util.HexFormat;
 import java.util.function.UnaryOperator;
 
 /** Makes data, and other programs' messages, fit to show. */
-record Excerpts(UnaryOperator<String> hideSecrets) {
+record Quoter(UnaryOperator<String> hideSecrets) {
   private static final int CHARACTERS_MAX = 400;
 
   /** One line without secrets or control characters. */
