@@ -78,6 +78,11 @@ final class RefineryProcess implements AutoCloseable {
     command.addAll(List.of(jdkTool("java"), "@" + HOME.resolve("config/jvm.options")));
     // The quick compiler alone gets a code cache that is too small for Flink.
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"));
+    // The launcher's archive of classes, if it has run. Java ignores one that does not fit.
+    Path classes = jars.resolve("classes.jsa");
+    if (classes.toFile().length() > 0) {
+      command.add("-XX:SharedArchiveFile=" + classes);
+    }
     Splitter.on(' ')
         .omitEmptyStrings()
         .split(System.getProperty("chaos.jvm", ""))
