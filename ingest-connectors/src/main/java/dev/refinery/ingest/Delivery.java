@@ -60,13 +60,11 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
 
       return new Delivery(file, sha256, records, rows);
     } catch (CharacterCodingException e) {
-      throw new Refusal(
-          "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
-              .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
+      throw Refusal.ofEncoding(input);
     }
   }
 
-  private static void requireSize(FileRecord record, long row) {
+  static void requireSize(FileRecord record, long row) {
     byte[] value = record.value();
     if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {
       throw new Refusal(

@@ -26,8 +26,12 @@ final class FileGlob {
   private final Path home;
   private final Set<Path> ownOutput = new HashSet<>();
 
+  FileGlob(Path home) {
+    this.home = home;
+  }
+
   FileGlob(Project project) {
-    home = project.folder();
+    this(project.folder());
     ownOutput.add(project.stateFolder());
     for (Consumer consumer : project.consumers()) {
       for (Destination destination : consumer.destinations()) {

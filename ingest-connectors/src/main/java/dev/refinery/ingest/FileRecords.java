@@ -9,6 +9,7 @@ import dev.refinery.schemas.RecordDecoder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Consumer;
 
 /** The records of one file, which can be read any number of times. */
@@ -56,19 +57,27 @@ interface FileRecords {
   }
 
   private static Format formatOf(String extension) {
-    return switch (extension) {
-      case "csv" -> Format.CSV;
-      case "tsv" -> Format.TSV;
-      case "json", "jsonl", "ndjson" -> Format.JSON;
-      case "xml" -> Format.XML;
-      case "avro" -> Format.AVRO;
-      case "parquet" -> Format.PARQUET;
-      case "log" -> Format.LINES;
-      default ->
-          throw new Refusal(
-              "its extension does not tell its format. Under \"files\", set \"format\" to"
-                  + " csv, tsv, json, xml, avro, parquet, lines or kcat, or narrow \"path\".");
-    };
+    return namedBy(extension)
+        .orElseThrow(
+            () ->
+                new Refusal(
+                    "its extension does not tell its format. Under \"files\", set \"format\" to"
+                        + " csv, tsv, json, xml, avro, parquet, lines or kcat, or narrow"
+                        + " \"path\"."));
+  }
+
+  static Optional<Format> namedBy(String extension) {
+    return Optional.ofNullable(
+        switch (extension) {
+          case "csv" -> Format.CSV;
+          case "tsv" -> Format.TSV;
+          case "json", "jsonl", "ndjson" -> Format.JSON;
+          case "xml" -> Format.XML;
+          case "avro" -> Format.AVRO;
+          case "parquet" -> Format.PARQUET;
+          case "log" -> Format.LINES;
+          default -> null;
+        });
   }
 
   static String sizeLimit() {

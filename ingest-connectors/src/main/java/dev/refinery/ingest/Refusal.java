@@ -2,6 +2,7 @@ package dev.refinery.ingest;
 
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
+import dev.refinery.model.FileInput;
 import java.io.FileNotFoundException;
 import java.io.IOException;
 import java.nio.file.FileSystemException;
@@ -17,6 +18,12 @@ final class Refusal extends RuntimeException {
 
   Refusal(String reason) {
     super(reason);
+  }
+
+  static Refusal ofEncoding(FileInput input) {
+    return new Refusal(
+        "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
+            .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
   }
 
   /** For the libraries of binary formats, which fail on a damaged file with any exception. */

@@ -151,7 +151,7 @@ final class XmlRecords implements FileRecords {
     return LIST_ENDINGS.stream().anyMatch(ending -> name.equalsIgnoreCase(record + ending));
   }
 
-  private static XMLInputFactory parsers() {
+  static XMLInputFactory parsers() {
     XMLInputFactory parsers = new WstxInputFactory();
     parsers.setProperty(XMLInputFactory.SUPPORT_DTD, false);
     parsers.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);

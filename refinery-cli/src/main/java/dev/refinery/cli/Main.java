@@ -61,6 +61,8 @@ public final class Main {
   static CommandLine commands(Terminal terminal) {
     CommandLine refinery = new CommandLine(new Main());
     refinery
+        .addSubcommand(new InitCommand(terminal))
+        .addSubcommand(new TestCommand(terminal))
         .addSubcommand(new RunCommand(terminal))
         .addSubcommand(new RebuildCommand(terminal))
         .addSubcommand(new QueryCommand(terminal))

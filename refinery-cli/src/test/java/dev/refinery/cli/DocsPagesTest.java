@@ -40,6 +40,7 @@ class DocsPagesTest {
   void functionsAndThenAChangedJar() throws IOException {
     try (TestRefinery refinery = new TestRefinery(project)) {
       replay("functions.md", "examples/contacts", refinery);
+      refinery.call("test").succeeded();
 
       // A row is taken back from the table function and from the aggregate, restored with its
       // state.
@@ -68,7 +69,7 @@ class DocsPagesTest {
     List<String> sql = new ArrayList<>();
     for (Path file : filesIn(original)) {
       String name = original.relativize(file).toString();
-      if (name.matches("refinery\\.yaml|(data|tables|functions/src/main)/.*")) {
+      if (name.matches("refinery\\.yaml|(data|tables|tests|functions/src/main)/.*")) {
         refinery.write(name, Files.readString(file));
       }
       if (name.startsWith("tables/")) {

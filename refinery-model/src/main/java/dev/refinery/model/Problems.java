@@ -76,6 +76,10 @@ public final class Problems {
                     && READING_ORDER.compare(place, before) < 0);
   }
 
+  public int count() {
+    return found.size();
+  }
+
   public boolean isEmpty() {
     return found.isEmpty();
   }

@@ -13,7 +13,9 @@ import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
 import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
 import org.snakeyaml.engine.v2.nodes.Node;
 
-/** Parses the project file into nodes, which keep their lines and their scalars' spelling. */
+/**
+ * Parses the project file or a test into nodes, which keep their lines and their scalars' spelling.
+ */
 final class ProjectYaml {
   static final String FILE = "refinery.yaml";
   static final int DEPTH_MAX = 20;
@@ -22,7 +24,12 @@ final class ProjectYaml {
   private ProjectYaml() {}
 
   static LoadSettings settings(String text) {
+    return settings(FILE, text);
+  }
+
+  private static LoadSettings settings(String file, String text) {
     return LoadSettings.builder()
+        .setLabel(file)
         .setMaxAliasesForCollections(ALIASES_MAX)
         // With one buffer, no surrogate pair falls across a buffer's end.
         .setBufferSize(text.length() + 1)
@@ -30,7 +37,11 @@ final class ProjectYaml {
   }
 
   static Node parse(String text) {
-    LoadSettings settings = settings(text);
+    return parse(FILE, text);
+  }
+
+  static Node parse(String file, String text) {
+    LoadSettings settings = settings(file, text);
     try {
       checkLimits(new Parse(settings).parseString(text));
       return new Compose(settings)
@@ -38,17 +49,19 @@ final class ProjectYaml {
           .orElseThrow(
               () ->
                   RefineryException.invalid(
-                      new Place(FILE, 1), "the file is empty. It needs \"name\" and \"sources\"."));
+                      new Place(file, 1), "the file is empty. It needs \"name\" and \"sources\"."));
     } catch (MarkedYamlEngineException e) {
       throw syntaxError(e, text);
     } catch (YamlEngineException e) {
-      throw RefineryException.invalid(FILE + ": not valid YAML: " + e.getMessage());
+      throw RefineryException.invalid(file + ": not valid YAML: " + e.getMessage());
     }
   }
 
   static Place place(Optional<Mark> mark) {
     return new Place(
-        FILE, mark.map(Mark::getLine).orElse(0) + 1, mark.map(Mark::getColumn).orElse(0) + 1);
+        mark.map(Mark::getName).orElse(FILE),
+        mark.map(Mark::getLine).orElse(0) + 1,
+        mark.map(Mark::getColumn).orElse(0) + 1);
   }
 
   /** Runs on events, because composing nodes recurses once for each level. */

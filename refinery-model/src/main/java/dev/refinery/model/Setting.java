@@ -50,6 +50,10 @@ final class Setting {
     return name;
   }
 
+  Node node() {
+    return node;
+  }
+
   Place place() {
     return place;
   }

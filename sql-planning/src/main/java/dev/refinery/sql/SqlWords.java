@@ -79,7 +79,7 @@ public final class SqlWords {
     return sql.length();
   }
 
-  static String quote(String name) {
+  public static String quote(String name) {
     return "`" + name.replace("`", "``") + "`";
   }
 }

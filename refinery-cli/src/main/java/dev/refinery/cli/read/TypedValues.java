@@ -22,7 +22,7 @@ import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 
 /** Values as people type them, which takes in the way that {@code query} prints them. */
-final class TypedValues {
+public final class TypedValues {
   /** Rescaling a number with a wilder exponent than any column holds would take for ever. */
   private static final int SCALE_MAX = 100;
 
@@ -53,7 +53,7 @@ final class TypedValues {
   }
 
   /** The value of a key's column, in the form of {@link KeyLookup.Part#value}. */
-  static Object of(String column, LogicalType type, String text) {
+  public static Object of(String column, LogicalType type, String text) {
     try {
       return switch (type.getTypeRoot()) {
         case BOOLEAN -> bool(text);

@@ -1,0 +1,135 @@
+package dev.refinery.cli;
+
+import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.cli.test.TestPlanner;
+import dev.refinery.cli.test.Trial;
+import dev.refinery.lake.Lake;
+import dev.refinery.model.Place;
+import dev.refinery.model.Problems;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Spelling;
+import dev.refinery.model.TestCase;
+import dev.refinery.model.TestReader;
+import dev.refinery.sql.UserFunctions;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.Callable;
+import java.util.stream.Stream;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "test",
+    description = "Run the project's tests: given rows against expected rows, without Kafka.",
+    footer = {"refinery test", "refinery test sales", "refinery test -p shop tests/sales.yaml"})
+final class TestCommand implements Callable<Integer> {
+  private static final int LINES_SHOWN_MAX = 50;
+  private static final String INDENT = "        ";
+
+  private final Terminal terminal;
+
+  @Mixin ProjectOptions project = new ProjectOptions();
+
+  @Parameters(paramLabel = "NAME", description = "A test, a table or a test file. Default: all.")
+  List<String> names = new ArrayList<>();
+
+  TestCommand(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  @Override
+  public Integer call() throws Exception {
+    Workspace workspace = project.open(terminal, "test");
+    try (UserFunctions functions = UserFunctions.load(workspace.project())) {
+      List<Trial> trials = plan(workspace, functions);
+      int failed = 0;
+      for (Trial trial : trials) {
+        List<String> differences = trial.run(FlinkSettings.batchEnvironment(workspace, functions));
+        print(trial.test(), differences);
+        failed += differences.isEmpty() ? 0 : 1;
+      }
+      String all = Counts.of(trials.size(), "test");
+      terminal.out().println(failed == 0 ? all + " passed." : failed + " of " + all + " failed.");
+      return failed == 0 ? 0 : 1;
+    }
+  }
+
+  private List<Trial> plan(Workspace workspace, UserFunctions functions) throws IOException {
+    Problems problems = new Problems();
+    List<TestCase> all = TestReader.read(workspace.project(), problems);
+    if (all.isEmpty() || !names.isEmpty()) {
+      problems.throwIfAny();
+    }
+    List<TestCase> chosen = chosen(all, workspace.project().folder());
+    // Opening the embedded catalog would create it.
+    boolean stored =
+        !workspace.profile().catalog().isEmpty()
+            || Files.exists(workspace.project().stateFolder().resolve("catalog.db"));
+    try (Lake lake = stored ? workspace.openLake() : null) {
+      TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
+      List<Trial> trials = chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
+      problems.throwIfAny();
+      return trials;
+    }
+  }
+
+  private List<TestCase> chosen(List<TestCase> all, Path folder) {
+    if (all.isEmpty()) {
+      throw RefineryException.invalid(
+          "The project has no tests. Write one in tests/NAME.yaml, with \"table\", \"given\" and"
+              + " \"expect\" under its name; see docs/testing.md.");
+    }
+    for (String name : names) {
+      if (all.stream().noneMatch(test -> isCalled(test, name, folder))) {
+        throw RefineryException.invalid(
+            "No test, tested table or test file is called \"%s\".%s"
+                .formatted(
+                    name,
+                    Spelling.didYouMean(
+                        name, all.stream().flatMap(TestCommand::namesOf).toList())));
+      }
+    }
+    return all.stream()
+        .filter(
+            test ->
+                names.isEmpty() || names.stream().anyMatch(name -> isCalled(test, name, folder)))
+        .toList();
+  }
+
+  private static boolean isCalled(TestCase test, String name, Path folder) {
+    return namesOf(test).anyMatch(name::equals)
+        || folder.resolve(test.place().file()).equals(Path.of(name).toAbsolutePath().normalize());
+  }
+
+  private static Stream<String> namesOf(TestCase test) {
+    String table = test.table().text();
+    String file = test.place().file();
+    String fileName = String.valueOf(Path.of(file).getFileName());
+    return Stream.of(
+        test.name(),
+        table,
+        table.substring(table.indexOf('.') + 1),
+        file,
+        fileName,
+        fileName.substring(0, fileName.lastIndexOf('.')));
+  }
+
+  private void print(TestCase test, List<String> differences) {
+    List<String> lines = new ArrayList<>();
+    Place place = test.place();
+    lines.add(
+        differences.isEmpty()
+            ? "ok      " + test.name()
+            : "FAILED  %s (%s:%d)".formatted(test.name(), place.file(), place.line()));
+    differences.stream().limit(LINES_SHOWN_MAX).forEach(line -> lines.add(INDENT + line));
+    if (differences.size() > LINES_SHOWN_MAX) {
+      lines.add(INDENT + "and " + (differences.size() - LINES_SHOWN_MAX) + " more");
+    }
+    lines.forEach(line -> terminal.out().println(TextTable.printable(line)));
+    terminal.out().flush();
+  }
+}

@@ -1,0 +1,91 @@
+package dev.refinery.cli.init;
+
+import dev.refinery.ingest.SourceFile;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.FileInput.Format;
+import dev.refinery.model.Pin;
+import dev.refinery.model.Place;
+import dev.refinery.model.Source;
+import java.nio.file.Path;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a file is to be read.
+ *
+ * @param stated whether the format has to be set, as the extension does not tell it
+ * @param databaseKey for a dump of Debezium's events, the fields of their Kafka keys
+ */
+record Reading(
+    Format format,
+    boolean stated,
+    @Nullable String records,
+    @Nullable String encoding,
+    @Nullable Integer skip,
+    List<String> databaseKey) {
+
+  /** Keeps the settings that the format takes. */
+  static Reading of(
+      Format format, boolean stated, @Nullable String encoding, @Nullable Integer skip) {
+    boolean binary = format == Format.AVRO || format == Format.PARQUET;
+    boolean table = format == Format.CSV || format == Format.TSV;
+    return new Reading(
+        format, stated, null, binary ? null : encoding, table ? skip : null, List.of());
+  }
+
+  Reading withRecords(@Nullable String path) {
+    return new Reading(format, stated, path, encoding, skip, databaseKey);
+  }
+
+  Reading asDump(List<String> key) {
+    return new Reading(Format.KCAT, true, null, encoding, null, key);
+  }
+
+  /** A dump that has only a truncate shows no key, but goes with those that do. */
+  boolean goesWith(Reading other) {
+    return format == Format.KCAT && (databaseKey.isEmpty() || other.databaseKey.isEmpty())
+        ? other.format == Format.KCAT
+        : equals(other);
+  }
+
+  FileInput input(String glob) {
+    return new FileInput(
+        glob,
+        stated ? format : null,
+        records,
+        skip,
+        List.of(),
+        null,
+        encoding,
+        List.of(),
+        FileInput.BadRecords.REFUSE,
+        FileInput.Redelivery.REFUSE);
+  }
+
+  Source source(String name, String glob, List<String> key, List<Pin> pins) {
+    return new Source(
+        name,
+        new Place("refinery.yaml", 1),
+        name,
+        1,
+        databaseKey.isEmpty() ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON,
+        input(glob),
+        null,
+        key,
+        null,
+        null,
+        false,
+        pins,
+        List.of(),
+        List.of(),
+        1,
+        List.of(),
+        Source.Retention.DEFAULT);
+  }
+
+  /** The files that a glob matches from this folder. */
+  static List<SourceFile> files(Path folder, String glob) {
+    return SourceFile.of(
+        folder, of(Format.JSON, false, null, null).source("files", glob, List.of(), List.of()));
+  }
+}

@@ -1,0 +1,122 @@
+package dev.refinery.cli.init;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.ingest.SourceFile;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Decoded;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.SchemaInference;
+import java.nio.file.Path;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** One reading of all of a source's records, which gives the columns that a run would infer. */
+final class Scan {
+  /** A file that a run would refuse, whatever its settings for bad records. */
+  static final class Unreadable extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+    final String file;
+
+    Unreadable(Path file, RefineryException cause) {
+      super(cause.getMessage(), cause);
+      this.file = file.toString();
+    }
+  }
+
+  private final Source source;
+  private final List<SourceFile> files;
+  private final Consumer<String> progress;
+  private final Set<String> remarks = new LinkedHashSet<>();
+  private RowType columns = new RowType(List.of());
+  private long records;
+  private long rejects;
+  private @Nullable String firstReject;
+
+  Scan(Source source, List<SourceFile> files, Consumer<String> progress) {
+    this.source = source;
+    this.files = files;
+    this.progress = progress;
+    for (boolean settled = false; !settled; ) {
+      SchemaInference inference = new SchemaInference(source, columns);
+      records = 0;
+      rejects = 0;
+      read(
+          (key, value, landing) -> {
+            records += landing.leftOut() == null ? 1 : 0;
+            inference.check(key, value, landing).ifPresent(rejected -> note(rejected, landing));
+            return true;
+          });
+      remarks.addAll(inference.advice());
+      columns = inference.columns();
+      settled = inference.isSettled();
+    }
+  }
+
+  private void note(Decoded.Rejected rejected, Landing landing) {
+    if (rejects++ == 0) {
+      firstReject = "%s, row %s: %s".formatted(landing.file(), landing.row(), rejected.message());
+    }
+  }
+
+  /** Reads the records again, as rows of {@link #columns}. */
+  void forEachRow(Consumer<Object[]> rows) {
+    RecordDecoder decoder = new RecordDecoder(source, columns);
+    read(
+        (key, value, landing) -> {
+          if (decoder.decode(key, value, landing) instanceof Decoded.Row row) {
+            rows.accept(row.values());
+          }
+          return true;
+        });
+  }
+
+  private void read(SourceFile.Visitor visitor) {
+    for (SourceFile file : files) {
+      progress.accept("Reading " + Yaml.oneLine(file.name()));
+      try {
+        file.read(requireNonNull(source.files()), visitor)
+            .forEach(it -> remarks.add(file.name() + " " + it));
+      } catch (RefineryException e) {
+        throw new Unreadable(file.path(), e);
+      }
+    }
+  }
+
+  Source source() {
+    return source;
+  }
+
+  int files() {
+    return files.size();
+  }
+
+  RowType columns() {
+    return columns;
+  }
+
+  long records() {
+    return records;
+  }
+
+  long rejects() {
+    return rejects;
+  }
+
+  /** Its place and its cause. */
+  Optional<String> firstReject() {
+    return Optional.ofNullable(firstReject);
+  }
+
+  /** What a run would note about the files and their columns. */
+  Set<String> remarks() {
+    return remarks;
+  }
+}

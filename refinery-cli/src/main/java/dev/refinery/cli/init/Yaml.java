@@ -1,0 +1,39 @@
+package dev.refinery.cli.init;
+
+import static java.util.stream.Collectors.joining;
+
+import java.util.List;
+import java.util.regex.Pattern;
+
+/** Users' names as YAML. */
+final class Yaml {
+  private static final Pattern PLAIN_NAME =
+      Pattern.compile("(?!(?i:null|true|false)$)[\\p{L}_][\\p{L}\\p{N}_.]*");
+  private static final Pattern PLAIN_PATH = Pattern.compile("[\\w./][\\w./*=-]*[./][\\w*]+");
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\uFEFF\\uFFFE\\uFFFF]");
+
+  private Yaml() {}
+
+  /** The project file has no way to keep what looks like a variable from being one. */
+  static boolean canBeValue(String text) {
+    return !text.contains("${");
+  }
+
+  static String text(String text) {
+    return PLAIN_NAME.matcher(text).matches() || PLAIN_PATH.matcher(text).matches()
+        ? text
+        : '"' + oneLine(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+  }
+
+  static String list(List<String> names) {
+    return names.stream().map(Yaml::text).collect(joining(", ", "[", "]"));
+  }
+
+  /** For a comment or a terminal. */
+  static String oneLine(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(it -> "\\\\u%04x".formatted((int) it.group().charAt(0)));
+  }
+}
