@@ -117,6 +117,7 @@ public final class Arrivals {
     long share = Math.max(1, NEWEST_RECORDS / partitions.size());
     long oldShare = Math.max(1, OLDEST_RECORDS / partitions.size());
     List<Seen> seen = decode(at -> at.nextOffset() - share, PartitionOffset::nextOffset);
+    long newest = seen.size();
     boolean hasOlder = partitions.stream().anyMatch(at -> at.records() > share);
     if (hasOlder && IntStream.range(0, paths.size()).anyMatch(path -> lastValue(seen, path) < 0)) {
       seen.addAll(
@@ -133,7 +134,7 @@ public final class Arrivals {
           && (last >= 0
               ? isUnusualSilence(seen, path, last)
               : hasOlder && seen.size() >= SILENCE_MIN && isCommon(table, name))) {
-        stopped.add(new Stopped(name, seen.size() - last - 1L));
+        stopped.add(new Stopped(name, Math.min(newest, seen.size() - last - 1L)));
       }
     }
     return List.copyOf(stopped);
