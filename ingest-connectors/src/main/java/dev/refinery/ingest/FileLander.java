@@ -52,7 +52,7 @@ public final class FileLander implements AutoCloseable {
   private record Hashed(FoundFile file, String sha256) {}
 
   /** A checked file, and whether it voids what has landed under its name. */
-  private record Ready(Delivery delivery, String content, boolean replaces) {}
+  private record Ready(CheckedFile checked, String content, boolean replaces) {}
 
   private record Refused(FoundFile file, RowType columns, String reason) {}
 
@@ -199,9 +199,9 @@ public final class FileLander implements AutoCloseable {
           break;
         }
         try {
-          Optional<Ready> delivery = check(file);
-          delivery.ifPresent(batch::add);
-          batchBytes += delivery.isPresent() ? file.size() : 0;
+          Optional<Ready> ready = check(file);
+          ready.ifPresent(batch::add);
+          batchBytes += ready.isPresent() ? file.size() : 0;
         } catch (Refusal e) {
           stopAt(file, String.valueOf(e.getMessage()));
           break;
@@ -268,9 +268,9 @@ public final class FileLander implements AutoCloseable {
         boolean replaces =
             input.redelivery() == FileInput.Redelivery.REPLACE
                 && (last.isPresent() || archived.test(file.name()));
-        Delivery delivery = Delivery.check(file, sha256, input, inference, progress::checking);
+        CheckedFile checked = CheckedFile.check(file, sha256, input, inference, progress::checking);
         progress.checked(file);
-        return Optional.of(new Ready(delivery, content, replaces));
+        return Optional.of(new Ready(checked, content, replaces));
       } catch (Refusal e) {
         refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;
@@ -297,7 +297,7 @@ public final class FileLander implements AutoCloseable {
         } catch (IOException | Refusal e) {
           entries.abort();
           stopAt(
-              batch.get(index).delivery().file(),
+              batch.get(index).checked().file(),
               "it could not be read a second time: " + e.getMessage());
           commit(batch.subList(0, index));
           return false;
@@ -305,14 +305,14 @@ public final class FileLander implements AutoCloseable {
       }
       entries.commit();
       for (Ready ready : batch) {
-        Delivery delivery = ready.delivery();
+        CheckedFile checked = ready.checked();
         if (ready.replaces()) {
-          remarks.add(delivery.file().name() + " replaces its earlier content.");
+          remarks.add(checked.file().name() + " replaces its earlier content.");
         }
-        delivery
+        checked
             .records()
             .remarks()
-            .forEach(remark -> remarks.add(delivery.file().name() + " " + remark));
+            .forEach(remark -> remarks.add(checked.file().name() + " " + remark));
       }
       files += batch.size();
       records += sent;
@@ -321,16 +321,16 @@ public final class FileLander implements AutoCloseable {
     }
 
     private long send(Ready ready) throws IOException {
-      Delivery delivery = ready.delivery();
+      CheckedFile checked = ready.checked();
       boolean replaces = ready.replaces();
-      FoundFile file = delivery.file();
+      FoundFile file = checked.file();
       long count =
-          delivery.read(
+          checked.read(
               (record, landing) -> {
                 long row = requireNonNull(landing.row());
                 entries.addRecord(
                     source, record, replaces && row == 1 ? landing.replacing() : landing);
-                progress.sending(delivery, row);
+                progress.sending(checked, row);
               });
       if (replaces && count == 0) {
         entries.addRecord(
@@ -340,7 +340,7 @@ public final class FileLander implements AutoCloseable {
       }
       requireUnchanged(file);
       try {
-        keeper.keep(file.name(), delivery.sha256(), file.path());
+        keeper.keep(file.name(), checked.sha256(), file.path());
       } catch (RuntimeException e) {
         requireUnchanged(file);
         throw e;
@@ -349,8 +349,8 @@ public final class FileLander implements AutoCloseable {
       entries.addEntry(
           source,
           file.name(),
-          new Ledger.Entry(delivery.sha256(), count, ready.content(), settings));
-      progress.sent(delivery);
+          new Ledger.Entry(checked.sha256(), count, ready.content(), settings));
+      progress.sent(checked);
       return count;
     }
 

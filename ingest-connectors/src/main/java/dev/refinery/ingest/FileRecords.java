@@ -45,7 +45,7 @@ interface FileRecords {
       case JSON ->
           input.records() == null && (namedAsLines || JsonLines.recognise(file))
               ? new JsonLines(file)
-              : new JsonDocuments(file, input.records());
+              : new JsonRecords(file, input.records());
       case XML -> XmlRecords.open(file, input);
       case AVRO ->
           file.isZipped() ? new UnzippedCopy(file, AvroRecords::new) : new AvroRecords(path);

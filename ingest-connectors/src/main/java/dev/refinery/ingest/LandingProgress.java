@@ -47,15 +47,15 @@ final class LandingProgress {
     report(0, 0);
   }
 
-  void sending(Delivery delivery, long row) {
+  void sending(CheckedFile checked, long row) {
     if (row % ProgressListener.RECORDS_PER_REPORT == 0) {
-      report(row, delivery.file().size() * ProgressListener.share(row, delivery.rows()));
+      report(row, checked.file().size() * ProgressListener.share(row, checked.rows()));
     }
   }
 
-  void sent(Delivery delivery) {
-    bytesRead += delivery.file().size();
-    recordsSent += delivery.rows();
+  void sent(CheckedFile checked) {
+    bytesRead += checked.file().size();
+    recordsSent += checked.rows();
     report(0, 0);
   }
 

@@ -67,7 +67,7 @@ public final class RecordsGuess {
     if (!file.extension().equals("json")) {
       return Optional.empty();
     }
-    try (JsonParser parser = JsonDocuments.JSON.createParser(file.reader())) {
+    try (JsonParser parser = JsonRecords.JSON.createParser(file.reader())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         return Optional.empty();
       }

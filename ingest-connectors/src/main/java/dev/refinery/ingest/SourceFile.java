@@ -106,7 +106,7 @@ public record SourceFile(String name, Path path) {
       records.forEach(
           record -> {
             long row = rows.incrementAndGet();
-            Delivery.requireSize(record, row);
+            CheckedFile.requireSize(record, row);
             if (!visitor.visit(record.key(), record.value(), record.landing(name, row))) {
               stopped.set(true);
               throw new Refusal("no more of it is wanted.");

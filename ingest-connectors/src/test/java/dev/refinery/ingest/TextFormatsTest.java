@@ -270,7 +270,7 @@ class TextFormatsTest {
     Path file = Files.write(folder.resolve(name), content);
     Source source = ReadFile.source(folder, "");
     SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
-    Delivery.check(
+    CheckedFile.check(
         FoundFile.of(name, file, Files.readAttributes(file, BasicFileAttributes.class)),
         "",
         source.files(),

@@ -15,7 +15,7 @@ import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
 
 /** A file that is about to land, with the number of records that its check read. */
-record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
+record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
 
@@ -25,7 +25,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
    * @param inference has seen the files before this one, whose columns count towards the limit too
    * @throws Refusal if the file must not land
    */
-  static Delivery check(
+  static CheckedFile check(
       FoundFile file,
       String sha256,
       FileInput input,
@@ -58,7 +58,7 @@ record Delivery(FoundFile file, String sha256, FileRecords records, long rows) {
                 }
               });
 
-      return new Delivery(file, sha256, records, rows);
+      return new CheckedFile(file, sha256, records, rows);
     } catch (CharacterCodingException e) {
       throw Refusal.ofEncoding(input);
     }

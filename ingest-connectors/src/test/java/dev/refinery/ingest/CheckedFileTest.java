@@ -16,7 +16,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-class DeliveryCheckTest {
+class CheckedFileTest {
   @TempDir Path folder;
 
   @Test
@@ -26,14 +26,14 @@ class DeliveryCheckTest {
     assertThatThrownBy(() -> check("neither")).isInstanceOf(Refusal.class);
   }
 
-  private Delivery check(String payload) throws IOException {
+  private CheckedFile check(String payload) throws IOException {
     Files.writeString(
         folder.resolve("refinery.yaml"),
         "{name: t, sources: {s: {format: avro, files: {path: x, format: kcat}}}}");
     Source source = ProjectReader.read(folder, Map.of(), null).sources().get(0);
     Path dump = Files.writeString(folder.resolve("x"), "{\"payload\":\"" + payload + "\"}\n");
     FoundFile file = FoundFile.of("x", dump, Files.readAttributes(dump, BasicFileAttributes.class));
-    return Delivery.check(
+    return CheckedFile.check(
         file,
         file.sha256(),
         source.files(),

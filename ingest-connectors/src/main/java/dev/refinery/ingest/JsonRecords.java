@@ -15,7 +15,7 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** JSON in any layout. A record is an object or an array's element, and lands as it was spelt. */
-final class JsonDocuments implements FileRecords {
+final class JsonRecords implements FileRecords {
   static final JsonFactory JSON =
       JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
   private static final int SUGGESTED_NAMES_MAX = 100;
@@ -23,7 +23,7 @@ final class JsonDocuments implements FileRecords {
   private final TextFile file;
   private final @Nullable String recordsPath;
 
-  JsonDocuments(TextFile file, @Nullable String recordsPath) {
+  JsonRecords(TextFile file, @Nullable String recordsPath) {
     this.file = file;
     this.recordsPath = recordsPath;
   }
