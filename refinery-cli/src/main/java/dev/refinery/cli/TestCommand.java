@@ -4,6 +4,7 @@ import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.cli.test.TestPlanner;
 import dev.refinery.cli.test.Trial;
 import dev.refinery.lake.Lake;
+import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
@@ -12,7 +13,6 @@ import dev.refinery.model.TestCase;
 import dev.refinery.model.TestReader;
 import dev.refinery.sql.UserFunctions;
 import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +68,7 @@ final class TestCommand implements Callable<Integer> {
     // Opening the embedded catalog would create it.
     boolean stored =
         !workspace.profile().catalog().isEmpty()
-            || Files.exists(workspace.project().stateFolder().resolve("catalog.db"));
+            || EmbeddedCatalog.exists(workspace.project().stateFolder());
     try (Lake lake = stored ? workspace.openLake() : null) {
       TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
       List<Trial> trials = chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();

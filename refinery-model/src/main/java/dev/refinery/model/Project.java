@@ -26,6 +26,9 @@ public record Project(
     Set<String> published,
     Secrets secrets) {
 
+  /** The file that makes a folder a project. */
+  public static final String FILE = "refinery.yaml";
+
   public Project withSources(UnaryOperator<Source> change) {
     return new Project(
         name,

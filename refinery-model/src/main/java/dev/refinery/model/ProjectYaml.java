@@ -17,7 +17,7 @@ import org.snakeyaml.engine.v2.nodes.Node;
  * Parses the project file or a test into nodes, which keep their lines and their scalars' spelling.
  */
 final class ProjectYaml {
-  static final String FILE = "refinery.yaml";
+  static final String FILE = Project.FILE;
   static final int DEPTH_MAX = 20;
   private static final int ALIASES_MAX = 100;
 

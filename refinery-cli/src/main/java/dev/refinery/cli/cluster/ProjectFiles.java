@@ -20,7 +20,6 @@ import java.util.stream.Stream;
 
 /** The files that define a project, without its data: what travels to a cluster. */
 public final class ProjectFiles {
-  private static final String PROJECT_FILE = "refinery.yaml";
 
   private ProjectFiles() {}
 
@@ -37,7 +36,7 @@ public final class ProjectFiles {
       files.put(name, Files.readAllBytes(project.folder().resolve(name)));
     }
     WrittenProject written = new WrittenProject(project.folder(), project.profiles().keySet());
-    files.put(PROJECT_FILE, written.withoutOthersSecrets().getBytes(UTF_8));
+    files.put(Project.FILE, written.withoutOthersSecrets().getBytes(UTF_8));
     return files;
   }
 

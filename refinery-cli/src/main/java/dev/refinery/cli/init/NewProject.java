@@ -9,6 +9,7 @@ import dev.refinery.cli.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
+import dev.refinery.model.Project;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.TestReader;
@@ -31,7 +32,7 @@ import java.util.stream.Stream;
 
 /** The files of a project for some drafted sources, and an account of what was chosen. */
 public final class NewProject {
-  private static final String PROJECT_FILE = "refinery.yaml";
+
   private static final int NOTES_MAX = 10;
   private static final int COLUMNS_CHARS_MAX = 100;
 
@@ -70,7 +71,7 @@ public final class NewProject {
         .filter(file -> exists(folder, file))
         .forEach(files::remove);
     // Last, as it is what makes the folder a project.
-    files.put(PROJECT_FILE, ProjectFile.of(name, sources, table));
+    files.put(Project.FILE, ProjectFile.of(name, sources, table));
   }
 
   /** The real path that the folder has or will have. It must not hold a project. */
@@ -85,7 +86,7 @@ public final class NewProject {
           existing + " is not a folder. Name the project's folder with -p.");
     }
     Path real = existing.toRealPath().resolve(existing.relativize(wanted)).normalize();
-    requireAbsent(real, List.of(PROJECT_FILE, ".refinery/catalog.db"));
+    requireAbsent(real, List.of(Project.FILE, ".refinery/catalog.db"));
     return real;
   }
 

@@ -5,6 +5,7 @@ import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.Pin;
 import dev.refinery.model.Place;
+import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.nio.file.Path;
 import java.util.List;
@@ -65,7 +66,7 @@ record Reading(
   Source source(String name, String glob, List<String> key, List<Pin> pins) {
     return new Source(
         name,
-        new Place("refinery.yaml", 1),
+        new Place(Project.FILE, 1),
         name,
         1,
         databaseKey.isEmpty() ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON,

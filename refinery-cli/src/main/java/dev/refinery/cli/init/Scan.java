@@ -48,6 +48,7 @@ final class Scan {
       SchemaInference inference = new SchemaInference(source, columns);
       records = 0;
       rejects = 0;
+      firstReject = null;
       read(
           (key, value, landing) -> {
             records += landing.leftOut() == null ? 1 : 0;
