@@ -2,11 +2,13 @@ package dev.refinery.consumers;
 
 import com.google.common.collect.Multimaps;
 import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.consumers.deliver.DestinationLimits;
 import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.Input;
@@ -34,6 +36,7 @@ public record ConsumerPlan(
    * Plans a consumer. It changes nothing.
    *
    * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
+   * @param problems takes the mistakes; the plan must not be run if there are any
    */
   public static ConsumerPlan of(
       Project project,
@@ -42,13 +45,15 @@ public record ConsumerPlan(
       List<Input> pure,
       List<Waiting> waiting,
       PlannedTables shared,
-      Function<TableName, Optional<String>> fixedColumns) {
+      Function<TableName, Optional<String>> fixedColumns,
+      Problems problems) {
     SqlPlanner planner =
         new SqlPlanner(
             project.name(),
             functions,
             table ->
-                fixedColumns.apply(TableName.ofConsumer(project.name(), consumer.name(), table)));
+                fixedColumns.apply(TableName.ofConsumer(project.name(), consumer.name(), table)),
+            problems);
     // Even an append-only table takes its rows back when phase 1 starts over.
     List<Input> inputs = pure.stream().map(Input::retractable).toList();
     PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
@@ -57,10 +62,10 @@ public record ConsumerPlan(
         .forEach(
             table ->
                 Layout.of(table.definition(), table.columns(), table.properties())
-                    .check(table.definition().place(), table.name()));
+                    .check(table.definition().place(), table.name(), problems));
     ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.
-    plan.delivery();
+    DestinationLimits.check(project, consumer, tables.ready(), problems);
     return plan;
   }
 

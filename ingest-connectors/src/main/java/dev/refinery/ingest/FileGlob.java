@@ -68,7 +68,7 @@ final class FileGlob {
       matcher = home.getFileSystem().getPathMatcher("glob:" + pattern.replace("**/", "{**/,}"));
     } catch (IllegalArgumentException e) {
       throw RefineryException.invalid(
-          source.place(),
+          source.place().of("files"),
           "\"%s\" is not a valid glob. Close each [ and {, or write \\[ and \\{ for the character."
               .formatted(glob));
     }

@@ -259,10 +259,7 @@ public final class FileLander implements AutoCloseable {
         }
         if (input.redelivery() == FileInput.Redelivery.REFUSE
             && last.filter(entry -> entry.records() > 0).isPresent()) {
-          throw new Refusal(
-              "it has landed before with other content. Restore it and deliver the new rows under a"
-                  + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
-                  + " the new ones, or \"redelivery: append\" to keep both.");
+          throw Refusal.ofRedelivery();
         }
         inference = inference == null ? new SchemaInference(source, columns.get()) : inference;
         boolean replaces =
@@ -275,12 +272,13 @@ public final class FileLander implements AutoCloseable {
         refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
         throw e;
       } catch (ZipException | EOFException e) {
-        String reason = "it is not gzip, or is damaged or cut short. Deliver it again.";
-        refusals.put(source, new Refused(file, columns.get(), reason));
-        throw new Refusal(reason);
+        Refusal damaged = Refusal.ofDamagedZip();
+        refusals.put(
+            source, new Refused(file, columns.get(), String.valueOf(damaged.getMessage())));
+        throw damaged;
       } catch (IOException e) {
         // Not remembered: a change of permissions leaves size and time as they were.
-        throw new Refusal("it cannot be read: " + e);
+        throw Refusal.ofUnreadable(e);
       }
     }
 

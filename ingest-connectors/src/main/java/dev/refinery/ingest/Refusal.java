@@ -26,6 +26,21 @@ final class Refusal extends RuntimeException {
             .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
   }
 
+  static Refusal ofRedelivery() {
+    return new Refusal(
+        "it has landed before with other content. Restore it and deliver the new rows under a"
+            + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
+            + " the new ones, or \"redelivery: append\" to keep both.");
+  }
+
+  static Refusal ofDamagedZip() {
+    return new Refusal("it is not gzip, or is damaged or cut short. Deliver it again.");
+  }
+
+  static Refusal ofUnreadable(IOException cause) {
+    return new Refusal("it cannot be read: " + cause);
+  }
+
   /** For the libraries of binary formats, which fail on a damaged file with any exception. */
   static <T> T ifDamaged(String format, Reading<T> reading) throws IOException {
     try {

@@ -121,9 +121,9 @@ public record SourceFile(String name, Path path) {
     } catch (CharacterCodingException e) {
       throw refused(Refusal.ofEncoding(input));
     } catch (ZipException | EOFException e) {
-      throw RefineryException.failed("it is not gzip, or is damaged or cut short.", e);
+      throw refused(Refusal.ofDamagedZip());
     } catch (IOException e) {
-      throw RefineryException.failed("it cannot be read: " + e, e);
+      throw refused(Refusal.ofUnreadable(e));
     }
   }
 

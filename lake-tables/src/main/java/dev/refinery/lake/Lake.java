@@ -43,15 +43,20 @@ public final class Lake implements AutoCloseable {
   private final Buckets buckets;
   private final @Nullable Map<TableName, Optional<Table>> frozen;
 
+  /** The catalog that this one is a rehearsal on. */
+  private final @Nullable Lake original;
+
   Lake(LakeAddress address, Catalog catalog) {
-    this(address, catalog, new Buckets(address, catalog), null);
+    this(address, catalog, new Buckets(address, catalog), null, null);
   }
 
   private Lake(
       LakeAddress address,
       Catalog catalog,
       Buckets buckets,
-      @Nullable Map<TableName, Optional<Table>> frozen) {
+      @Nullable Map<TableName, Optional<Table>> frozen,
+      @Nullable Lake original) {
+    this.original = original;
     this.buckets = buckets;
     this.address = address;
     this.catalog = catalog;
@@ -63,7 +68,15 @@ public final class Lake implements AutoCloseable {
    * first asked for, and none can be changed. It closes with this one.
    */
   public Lake frozen() {
-    return new Lake(address, catalog, buckets, new HashMap<>());
+    return new Lake(address, catalog, buckets, new HashMap<>(), null);
+  }
+
+  /**
+   * The same catalog for trying things out: tables can be created and altered, but only in memory.
+   * That does not hold for its views. It closes with this one.
+   */
+  public Lake rehearsal() {
+    return new Lake(address, catalog, buckets, new HashMap<>(), this);
   }
 
   public LakeAddress address() {
@@ -93,7 +106,11 @@ public final class Lake implements AutoCloseable {
     return frozen == null
         ? findCurrent(name)
         : frozen.computeIfAbsent(
-            name, unused -> findCurrent(name).map(table -> FrozenTable.of(name, table)));
+            name,
+            unused ->
+                original == null
+                    ? findCurrent(name).map(table -> FrozenTable.of(name, table))
+                    : original.find(name).map(RehearsedTable::of));
   }
 
   private Optional<Table> findCurrent(TableName name) {
@@ -117,6 +134,9 @@ public final class Lake implements AutoCloseable {
 
   /** Loads a table, creating it empty when it is missing. An existing table keeps its layout. */
   public Table ensure(TableName name, Layout layout) {
+    if (frozen != null && original != null && find(name).isEmpty()) {
+      frozen.put(name, Optional.of(RehearsedTable.create(name, layout)));
+    }
     return frozen == null ? find(name).orElseGet(() -> create(name, layout)) : load(name);
   }
 

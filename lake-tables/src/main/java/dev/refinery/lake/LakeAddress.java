@@ -13,6 +13,10 @@ import org.apache.iceberg.CatalogUtil;
 
 /** Iceberg's catalog properties, which travel with a job to its tasks. */
 public record LakeAddress(Map<String, String> properties) implements Serializable {
+  /** An empty catalog that is stored nowhere. */
+  public static final LakeAddress NOWHERE =
+      new LakeAddress(
+          Map.of(CatalogProperties.CATALOG_IMPL, "org.apache.iceberg.inmemory.InMemoryCatalog"));
 
   public Lake open() {
     Map<String, String> all = CatalogSettings.complete(properties);

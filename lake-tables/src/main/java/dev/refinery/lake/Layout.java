@@ -3,7 +3,7 @@ package dev.refinery.lake;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.PartitionField;
 import dev.refinery.model.Place;
-import dev.refinery.model.RefineryException;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Spelling;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -11,6 +11,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.table.api.DataTypes;
 import org.apache.flink.table.catalog.ResolvedSchema;
 import org.apache.flink.table.types.DataType;
@@ -57,33 +58,33 @@ public record Layout(
     return new Layout(columns, partitionBy, all);
   }
 
-  /** Refuses, before any table is touched, what Iceberg could not hold. */
-  public void check(Place place, String table) {
-    for (PartitionField field : partitionBy) {
-      if (!columns.getFieldNames().contains(field.column())) {
-        throw RefineryException.invalid(
-            place,
-            "partition_by of %s names \"%s\", which is not one of its columns.%s"
-                .formatted(
-                    table,
-                    field.column(),
-                    Spelling.didYouMean(field.column(), columns.getFieldNames())));
-      }
-    }
-    for (String column : columns.getFieldNames()) {
+  /** Reports, before any table is touched, what Iceberg could not hold. */
+  public void check(Place place, String table, Problems problems) {
+    List<String> names = columns.getFieldNames();
+    for (String column : names) {
       if (MetadataColumns.isMetadataColumn(column)) {
-        throw RefineryException.invalid(
+        problems.add(
             place,
             "%s has a column \"%s\", a name that Iceberg reserves. Rename it with AS."
                 .formatted(table, column));
       }
     }
+    Place partitions = place.of("partition_by");
+    for (PartitionField field : partitionBy) {
+      if (!names.contains(field.column())) {
+        problems.add(
+            partitions.of(field.column()),
+            "partition_by of %s names \"%s\", which is not one of its columns.%s"
+                .formatted(table, field.column(), Spelling.didYouMean(field.column(), names)));
+        return;
+      }
+    }
     try {
       spec(schema());
     } catch (IllegalArgumentException | ValidationException e) {
-      throw RefineryException.invalid(
-          place,
-          "Iceberg cannot hold %s with these columns and this partition_by: %s"
+      problems.add(
+          partitions,
+          "Iceberg cannot hold %s with these columns and this partition_by: %s. Give the column another type, or choose another transform."
               .formatted(table, e.getMessage()));
     }
   }
@@ -123,6 +124,10 @@ public record Layout(
     edit.applyTo(transaction);
     addPartitionFields(transaction, wanted);
     setProperties(transaction.table());
+  }
+
+  public boolean partitionsLike(Table table) {
+    return Set.copyOf(describe(table.spec())).equals(Set.copyOf(describe(spec(schema()))));
   }
 
   public void setProperties(Table table) {

@@ -124,13 +124,17 @@ public final class Views {
 
   /** Drops a namespace's other views of ours, and returns their names. */
   public List<TableName> keepOnly(String namespace, Set<String> names) {
-    List<TableName> dropped =
-        list(namespace).orElse(List.of()).stream()
-            .filter(name -> !names.contains(name.name()))
-            .filter(name -> find(name).filter(Views::isOurs).isPresent())
-            .toList();
+    List<TableName> dropped = others(namespace, names);
     dropped.forEach(name -> requireNonNull(catalog).dropView(name.identifier()));
     return dropped;
+  }
+
+  /** A namespace's views of ours that do not have these names. */
+  public List<TableName> others(String namespace, Set<String> names) {
+    return list(namespace).orElse(List.of()).stream()
+        .filter(name -> !names.contains(name.name()))
+        .filter(name -> find(name).filter(Views::isOurs).isPresent())
+        .toList();
   }
 
   /** The views of these tables, as they were stated for these snapshots. */

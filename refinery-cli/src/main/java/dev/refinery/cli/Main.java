@@ -63,6 +63,7 @@ public final class Main {
     refinery
         .addSubcommand(new InitCommand(terminal))
         .addSubcommand(new TestCommand(terminal))
+        .addSubcommand(new CheckCommand(terminal))
         .addSubcommand(new RunCommand(terminal))
         .addSubcommand(new RebuildCommand(terminal))
         .addSubcommand(new QueryCommand(terminal))

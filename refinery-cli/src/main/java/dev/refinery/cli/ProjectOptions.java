@@ -20,6 +20,16 @@ final class ProjectOptions {
       description = "A profile of refinery.yaml. Default: everything embedded.")
   @Nullable String profile;
 
+  /** These options as a shell takes them, each after a space. */
+  String asTyped() {
+    return (folder.equals(Path.of(".")) ? "" : " -p " + quoted(folder.toString()))
+        + (profile == null ? "" : " --profile " + quoted(profile));
+  }
+
+  private static String quoted(String word) {
+    return word.matches("[\\w./-]+") ? word : "'" + word.replace("'", "'\\''") + "'";
+  }
+
   Workspace open(Terminal terminal, String command) {
     Project project = ProjectReader.read(folder, terminal.environment(), profile);
     Workspace workspace = new Workspace(project, profile);

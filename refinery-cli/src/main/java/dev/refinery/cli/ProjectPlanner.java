@@ -7,22 +7,39 @@ import dev.refinery.job.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.Waiting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Plans phase 1 and every consumer, any number of times. It changes nothing. */
 public final class ProjectPlanner {
   /** The plans of a project's jobs. */
-  public record Plans(PurePlan pure, List<ConsumerPlan> consumers) {}
+  public record Plans(PurePlan pure, List<ConsumerPlan> consumers) {
+    /** By the log of each consumer, the tables that it reads. */
+    public Map<TableName, Set<TableName>> readers() {
+      return consumers.stream()
+          .collect(Collectors.toMap(ConsumerPlan::log, plan -> plan.reads().keySet()));
+    }
+
+    public List<Waiting> waiting() {
+      return Stream.concat(
+              pure.waiting().stream(),
+              consumers.stream().flatMap(plan -> plan.tables().waiting().stream()))
+          .toList();
+    }
+  }
 
   private final UserFunctions functions;
   private final Lake lake;
@@ -37,12 +54,18 @@ public final class ProjectPlanner {
   }
 
   /**
-   * Plans for sources with these data columns.
+   * Plans for sources with these data columns, or throws all of the project's mistakes.
    *
    * @param withRows the sources known to have rows that their tables may not hold yet
    */
   public Plans plan(Project project, Map<String, RowType> columns, Set<String> withRows) {
-    VersionViews.requireRoom(lake, project);
+    return plan(project, columns, withRows, new Problems());
+  }
+
+  /** The same, but throws the mistakes that were found before together with its own. */
+  public Plans plan(
+      Project project, Map<String, RowType> columns, Set<String> withRows, Problems problems) {
+    VersionViews.checkRoom(lake, project, problems);
     PurePlan pure =
         PurePlan.of(
             project,
@@ -50,7 +73,8 @@ public final class ProjectPlanner {
             columns,
             source ->
                 withRows.contains(source) || holdsRows(TableName.pure(project.name(), source)),
-            this::fixedColumns);
+            this::fixedColumns,
+            problems);
     for (TablePlan table : pure.tables().ready()) {
       fixed.put(TableName.pure(project.name(), table.name()), table.fixed().toJson());
     }
@@ -64,11 +88,18 @@ public final class ProjectPlanner {
               pure.inputs(),
               pure.waiting(),
               pure.tables(),
-              this::fixedColumns);
+              this::fixedColumns,
+              problems);
       plan.tables().ready().forEach(table -> fixed.put(plan.nameOf(table), table.fixed().toJson()));
       consumers.add(plan);
     }
-    return new Plans(pure, consumers);
+    Plans plans = new Plans(pure, consumers);
+    if (!problems.isEmpty()) {
+      // A misspelt column only waits, but is best put right in the same go.
+      plans.waiting().forEach(table -> table.causes().forEach(problems::add));
+    }
+    problems.throwIfAny();
+    return plans;
   }
 
   /** Plans for the records that the raw layer has, without a look at Kafka. */

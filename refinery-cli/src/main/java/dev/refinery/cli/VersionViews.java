@@ -14,6 +14,7 @@ import dev.refinery.lake.Views;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Version;
 import dev.refinery.sql.Engine;
@@ -51,16 +52,19 @@ public final class VersionViews {
     return new VersionViews(lake, namespace(plan.project(), plan.consumer()), plan.tables());
   }
 
-  /** Refuses versions that the catalog could not hold. */
-  static void requireRoom(Lake lake, Project project) {
+  /** Reports versions that the catalog could not hold. */
+  static void checkRoom(Lake lake, Project project, Problems problems) {
     declared(project)
         .forEach(
             (namespace, versions) ->
                 versions.forEach(
                     version ->
-                        lake.views()
-                            .requireRoom(
-                                version.place(), new TableName(namespace, version.name()))));
+                        problems.check(
+                            () ->
+                                lake.views()
+                                    .requireRoom(
+                                        version.place(),
+                                        new TableName(namespace, version.name())))));
   }
 
   /** Drops the views whose versions the project no longer has. */
@@ -69,8 +73,19 @@ public final class VersionViews {
         .forEach(
             (namespace, versions) ->
                 lake.views()
-                    .keepOnly(namespace, Set.copyOf(Lists.transform(versions, Version::name)))
+                    .keepOnly(namespace, names(versions))
                     .forEach(view -> terminal.say("Dropped the view " + view + ".")));
+  }
+
+  /** Those that {@link #dropRemoved} would drop. */
+  public static List<TableName> removed(Lake lake, Project project) {
+    return declared(project).entrySet().stream()
+        .flatMap(each -> lake.views().others(each.getKey(), names(each.getValue())).stream())
+        .toList();
+  }
+
+  private static Set<String> names(List<Version> versions) {
+    return Set.copyOf(Lists.transform(versions, Version::name));
   }
 
   /** For a job that is about to start, or need not. */

@@ -19,6 +19,11 @@ public record Consumer(
     Duration every,
     @Nullable Reads reads) {
 
+  /** The name under which {@link Problems} knows them. */
+  public String describeDestinations() {
+    return "the destinations of " + name;
+  }
+
   /** Without {@code reads}, whose names a part of the project may lack. */
   Consumer only(Predicate<DerivedTable> table) {
     return new Consumer(

@@ -86,6 +86,9 @@ final class ConsumerReader {
                 .get("reads")
                 .map(reads -> new Reads(reads.placeWithNames(), reads.texts()))
                 .orElse(null));
+    if (!section.isSound("to")) {
+      entry.doubt(consumer.describeDestinations());
+    }
     for (Destination destination : consumer.destinations()) {
       consumer.tables().forEach(table -> check(name, destination, table));
     }

@@ -73,10 +73,10 @@ public final class RefineryException extends RuntimeException {
 
   /** What to print: an error for each problem, with its line of the project in this folder. */
   public String report(Path folder) {
-    Excerpts excerpts = new Excerpts(folder);
+    ProblemPrinter printer = new ProblemPrinter(folder);
     return problems.isEmpty()
         ? "error: " + getMessage()
-        : list(problems, problem -> "error: " + excerpts.show(problem));
+        : list(problems, problem -> "error: " + printer.show(problem));
   }
 
   private static String list(List<Problem> problems, Function<Problem, String> text) {

@@ -6,6 +6,7 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.model.Pin;
 import dev.refinery.model.Place;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.FieldPath;
@@ -119,7 +120,10 @@ public final class GivenSource {
             1,
             List.of(),
             source.retain());
-    return SourcePlan.of(plain, dataColumns, false, planner);
+    Problems problems = new Problems();
+    SourcePlan plan = SourcePlan.of(plain, dataColumns, false, planner, problems);
+    problems.throwIfAny();
+    return plan;
   }
 
   /** The twin over these records, as if they were the rows of a file that came a second apart. */

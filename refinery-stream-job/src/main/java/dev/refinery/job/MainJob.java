@@ -169,6 +169,17 @@ public final class MainJob {
         .toList();
   }
 
+  /** Whether it starts over, and derives this source from all of its raw records. */
+  public boolean readsRawLayer(String source) {
+    Backlog backlog = backlogs.getOrDefault(source, Backlog.NONE);
+    return !backlog.parts().isEmpty() && backlog.from().equals(Offsets.NONE);
+  }
+
+  /** Whether it starts over, and takes this source's rows as they are stored. */
+  public boolean readsOwnTable(String source) {
+    return !backlogs.getOrDefault(source, Backlog.NONE).from().equals(Offsets.NONE);
+  }
+
   public JobPlan job() {
     return job;
   }

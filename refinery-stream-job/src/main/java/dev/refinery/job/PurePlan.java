@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.sql.FixedColumns;
@@ -40,30 +41,33 @@ public record PurePlan(
    * @param columns by source, the data columns that its records gave
    * @param hasRows by a source's name; without rows, it is too early to fix its columns
    * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
+   * @param problems takes the mistakes; the plan must not be run if there are any
    */
   public static PurePlan of(
       Project project,
       UserFunctions functions,
       Map<String, RowType> columns,
       Predicate<String> hasRows,
-      Function<TableName, Optional<String>> fixedColumns) {
+      Function<TableName, Optional<String>> fixedColumns,
+      Problems problems) {
     SqlPlanner planner =
         new SqlPlanner(
             project.name(),
             functions,
-            table -> fixedColumns.apply(TableName.pure(project.name(), table)));
+            table -> fixedColumns.apply(TableName.pure(project.name(), table)),
+            problems);
     List<Input> inputs = new ArrayList<>();
     List<SourcePlan> sources = new ArrayList<>();
     for (Source source : project.sources()) {
       RowType dataColumns = requireNonNull(columns.get(source.name()));
       boolean unseen = !hasRows.test(source.name()) || dataColumns.getFieldCount() == 0;
-      SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner);
+      SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner, problems);
       sources.add(plan);
       HistoryPlan.waiting(plan).ifPresent(planner::declare);
       if (plan.waiting() != null) {
-        planner.declare(plan.waiting());
+        planner.declare(plan.waiting(), plan.columns(), unseen || problems.inDoubt(source.name()));
       } else {
-        plan.layout().check(source.place(), source.name());
+        plan.layout().check(source.place(), source.name(), problems);
         Stream.concat(
                 Stream.of(plan.asInput(project.name())),
                 HistoryPlan.of(plan).map(history -> history.asInput(project.name())).stream())
@@ -78,7 +82,7 @@ public record PurePlan(
         .forEach(
             table ->
                 Layout.of(table.definition(), table.columns(), table.properties())
-                    .check(table.definition().place(), table.name()));
+                    .check(table.definition().place(), table.name(), problems));
     tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
     return new PurePlan(project.name(), functions, sources, tables, inputs);
   }

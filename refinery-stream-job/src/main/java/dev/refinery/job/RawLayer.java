@@ -120,22 +120,37 @@ public final class RawLayer {
     return names;
   }
 
+  /** Whether {@link #keepFile} has stored this content under the file's name. */
+  public static boolean hasCopy(
+      Lake lake, String project, Source source, String sha256, Path file) {
+    return lake.find(TableName.raw(project, source.name()))
+        .filter(raw -> raw.currentSnapshot() != null)
+        .filter(raw -> raw.io().newInputFile(locationOfCopy(raw, sha256, file)).exists())
+        .isPresent();
+  }
+
+  private static String locationOfCopy(Table raw, String sha256, Path file) {
+    String name = file.getFileName().toString().replaceAll("[^\\w.-]", "_");
+    return "%s/%s/%s-%s%s"
+        .formatted(
+            raw.location(),
+            Target.LANDED_FILES,
+            sha256,
+            name.substring(Math.max(0, name.length() - 100)),
+            isCompressed(file) ? "" : ".gz");
+  }
+
+  private static boolean isCompressed(Path file) {
+    return file.getFileName().toString().toLowerCase(Locale.ROOT).endsWith(".gz");
+  }
+
   /** Stores a compressed copy of a landed file, named after its content. */
   public static void keepFile(Lake lake, String project, Source source, String sha256, Path file) {
     Table table = head(lake, project, source).table();
-    String name = file.getFileName().toString().replaceAll("[^\\w.-]", "_");
-    boolean compressed = name.toLowerCase(Locale.ROOT).endsWith(".gz");
-    String location =
-        "%s/%s/%s-%s%s"
-            .formatted(
-                table.location(),
-                Target.LANDED_FILES,
-                sha256,
-                name.substring(Math.max(0, name.length() - 100)),
-                compressed ? "" : ".gz");
+    String location = locationOfCopy(table, sha256, file);
     try (OutputStream stored =
             new BufferedOutputStream(table.io().newOutputFile(location).createOrOverwrite());
-        OutputStream out = compressed ? stored : new GZIPOutputStream(stored)) {
+        OutputStream out = isCompressed(file) ? stored : new GZIPOutputStream(stored)) {
       java.nio.file.Files.copy(file, out);
     } catch (IOException e) {
       throw new UncheckedIOException(e);

@@ -84,7 +84,7 @@ public final class Replacements implements Serializable {
     others.firstOffsets.forEach((origin, first) -> firstOffsets.merge(origin, first, Math::max));
   }
 
-  boolean isEmpty() {
+  public boolean isEmpty() {
     return firstOffsets.isEmpty();
   }
 

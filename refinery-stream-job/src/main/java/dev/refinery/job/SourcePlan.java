@@ -9,11 +9,13 @@ import dev.refinery.lake.Layout;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.PartitionField;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Sql;
 import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.FieldPath;
+import dev.refinery.sql.Fields;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.RowCheck;
 import dev.refinery.sql.SqlPlanner;
@@ -25,13 +27,13 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.BiFunction;
-import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -58,29 +60,45 @@ public record SourcePlan(
 
   private static final String DEFINITIONS = "refinery.definitions";
 
-  /** A source that is {@code unseen} has had no record with a value. */
-  static SourcePlan of(Source source, RowType dataColumns, boolean unseen, SqlPlanner planner) {
+  /**
+   * A source that is {@code unseen} has had no record with a value. A wrong condition is left out.
+   */
+  static SourcePlan of(
+      Source source, RowType dataColumns, boolean unseen, SqlPlanner planner, Problems problems) {
     RowType columns = columns(source, dataColumns);
+    if (problems.inDoubt(source.name())) {
+      return new SourcePlan(
+          source, dataColumns, null, List.of(), Waiting.forMistake(source.name()));
+    }
     List<Waiting> waits = new ArrayList<>();
-    Stream.of(
-            source.key().stream(),
-            Stream.ofNullable(source.orderBy()),
-            source.partitionBy().stream().map(PartitionField::column))
-        .flatMap(Function.identity())
-        .filter(name -> FieldPath.find(columns, name).isEmpty())
-        .forEach(
-            name ->
-                waits.add(
-                    Waiting.forColumn(
-                        source.name(), source.place(), name, columns.getFieldNames())));
+    Map<String, List<String>> named = new LinkedHashMap<>();
+    named.put("key", source.key());
+    named.put("order_by", Stream.ofNullable(source.orderBy()).toList());
+    named.put("partition_by", source.partitionBy().stream().map(PartitionField::column).toList());
+    named.forEach(
+        (setting, names) ->
+            names.stream()
+                .filter(name -> FieldPath.find(columns, name).isEmpty())
+                .map(
+                    name ->
+                        Waiting.forColumn(
+                            source.name(),
+                            source.place().of(setting).of(name),
+                            name,
+                            Fields.paths(columns)))
+                .forEach(waits::add));
     BiFunction<String, Sql, Optional<RowCheck>> compile =
         (what, sql) -> {
-          SqlPlanner.Condition condition = planner.condition(source.name(), columns, what, sql);
+          SqlPlanner.Condition condition =
+              problems
+                  .attempt(() -> planner.condition(source.name(), columns, what, sql))
+                  .orElse(null);
           if (condition instanceof SqlPlanner.Condition.Waits missing) {
             waits.add(missing.waiting());
-            return Optional.empty();
           }
-          return Optional.of(((SqlPlanner.Condition.Ready) condition).check());
+          return condition instanceof SqlPlanner.Condition.Ready ready
+              ? Optional.of(ready.check())
+              : Optional.empty();
         };
     RowCheck deleteWhen =
         Optional.ofNullable(source.deleteWhen())
@@ -97,7 +115,10 @@ public record SourcePlan(
         dataColumns,
         deleteWhen,
         rules,
-        waits.stream().findFirst().map(first -> unseen ? first.asEmpty() : first).orElse(null));
+        waits.stream()
+            .reduce(Waiting::and)
+            .map(all -> unseen ? all.asEmpty().overUnseen() : all)
+            .orElse(null));
   }
 
   public String name() {
@@ -183,7 +204,7 @@ public record SourcePlan(
     return Stream.concat(Stream.ofNullable(deleteWhen), rules.stream().map(CompiledRule::check));
   }
 
-  Layout layout() {
+  public Layout layout() {
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
     properties.putAll(RecordedColumns.databaseKey(source));
@@ -211,7 +232,7 @@ public record SourcePlan(
    * Also where one rule had {@code on_fail: fail} then. No record of the table has failed that
    * rule, and changing it is the way past one that does, even after raw records have expired.
    */
-  boolean isDefinitionOf(Table table) {
+  public boolean isDefinitionOf(Table table) {
     String stored = table.properties().getOrDefault(DEFINITIONS, "");
     return stored.contains(definition())
         || source.rules().stream().anyMatch(rule -> stored.contains(definition(rule)));

@@ -136,7 +136,7 @@ public record Survey(
         columns, withRows, Offsets.NONE, Offsets.NONE, List.of(), List.of(), Map.of());
   }
 
-  private static SchemaInference inference(
+  static SchemaInference inference(
       Lake lake,
       String project,
       Source source,

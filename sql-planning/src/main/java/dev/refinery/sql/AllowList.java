@@ -42,6 +42,8 @@ final class AllowList {
           "RAND_INTEGER",
           "UUID");
 
+  static final List<String> WINDOWS = List.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
+
   private final UniqueKeys uniqueKeys;
   private final FunctionUse ownFunctions;
 
@@ -67,7 +69,7 @@ final class AllowList {
         case "rank", "sort-limit" -> checkTotalOrder(node);
         default -> {
           if (!ALWAYS.contains(node.kind())) {
-            throw new Inexact(refusal(node.kind()));
+            throw refusal(node.kind());
           }
         }
       }
@@ -97,36 +99,55 @@ final class AllowList {
         || name.equals(EveryElement.NAME);
   }
 
-  static String refusal(String kind) {
+  static Inexact refusal(String kind) {
     if (kind.contains("window") || kind.equals("interval-join")) {
-      return "it uses a window. Group by the truncated time instead, such as FLOOR(t TO HOUR).";
+      return new Inexact(
+          "it uses a window. Group by the truncated time instead, such as FLOOR(t TO HOUR).",
+          WINDOWS.toArray(String[]::new));
     }
     return switch (kind) {
       case "over-aggregate" ->
-          "it uses OVER other than for Top-N. Join to a GROUP BY instead, or keep only"
-              + " ROW_NUMBER() <= n.";
-      case "sort" -> "it uses ORDER BY, and a table has no order. Sort when you query it.";
-      case "limit" -> "it uses LIMIT without ORDER BY. Order by columns that include the key.";
+          new Inexact(
+              "it uses OVER other than for Top-N. Join to a GROUP BY instead, or keep only"
+                  + " ROW_NUMBER() <= n.",
+              "OVER");
+      case "sort" ->
+          new Inexact(
+              "it uses ORDER BY, and a table has no order. Sort when you query it.", "ORDER");
+      case "limit" ->
+          new Inexact(
+              "it uses LIMIT without ORDER BY. Order by columns that include the key.",
+              "LIMIT",
+              "FETCH");
       case "values" ->
-          "it uses VALUES, a SELECT without FROM, or a condition that is never true. Put constant"
-              + " rows in a file, as a source.";
+          new Inexact(
+              "it uses VALUES, a SELECT without FROM, or a condition that is never true. Put"
+                  + " constant rows in a file, as a source.",
+              "VALUES");
       case "expand" ->
-          "it uses GROUPING SETS, ROLLUP or CUBE. Write a UNION ALL with a GROUP BY for each"
-              + " level.";
+          new Inexact(
+              "it uses GROUPING SETS, ROLLUP or CUBE. Write a UNION ALL with a GROUP BY for each"
+                  + " level.",
+              "ROLLUP",
+              "CUBE",
+              "GROUPING");
       default ->
-          "it needs the operation \"%s\". Use filters, equi-joins, GROUP BY, UNION, UNNEST and Top-N."
-              .formatted(kind);
+          new Inexact(
+              "it needs the operation \"%s\". Use filters, equi-joins, GROUP BY, UNION, UNNEST and Top-N."
+                  .formatted(kind));
     };
   }
 
-  private void checkCalls(JsonNode json) {
+  /** Refuses the calls whose results cannot be repeated. */
+  void checkCalls(JsonNode json) {
     String function = PlanNode.function(json);
     if (UNREPEATABLE.contains(function)
         || (function.equals("UNIX_TIMESTAMP") && json.path("operands").isEmpty())) {
       throw new Inexact(
           ("%s gives another value each time. Use a column of the data, such as _kafka_timestamp,"
                   + " or SURROGATE_KEY for an id.")
-              .formatted(function));
+              .formatted(function),
+          function);
     }
     ownFunctions.checkRepeatable(json);
     json.forEach(this::checkCalls);
@@ -136,7 +157,11 @@ final class AllowList {
     if (join.indexes("/joinSpec/leftKeys").isEmpty()) {
       throw new Inexact(
           "it has a join without an equality between its two sides: a CROSS JOIN, a scalar"
-              + " subquery or NOT IN. Join on equal columns, and write NOT IN as NOT EXISTS.");
+              + " subquery or NOT IN. Join on equal columns, and write NOT IN as NOT EXISTS.",
+          "CROSS",
+          "IN",
+          "JOIN",
+          "FROM");
     }
   }
 
@@ -145,7 +170,13 @@ final class AllowList {
       if (drifts(call)) {
         throw new Inexact(
             "a statistic over doubles, such as STDDEV or VARIANCE, drifts as rows change. Work it"
-                + " out from SUM, AVG and COUNT.");
+                + " out from SUM, AVG and COUNT.",
+            "STDDEV",
+            "STDDEV_POP",
+            "STDDEV_SAMP",
+            "VARIANCE",
+            "VAR_POP",
+            "VAR_SAMP");
       }
       if (ownFunctions.isOwn(call)) {
         ownFunctions.checkAggregate(aggregate, call);
@@ -153,14 +184,16 @@ final class AllowList {
         throw new Inexact(
             ("the aggregate %s can depend on the order in which rows arrive. Use COUNT, SUM, AVG,"
                     + " MIN or MAX, or pick a row with ROW_NUMBER().")
-                .formatted(PlanNode.function(call)));
+                .formatted(PlanNode.function(call)),
+            PlanNode.function(call));
       }
     }
   }
 
   private void checkTotalOrder(PlanNode rank) {
     if (!rank.json().path("rankType").asText("ROW_NUMBER").equals("ROW_NUMBER")) {
-      throw new Inexact("Flink cannot keep RANK or DENSE_RANK up to date. Use ROW_NUMBER.");
+      throw new Inexact(
+          "Flink cannot keep RANK or DENSE_RANK up to date. Use ROW_NUMBER.", "RANK", "DENSE_RANK");
     }
     Set<Integer> ordered = new HashSet<>(rank.indexes("/partition/fields"));
     rank.json().at("/orderBy/fields").forEach(field -> ordered.add(field.path("index").asInt()));
@@ -169,7 +202,8 @@ final class AllowList {
       throw new Inexact(
           "rows can tie in the ORDER BY of its ROW_NUMBER or LIMIT, and which one wins would depend"
               + " on timing. End the ORDER BY with the key of what it reads, or with"
-              + " _kafka_partition, _kafka_offset.");
+              + " _kafka_partition, _kafka_offset.",
+          "ORDER");
     }
   }
 }

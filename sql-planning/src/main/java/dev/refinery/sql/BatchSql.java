@@ -150,9 +150,7 @@ public final class BatchSql {
         throw RefineryException.failed(reason.get());
       }
       throw RefineryException.invalid(
-          error.message().matches("Unsupported SQL query.*|only single statement.*")
-              ? ONLY_READS
-              : "query: " + error.explain(session.inputs()));
+          error.isNotOneQuery() ? ONLY_READS : "query: " + error.explain(session.inputs()));
     }
   }
 

@@ -1,93 +1,92 @@
 package dev.refinery.sql;
 
 import dev.refinery.model.DerivedTable;
-import dev.refinery.model.RefineryException;
+import dev.refinery.model.PartitionField;
+import dev.refinery.model.Place;
+import dev.refinery.model.Problem;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Spelling;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
-/** Tells why a table's SQL has no plan: a column that may yet come, or a mistake. */
+/** Tells why a table has no plan although all the names in its SQL are known. */
 final class Diagnosis {
-  private static final Set<String> WINDOWS = Set.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
-
   private Diagnosis() {}
 
-  /** What the table waits for, if one of the inputs that it names could yet put the error right. */
-  static Optional<Waiting> waiting(DerivedTable table, SqlError error, List<Input> named) {
-    String sql = table.sql().text();
-    Optional<String> column = error.missingColumn();
-    if (column.isPresent()
-        && !SqlWords.find(sql, Set.of("UNNEST")).isEmpty()
-        && named.stream().anyMatch(input -> hasElementsOfOnly(column.get(), input.columns()))) {
-      return Optional.of(
-          Waiting.forOnlyField(table.name(), error.place(table.sql()), column.get()));
+  /** Flink refuses windows itself, for want of a time attribute, which no setting here can give. */
+  static Optional<Inexact> window(DerivedTable table, SqlError error) {
+    if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")
+        && !SqlWords.find(table.sql().text(), Set.copyOf(AllowList.WINDOWS)).isEmpty()) {
+      return Optional.of(AllowList.refusal("window"));
     }
-    // A name that differs from a column's only in letter case can never arrive.
-    if (column.isPresent()
-        && named.stream().anyMatch(Input::inferred)
-        && SqlError.columnsOf(named).stream()
-            .noneMatch(name -> name.equalsIgnoreCase(column.get()) && !name.equals(column.get()))) {
+    if (error.message().matches("(?s).*(OVER|RANK|[Oo]ver ?[Aa]gg|[Oo]ver window).*")) {
       return Optional.of(
-          error.waiting(table.name(), error.place(table.sql()), SqlError.columnsOf(named)));
+          AllowList.refusal("over-aggregate").plus("Flink says: " + error.message()));
     }
     return Optional.empty();
   }
 
-  static void refuseWindows(DerivedTable table, SqlError error) {
-    String sql = table.sql().text();
-    // Flink refuses windows itself, for want of a time attribute, which no setting here can give.
-    if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")) {
-      if (!SqlWords.find(sql, WINDOWS).isEmpty()) {
-        throw inexact(table, AllowList.refusal("window"));
-      }
-    }
-    if (error.message().matches("(?s).*(OVER|RANK|[Oo]ver ?[Aa]gg|[Oo]ver window).*")) {
-      throw inexact(table, AllowList.refusal("over-aggregate") + " Flink says: " + error.message());
-    }
-  }
-
-  static void checkColumns(DerivedTable table, RowType columns) {
+  /**
+   * Throws all that is wrong with the columns of its SQL.
+   *
+   * @param unseen whether they rest on {@code *} over a source without rows, so that it can wait
+   */
+  static void checkColumns(DerivedTable table, RowType columns, boolean unseen) {
+    Problems problems = new Problems();
     List<String> names = columns.getFieldNames();
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     for (String name : names) {
       if (!seen.add(name)) {
-        throw RefineryException.invalid(
-            table.sql().place(),
+        problems.add(
+            SqlWords.placeOfColumn(table.sql(), name),
             "table %s has two columns named \"%s\", but for letter case. Rename one with AS."
                 .formatted(table.name(), name));
       }
     }
     for (String column : table.key()) {
       if (!names.contains(column)) {
-        throw RefineryException.invalid(
-            table.place(),
-            "the key of %s names \"%s\", which its SQL does not select.%s"
-                .formatted(table.name(), column, Spelling.didYouMean(column, names)));
-      }
-      if (!columns.getTypeAt(names.indexOf(column)).getChildren().isEmpty()) {
-        throw RefineryException.invalid(
-            table.place(),
+        problems.add(lacking(table, "key", column, names, unseen));
+      } else if (!columns.getTypeAt(names.indexOf(column)).getChildren().isEmpty()) {
+        problems.add(
+            table.place().of("key").of(column),
             "the key of %s names \"%s\", which is nested. Select its parts as columns."
                 .formatted(table.name(), column));
       }
     }
+    for (PartitionField field : table.partitionBy()) {
+      if (!names.contains(field.column())) {
+        problems.add(lacking(table, "partition_by", field.column(), names, unseen));
+      }
+    }
+    problems.throwIfAny();
   }
 
-  private static boolean hasElementsOfOnly(String field, LogicalType type) {
-    return (type instanceof ArrayType array
-            && array.getElementType() instanceof RowType struct
-            && struct.getFieldNames().equals(List.of(field)))
-        || type.getChildren().stream().anyMatch(child -> hasElementsOfOnly(field, child));
+  private static Problem lacking(
+      DerivedTable table, String setting, String column, List<String> names, boolean unseen) {
+    Place place = table.place().of(setting).of(column);
+    if (unseen && names.stream().noneMatch(column::equalsIgnoreCase)) {
+      throw new IntegrityPlanner.NotYet(
+          Waiting.forColumn(table.name(), place, column, names).overUnseen());
+    }
+    return unselected(place, "the %s of %s".formatted(setting, table.name()), column, names);
   }
 
-  static RefineryException inexact(DerivedTable table, @Nullable String reason) {
-    return RefineryException.invalid(
-        table.sql().place(), "table %s cannot be kept exact: %s".formatted(table.name(), reason));
+  /** {@code what} reads like "the key of sales". */
+  static Problem unselected(Place place, String what, String column, List<String> names) {
+    String nearest = Spelling.didYouMean(column, names);
+    return new Problem(
+        place,
+        "%s names \"%s\", which its SQL does not select.%s"
+            .formatted(
+                what, column, nearest.isEmpty() ? " Select it, or name another column." : nearest));
+  }
+
+  static Problem inexact(DerivedTable table, Inexact cause) {
+    return new Problem(
+        cause.placeIn(table.sql()),
+        "table %s cannot be kept exact: %s".formatted(table.name(), cause.reason()));
   }
 }

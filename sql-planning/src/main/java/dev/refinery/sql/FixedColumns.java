@@ -48,6 +48,11 @@ public record FixedColumns(String sql, List<String> columns, ObjectNode inputs) 
     }
   }
 
+  /** Whether what was stored for a table is of the SQL that it has now. */
+  public static boolean areOfSql(String stored, DerivedTable table) {
+    return parse(stored, table).isPresent();
+  }
+
   public String toJson() {
     return JSON.valueToTree(this).toString();
   }

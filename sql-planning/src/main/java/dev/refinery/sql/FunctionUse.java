@@ -26,7 +26,8 @@ final class FunctionUse {
       throw new Inexact(
           ("the function %s says that it is not deterministic, so its rows could be neither taken"
                   + " back nor verified. Make it depend on its arguments alone.")
-              .formatted(nameOf(call)));
+              .formatted(nameOf(call)),
+          nameOf(call));
     }
   }
 
@@ -37,14 +38,16 @@ final class FunctionUse {
       throw new Inexact(
           ("the rows that it aggregates can change or go, and the function %s cannot take one back."
                   + " Give %s a method retract, which undoes accumulate.")
-              .formatted(nameOf(call), function.getClass().getName()));
+              .formatted(nameOf(call), function.getClass().getName()),
+          nameOf(call));
     }
     // EmptyAggregate stands in for the result over no rows, and knows only null.
     if (aggregate.indexes("/grouping").isEmpty()
         && !(PlanNode.type(call.path("type")).isNullable() && isNullOverNoRows(function))) {
       throw new Inexact(
           "it uses %s without GROUP BY, which takes a function that gives null over no rows."
-              .formatted(nameOf(call)));
+              .formatted(nameOf(call)),
+          nameOf(call));
     }
   }
 
@@ -74,7 +77,8 @@ final class FunctionUse {
           .anyMatch(thrown -> !RuntimeException.class.isAssignableFrom(thrown))) {
         throw new Inexact(
             "the method eval of %s declares a checked exception. Throw an unchecked one."
-                .formatted(nameOf(call)));
+                .formatted(nameOf(call)),
+            nameOf(call));
       }
     }
   }

@@ -51,6 +51,26 @@ public record Input(
     return new Input(namespace, name, columns, false, List.of(), false, List.of());
   }
 
+  /** A table that has no plan, as far as the SQL of its readers can be checked against it. */
+  static Input standIn(
+      String namespace, String name, RowType columns, boolean inferred, boolean provisional) {
+    return new Input(
+        namespace,
+        name,
+        columns,
+        false,
+        List.of(),
+        inferred,
+        List.of(),
+        provisional,
+        KeyColumns.NONE);
+  }
+
+  /** A table that may turn out to have any column. */
+  static Input unknown(String namespace, String name) {
+    return standIn(namespace, name, Fields.with(" unknown ", new RowType(List.of())), true, true);
+  }
+
   /** The same table where any of its rows may be taken back, as a consumer must assume. */
   public Input retractable() {
     return new Input(

@@ -3,10 +3,11 @@ package dev.refinery.sql;
 import com.google.common.collect.Streams;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
+import dev.refinery.model.Problem;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Rule;
-import dev.refinery.model.Spelling;
 import dev.refinery.rows.RowKey;
 import dev.refinery.sql.integrity.CompiledRule;
 import dev.refinery.sql.integrity.KeyColumns;
@@ -27,6 +28,7 @@ final class IntegrityPlanner {
   private final SqlPlanner planner;
   private final Function<String, Optional<Input>> inputs;
   private final Map<String, Waiting> waiting;
+  private final Problems problems;
 
   /** Something that the plan needs has not come yet. */
   static final class NotYet extends RuntimeException {
@@ -41,7 +43,11 @@ final class IntegrityPlanner {
 
   /** Both {@code inputs} and {@code waiting} grow as the planner goes on. */
   IntegrityPlanner(
-      SqlPlanner planner, Function<String, Optional<Input>> inputs, Map<String, Waiting> waiting) {
+      SqlPlanner planner,
+      Function<String, Optional<Input>> inputs,
+      Map<String, Waiting> waiting,
+      Problems problems) {
+    this.problems = problems;
     this.planner = planner;
     this.inputs = inputs;
     this.waiting = waiting;
@@ -54,25 +60,44 @@ final class IntegrityPlanner {
    */
   TableChecks checks(DerivedTable table, RowType columns, boolean mayGrow) {
     String name = table.name();
+    Problems own = new Problems();
     List<CompiledRule> rules = new ArrayList<>();
     for (Rule rule : table.rules()) {
-      String what = "the rule " + rule.name();
-      SqlPlanner.Condition condition = planner.condition(name, columns, what, rule.check());
-      if (condition instanceof SqlPlanner.Condition.Waits unseen) {
-        throw mayGrow
-            ? new NotYet(unseen.waiting())
-            : unselected(rule.check().place(), what + " of " + name, unseen.column(), columns);
-      }
-      rules.add(new CompiledRule(rule, ((SqlPlanner.Condition.Ready) condition).check()));
+      own.attempt(() -> compile(name, columns, rule, mayGrow)).ifPresent(rules::add);
     }
     List<Link> holds = new ArrayList<>();
     for (Reference reference : table.references()) {
-      KeyColumns own = find(name, columns, reference, mayGrow);
-      if (reference.hold()) {
-        holds.add(link(name, columns, own, reference));
-      }
+      own.check(
+          () -> {
+            KeyColumns found = find(name, columns, reference, mayGrow);
+            if (reference.hold()) {
+              holds.add(link(name, columns, found, reference));
+            }
+          });
     }
+    own.throwIfAny();
     return new TableChecks(holds, rules);
+  }
+
+  /** Throws the mistakes in the rules and references of a table that has no plan. */
+  void check(DerivedTable table, RowType columns) {
+    try {
+      checks(table, columns, false);
+    } catch (NotYet e) {
+      // What it would wait for is told once it has a plan.
+    }
+  }
+
+  private CompiledRule compile(String table, RowType columns, Rule rule, boolean mayGrow) {
+    String what = "the rule " + rule.name();
+    SqlPlanner.Condition condition = planner.condition(table, columns, what, rule.check());
+    if (condition instanceof SqlPlanner.Condition.Waits unseen) {
+      List<Problem> causes = unseen.waiting().causes();
+      throw mayGrow || causes.isEmpty()
+          ? new NotYet(unseen.waiting().overUnseen())
+          : unselected(causes.get(0).place(), what + " of " + table, unseen.column(), columns);
+    }
+    return new CompiledRule(rule, ((SqlPlanner.Condition.Ready) condition).check());
   }
 
   /** Adds the columns that a table's holds read, as far as its fixed columns let it see them. */
@@ -100,10 +125,14 @@ final class IntegrityPlanner {
       try {
         links.add(
             link(table, child.columns(), find(table, child.columns(), reference, true), reference));
+      } catch (RefineryException e) {
+        problems.add(e);
       } catch (NotYet e) {
         // A source that has had no record has no orphans either.
         if (!(child.inferred() && child.provisional())) {
-          waits.accept(new Waiting(reference.describe(table), e.waiting.reason()));
+          waits.accept(
+              new Waiting(
+                  reference.describe(table), e.waiting.reason(), false, e.waiting.causes()));
         }
       }
     }
@@ -116,9 +145,10 @@ final class IntegrityPlanner {
     for (String name : reference.columns()) {
       Optional<List<String>> path = KeyColumns.find(columns, name);
       if (path.isEmpty()) {
+        Place place = reference.place().of("columns").of(name);
         throw mayGrow
-            ? new NotYet(Waiting.forColumn(child, reference.place(), name, columns.getFieldNames()))
-            : unselected(reference.place(), reference.describe(child), name, columns);
+            ? new NotYet(Waiting.forColumn(child, place, name, Fields.paths(columns)).overUnseen())
+            : unselected(place, reference.describe(child), name, columns);
       }
       paths.add(path.get());
     }
@@ -129,7 +159,7 @@ final class IntegrityPlanner {
     Waiting waits = waiting.get(reference.parent());
     if (waits != null && waits.empty()) {
       return new Link(child, own, reference.parent(), KeyColumns.NONE);
-    } else if (waits != null) {
+    } else if (waits != null || problems.inDoubt(reference.describe(child))) {
       throw new NotYet(Waiting.forTable(child, reference.parent()));
     }
     Input parent =
@@ -138,8 +168,10 @@ final class IntegrityPlanner {
             .orElseThrow(
                 () ->
                     RefineryException.invalid(
-                        reference.place(),
-                        reference.describe(child) + " names a table that it may not read."));
+                        reference.place().of("to").of(reference.parent()),
+                        reference.describe(child)
+                            + " names a table that it may not read. Add it to the consumer's"
+                            + " `reads`."));
     Optional<String> misfit = reference.misfit(child, parent.key().names());
     if (misfit.isPresent()) {
       throw RefineryException.invalid(reference.place(), misfit.get());
@@ -177,8 +209,6 @@ final class IntegrityPlanner {
   private static RefineryException unselected(
       Place place, String what, String column, RowType columns) {
     return RefineryException.invalid(
-        place,
-        "%s names \"%s\", which its SQL does not select.%s"
-            .formatted(what, column, Spelling.didYouMean(column, columns.getFieldNames())));
+        List.of(Diagnosis.unselected(place, what, column, Fields.paths(columns))));
   }
 }

@@ -11,9 +11,17 @@ import java.util.List;
  * @param ready each after the tables that it reads
  * @param links the references of all the job's tables, sources too
  * @param versions those that do not wait
+ * @param standIns what is known of the columns of those that do
  */
 public record PlannedTables(
-    List<TablePlan> ready, List<Waiting> waiting, List<Link> links, List<VersionPlan> versions) {
+    List<TablePlan> ready,
+    List<Waiting> waiting,
+    List<Link> links,
+    List<VersionPlan> versions,
+    List<Input> standIns) {
+
+  public static final PlannedTables NONE =
+      new PlannedTables(List.of(), List.of(), List.of(), List.of(), List.of());
 
   /** Those that have rules. */
   public List<TablePlan> ruled() {

@@ -3,28 +3,53 @@ package dev.refinery.sql;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
-import dev.refinery.model.Place;
 import dev.refinery.model.Spelling;
-import dev.refinery.model.Sql;
 import java.util.Collection;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
+import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** What the user needs of a planner's exception: the cause in a sentence, and its line. */
-record SqlError(String message, int line) {
+/**
+ * What the user needs of a planner's exception: the cause in a sentence, and its place.
+ *
+ * @param line from 1, like {@code column}
+ */
+record SqlError(String message, int line, int column) {
+  private static final String SYNTAX = "syntax error: ";
   private static final Pattern POSITION =
-      Pattern.compile("^(?:From|At) line (\\d+), column \\d+(?: to line \\d+, column \\d+)?: ");
-  private static final Pattern SYNTAX_POSITION = Pattern.compile(" at line (\\d+), column \\d+");
-  private static final Pattern MISSING_TABLE = Pattern.compile("^Object '([^']+)' not found");
+      Pattern.compile("^(?:From|At) line (\\d+), column (\\d+)(?: to line \\d+, column \\d+)?: ");
+  private static final Pattern SYNTAX_POSITION = Pattern.compile(" at line (\\d+), column (\\d+)");
 
-  /** In {@code home.city}, a struct that no record has had looks like an unknown table. */
-  private static final Pattern MISSING_COLUMN =
-      Pattern.compile(
-          "^(?:Column '(.+?)' not found|Unknown field '(.+?)'|Table '(.+?)' not found)");
+  /** What the validator can miss, and how it says so. */
+  enum Kind {
+    TABLE("Object '(.+?)' not found"),
+    /** In {@code home.city}, a struct that no record has had looks like an unknown table. */
+    QUALIFIER("(?:Table|Unknown identifier) '(.+?)'(?: not found|$)"),
+    COLUMN("(?:Column|Unknown field) '(.+?)'(?: not found|$)"),
+    FUNCTION("No match found for function signature (.+)");
+
+    private final Pattern message;
+
+    Kind(String message) {
+      this.message = Pattern.compile(message);
+    }
+  }
+
+  /** {@code written} may be a path, or a call with its arguments' types. */
+  record Missing(Kind kind, String written) {
+    /** The one name of it that is unknown. */
+    String name() {
+      return switch (kind) {
+        case TABLE -> written;
+        case QUALIFIER -> written.replaceFirst("\\..*", "");
+        case COLUMN -> written.replaceFirst(".*\\.", "");
+        case FUNCTION -> written.replaceFirst("\\(.*", "");
+      };
+    }
+  }
 
   static SqlError of(Throwable failure) {
     String message = failure.toString();
@@ -38,48 +63,100 @@ record SqlError(String message, int line) {
         Matcher position = POSITION.matcher(message);
         if (position.find()) {
           return new SqlError(
-              message.substring(position.end()), Integer.parseInt(position.group(1)));
+              message.substring(position.end()),
+              Integer.parseInt(position.group(1)),
+              Integer.parseInt(position.group(2)));
         }
       }
+    }
+    if (message.startsWith("Non-query expression")) {
+      return new SqlError(SYNTAX + "a query starts with SELECT or WITH.", 1, 1);
     }
     Matcher position = SYNTAX_POSITION.matcher(message);
     return position.find()
         ? new SqlError(
-            "syntax error: "
-                + position.replaceFirst("")
-                + " A name that is also a keyword needs `backticks`.",
-            Integer.parseInt(position.group(1)))
-        : new SqlError(call + message, 1);
+            SYNTAX + position.replaceFirst(""),
+            Integer.parseInt(position.group(1)),
+            Integer.parseInt(position.group(2)))
+        : new SqlError(call + message, 1, 1);
+  }
+
+  boolean isSyntax() {
+    return message.startsWith(SYNTAX);
+  }
+
+  boolean isNotOneQuery() {
+    return message.matches("Unsupported SQL query.*|only single statement.*");
+  }
+
+  Optional<Missing> missing() {
+    for (Kind kind : Kind.values()) {
+      Matcher name = kind.message.matcher(message);
+      if (name.lookingAt()) {
+        return Optional.of(new Missing(kind, name.group(1)));
+      }
+    }
+    return Optional.empty();
   }
 
   Optional<String> missingTable() {
-    return MISSING_TABLE.matcher(message).results().map(match -> match.group(1)).findFirst();
+    return missing().filter(name -> name.kind() == Kind.TABLE).map(Missing::name);
   }
 
+  /** The path of a column, or of a struct, that is unknown. */
   Optional<String> missingColumn() {
-    return MISSING_COLUMN
-        .matcher(message)
-        .results()
-        .flatMap(match -> Stream.of(match.group(1), match.group(2), match.group(3)))
-        .filter(Objects::nonNull)
-        .findFirst();
+    return missing()
+        .filter(name -> name.kind() == Kind.COLUMN || name.kind() == Kind.QUALIFIER)
+        .map(Missing::written);
   }
 
-  /** What a table waits for after this error, which must be of a missing column. */
-  Waiting waiting(String table, Place place, Collection<String> known) {
-    String name = missingColumn().orElseThrow();
-    return message.startsWith("Table ")
-        ? Waiting.forStruct(table, place, name, known)
-        : Waiting.forColumn(table, place, name, known);
+  boolean isOfNestedField() {
+    return message.startsWith("Unknown field") || missingColumn().orElse("").contains(".");
   }
 
-  Place place(Sql sql) {
-    return new Place(sql.place().file(), sql.place().line() + line - 1);
+  /** The index of the token that is the unknown name. A name in backticks may have dots. */
+  Optional<Integer> missingIn(Draft draft) {
+    int from = draft.indexOf(this);
+    return missing()
+        .flatMap(
+            name ->
+                Stream.of(name.written(), name.name())
+                    .flatMap(text -> draft.find(text, from).stream())
+                    .min(Integer::compare)
+                    .or(() -> draft.find(name.name(), 0)));
+  }
+
+  int offsetIn(String sql) {
+    int start =
+        Pattern.compile("\r\n?|\n")
+            .matcher(sql)
+            .results()
+            .limit(line - 1L)
+            .mapToInt(MatchResult::end)
+            .max()
+            .orElse(0);
+    return start + column - 1;
   }
 
   /** The message as a sentence, with the nearest name if it is about a missing one. */
   String explain(Collection<Input> inputs) {
     String sentence = message.endsWith(".") || message.endsWith("?") ? message : message + ".";
+    if (isSyntax()) {
+      return sentence
+          + " Close each quote and parenthesis. A name that is also a keyword needs `backticks`.";
+    }
+    if (isNotOneQuery()) {
+      return "it must be one SELECT, and nothing else.";
+    }
+    if (message.contains("is not being grouped")) {
+      return sentence + " Add it to GROUP BY, or put it in an aggregate such as MAX.";
+    }
+    if (message.endsWith("is ambiguous")) {
+      return sentence + " Put its table's name or alias before it.";
+    }
+    if (message.startsWith("Cannot apply")) {
+      return sentence + " CAST the value, or pin its column's type under the source's `columns`.";
+    }
     if (message.startsWith("Illegal use of 'NULL'")) {
       return sentence + " Give it a type, as in CAST(NULL AS STRING).";
     }
@@ -102,7 +179,7 @@ record SqlError(String message, int line) {
             .orElse("");
   }
 
-  static List<String> columnsOf(Collection<Input> inputs) {
+  private static List<String> columnsOf(Collection<Input> inputs) {
     return inputs.stream().flatMap(input -> input.columns().getFieldNames().stream()).toList();
   }
 }

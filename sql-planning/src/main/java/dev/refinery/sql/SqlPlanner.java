@@ -9,6 +9,8 @@ import com.google.common.collect.Maps;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
+import dev.refinery.model.Problem;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
@@ -17,7 +19,6 @@ import dev.refinery.sql.integrity.TableChecks;
 import dev.refinery.sql.join.JoinShape;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -29,8 +30,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
-import org.apache.flink.table.types.logical.LogicalType;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -48,15 +47,40 @@ public final class SqlPlanner {
   private final Map<String, List<Reference>> references = new LinkedHashMap<>();
   private final IntegrityPlanner integrity;
   private final Versions versions;
-  private @Nullable RowChecks rowChecks;
+  private final Conditions conditions;
+  private final Review review;
+  private final Problems problems;
+  private final boolean throwsProblems;
   private @Nullable ConsumerScope consumer;
 
-  /**
-   * {@code fixedColumns} gives, by a table's name, the {@link FixedColumns} that were stored for
-   * it, and by a version's name its {@link VersionPlan#promise}.
-   */
+  /** A planner whose plans throw their mistakes, all together. */
   public SqlPlanner(
       String namespace, UserFunctions functions, Function<String, Optional<String>> fixedColumns) {
+    this(namespace, functions, fixedColumns, new Problems(), true);
+  }
+
+  /**
+   * A planner that adds mistakes to {@code problems}, and goes on as if their tables were waiting.
+   *
+   * @param fixedColumns gives, by a table's name, the {@link FixedColumns} that were stored for it,
+   *     and by a version's name its {@link VersionPlan#promise}
+   */
+  public SqlPlanner(
+      String namespace,
+      UserFunctions functions,
+      Function<String, Optional<String>> fixedColumns,
+      Problems problems) {
+    this(namespace, functions, fixedColumns, problems, false);
+  }
+
+  private SqlPlanner(
+      String namespace,
+      UserFunctions functions,
+      Function<String, Optional<String>> fixedColumns,
+      Problems problems,
+      boolean throwsProblems) {
+    this.problems = problems;
+    this.throwsProblems = throwsProblems;
     this.functions = functions;
     this.fixedColumns = fixedColumns;
     this.namespace = namespace;
@@ -69,8 +93,10 @@ public final class SqlPlanner {
             (space, table, columns) -> {
               throw new IllegalStateException("Planning reads no rows");
             });
-    integrity = new IntegrityPlanner(this, session::input, waiting);
-    versions = new Versions(session, functions, fixedColumns);
+    integrity = new IntegrityPlanner(this, session::input, waiting, problems);
+    versions = new Versions(session, functions, fixedColumns, problems);
+    conditions = new Conditions(session, namespace, functions, problems);
+    review = new Review(new Reviewed(), session, namespace, functions, problems, waiting);
   }
 
   public void declare(Input input) {
@@ -87,6 +113,12 @@ public final class SqlPlanner {
     waiting.put(table.table(), table);
   }
 
+  /** The same, for a source against whose columns so far their SQL can be checked. */
+  public void declare(Waiting source, RowType columns, boolean unseen) {
+    declare(source);
+    review.suppose(Input.standIn(namespace, source.table(), columns, true, unseen));
+  }
+
   /** Plans tables over the declared inputs and over each other, in whatever order they come. */
   public PlannedTables plan(List<DerivedTable> tables) {
     tables.forEach(table -> unplanned.put(table.name(), table));
@@ -95,20 +127,27 @@ public final class SqlPlanner {
         plan(table, List.of());
       }
     }
+    List<Input> standIns = review.finish();
     Predicate<String> isOwn = name -> tables.stream().anyMatch(table -> table.gives(name));
     List<Waiting> waits = new ArrayList<>(Maps.filterKeys(waiting, isOwn::test).values());
     List<Link> links = new ArrayList<>();
     references.forEach((child, own) -> links.addAll(integrity.links(child, own, waits::add)));
-    return new PlannedTables(List.copyOf(ready), waits, links, versions.planned());
+    if (throwsProblems) {
+      problems.throwIfAny();
+    }
+    return new PlannedTables(List.copyOf(ready), waits, links, versions.planned(), standIns);
   }
 
   /** Plans a consumer's tables over as much of phase 1 as it may read. */
   public PlannedTables plan(
       Consumer owner, List<Input> inputs, List<Waiting> waits, PlannedTables shared) {
-    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, shared.versions());
+    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, shared.versions(), problems);
     consumer = scope;
     inputs.stream().filter(input -> scope.mayRead(input.name())).forEach(this::declare);
     waits.stream().filter(table -> scope.mayRead(table.table())).forEach(this::declare);
+    shared.standIns().stream()
+        .filter(input -> scope.mayRead(input.name()))
+        .forEach(review::suppose);
     versions.adopt(shared, inputs, scope::mayRead);
     return plan(owner.tables());
   }
@@ -122,47 +161,7 @@ public final class SqlPlanner {
 
   /** Compiles a condition over one row of a table, which need not be declared. */
   public Condition condition(String source, RowType columns, String what, Sql condition) {
-    if (rowChecks == null) {
-      rowChecks = new RowChecks(session.tables());
-    }
-    String name = source + " " + what;
-    Input input = Input.of(namespace + " conditions", name, columns);
-    session.declare(input);
-    try {
-      Table query = select(condition.text(), input);
-      LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
-      if (!type.is(LogicalTypeRoot.BOOLEAN)) {
-        throw new Inexact(
-            "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
-      }
-      List<PlanNode> nodes = PlanNode.all(compile(query));
-      new AllowList(List.of(), functions).check(nodes);
-      nodes.forEach(new FunctionUse(functions)::checkCondition);
-      String corrected = new SqlRewrites(text -> select(text, input)).corrected(condition.text());
-      return new Condition.Ready(
-          rowChecks.compile(corrected, columns, functions.fingerprint(condition.text())));
-    } catch (Inexact e) {
-      throw RefineryException.invalid(
-          condition.place(), "%s of %s cannot be used: %s".formatted(what, source, e.getMessage()));
-    } catch (RuntimeException e) {
-      SqlError error = SqlError.of(e);
-      if (error.missingColumn().isPresent()) {
-        return new Condition.Waits(
-            error.waiting(source, condition.place(), columns.getFieldNames()),
-            error.missingColumn().get());
-      }
-      throw RefineryException.invalid(
-          condition.place(), "%s of %s: %s".formatted(what, source, error.explain(List.of(input))));
-    }
-  }
-
-  private Table select(String condition, Input from) {
-    return session
-        .tables()
-        .sqlQuery(
-            "SELECT (%s\n) AS passed FROM %s.%s"
-                .formatted(
-                    condition, SqlWords.quote(from.namespace()), SqlWords.quote(from.name())));
+    return conditions.compile(source, columns, what, condition);
   }
 
   private void plan(DerivedTable table, List<String> dependants) {
@@ -170,13 +169,19 @@ public final class SqlPlanner {
     if (dependants.contains(table.name())) {
       boolean holds =
           path.stream().anyMatch(name -> !heldFor(requireNonNull(unplanned.get(name))).isEmpty());
-      throw RefineryException.invalid(
+      problems.add(
           table.place(),
           "tables read each other in a circle: "
               + String.join(" reads ", path)
               + (holds
                   ? ". A reference with \"hold\" reads its parent; one without it does not."
-                  : ""));
+                  : ". Take one of them out of the other's SQL."));
+      postpone(table, Waiting.forMistake(table.name()), null);
+    } else if (problems.inDoubt(table.name())) {
+      postpone(table, Waiting.forMistake(table.name()), null);
+    }
+    if (!unplanned.containsKey(table.name())) {
+      return;
     }
     for (String parent : heldFor(table)) {
       Optional.ofNullable(unplanned.get(parent)).ifPresent(needed -> plan(needed, path));
@@ -191,64 +196,93 @@ public final class SqlPlanner {
         unplanned.remove(table.name());
         versions.plan(plan, plan.asInput(namespace), this::declare);
       } catch (IntegrityPlanner.NotYet e) {
-        postpone(table, e.waiting);
+        postpone(table, e.waiting, null);
       } catch (RefineryException e) {
-        throw e;
+        problems.add(e);
+        postpone(table, Waiting.forMistake(table.name()), null);
       } catch (Inexact e) {
-        requireNotBroken(table, table.sql().place(), String.valueOf(e.getMessage()));
-        throw Diagnosis.inexact(table, e.getMessage());
+        refuse(table, e);
       } catch (RuntimeException | AssertionError e) {
         SqlError error = SqlError.of(e);
         String missing = error.missingTable().orElse("");
-        DerivedTable needed =
-            unplanned.values().stream()
-                .filter(each -> each.gives(missing))
-                .findFirst()
-                .orElse(null);
-        if (needed != null) {
-          plan(needed, path);
-        } else {
-          postpone(table, waitingOrThrow(table, error));
-        }
+        unplanned.values().stream()
+            .filter(each -> each.gives(missing))
+            .findFirst()
+            .ifPresentOrElse(needed -> plan(needed, path), () -> postpone(table, error));
       }
     }
   }
 
-  private void postpone(DerivedTable table, Waiting waits) {
+  private void postpone(DerivedTable table, SqlError error) {
+    Optional<String> parent = error.missingTable().filter(waiting::containsKey);
+    Optional<Inexact> window =
+        error.isSyntax() || error.missing().isPresent()
+            ? Optional.empty()
+            : Diagnosis.window(table, error);
+    if (parent.isPresent()) {
+      postpone(table, Waiting.forTable(table.name(), parent.get()), null);
+    } else if (window.isPresent()) {
+      refuse(table, window.get());
+    } else {
+      postpone(table, Waiting.forMistake(table.name()), error);
+    }
+  }
+
+  private void refuse(DerivedTable table, Inexact cause) {
+    problems.add(
+        hasRunUnchanged(table)
+            ? blame(table, cause.placeIn(table.sql()), "", cause.reason())
+            : Diagnosis.inexact(table, cause));
+    postpone(table, Waiting.forMistake(table.name()), null);
+  }
+
+  /** The review finds out what is behind an {@code error}. */
+  private void postpone(DerivedTable table, Waiting waits, @Nullable SqlError error) {
     declare(waits);
     table.versions().forEach(version -> declare(Waiting.forTable(version.name(), table.name())));
     unplanned.remove(table.name());
+    review.add(table, error);
   }
 
   private static List<String> heldFor(DerivedTable table) {
     return table.references().stream().filter(Reference::hold).map(Reference::parent).toList();
   }
 
-  private Waiting waitingOrThrow(DerivedTable table, SqlError error) {
-    if (consumer != null) {
-      consumer.requireAllowed(table, error);
-    }
-    Optional<String> parent = error.missingTable().filter(waiting::containsKey);
-    if (parent.isPresent()) {
-      return Waiting.forTable(table.name(), parent.get());
-    }
-    List<Input> named = namedBy(table);
-    String cause = error.explain(error.missingColumn().isPresent() ? named : readable());
-    // A column that it has had is gone, and no record will bring it back.
-    requireNotBroken(table, error.place(table.sql()), cause);
-    Optional<Waiting> waits = Diagnosis.waiting(table, error, named);
-    if (waits.isPresent()) {
-      return waits.get();
-    }
-    Diagnosis.refuseWindows(table, error);
-    throw RefineryException.invalid(
-        error.place(table.sql()),
-        (consumer == null ? "table " + table.name() : consumer.describe(table)) + ": " + cause);
+  private boolean hasRunUnchanged(DerivedTable table) {
+    return consumer != null && storedColumns(table).isPresent();
   }
 
-  private void requireNotBroken(DerivedTable table, Place place, String cause) {
-    if (consumer != null && storedColumns(table).isPresent()) {
-      throw consumer.broken(place, table, cause);
+  private Problem blame(DerivedTable table, Place place, String name, String sentence) {
+    ConsumerScope scope = consumer;
+    if (scope == null) {
+      return new Problem(place, "table " + table.name() + ": " + sentence);
+    }
+    String message =
+        hasRunUnchanged(table)
+            ? scope.broken(table, sentence)
+            : scope.describe(table) + ": " + sentence;
+    return new Problem(place, scope.refusal(table, name).orElse(message));
+  }
+
+  private final class Reviewed implements Review.Planner {
+    @Override
+    public List<Input> readable() {
+      return SqlPlanner.this.readable();
+    }
+
+    @Override
+    public boolean hasRunUnchanged(DerivedTable table) {
+      return SqlPlanner.this.hasRunUnchanged(table);
+    }
+
+    @Override
+    public Problem blame(DerivedTable table, Place place, String name, String sentence) {
+      return SqlPlanner.this.blame(table, place, name, sentence);
+    }
+
+    @Override
+    public void checkIntegrity(DerivedTable table, RowType columns) {
+      integrity.check(table, columns);
     }
   }
 
@@ -274,11 +308,10 @@ public final class SqlPlanner {
     if (fixed == null) {
       return Optional.empty();
     }
-    Set<String> needed = new HashSet<>(fixed.columns());
-    table.partitionBy().forEach(field -> needed.add(field.column()));
+
     try {
       return Optional.of(compile(table, fixed))
-          .filter(plan -> Set.copyOf(plan.columns().getFieldNames()).containsAll(needed));
+          .filter(plan -> Set.copyOf(plan.columns().getFieldNames()).containsAll(fixed.columns()));
     } catch (RuntimeException e) {
       if (SqlError.of(e).missingTable().isPresent()) {
         throw e;
@@ -292,7 +325,7 @@ public final class SqlPlanner {
     String written = table.sql().text();
     Table query = session.tables().sqlQuery(written);
     RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
-    Diagnosis.checkColumns(table, columns);
+
     SqlRewrites rewrites = new SqlRewrites(session.tables()::sqlQuery);
     String sql = rewrites.corrected(written);
     ObjectNode plan = compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
@@ -317,6 +350,10 @@ public final class SqlPlanner {
     PlanEdits.apply(plan, equiJoins.keySet());
     List<Input> named = namedBy(table);
     boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
+    Diagnosis.checkColumns(
+        table,
+        columns,
+        mayGrow && named.stream().anyMatch(input -> input.inferred() && input.provisional()));
     TableChecks checks = integrity.checks(table, columns, mayGrow);
     FixedColumns after = fixed.after(table, columns, named);
     integrity.addReads(checks, after, reads);

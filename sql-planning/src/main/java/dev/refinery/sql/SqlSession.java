@@ -5,13 +5,17 @@ import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.functions.SurrogateKey;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -23,6 +27,8 @@ import org.apache.flink.table.api.TableDescriptor;
 import org.apache.flink.table.api.TablePipeline;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Flink SQL as every part of Refinery sees it: the same settings, functions and connector. */
@@ -54,6 +60,11 @@ final class SqlSession {
       Map.of(
           "table.optimizer.adaptive-broadcast-join.strategy", "none",
           "table.optimizer.skewed-join-optimization.strategy", "none");
+
+  /** Only the planner has these, and it cannot be asked. */
+  private static final String UNLISTED_FUNCTIONS =
+      "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND NULLIF"
+          + " TIMESTAMPADD TIMESTAMPDIFF DATE_FORMAT TO_DATE TO_TIMESTAMP CHAR_LENGTH ROW_NUMBER";
 
   private final String namespace;
   private final StreamTableEnvironment tables;
@@ -150,6 +161,37 @@ final class SqlSession {
       tables.useDatabase(namespace);
       tables.dropTable(path);
     }
+  }
+
+  /** Does something while these tables hide, or stand in for, the declared ones. */
+  <T> T supposing(Collection<Input> others, Supplier<T> action) {
+    List<String> paths = new ArrayList<>();
+    try {
+      for (Input other : others) {
+        String path = path(other.namespace(), other.name());
+        tables.createTemporaryTable(
+            path, descriptor(other.columns()).option(Connector.APPEND_ONLY, "false").build());
+        paths.add(path);
+      }
+      return action.get();
+    } finally {
+      paths.forEach(tables::dropTemporaryTable);
+    }
+  }
+
+  /** Nearly all that SQL can call, and some that only Flink's other interfaces have. */
+  List<String> functionNames() {
+    return Stream.of(
+            Stream.of(tables.listUserDefinedFunctions()),
+            BuiltInFunctionDefinitions.getDefinitions().stream()
+                .filter(function -> !function.isInternal())
+                .map(BuiltInFunctionDefinition::getSqlName),
+            Stream.of(UNLISTED_FUNCTIONS.split(" ", -1)))
+        .flatMap(names -> names)
+        .map(name -> name.toUpperCase(Locale.ROOT))
+        .filter(name -> name.matches("[A-Z]\\w*"))
+        .distinct()
+        .toList();
   }
 
   /** Creates the database if it is missing. */

@@ -1,5 +1,7 @@
 package dev.refinery.sql;
 
+import dev.refinery.model.Place;
+import dev.refinery.model.Sql;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
@@ -9,6 +11,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 
 /** The names and keywords of a SQL text, without its comments and string literals. */
 public final class SqlWords {
@@ -40,6 +43,55 @@ public final class SqlWords {
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
+  /**
+   * A name, a keyword, a literal text or any other single character.
+   *
+   * @param text of a name, without its backticks
+   */
+  record Token(String text, int start, int end, boolean isName) {}
+
+  /** All but the comments. */
+  static List<Token> tokens(String sql) {
+    return TOKEN_OR_SIGN
+        .matcher(sql)
+        .results()
+        .filter(token -> !token.group().startsWith("--") && !token.group().startsWith("/*"))
+        .map(
+            token ->
+                token.group(QUOTED) != null
+                    ? new Token(
+                        token.group(QUOTED).replace("``", "`"), token.start(), token.end(), true)
+                    : new Token(
+                        token.group(), token.start(), token.end(), token.group(BARE) != null))
+        .toList();
+  }
+
+  /**
+   * Where the first of these words that it has is written, in any letter case, or else its start.
+   */
+  static Place placeOf(Sql sql, List<String> words) {
+    List<Token> tokens = tokens(sql.text());
+    return sql.placeOf(
+        Stream.concat(
+                words.stream()
+                    .flatMap(
+                        word ->
+                            tokens.stream().filter(token -> token.text().equalsIgnoreCase(word))),
+                tokens.stream())
+            .findFirst()
+            .map(Token::start)
+            .orElse(0));
+  }
+
+  /** Where a query names one of its columns. */
+  public static Place placeOfColumn(Sql sql, String column) {
+    return tokens(sql.text()).stream()
+        .filter(token -> token.text().equals(column))
+        .findFirst()
+        .map(token -> sql.placeOf(token.start()))
+        .orElseGet(() -> placeOf(sql, List.of("*")));
+  }
+
   /** Where any of these keywords stands, in any letter case. */
   static List<MatchResult> find(String sql, Set<String> keywords) {
     return TOKEN
@@ -52,15 +104,13 @@ public final class SqlWords {
 
   /** Whether a {@code *} stands for columns, unlike that of {@code COUNT(*)} or a product. */
   static boolean selectsStar(String sql) {
-    Matcher tokens = TOKEN_OR_SIGN.matcher(sql);
     String previous = "";
-    while (tokens.find()) {
-      String token = tokens.group();
-      if (token.equals("*") && BEFORE_STAR.contains(previous)) {
+    for (Token token : tokens(sql)) {
+      String written = sql.substring(token.start(), token.end());
+      if (written.equals("*") && BEFORE_STAR.contains(previous)) {
         return true;
-      } else if (!token.startsWith("--") && !token.startsWith("/*")) {
-        previous = token.toUpperCase(Locale.ROOT);
       }
+      previous = written.toUpperCase(Locale.ROOT);
     }
     return false;
   }

@@ -49,7 +49,8 @@ final class StoredTypes {
       default ->
           throw new Inexact(
               "its column %s has the type %s, which Iceberg cannot hold. CAST it to another."
-                  .formatted(column, type.asSummaryString()));
+                  .formatted(column, type.asSummaryString()),
+              column);
     };
   }
 
@@ -57,7 +58,8 @@ final class StoredTypes {
     if (precision > MICROSECONDS) {
       throw new Inexact(
           "its column %s is finer than the microseconds that Iceberg holds. CAST it to precision 6."
-              .formatted(column));
+              .formatted(column),
+          column);
     }
   }
 }

@@ -5,10 +5,14 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
+import dev.refinery.model.Place;
+import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.Spelling;
 import dev.refinery.model.UserFunction;
 import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.net.URL;
 import java.net.URLClassLoader;
 import java.nio.file.Files;
@@ -16,6 +20,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.TreeMap;
@@ -54,6 +59,11 @@ public final class UserFunctions implements AutoCloseable {
     return load(project.functions(), jarsOf(project));
   }
 
+  /** Loads those that it can, and adds what is wrong with the others to {@code problems}. */
+  public static UserFunctions load(Project project, Problems problems) throws IOException {
+    return load(project.functions(), jarsOf(project), problems);
+  }
+
   /** Loads copies, so that a job keeps the code it was planned with while a jar is replaced. */
   public static UserFunctions loadCopies(Project project, Path folder) throws IOException {
     List<Path> copies = new ArrayList<>();
@@ -64,7 +74,23 @@ public final class UserFunctions implements AutoCloseable {
   }
 
   static UserFunctions load(List<UserFunction> declared, List<Path> jars) throws IOException {
+    Problems problems = new Problems();
+    UserFunctions loaded = load(declared, jars, problems);
+    if (!problems.isEmpty()) {
+      loaded.close();
+    }
+    problems.throwIfAny();
+    return loaded;
+  }
+
+  private static UserFunctions load(List<UserFunction> declared, List<Path> jars, Problems problems)
+      throws IOException {
     if (declared.isEmpty()) {
+      return NONE;
+    }
+    String hash = problems.attempt(() -> hash(jars, declared.get(0).place())).orElse(null);
+    if (hash == null) {
+      declared.forEach(function -> problems.doubt(function.name().toLowerCase(Locale.ROOT)));
       return NONE;
     }
     List<URL> urls = new ArrayList<>();
@@ -74,14 +100,15 @@ public final class UserFunctions implements AutoCloseable {
     UserFunctions loaded =
         new UserFunctions(
             jars,
-            hash(jars),
+            hash,
             new URLClassLoader(urls.toArray(URL[]::new), UserFunctions.class.getClassLoader()));
-    try {
-      declared.forEach(
-          function -> loaded.functions.put(function.name(), loaded.instantiate(function)));
-    } catch (RefineryException e) {
-      loaded.close();
-      throw e;
+    for (UserFunction function : declared) {
+      Optional.of(function)
+          .filter(it -> !it.className().isEmpty())
+          .flatMap(it -> problems.attempt(() -> loaded.instantiate(it)))
+          .ifPresentOrElse(
+              instance -> loaded.functions.put(function.name(), instance),
+              () -> problems.doubt(function.name().toLowerCase(Locale.ROOT)));
     }
     return loaded;
   }
@@ -105,7 +132,7 @@ public final class UserFunctions implements AutoCloseable {
   }
 
   /** Of the entries, not of the files, which differ each time that the same code is built. */
-  private static String hash(List<Path> jars) {
+  private static String hash(List<Path> jars, Place place) {
     Hasher hasher = Hashing.murmur3_128().newHasher();
     for (Path jar : jars) {
       try (ZipFile zip = new ZipFile(jar.toFile())) {
@@ -119,6 +146,7 @@ public final class UserFunctions implements AutoCloseable {
                         .putLong(entry.getCrc()));
       } catch (IOException e) {
         throw RefineryException.invalid(
+            place,
             "%s/%s cannot be read as a jar: %s. Build it again, or remove it."
                 .formatted(FOLDER, jar.getFileName(), e.getMessage()));
       }
@@ -146,8 +174,12 @@ public final class UserFunctions implements AutoCloseable {
       String names = jars.stream().map(jar -> jar.getFileName().toString()).collect(joining(", "));
       throw invalid(
           function,
-          "the class %s is not in %s/, which has %s. Check its full name, and put its jar there."
-              .formatted(function.className(), FOLDER, jars.isEmpty() ? "no jar" : names));
+          "the class %s is not in %s/, which has %s. Check its full name, and put its jar there.%s"
+              .formatted(
+                  function.className(),
+                  FOLDER,
+                  jars.isEmpty() ? "no jar" : names,
+                  Spelling.didYouMean(function.className(), classNames())));
     } catch (LinkageError e) {
       throw invalid(
           function,
@@ -158,6 +190,21 @@ public final class UserFunctions implements AutoCloseable {
           function,
           e.getMessage() + (e.getCause() == null ? "" : " " + Throwables.getRootCause(e)));
     }
+  }
+
+  private List<String> classNames() {
+    List<String> names = new ArrayList<>();
+    for (Path jar : jars) {
+      try (ZipFile zip = new ZipFile(jar.toFile())) {
+        zip.stream()
+            .map(ZipEntry::getName)
+            .filter(name -> name.endsWith(".class"))
+            .forEach(name -> names.add(name.replaceFirst("\\.class$", "").replace('/', '.')));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+    }
+    return names;
   }
 
   private static RefineryException invalid(UserFunction function, String problem) {

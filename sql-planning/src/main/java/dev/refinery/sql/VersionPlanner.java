@@ -53,14 +53,20 @@ final class VersionPlanner {
     } catch (RefineryException e) {
       throw e;
     } catch (Inexact e) {
-      throw refusal(version.place(), String.valueOf(e.getMessage()));
+      throw refusal(version.place(), e.reason());
     } catch (RuntimeException | AssertionError e) {
       SqlError error = SqlError.of(e);
-      Place place = placeOfLine(error.line());
+      Place place = placeOf(error);
       if (error.missingColumn().isEmpty()) {
         throw refusal(place, error.explain(List.of(table)));
       } else if (table.inferred() && promise.isEmpty()) {
-        waits.accept(error.waiting(version.name(), place, table.columns().getFieldNames()));
+        waits.accept(
+            Waiting.forColumn(
+                    version.name(),
+                    place,
+                    error.missingColumn().get(),
+                    Fields.paths(table.columns()))
+                .overUnseen());
         return Optional.empty();
       }
       throw refusal(
@@ -143,12 +149,13 @@ final class VersionPlanner {
     return casts ? "SELECT " + String.join(", ", items) + "\nFROM (" + select + ")" : select;
   }
 
-  private Place placeOfLine(int line) {
+  private Place placeOf(SqlError error) {
     int lines = 0;
     for (Sql column : version.columns()) {
       lines += column.text().split("\n", -1).length;
-      if (line <= lines) {
-        return column.place();
+      if (error.line() <= lines) {
+        return SqlWords.placeOf(
+            column, error.missing().map(SqlError.Missing::name).stream().toList());
       }
     }
     return version.place();

@@ -3,6 +3,8 @@ package dev.refinery.sql;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import dev.refinery.model.Problems;
+import dev.refinery.model.RefineryException;
 import dev.refinery.model.Version;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -25,13 +27,18 @@ final class Versions {
 
   private final SqlSession session;
   private final UserFunctions functions;
+  private final Problems problems;
   private final Function<String, Optional<String>> promises;
   private final Map<String, Declared> readable = new LinkedHashMap<>();
   private final Map<String, TablePlan> tables = new HashMap<>();
   private final List<VersionPlan> planned = new ArrayList<>();
 
   Versions(
-      SqlSession session, UserFunctions functions, Function<String, Optional<String>> promises) {
+      SqlSession session,
+      UserFunctions functions,
+      Function<String, Optional<String>> promises,
+      Problems problems) {
+    this.problems = problems;
     this.session = session;
     this.functions = functions;
     this.promises = promises;
@@ -60,13 +67,18 @@ final class Versions {
       Map<String, String> sources = new TreeMap<>();
       addSources(table, sources, new HashSet<>());
       Optional<Promise> promise = promises.apply(version.name()).map(Promise::parse);
-      new VersionPlanner(session, functions, version, input, promise)
-          .plan(sources, waits)
-          .ifPresent(
-              plan -> {
-                planned.add(plan);
-                declare(plan, input);
-              });
+      try {
+        new VersionPlanner(session, functions, version, input, promise)
+            .plan(sources, waits)
+            .ifPresent(
+                plan -> {
+                  planned.add(plan);
+                  declare(plan, input);
+                });
+      } catch (RefineryException e) {
+        problems.add(e);
+        waits.accept(Waiting.forMistake(version.name()));
+      }
     }
   }
 

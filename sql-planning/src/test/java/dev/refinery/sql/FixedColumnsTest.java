@@ -143,18 +143,6 @@ class FixedColumnsTest {
   }
 
   @Test
-  void aWaitSaysThatAnAliasMayBeWrong() {
-    SqlPlanner planner = new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.empty());
-    planner.declare(items(BEFORE));
-
-    assertThat(planner.plan(List.of(SqlRig.table("t", "SELECT o.id FROM items x"))).waiting())
-        .singleElement()
-        .extracting(Waiting::reason)
-        .asString()
-        .contains("\"o\"", "no table or alias");
-  }
-
-  @Test
   void theOnlyFieldOfAnElementHasToBeNamed() {
     SqlPlanner planner = new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.empty());
     planner.declare(items(BEFORE));

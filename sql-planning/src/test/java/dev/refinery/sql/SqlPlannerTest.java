@@ -161,7 +161,8 @@ class SqlPlannerTest {
   @Test
   void aMistakeNamesItsLineAndTheNearestName() {
     assertThatThrownBy(() -> plan(table("t", "SELECT id\nFROM ordres")))
-        .hasMessage("tables/t.sql:2: table t: Object 'ordres' not found. Did you mean \"orders\"?");
+        .hasMessage(
+            "tables/t.sql:2: table t: there is no table \"ordres\". Did you mean \"orders\"?");
   }
 
   @Test

@@ -240,7 +240,7 @@ public class UserFunctionsTest {
 
     Files.writeString(jar, "half a download");
     assertThatThrownBy(() -> UserFunctions.load(DECLARED, List.of(jar)))
-        .hasMessageStartingWith("lib/own.jar cannot be read as a jar");
+        .hasMessageStartingWith("refinery.yaml:7: lib/own.jar cannot be read as a jar");
   }
 
   private static String fingerprint(String sql, Path jar, String content, int day)

@@ -2,7 +2,6 @@ package dev.refinery.consumers.deliver;
 
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Destination.Files.Mode;
-import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -43,18 +42,16 @@ final class Export {
     format = ExportFormat.of(settings.format(), settings.escapeFormulas(), columns);
   }
 
+  /** Whether an export of changes has a column of this name itself. */
+  static boolean isChangeColumn(String name) {
+    return Stream.of(CHANGE, COMMIT).anyMatch(name::equalsIgnoreCase);
+  }
+
   private static RowType withChangeColumns(TableVersion version) {
     List<RowType.RowField> fields = new ArrayList<>();
     fields.add(new RowType.RowField(CHANGE, VarCharType.STRING_TYPE));
     fields.add(new RowType.RowField(COMMIT, new BigIntType()));
-    for (RowType.RowField field : version.columns().getFields()) {
-      if (Stream.of(CHANGE, COMMIT).anyMatch(field.getName()::equalsIgnoreCase)) {
-        throw RefineryException.failed(
-            "%s has a column \"%s\", a name that \"mode: changes\" needs. Rename it with AS."
-                .formatted(version.name().name(), field.getName()));
-      }
-      fields.add(field);
-    }
+    fields.addAll(version.columns().getFields());
     return new RowType(fields);
   }
 

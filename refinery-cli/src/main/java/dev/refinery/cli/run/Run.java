@@ -10,7 +10,6 @@ import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.flink.LocalFlink;
-import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
@@ -35,7 +34,6 @@ import java.time.Duration;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /**
@@ -210,13 +208,7 @@ public final class Run {
     Publication publication = Publication.ofPureTables(project, plans.pure().keys());
     MainJob main =
         MainJob.prepare(
-            plans.pure(),
-            site,
-            survey,
-            plans.consumers().stream()
-                .collect(Collectors.toMap(ConsumerPlan::log, c -> c.reads().keySet())),
-            publication.tables(),
-            orders.rebuild());
+            plans.pure(), site, survey, plans.readers(), publication.tables(), orders.rebuild());
     JobRunner job =
         new JobRunner("Phase 1", main.job(), VersionViews.of(lake, plans.pure()), lake, terminal);
     if (services.deployed() && main.job().resume() instanceof Resume.StartOver) {
@@ -314,7 +306,7 @@ public final class Run {
 
   /** Returns when asked to stop, or when a record or a request needs a new plan. */
   private void follow(JobRunner job, Commit first) throws InterruptedException {
-    summary.waiting().forEach(terminal::say);
+    summary.waitingInFull().forEach(terminal::say);
     terminal.say(
         services.deployed()
             ? "Following new records."

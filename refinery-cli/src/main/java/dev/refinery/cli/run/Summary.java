@@ -19,8 +19,10 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.ProblemPrinter;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.sql.Waiting;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -37,7 +39,7 @@ final class Summary {
   private final Lake lake;
   private final Set<String> problems = new LinkedHashSet<>();
   private final Offsets before;
-  private List<String> waiting = List.of();
+  private List<Waiting> waiting = List.of();
   private List<Source> emptyAtPlanning = List.of();
   private final List<String> notes = new ArrayList<>();
 
@@ -65,12 +67,18 @@ final class Summary {
         Stream.concat(
                 plan.waiting().stream().filter(table -> !empty.contains(table.table())),
                 consumers.stream().flatMap(consumer -> consumer.tables().waiting().stream()))
-            .map(table -> table.table() + " waits for " + table.reason())
             .toList();
   }
 
+  /** A line for each table that waits. */
   List<String> waiting() {
-    return waiting;
+    return waiting.stream().map(Waiting::sentence).toList();
+  }
+
+  /** The same with the lines of the project's files that name what is missing. */
+  List<String> waitingInFull() {
+    ProblemPrinter printer = new ProblemPrinter(project.folder());
+    return waiting.stream().flatMap(table -> table.messages(printer).stream()).toList();
   }
 
   void problem(String problem) {
@@ -87,7 +95,7 @@ final class Summary {
         .forEach(source -> notes.add(hasNoRecords(source)));
     last.ifPresent(commit -> printTables(commit, terminal.out()));
     notes.forEach(terminal::say);
-    problems.addAll(waiting);
+    problems.addAll(waitingInFull());
     problems.forEach(problem -> terminal.say("error: " + problem));
     return problems.isEmpty() ? 0 : 1;
   }

@@ -12,7 +12,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ExcerptsTest {
+class ProblemPrinterTest {
   private static final String START = "name: shop\nsources: {orders: {}}\n";
 
   @TempDir Path folder;
@@ -37,7 +37,7 @@ class ExcerptsTest {
             .sql();
 
     String[] shown =
-        new Excerpts(folder)
+        new ProblemPrinter(folder)
             .show(new Problem(sql.placeOf(sql.text().indexOf("wrong")), "no."))
             .split("\n", -1);
 
@@ -88,8 +88,8 @@ class ExcerptsTest {
         .contains(
             """
             Did you mean "table"?
-                postgres: {password: ***, url: '${U}', tabel: ***}
-                                                       ^^^^^\
+                    postgres: {password: ***, url: '${U}', tabel: ***}
+                                                           ^^^^^\
             """);
   }
 

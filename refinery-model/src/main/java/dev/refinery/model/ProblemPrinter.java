@@ -9,7 +9,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** Shows problems with their lines, and a caret under what is wrong. */
-public final class Excerpts {
+public final class ProblemPrinter {
   private static final String INDENT = "\n    ";
   private static final String CUT = "...";
   private static final int WIDTH_MAX = 160;
@@ -23,7 +23,7 @@ public final class Excerpts {
   private final Map<String, Optional<Text>> files = new HashMap<>();
 
   /** For the project in this folder. */
-  public Excerpts(Path folder) {
+  public ProblemPrinter(Path folder) {
     this.folder = folder;
   }
 
@@ -79,11 +79,9 @@ public final class Excerpts {
   }
 
   private static String withCaret(String line, int caret) {
-    int indentation = Math.min(caret, line.length() - line.stripLeading().length());
-    int from =
-        line.length() > WIDTH_MAX ? Math.max(indentation, caret - WIDTH_MAX / 2) : indentation;
+    int from = line.length() > WIDTH_MAX ? Math.max(0, caret - WIDTH_MAX / 2) : 0;
     int to = Math.min(line.length(), from + WIDTH_MAX);
-    String before = (from > indentation ? CUT : "") + line.substring(from, caret);
+    String before = (from > 0 ? CUT : "") + line.substring(from, caret);
     String rest = line.substring(caret, to);
     Matcher word = WORD.matcher(rest);
     return INDENT

@@ -1,0 +1,122 @@
+package dev.refinery.cli.check;
+
+import dev.refinery.cli.ProjectPlanner;
+import dev.refinery.cli.Terminal;
+import dev.refinery.cli.Workspace;
+import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.Survey;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.model.ProblemPrinter;
+import dev.refinery.model.Problems;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.Waiting;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+
+/** One call of {@code check}. It needs no broker, takes no lock, and writes nothing. */
+public final class Check {
+  private final Workspace workspace;
+  private final Terminal terminal;
+  private final String options;
+
+  /** {@code options} are those that the next command needs too, each after a space. */
+  public Check(Workspace workspace, Terminal terminal, String options) {
+    this.workspace = workspace;
+    this.terminal = terminal;
+    this.options = options;
+  }
+
+  /**
+   * Returns the exit status, or throws all of the project's mistakes.
+   *
+   * @param problems has those of the project file
+   */
+  public int execute(Problems problems) throws IOException {
+    try (UserFunctions functions = UserFunctions.load(workspace.project(), problems);
+        Lake lake = openLake(problems)) {
+      return execute(functions, lake.frozen(), problems);
+    } catch (RuntimeException e) {
+      // Whatever else failed may be down to a mistake that is known.
+      if (!problems.isEmpty()) {
+        terminal.log("The check ended early", e);
+      }
+      problems.throwIfAny();
+      throw e;
+    }
+  }
+
+  private Lake openLake(Problems problems) {
+    boolean hasProfile = workspace.profileName() != null;
+    // A profile that was not read whole could lead to the wrong catalog.
+    if (hasProfile && !problems.isEmpty()) {
+      return LakeAddress.NOWHERE.open();
+    }
+    return workspace.profile().catalog().isEmpty()
+            && !EmbeddedCatalog.exists(workspace.project().stateFolder())
+        ? LakeAddress.NOWHERE.open()
+        : workspace.openLake();
+  }
+
+  private int execute(UserFunctions functions, Lake stored, Problems problems) {
+    String name = workspace.project().name();
+    Project project =
+        workspace.project().withSources(it -> RecordedColumns.withDatabaseKey(stored, name, it));
+    Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
+    Survey survey = sources.survey();
+
+    ProjectPlanner.Plans plans;
+    try {
+      plans =
+          new ProjectPlanner(functions, stored)
+              .plan(project, survey.columns(), survey.withRows(), problems);
+    } catch (RefineryException mistakes) {
+      sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
+      throw mistakes;
+    }
+    Rehearsal rehearsal = new Rehearsal(workspace, functions, stored, plans, survey);
+    List<String> changes = new Changes(project, stored, plans, sources).lines();
+    changes.forEach(this::print);
+    rehearsal.lines().forEach(this::print);
+    sources.notes().forEach(note -> terminal.say("note: " + note));
+    rehearsal.remarks().forEach(terminal::say);
+    List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
+    errors.addAll(sources.refusals());
+    errors.addAll(rehearsal.refusals());
+    errors.forEach(error -> terminal.say("error: " + error));
+
+    String next = "refinery " + rehearsal.command() + options;
+    if (!errors.isEmpty()) {
+      print("Nothing has changed. A run would stop short, for the reasons above, and exit 1.");
+    } else if (changes.isEmpty() && rehearsal.lines().isEmpty()) {
+      print("No mistakes, no new files, and nothing to build again.");
+    } else {
+      print("No mistakes. Nothing has changed yet. To go ahead: " + next);
+    }
+    return errors.isEmpty() ? 0 : 1;
+  }
+
+  /** What is missing from a source whose records are out of sight may well be among them. */
+  private List<String> waits(Project project, List<Waiting> waiting, Sources sources) {
+    ProblemPrinter printer = new ProblemPrinter(project.folder());
+    List<String> unseen = sources.unseen();
+    if (!unseen.isEmpty()) {
+      terminal.say(
+          "note: check reads no topic and no database, so of %s it knows only the pins. What depends on other columns is checked by the first run."
+              .formatted(String.join(", ", unseen)));
+    }
+    return waiting.stream()
+        .filter(it -> !it.causes().isEmpty() || (unseen.isEmpty() && !sources.isEmpty(it.table())))
+        .flatMap(table -> table.messages(printer).stream())
+        .toList();
+  }
+
+  private void print(String line) {
+    terminal.endProgress();
+    terminal.out().println(terminal.hideSecretsIn(line));
+  }
+}

@@ -1,0 +1,166 @@
+package dev.refinery.cli.check;
+
+import dev.refinery.cli.ProjectPlanner;
+import dev.refinery.cli.Workspace;
+import dev.refinery.cli.flink.LocalFlink;
+import dev.refinery.consumers.ConsumerJob;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.job.MainJob;
+import dev.refinery.job.SourcePlan;
+import dev.refinery.job.Survey;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.JobPlan;
+import dev.refinery.lake.commit.JobSite;
+import dev.refinery.lake.commit.Resume;
+import dev.refinery.lake.write.Target;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.PlannedTables;
+import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.UserFunctions;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.iceberg.Transaction;
+
+/**
+ * Prepares each job as a run does, on tables whose changes stay in memory, to learn which would
+ * start over, from what, and which could not.
+ */
+final class Rehearsal {
+  private final Workspace workspace;
+  private final LocalFlink flink;
+  private final Lake lake;
+  private final boolean deployed;
+  private final List<String> lines = new ArrayList<>();
+  private final List<String> remarks = new ArrayList<>();
+  private final List<String> refusals = new ArrayList<>();
+  private boolean newPlan;
+
+  Rehearsal(
+      Workspace workspace,
+      UserFunctions functions,
+      Lake stored,
+      ProjectPlanner.Plans plans,
+      Survey survey) {
+    this.workspace = workspace;
+    // It starts no cluster until it is given a job.
+    flink = new LocalFlink(workspace, functions);
+    lake = stored.rehearsal();
+    Project project = workspace.project();
+    deployed = Notices.of(lake, TableName.commits(project.name())).deployed();
+    try {
+      Set<TableName> published = Publication.ofPureTables(project, plans.pure().keys()).tables();
+      MainJob main =
+          MainJob.prepare(plans.pure(), site("main"), survey, plans.readers(), published, Set.of());
+      boolean startsOver = addPhaseOne(main, plans, survey);
+      main.job().commits().targets().forEach(this::giveItsLayout);
+      plans.consumers().stream()
+          .filter(consumer -> !consumer.tables().ready().isEmpty())
+          .forEach(consumer -> addConsumer(consumer, startsOver));
+    } catch (RefineryException refusal) {
+      refusals.add(String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  /** What would be built again. */
+  List<String> lines() {
+    return lines;
+  }
+
+  List<String> remarks() {
+    return remarks;
+  }
+
+  List<String> refusals() {
+    return refusals;
+  }
+
+  /** The command that would do it. */
+  String command() {
+    return deployed && newPlan ? "deploy" : "run";
+  }
+
+  private boolean addPhaseOne(MainJob main, ProjectPlanner.Plans plans, Survey survey) {
+    boolean replaces = survey.replacements().values().stream().anyMatch(it -> !it.isEmpty());
+    Optional<String> reason = whyAgain(main.job(), replaces);
+    if (reason.isPresent()) {
+      lines.add("Phase 1 builds its tables again: " + reason.get() + ".");
+      List<String> sources = plans.pure().sources().stream().map(SourcePlan::name).toList();
+      addList("from the raw layer", sources.stream().filter(main::readsRawLayer).toList());
+      addList("from their own tables", sources.stream().filter(main::readsOwnTable).toList());
+      addList("by their SQL", names(plans.pure().tables()));
+      main.remarks().stream().filter(it -> it.startsWith("warning")).forEach(remarks::add);
+    }
+    return reason.isPresent();
+  }
+
+  private void addConsumer(ConsumerPlan plan, boolean afterPhaseOne) {
+    JobPlan job = ConsumerJob.prepare(plan, site("consumers/" + plan.name())).job();
+    Optional<String> reason = whyAgain(job, false);
+    if (reason.isPresent()) {
+      lines.add("Consumer %s builds its tables again: %s.".formatted(plan.name(), reason.get()));
+      addList("by their SQL", names(plan.tables()));
+    } else if (afterPhaseOne && CommitLog.last(lake, plan.log()).isPresent()) {
+      lines.add("Consumer %s goes on, and takes the rows that differ.".formatted(plan.name()));
+    }
+  }
+
+  /** Empty for a job's first start. A cluster's checkpoints are out of reach, and taken to fit. */
+  private Optional<String> whyAgain(JobPlan job, boolean replacesFile) {
+    boolean samePlan =
+        CommitLog.last(lake, job.commits().log())
+            .map(Commit::fingerprint)
+            .equals(Optional.of(job.commits().fingerprint()));
+    newPlan |= !samePlan;
+    if (deployed && samePlan && !replacesFile) {
+      return Optional.empty();
+    }
+    return job.resume() instanceof Resume.StartOver over ? over.reason() : Optional.empty();
+  }
+
+  /** A consumer is prepared after phase 1's first commit, which gives the tables their columns. */
+  private void giveItsLayout(Target target) {
+    if (target.kind() != Target.Kind.ARCHIVE) {
+      Transaction change = lake.load(target.name()).newTransaction();
+      target.layout().applyTo(change);
+      change.commitTransaction();
+    }
+  }
+
+  private JobSite site(String job) {
+    Project project = workspace.project();
+    return new JobSite(
+        lake,
+        flink.owner(),
+        (deployed ? workspace.ownCheckpoints() : flink.checkpoints())
+            + "/"
+            + project.name()
+            + "/"
+            + job,
+        deployed
+            ? Configuration.fromMap(workspace.profile().flink())
+                .get(CoreOptions.DEFAULT_PARALLELISM)
+            : flink.parallelism(),
+        false,
+        project.housekeeping());
+  }
+
+  private void addList(String how, List<String> tables) {
+    if (!tables.isEmpty()) {
+      lines.add("  " + how + ": " + String.join(", ", tables));
+    }
+  }
+
+  private static List<String> names(PlannedTables tables) {
+    return tables.ready().stream().map(TablePlan::name).toList();
+  }
+}

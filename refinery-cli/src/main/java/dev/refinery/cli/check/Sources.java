@@ -1,0 +1,127 @@
+package dev.refinery.cli.check;
+
+import dev.refinery.cli.Terminal;
+import dev.refinery.ingest.NewFiles;
+import dev.refinery.ingest.SourceFile;
+import dev.refinery.job.Forecast;
+import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.Survey;
+import dev.refinery.lake.Lake;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.Problem;
+import dev.refinery.model.ProblemPrinter;
+import dev.refinery.model.Problems;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What can be known of the sources without Kafka: from their pins, their tables and their files.
+ */
+final class Sources {
+  private static final RowType NO_COLUMNS = new RowType(List.of());
+  private static final int SAMPLE_RECORDS = 1000;
+
+  private final Project project;
+  private final Lake lake;
+  private final Forecast forecast;
+  private final Map<String, NewFiles> files = new HashMap<>();
+  private final List<String> refusals = new ArrayList<>();
+  private final List<String> notes = new ArrayList<>();
+  private final List<String> unseen = new ArrayList<>();
+  private final Set<String> empty = new HashSet<>();
+
+  Sources(Project project, Lake lake, Problems problems, Terminal terminal) {
+    this.project = project;
+    this.lake = lake;
+    forecast = new Forecast(lake, project.name());
+    for (Source source : project.sources()) {
+      terminal.progress("Reading the new files of " + source.name());
+      boolean inDoubt = problems.inDoubt(source.name());
+      try {
+        add(source, inDoubt);
+      } catch (RefineryException e) {
+        if (!inDoubt) {
+          problems.add(e);
+        }
+        forecast.assume(source, NO_COLUMNS, false);
+        source.tableNames().forEach(problems::doubt);
+      }
+      // Only its database knows its key.
+      if (source.postgres() != null && !source.keyed()) {
+        source.tableNames().forEach(problems::doubt);
+      }
+    }
+  }
+
+  private void add(Source source, boolean inDoubt) {
+    FileInput input = source.files();
+    if (input == null || input.path().isEmpty()) {
+      if (!forecast.add(source, inference -> {}, List.of())) {
+        unseen.add(source.name());
+      }
+      return;
+    }
+    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
+    NewFiles found =
+        new NewFiles(
+            project, source, input, recorded, new RawArchive(lake, project.name(), source));
+    files.put(source.name(), found);
+    notes.addAll(found.remarks());
+    found.refusal().filter(unused -> !inDoubt).ifPresent(refusals::add);
+    // The records of a dump name schemas that only the registry has.
+    boolean readable = !source.format().needsRegistry();
+    if (forecast.add(source, readable ? found::showTo : inference -> {}, found.replacing())) {
+      return;
+    }
+    empty.addAll(source.tableNames());
+    if (!found.anyFile()) {
+      String message =
+          "no file matches the path of " + source.name() + ", so it has no records yet.";
+      notes.add(
+          new ProblemPrinter(project.folder())
+              .show(new Problem(source.place().of("files"), message)));
+    } else if (!readable) {
+      unseen.add(source.name());
+    } else if (found.refusal().isPresent() || found.records() > 0) {
+      // A misspelt key rejects every record, and then no column is left to be offered in its place.
+      RowType columns =
+          SourceFile.columns(project, source.withKey(List.of()), recorded, SAMPLE_RECORDS);
+      forecast.assume(source, columns, true);
+    }
+  }
+
+  Survey survey() {
+    return forecast.survey();
+  }
+
+  Optional<NewFiles> filesOf(Source source) {
+    return Optional.ofNullable(files.get(source.name()));
+  }
+
+  List<String> refusals() {
+    return refusals;
+  }
+
+  List<String> notes() {
+    return notes;
+  }
+
+  /** Those that may have records in Kafka or in a database, but have had none here. */
+  List<String> unseen() {
+    return unseen;
+  }
+
+  /** Whether this is a table of a source whose files have no rows. */
+  boolean isEmpty(String table) {
+    return empty.contains(table);
+  }
+}

@@ -1,0 +1,187 @@
+package dev.refinery.cli;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.TableName;
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.model.ProjectSchema;
+import dev.refinery.testing.TestRefinery;
+import dev.refinery.testing.TestRefinery.Result;
+import dev.refinery.testing.TestRefinery.Running;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class CheckTest {
+  private static final String PROJECT =
+      """
+      name: shop
+      sources:
+        orders: {files: orders/*.csv, key: [id]}
+        visits: {files: visits/*.csv}
+      tables:
+        sales: {key: [id], sql: "SELECT id, amount FROM orders", versions: {1: [id, amount]}}
+        pages: {sql: SELECT page FROM visits}
+      consumers:
+        mart: {tables: {big: {key: [id], sql: "SELECT id, amount FROM sales WHERE amount > 5"}}}
+      """;
+
+  @TempDir Path folder;
+
+  @Test
+  void saysWhatTheNextRunDoesAndChangesNothing() throws IOException {
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery
+          .write("refinery.yaml", PROJECT)
+          .write("orders/1.csv", "id,amount\n1,4\n2,7\n")
+          .write("visits/1.csv", "page\nhome\n");
+      assertThat(check(refinery).succeeded().out())
+          .isEqualTo(
+              """
+              + shop.orders    new source; lands 2 records from 1 file (orders/1.csv)
+              + shop.visits    new source; lands 1 record from 1 file (visits/1.csv)
+              + shop.sales     new table
+              + shop.pages     new table
+              + shop.sales_v1  new view
+              + shop_mart.big  new table
+              No mistakes. Nothing has changed yet. To go ahead: refinery run -p %s
+              """
+                  .formatted(folder));
+
+      refinery.call("run").succeeded();
+      assertThat(check(refinery).succeeded().out())
+          .isEqualTo("No mistakes, no new files, and nothing to build again.\n");
+
+      assertRefusals(refinery);
+
+      refinery
+          .write(
+              "refinery.yaml",
+              PROJECT
+                  .replace("csv}", "csv, expect: {known: page <> ''}}")
+                  .replace("amount FROM orders", "amount, colour FROM orders")
+                  .replace("{1: [id, amount]}", "{2: [id]}")
+                  .replace("pages:", "seen:"))
+          .write("orders/2.csv", "id,amount,colour\n3,9,red\n");
+      String said = check(refinery).succeeded().out();
+      assertThat(said)
+          .startsWith(
+              """
+              ~ shop.orders    gains colour; lands 1 record from 1 file (orders/2.csv)
+              ~ shop.visits    its key, order, pins or rules changed
+              ~ shop.sales     its SQL changed; gains colour
+              + shop.seen      new table
+              - shop.pages     is no longer kept up to date; its rows stay
+              + shop.sales_v2  new view
+              - shop.sales_v1  the view is dropped
+              Phase 1 builds its tables again: its definition, its columns or its parallelism changed.
+                from the raw layer: visits
+                from their own tables: orders
+                by their SQL: sales, seen
+              Consumer mart goes on, and takes the rows that differ.
+              """);
+
+      Running run = refinery.follow().awaitFollowing();
+      assertThat(refinery.call("check").succeeded().out())
+          .doesNotContain("lands", "its SQL changed");
+      assertThat(run.stop().err())
+          .contains("Phase 1 builds its tables again", "Reading shop_raw.visits from its start")
+          .doesNotContain("Reading shop_raw.orders", "Consumer mart builds");
+    }
+  }
+
+  private void assertRefusals(TestRefinery refinery) throws IOException {
+    refinery.write("refinery.yaml", PROJECT.replace("id, amount FROM orders", "id FROM orders"));
+    Result broken = check(refinery);
+    assertThat(broken.status()).isEqualTo(2);
+    assertThat(broken.err())
+        .contains("refinery.yaml:6:71: this would break version sales_v1")
+        .contains("refinery.yaml:9:77: this would break consumer mart");
+
+    refinery.write("refinery.yaml", PROJECT).write("visits/1.csv", "page\nabout\n");
+    Result changed = check(refinery);
+    assertThat(changed.status()).isEqualTo(1);
+    assertThat(changed.err()).contains("visits/1.csv would be refused", "redelivery");
+    refinery.write("visits/1.csv", "page\nhome\n");
+
+    refinery.write("refinery.yaml", PROJECT.replace("key: [id]}", "key: [id], order_by: amount}"));
+    markExpired("[{\"partition\": 0, \"end_offset\": 1, \"records\": 1}]");
+    Result expired = check(refinery);
+    assertThat(expired.status()).isEqualTo(1);
+    assertThat(expired.err()).contains("orders cannot be derived again");
+    markExpired("[]");
+  }
+
+  @Test
+  void takesATopicForWhatItsPinsSayAndReachesNoBroker() throws IOException {
+    String project =
+        """
+        name: shop
+        sources:
+          clicks: {key: [id], columns: {id: bigint, amount: double}}
+          people: {postgres: {url: "jdbc:postgresql://127.0.0.1:1/crm", table: people}}
+        tables:
+          pinned: {key: [id], sql: "SELECT id, %s FROM clicks", references: {columns: id, to: people}}
+          later: {key: [page], sql: "SELECT * FROM clicks WHERE page <> ''"}
+          named: {key: [id], sql: "SELECT c.id, p.name FROM clicks c JOIN people p ON c.id = p.id"}
+        profiles:
+          away: {kafka: {bootstrap.servers: "127.0.0.1:1"}}
+        """;
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery.write("refinery.yaml", project.formatted("amount"));
+      Result sound = check(refinery, "--profile", "away").succeeded();
+      assertThat(sound.out())
+          .contains("+ shop.pinned", "? shop.later", "? shop.named")
+          .endsWith(" --profile away\n");
+      assertThat(sound.err()).contains("of clicks, people it knows only the pins");
+
+      refinery.write("refinery.yaml", project.formatted("amuont"));
+      Result misspelt = check(refinery);
+      assertThat(misspelt.status()).isEqualTo(1);
+      assertThat(misspelt.err()).contains("Did you mean \"amount\"?").containsOnlyOnce("error:");
+
+      assertThat(check(refinery, "--schema").succeeded().out()).isEqualTo(ProjectSchema.text());
+    }
+  }
+
+  private Result check(TestRefinery refinery, String... options) throws IOException {
+    Map<Path, String> before = files();
+    Result result =
+        refinery.call(Stream.concat(Stream.of("check"), Stream.of(options)).toArray(String[]::new));
+    assertThat(files()).isEqualTo(before);
+    return result;
+  }
+
+  /** In this JVM, the logger of an earlier command still has its file. */
+  private Map<Path, String> files() throws IOException {
+    Map<Path, String> files = new TreeMap<>();
+    List<Path> paths;
+    try (Stream<Path> walk = Files.walk(folder)) {
+      paths = walk.filter(path -> !path.startsWith(folder.resolve(".refinery/logs"))).toList();
+    }
+    for (Path path : paths) {
+      files.put(
+          path,
+          Files.isDirectory(path) ? "" : Files.size(path) + " " + Files.getLastModifiedTime(path));
+    }
+    return files;
+  }
+
+  private void markExpired(String prefixes) {
+    try (Lake lake =
+        new LakeAddress(EmbeddedCatalog.properties(folder.resolve(".refinery"))).open()) {
+      lake.load(TableName.raw("shop", "orders"))
+          .updateProperties()
+          .set("refinery.expired", prefixes)
+          .commit();
+    }
+  }
+}

@@ -1,0 +1,2 @@
+SELECT id, amount AS value
+FROM orders

@@ -1,0 +1,3 @@
+SELECT o.id
+  o.amount
+FROM orders o

@@ -1,0 +1,3 @@
+SELECT id,
+	amuont
+FROM orders

@@ -1,0 +1,2 @@
+SELECT id, COALESE(buyer, '') AS buyer, LENGTH(buyer) AS letters
+FROM orders

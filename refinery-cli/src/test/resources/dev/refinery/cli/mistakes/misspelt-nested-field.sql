@@ -1,0 +1,2 @@
+SELECT p.product_id AS id, p.maker.contry
+FROM products p

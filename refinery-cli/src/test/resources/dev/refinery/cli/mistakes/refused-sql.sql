@@ -1,0 +1,4 @@
+SELECT MIN(id) AS id,
+  LISTAGG(buyer) AS buyers
+FROM orders
+GROUP BY product_id

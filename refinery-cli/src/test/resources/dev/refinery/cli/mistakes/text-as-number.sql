@@ -1,0 +1,2 @@
+SELECT id, buyer * 2 AS twice
+FROM orders

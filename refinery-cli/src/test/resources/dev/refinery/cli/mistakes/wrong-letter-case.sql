@@ -1,0 +1,2 @@
+SELECT id, Amount
+FROM orders

@@ -1,0 +1,90 @@
+package dev.refinery.sql;
+
+import dev.refinery.model.Problem;
+import dev.refinery.model.Problems;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Sql;
+import dev.refinery.sql.SqlPlanner.Condition;
+import java.util.List;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Compiles rules and {@code delete_when}: conditions over one row of a table. */
+final class Conditions {
+  private static final String BEFORE = "SELECT (";
+
+  private final SqlSession session;
+  private final String namespace;
+  private final UserFunctions functions;
+  private final Problems problems;
+  private @Nullable RowChecks rowChecks;
+
+  Conditions(SqlSession session, String namespace, UserFunctions functions, Problems problems) {
+    this.session = session;
+    this.namespace = namespace + " conditions";
+    this.functions = functions;
+    this.problems = problems;
+  }
+
+  /** Throws the condition's mistakes. {@code what} reads like "the rule priced". */
+  Condition compile(String table, RowType columns, String what, Sql condition) {
+    Input input = Input.standIn(namespace, table + " " + what, columns, true, false);
+    session.declare(input);
+    try {
+      Table query = select(condition.text(), input);
+      LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
+      if (!type.is(LogicalTypeRoot.BOOLEAN)) {
+        throw new Inexact(
+            "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
+      }
+      List<PlanNode> nodes = PlanNode.all(SqlPlanner.compile(query));
+      new AllowList(List.of(), functions).check(nodes);
+      nodes.forEach(new FunctionUse(functions)::checkCondition);
+      String corrected = new SqlRewrites(text -> select(text, input)).corrected(condition.text());
+      if (rowChecks == null) {
+        rowChecks = new RowChecks(session.tables());
+      }
+      return new Condition.Ready(
+          rowChecks.compile(corrected, columns, functions.fingerprint(condition.text())));
+    } catch (Inexact e) {
+      throw RefineryException.invalid(
+          e.placeIn(condition), "%s of %s cannot be used: %s".formatted(what, table, e.reason()));
+    } catch (RuntimeException e) {
+      return waits(
+          table, what, Draft.around(BEFORE, condition, after(input)), input, SqlError.of(e));
+    }
+  }
+
+  private Condition waits(String table, String what, Draft draft, Input input, SqlError error) {
+    Validator validator =
+        new Validator(
+            session, List.of(input, Input.of(namespace, table, input.columns())), List.of());
+    List<Finding> findings = new Proofreader(validator, table, draft, problems::inDoubt).findings();
+    String subject = "%s of %s: ".formatted(what, table);
+    if (findings.isEmpty()) {
+      throw RefineryException.invalid(
+          draft.placeOf(error), subject + error.explain(List.of(input)));
+    } else if (findings.stream().anyMatch(finding -> finding.waiting().isEmpty())) {
+      throw RefineryException.invalid(
+          findings.stream()
+              .filter(finding -> finding.waiting().isEmpty())
+              .map(finding -> new Problem(finding.place(), subject + finding.sentence()))
+              .toList());
+    }
+    return new Condition.Waits(
+        findings.stream().flatMap(it -> it.waiting().stream()).reduce(Waiting::and).orElseThrow(),
+        findings.get(0).name());
+  }
+
+  private Table select(String condition, Input from) {
+    return session.tables().sqlQuery(BEFORE + condition + after(from));
+  }
+
+  private static String after(Input from) {
+    return "\n) AS passed FROM %s.%s"
+        .formatted(SqlWords.quote(from.namespace()), SqlWords.quote(from.name()));
+  }
+}

@@ -1,0 +1,156 @@
+package dev.refinery.sql;
+
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Place;
+import dev.refinery.model.Problem;
+import dev.refinery.model.Problems;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Goes through the tables that got no plan, once all others have one. It tells a column that may
+ * yet come from a mistake, and checks each table over what can be known of those that it reads.
+ */
+final class Review {
+  /** The planner's part. */
+  interface Planner {
+    List<Input> readable();
+
+    /** Whether the table is a consumer's, and has run with the SQL that it has now. */
+    boolean hasRunUnchanged(DerivedTable table);
+
+    /** A mistake in a table's SQL, as the user is told of it. {@code name} may be empty. */
+    Problem blame(DerivedTable table, Place place, String name, String sentence);
+
+    /** Throws what is wrong with its rules and references. */
+    void checkIntegrity(DerivedTable table, RowType columns);
+  }
+
+  /** {@code error} is null where the cause lies in another table, or has been reported. */
+  private record Unplanned(DerivedTable table, @Nullable SqlError error) {}
+
+  private final Planner planner;
+  private final SqlSession session;
+  private final String namespace;
+  private final UserFunctions functions;
+  private final Problems problems;
+  private final Map<String, Waiting> waiting;
+  private final Map<String, Unplanned> due = new LinkedHashMap<>();
+  private final Map<String, Input> standIns = new LinkedHashMap<>();
+
+  /** The reasons in {@code waiting} are put right as they become known. */
+  Review(
+      Planner planner,
+      SqlSession session,
+      String namespace,
+      UserFunctions functions,
+      Problems problems,
+      Map<String, Waiting> waiting) {
+    this.planner = planner;
+    this.session = session;
+    this.namespace = namespace;
+    this.functions = functions;
+    this.problems = problems;
+    this.waiting = waiting;
+  }
+
+  void add(DerivedTable table, @Nullable SqlError error) {
+    due.put(table.name(), new Unplanned(table, error));
+  }
+
+  /** Takes what is known of a waiting table's columns. */
+  void suppose(Input standIn) {
+    standIns.put(standIn.name(), standIn);
+  }
+
+  /** Returns what is known of every waiting table's columns. */
+  List<Input> finish() {
+    for (String name : waiting.keySet()) {
+      standIns.putIfAbsent(name, Input.unknown(namespace, name));
+    }
+    if (!due.isEmpty()) {
+      session.show(FixedColumns.NONE);
+    }
+    List.copyOf(due.keySet()).forEach(this::review);
+    return List.copyOf(standIns.values());
+  }
+
+  private void review(String name) {
+    Unplanned unplanned = due.remove(name);
+    if (unplanned == null || unplanned.table().sql().text().isBlank()) {
+      return;
+    }
+    DerivedTable table = unplanned.table();
+    SqlWords.names(table.sql().text()).forEach(this::review);
+    Validator validator =
+        new Validator(session, planner.readable(), List.copyOf(standIns.values()));
+    Draft written = Draft.of(table.sql());
+    Proofreader reader = new Proofreader(validator, name, written, problems::inDoubt);
+    SqlError error = unplanned.error();
+    if (error != null && reader.findings().isEmpty()) {
+      problems.add(
+          planner.blame(table, written.placeOf(error), "", error.explain(validator.readable())));
+    }
+    boolean unseen = validator.named(written).stream().anyMatch(Input::provisional);
+    boolean explained = error == null;
+    for (Finding finding : reader.findings()) {
+      Waiting waits = finding.waiting().orElse(null);
+      // A column that it has had is gone, and no record will bring it back.
+      if (waits == null
+          || (error != null && !waits.causes().isEmpty() && planner.hasRunUnchanged(table))) {
+        problems.add(planner.blame(table, finding.place(), finding.name(), finding.sentence()));
+      } else {
+        Waiting told = unseen ? waits.overUnseen() : waits;
+        waiting.merge(name, told, explained ? Waiting::and : (placeholder, first) -> first);
+        explained = true;
+      }
+    }
+    reader.mended().ifPresent(draft -> checkResult(table, validator, draft, reader));
+  }
+
+  /** Checks all that does not depend on a guess, and lets the table's readers see its columns. */
+  private void checkResult(
+      DerivedTable table, Validator validator, Draft draft, Proofreader reader) {
+    RowType result = reader.withUnknown(validator.query(draft, SqlSession::columnsOf));
+    List<Input> named = validator.named(draft);
+    boolean mayGrow =
+        SqlWords.selectsStar(draft.text()) && named.stream().anyMatch(Input::inferred);
+    if (!problems.inDoubt(table.name())) {
+      boolean unseen = named.stream().anyMatch(Input::provisional);
+      suppose(Input.standIn(namespace, table.name(), result, mayGrow, unseen));
+    }
+    if (!mayGrow) {
+      problems.check(() -> Diagnosis.checkColumns(table, result, false));
+      if (!reader.hasGuessed() && validator.namedStandIns(draft).isEmpty()) {
+        problems.check(() -> planner.checkIntegrity(table, result));
+      }
+    }
+    if (!planner.hasRunUnchanged(table)) {
+      unrepeatable(validator, draft)
+          .ifPresent(cause -> problems.add(Diagnosis.inexact(table, cause)));
+    }
+  }
+
+  /** The other refusals depend on keys and types, which a stand-in or a guess may have wrong. */
+  private Optional<Inexact> unrepeatable(Validator validator, Draft draft) {
+    try {
+      AllowList allowed = new AllowList(List.of(), functions);
+      compiled(validator, draft).forEach(node -> allowed.checkCalls(node.json()));
+      return Optional.empty();
+    } catch (Inexact e) {
+      return Optional.of(e);
+    }
+  }
+
+  private static List<PlanNode> compiled(Validator validator, Draft draft) {
+    try {
+      return PlanNode.all(validator.query(draft, SqlPlanner::compile));
+    } catch (RuntimeException | AssertionError e) {
+      return List.of();
+    }
+  }
+}
