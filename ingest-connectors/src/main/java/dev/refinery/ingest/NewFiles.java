@@ -37,7 +37,7 @@ public final class NewFiles {
   private final FileInput input;
   private final Archive archive;
   private final SchemaInference inference;
-  private final List<Delivery> deliveries = new ArrayList<>();
+  private final List<CheckedFile> toLand = new ArrayList<>();
   private final List<String> changed = new ArrayList<>();
   private final List<String> remarks = new ArrayList<>();
   private final boolean anyFile;
@@ -96,10 +96,10 @@ public final class NewFiles {
     } else if (known && input.redelivery() == FileInput.Redelivery.REFUSE) {
       throw Refusal.ofRedelivery();
     }
-    Delivery delivery = Delivery.check(file, sha256, input, inference, rows -> {});
-    if (delivery.rows() > 0 || !copied) {
-      deliveries.add(delivery);
-      delivery.records().remarks().forEach(remark -> remarks.add(file.name() + " " + remark));
+    CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rows -> {});
+    if (checked.rows() > 0 || !copied) {
+      toLand.add(checked);
+      checked.records().remarks().forEach(remark -> remarks.add(file.name() + " " + remark));
       if (known) {
         changed.add(file.name());
       }
@@ -109,8 +109,8 @@ public final class NewFiles {
   /** Shows an inference the records that would land. */
   public void showTo(SchemaInference survey) {
     try {
-      for (Delivery delivery : deliveries) {
-        delivery.read((record, landing) -> survey.observe(record.key(), record.value(), landing));
+      for (CheckedFile checked : toLand) {
+        checked.read((record, landing) -> survey.observe(record.key(), record.value(), landing));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -123,11 +123,11 @@ public final class NewFiles {
   }
 
   public List<String> names() {
-    return deliveries.stream().map(delivery -> delivery.file().name()).toList();
+    return toLand.stream().map(checked -> checked.file().name()).toList();
   }
 
   public long records() {
-    return deliveries.stream().mapToLong(Delivery::rows).sum();
+    return toLand.stream().mapToLong(CheckedFile::rows).sum();
   }
 
   /** Those that would take the place of their earlier content. */
