@@ -10,6 +10,8 @@ import org.apache.flink.util.SerializedThrowable;
 
 /** Finds, inside Flink's layers of exceptions, the one that a user can act on. */
 public final class Failures {
+  public static final String SEE_LOGS = "The logs in .refinery/logs have the details.";
+
   private Failures() {}
 
   public static <T extends Throwable> Optional<T> find(Throwable failure, Class<T> type) {
@@ -33,10 +35,7 @@ public final class Failures {
 
   public static RefineryException explain(Throwable failure) {
     return find(failure, RefineryException.class)
-        .orElseGet(
-            () ->
-                RefineryException.failed(
-                    cause(failure) + " The logs in .refinery/logs have the details.", failure));
+        .orElseGet(() -> RefineryException.failed(cause(failure) + " " + SEE_LOGS, failure));
   }
 
   /** The root cause, after the message of the exception that wraps it if that adds something. */

@@ -74,7 +74,8 @@ public final class TestRefinery implements AutoCloseable {
     return start(words);
   }
 
-  private Running start(List<String> words) {
+  /** Starts a command, and returns without waiting for it. */
+  public Running start(List<String> words) {
     List<String> arguments = new ArrayList<>(words);
     arguments.addAll(1, List.of("-p", folder.toString()));
     Running running = new Running(arguments, environment);
@@ -137,6 +138,10 @@ public final class TestRefinery implements AutoCloseable {
         }
         pause();
       }
+    }
+
+    public boolean hasEnded() {
+      return status.isDone();
     }
 
     /** Does what Ctrl-C does, and waits for the end. */

@@ -62,6 +62,20 @@ public final class FlinkCluster implements AutoCloseable {
     this.settings.put("io.tmp.dirs", folder.path().toString());
     this.settings.put("web.tmpdir", folder.path().toString());
     this.settings.put("env.pid.dir", folder.path().toString());
+    Files.createDirectory(folder.resolve("lib"));
+    try (Stream<Path> jars = Files.list(home.resolve("lib"))) {
+      for (Path jar : jars.toList()) {
+        install(jar);
+      }
+    }
+    // No other plugin: the Prometheus reporter would listen on every interface.
+    Files.createSymbolicLink(
+        Files.createDirectory(folder.resolve("plugins")).resolve("s3"), home.resolve("plugins/s3"));
+  }
+
+  /** Adds a jar to the lib folder of the processes that are started from now on. */
+  public void install(Path jar) throws IOException {
+    Files.createSymbolicLink(folder.resolve("lib").resolve(jar.getFileName()), jar);
   }
 
   public int restPort() {
@@ -137,6 +151,8 @@ public final class FlinkCluster implements AutoCloseable {
     builder.environment().putAll(environment);
     builder.environment().put("FLINK_CONF_DIR", own.toString());
     builder.environment().put("FLINK_LOG_DIR", own.toString());
+    builder.environment().put("FLINK_LIB_DIR", folder.resolve("lib").toString());
+    builder.environment().put("FLINK_PLUGINS_DIR", folder.resolve("plugins").toString());
     Process process = builder.start();
     processes.add(process);
     return process;
@@ -150,7 +166,7 @@ public final class FlinkCluster implements AutoCloseable {
             .map(MatchResult::group)
             .collect(Collectors.joining(" "))
         + " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC"
-        + " -XX:MetaspaceSize=256m -Xverify:none -Djava.io.tmpdir="
+        + "  -XX:MetaspaceSize=200m -Xverify:none -Djava.io.tmpdir="
         + folder.path();
   }
 

@@ -13,6 +13,7 @@ import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
+import org.jspecify.annotations.Nullable;
 
 /** One project's jobs on a cluster, which Flink's REST API knows by their names. */
 final class ProjectJobs implements AutoCloseable {
@@ -51,9 +52,11 @@ final class ProjectJobs implements AutoCloseable {
     jobs.forEach(job -> new RunningJob(client, job.getJobId()).stop());
   }
 
-  /** The jar of Refinery's classes goes along with each job. */
-  JobID submit(JobGraph job, Path jar) {
-    job.addJar(new org.apache.flink.core.fs.Path(jar.toUri()));
+  /** Uploads the job jar too, for a cluster that lacks it. */
+  JobID submit(JobGraph job, @Nullable Path jar) {
+    if (jar != null) {
+      job.addJar(new org.apache.flink.core.fs.Path(jar.toUri()));
+    }
     return client.submitJob(job).join();
   }
 

@@ -20,6 +20,7 @@ import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
 
 /** The session cluster in which the supervisor itself runs. */
 final class SessionCluster implements Cluster {
@@ -27,13 +28,17 @@ final class SessionCluster implements Cluster {
   private final Workspace workspace;
   private final JobGraphs graphs;
   private final ProjectJobs jobs;
-  private final Path jar;
+  private final @Nullable Path jar;
 
   /** Cancels the jobs that an earlier supervisor left. {@code own} are a TaskManager's settings. */
   SessionCluster(Workspace workspace, UserFunctions functions, Configuration own) throws Exception {
     this.workspace = workspace;
     graphs = new JobGraphs(FlinkSettings.onCluster(workspace, own), functions);
-    jar = Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
+    boolean installed = ClassLoader.getSystemClassLoader().equals(getClass().getClassLoader());
+    jar =
+        installed
+            ? null
+            : Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
     Configuration rest = new Configuration(own);
     // The profile's address is the one from outside, and a TaskManager's rest.address means
     // nothing.

@@ -2,7 +2,6 @@ package dev.refinery.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Throwables;
 import com.google.common.hash.HashCode;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
@@ -25,18 +24,15 @@ import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
-import java.util.concurrent.CompletionException;
 import javax.crypto.SecretKeyFactory;
 import javax.crypto.spec.PBEKeySpec;
-import org.apache.flink.FlinkVersion;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.api.common.JobStatus;
 import org.apache.flink.configuration.Configuration;
-import org.apache.flink.configuration.CoreOptions;
 import org.apache.flink.configuration.HighAvailabilityOptions;
 import org.apache.flink.configuration.RestOptions;
 import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.rest.handler.legacy.messages.ClusterOverviewWithVersion;
+import org.apache.flink.runtime.jobgraph.JobGraph;
 
 /** Puts a project on a session cluster, or takes it off. */
 public final class SessionDeployment implements AutoCloseable {
@@ -75,8 +71,9 @@ public final class SessionDeployment implements AutoCloseable {
    * @param variables the values of the project's <code>${...}</code>
    */
   public int deploy(Path jar, Map<String, String> variables) throws Exception {
-    ClusterOverviewWithVersion cluster = overview();
-    requireVersion(cluster.getVersion());
+    SessionFit fit = fit();
+    boolean installed = fit.hasJobJar();
+    List<String> notes = fit.check(installed);
     Map<String, byte[]> files = ProjectFiles.of(workspace.project());
     String name = ProjectJobs.SUPERVISOR + " " + revision(files, variables, jar);
     if (!jobs.live(name).isEmpty()) {
@@ -85,19 +82,22 @@ public final class SessionDeployment implements AutoCloseable {
       return 0;
     }
     stopJobs();
-    noteSlots(overview());
+    notes.forEach(note -> terminal.say("note: " + note));
     if (lake.find(log).isPresent()) {
       Notices.post(lake, log, Notices.PROBLEMS, new String[0]);
     }
-    terminal.progress("Uploading to " + address);
+    terminal.say(
+        installed
+            ? "Submitting to " + address + ", which runs the Refinery in its lib folder."
+            : "Uploading Refinery to " + address + ".");
     String profile = requireNonNull(workspace.profileName());
-    return awaitPhaseOne(
-        jobs.submit(SupervisorTask.job(jobs.fullName(name), files, variables, profile), jar));
+    JobGraph supervisor = SupervisorTask.job(jobs.fullName(name), files, variables, profile);
+    return awaitPhaseOne(jobs.submit(supervisor, installed ? null : jar));
   }
 
   /** Stops the jobs after a last commit, and lets {@code run} run them again. */
   public void stop() {
-    overview();
+    fit();
     boolean any = stopJobs();
     if (any && Notices.of(lake, log).deployed()) {
       CommitLog.ensure(lake, log).claim("nobody");
@@ -108,6 +108,10 @@ public final class SessionDeployment implements AutoCloseable {
             : "No job of this project is running on " + address + ".");
   }
 
+  private SessionFit fit() {
+    return new SessionFit(jobs.client(), workspace, address);
+  }
+
   private boolean stopJobs() {
     List<JobStatusMessage> live = jobs.live("");
     if (!live.isEmpty()) {
@@ -116,38 +120,6 @@ public final class SessionDeployment implements AutoCloseable {
       jobs.cancel(jobs.live(""));
     }
     return !live.isEmpty();
-  }
-
-  private ClusterOverviewWithVersion overview() {
-    try {
-      return jobs.client().getClusterOverview().join();
-    } catch (CompletionException e) {
-      throw RefineryException.unavailable(
-          "Flink does not answer at %s: %s. Check rest.address and rest.port under \"flink\"."
-              .formatted(address, Throwables.getRootCause(e).getMessage()),
-          e);
-    }
-  }
-
-  private void requireVersion(String version) {
-    String needed = FlinkVersion.current().toString();
-    if (!version.startsWith(needed + ".")) {
-      throw RefineryException.failed(
-          "The cluster at %s runs Flink %s, and Refinery needs %s."
-              .formatted(address, version, needed));
-    }
-  }
-
-  /** Only a note, as a cluster may start TaskManagers on demand. */
-  private void noteSlots(ClusterOverviewWithVersion cluster) {
-    int parallelism =
-        Configuration.fromMap(workspace.profile().flink()).get(CoreOptions.DEFAULT_PARALLELISM);
-    int needed = 1 + parallelism * (1 + workspace.project().consumers().size());
-    if (cluster.getNumSlotsTotal() < needed) {
-      terminal.say(
-          "note: the jobs need %d slots, and the cluster has %d."
-              .formatted(needed, cluster.getNumSlotsTotal()));
-    }
   }
 
   /** It is shown in a job's name and depends on secrets, so it is hashed as a password would be. */

@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
 import dev.refinery.lake.commit.Committer;
+import dev.refinery.model.RefineryException;
 import java.time.Duration;
 import java.util.Map;
 import java.util.concurrent.CompletableFuture;
@@ -62,7 +63,7 @@ public final class RunningJob {
               .join()
               .getSerializedThrowable()
               .<Throwable>map(failure -> failure)
-              .orElseGet(() -> new IllegalStateException("The job was cancelled")));
+              .orElseGet(() -> RefineryException.unavailable("The job was cancelled.", null)));
     }
   }
 

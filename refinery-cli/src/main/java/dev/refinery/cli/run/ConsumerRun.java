@@ -25,6 +25,7 @@ public final class ConsumerRun {
   private final ConsumerRunners runners;
   private final Desk desk;
   private final TableName upstream;
+  private final CommitLog commits;
   private final String digest;
   private Shape planned = Shape.CHANGING;
 
@@ -37,6 +38,7 @@ public final class ConsumerRun {
     runners = new ConsumerRunners(services, couriers, terminal, true);
     desk = new Desk(services, TableName.commits(project.name(), consumer), terminal);
     upstream = TableName.commits(project.name());
+    commits = CommitLog.ensure(services.lake(), upstream);
     digest = Shape.digestOf(project);
   }
 
@@ -86,7 +88,7 @@ public final class ConsumerRun {
       planned = shape;
     }
     if (!services.cluster().isSpent() && (settled || runners.haveStarted())) {
-      CommitLog.last(services.lake(), upstream).ifPresent(runners::step);
+      commits.polled().ifPresent(runners::step);
     }
   }
 

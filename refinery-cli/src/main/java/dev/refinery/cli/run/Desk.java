@@ -1,6 +1,7 @@
 package dev.refinery.cli.run;
 
 import com.google.common.base.Suppliers;
+import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Notices;
@@ -125,6 +126,9 @@ final class Desk {
   }
 
   private List<String> hidden(List<String> problems) {
-    return problems.stream().map(terminal::hideSecretsIn).toList();
+    return problems.stream()
+        .map(problem -> problem.replace(Failures.SEE_LOGS, "Flink's logs have the details."))
+        .map(terminal::hideSecretsIn)
+        .toList();
   }
 }

@@ -1,0 +1,5 @@
+/** Runs projects on real Flink clusters. */
+@NullMarked
+package dev.refinery.cluster;
+
+import org.jspecify.annotations.NullMarked;
