@@ -1,6 +1,9 @@
 package dev.refinery.lake;
 
+import dev.refinery.model.Project;
 import java.io.Serializable;
+import java.util.List;
+import java.util.stream.Stream;
 import org.apache.iceberg.catalog.TableIdentifier;
 
 /** A table's name in the catalog, which is the same in every engine. */
@@ -63,6 +66,14 @@ public record TableName(String namespace, String name) implements Serializable {
   /** Each consumer has a log of its own, so that it never contends with phase 1. */
   public static TableName commits(String project, String consumer) {
     return audit(project, "commits_" + consumer);
+  }
+
+  /** Of phase 1, then of each consumer. */
+  public static List<TableName> commitLogs(Project project) {
+    return Stream.concat(
+            Stream.of(commits(project.name())),
+            project.consumers().stream().map(consumer -> commits(project.name(), consumer.name())))
+        .toList();
   }
 
   private static TableName audit(String project, String table) {

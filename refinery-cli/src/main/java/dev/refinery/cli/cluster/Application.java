@@ -75,6 +75,7 @@ public final class Application {
 
   private void run() throws Exception {
     Project project = ProjectReader.read(folder, System.getenv(), profile);
+    Deployable.require(new Workspace(project, profile));
     Map<String, byte[]> files = ProjectFiles.of(project);
     TableName log = logOf(project);
     // Once there is a job, Flink takes an exception from here as fatal, and never reports the job.

@@ -99,8 +99,10 @@ public final class SessionDeployment implements AutoCloseable {
   public void stop() {
     fit();
     boolean any = stopJobs();
-    if (any && Notices.of(lake, log).deployed()) {
-      CommitLog.ensure(lake, log).claim("nobody");
+    if (any) {
+      TableName.commitLogs(workspace.project()).stream()
+          .filter(each -> Notices.of(lake, each).deployed())
+          .forEach(each -> CommitLog.ensure(lake, each).claim("nobody"));
     }
     terminal.say(
         any

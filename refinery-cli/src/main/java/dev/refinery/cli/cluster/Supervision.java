@@ -44,17 +44,17 @@ final class Supervision implements AutoCloseable {
       throws IOException {
     terminal = new Terminal(new LogLines(), new LogLines(), environment);
     folder = ProjectFiles.unpack(files);
-    Workspace workspace = new Workspace(ProjectReader.read(folder, environment, profile), profile);
-    terminal.hide(workspace.project().secrets());
-    Deployable.require(workspace);
-    thread = new Thread(() -> run(work, workspace), "Refinery's supervisor");
+    thread = new Thread(() -> run(work, environment, profile), "Refinery's supervisor");
     thread.setDaemon(true);
     thread.setContextClassLoader(getClass().getClassLoader());
     thread.start();
   }
 
-  private void run(Supervisor work, Workspace workspace) {
+  private void run(Supervisor work, Map<String, String> environment, String profile) {
     try {
+      Workspace workspace =
+          new Workspace(ProjectReader.read(folder, environment, profile), profile);
+      terminal.hide(workspace.project().secrets());
       work.run(workspace, terminal);
     } catch (Exception | Error cause) {
       terminal.log("The supervisor stopped", cause);

@@ -64,9 +64,7 @@ public final class ConsumerRun {
         } catch (RuntimeException failure) {
           terminal.log("The consumer could not be planned", failure);
           terminal.say(backoff.failed("The consumer", failure));
-          List<String> problems = List.of(requireNonNull(Failures.explain(failure).getMessage()));
-          desk.report(problems);
-          desk.request().ifPresent(request -> desk.answer(request, problems));
+          desk.fail(requireNonNull(Failures.explain(failure).getMessage()), desk.request());
         }
         Thread.sleep(POLL_MILLIS);
       }

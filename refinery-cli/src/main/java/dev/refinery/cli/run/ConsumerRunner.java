@@ -95,9 +95,7 @@ final class ConsumerRunner {
       if (follow) {
         terminal.say(backoff.failed("Consumer " + name(), failure));
       }
-      List<String> problems = List.of(problem.get());
-      desk.report(problems);
-      request.ifPresent(failed -> desk.answer(failed, problems));
+      desk.fail(problem.get(), request);
       return true;
     }
   }
@@ -167,10 +165,14 @@ final class ConsumerRunner {
 
   void commitNow() throws InterruptedException {
     if (attempt != null) {
-      attempt.runner().commitNow();
-      // It may have recovered since its last step, and there will be no other.
-      if (attempt.reflecting().isPresent()) {
-        problem = Optional.empty();
+      try {
+        attempt.runner().commitNow();
+        // It may have recovered since its last step, and there will be no other.
+        if (attempt.reflecting().isPresent()) {
+          problem = Optional.empty();
+        }
+      } catch (RuntimeException failure) {
+        terminal.log("Consumer " + name() + " made no last commit", failure);
       }
     }
   }

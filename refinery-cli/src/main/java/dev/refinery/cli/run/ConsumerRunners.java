@@ -1,5 +1,6 @@
 package dev.refinery.cli.run;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.cli.Terminal;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
@@ -20,6 +21,9 @@ final class ConsumerRunners {
   private final boolean follow;
   private final Map<String, ConsumerRunner> runners = new LinkedHashMap<>();
 
+  /** Of the consumers whose tables all wait. */
+  private final List<Desk> withoutJob = new ArrayList<>();
+
   ConsumerRunners(Services services, Couriers couriers, Terminal terminal, boolean follow) {
     this.services = services;
     this.couriers = couriers;
@@ -29,13 +33,17 @@ final class ConsumerRunners {
 
   /** Stops those whose plan has changed, before phase 1 commits columns that they cannot read. */
   void adopt(List<ConsumerPlan> plans) {
-    for (ConsumerPlan plan : plans) {
+    withoutJob.clear();
+    for (ConsumerPlan plan :
+        Iterables.filter(plans, each -> services.cluster().hosts(each.log()))) {
       ConsumerRunner earlier = runners.get(plan.name());
       if (earlier != null && !earlier.runs(plan)) {
         earlier.stop();
         runners.remove(plan.name());
       }
-      if (!plan.tables().ready().isEmpty() && services.cluster().hosts(plan.log())) {
+      if (plan.tables().ready().isEmpty()) {
+        withoutJob.add(new Desk(services, plan.log(), terminal));
+      } else {
         runners.computeIfAbsent(
             plan.name(),
             name ->
@@ -56,6 +64,7 @@ final class ConsumerRunners {
 
   void step(Commit upstream) {
     runners.values().forEach(runner -> runner.step(upstream));
+    withoutJob.forEach(Desk::attendWithoutJob);
   }
 
   /** Returns once each has reached the commit or given up, or false when asked to stop first. */

@@ -11,7 +11,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A deployed supervisor's end of one job's {@link Notices}; for any other it does nothing. A
@@ -23,11 +22,7 @@ final class Desk {
   private final Services services;
   private final TableName log;
   private final Terminal terminal;
-  private final Supplier<Optional<Notices>> lately =
-      Suppliers.memoizeWithExpiration(this::look, LOOK_INTERVAL);
-  private String answered = "";
-  private String carriedOut = "";
-  private @Nullable List<String> reported;
+  private Supplier<Optional<Notices>> lately = looksNowAndThen();
 
   Desk(Services services, TableName log, Terminal terminal) {
     this.services = services;
@@ -41,34 +36,19 @@ final class Desk {
 
   /** The request that waits for an answer. */
   Optional<Request> request() {
-    return lately
-        .get()
-        .flatMap(
-            notices ->
-                notices
-                    .read(Request.NOTICE)
-                    .filter(request -> !request.id().equals(answered))
-                    .filter(
-                        request ->
-                            notices
-                                .read(Request.Answer.NOTICE)
-                                .filter(answer -> answer.id().equals(request.id()))
-                                .isEmpty()))
-        .map(request -> request.id().equals(carriedOut) ? request.withoutOrders() : request);
+    Optional<Notices> notices = lately.get();
+    Optional<String> answered =
+        notices.flatMap(all -> all.read(Request.Answer.NOTICE)).map(Request.Answer::id);
+    return notices
+        .flatMap(all -> all.read(Request.NOTICE))
+        .filter(request -> !answered.equals(Optional.of(request.id())));
   }
 
   /** So that no later attempt carries out its orders again. */
   void carriedOut(Request request) {
-    carriedOut = request.id();
     if (!request.orders().equals(Orders.NONE)
         && look().flatMap(now -> now.read(Request.NOTICE)).equals(Optional.of(request))) {
       post(Request.NOTICE, request.withoutOrders());
-    }
-  }
-
-  void answer(Request request, List<String> problems) {
-    if (post(Request.Answer.NOTICE, new Request.Answer(request.id(), hidden(problems)))) {
-      answered = request.id();
     }
   }
 
@@ -80,14 +60,31 @@ final class Desk {
     request()
         .filter(request -> request.metBy(last))
         .filter(request -> !undelivered.isEmpty() || couriers.haveDelivered(log, request::metBy))
-        .ifPresent(request -> answer(request, problems));
+        .ifPresent(request -> answer(request, true, problems));
   }
 
-  /** Replaces the job's problems. */
-  void report(List<String> problems) {
-    if (!problems.equals(reported)
-        && post(Notices.PROBLEMS, hidden(problems).toArray(String[]::new))) {
-      reported = problems;
+  /** For a consumer whose tables all wait, as phase 1 reports. */
+  void attendWithoutJob() {
+    report(List.of());
+    request().ifPresent(request -> answer(request, true, List.of()));
+  }
+
+  /** Reports the failure of an attempt, also to the request that it had taken up. */
+  void fail(String problem, Optional<Request> request) {
+    report(List.of(problem));
+    request
+        .filter(failed -> request().map(Request::id).equals(Optional.of(failed.id())))
+        .ifPresent(failed -> answer(failed, false, List.of(problem)));
+  }
+
+  private void answer(Request request, boolean met, List<String> problems) {
+    post(Request.Answer.NOTICE, new Request.Answer(request.id(), met, hidden(problems)));
+  }
+
+  private void report(List<String> problems) {
+    List<String> hidden = hidden(problems);
+    if (lately.get().filter(notices -> !notices.problems().equals(hidden)).isPresent()) {
+      post(Notices.PROBLEMS, hidden.toArray(String[]::new));
     }
   }
 
@@ -95,17 +92,20 @@ final class Desk {
     return lately.get().flatMap(notices -> notices.read(kind));
   }
 
-  /** Returns whether it was posted. The log's present owner alone may post. */
-  <T> boolean post(Notices.Kind<T> kind, T notice) {
+  /** The log's present owner alone may post. */
+  <T> void post(Notices.Kind<T> kind, T notice) {
     try {
       if (look().filter(this::areOurs).isPresent()) {
         Notices.post(services.lake(), log, kind, notice);
-        return true;
+        lately = looksNowAndThen();
       }
     } catch (RuntimeException failure) {
       terminal.log("A notice could not be posted on " + log, failure);
     }
-    return false;
+  }
+
+  private Supplier<Optional<Notices>> looksNowAndThen() {
+    return Suppliers.memoizeWithExpiration(this::look, LOOK_INTERVAL);
   }
 
   boolean isTakenOver() {

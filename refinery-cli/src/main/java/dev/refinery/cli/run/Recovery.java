@@ -5,7 +5,6 @@ import dev.refinery.cli.Terminal;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
-import java.util.List;
 import java.util.Optional;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
@@ -94,9 +93,7 @@ final class Recovery {
     if (!services.deployed() && !(follow && Failures.mayPass(cause))) {
       throw cause;
     }
-    List<String> problems = List.of("Phase 1: " + Failures.explain(cause).getMessage());
-    desk.report(problems);
-    request.ifPresent(failed -> desk.answer(failed, problems));
+    desk.fail("Phase 1: " + Failures.explain(cause).getMessage(), request);
     terminal.say(backoff.failed("Phase 1", cause));
     while (!backoff.isOver()
         && !terminal.stopRequested()

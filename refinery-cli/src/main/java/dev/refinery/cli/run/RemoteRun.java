@@ -3,6 +3,7 @@ package dev.refinery.cli.run;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
+import com.google.common.collect.Sets;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.ingest.Topics;
@@ -20,11 +21,11 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.registry.RegistryAccess;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 
 /** {@code run} on a deployed project: it lands files, and waits for the jobs that are there. */
@@ -112,47 +113,42 @@ final class RemoteRun {
     return ends;
   }
 
-  /** Returns whether each of the jobs has answered, with no problem. */
+  /** Returns whether each of the jobs has met the request. */
   private boolean ask(Map<String, TableName> logs, Request request) throws InterruptedException {
     logs.values().forEach(log -> Notices.post(lake, log, Request.NOTICE, request));
-    Map<String, TableName> open = new LinkedHashMap<>(logs);
-    List<String> problems = new ArrayList<>();
+    Map<String, Request.Answer> answers = new LinkedHashMap<>();
+    Set<String> open = Sets.difference(logs.keySet(), answers.keySet());
     Stopwatch waited = Stopwatch.createStarted();
-    while (!open.isEmpty()) {
-      String jobs = String.join(", ", open.keySet());
-      if (terminal.stopRequested() || waited.elapsed().compareTo(ANSWER_LIMIT) > 0) {
-        problems.add(
-            ("No answer yet from %s. The files are landed, and deployed jobs go on by themselves:"
-                    + " see refinery status. If they were removed: refinery run --take-over")
-                .formatted(jobs));
-        break;
-      }
-      terminal.progress("Waiting for " + jobs);
+    while (!open.isEmpty()
+        && !terminal.stopRequested()
+        && waited.elapsed().compareTo(ANSWER_LIMIT) < 0) {
+      terminal.progress("Waiting for " + String.join(", ", open));
       Thread.sleep(POLL_MILLIS);
-      for (String job : List.copyOf(open.keySet())) {
-        answer(requireNonNull(open.get(job)), request)
-            .ifPresent(
-                answer -> {
-                  problems.addAll(answer);
-                  open.remove(job);
-                });
+      for (String job : List.copyOf(open)) {
+        answer(requireNonNull(logs.get(job)), request)
+            .ifPresent(answer -> answers.put(job, answer));
       }
     }
-    problems.forEach(summary::problem);
-    return problems.isEmpty();
+    answers.values().forEach(answer -> answer.problems().forEach(summary::problem));
+    if (!open.isEmpty()) {
+      summary.problem(
+          ("No answer yet from %s. The files are landed, and deployed jobs go on by themselves:"
+                  + " see refinery status. If they were removed: refinery run --take-over")
+              .formatted(String.join(", ", open)));
+    }
+    return open.isEmpty() && answers.values().stream().allMatch(Request.Answer::met);
   }
 
-  private Optional<List<String>> answer(TableName log, Request request) {
+  private Optional<Request.Answer> answer(TableName log, Request request) {
     Notices notices = Notices.of(lake, log);
-    Optional<List<String>> answer =
-        notices
-            .read(Request.Answer.NOTICE)
-            .filter(posted -> posted.id().equals(request.id()))
-            .map(Request.Answer::problems);
-    if (answer.isEmpty() && !notices.read(Request.NOTICE).orElseThrow().id().equals(request.id())) {
+    if (!notices.read(Request.NOTICE).orElseThrow().id().equals(request.id())) {
       return Optional.of(
-          List.of("Another run has asked the deployed jobs since. Run again once it has ended."));
+          new Request.Answer(
+              request.id(),
+              false,
+              List.of(
+                  "Another run has asked the deployed jobs since. Run again once it has ended.")));
     }
-    return answer;
+    return notices.read(Request.Answer.NOTICE).filter(answer -> answer.id().equals(request.id()));
   }
 }

@@ -15,8 +15,11 @@ import java.util.List;
 record Request(String id, Offsets end, long upstreamCommit, Orders orders) {
   static final Notices.Kind<Request> NOTICE = new Notices.Kind<>("refinery.request", Request.class);
 
-  /** The reply to the request with this id. With no problems, all is up to date. */
-  record Answer(String id, List<String> problems) {
+  /**
+   * The reply to the request with this id. One that is met may have problems still, such as a table
+   * that waits.
+   */
+  record Answer(String id, boolean met, List<String> problems) {
     static final Notices.Kind<Answer> NOTICE = new Notices.Kind<>("refinery.answer", Answer.class);
   }
 

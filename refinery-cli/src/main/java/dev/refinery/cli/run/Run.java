@@ -149,6 +149,9 @@ public final class Run {
         }
       }
     }
+    if (follow && terminal.stopRequested()) {
+      consumers.commitNow();
+    }
     consumers.stop().forEach(summary::problem);
     landings.refusals().forEach(summary::problem);
     if (!upToDate && !follow) {
@@ -343,7 +346,5 @@ public final class Run {
       Thread.sleep(4 * POLL_MILLIS);
     }
     job.commitNow();
-    job.stop();
-    consumers.commitNow();
   }
 }

@@ -12,7 +12,6 @@ import dev.refinery.lake.commit.JobSite;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.ProjectLock;
 import dev.refinery.local.registry.EmbeddedRegistry;
-import dev.refinery.model.Project;
 import dev.refinery.schemas.registry.RegistryAccess;
 import dev.refinery.sql.UserFunctions;
 import java.io.File;
@@ -21,7 +20,6 @@ import java.util.ArrayDeque;
 import java.util.Deque;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -85,7 +83,7 @@ final class Services implements AutoCloseable {
     opened.push(functions);
     cluster = opener.open(functions, lake);
     opened.push(cluster);
-    logs()
+    TableName.commitLogs(workspace.project()).stream()
         .filter(cluster::hosts)
         .forEach(log -> CommitLog.ensure(lake, log).claim(cluster.owner()));
   }
@@ -156,14 +154,6 @@ final class Services implements AutoCloseable {
         cluster.parallelism(),
         follow,
         workspace.project().housekeeping());
-  }
-
-  private Stream<TableName> logs() {
-    Project project = workspace.project();
-    return Stream.concat(
-        Stream.of(TableName.commits(project.name())),
-        project.consumers().stream()
-            .map(consumer -> TableName.commits(project.name(), consumer.name())));
   }
 
   @Override
