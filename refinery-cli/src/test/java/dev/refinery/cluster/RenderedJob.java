@@ -80,6 +80,9 @@ final class RenderedJob implements AutoCloseable {
 
   /** One round of the operator's work. */
   void reconcile() throws Exception {
+    if (!jobManager.isAlive()) {
+      throw new AssertionError("The JobManager has ended:\n" + cluster.output());
+    }
     if (!watch.jobs("FAILED").isEmpty()) {
       stopJobManager();
       startAnew();

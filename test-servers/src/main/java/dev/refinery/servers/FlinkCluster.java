@@ -61,6 +61,7 @@ public final class FlinkCluster implements AutoCloseable {
     this.settings.put("taskmanager.memory.process.size", "4g");
     this.settings.put("io.tmp.dirs", folder.path().toString());
     this.settings.put("web.tmpdir", folder.path().toString());
+    this.settings.put("user.artifacts.base-dir", folder.resolve("artifacts").toString());
     this.settings.put("env.pid.dir", folder.path().toString());
     Files.createDirectory(folder.resolve("lib"));
     try (Stream<Path> jars = Files.list(home.resolve("lib"))) {
@@ -97,6 +98,7 @@ public final class FlinkCluster implements AutoCloseable {
             """
                 .formatted(LOOPBACK, ports.get(2), folder.resolve("zookeeper")));
     start("flink-console.sh", "zookeeper", "--zkConfigFile", config.toString(), "--peerId", "1");
+    settings.put("zookeeper.sasl.disable", "true");
     settings.put("high-availability.type", "zookeeper");
     settings.put("high-availability.zookeeper.quorum", LOOPBACK + ":" + ports.get(2));
   }
