@@ -105,7 +105,7 @@ class ApplicationModeIT {
     String example =
         Files.readString(
             Path.of(System.getProperty("refinery.home"), "examples/retail/refinery.yaml"));
-    return example.substring(example.indexOf("\nprofiles:")).replaceAll(" +partner: .*", "");
+    return example.substring(example.indexOf("\nprofiles:")).replaceAll(" +partner: .*", "").replace("type: jdbc,", "type: jdbc, schema: star,");
   }
 
   private static List<JsonNode> parse(String yaml) {
@@ -143,7 +143,7 @@ class ApplicationModeIT {
         List.of(rows).toString(),
         () ->
             !mart("SELECT 1 FROM pg_tables WHERE tablename = 'amounts'").isEmpty()
-                && mart("SELECT id || ' ' || amount FROM till_mart.amounts ORDER BY id")
+                && mart("SELECT id || ' ' || amount FROM star.amounts ORDER BY id")
                     .equals(List.of(rows)));
   }
 
