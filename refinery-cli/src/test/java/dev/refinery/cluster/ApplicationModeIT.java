@@ -105,7 +105,10 @@ class ApplicationModeIT {
     String example =
         Files.readString(
             Path.of(System.getProperty("refinery.home"), "examples/retail/refinery.yaml"));
-    return example.substring(example.indexOf("\nprofiles:")).replaceAll(" +partner: .*", "").replace("type: jdbc,", "type: jdbc, schema: star,");
+    return example
+        .substring(example.indexOf("\nprofiles:"))
+        .replaceAll(" +partner: .*", "")
+        .replace("type: jdbc,", "type: jdbc, schema: star,");
   }
 
   private static List<JsonNode> parse(String yaml) {
