@@ -4,7 +4,6 @@ import com.google.common.collect.Multimaps;
 import dev.refinery.consumers.deliver.Delivery;
 import dev.refinery.consumers.deliver.DestinationLimits;
 import dev.refinery.consumers.deliver.Publication;
-import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
@@ -57,12 +56,7 @@ public record ConsumerPlan(
     // Even an append-only table takes its rows back when phase 1 starts over.
     List<Input> inputs = pure.stream().map(Input::retractable).toList();
     PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
-    tables
-        .ready()
-        .forEach(
-            table ->
-                Layout.of(table.definition(), table.columns(), table.properties())
-                    .check(table.definition().place(), table.name(), problems));
+
     ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.
     DestinationLimits.check(project, consumer, tables.ready(), problems);

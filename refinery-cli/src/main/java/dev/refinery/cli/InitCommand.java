@@ -61,17 +61,7 @@ final class InitCommand implements Callable<Integer> {
     written.write();
     written.account().forEach(terminal.out()::println);
     terminal.out().println();
-    terminal.out().println("Next: refinery run" + folderOption());
+    terminal.out().println("Next: refinery run" + project.asTyped());
     return 0;
-  }
-
-  /** As a shell takes it. */
-  private String folderOption() {
-    String folder = project.folder.toString();
-    if (folder.equals(".")) {
-      return "";
-    }
-    return " -p "
-        + (folder.matches("[\\w./-]+") ? folder : "'" + folder.replace("'", "'\\''") + "'");
   }
 }

@@ -5,6 +5,7 @@ import dev.refinery.job.PurePlan;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Survey;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Layout;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Problems;
@@ -75,9 +76,9 @@ public final class ProjectPlanner {
                 withRows.contains(source) || holdsRows(TableName.pure(project.name(), source)),
             this::fixedColumns,
             problems);
-    for (TablePlan table : pure.tables().ready()) {
-      fixed.put(TableName.pure(project.name(), table.name()), table.fixed().toJson());
-    }
+    pure.tables()
+        .ready()
+        .forEach(table -> accept(TableName.pure(project.name(), table.name()), table, problems));
     List<ConsumerPlan> consumers = new ArrayList<>();
     for (dev.refinery.model.Consumer consumer : project.consumers()) {
       ConsumerPlan plan =
@@ -90,7 +91,7 @@ public final class ProjectPlanner {
               pure.tables(),
               this::fixedColumns,
               problems);
-      plan.tables().ready().forEach(table -> fixed.put(plan.nameOf(table), table.fixed().toJson()));
+      plan.tables().ready().forEach(table -> accept(plan.nameOf(table), table, problems));
       consumers.add(plan);
     }
     Plans plans = new Plans(pure, consumers);
@@ -109,6 +110,13 @@ public final class ProjectPlanner {
             source -> RecordedColumns.withDatabaseKey(lake, project.name(), source));
     Survey survey = Survey.archived(keyed, lake);
     return plan(keyed, survey.columns(), survey.withRows());
+  }
+
+  /** Fixes a planned table's columns, and reports what Iceberg could not hold of it. */
+  private void accept(TableName name, TablePlan table, Problems problems) {
+    fixed.put(name, table.fixed().toJson());
+    Layout.of(table.definition(), table.columns(), table.properties())
+        .check(table.definition().place(), table.name(), problems);
   }
 
   private boolean holdsRows(TableName name) {

@@ -40,7 +40,7 @@ public final class ProblemPrinter {
     try {
       String content = ProjectText.read(folder, file);
       return Optional.of(
-          new Text(content, new WrittenSecrets(file.equals(ProjectYaml.FILE) ? content : "")));
+          new Text(content, new WrittenSecrets(file.equals(Project.FILE) ? content : "")));
     } catch (RefineryException e) {
       return Optional.empty();
     }
@@ -72,7 +72,7 @@ public final class ProblemPrinter {
     caret = caret < 0 ? shown.length() : caret;
     Matcher comment = COMMENT.matcher(shown);
     // A comment may well hold yesterday's password.
-    if (place.file().equals(ProjectYaml.FILE) && comment.find(caret)) {
+    if (place.file().equals(Project.FILE) && comment.find(caret)) {
       shown.setLength(comment.start());
     }
     return place.column() == 0 ? "" : withCaret(shown.toString(), caret);

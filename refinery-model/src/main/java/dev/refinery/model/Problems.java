@@ -10,7 +10,7 @@ import java.util.function.Supplier;
 /** Collects what is wrong with a project, so that one attempt shows all of it. */
 public final class Problems {
   private static final Comparator<Place> READING_ORDER =
-      Comparator.comparing((Place place) -> !place.file().equals(ProjectYaml.FILE))
+      Comparator.comparing((Place place) -> !place.file().equals(Project.FILE))
           .thenComparing(Place::file)
           .thenComparingInt(Place::line)
           .thenComparingInt(Place::column);

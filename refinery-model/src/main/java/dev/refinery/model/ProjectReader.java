@@ -40,11 +40,11 @@ public final class ProjectReader {
   public static Project read(
       Path folder, Map<String, String> environment, @Nullable String profile, Problems problems) {
     Path home = locate(folder);
-    String text = ProjectText.read(home, ProjectYaml.FILE);
+    String text = ProjectText.read(home, Project.FILE);
     Setting root =
         new Setting(
-            ProjectYaml.FILE,
-            new Place(ProjectYaml.FILE, 1, 1),
+            Project.FILE,
+            new Place(Project.FILE, 1, 1),
             ProjectYaml.parse(text),
             environment,
             problems);
@@ -129,10 +129,10 @@ public final class ProjectReader {
   }
 
   static Path locate(Path folder) {
-    if (!Files.isRegularFile(folder.resolve(ProjectYaml.FILE))) {
+    if (!Files.isRegularFile(folder.resolve(Project.FILE))) {
       throw RefineryException.invalid(
           "There is no %s in %s. Name the project's folder with -p."
-              .formatted(ProjectYaml.FILE, folder.toAbsolutePath().normalize()));
+              .formatted(Project.FILE, folder.toAbsolutePath().normalize()));
     }
     try {
       return folder.toRealPath();

@@ -17,14 +17,13 @@ import org.snakeyaml.engine.v2.nodes.Node;
  * Parses the project file or a test into nodes, which keep their lines and their scalars' spelling.
  */
 final class ProjectYaml {
-  static final String FILE = Project.FILE;
   static final int DEPTH_MAX = 20;
   private static final int ALIASES_MAX = 100;
 
   private ProjectYaml() {}
 
   static LoadSettings settings(String text) {
-    return settings(FILE, text);
+    return settings(Project.FILE, text);
   }
 
   private static LoadSettings settings(String file, String text) {
@@ -37,7 +36,7 @@ final class ProjectYaml {
   }
 
   static Node parse(String text) {
-    return parse(FILE, text);
+    return parse(Project.FILE, text);
   }
 
   static Node parse(String file, String text) {
@@ -59,7 +58,7 @@ final class ProjectYaml {
 
   static Place place(Optional<Mark> mark) {
     return new Place(
-        mark.map(Mark::getName).orElse(FILE),
+        mark.map(Mark::getName).orElse(Project.FILE),
         mark.map(Mark::getLine).orElse(0) + 1,
         mark.map(Mark::getColumn).orElse(0) + 1);
   }

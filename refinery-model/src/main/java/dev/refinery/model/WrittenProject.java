@@ -35,7 +35,7 @@ public final class WrittenProject {
   /** Reads the file for use with these profiles. */
   public WrittenProject(Path folder, Set<String> profiles) {
     this.profiles = profiles;
-    text = ProjectText.read(ProjectReader.locate(folder), ProjectYaml.FILE);
+    text = ProjectText.read(ProjectReader.locate(folder), Project.FILE);
     walk(ProjectYaml.parse(text), List.of(), "", 0);
     replaced =
         found.stream()

@@ -100,6 +100,6 @@ class ProblemPrinterTest {
   }
 
   private void write(String yaml) throws IOException {
-    Files.writeString(folder.resolve(ProjectYaml.FILE), yaml);
+    Files.writeString(folder.resolve(Project.FILE), yaml);
   }
 }

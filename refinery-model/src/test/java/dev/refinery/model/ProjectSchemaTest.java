@@ -73,7 +73,7 @@ class ProjectSchemaTest {
 
   @Test
   void acceptsTheExamples() throws IOException {
-    List<Path> projects = files(HOME.resolve("examples"), ProjectYaml.FILE);
+    List<Path> projects = files(HOME.resolve("examples"), Project.FILE);
     assertThat(projects).isNotEmpty();
     for (Path project : projects) {
       assertThat(SCHEMA.validate(yaml(Files.readString(project)))).as("%s", project).isEmpty();
@@ -207,7 +207,7 @@ class ProjectSchemaTest {
     if (project instanceof ObjectNode root) {
       root.putIfAbsent("consumers", yaml("{a: {tables: {b: {sql: SELECT 1}}}}"));
     }
-    Files.writeString(folder.resolve(ProjectYaml.FILE), project.toString());
+    Files.writeString(folder.resolve(Project.FILE), project.toString());
     String profile = project.path("profiles").has(NAME) ? NAME : null;
     RefineryException error =
         catchThrowableOfType(

@@ -2,7 +2,6 @@ package dev.refinery.job;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Problems;
@@ -77,12 +76,7 @@ public record PurePlan(
     }
     inputs.forEach(planner::declare);
     PlannedTables tables = planner.plan(project.tables());
-    tables
-        .ready()
-        .forEach(
-            table ->
-                Layout.of(table.definition(), table.columns(), table.properties())
-                    .check(table.definition().place(), table.name(), problems));
+
     tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
     return new PurePlan(project.name(), functions, sources, tables, inputs);
   }

@@ -23,25 +23,18 @@ import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
 import java.util.function.UnaryOperator;
-import org.apache.iceberg.CatalogProperties;
-import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** Gathers a project's status from its catalog, its topics and its files. It starts no job. */
 public final class Inspection {
   private static final Logger LOG = LoggerFactory.getLogger(Inspection.class);
-
-  /** Stands in for a catalog that does not exist, which opening it would create. */
-  private static final LakeAddress NO_TABLES =
-      new LakeAddress(Map.of(CatalogProperties.CATALOG_IMPL, InMemoryCatalog.class.getName()));
 
   private Inspection() {}
 
@@ -53,7 +46,7 @@ public final class Inspection {
       try (Lake lake =
           EmbeddedCatalog.exists(workspace.project().stateFolder())
               ? workspace.openLake()
-              : NO_TABLES.open()) {
+              : LakeAddress.NOWHERE.open()) {
         return inspect(workspace, lake.frozen(), limits, quoter);
       }
     }
