@@ -91,7 +91,9 @@ class InitCommandTest {
     try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
       data.write("customers.csv", rows("customer_id,email", 20, i -> i + ",u" + i));
       data.write("orders.csv", rows("customer_id,amount", 20, i -> i + "," + i));
-      data.write("lines.csv", rows("order_id,line_no,tax_rate", 20, i -> i + ",1,0.2"));
+      data.write(
+          "lines.csv",
+          rows("product_id,order_id,line_no,tax_rate", 20, i -> i + "," + i + ",1,0.2"));
       data.write("late.csv", rows("id,a", 3000, i -> Math.min(i, 2999) + ",x"));
       data.write("blank.jsonl", "{\"id\": \"a\"}\n{\"b\": 1}\n");
       data.write(

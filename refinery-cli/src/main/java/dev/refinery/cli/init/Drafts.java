@@ -77,14 +77,13 @@ public final class Drafts {
     try {
       Draft draft =
           Draft.of(name, group.reading(), glob, Reading.files(project, glob), names, progress);
-      if (draft.scan().columns().getFieldCount() > 0) {
+      Scan scan = draft.scan();
+      if (scan.columns().getFieldCount() > 0 && 2 * scan.rejects() <= scan.records()) {
         sources.add(draft);
       } else {
         String reason =
-            draft
-                .scan()
-                .firstReject()
-                .map(it -> "none of its records can be read, as in " + it)
+            scan.firstReject()
+                .map(it -> "most of its source's records cannot be read, such as " + it)
                 .orElse("it has no record with a value.");
         group.paths().forEach(path -> leftOut.put(path, reason));
       }

@@ -1,6 +1,7 @@
 package dev.refinery.cli.init;
 
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -26,7 +27,11 @@ record KeyCandidate(List<String> columns, int rowsMin) {
     List<KeyCandidate> candidates = new ArrayList<>();
     Optional<String> line = names.stream().filter(usable).filter(Words::isLineNumber).findFirst();
     // With lines, an identifier is that of their order, even if each order has had just one.
-    Optional<String> owner = ids.stream().filter(name -> !Words.isLineNumber(name)).findFirst();
+    Optional<String> owner =
+        ids.stream()
+            .filter(name -> Words.hasLines(name) || name.equals(names.get(0)))
+            .filter(name -> !Words.isLineNumber(name))
+            .max(Comparator.comparing(Words::hasLines));
     ids.stream()
         .filter(Words::isBareId)
         .forEach(name -> candidates.add(new KeyCandidate(List.of(name), 1)));

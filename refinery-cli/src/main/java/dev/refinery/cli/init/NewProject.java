@@ -29,6 +29,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.VarCharType;
 
 /** The files of a project for some drafted sources, and an account of what was chosen. */
 public final class NewProject {
@@ -191,6 +192,16 @@ public final class NewProject {
           "  note: if these are a topic's dump or Debezium's events, see docs/files.md and"
               + " docs/debezium.md to apply them.");
     }
+    columns.stream()
+        .filter(it -> Words.isMoney(it, false) && draft.typeOf(it) instanceof VarCharType)
+        .filter(it -> scan.remarks().stream().noneMatch(remark -> remark.startsWith(it + " ")))
+        .forEach(
+            it ->
+                lines.add(
+                    "  note: "
+                        + it
+                        + " is named like money, but is text, as not all its values are plain"
+                        + " numbers."));
     scan.remarks().stream().limit(NOTES_MAX).forEach(remark -> lines.add("  note: " + remark));
     if (scan.remarks().size() > NOTES_MAX) {
       lines.add("  and " + Counts.of(scan.remarks().size() - NOTES_MAX, "more note"));

@@ -70,7 +70,7 @@ record StarterTable(Draft source, String name, String report, String by, List<St
                     source.typeOf(it) instanceof VarCharType && !source.source().key().contains(it))
             .filter(
                 it ->
-                    Range.closed(2L, Math.max(2, Math.min(GROUPS_MAX, rows - 1)))
+                    Range.closed(2L, Math.max(2, Math.min(GROUPS_MAX, rows / 2)))
                         .contains((long) source.figures().values(it).size()))
             .findFirst();
     // Amounts suit days. Without any, a time is likely to say only when a row was changed.

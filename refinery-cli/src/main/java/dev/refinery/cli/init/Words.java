@@ -34,6 +34,9 @@ final class Words {
           "(?:\\w+ )?(?:line|lineno|linenumber|seq|sequence)(?: item)?(?:"
               + " (?:no|nr|num|number|id))?");
 
+  private static final Set<String> WITH_LINES =
+      setOf("order invoice transaction receipt sale purchase basket shipment document");
+
   private static final Set<String> PRICE = setOf("price unitprice cost");
   private static final Set<String> MONEY =
       setOf(
@@ -136,6 +139,11 @@ final class Words {
   /** Whether it numbers the lines of an order or the like. */
   static boolean isLineNumber(String column) {
     return LINE.matcher(String.join(" ", of(column))).matches();
+  }
+
+  /** Whether it identifies an order or the like. */
+  static boolean hasLines(String column) {
+    return entity(column).filter(it -> WITH_LINES.stream().anyMatch(it::endsWith)).isPresent();
   }
 
   static boolean isMoney(String column, boolean hasFractions) {
