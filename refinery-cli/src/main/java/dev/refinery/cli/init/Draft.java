@@ -68,7 +68,8 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
             plain.source())) {
       Scan scan = source.equals(plain.source()) ? plain : new Scan(source, files, progress);
       if (scan.rejects() <= plain.rejects()) {
-        String all = "unique and never null in all " + Counts.of(rows, "row");
+        String all =
+            "unique and never null in " + (rows == 1 ? "" : "all ") + Counts.of(rows, "row");
         return new Draft(scan, figures, source.keyed() ? all : whyNoKey(candidates, figures, rows));
       }
     }

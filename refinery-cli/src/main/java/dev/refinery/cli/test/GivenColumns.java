@@ -80,6 +80,11 @@ final class GivenColumns {
     return !pinned.getFields().containsAll(seen(source).getFields());
   }
 
+  /** The source's data columns, without a look at any test. */
+  RowType known(Source source) {
+    return SchemaInference.withPins(source, seen(source));
+  }
+
   private RowType seen(Source source) {
     return seen.computeIfAbsent(
         source.name(),

@@ -20,7 +20,6 @@ import dev.refinery.model.Spelling;
 import dev.refinery.model.TestCase;
 import dev.refinery.model.TestValue;
 import dev.refinery.schemas.FieldPath;
-import dev.refinery.schemas.SchemaInference;
 import dev.refinery.sql.BatchSql;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.SqlPlanner;
@@ -224,13 +223,9 @@ public final class TestPlanner {
     if (source != null && source.name().equals(table.name())) {
       return GivenSource.table(project.name(), source, columns.of(source, given.rows()));
     } else if (source != null) {
-      return GivenSource.history(project.name(), source, columns.of(source, List.of()))
+      return GivenSource.history(project.name(), source, columns.known(source))
           .filter(any -> columns.knows(source))
-          .orElseGet(
-              () ->
-                  growing(
-                      table.name(),
-                      columns.of(given, SchemaInference.withPins(source, GivenColumns.NONE))));
+          .orElseGet(() -> growing(table.name(), columns.of(given, columns.known(source))));
     }
     Optional<TablePlan> real = realPlans.computeIfAbsent(table, this::realPlan);
     RowType planned = real.map(TablePlan::columns).orElse(GivenColumns.NONE);
@@ -251,7 +246,12 @@ public final class TestPlanner {
       read.source()
           .ifPresent(
               source -> {
-                Input input = input(read, new TestCase.Given(name, source.place(), List.of()));
+                RowType known = columns.known(source);
+                Input input =
+                    name.equals(source.name())
+                        ? GivenSource.table(project.name(), source, known)
+                        : GivenSource.history(project.name(), source, known)
+                            .orElseGet(() -> growing(name, known));
                 inputs.put(name, columns.knows(source) ? input : input.asProvisional());
               });
     }
