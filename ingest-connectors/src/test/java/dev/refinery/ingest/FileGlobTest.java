@@ -60,7 +60,7 @@ class FileGlobTest {
   @Test
   void namesABrokenGlob() {
     assertThatThrownBy(() -> find("a/[z.csv"))
-        .hasMessageContaining("refinery.yaml:1: \"a/[z.csv\"");
+        .hasMessageContainingAll("refinery.yaml:1:", "\"a/[z.csv\"");
   }
 
   private List<String> find(String glob) throws IOException {

@@ -133,17 +133,19 @@ class CheckTest {
           later: {key: [page], sql: "SELECT * FROM clicks WHERE page <> ''"}
           named: {key: [id], sql: "SELECT c.id, p.name FROM clicks c JOIN people p ON c.id = p.id"}
         profiles:
-          away: {kafka: {bootstrap.servers: "127.0.0.1:1"}}
+          away:
+            kafka: {bootstrap.servers: "127.0.0.1:1"}
+            catalog: {type: jdbc, uri: "jdbc:sqlite:%s/catalog.db", warehouse: "file://%<s/lake"}
         """;
     try (TestRefinery refinery = new TestRefinery(folder)) {
-      refinery.write("refinery.yaml", project.formatted("amount"));
+      refinery.write("refinery.yaml", project.formatted("amount", folder));
       Result sound = check(refinery, "--profile", "away").succeeded();
       assertThat(sound.out())
           .contains("+ shop.pinned", "? shop.later", "? shop.named")
           .endsWith(" --profile away\n");
       assertThat(sound.err()).contains("of clicks, people it knows only the pins");
 
-      refinery.write("refinery.yaml", project.formatted("amuont"));
+      refinery.write("refinery.yaml", project.formatted("amuont", folder));
       Result misspelt = check(refinery);
       assertThat(misspelt.status()).isEqualTo(1);
       assertThat(misspelt.err()).contains("Did you mean \"amount\"?").containsOnlyOnce("error:");

@@ -65,6 +65,7 @@ final class Parents {
     if (problems.inDoubt(reference.parent())) {
       problems.doubt(reference.describe(child));
     } else if (key == null) {
+      String nearest = Spelling.didYouMean(reference.parent(), keys.keySet());
       problems.doubt(reference.describe(child));
       problems.add(
           reference.place().of("to").of(reference.parent()),
@@ -72,7 +73,7 @@ final class Parents {
               .formatted(
                   child,
                   reference.parent(),
-                  Spelling.didYouMean(reference.parent(), keys.keySet())));
+                  nearest.isEmpty() ? " Name one that has a key." : nearest));
     } else {
       key.flatMap(columns -> reference.misfit(child, columns))
           .ifPresent(misfit -> problems.add(reference.place(), misfit));

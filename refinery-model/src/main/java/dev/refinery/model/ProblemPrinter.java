@@ -14,7 +14,8 @@ public final class ProblemPrinter {
   private static final String CUT = "...";
   private static final int WIDTH_MAX = 160;
   private static final Pattern LINE = Pattern.compile("([^\r\n]*)(?:\r\n?|\n|\\z)");
-  private static final Pattern WORD = Pattern.compile("`[^`]+`|[\\p{L}\\p{N}_]+|\\*{3}");
+  private static final Pattern WORD =
+      Pattern.compile("`[^`]+`|\\$\\{\\w+}|[\\p{L}\\p{N}_]+|\\*{3}");
   private static final Pattern COMMENT = Pattern.compile("(?:^|\\s)#");
 
   private record Text(String content, WrittenSecrets secrets) {}

@@ -145,7 +145,8 @@ final class Setting {
       String value = valueOf(variables);
       if (value == null) {
         complete = false;
-        reportValue(
+        report(
+            ScalarPlaces.of(place.file(), (ScalarNode) node).placeOf(variables.start()),
             "the environment variable %s is not set. Set it, or write ${%<s:-default}."
                 .formatted(variables.group(1)));
       } else {

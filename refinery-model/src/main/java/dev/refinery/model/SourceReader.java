@@ -31,14 +31,7 @@ final class SourceReader {
             PublishReader.KEY,
             "retain");
 
-    Source.Format format =
-        source
-            .get("format")
-            .flatMap(value -> value.choice(Source.Format.class))
-            .orElse(
-                source.get("postgres").isEmpty()
-                    ? Source.Format.JSON
-                    : Source.Format.DEBEZIUM_JSON);
+    Source.Format format = format(source);
     List<String> key = source.columns("key");
     PostgresInput postgres =
         source
@@ -91,6 +84,14 @@ final class SourceReader {
       entry.doubt(read.historyName());
     }
     return read;
+  }
+
+  private static Source.Format format(Section source) {
+    return source
+        .get("format")
+        .flatMap(value -> value.choice(Source.Format.class))
+        .orElse(
+            source.get("postgres").isEmpty() ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON);
   }
 
   private static Source.Retention retention(Setting setting) {

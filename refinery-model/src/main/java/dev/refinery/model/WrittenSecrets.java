@@ -61,6 +61,19 @@ final class WrittenSecrets {
   private int parsed;
 
   WrittenSecrets(String text) {
+    hide(text);
+    // A variable's name is no secret, and is what a message about it has to point at.
+    Matcher variable = VARIABLE_ALONE.matcher(text);
+    int offset = 0;
+    int index = 0;
+    while (variable.find()) {
+      index += text.codePointCount(offset, variable.start());
+      offset = variable.start();
+      hidden.clear(index, index + variable.group().length());
+    }
+  }
+
+  private void hide(String text) {
     try {
       for (Event event : new Parse(ProjectYaml.settings(text)).parseString(text)) {
         take(event);

@@ -1,9 +1,14 @@
 package dev.refinery.sql;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
+import dev.refinery.model.Sql;
+import dev.refinery.model.Version;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -122,6 +127,7 @@ final class Review {
     if (!problems.inDoubt(table.name())) {
       boolean unseen = named.stream().anyMatch(Input::provisional);
       suppose(Input.standIn(namespace, table.name(), result, mayGrow, unseen));
+      table.versions().forEach(version -> review(version, result));
     }
     if (!mayGrow) {
       problems.check(() -> Diagnosis.checkColumns(table, result, false));
@@ -132,6 +138,36 @@ final class Review {
     if (!planner.hasRunUnchanged(table)) {
       unrepeatable(validator, draft)
           .ifPresent(cause -> problems.add(Diagnosis.inexact(table, cause)));
+    }
+  }
+
+  /** Checks a version's names over its table's stand-in. */
+  private void review(Version version, RowType ofTable) {
+    Input table = requireNonNull(standIns.get(version.table()));
+    Validator validator = new Validator(session, List.of(), List.of(table));
+    String from = "\nFROM " + SqlWords.quote(version.table());
+    List<RowType.RowField> fields = new ArrayList<>();
+    for (Sql column : version.columns()) {
+      // A column's bare name will do, even if it is a keyword.
+      String quote = ofTable.getFieldIndex(column.text()) >= 0 ? "`" : "";
+      Draft item = Draft.around("SELECT " + quote, column, quote + from);
+      Proofreader reader = new Proofreader(validator, version.name(), item, problems::inDoubt);
+      reader.findings().stream()
+          .filter(finding -> finding.waiting().isEmpty())
+          .forEach(
+              it -> problems.add(it.place(), "version " + version.name() + ": " + it.sentence()));
+      reader
+          .mended()
+          .filter(unused -> !reader.hasGuessed())
+          .ifPresent(
+              draft -> fields.addAll(validator.query(draft, SqlSession::columnsOf).getFields()));
+    }
+    if (fields.stream().map(RowType.RowField::getName).distinct().count()
+            == version.columns().size()
+        && fields.size() == version.columns().size()) {
+      suppose(
+          Input.standIn(
+              namespace, version.name(), new RowType(fields), false, table.provisional()));
     }
   }
 

@@ -10,6 +10,7 @@ tables:
       FROM ordres o JOIN products p ON o.product_id = p.product_id
     versions:
       1: [id, product]
+      2: [id, prodct AS name]
   sound: {key: [product], sql: "SELECT product, SUM(amuont) AS total FROM sales GROUP BY product"}
   stamped: {sql: "SELECT prodcut, NOW() AS seen FROM sound"}
 consumers:
@@ -17,5 +18,6 @@ consumers:
     reads: [sales_v1, sond]
     tables:
       fine: {sql: SELECT product FROM sales_v1}
+      unsound: {sql: SELECT name FROM sales_v1}
       fine_too: {sql: SELECT total FROM sound}
       broken: {sql: "SELECT id, FROM sales_v1"}
