@@ -34,7 +34,7 @@ final class Envelopes {
   private final String topic;
   private final TableDefinition table;
   private final Database database;
-  private final Map<String, ConnectType> types = new LinkedHashMap<>();
+  private final Map<String, ColumnEncoding> types = new LinkedHashMap<>();
   private final RawValue usualSchema;
 
   Envelopes(String topic, TableDefinition table, Database database) {
@@ -43,7 +43,7 @@ final class Envelopes {
     this.database = database;
     table.columns().stream()
         .filter(column -> !column.generated())
-        .forEach(column -> types.put(column.name(), ConnectType.of(column, database)));
+        .forEach(column -> types.put(column.name(), ColumnEncoding.of(column, database)));
     usualSchema = new RawValue(schema(Set.of()).toString());
   }
 
@@ -71,7 +71,7 @@ final class Envelopes {
     ObjectNode row = payload.putObject(deletes ? "before" : "after");
     Set<String> asText = new HashSet<>();
     for (String column : deletes ? table.key() : types.keySet()) {
-      ConnectType type = requireNonNull(types.get(column));
+      ColumnEncoding type = requireNonNull(types.get(column));
       String text = text(image, column);
       if (TextConverter.UNCHANGED.equals(text)) {
         // A changed key comes as a new row, for which no stored value could fill the placeholder.
@@ -152,7 +152,7 @@ final class Envelopes {
   private ObjectNode schema(Set<String> asText) {
     Function<String, ObjectNode> column =
         name ->
-            (asText.contains(name) ? ConnectType.TEXT : requireNonNull(types.get(name)))
+            (asText.contains(name) ? ColumnEncoding.TEXT : requireNonNull(types.get(name)))
                 .schema()
                 .deepCopy()
                 .put("field", name);
@@ -172,12 +172,12 @@ final class Envelopes {
   }
 
   private static ObjectNode struct(Stream<ObjectNode> fields) {
-    ObjectNode struct = ConnectType.schema("struct");
+    ObjectNode struct = ColumnEncoding.schema("struct");
     fields.forEach(struct.putArray("fields")::add);
     return struct;
   }
 
   private static ObjectNode field(String type, String name) {
-    return ConnectType.schema(type).put("field", name);
+    return ColumnEncoding.schema(type).put("field", name);
   }
 }

@@ -45,7 +45,7 @@ import org.postgresql.util.PGobject;
  *
  * @param schema a Kafka Connect schema
  */
-record ConnectType(ObjectNode schema, Encoder encoder) {
+record ColumnEncoding(ObjectNode schema, Encoder encoder) {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final String PLACEHOLDER = "__debezium_unavailable_value";
   private static final int PRECISION_MAX = 38;
@@ -54,14 +54,14 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
   /** What a numeric's modifier adds to its precision and scale. */
   private static final int MODIFIER_HEADER = 4;
 
-  static final ConnectType TEXT = of("string", TextNode::valueOf);
+  static final ColumnEncoding TEXT = of("string", TextNode::valueOf);
 
   /** Throws for a value that the type cannot hold. */
   interface Encoder {
     JsonNode encode(String text) throws SQLException;
   }
 
-  static ConnectType of(TableDefinition.Column column, Database database) {
+  static ColumnEncoding of(TableDefinition.Column column, Database database) {
     if (column.dimensions() == 0) {
       // Debezium takes the currency off a single amount, but not off an array's.
       return column.type() == Oid.MONEY ? decimal(19, 2) : scalar(column);
@@ -94,28 +94,29 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
     return NODES.objectNode().put("type", type).put("optional", true);
   }
 
-  private static ConnectType scalar(TableDefinition.Column column) {
+  private static ColumnEncoding scalar(TableDefinition.Column column) {
     return switch ((int) column.type()) {
       case Oid.BOOL -> of("boolean", text -> BooleanNode.valueOf(text.equals("t")));
-      case Oid.INT2 -> of("int16", ConnectType::integer);
-      case Oid.INT4 -> of("int32", ConnectType::integer);
-      case Oid.INT8, Oid.OID -> of("int64", ConnectType::integer);
+      case Oid.INT2 -> of("int16", ColumnEncoding::integer);
+      case Oid.INT4 -> of("int32", ColumnEncoding::integer);
+      case Oid.INT8, Oid.OID -> of("int64", ColumnEncoding::integer);
       case Oid.FLOAT4 -> of("float", text -> FloatNode.valueOf(Float.parseFloat(text)));
       case Oid.FLOAT8 -> of("double", text -> DoubleNode.valueOf(Double.parseDouble(text)));
       case Oid.NUMERIC -> numeric(column.modifier());
       case Oid.BYTEA ->
           of("bytes", text -> BinaryNode.valueOf(HexFormat.of().parseHex(text, 2, text.length())));
-      case Oid.DATE -> named("int32", "io.debezium.time.Date", ConnectType::days);
-      case Oid.TIMESTAMP -> named("int64", "io.debezium.time.MicroTimestamp", ConnectType::micros);
+      case Oid.DATE -> named("int32", "io.debezium.time.Date", ColumnEncoding::days);
+      case Oid.TIMESTAMP ->
+          named("int64", "io.debezium.time.MicroTimestamp", ColumnEncoding::micros);
       case Oid.TIMESTAMPTZ ->
-          named("string", "io.debezium.time.ZonedTimestamp", ConnectType::instant);
+          named("string", "io.debezium.time.ZonedTimestamp", ColumnEncoding::instant);
       // A time column holds milliseconds, so a finer one stays text.
       case Oid.TIME ->
           column.modifier() >= 0 && column.modifier() <= 3
-              ? named("int32", "io.debezium.time.Time", ConnectType::millisOfDay)
+              ? named("int32", "io.debezium.time.Time", ColumnEncoding::millisOfDay)
               : TEXT;
       // Debezium parses these when they come from the log, so the snapshot's are respelled alike.
-      case Oid.INTERVAL -> of("string", ConnectType::interval);
+      case Oid.INTERVAL -> of("string", ColumnEncoding::interval);
       case Oid.POINT -> shape(PGpoint::new);
       case Oid.BOX -> shape(PGbox::new);
       case Oid.CIRCLE -> shape(PGcircle::new);
@@ -127,16 +128,16 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
     };
   }
 
-  private static ConnectType of(String type, Encoder encoder) {
-    return new ConnectType(schema(type), encoder);
+  private static ColumnEncoding of(String type, Encoder encoder) {
+    return new ColumnEncoding(schema(type), encoder);
   }
 
-  private static ConnectType named(String type, String name, Encoder encoder) {
-    return new ConnectType(schema(type).put("name", name).put("version", 1), encoder);
+  private static ColumnEncoding named(String type, String name, Encoder encoder) {
+    return new ColumnEncoding(schema(type).put("name", name).put("version", 1), encoder);
   }
 
-  private static ConnectType array(ConnectType element, Database database) {
-    return new ConnectType(
+  private static ColumnEncoding array(ColumnEncoding element, Database database) {
+    return new ColumnEncoding(
         schema("array").set("items", element.schema),
         text -> {
           // Bounds in front mean that the indexes do not start at 1.
@@ -150,13 +151,13 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
         });
   }
 
-  private static ConnectType numeric(int modifier) {
+  private static ColumnEncoding numeric(int modifier) {
     if (modifier >= MODIFIER_HEADER) {
       int precision = (modifier - MODIFIER_HEADER) >> 16;
       int scale = (modifier - MODIFIER_HEADER) & 0xffff;
       return precision <= PRECISION_MAX && scale <= precision ? decimal(precision, scale) : TEXT;
     }
-    ConnectType type =
+    ColumnEncoding type =
         named(
             "struct",
             "io.debezium.data.VariableScaleDecimal",
@@ -174,8 +175,8 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
     return type;
   }
 
-  private static ConnectType decimal(int precision, int scale) {
-    ConnectType type =
+  private static ColumnEncoding decimal(int precision, int scale) {
+    ColumnEncoding type =
         named(
             "bytes",
             "org.apache.kafka.connect.data.Decimal",
@@ -192,7 +193,7 @@ record ConnectType(ObjectNode schema, Encoder encoder) {
     return type;
   }
 
-  private static ConnectType shape(Supplier<PGobject> empty) {
+  private static ColumnEncoding shape(Supplier<PGobject> empty) {
     return of(
         "string",
         text -> {
