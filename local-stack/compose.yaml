@@ -17,19 +17,25 @@ x-flink: &flink
   environment:
     <<: *s3
     ENABLE_BUILT_IN_PLUGINS: flink-s3-fs-hadoop-2.1.1.jar
-    # Each job loads its own copy of the job jar's classes, hence the metaspace.
     FLINK_PROPERTIES: |
       jobmanager.rpc.address: 127.0.0.1
       jobmanager.memory.process.size: 1600m
       jobmanager.memory.jvm-metaspace.size: 512m
       taskmanager.host: 127.0.0.1
       taskmanager.numberOfTaskSlots: 12
-      taskmanager.memory.process.size: 4g
-      taskmanager.memory.jvm-metaspace.size: 1g
+      taskmanager.memory.process.size: 3584m
+      taskmanager.memory.jvm-metaspace.size: 512m
       taskmanager.memory.managed.fraction: 0.25
       heartbeat.interval: 2s
       s3.endpoint: http://127.0.0.1:8333
       s3.path.style.access: true
+  volumes:
+    - type: bind
+      source: ${REFINERY_JOB_JAR:-../refinery-dist/target/refinery-job.jar}
+      target: /opt/flink/lib/refinery-job.jar
+      read_only: true
+      # Otherwise Docker makes a folder in place of a jar that has not been built.
+      bind: {create_host_path: false}
 
 x-patience: &patience {interval: 5s, timeout: 20s, retries: 36}
 
@@ -143,7 +149,6 @@ services:
     <<: *flink
     command: taskmanager
     depends_on: {jobmanager: *healthy}
-    # It ends when repeated deployments have filled its metaspace. The jobs then resume.
     restart: on-failure
     healthcheck:
       <<: *patience

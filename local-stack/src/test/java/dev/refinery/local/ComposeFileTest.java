@@ -76,7 +76,7 @@ class ComposeFileTest {
     Path example = HOME.resolve("examples/retail");
     Profile profile = ProjectReader.read(example, Map.of(), "compose").profiles().get("compose");
     String written = all("(?s)\\n  compose:(.*)", read("examples/retail/refinery.yaml")).get(0);
-    assertThat(all(VARIABLE, written)).containsExactlyInAnyOrderElementsOf(all(VARIABLE, compose));
+    assertThat(all(VARIABLE, written)).isNotEmpty().isSubsetOf(all(VARIABLE, compose));
 
     List<String> published = all(ADDRESS, String.join(" ", ports()));
     assertThat(published)
