@@ -1,5 +1,6 @@
 package dev.refinery.ingest;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
@@ -17,14 +18,20 @@ import java.nio.file.SimpleFileVisitor;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 
 /** Finds a source's files. A wildcard never matches hidden files or what the project writes. */
 final class FileGlob {
   private final Path home;
+
   private final Set<Path> ownOutput = new HashSet<>();
+
+  /** The project's name, by that of each table which a profile could export. */
+  private final Map<String, String> exporters = new HashMap<>();
 
   FileGlob(Path home) {
     this.home = home;
@@ -34,6 +41,7 @@ final class FileGlob {
     this(project.folder());
     ownOutput.add(project.stateFolder());
     for (Consumer consumer : project.consumers()) {
+      consumer.tables().forEach(table -> exporters.put(table.name(), project.name()));
       for (Destination destination : consumer.destinations()) {
         if (destination instanceof Destination.Files export) {
           Path folder = home.resolve(export.path()).normalize();
@@ -122,7 +130,23 @@ final class FileGlob {
   /** Office names its lock files with a leading {@code ~$}. */
   private boolean isIgnored(Path path) {
     String name = String.valueOf(path.getFileName());
-    return name.startsWith(".") || name.startsWith("~$") || ownOutput.contains(path);
+    return name.startsWith(".")
+        || name.startsWith("~$")
+        || ownOutput.contains(path)
+        || (exporters.containsKey(name) && isExport(path, exporters.get(name)));
+  }
+
+  /** Finds the exports of a destination that the chosen profile has replaced. */
+  private static boolean isExport(Path folder, String project) {
+    try {
+      return project.equals(
+          new ObjectMapper()
+              .readTree(folder.resolve("manifest.json").toFile())
+              .path("project")
+              .asText());
+    } catch (IOException noManifestOfOurs) {
+      return false;
+    }
   }
 
   private FoundFile found(Path file, BasicFileAttributes attributes) {

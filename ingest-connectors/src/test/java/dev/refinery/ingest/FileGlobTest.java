@@ -63,6 +63,17 @@ class FileGlobTest {
         .hasMessageContainingAll("refinery.yaml:1:", "\"a/[z.csv\"");
   }
 
+  @Test
+  void skipsWhatTheProjectExportedUnderAnotherProfile() throws IOException {
+    for (String owner : List.of("t", "other")) {
+      Path export = Files.createDirectories(project.folder().resolve("old/" + owner + "/t"));
+      Files.writeString(export.resolve("manifest.json"), "{\"project\": \"" + owner + "\"}");
+      Files.createFile(export.resolve("part.csv"));
+    }
+
+    assertThat(find("old/**/*.csv")).containsExactly("old/other/t/part.csv");
+  }
+
   private List<String> find(String glob) throws IOException {
     return new FileGlob(project)
         .find(project.sources().get(0), glob).stream().map(FoundFile::name).toList();

@@ -10,13 +10,17 @@ import com.google.common.base.Throwables;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicInspector;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitHistory;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.commit.CommitPlan;
+import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.local.registry.EmbeddedRegistry;
+import dev.refinery.model.Housekeeping;
 import dev.refinery.schemas.registry.RegistryAccess;
 import dev.refinery.servers.ProductionServers;
 import dev.refinery.testing.TestRefinery;
@@ -26,6 +30,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -44,7 +49,6 @@ class ProductionTest {
   private static final String PROJECT =
       """
       name: shop
-      retain: {orphans: 1s}
       sources:
         orders: {files: data/*.csv, key: [id]}
         people: {postgres: {url: "${MART_URL}", user: postgres, password: "${MART_PASSWORD}", table: people}}
@@ -106,28 +110,27 @@ class ProductionTest {
         TestRefinery shop = new TestRefinery(folder, environment)) {
       environment.put("REGISTRY", registry.url());
       shop.write("refinery.yaml", PROJECT).write("data/1.csv", "id,person,amount\n1,1,5\n2,1,7\n");
-      String orphan = "warehouse/shop/sales/data/left-by-a-crash.parquet";
-      servers.s3().write(orphan, "half a file");
       call(shop, "run");
-      String first =
-          call(shop, "query", "--format=csv", "SELECT MAX(commit_id) FROM shop_audit.commits");
+      long first;
+      try (Lake lake = new LakeAddress(servers.catalog().properties()).open()) {
+        first = CommitLog.last(lake, TableName.commits("shop")).orElseThrow().id();
+      }
 
       shop.write("data/2.csv", "id,person,amount\n2,1,8\n");
       sql("UPDATE people SET name = 'Bea'");
       call(shop, "rebuild");
-      call(shop, "run");
 
       assertThat(call(shop, "get", "--format=csv", "sales", "2")).contains("2,Bea,8");
       String total = "SELECT SUM(total) FROM sales_v1";
       assertThat(call(shop, "query", "--format=csv", "--fresh", total).lines()).endsWith("13");
-      String asOf = "--as-of=" + first.lines().toList().get(1);
+      String asOf = "--as-of=" + first;
       assertThat(call(shop, "query", "--format=csv", asOf, total).lines()).endsWith("12");
       call(shop, "verify");
 
       assertThat(servers.s3().keys("warehouse/shop_raw/orders/"))
           .filteredOn(key -> key.endsWith(".csv.gz"))
           .hasSize(2);
-      assertThat(servers.s3().keys(orphan)).isEmpty();
+
       assertThat(exported()).containsPattern("insert,\\d+,2,8");
       assertThat(folder.resolve("export")).doesNotExist();
 
@@ -176,6 +179,33 @@ class ProductionTest {
         assertThat(former.last().map(Commit::id)).contains(2L);
         assertThat(Standing.of(one.load(name))).isNotEqualTo(Standing.CHANGED);
       }
+    }
+  }
+
+  @Test
+  void aSweepDeletesOldSnapshotsAndOrphansFromS3AndNothingElse() {
+    LakeAddress address = new LakeAddress(servers.catalog().properties());
+    TableName name = TableName.commits("swept");
+    String folder = "warehouse/swept_audit/commits/";
+    try (Lake lake = address.open()) {
+      CommitLog log = CommitLog.ensure(lake, name);
+      log.claim("owner");
+      log.append(commit(1), "owner");
+      log.append(commit(2), "owner");
+      servers.s3().write(folder + "data/left-by-a-crash.parquet", "half a file");
+      // So that all which is unused is old enough, however coarse the server's times are.
+      Duration past = Duration.ofMinutes(-1);
+      Housekeeping retain = new Housekeeping(past, Duration.ofDays(100_000), past);
+      CommitPlan plan =
+          new CommitPlan(
+              address, name, "owner", "epoch", "", List.of(), Offsets.NONE, List.of(), retain);
+
+      new Maintenance(lake, plan).sweepIfDue(new Maintenance.Uncommitted(Instant.MAX, List.of()));
+
+      assertThat(lake.load(name).snapshots()).hasSize(1);
+      assertThat(servers.s3().keys(folder + "metadata/snap-")).hasSize(1);
+      assertThat(servers.s3().keys(folder + "data/")).hasSize(2);
+      assertThat(new CommitHistory(lake, name).entries()).hasSize(2);
     }
   }
 

@@ -2,7 +2,6 @@ package dev.refinery.lake.read;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
@@ -13,7 +12,6 @@ import dev.refinery.lake.ReadClaims;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.Report;
 import dev.refinery.rows.JavaSerialized;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -44,14 +42,6 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     implements OneInputStreamOperator<Boolean, RoutedChange> {
   private static final long serialVersionUID = 1L;
   private static final long POLL_MILLIS = 100;
-
-  /**
-   * A remote catalog sends the log's whole metadata each time, so the slower it is the less it is
-   * asked.
-   */
-  private static final int TIME_PER_POLL = 10;
-
-  private static final Duration POLL_INTERVAL_MAX = Duration.ofSeconds(1);
 
   /** A step through more rows may outlast snapshot retention, so it claims its snapshots first. */
   private static final long LONG_STEP_ROWS = 100_000;
@@ -110,7 +100,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
 
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
-    Instant asked = Instant.now();
+
     Commit next =
         reached == null || (!loading && !Instant.now().isBefore(due))
             ? log.polled().orElseThrow()
@@ -122,10 +112,6 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
       reached = stepTo(next);
       reached.send(output);
     } else {
-      if (next != null) {
-        Duration rest = Duration.between(asked, Instant.now()).multipliedBy(TIME_PER_POLL);
-        due = asked.plus(Comparators.min(rest, POLL_INTERVAL_MAX));
-      }
       Thread.sleep(POLL_MILLIS);
     }
     if (!caughtUp) {
