@@ -21,6 +21,7 @@ final class RenderedJob implements AutoCloseable {
   private final String entryClass;
   private final List<String> arguments = new ArrayList<>();
   private Process jobManager;
+  private Process taskManager;
 
   /**
    * Starts the job's cluster.
@@ -57,7 +58,6 @@ final class RenderedJob implements AutoCloseable {
     // In place of Kubernetes' own election of a leader.
     cluster.useZooKeeper();
     startAnew();
-    cluster.startTaskManager();
   }
 
   private static Map<String, String> environment(JsonNode pod, Map<String, String> secret) {
@@ -84,6 +84,7 @@ final class RenderedJob implements AutoCloseable {
       throw new AssertionError("The JobManager has ended:\n" + cluster.output());
     }
     if (!watch.jobs("FAILED").isEmpty()) {
+      FlinkCluster.kill(taskManager);
       stopJobManager();
       startAnew();
     }
@@ -104,6 +105,7 @@ final class RenderedJob implements AutoCloseable {
   private void startAnew() throws IOException {
     cluster.set("$internal.pipeline.job-id", new JobID().toHexString());
     startJobManager();
+    taskManager = cluster.startTaskManager();
   }
 
   private void startJobManager() throws IOException {

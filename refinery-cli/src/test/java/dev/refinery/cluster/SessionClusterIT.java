@@ -78,8 +78,6 @@ class SessionClusterIT {
           .contains("Every table equals the batch answer.");
       assertThat(call("status", "--check", "--timeout", "3m")).contains("Healthy.");
       assertNoSecrets();
-      call("deploy", "--stop");
-      assertThat(watch.jobs("RUNNING")).isEmpty();
     }
   }
 
@@ -143,17 +141,13 @@ class SessionClusterIT {
   }
 
   private void loseCheckpoints() throws Exception {
+    call("deploy", "--stop");
+    assertThat(watch.jobs("RUNNING")).isEmpty();
     String epoch = lastCommit().epoch();
-    String job = watch.jobs("RUNNING").get(PHASE_ONE);
     assertThat(servers.s3().keys("checkpoints/")).anyMatch(key -> key.endsWith("_metadata"));
-    // Until the job is gone, which could otherwise write a whole new checkpoint in between.
-    watch.cluster().rest("PATCH", "/jobs/" + job).orElseThrow();
-    watch.await(
-        "phase 1 to start over",
-        () -> {
-          servers.s3().delete("checkpoints/shop/main/" + epoch);
-          return !lastCommit().epoch().equals(epoch);
-        });
+    servers.s3().delete("checkpoints/");
+    call("deploy");
+    awaitNewEpoch(epoch);
     assertThat(watch.supervisorLines())
         .contains("Phase 1 builds its tables again: it has no usable checkpoint");
   }

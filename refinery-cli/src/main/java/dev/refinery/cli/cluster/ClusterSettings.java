@@ -11,12 +11,19 @@ public final class ClusterSettings {
   public static Map<String, String> application(Workspace workspace) {
     return Map.of(
         // The JobManager also plans SQL, and loads Iceberg and the destinations' clients.
-        "jobmanager.memory.jvm-metaspace.size", "384m",
+        "jobmanager.memory.jvm-metaspace.size",
+        "384m",
+        // A TaskManager that outlasts a JobManager loads the job's classes again, and keeps both.
+        "taskmanager.memory.jvm-metaspace.size",
+        "384m",
         // A supervisor learns from accumulators, which travel with heartbeats, of a new column.
-        "heartbeat.interval", "2 s",
+        "heartbeat.interval",
+        "2 s",
         // Libraries' shutdown hooks still use the job's class loader.
-        "classloader.check-leaked-classloader", "false",
+        "classloader.check-leaked-classloader",
+        "false",
         // The operator's health check goes by this.
-        "execution.checkpointing.interval", workspace.project().commitEvery().toMillis() + " ms");
+        "execution.checkpointing.interval",
+        workspace.project().commitEvery().toMillis() + " ms");
   }
 }

@@ -58,7 +58,7 @@ final class Desk {
     List<String> problems = Stream.concat(waiting.stream(), undelivered.stream()).toList();
     report(problems);
     request()
-        .filter(request -> request.metBy(last))
+        .filter(request -> request.orders().equals(Orders.NONE) && request.metBy(last))
         .filter(request -> !undelivered.isEmpty() || couriers.haveDelivered(log, request::metBy))
         .ifPresent(request -> answer(request, true, problems));
   }
