@@ -49,7 +49,7 @@ final class LandingProgress {
 
   void sending(CheckedFile checked, long row) {
     if (row % ProgressListener.RECORDS_PER_REPORT == 0) {
-      report(row, checked.file().size() * ProgressListener.share(row, checked.rows()));
+      report(row, Math.round(checked.file().size() * ProgressListener.share(row, checked.rows())));
     }
   }
 
@@ -59,7 +59,7 @@ final class LandingProgress {
     report(0, 0);
   }
 
-  private void report(long moreRecords, double moreBytes) {
+  private void report(long moreRecords, long moreBytes) {
     listener.progress(
         landing,
         recordsSent + moreRecords,

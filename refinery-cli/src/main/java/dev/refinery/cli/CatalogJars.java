@@ -20,10 +20,10 @@ final class CatalogJars {
 
   private CatalogJars() {}
 
-  /** Does nothing on a cluster, where the jars come with the job. */
+  /** Does nothing on a cluster, which no launcher has started: its own lib folder serves. */
   static void add(Project project, Map<String, String> catalog) {
     ClassLoader system = ClassLoader.getSystemClassLoader();
-    if (isCarried(catalog) || !system.equals(CatalogJars.class.getClassLoader())) {
+    if (isCarried(catalog) || System.getProperty("refinery.home") == null) {
       return;
     }
     try {

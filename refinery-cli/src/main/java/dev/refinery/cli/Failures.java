@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.apache.flink.runtime.JobException;
 import org.apache.flink.runtime.state.BackendBuildingException;
 import org.apache.flink.util.SerializedThrowable;
 
@@ -44,7 +45,9 @@ public final class Failures {
     Throwable root = chain.get(chain.size() - 1);
     String text =
         root.getClass().getSimpleName() + (root.getMessage() == null ? "" : ": " + firstLine(root));
-    if (chain.size() > 1 && !firstLine(chain.get(chain.size() - 2)).contains(firstLine(root))) {
+    if (chain.size() > 1
+        && !(chain.get(chain.size() - 2) instanceof JobException)
+        && !firstLine(chain.get(chain.size() - 2)).contains(firstLine(root))) {
       text = firstLine(chain.get(chain.size() - 2)) + " (" + text + ")";
     }
     return text.endsWith(".") ? text : text + ".";

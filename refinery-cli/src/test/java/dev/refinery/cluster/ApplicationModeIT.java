@@ -95,7 +95,6 @@ class ApplicationModeIT {
             .contains("till_mart.amounts: 3 rows", "mart: its destinations equal its tables");
         for (RenderedJob job : jobs) {
           ClusterWatch.assertNoneOf(servers.secrets(), rendered + job.watch().allThatItShows());
-          System.err.println("TMP\n" + job.watch().supervisorLines());
         }
       }
     }

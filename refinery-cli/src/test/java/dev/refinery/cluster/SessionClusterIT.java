@@ -14,7 +14,6 @@ import dev.refinery.testing.TestRefinery;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.LocalTime;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -213,7 +212,6 @@ class SessionClusterIT {
     all.addAll(List.of("--profile", "prod"));
     TestRefinery.Result result = shop.call(all.toArray(String[]::new));
     String output = result.out() + result.err();
-    System.err.println("TMP " + LocalTime.now() + " " + all + "\n" + output);
     assertThat(result.status()).as(() -> output + watch.supervisorLines()).isZero();
     printed.append(output);
     return output;

@@ -17,7 +17,7 @@ public interface ProgressListener {
   void progress(String work, long records, double share);
 
   /** The share of a whole that may have been estimated too low, or be nothing. */
-  static double share(double done, double whole) {
-    return done >= whole ? 1 : done / whole;
+  static double share(long done, long whole) {
+    return done >= whole ? 1 : (double) done / whole;
   }
 }

@@ -134,7 +134,7 @@ final class Setting {
 
   /** Any scalar, even an empty one or the word null. */
   Optional<String> anyText() {
-    if (!(node instanceof ScalarNode)) {
+    if (!(node instanceof ScalarNode scalar)) {
       report("\"" + name + "\" takes a single value here, not a list or a mapping.");
       return Optional.empty();
     }
@@ -146,7 +146,7 @@ final class Setting {
       if (value == null) {
         complete = false;
         report(
-            ScalarPlaces.of(place.file(), (ScalarNode) node).placeOf(variables.start()),
+            ScalarPlaces.of(place.file(), scalar).placeOf(variables.start()),
             "the environment variable %s is not set. Set it, or write ${%<s:-default}."
                 .formatted(variables.group(1)));
       } else {

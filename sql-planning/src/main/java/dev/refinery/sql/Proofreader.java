@@ -107,7 +107,7 @@ final class Proofreader {
         switch (error.missing().orElseThrow().kind()) {
           case TABLE -> table(at);
           case FUNCTION -> function(at, error);
-          case QUALIFIER -> qualifier(at, error);
+          case QUALIFIER -> qualifier(at);
           case COLUMN -> column(at, error);
         };
     guessed.add(name);
@@ -167,7 +167,7 @@ final class Proofreader {
   }
 
   /** In {@code o.id}, SQL does not tell a mistaken alias from a struct that is yet to come. */
-  private Optional<Draft> qualifier(int at, SqlError error) {
+  private Optional<Draft> qualifier(int at) {
     String name = draft.textAt(at);
     List<Input> named = validator.named(draft);
     boolean isColumn = named.stream().anyMatch(input -> has(input, name));

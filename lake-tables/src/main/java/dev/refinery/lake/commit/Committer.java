@@ -52,7 +52,7 @@ public final class Committer extends AbstractStreamOperator<Void>
   private transient ListState<State> state;
   private transient Lake lake;
   private transient CommitWriter writer;
-  private transient JobMetrics metrics;
+  private transient JobMetrics jobMetrics;
   private transient Maintenance maintenance;
   private transient ExecutorService executor;
   private transient LongMaximum settled;
@@ -111,9 +111,9 @@ public final class Committer extends AbstractStreamOperator<Void>
     compactingSince = Instant.MAX;
     reportedUpTo = Instant.EPOCH;
     lake = plan.lake().open();
-    metrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
-    writer = new CommitWriter(lake, plan, metrics);
-    metrics.start(writer.last(), interval);
+    jobMetrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
+    writer = new CommitWriter(lake, plan, jobMetrics);
+    jobMetrics.start(writer.last(), interval);
     maintenance = new Maintenance(lake, plan);
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
@@ -172,7 +172,7 @@ public final class Committer extends AbstractStreamOperator<Void>
   private void commitUpTo(long checkpoint, boolean restored) {
     while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
       PendingCommit next = pending.removeFirst();
-      metrics.time(
+      jobMetrics.time(
           () -> {
             writer.commit(next, restored);
             maintenance.afterCommit(next.files());
@@ -200,6 +200,6 @@ public final class Committer extends AbstractStreamOperator<Void>
     if (executor != null) {
       executor.shutdown();
     }
-    IOUtils.closeAll(metrics, lake);
+    IOUtils.closeAll(jobMetrics, lake);
   }
 }

@@ -19,7 +19,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.UUID;
-import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import java.util.stream.Stream;
@@ -183,7 +182,11 @@ final class ApplicationCluster implements Cluster {
       // The job asks the catalog at each checkpoint too, and fails without it.
       LOG.warn("The job's claim on {} could not be withdrawn", log);
     }
-    CompletableFuture<Long> unused = jobs.client().triggerCheckpoint(id, CheckpointType.CONFIGURED);
+    // It fails while the job is not running, and is then asked for again.
+    jobs.client()
+        .triggerCheckpoint(id, CheckpointType.CONFIGURED)
+        .exceptionally(failure -> 0L)
+        .join();
     return true;
   }
 

@@ -3,7 +3,6 @@ package dev.refinery.cli.init;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.ImmutableList;
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
@@ -67,7 +66,7 @@ record FileGroup(List<Sample> samples) {
   /** Columns drift from one delivery to the next, so the latest file speaks for the group too. */
   private boolean takes(Sample sample) {
     return belongTogether(samples.get(0), sample)
-        || belongTogether(Iterables.getLast(samples), sample);
+        || belongTogether(samples.get(samples.size() - 1), sample);
   }
 
   private static boolean belongTogether(Sample a, Sample b) {

@@ -44,7 +44,7 @@ record Reading(
 
   /** A dump that has only a truncate shows no key, but goes with those that do. */
   boolean goesWith(Reading other) {
-    return format == Format.KCAT && (databaseKey.isEmpty() || other.databaseKey.isEmpty())
+    return (format == Format.KCAT && (databaseKey.isEmpty() || other.databaseKey.isEmpty()))
         ? other.format == Format.KCAT
         : equals(other);
   }

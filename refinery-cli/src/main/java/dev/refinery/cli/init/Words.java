@@ -126,7 +126,7 @@ final class Words {
     if (entity.isEmpty() || words.isEmpty()) {
       return false;
     }
-    String last = singular(Iterables.getLast(words));
+    String last = singular(words.get(words.size() - 1));
     return (entity.length() > 2 && last.startsWith(singular(entity)))
         || singular(entity).equals(String.join("", words.subList(0, words.size() - 1)) + last);
   }

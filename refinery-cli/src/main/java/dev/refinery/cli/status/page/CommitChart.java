@@ -1,5 +1,7 @@
 package dev.refinery.cli.status.page;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Streams;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status;
@@ -31,7 +33,7 @@ final class CommitChart {
         .add(
             Streams.mapWithIndex(
                 commits.get(0).records().keySet().stream(),
-                (source, index) -> Markup.of("li", colour(index)).text(source)));
+                (source, index) -> Markup.of("li", colour(index)).text(requireNonNull(source))));
   }
 
   static Markup of(

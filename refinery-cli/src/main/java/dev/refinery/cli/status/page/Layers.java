@@ -1,5 +1,7 @@
 package dev.refinery.cli.status.page;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
@@ -114,7 +116,8 @@ final class Layers {
     for (Box box : boxes) {
       List<Box> pile = new ArrayList<>(List.of(box));
       centre(pile);
-      while (!piles.isEmpty() && overlaps(Iterables.getLast(piles.getLast()), pile.get(0))) {
+      while (!piles.isEmpty()
+          && overlaps(requireNonNull(Iterables.getLast(piles.getLast())), pile.get(0))) {
         pile.addAll(0, piles.removeLast());
         centre(pile);
       }
