@@ -49,8 +49,11 @@ class SessionClusterIT {
       watch = new ClusterWatch(cluster);
       cluster.install(Path.of(System.getProperty("refinery.job.jar")));
       cluster.startJobManager();
-      Process doomed = cluster.startTaskManager();
-      cluster.startTaskManager();
+      Map<String, Process> taskManagers = new HashMap<>();
+      for (String id : List.of("one", "two")) {
+        cluster.set("taskmanager.resource-id", id);
+        taskManagers.put(id, cluster.startTaskManager());
+      }
       copyExample(cluster);
       watch.await(
           "both TaskManagers", () -> watch.get("/overview").path("taskmanagers").asInt() == 2);
@@ -58,7 +61,7 @@ class SessionClusterIT {
       deployAndLand();
       SalesLoad load = new SalesLoad(servers.kafka().properties());
       try (load) {
-        killUnderLoad(doomed);
+        killUnderLoad(taskManagers);
         upgrade();
         loseCheckpoints();
       }
@@ -114,11 +117,17 @@ class SessionClusterIT {
     assertThat(watch.jobs("RUNNING")).isEqualTo(jobs);
   }
 
-  private void killUnderLoad(Process taskManager) throws Exception {
+  private void killUnderLoad(Map<String, Process> taskManagers) throws Exception {
     awaitNewCommit();
     String epoch = lastCommit().epoch();
     String job = watch.jobs("RUNNING").get(PHASE_ONE);
-    FlinkCluster.kill(taskManager);
+    String task = watch.get("/jobs/" + job).at("/vertices/0/id").asText();
+    FlinkCluster.kill(
+        taskManagers.get(
+            watch
+                .get("/jobs/" + job + "/vertices/" + task)
+                .at("/subtasks/0/taskmanager-id")
+                .asText()));
     watch.await(
         "phase 1 to start again",
         () -> !watch.jobs("RUNNING").getOrDefault(PHASE_ONE, job).equals(job));
