@@ -1,6 +1,5 @@
 package dev.refinery.job;
 
-
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.Target;
