@@ -23,7 +23,7 @@ import picocli.CommandLine.ScopeType;
 @Command(
     name = "refinery",
     description = "Refines Kafka's records into Iceberg tables that always equal the batch answer.",
-    versionProvider = Version.class,
+    versionProvider = VersionText.class,
     footer = {"refinery run -p examples/retail", "refinery query --help"})
 public final class Main {
   private static final Logger LOG = LoggerFactory.getLogger(Main.class);

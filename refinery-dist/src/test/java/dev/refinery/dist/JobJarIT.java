@@ -38,6 +38,10 @@ class JobJarIT {
     assertThat(Sets.intersection(carried, provided).stream().limit(20)).isEmpty();
     // Flink's version of a library may differ, so not every class need be there.
     for (Path library : jarsIn(HOME.resolve("refinery-cli/target/lib"))) {
+      // Only Flink uses ICU, and its distribution has a relocated copy.
+      if (library.endsWith("icu4j.jar")) {
+        continue;
+      }
       Set<String> classes = classesIn(library);
       assertThat(Sets.difference(classes, Sets.union(carried, provided)).size())
           .as("The classes of %s that a cluster would lack", library.getFileName())

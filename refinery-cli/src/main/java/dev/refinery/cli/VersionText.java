@@ -6,10 +6,10 @@ import org.apache.iceberg.IcebergBuild;
 import picocli.CommandLine.IVersionProvider;
 
 /** What {@code --version} prints. */
-final class Version implements IVersionProvider {
+final class VersionText implements IVersionProvider {
   @Override
   public String[] getVersion() {
-    String own = Version.class.getPackage().getImplementationVersion();
+    String own = VersionText.class.getPackage().getImplementationVersion();
     return new String[] {
       "refinery " + Objects.requireNonNullElse(own, "(not packaged)"),
       "Flink %s, Iceberg %s, Java %s"
