@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
@@ -18,13 +19,63 @@ import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Does what the pages with an example say, on a copy of the example. */
+/** Follows the pages' links, and does what those with an example say, on a copy of it. */
 class DocsPagesTest {
   private static final Path HOME = Path.of(System.getProperty("refinery.home"));
   private static final Pattern STEP =
       Pattern.compile("^\\$ (.*)\\n((?:(?!\\$ ).*\\n)*)", Pattern.MULTILINE);
 
+  private static final Pattern LINK = Pattern.compile("]\\((?!https?:)([^)#]*)(?:#([^)]*))?\\)");
+
   @TempDir Path project;
+
+  @Test
+  void everyLinkLeadsToAFileAndAHeadingAndTheIndexHasEveryPage() throws IOException {
+    Path index = HOME.resolve("docs/README.md");
+    List<Path> manual =
+        filesIn(index.getParent()).stream()
+            .filter(file -> file.toString().endsWith(".md"))
+            .toList();
+    List<Path> pages = new ArrayList<>(manual);
+    Stream.of("README.md", "CHANGELOG.md", "benchmarks/README.md", "examples/retail/README.md")
+        .map(HOME::resolve)
+        .forEach(pages::add);
+    List<Path> indexed = new ArrayList<>(List.of(index));
+    List<String> broken = new ArrayList<>();
+
+    for (Path page : pages) {
+      for (MatchResult link :
+          LINK.matcher(prose(page).replaceAll("`[^`\\n]*`", "")).results().toList()) {
+        Path target =
+            link.group(1).isEmpty() ? page : page.resolveSibling(link.group(1)).normalize();
+        if (!Files.exists(target)
+            || (link.group(2) != null && !anchors(target).contains(link.group(2)))) {
+          broken.add(HOME.relativize(page) + " " + link.group());
+        }
+        if (page.equals(index)) {
+          indexed.add(target);
+        }
+      }
+    }
+
+    assertThat(broken).isEmpty();
+    assertThat(indexed).containsAll(manual);
+  }
+
+  private static String prose(Path page) throws IOException {
+    return Files.readString(page).replaceAll("(?ms)^```.*?^```$", "");
+  }
+
+  /** As GitHub makes them from headings. */
+  private static List<String> anchors(Path page) throws IOException {
+    return prose(page)
+        .lines()
+        .filter(line -> line.startsWith("#"))
+        .map(
+            line ->
+                line.toLowerCase(Locale.ROOT).replaceAll("[^\\w -]", "").strip().replace(' ', '-'))
+        .toList();
+  }
 
   @Test
   void nestedData() throws IOException {

@@ -23,15 +23,17 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
+import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** Does what the README says, through the launcher, on a copy of the example. */
+/** Does what the README, the example's page and the tutorial say, through the launcher. */
 class ReadmeIT {
   private static final Path HOME = Path.of(System.getProperty("refinery.home"));
   private static final String EXAMPLE = "examples/retail";
@@ -40,6 +42,10 @@ class ReadmeIT {
   /** A line that starts with "$ ", its continuation lines, and all up to the next such line. */
   private static final Pattern STEP =
       Pattern.compile("^\\$ ((?:.*\\\\\\n)*.*)\\n((?:(?!\\$ ).*\\n)*)", Pattern.MULTILINE);
+
+  /** A block, and the file that the text before it ends by naming. */
+  private static final Pattern BLOCK =
+      Pattern.compile("(?ms)(?:`(\\S+)`:\\n\\n)?^```(\\w+)\\n(.*?)^```$");
 
   private static final String REVENUE =
       """
@@ -51,7 +57,7 @@ class ReadmeIT {
       GROUP BY 1, 2, 3
       """;
 
-  private record Step(String command, String output) {}
+  private record Block(@Nullable String file, String language, String text) {}
 
   private record Group(int month, String product, String customer) {}
 
@@ -68,7 +74,11 @@ class ReadmeIT {
   @Test
   void theExcerptIsFromTheExample() throws IOException {
     List<String> excerpt =
-        blocks("yaml").stream().flatMap(String::lines).filter(line -> !line.isBlank()).toList();
+        blocks("README.md").stream()
+            .filter(block -> block.language().equals("yaml"))
+            .flatMap(block -> block.text().lines())
+            .filter(line -> !line.isBlank())
+            .toList();
 
     assertThat(excerpt).isNotEmpty();
     assertThat(Files.readAllLines(HOME.resolve(EXAMPLE).resolve("refinery.yaml")))
@@ -82,9 +92,8 @@ class ReadmeIT {
     copyAsCloned(HOME.resolve(EXAMPLE), project);
     Files.createSymbolicLink(checkout.resolve("refinery"), HOME.resolve("refinery"));
 
-    for (Step step : steps()) {
-      assertThat(Shell.run(checkout, step.command())).as(step.command()).isEqualTo(step.output());
-    }
+    replay("README.md", checkout);
+    replay(EXAMPLE + "/README.md", checkout);
 
     List<Sale> sales = salesIn(project.resolve("data"));
     assertThat(sales).isNotEmpty();
@@ -96,18 +105,52 @@ class ReadmeIT {
     }
   }
 
-  private static List<String> blocks(String language) throws IOException {
-    return Pattern.compile("^```" + language + "\\n(.*?)^```$", Pattern.MULTILINE | Pattern.DOTALL)
-        .matcher(Files.readString(HOME.resolve("README.md")))
-        .results()
-        .map(block -> block.group(1))
-        .toList();
+  @Test
+  void theTutorialPrintsWhatIsShown(@TempDir Path home) throws IOException, InterruptedException {
+    Shell.run(home, "cp -r \"%s\" bikes".formatted(HOME.resolve("examples/bikes")));
+
+    replay("docs/tutorial.md", home.resolve("bikes"));
   }
 
-  private static List<Step> steps() throws IOException {
-    return blocks("console").stream()
-        .flatMap(block -> STEP.matcher(block).results())
-        .map(step -> new Step(step.group(1), step.group(2)))
+  private static void replay(String page, Path folder) throws IOException, InterruptedException {
+    List<Block> blocks = blocks(page);
+    assertThat(blocks).map(Block::language).contains("console");
+    for (Block block : blocks) {
+      if (block.language().equals("console")) {
+        for (MatchResult step : STEP.matcher(block.text()).results().toList()) {
+          assertPrints(step.group(1), step.group(2), folder);
+        }
+      } else if (block.language().equals("diff")) {
+        patch(folder.resolve(block.file()), block.text());
+      } else if (block.file() != null) {
+        Files.writeString(folder.resolve(block.file()), block.text());
+      }
+    }
+  }
+
+  private static void assertPrints(String command, String shown, Path folder)
+      throws IOException, InterruptedException {
+    // By default, status takes a starved machine for a catalog that does not answer.
+    String patient = command.replace("refinery status", "refinery status --timeout 3m");
+    String output = Shell.run(folder, "PATH=\"%s:$PATH\"; %s".formatted(HOME, patient));
+    String pattern = Pattern.quote(shown).replace("...", "\\E.*\\Q");
+    assertThat(output).as(command).matches(Pattern.compile(pattern, Pattern.DOTALL));
+  }
+
+  /** Applies a diff that only adds lines, beside whole lines that the file has once. */
+  private static void patch(Path file, String diff) throws IOException {
+    String before = "\n" + diff.replaceAll("(?m)^(\\+.*\\n| )", "");
+    String after = "\n" + diff.replaceAll("(?m)^[+ ]", "");
+    String text = Files.readString(file);
+    assertThat(text).containsOnlyOnce(before);
+    Files.writeString(file, text.replace(before, after));
+  }
+
+  private static List<Block> blocks(String page) throws IOException {
+    return BLOCK
+        .matcher(Files.readString(HOME.resolve(page)))
+        .results()
+        .map(block -> new Block(block.group(1), block.group(2), block.group(3)))
         .toList();
   }
 
