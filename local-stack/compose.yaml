@@ -1,4 +1,4 @@
-# Production's services on one machine, for the profile `compose` of examples/retail. See docs/engines.md.
+# Production's services on one machine, for the profile `compose` of examples/retail. See docs/reference/engines.md.
 # The passwords' defaults are for a laptop only, and nothing but S3 and PostgreSQL asks for one.
 name: refinery
 

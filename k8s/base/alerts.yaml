@@ -1,4 +1,4 @@
-# Prometheus rules over Refinery's metrics, as Flink's Prometheus reporter names them. See docs/metrics.md.
+# Prometheus rules over Refinery's metrics, as Flink's Prometheus reporter names them. See docs/operating/metrics.md.
 groups:
   - name: refinery
     rules:

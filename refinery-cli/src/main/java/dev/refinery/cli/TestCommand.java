@@ -81,7 +81,7 @@ final class TestCommand implements Callable<Integer> {
     if (all.isEmpty()) {
       throw RefineryException.invalid(
           "The project has no tests. Write one in tests/NAME.yaml, with \"table\", \"given\" and"
-              + " \"expect\" under its name; see docs/testing.md.");
+              + " \"expect\" under its name; see docs/reference/testing.md.");
     }
     for (String name : names) {
       if (all.stream().noneMatch(test -> isCalled(test, name, folder))) {

@@ -180,7 +180,7 @@ class DocsPagesTest {
 
   private static List<String> blocks(String page, String language) throws IOException {
     return Pattern.compile("^```" + language + "\\n(.*?)^```$", Pattern.MULTILINE | Pattern.DOTALL)
-        .matcher(Files.readString(HOME.resolve("docs").resolve(page)))
+        .matcher(Files.readString(HOME.resolve("docs/reference").resolve(page)))
         .results()
         .map(block -> block.group(1))
         .toList();

@@ -119,7 +119,9 @@ public class MetricsTest {
   private static void namesAreThoseOfTheRulesAndTheDocs() throws IOException {
     List<String> names = REPORTED.values().stream().map(Series::name).distinct().toList();
     assertThat(found("flink_\\w+", "k8s/base/alerts.yaml")).isNotEmpty().isSubsetOf(names);
-    assertThat(found("(?m)(?<=^\\| `)[a-z_]+(?=` \\|)", "docs/metrics.md").map(PREFIX::concat))
+    assertThat(
+            found("(?m)(?<=^\\| `)[a-z_]+(?=` \\|)", "docs/operating/metrics.md")
+                .map(PREFIX::concat))
         .containsExactlyInAnyOrderElementsOf(names);
   }
 

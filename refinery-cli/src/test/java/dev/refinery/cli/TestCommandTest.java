@@ -164,7 +164,7 @@ class TestCommandTest {
   @Test
   void theExampleDoesWhatTheDocsShow() throws IOException {
     Path example = HOME.resolve("examples/retail");
-    String page = Files.readString(HOME.resolve("docs/testing.md"));
+    String page = Files.readString(HOME.resolve("docs/reference/testing.md"));
     try (TestRefinery refinery = new TestRefinery(folder);
         Stream<Path> paths = Files.walk(example)) {
       for (Path file : paths.filter(Files::isRegularFile).toList()) {

@@ -11,7 +11,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.regex.Pattern;
 
-/** Starts engines with the settings that docs/engines.md gives for a project. */
+/** Starts engines with the settings that docs/reference/engines.md gives for a project. */
 final class Engines {
   static final Path HOME = Path.of(System.getProperty("refinery.home"));
   private static final Path PROGRAMS = HOME.resolve("test-servers/engines");
@@ -91,7 +91,7 @@ final class Engines {
   static String documented(String heading, String language, Path project) {
     try {
       return Pattern.compile("(?ms)^## " + heading + "$.*?^```" + language + "\\n(.*?)^```$")
-          .matcher(Files.readString(HOME.resolve("docs/engines.md")))
+          .matcher(Files.readString(HOME.resolve("docs/reference/engines.md")))
           .results()
           .findFirst()
           .orElseThrow()

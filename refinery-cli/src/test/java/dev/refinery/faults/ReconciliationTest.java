@@ -19,7 +19,7 @@ import org.junit.jupiter.api.extension.RegisterExtension;
 @Tag("faults")
 class ReconciliationTest {
   private static final Path PAGE =
-      Path.of(System.getProperty("refinery.home"), "docs", "reconciliation.md");
+      Path.of(System.getProperty("refinery.home"), "docs/reference/reconciliation.md");
 
   @RegisterExtension final Scenario shop = new Scenario();
 

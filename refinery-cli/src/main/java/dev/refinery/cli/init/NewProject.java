@@ -53,7 +53,7 @@ public final class NewProject {
               + String.join("\n", leftOut())
               + "\n"
               + "init takes --encoding and --skip. For other settings, write the source as"
-              + " docs/files.md shows.");
+              + " docs/reference/files.md shows.");
     }
     name = Words.identifier(Words.of(String.valueOf(folder.getFileName())), "project");
     Set<String> taken =
@@ -189,8 +189,8 @@ public final class NewProject {
         || columns.containsAll(List.of("schema", "payload"))
         || columns.containsAll(List.of("op", "after"))) {
       lines.add(
-          "  note: if these are a topic's dump or Debezium's events, see docs/files.md and"
-              + " docs/debezium.md to apply them.");
+          "  note: if these are a topic's dump or Debezium's events, see docs/reference/files.md"
+              + " and docs/reference/debezium.md to apply them.");
     }
     columns.stream()
         .filter(it -> Words.isMoney(it, false) && draft.typeOf(it) instanceof VarCharType)

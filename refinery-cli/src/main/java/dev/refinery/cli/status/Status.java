@@ -17,8 +17,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A project at one moment. The names here are the fields of {@code status --json}, which
- * docs/status.md explains and scripts rely on. Null stands for what is not known, or does not
- * apply.
+ * docs/operating/status.md explains and scripts rely on. Null stands for what is not known, or does
+ * not apply.
  */
 public record Status(
     String project,
