@@ -4,7 +4,6 @@ import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.cli.test.TestPlanner;
 import dev.refinery.cli.test.Trial;
 import dev.refinery.lake.Lake;
-import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
@@ -65,11 +64,7 @@ final class TestCommand implements Callable<Integer> {
       problems.throwIfAny();
     }
     List<TestCase> chosen = chosen(all, workspace.project().folder());
-    // Opening the embedded catalog would create it.
-    boolean stored =
-        !workspace.profile().catalog().isEmpty()
-            || EmbeddedCatalog.exists(workspace.project().stateFolder());
-    try (Lake lake = stored ? workspace.openLake() : null) {
+    try (Lake lake = workspace.hasCatalog() ? workspace.openLake() : null) {
       TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
       List<Trial> trials = chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
       problems.throwIfAny();

@@ -9,13 +9,21 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
+import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.Map;
 import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.iceberg.CatalogProperties;
 import org.jspecify.annotations.Nullable;
 
 /** A project together with the services that its profile chooses. */
 public record Workspace(Project project, @Nullable String profileName) {
+
+  private static final Pattern SQLITE_FILE =
+      Pattern.compile("jdbc:sqlite:(?:file:)?([^?%:]+)(?:\\?.*)?");
 
   public Profile profile() {
     return profileName == null
@@ -44,6 +52,24 @@ public record Workspace(Project project, @Nullable String profileName) {
     }
     EmbeddedCatalog.requireUnmoved(project.stateFolder());
     return new LakeAddress(EmbeddedCatalog.properties(project.stateFolder())).open();
+  }
+
+  /** For a command that changes nothing: an empty stand-in, where opening would create a file. */
+  public Lake openLakeOrNone() {
+    return hasCatalog() ? openLake() : LakeAddress.NOWHERE.open();
+  }
+
+  public boolean hasCatalog() {
+    Map<String, String> catalog = profile().catalog();
+    Matcher file = SQLITE_FILE.matcher(catalog.getOrDefault(CatalogProperties.URI, ""));
+    return catalog.isEmpty()
+        ? EmbeddedCatalog.exists(project.stateFolder())
+        : !(file.matches() && Files.notExists(Path.of(file.group(1))));
+  }
+
+  /** One job's folder under that of all checkpoints. */
+  public String checkpointsOf(String root, String job) {
+    return root + "/" + project.name() + "/" + job;
   }
 
   public Optional<String> profileCheckpoints() {

@@ -7,7 +7,6 @@ import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
-import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.ProblemPrinter;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
@@ -15,19 +14,11 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
-import org.apache.iceberg.CatalogProperties;
 
 /** One call of {@code check}. It needs no broker, takes no lock, and writes nothing. */
 public final class Check {
-  private static final Pattern SQLITE_FILE =
-      Pattern.compile("jdbc:sqlite:(?:file:)?([^?%:]+)(?:\\?.*)?");
 
   private final Workspace workspace;
   private final Terminal terminal;
@@ -65,16 +56,7 @@ public final class Check {
     if (hasProfile && !problems.isEmpty()) {
       return LakeAddress.NOWHERE.open();
     }
-    return isYetToBeCreated() ? LakeAddress.NOWHERE.open() : workspace.openLake();
-  }
-
-  /** SQLite would create a catalog's file on being asked for it. */
-  private boolean isYetToBeCreated() {
-    Map<String, String> catalog = workspace.profile().catalog();
-    Matcher file = SQLITE_FILE.matcher(catalog.getOrDefault(CatalogProperties.URI, ""));
-    return catalog.isEmpty()
-        ? !EmbeddedCatalog.exists(workspace.project().stateFolder())
-        : (file.matches() && Files.notExists(Path.of(file.group(1))));
+    return workspace.openLakeOrNone();
   }
 
   private int execute(UserFunctions functions, Lake stored, Problems problems) {

@@ -141,11 +141,7 @@ final class Rehearsal {
     return new JobSite(
         lake,
         flink.owner(),
-        (deployed ? workspace.ownCheckpoints() : flink.checkpoints())
-            + "/"
-            + project.name()
-            + "/"
-            + job,
+        workspace.checkpointsOf(deployed ? workspace.ownCheckpoints() : flink.checkpoints(), job),
         deployed
             ? Configuration.fromMap(workspace.profile().flink())
                 .get(CoreOptions.DEFAULT_PARALLELISM)

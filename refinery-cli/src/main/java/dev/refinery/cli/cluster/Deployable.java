@@ -3,6 +3,7 @@ package dev.refinery.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.cli.Workspace;
+import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Profile;
 import dev.refinery.model.RefineryException;
@@ -33,7 +34,7 @@ public final class Deployable {
     if (workspace.profileCheckpoints().isEmpty()) {
       lacks.add("execution.checkpointing.dir under \"flink\", such as s3://bucket/checkpoints.");
     }
-    for (dev.refinery.model.Consumer consumer : workspace.project().consumers()) {
+    for (Consumer consumer : workspace.project().consumers()) {
       consumer.destinations().stream()
           .flatMap(destination -> whyLocal(destination).stream())
           .forEach(

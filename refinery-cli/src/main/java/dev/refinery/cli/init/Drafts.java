@@ -18,7 +18,7 @@ public final class Drafts {
   private final Path project;
   private final Consumer<String> progress;
   private final Map<Path, String> leftOut = new TreeMap<>();
-  private final List<Draft> sources = new ArrayList<>();
+  private final List<ProjectDraft> sources = new ArrayList<>();
 
   /**
    * Reads all the files that the arguments name.
@@ -75,8 +75,9 @@ public final class Drafts {
       return;
     }
     try {
-      Draft draft =
-          Draft.of(name, group.reading(), glob, Reading.files(project, glob), names, progress);
+      ProjectDraft draft =
+          ProjectDraft.of(
+              name, group.reading(), glob, Reading.files(project, glob), names, progress);
       Scan scan = draft.scan();
       if (scan.columns().getFieldCount() > 0 && 2 * scan.rejects() <= scan.records()) {
         sources.add(draft);
@@ -97,7 +98,7 @@ public final class Drafts {
     }
   }
 
-  List<Draft> sources() {
+  List<ProjectDraft> sources() {
     return sources;
   }
 

@@ -66,7 +66,7 @@ final class GroupGlob {
     boolean literal = true;
     for (Path each : folder) {
       String part = each.toString();
-      literal &= Yaml.canBeValue(part) && CharMatcher.anyOf("*?").matchesNoneOf(part);
+      literal &= YamlText.canBeValue(part) && CharMatcher.anyOf("*?").matchesNoneOf(part);
       text.append(part.isEmpty() ? "" : (literal ? part : escape(part)) + "/");
     }
     return text.toString();

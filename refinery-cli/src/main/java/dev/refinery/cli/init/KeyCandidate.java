@@ -22,7 +22,8 @@ record KeyCandidate(List<String> columns, int rowsMin) {
     List<String> names = columns.getFieldNames();
     Predicate<String> usable =
         name ->
-            Yaml.canBeValue(name) && Figures.canIdentify(columns.getTypeAt(names.indexOf(name)));
+            YamlText.canBeValue(name)
+                && Figures.canIdentify(columns.getTypeAt(names.indexOf(name)));
     List<String> ids = names.stream().filter(usable).filter(Words::isIdentifier).toList();
     List<KeyCandidate> candidates = new ArrayList<>();
     Optional<String> line = names.stream().filter(usable).filter(Words::isLineNumber).findFirst();
@@ -54,7 +55,7 @@ record KeyCandidate(List<String> columns, int rowsMin) {
         && names.size() <= 4
         && !Words.identifies(first, source)
         && (ids.contains(names.get(1))
-            || (columns.getTypeAt(1) instanceof DateType && Yaml.canBeValue(names.get(1))))) {
+            || (columns.getTypeAt(1) instanceof DateType && YamlText.canBeValue(names.get(1))))) {
       candidates.add(new KeyCandidate(names.subList(0, 2), ROWS_FOR_A_GUESS));
     }
     return candidates;

@@ -46,7 +46,7 @@ public final class NewProject {
   public NewProject(Path folder, Drafts drafts) {
     this.folder = folder;
     this.drafts = drafts;
-    List<Draft> sources = drafts.sources();
+    List<ProjectDraft> sources = drafts.sources();
     if (sources.isEmpty()) {
       throw RefineryException.failed(
           "None of the files can be a source, so nothing was written.\n"
@@ -57,7 +57,7 @@ public final class NewProject {
     }
     name = Words.identifier(Words.of(String.valueOf(folder.getFileName())), "project");
     Set<String> taken =
-        sources.stream().map(Draft::name).collect(Collectors.toCollection(HashSet::new));
+        sources.stream().map(ProjectDraft::name).collect(Collectors.toCollection(HashSet::new));
     table =
         StarterTable.of(
             Collections.max(sources, Comparator.comparing(it -> it.scan().records())), taken);
@@ -131,10 +131,10 @@ public final class NewProject {
     lines.add("");
     lines.add("Wrote the project " + name + ":");
     files.keySet().stream().sorted().forEach(file -> lines.add("  " + file));
-    return Lists.transform(lines, Yaml::oneLine);
+    return Lists.transform(lines, YamlText::oneLine);
   }
 
-  private void account(Draft draft, List<String> lines) {
+  private void account(ProjectDraft draft, List<String> lines) {
     Scan scan = draft.scan();
     FileInput input = requireNonNull(draft.source().files());
     lines.add(
@@ -170,7 +170,7 @@ public final class NewProject {
                       ? "money, and every value fits"
                       : "an identifier, and every value is whole"));
     }
-    for (Draft.Link link : draft.links(drafts.sources())) {
+    for (ProjectDraft.Link link : draft.links(drafts.sources())) {
       lines.add(
           "  reference from %s to %s: it has %s of %s"
               .formatted(
@@ -216,7 +216,7 @@ public final class NewProject {
         .forEach(
             (file, reason) ->
                 lines.add(
-                    Yaml.oneLine(
+                    YamlText.oneLine(
                         "left out "
                             + (file.startsWith(here) ? here.relativize(file) : file)
                             + ": "

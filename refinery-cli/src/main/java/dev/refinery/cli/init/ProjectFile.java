@@ -31,16 +31,16 @@ final class ProjectFile {
 
   private ProjectFile() {}
 
-  static String of(String name, List<Draft> drafts, StarterTable table) {
+  static String of(String name, List<ProjectDraft> drafts, StarterTable table) {
     ProjectFile file = new ProjectFile();
     file.line(ProjectSchema.MODELINE);
-    file.line("name: " + Yaml.text(name));
+    file.line("name: " + YamlText.text(name));
     file.line("");
     file.line(
         "# Each source is a Kafka topic and a table. Columns that are not pinned are inferred.");
     file.line("sources:");
     drafts.forEach(draft -> file.source(draft, drafts));
-    String key = Yaml.list(List.of(table.key()));
+    String key = YamlText.list(List.of(table.key()));
     return file.text
         + """
         # Work that all consumers share, done once.
@@ -59,30 +59,32 @@ final class ProjectFile {
             .formatted(table.name(), key, CONSUMER, table.report());
   }
 
-  private void source(Draft draft, List<Draft> all) {
+  private void source(ProjectDraft draft, List<ProjectDraft> all) {
     Source source = draft.source();
-    line("  " + Yaml.text(source.name()) + ":");
+    line("  " + YamlText.text(source.name()) + ":");
     files(requireNonNull(source.files()), draft.scan());
     if (source.format().isDebezium()) {
       line("    format: debezium-json");
     }
     if (source.keyed()) {
-      line("    key: " + Yaml.list(source.key()) + comment(draft.aboutKey()));
+      line("    key: " + YamlText.list(source.key()) + comment(draft.aboutKey()));
     } else {
-      line("    # No key, so every record is a row: " + Yaml.oneLine(draft.aboutKey()) + ".");
+      line("    # No key, so every record is a row: " + YamlText.oneLine(draft.aboutKey()) + ".");
     }
     if (!source.pins().isEmpty()) {
       line("    columns:");
-      source.pins().forEach(pin -> line("      " + Yaml.text(pin.column()) + ": " + spell(pin)));
+      source
+          .pins()
+          .forEach(pin -> line("      " + YamlText.text(pin.column()) + ": " + spell(pin)));
     }
-    List<Draft.Link> links = draft.links(all);
+    List<ProjectDraft.Link> links = draft.links(all);
     if (!links.isEmpty()) {
       line("    references:" + comment("what they miss is listed in the audit table orphans"));
       links.forEach(
           it ->
               line(
                   "      - {columns: %s, to: %s}"
-                      .formatted(Yaml.list(List.of(it.column())), Yaml.text(it.parent()))));
+                      .formatted(YamlText.list(List.of(it.column())), YamlText.text(it.parent()))));
     }
     columns(draft.scan().columns().getFields());
     line("");
@@ -92,9 +94,11 @@ final class ProjectFile {
     Map<String, String> settings = new LinkedHashMap<>();
     Optional.ofNullable(input.format())
         .ifPresent(it -> settings.put("format", it.name().toLowerCase(Locale.ROOT)));
-    Optional.ofNullable(input.records()).ifPresent(it -> settings.put("records", Yaml.text(it)));
+    Optional.ofNullable(input.records())
+        .ifPresent(it -> settings.put("records", YamlText.text(it)));
     Optional.ofNullable(input.skip()).ifPresent(it -> settings.put("skip", it.toString()));
-    Optional.ofNullable(input.encoding()).ifPresent(it -> settings.put("encoding", Yaml.text(it)));
+    Optional.ofNullable(input.encoding())
+        .ifPresent(it -> settings.put("encoding", YamlText.text(it)));
     if (scan.rejects() > 0) {
       settings.put(
           "bad_records",
@@ -102,10 +106,10 @@ final class ProjectFile {
               + comment("for " + Counts.of(scan.rejects(), "record") + " that cannot be read"));
     }
     if (settings.isEmpty()) {
-      line("    files: " + Yaml.text(input.path()));
+      line("    files: " + YamlText.text(input.path()));
     } else {
       line("    files:");
-      line("      path: " + Yaml.text(input.path()));
+      line("      path: " + YamlText.text(input.path()));
       settings.forEach((key, value) -> line("      " + key + ": " + value));
     }
     long percent = LongMath.divide(100 * scan.rejects(), scan.records(), RoundingMode.CEILING);
@@ -116,12 +120,13 @@ final class ProjectFile {
 
   private void columns(List<RowType.RowField> fields) {
     List<RowType.RowField> listed = fields.stream().limit(COLUMNS_LISTED_MAX).toList();
-    int width = listed.stream().mapToInt(it -> Yaml.text(it.getName()).length()).max().orElse(0);
+    int width =
+        listed.stream().mapToInt(it -> YamlText.text(it.getName()).length()).max().orElse(0);
     line("    # Its columns:");
     for (RowType.RowField field : listed) {
       String name =
           Strings.padEnd(
-              Yaml.text(field.getName()) + ":", Math.min(width, NAME_WIDTH_MAX) + 1, ' ');
+              YamlText.text(field.getName()) + ":", Math.min(width, NAME_WIDTH_MAX) + 1, ' ');
       line("    #   " + name + " " + spell(field.getType()));
     }
     if (fields.size() > listed.size()) {
@@ -149,7 +154,7 @@ final class ProjectFile {
   }
 
   private static String comment(String words) {
-    return "  # " + Yaml.oneLine(words);
+    return "  # " + YamlText.oneLine(words);
   }
 
   private void line(String line) {

@@ -128,7 +128,7 @@ final class Sampler {
         Reading.of(format, stated, encoding, skip)
             .withRecords(
                 RecordsGuess.of(file.path(), format, encoding, Words::isIdentifier)
-                    .filter(Yaml::canBeValue)
+                    .filter(YamlText::canBeValue)
                     .orElse(null));
     List<Message> records = firstRecords(file, reading);
     if (format != Format.JSON
@@ -156,7 +156,7 @@ final class Sampler {
     List<String> key =
         messages.stream()
             .map(it -> ImmutableList.copyOf(unwrapped(it.key()).fieldNames()))
-            .filter(names -> !names.isEmpty() && names.stream().allMatch(Yaml::canBeValue))
+            .filter(names -> !names.isEmpty() && names.stream().allMatch(YamlText::canBeValue))
             .findFirst()
             .filter(any -> tables.size() == 1)
             .orElse(ImmutableList.of());

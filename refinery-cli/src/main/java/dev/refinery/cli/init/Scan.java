@@ -81,7 +81,7 @@ final class Scan {
 
   private void read(SourceFile.Visitor visitor) {
     for (SourceFile file : files) {
-      progress.accept("Reading " + Yaml.oneLine(file.name()));
+      progress.accept("Reading " + YamlText.oneLine(file.name()));
       try {
         file.read(requireNonNull(source.files()), visitor)
             .forEach(it -> remarks.add(file.name() + " " + it));

@@ -26,14 +26,15 @@ import org.apache.flink.table.types.logical.VarCharType;
  * @param by the column whose values, or whose days, are its key
  * @param factors the columns whose product it adds up; none if it only counts
  */
-record StarterTable(Draft source, String name, String report, String by, List<String> factors) {
+record StarterTable(
+    ProjectDraft source, String name, String report, String by, List<String> factors) {
   private static final int GROUPS_MAX = 100;
 
   /** Its tables get names that are not {@code taken}. */
-  static StarterTable of(Draft source, Set<String> taken) {
+  static StarterTable of(ProjectDraft source, Set<String> taken) {
     List<String> columns =
         source.scan().columns().getFieldNames().stream()
-            .filter(name -> Yaml.oneLine(name).equals(name))
+            .filter(name -> YamlText.oneLine(name).equals(name))
             .toList();
     List<String> money =
         columns.stream()
@@ -161,11 +162,11 @@ record StarterTable(Draft source, String name, String report, String by, List<St
       String group = groups.get(row);
       StringJoiner fields = new StringJoiner(", ", "      - {", "}\n");
       fields.add(
-          Yaml.text(by) + ": " + (byTime() ? "\"%s 1%d:00:00\"".formatted(group, row) : group));
+          YamlText.text(by) + ": " + (byTime() ? "\"%s 1%d:00:00\"".formatted(group, row) : group));
       int product = 1;
       for (int factor = 0; factor < factors.size(); factor++) {
         int value = row + factor + 1;
-        fields.add(Yaml.text(factors.get(factor)) + ": " + value);
+        fields.add(YamlText.text(factors.get(factor)) + ": " + value);
         product *= value;
       }
       totals.merge(group, product, Integer::sum);
@@ -177,7 +178,7 @@ record StarterTable(Draft source, String name, String report, String by, List<St
             expected.append(
                 "    - {%s: %s, row_count: %d%s}\n"
                     .formatted(
-                        Yaml.text(key()),
+                        YamlText.text(key()),
                         group,
                         Collections.frequency(groups, group),
                         factors.isEmpty() ? "" : ", " + total() + ": " + total)));
@@ -190,6 +191,6 @@ record StarterTable(Draft source, String name, String report, String by, List<St
     %s  expect:
     %s\
     """
-        .formatted(dimension(), name(), Yaml.text(source.name()), given, expected);
+        .formatted(dimension(), name(), YamlText.text(source.name()), given, expected);
   }
 }

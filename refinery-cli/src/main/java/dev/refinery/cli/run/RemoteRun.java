@@ -15,6 +15,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Consumer;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -86,7 +87,7 @@ final class RemoteRun {
       return;
     }
     Map<String, TableName> logs = new LinkedHashMap<>();
-    for (dev.refinery.model.Consumer consumer : project.consumers()) {
+    for (Consumer consumer : project.consumers()) {
       TableName own = TableName.commits(project.name(), consumer.name());
       if (!Notices.of(lake, own).deployed()) {
         summary.problem(

@@ -150,7 +150,7 @@ final class Services implements AutoCloseable {
     return new JobSite(
         lake,
         cluster.owner(),
-        cluster.checkpoints() + "/" + workspace.project().name() + "/" + job,
+        workspace.checkpointsOf(cluster.checkpoints(), job),
         cluster.parallelism(),
         follow,
         workspace.project().housekeeping());

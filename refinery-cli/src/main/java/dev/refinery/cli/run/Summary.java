@@ -5,10 +5,9 @@ import static dev.refinery.cli.Counts.number;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.TextTable;
-import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.PurePlan;
 import dev.refinery.job.Rejects;
 import dev.refinery.job.Survey;
 import dev.refinery.lake.Commit;
@@ -53,7 +52,7 @@ final class Summary {
     return CommitLog.last(lake, TableName.commits(project.name()));
   }
 
-  void planned(Survey survey, PurePlan plan, List<ConsumerPlan> consumers) {
+  void planned(Survey survey, ProjectPlanner.Plans plans) {
     problems.clear();
     // A source that has had no record at all is merely empty.
     Set<String> empty =
@@ -65,8 +64,9 @@ final class Summary {
         project.sources().stream().filter(source -> empty.contains(source.name())).toList();
     waiting =
         Stream.concat(
-                plan.waiting().stream().filter(table -> !empty.contains(table.table())),
-                consumers.stream().flatMap(consumer -> consumer.tables().waiting().stream()))
+                plans.pure().waiting().stream().filter(table -> !empty.contains(table.table())),
+                plans.consumers().stream()
+                    .flatMap(consumer -> consumer.tables().waiting().stream()))
             .toList();
   }
 

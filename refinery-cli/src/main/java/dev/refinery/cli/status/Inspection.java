@@ -9,12 +9,10 @@ import dev.refinery.job.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.Pace;
-import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import java.io.IOException;
@@ -43,10 +41,7 @@ public final class Inspection {
       throws IOException, InterruptedException {
     Quoter quoter = new Quoter(hideSecrets);
     if (workspace.profile().catalog().isEmpty()) {
-      try (Lake lake =
-          EmbeddedCatalog.exists(workspace.project().stateFolder())
-              ? workspace.openLake()
-              : LakeAddress.NOWHERE.open()) {
+      try (Lake lake = workspace.openLakeOrNone()) {
         return inspect(workspace, lake.frozen(), limits, quoter);
       }
     }

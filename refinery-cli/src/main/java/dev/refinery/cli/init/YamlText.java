@@ -6,14 +6,14 @@ import java.util.List;
 import java.util.regex.Pattern;
 
 /** Users' names as YAML. */
-final class Yaml {
+final class YamlText {
   private static final Pattern PLAIN_NAME =
       Pattern.compile("(?!(?i:null|true|false)$)[\\p{L}_][\\p{L}\\p{N}_.]*");
   private static final Pattern PLAIN_PATH = Pattern.compile("[\\w./][\\w./*=-]*[./][\\w*]+");
   private static final Pattern UNPRINTABLE =
       Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\uFEFF\\uFFFE\\uFFFF]");
 
-  private Yaml() {}
+  private YamlText() {}
 
   /** The project file has no way to keep what looks like a variable from being one. */
   static boolean canBeValue(String text) {
@@ -27,7 +27,7 @@ final class Yaml {
   }
 
   static String list(List<String> names) {
-    return names.stream().map(Yaml::text).collect(joining(", ", "[", "]"));
+    return names.stream().map(YamlText::text).collect(joining(", ", "[", "]"));
   }
 
   /** For a comment or a terminal. */

@@ -18,7 +18,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
  *
  * @param aboutKey why it has this key, or none
  */
-record Draft(Scan scan, Figures figures, String aboutKey) {
+record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
   /** With fewer of a column's values among a key's, the likeness of their names is chance. */
   private static final double REFERENCE_SHARE_MIN = 0.5;
 
@@ -26,7 +26,7 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
   record Link(String column, String parent, long found, long tried) {}
 
   /** {@code sources} are the names of all the project's. */
-  static Draft of(
+  static ProjectDraft of(
       String name,
       Reading reading,
       String glob,
@@ -45,7 +45,7 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
           sources,
           progress);
     } else if (plain.source().keyed()) {
-      return new Draft(
+      return new ProjectDraft(
           plain, new Figures(plain.columns(), List.of(), true), "the key of Debezium's events");
     }
     List<KeyCandidate> candidates = KeyCandidate.of(name, plain.columns(), sources);
@@ -70,7 +70,8 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
       if (scan.rejects() <= plain.rejects()) {
         String all =
             "unique and never null in " + (rows == 1 ? "" : "all ") + Counts.of(rows, "row");
-        return new Draft(scan, figures, source.keyed() ? all : whyNoKey(candidates, figures, rows));
+        return new ProjectDraft(
+            scan, figures, source.keyed() ? all : whyNoKey(candidates, figures, rows));
       }
     }
     throw new IllegalStateException("The plain source rejects no more than itself");
@@ -105,7 +106,7 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
   }
 
   /** For each column that is named for another source's key and has its values, the best match. */
-  List<Link> links(List<Draft> all) {
+  List<Link> links(List<ProjectDraft> all) {
     List<Link> links = new ArrayList<>();
     for (String column : scan.columns().getFieldNames()) {
       Set<Long> values = figures.values(column);
@@ -129,7 +130,7 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
     return links;
   }
 
-  private boolean mayReferTo(String column, Draft parent) {
+  private boolean mayReferTo(String column, ProjectDraft parent) {
     List<String> key = parent.source().key();
     if (parent.name().equals(name()) || key.size() != 1 || parent.source().format().isDebezium()) {
       return false;
@@ -141,7 +142,7 @@ record Draft(Scan scan, Figures figures, String aboutKey) {
     LogicalType own = typeOf(column);
     LogicalType other = parent.typeOf(key.get(0));
     return named
-        && Yaml.canBeValue(column)
+        && YamlText.canBeValue(column)
         && (own.equals(other)
             || (own.is(LogicalTypeFamily.NUMERIC) && other.is(LogicalTypeFamily.NUMERIC)));
   }
