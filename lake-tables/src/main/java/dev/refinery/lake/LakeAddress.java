@@ -22,7 +22,7 @@ public record LakeAddress(Map<String, String> properties) implements Serializabl
     Map<String, String> all = CatalogSettings.complete(properties);
     try {
       if (all.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:")) {
-        // On a cluster each job has a class loader of its own, in which Java looks for no driver.
+        // An application has a class loader of its own, in which Java looks for no driver.
         ServiceLoader.load(Driver.class, LakeAddress.class.getClassLoader()).forEach(driver -> {});
       }
       return new Lake(

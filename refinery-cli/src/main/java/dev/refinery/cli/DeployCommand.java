@@ -8,8 +8,6 @@ import dev.refinery.lake.Lake;
 import dev.refinery.model.ProjectReader;
 import dev.refinery.model.RefineryException;
 import dev.refinery.sql.UserFunctions;
-import java.nio.file.Files;
-import java.nio.file.Path;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -63,22 +61,12 @@ final class DeployCommand implements Callable<Integer> {
         deployment.stop();
         return 0;
       }
-      Path jar = jobJar();
       // What the supervisor would refuse is refused while the running jobs are still untouched.
       try (UserFunctions functions = UserFunctions.load(workspace.project())) {
         new ProjectPlanner(functions, lake).planAsStored(workspace.project());
       }
-      return deployment.deploy(jar, variablesOf(workspace));
+      return deployment.deploy(variablesOf(workspace));
     }
-  }
-
-  private static Path jobJar() {
-    Path jar = Path.of(System.getProperty("refinery.job.jar", ""));
-    if (!Files.isRegularFile(jar)) {
-      throw RefineryException.failed(
-          "The job jar is missing. Start with the refinery launcher, which sets refinery.job.jar.");
-    }
-    return jar;
   }
 
   /** Only those that this profile reads leave the machine. */

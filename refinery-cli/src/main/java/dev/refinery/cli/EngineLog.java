@@ -16,14 +16,19 @@ final class EngineLog {
 
   private EngineLog() {}
 
+  static synchronized void close() {
+    LoggerConfig root = LoggerContext.getContext(false).getConfiguration().getRootLogger();
+    Appender appender = root.getAppenders().get(NAME);
+    if (appender != null) {
+      root.removeAppender(NAME);
+      appender.stop();
+    }
+  }
+
   static synchronized void writeTo(Path file, Secrets secrets) {
+    close();
     LoggerContext context = LoggerContext.getContext(false);
     LoggerConfig root = context.getConfiguration().getRootLogger();
-    Appender previous = root.getAppenders().get(NAME);
-    if (previous != null) {
-      root.removeAppender(NAME);
-      previous.stop();
-    }
     RollingFileAppender.Builder<?> builder = RollingFileAppender.newBuilder();
     builder.setName(NAME);
     builder.setConfiguration(context.getConfiguration());

@@ -55,6 +55,10 @@ public final class Main {
     int status = commands(terminal).execute(arguments);
     terminal.endProgress();
     terminal.out().flush();
+    if (!terminal.ownsProcess()) {
+      // What the other program's threads log later is not this project's.
+      EngineLog.close();
+    }
     return status;
   }
 

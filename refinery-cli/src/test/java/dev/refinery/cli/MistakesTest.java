@@ -68,7 +68,7 @@ class MistakesTest {
 
       assertThat(said)
           .isEqualTo(Files.readString(CASES.resolve(name.replaceFirst("\\.\\w+$", ".error.txt"))));
-      assertThat(folder.resolve(".refinery")).doesNotExist();
+      assertThat(refinery.kept()).isEmpty();
     }
   }
 }

@@ -50,11 +50,14 @@ class SessionClusterIT {
       cluster.install(Path.of(System.getProperty("refinery.job.jar")));
       cluster.startJobManager();
       Map<String, Process> taskManagers = new HashMap<>();
+      copyExample(cluster);
+      watch.await("the JobManager", () -> watch.get("/overview").has("taskmanagers"));
+      assertThat(shop.call("deploy", "--profile", "prod").err())
+          .contains("The jobs need 11 slots, and the cluster at", "has 0");
       for (String id : List.of("one", "two")) {
         cluster.set("taskmanager.resource-id", id);
         taskManagers.put(id, cluster.startTaskManager());
       }
-      copyExample(cluster);
       watch.await(
           "both TaskManagers", () -> watch.get("/overview").path("taskmanagers").asInt() == 2);
 

@@ -62,6 +62,13 @@ public final class TestRefinery implements AutoCloseable {
     return this;
   }
 
+  /** The names in {@code .refinery}, but for the logs, to which any thread of this JVM may add. */
+  public List<String> kept() {
+    String[] names =
+        folder.resolve(".refinery").toFile().list((parent, name) -> !name.equals("logs"));
+    return names == null ? List.of() : List.of(names);
+  }
+
   /** Runs a command to its end. */
   public Result call(String... words) {
     return start(List.of(words)).result();

@@ -3,7 +3,6 @@ package dev.refinery.consumers.deliver;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
@@ -179,13 +178,6 @@ class ExportFormatsTest {
     } while (!exports.isDone());
     exports.join();
     assertThat(Files.readAllLines(files().get(0))).hasSize(5000);
-  }
-
-  @Test
-  void changesRefuseAColumnWithOneOfTheirNames() {
-    shop.table("sales", "_Commit INT").add(1);
-    assertThatThrownBy(() -> shop.deliver(Shop.export(Format.CSV, Mode.CHANGES)))
-        .hasMessageContaining("sales has a column \"_Commit\"");
   }
 
   @Test

@@ -2,18 +2,15 @@ package dev.refinery.cli.cluster;
 
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.RunningJob;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import org.apache.flink.api.common.JobID;
 import org.apache.flink.client.program.rest.RestClusterClient;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.client.JobStatusMessage;
-import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.rest.messages.EmptyRequestBody;
 import org.apache.flink.runtime.rest.messages.JobExceptionsHeaders;
 import org.apache.flink.runtime.rest.messages.job.JobExceptionsMessageParameters;
-import org.jspecify.annotations.Nullable;
 
 /** One project's jobs on a cluster, which Flink's REST API knows by their names. */
 final class ProjectJobs implements AutoCloseable {
@@ -50,14 +47,6 @@ final class ProjectJobs implements AutoCloseable {
   /** Returns once they have ended. */
   void cancel(List<JobStatusMessage> jobs) {
     jobs.forEach(job -> new RunningJob(client, job.getJobId()).stop());
-  }
-
-  /** Uploads the job jar too, for a cluster that lacks it. */
-  JobID submit(JobGraph job, @Nullable Path jar) {
-    if (jar != null) {
-      job.addJar(new org.apache.flink.core.fs.Path(jar.toUri()));
-    }
-    return client.submitJob(job).join();
   }
 
   /** The first line of why Flink last started the job again, if it has. */

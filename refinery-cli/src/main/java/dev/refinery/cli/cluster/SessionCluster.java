@@ -9,7 +9,6 @@ import dev.refinery.lake.Notices;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.commit.JobPlan;
 import dev.refinery.sql.UserFunctions;
-import java.nio.file.Path;
 import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
@@ -20,7 +19,6 @@ import org.apache.flink.runtime.client.JobStatusMessage;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.jspecify.annotations.Nullable;
 
 /** The session cluster in which the supervisor itself runs. */
 final class SessionCluster implements Cluster {
@@ -28,17 +26,12 @@ final class SessionCluster implements Cluster {
   private final Workspace workspace;
   private final JobGraphs graphs;
   private final ProjectJobs jobs;
-  private final @Nullable Path jar;
 
   /** Cancels the jobs that an earlier supervisor left. {@code own} are a TaskManager's settings. */
   SessionCluster(Workspace workspace, UserFunctions functions, Configuration own) throws Exception {
     this.workspace = workspace;
     graphs = new JobGraphs(FlinkSettings.onCluster(workspace, own), functions);
-    boolean installed = ClassLoader.getSystemClassLoader().equals(getClass().getClassLoader());
-    jar =
-        installed
-            ? null
-            : Path.of(getClass().getProtectionDomain().getCodeSource().getLocation().toURI());
+
     Configuration rest = new Configuration(own);
     // The profile's address is the one from outside, and a TaskManager's rest.address means
     // nothing.
@@ -81,7 +74,7 @@ final class SessionCluster implements Cluster {
     }
     JobGraph job = graphs.build(fullName, plan, build);
     plan.discardOtherEpochs();
-    return new RunningJob(jobs.client(), jobs.submit(job, jar));
+    return new RunningJob(jobs.client(), jobs.client().submitJob(job).join());
   }
 
   @Override

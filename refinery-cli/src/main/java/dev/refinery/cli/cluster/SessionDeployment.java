@@ -2,10 +2,6 @@ package dev.refinery.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.hash.HashCode;
-import com.google.common.hash.Hashing;
-import com.google.common.io.MoreFiles;
-import com.google.common.primitives.Bytes;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.TextTable;
 import dev.refinery.cli.Workspace;
@@ -15,8 +11,6 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Notices;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.RefineryException;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -70,29 +64,24 @@ public final class SessionDeployment implements AutoCloseable {
    *
    * @param variables the values of the project's <code>${...}</code>
    */
-  public int deploy(Path jar, Map<String, String> variables) throws Exception {
-    SessionFit fit = fit();
-    boolean installed = fit.hasJobJar();
-    List<String> notes = fit.check(installed);
+  public int deploy(Map<String, String> variables) throws Exception {
+    fit().require(workspace);
     Map<String, byte[]> files = ProjectFiles.of(workspace.project());
-    String name = ProjectJobs.SUPERVISOR + " " + revision(files, variables, jar);
+    String name = ProjectJobs.SUPERVISOR + " " + revision(files, variables);
     if (!jobs.live(name).isEmpty()) {
       terminal.say("This project is deployed already, so nothing was started again.");
       printJobs();
       return 0;
     }
     stopJobs();
-    notes.forEach(note -> terminal.say("note: " + note));
+
     if (lake.find(log).isPresent()) {
       Notices.post(lake, log, Notices.PROBLEMS, new String[0]);
     }
-    terminal.say(
-        installed
-            ? "Submitting to " + address + ", which runs the Refinery in its lib folder."
-            : "Uploading Refinery to " + address + ".");
+    terminal.say("Submitting to " + address + ".");
     String profile = requireNonNull(workspace.profileName());
     JobGraph supervisor = SupervisorTask.job(jobs.fullName(name), files, variables, profile);
-    return awaitPhaseOne(jobs.submit(supervisor, installed ? null : jar));
+    return awaitPhaseOne(jobs.client().submitJob(supervisor).join());
   }
 
   /** Stops the jobs after a last commit, and lets {@code run} run them again. */
@@ -111,7 +100,7 @@ public final class SessionDeployment implements AutoCloseable {
   }
 
   private SessionFit fit() {
-    return new SessionFit(jobs.client(), workspace, address);
+    return new SessionFit(jobs.client(), address);
   }
 
   private boolean stopJobs() {
@@ -125,13 +114,12 @@ public final class SessionDeployment implements AutoCloseable {
   }
 
   /** It is shown in a job's name and depends on secrets, so it is hashed as a password would be. */
-  private static String revision(Map<String, byte[]> files, Map<String, String> variables, Path jar)
-      throws IOException, GeneralSecurityException {
-    HashCode code = MoreFiles.asByteSource(jar).hash(Hashing.murmur3_128());
+  private static String revision(Map<String, byte[]> files, Map<String, String> variables)
+      throws GeneralSecurityException {
     PBEKeySpec input =
         new PBEKeySpec(
             Json.write(new TreeMap<>(variables)).toCharArray(),
-            Bytes.concat(ProjectFiles.digest(files).asBytes(), code.asBytes()),
+            ProjectFiles.digest(files).asBytes(),
             HASH_ROUNDS,
             HASH_BITS);
     return HexFormat.of()

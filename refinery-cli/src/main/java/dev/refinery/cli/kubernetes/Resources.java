@@ -72,6 +72,11 @@ public final class Resources {
           "The profile \"%s\" needs \"kubernetes: {image: NAME}\", with the image that you built from k8s/Dockerfile."
               .formatted(profile));
     }
+    if (workspace.profile().catalog().getOrDefault("warehouse", "").matches("(file:|/).*")) {
+      throw RefineryException.invalid(
+          "In the profile \"%s\", the catalog's warehouse is on a pod's own disk, which goes with the pod. Give it an address such as s3://bucket/warehouse."
+              .formatted(profile));
+    }
     variables.requireNoSecretShown();
     return new Resources(workspace, kubernetes, variables).text(workspace.project().consumers());
   }

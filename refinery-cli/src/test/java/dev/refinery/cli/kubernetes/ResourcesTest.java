@@ -137,6 +137,7 @@ class ResourcesTest {
     String checkpoints = "s3://${BUCKET}/checkpoints/";
     refused(checkpoints, "/data/checkpoints", "on a pod's own disk");
     refused(checkpoints, "file:///data", "on a pod's own disk");
+    refused("type: rest,", "type: rest, warehouse: /data,", "warehouse is on a pod's own disk");
     refused(checkpoints, "s3://me:${TAG}@lake", "a password in its address");
     refused(checkpoints, "s3://${UNSET}", "UNSET is not set");
     refused(setting, "parallelism.default: many", "a whole number");

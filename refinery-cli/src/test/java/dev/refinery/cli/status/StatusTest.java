@@ -80,7 +80,7 @@ class StatusTest {
       assertThat(check.status()).isEqualTo(1);
       assertThat(check.out())
           .isEqualTo("not_built: Nothing has been committed yet. Start with: refinery run\n");
-      assertThat(folder.resolve(".refinery")).doesNotExist();
+      assertThat(refinery.kept()).isEmpty();
 
       assertThat(refinery.call("status", "--ignore", "lagg").status()).isEqualTo(2);
       assertThat(refinery.call("status", "--max-lag", "soon").status()).isEqualTo(2);

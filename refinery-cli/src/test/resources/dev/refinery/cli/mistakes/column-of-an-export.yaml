@@ -5,4 +5,4 @@ consumers:
   partner:
     to: [{type: files, mode: changes}]
     tables:
-      feed: {key: [id], sql: "SELECT id, amount AS _change FROM orders"}
+      feed: {key: [id], sql: "SELECT id, amount AS _Change FROM orders"}
