@@ -1,9 +1,9 @@
 package dev.refinery.lake;
 
-import org.apache.iceberg.BaseMetastoreTableOperations;
 import org.apache.iceberg.HasTableOperations;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.rest.RESTCatalog;
 
 /**
  * Gives a table another owner, in such a way that a commit which the former one has begun fails.
@@ -18,7 +18,7 @@ final class Takeover {
   static void claim(Table table, String property, String owner) {
     Transaction takeover = table.newTransaction();
     takeover.updateProperties().set(property, owner).commit();
-    if (!swapsMetadata(table)) {
+    if (isServedByRest(table)) {
       if (takeover.table().currentSnapshot() == null) {
         takeover.newFastAppend().commit();
       } else {
@@ -29,8 +29,8 @@ final class Takeover {
     takeover.commitTransaction();
   }
 
-  private static boolean swapsMetadata(Table table) {
+  private static boolean isServedByRest(Table table) {
     return ((HasTableOperations) table).operations() instanceof CertainCommits commits
-        && commits.catalog() instanceof BaseMetastoreTableOperations;
+        && commits.catalog().getClass().getPackage().equals(RESTCatalog.class.getPackage());
   }
 }

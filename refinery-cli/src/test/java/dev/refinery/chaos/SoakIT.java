@@ -115,6 +115,9 @@ class SoakIT {
   private List<Footprint> soak(RefineryProcess process, Stock stock, Warehouse warehouse)
       throws IOException, ExecutionException, InterruptedException {
     LogHead head = new LogHead(warehouse.table(LOG));
+    for (String log : LOGS) {
+      process.await("a commit in " + log, () -> warehouse.table(log).currentSnapshot() != null);
+    }
     // The first reading is slow, as it loads classes.
     System.out.println(
         Footprint.measure(
