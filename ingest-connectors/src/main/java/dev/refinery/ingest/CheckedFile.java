@@ -1,7 +1,9 @@
 package dev.refinery.ingest;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
+import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.model.FileInput;
 import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
@@ -9,6 +11,7 @@ import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
+import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
@@ -18,6 +21,8 @@ import java.util.function.LongConsumer;
 record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
+
+  private static final int NAMES_SHOWN_MAX = 30;
 
   /**
    * Reads the whole file first, so that a refusal leaves nothing of it in Kafka.
@@ -53,14 +58,36 @@ record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows
                         .filter(reject -> !reject.rule().equals("unknown_schema"));
                 if (refusesBadRecords && rejected.isPresent()) {
                   throw new Refusal(
-                      "row %d: %s. To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
-                          .formatted(row, rejected.get().message().replaceFirst("\\.$", "")));
+                      "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
+                          .formatted(
+                              row,
+                              rejected.get().message().replaceFirst("\\.$", ""),
+                              row == 1 ? keyHint(rejected.get(), record) : ""));
                 }
               });
 
       return new CheckedFile(file, sha256, records, rows);
     } catch (CharacterCodingException e) {
       throw Refusal.ofEncoding(input);
+    }
+  }
+
+  /** A key that the very first row lacks is more likely misspelt than null. */
+  private static String keyHint(Decoded.Rejected rejected, FileRecord record) {
+    if (!rejected.rule().equals("null_key") || record.value() == null) {
+      return "";
+    }
+    try {
+      String names =
+          new ObjectMapper()
+              .readTree(record.value())
+              .propertyStream()
+              .map(Map.Entry::getKey)
+              .limit(NAMES_SHOWN_MAX)
+              .collect(joining(", "));
+      return names.isEmpty() ? "" : " If \"key\" is misspelt: the row has " + names + ".";
+    } catch (IOException notJson) {
+      return "";
     }
   }
 
