@@ -12,6 +12,7 @@ import dev.refinery.model.Source;
 import dev.refinery.testing.TestRefinery;
 import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.Warehouse;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.nio.file.Path;
 import java.util.List;
@@ -39,6 +40,19 @@ class InitCommandTest {
   private Result init(Path project, String data) {
     try (TestRefinery refinery = new TestRefinery(project)) {
       return refinery.call("init", temp.resolve(data).toString());
+    }
+  }
+
+  @Test
+  void aFolderNamedAfterItsFilesTakesALaterOneOfAnyName(@TempDir Path clinic) throws IOException {
+    try (TestRefinery refinery = new TestRefinery(clinic)) {
+      refinery
+          .write("Visits/Visits 2026-03.csv", "id,n\n1,5\n")
+          .write("Visits/Visits 2026-04.csv", "id,n\n2,6\n");
+
+      refinery.call("init", clinic.resolve("Visits").toString()).succeeded();
+
+      assertThat(clinic.resolve("refinery.yaml")).content().contains("files: Visits/*.csv");
     }
   }
 

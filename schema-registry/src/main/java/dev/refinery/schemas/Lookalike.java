@@ -58,7 +58,13 @@ final class Lookalike {
       return Optional.empty();
     }
     return Optional.of(
-        "%s is kept as text, such as \"%s\". To read it as %s, pin its type with a \"pattern\"."
-            .formatted(field.path(), Fault.excerpt(example), dates ? "dates" : "numbers"));
+        "%s is kept as text, such as \"%s\". To read it as %s, pin its type with a \"pattern\", in the form %s."
+            .formatted(
+                field.path(),
+                Fault.excerpt(example),
+                dates ? "dates" : "numbers",
+                dates
+                    ? "{type: date, pattern: d/M/yyyy}"
+                    : "{type: \"decimal(18,2)\", pattern: \"1.234,5\"}"));
   }
 }

@@ -99,7 +99,9 @@ final class TimePatterns {
             .toFormatter(Locale.US)
             .withResolverStyle(ResolverStyle.STRICT);
     if (!isComplete(formatter.parse(formatter.format(SAMPLE)))) {
-      throw new IllegalArgumentException("it gives only part of a date or of a time of day");
+      throw new IllegalArgumentException(
+          "it gives only part of a date or of a time of day (letter case matters, as in d/M/yyyy"
+              + " HH:mm)");
     }
     // Unlike the formatter, its Format reports a mismatch without an exception.
     Format format = formatter.toFormat();

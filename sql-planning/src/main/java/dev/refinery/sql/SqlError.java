@@ -143,7 +143,8 @@ record SqlError(String message, int line, int column) {
     String sentence = message.endsWith(".") || message.endsWith("?") ? message : message + ".";
     if (isSyntax()) {
       return sentence
-          + " Close each quote and parenthesis. A name that is also a keyword needs `backticks`.";
+          + " Close each quote and parenthesis. A name that has a space, or is also a keyword,"
+          + " needs `backticks`.";
     }
     if (isNotOneQuery()) {
       return "it must be one SELECT, and nothing else.";

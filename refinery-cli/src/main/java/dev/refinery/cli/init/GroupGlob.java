@@ -9,6 +9,8 @@ import dev.refinery.ingest.SourceFile;
 import dev.refinery.model.ProjectSchema;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Locale;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -37,6 +39,7 @@ final class GroupGlob {
     List<Path> files = group.paths().stream().map(folder::relativize).toList();
     Set<Path> wanted = Set.copyOf(group.paths());
     return Stream.<Supplier<String>>of(
+            () -> hasOwnFolder(folder, files) ? "*" + suffixes(files) : general(files),
             () -> general(files),
             () -> anyOf(files.stream().map(file -> each(file, GroupGlob::numbered))),
             () -> anyOf(files.stream().map(file -> each(file, name -> escape(name.stem())))))
@@ -72,6 +75,20 @@ final class GroupGlob {
     return text.toString();
   }
 
+  /** In a folder that is named after the files, the next one belongs whatever it is called. */
+  private static boolean hasOwnFolder(Path folder, List<Path> files) {
+    String name = Objects.toString(folder.getFileName(), "/").toLowerCase(Locale.ROOT);
+    return files.stream()
+        .allMatch(
+            file ->
+                file.getNameCount() == 1
+                    && file.toString().toLowerCase(Locale.ROOT).startsWith(name));
+  }
+
+  private static String suffixes(List<Path> files) {
+    return anyOf(files.stream().map(file -> FileName.ofFile(file).suffix()));
+  }
+
   private static String general(List<Path> files) {
     StringBuilder glob = new StringBuilder();
     if (files.stream().map(Path::getNameCount).distinct().count() > 1) {
@@ -83,9 +100,7 @@ final class GroupGlob {
             .append('/');
       }
     }
-    return glob
-        + general(files.stream().map(FileName::ofFile))
-        + anyOf(files.stream().map(file -> FileName.ofFile(file).suffix()));
+    return glob + general(files.stream().map(FileName::ofFile)) + suffixes(files);
   }
 
   private static String general(Stream<FileName> names) {
