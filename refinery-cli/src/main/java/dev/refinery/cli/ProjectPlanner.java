@@ -105,9 +105,7 @@ public final class ProjectPlanner {
 
   /** Plans for the records that the raw layer has, without a look at Kafka. */
   public Plans planAsStored(Project project) {
-    Project keyed =
-        project.withSources(
-            source -> RecordedColumns.withDatabaseKey(lake, project.name(), source));
+    Project keyed = RecordedColumns.withDatabaseKeys(lake, project);
     Survey survey = Survey.archived(keyed, lake);
     return plan(keyed, survey.columns(), survey.withRows());
   }

@@ -15,6 +15,7 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.SchemaInference;
 import java.util.Arrays;
@@ -35,6 +36,11 @@ public record RecordedColumns(RowType columns, boolean complete) {
   private static final String PINS = "refinery.pins";
   private static final String KEY = "refinery.key";
   private static final String DATABASE_KEY = "refinery.database-key";
+
+  /** The project with {@link #withDatabaseKey} applied to each source. */
+  public static Project withDatabaseKeys(Lake lake, Project project) {
+    return project.withSources(source -> withDatabaseKey(lake, project.name(), source));
+  }
 
   /** Gives a source that leaves its key to a database the one that its table was made with. */
   public static Source withDatabaseKey(Lake lake, String project, Source source) {

@@ -60,9 +60,7 @@ public final class Check {
   }
 
   private int execute(UserFunctions functions, Lake stored, Problems problems) {
-    String name = workspace.project().name();
-    Project project =
-        workspace.project().withSources(it -> RecordedColumns.withDatabaseKey(stored, name, it));
+    Project project = RecordedColumns.withDatabaseKeys(stored, workspace.project());
     Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
     Survey survey = sources.survey();
 

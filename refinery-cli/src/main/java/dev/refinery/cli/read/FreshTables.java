@@ -101,9 +101,7 @@ public final class FreshTables implements AutoCloseable {
   /** Reads Kafka, and returns SQL for the query. */
   public BatchSql sql(Lake lake) {
     NeededTables needed =
-        NeededTables.of(
-            workspace.project().withSources(it -> RecordedColumns.withDatabaseKey(lake, name, it)),
-            words);
+        NeededTables.of(RecordedColumns.withDatabaseKeys(lake, workspace.project()), words);
     Project project = needed.project();
     Reading reading = KafkaVisit.read(workspace, kafka -> read(project, lake, kafka));
     FreshSources sources = reading.sources();

@@ -37,7 +37,7 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
 
   /** A consumer's table needs its namespace only where another table has the same name. */
   public static KeyedTable named(String name, Project project, Lake lake) {
-    List<KeyedTable> all = all(project, lake);
+    List<KeyedTable> all = all(RecordedColumns.withDatabaseKeys(lake, project));
     List<KeyedTable> found =
         all.stream()
             .filter(
@@ -59,12 +59,12 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
     return found.get(0);
   }
 
-  private static List<KeyedTable> all(Project project, Lake lake) {
+  private static List<KeyedTable> all(Project project) {
     String name = project.name();
     TableName log = TableName.commits(name);
     List<KeyedTable> tables = new ArrayList<>();
     for (Source source : project.sources()) {
-      List<String> key = RecordedColumns.withDatabaseKey(lake, name, source).key();
+      List<String> key = source.key();
       tables.add(new KeyedTable(TableName.pure(name, source.name()), log, key, false));
       if (source.history()) {
         TableName history = TableName.pure(name, source.historyName());

@@ -100,10 +100,7 @@ public final class Inspection {
         CompletableFuture.supplyAsync(
             () -> Backlogs.of(workspace, commits.offsets(), limits.timeout()));
 
-    Project project =
-        workspace
-            .project()
-            .withSources(source -> RecordedColumns.withDatabaseKey(lake, name, source));
+    Project project = RecordedColumns.withDatabaseKeys(lake, workspace.project());
     SqlUses uses = new SqlUses(project);
     if (commits.last().isPresent()) {
       uses.plan(lake);

@@ -67,10 +67,7 @@ public final class TestPlanner {
       @Nullable Lake lake,
       List<TestCase> all,
       Problems problems) {
-    this.project =
-        lake == null
-            ? project
-            : project.withSources(it -> RecordedColumns.withDatabaseKey(lake, project.name(), it));
+    this.project = lake == null ? project : RecordedColumns.withDatabaseKeys(lake, project);
     this.functions = functions;
     this.problems = problems;
     columns = new GivenColumns(this.project, lake, all, problems);

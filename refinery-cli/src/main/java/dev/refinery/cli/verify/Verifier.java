@@ -9,12 +9,10 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.PurePlan;
-import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Rejects;
 import dev.refinery.job.SchemaCorrections;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
-import dev.refinery.job.Survey;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
@@ -70,11 +68,7 @@ public final class Verifier {
     this.workspace = workspace;
     this.lake = lake;
     reconciliation = new Reconciliation(workspace);
-    String name = workspace.project().name();
-    project =
-        workspace
-            .project()
-            .withSources(source -> RecordedColumns.withDatabaseKey(lake, name, source));
+    project = workspace.project();
   }
 
   public List<Verdict> verify(ProgressListener listener) throws Exception {
@@ -84,9 +78,7 @@ public final class Verifier {
                 () ->
                     RefineryException.failed(
                         "Nothing has been committed yet. Start with: refinery run"));
-    Survey survey = Survey.archived(project, lake);
-    ProjectPlanner.Plans plans =
-        new ProjectPlanner(functions, lake).plan(project, survey.columns(), survey.withRows());
+    ProjectPlanner.Plans plans = new ProjectPlanner(functions, lake).planAsStored(project);
     addPure(plans.pure(), commit);
     topics.add("phase 1", Publication.ofPureTables(project, plans.pure().keys()), commit);
     plans.consumers().forEach(this::addConsumer);
