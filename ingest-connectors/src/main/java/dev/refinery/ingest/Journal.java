@@ -79,7 +79,7 @@ public final class Journal implements AutoCloseable {
   }
 
   /** Reads the committed entries. It disturbs no writer. */
-  static void read(
+  public static void read(
       String topic, KafkaCluster cluster, Consumer<ConsumerRecord<String, String>> entries) {
     Map<String, Object> settings =
         cluster.clientSettings(

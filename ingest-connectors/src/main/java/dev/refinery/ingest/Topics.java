@@ -90,7 +90,7 @@ public final class Topics {
     }
   }
 
-  static String ledger(Project project) {
+  public static String ledger(Project project) {
     return Source.ledgerTopic(project.name());
   }
 

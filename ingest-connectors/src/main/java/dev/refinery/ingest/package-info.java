@@ -1,4 +1,6 @@
-/** Creates a project's topics and lands its files in them, each once. */
+/**
+ * The way into Kafka: a project's topics, and transactions that record how far an input is read.
+ */
 @NullMarked
 package dev.refinery.ingest;
 

@@ -10,7 +10,7 @@ import dev.refinery.cli.Counts;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.VersionViews;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.ingest.NewFiles;
+import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.lake.Commit;

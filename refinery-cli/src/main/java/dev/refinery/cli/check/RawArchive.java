@@ -1,7 +1,7 @@
 package dev.refinery.cli.check;
 
 import com.google.common.base.Suppliers;
-import dev.refinery.ingest.NewFiles;
+import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.job.RawLayer;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;

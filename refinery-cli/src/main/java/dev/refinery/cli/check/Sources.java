@@ -1,8 +1,8 @@
 package dev.refinery.cli.check;
 
 import dev.refinery.cli.Terminal;
-import dev.refinery.ingest.NewFiles;
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.NewFiles;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.Forecast;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.Survey;

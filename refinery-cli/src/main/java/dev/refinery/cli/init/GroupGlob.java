@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.ProjectSchema;
 import java.nio.file.Path;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.refinery.cli.init;
 
 import com.google.common.collect.ImmutableSet;
 import dev.refinery.cli.Counts;
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.Source;
 import java.util.ArrayList;

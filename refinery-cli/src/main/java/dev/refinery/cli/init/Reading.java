@@ -1,6 +1,6 @@
 package dev.refinery.cli.init;
 
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.Pin;

@@ -2,7 +2,7 @@ package dev.refinery.cli.init;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.FileInput;
 import java.nio.file.Path;
 import java.util.Set;

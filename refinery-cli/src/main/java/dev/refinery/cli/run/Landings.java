@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.Terminal;
-import dev.refinery.ingest.FileLander;
+import dev.refinery.ingest.files.FileLander;
 import dev.refinery.job.RawLayer;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.kafka.KafkaAccess;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.primitives.Ints;
 import dev.refinery.cli.Workspace;
 import dev.refinery.ingest.KafkaCluster;
-import dev.refinery.ingest.LandedFiles;
+import dev.refinery.ingest.files.LandedFiles;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.LogSegments;
 import dev.refinery.job.kafka.TopicInspector;

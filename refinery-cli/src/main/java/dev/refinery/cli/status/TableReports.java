@@ -3,7 +3,7 @@ package dev.refinery.cli.status;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import dev.refinery.ingest.LandedFiles;
+import dev.refinery.ingest.files.LandedFiles;
 import dev.refinery.job.kafka.TopicLag;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;

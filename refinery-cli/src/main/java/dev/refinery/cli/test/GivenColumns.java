@@ -4,7 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.base.Splitter;
 import com.google.common.collect.Maps;
-import dev.refinery.ingest.SourceFile;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.GivenSource;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.lake.Lake;

@@ -1,0 +1,109 @@
+package dev.refinery.ingest.files;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.refinery.ingest.formats.FileRecord;
+import dev.refinery.ingest.formats.FileRecords;
+import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.FileInput;
+import dev.refinery.schemas.Decoded;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.SchemaInference;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.BiConsumer;
+import java.util.function.LongConsumer;
+
+/** A file that is about to land, with the number of records that its check read. */
+record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows) {
+  /** Enough for inference to give its advice, where no row has to be checked. */
+  private static final int SAMPLE_ROWS = 100;
+
+  private static final int NAMES_SHOWN_MAX = 30;
+
+  /**
+   * Reads the whole file first, so that a refusal leaves nothing of it in Kafka.
+   *
+   * @param inference has seen the files before this one, whose columns count towards the limit too
+   * @throws Refusal if the file must not land
+   */
+  static CheckedFile check(
+      FoundFile file,
+      String sha256,
+      FileInput input,
+      SchemaInference inference,
+      LongConsumer rowsRead)
+      throws IOException {
+    boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
+    try {
+      FileRecords records = FileRecords.open(file.path(), input);
+      long rows =
+          read(
+              file,
+              records,
+              (record, landing) -> {
+                long row = requireNonNull(landing.row());
+                rowsRead.accept(row);
+                record.requireSize(row);
+                if (!refusesBadRecords && row > SAMPLE_ROWS) {
+                  return;
+                }
+                // No registry is asked here, so the Avro records of a dump are left to the job.
+                Optional<Decoded.Rejected> rejected =
+                    inference
+                        .check(record.key(), record.value(), landing)
+                        .filter(reject -> !reject.rule().equals("unknown_schema"));
+                if (refusesBadRecords && rejected.isPresent()) {
+                  throw new Refusal(
+                      "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
+                          .formatted(
+                              row,
+                              rejected.get().message().replaceFirst("\\.$", ""),
+                              row == 1 ? keyHint(rejected.get(), record) : ""));
+                }
+              });
+
+      return new CheckedFile(file, sha256, records, rows);
+    } catch (CharacterCodingException e) {
+      throw Refusal.ofEncoding(input);
+    }
+  }
+
+  /** A key that the very first row lacks is more likely misspelt than null. */
+  private static String keyHint(Decoded.Rejected rejected, FileRecord record) {
+    if (!rejected.rule().equals("null_key") || record.value() == null) {
+      return "";
+    }
+    try {
+      String names =
+          new ObjectMapper()
+              .readTree(record.value())
+              .propertyStream()
+              .map(Map.Entry::getKey)
+              .limit(NAMES_SHOWN_MAX)
+              .collect(joining(", "));
+      return names.isEmpty() ? "" : " If \"key\" is misspelt: the row has " + names + ".";
+    } catch (IOException notJson) {
+      return "";
+    }
+  }
+
+  /** Passes each record and its origin, and returns how many there were. */
+  long read(BiConsumer<FileRecord, Landing> action) throws IOException {
+    return read(file, records, action);
+  }
+
+  private static long read(
+      FoundFile file, FileRecords records, BiConsumer<FileRecord, Landing> action)
+      throws IOException {
+    AtomicLong rows = new AtomicLong();
+    records.forEach(
+        record -> action.accept(record, record.landing(file.name(), rows.incrementAndGet())));
+    return rows.get();
+  }
+}

@@ -1,0 +1,53 @@
+package dev.refinery.ingest.files;
+
+import com.google.common.hash.Funnels;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import dev.refinery.ingest.formats.DiskFile;
+import java.io.IOException;
+import java.io.InputStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.nio.file.attribute.FileTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file as it was when a glob matched it. Equal values are taken to have equal content.
+ *
+ * @param name relative to the project
+ * @param inode tells the file from another that was moved into its place
+ */
+record FoundFile(String name, Path path, long size, FileTime modified, @Nullable Object inode) {
+  static FoundFile of(String name, Path path, BasicFileAttributes attributes) {
+    return new FoundFile(
+        name, path, attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
+  }
+
+  String sha256() throws IOException {
+    return MoreFiles.asByteSource(path).hash(Hashing.sha256()).toString();
+  }
+
+  /** The hash of the unzipped content, given that of the bytes, which vary with the zipping. */
+  String contentSha256(String sha256) throws IOException {
+    DiskFile file = new DiskFile(path);
+    if (!file.isZipped()) {
+      return sha256;
+    }
+    Hasher hasher = Hashing.sha256().newHasher();
+    try (InputStream content = file.unzipped()) {
+      content.transferTo(Funnels.asOutputStream(hasher));
+    }
+    return hasher.hash().toString();
+  }
+
+  /** Also true when the file is gone. */
+  boolean hasChanged() {
+    try {
+      return !equals(of(name, path, Files.readAttributes(path, BasicFileAttributes.class)));
+    } catch (IOException e) {
+      return true;
+    }
+  }
+}

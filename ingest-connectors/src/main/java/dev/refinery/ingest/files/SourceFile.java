@@ -1,0 +1,136 @@
+package dev.refinery.ingest.files;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.ingest.formats.DiskFile;
+import dev.refinery.ingest.formats.FileRecords;
+import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.FileInput.Format;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.SchemaInference;
+import java.io.EOFException;
+import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.zip.ZipException;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A file whose records are read as they would land, but without Kafka.
+ *
+ * @param name relative to the project
+ */
+public record SourceFile(String name, Path path) {
+  /** Takes a file's records in order. */
+  public interface Visitor {
+    /** Returns whether to go on. */
+    boolean visit(byte @Nullable [] key, byte @Nullable [] value, Landing landing);
+  }
+
+  /** The source's files, in the order in which they land. */
+  public static List<SourceFile> of(Project project, Source source) {
+    return find(new FileGlob(project), source);
+  }
+
+  /** The files that the source would have in a project in this folder. */
+  public static List<SourceFile> of(Path folder, Source source) {
+    return find(new FileGlob(folder), source);
+  }
+
+  private static List<SourceFile> find(FileGlob glob, Source source) {
+    FileInput input = source.files();
+    if (input == null) {
+      return List.of();
+    }
+    try {
+      return glob.find(source, input.path()).stream()
+          .map(file -> new SourceFile(file.name(), file.path()))
+          .toList();
+    } catch (IOException e) {
+      throw RefineryException.failed("Cannot list the files of " + input.path() + ": " + e, e);
+    }
+  }
+
+  /**
+   * The recorded columns, grown to hold the first records of the source's files. A file that would
+   * be refused adds what can be read of it.
+   */
+  public static RowType columns(Project project, Source source, RowType recorded, long recordsMax) {
+    List<SourceFile> files = of(project, source);
+    RowType columns = recorded;
+    while (true) {
+      SchemaInference inference = new SchemaInference(source, columns);
+      AtomicLong left = new AtomicLong(recordsMax);
+      for (int i = 0; i < files.size() && left.get() > 0; i++) {
+        try {
+          files
+              .get(i)
+              .read(
+                  requireNonNull(source.files()),
+                  (key, value, landing) -> {
+                    inference.observe(key, value, landing);
+                    return left.decrementAndGet() > 0;
+                  });
+        } catch (RefineryException refused) {
+          // It is for a run to report that.
+        }
+      }
+      columns = inference.columns();
+      if (inference.isSettled()) {
+        return columns;
+      }
+    }
+  }
+
+  /** The format that its extension stands for. */
+  public Optional<Format> format() {
+    return new DiskFile(path).format();
+  }
+
+  /**
+   * Reads the records, and returns what the user should know about the reading.
+   *
+   * @throws RefineryException if the file would be refused; the message goes on from its name
+   */
+  public List<String> read(FileInput input, Visitor visitor) {
+    AtomicLong rows = new AtomicLong();
+    AtomicBoolean stopped = new AtomicBoolean();
+    try {
+      FileRecords records = FileRecords.open(path, input);
+      records.forEach(
+          record -> {
+            long row = rows.incrementAndGet();
+            record.requireSize(row);
+            if (!visitor.visit(record.key(), record.value(), record.landing(name, row))) {
+              stopped.set(true);
+              throw new Refusal("no more of it is wanted.");
+            }
+          });
+      return records.remarks();
+    } catch (Refusal e) {
+      if (stopped.get()) {
+        return List.of();
+      }
+      throw refused(e);
+    } catch (CharacterCodingException e) {
+      throw refused(Refusal.ofEncoding(input));
+    } catch (ZipException | EOFException e) {
+      throw refused(Refusal.ofDamagedZip());
+    } catch (IOException e) {
+      throw refused(Refusal.ofUnreadable(e));
+    }
+  }
+
+  private static RefineryException refused(Refusal refusal) {
+    return RefineryException.failed(String.valueOf(refusal.getMessage()), refusal);
+  }
+}

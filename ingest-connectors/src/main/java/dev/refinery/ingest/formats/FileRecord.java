@@ -1,0 +1,89 @@
+package dev.refinery.ingest.formats;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RecordDecoder;
+import java.nio.ByteBuffer;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One record of a file, as it goes to Kafka.
+ *
+ * @param headers the record's own, as in a dump of a topic
+ * @param unreadable why the value is only the record's text; null when it could be read
+ * @param types the file's declared types, as a header
+ */
+@SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
+public record FileRecord(
+    byte @Nullable [] key,
+    byte @Nullable [] value,
+    List<Header> headers,
+    Encoding encoding,
+    @Nullable String unreadable,
+    @Nullable ByteBuffer types) {
+
+  /** Kafka's limit on a message leaves a record this much beside its value, and some to spare. */
+  private static final int EXTRA_BYTES_MAX = 960 << 10;
+
+  /** Stands for a content without records. */
+  public static final FileRecord NONE =
+      new FileRecord(null, null, List.of(), Encoding.JSON, null, null);
+
+  FileRecord(byte[] value, Encoding encoding, @Nullable String unreadable) {
+    this(null, value, List.of(), encoding, unreadable, null);
+  }
+
+  static FileRecord typed(byte[] value, @Nullable ByteBuffer types) {
+    return new FileRecord(null, value, List.of(), Encoding.JSON, null, types);
+  }
+
+  /** The same record for the raw table alone. */
+  FileRecord leftOut(String reason) {
+    Header mark = new RecordHeader(Landing.LEFT_OUT, reason.getBytes(UTF_8));
+    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types);
+  }
+
+  /**
+   * As the record's readers will see it: of two headers with one name the last counts, and that is
+   * ours.
+   */
+  public Landing landing(String file, long row) {
+    Landing landing = new Landing(file, row, encoding, unreadable, types);
+    if (headers.isEmpty()) {
+      return landing;
+    }
+    Map<String, byte @Nullable []> all = new HashMap<>();
+    headers.forEach(header -> all.put(header.key(), header.value()));
+    all.putAll(landing.headers());
+    return Landing.from(all::get);
+  }
+
+  /** Refuses the file if Kafka or the job could not take this record. */
+  public void requireSize(long row) {
+    if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {
+      throw Refusal.ofLargeRow(row);
+    } else if (extraBytes() > EXTRA_BYTES_MAX) {
+      throw new Refusal(
+          "row %d has over %d KB in its key, headers and declared types. Shorten them."
+              .formatted(row, EXTRA_BYTES_MAX >> 10));
+    }
+  }
+
+  private int extraBytes() {
+    int bytes = (key == null ? 0 : key.length) + (types == null ? 0 : types.capacity());
+    for (Header header : headers) {
+      bytes +=
+          header.key().getBytes(UTF_8).length
+              + (header.value() == null ? 0 : header.value().length)
+              + Long.BYTES;
+    }
+    return bytes;
+  }
+}

@@ -1,0 +1,64 @@
+package dev.refinery.ingest.formats;
+
+import com.fasterxml.jackson.core.JsonFactory;
+import com.fasterxml.jackson.core.JsonFactoryBuilder;
+import com.fasterxml.jackson.core.json.JsonWriteFeature;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.FileInput.Format;
+import dev.refinery.schemas.RecordDecoder;
+import java.io.IOException;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Set;
+import java.util.function.Consumer;
+
+/** The records of one file, which can be read any number of times. */
+public interface FileRecords {
+  /** For the records that a reader restates as JSON. */
+  JsonFactory JSON =
+      new JsonFactoryBuilder()
+          .rootValueSeparator((String) null)
+          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
+          .build();
+
+  /**
+   * Streams the records in file order.
+   *
+   * @throws Refusal if the file cannot be split into records
+   */
+  void forEach(Consumer<FileRecord> action) throws IOException;
+
+  /** What the user should know about the last reading, in sentences that follow the file's name. */
+  default List<String> remarks() {
+    return List.of();
+  }
+
+  static FileRecords open(Path path, FileInput input) throws IOException {
+    DiskFile file = new DiskFile(path);
+    Format format =
+        input.format() == null
+            ? file.format().orElseThrow(Refusal::ofUnknownFormat)
+            : input.format();
+    TextFile text = new TextFile(file, input.encoding());
+    boolean namedAsLines = Set.of("jsonl", "ndjson").contains(file.extension());
+    text.refuseUtf8InAnotherEncoding();
+    return switch (format) {
+      case CSV, TSV -> CsvRows.open(text, input, format);
+      case JSON ->
+          input.records() == null && (namedAsLines || JsonLines.recognise(text))
+              ? new JsonLines(text)
+              : new JsonRecords(text, input.records());
+      case XML -> XmlRecords.open(file, input);
+      case AVRO ->
+          file.isZipped() ? new UnzippedCopy(file, AvroRecords::new) : new AvroRecords(path);
+      case PARQUET ->
+          file.isZipped() ? new UnzippedCopy(file, ParquetRecords::new) : new ParquetRecords(path);
+      case LINES -> new TextLines(text);
+      case KCAT -> new KcatDump(text);
+    };
+  }
+
+  static String sizeLimit() {
+    return "the limit of " + (RecordDecoder.MAX_RECORD_BYTES >> 20) + " MB for a record";
+  }
+}

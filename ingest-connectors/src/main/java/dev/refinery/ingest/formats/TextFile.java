@@ -1,0 +1,116 @@
+package dev.refinery.ingest.formats;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.base.Ascii;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.InputStreamReader;
+import java.io.Reader;
+import java.nio.charset.CharacterCodingException;
+import java.nio.charset.Charset;
+import org.apache.commons.io.ByteOrderMark;
+import org.apache.commons.io.input.BOMInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+import org.jspecify.annotations.Nullable;
+
+/** A file's text, unzipped. A byte-order mark outranks {@code encoding}; invalid bytes throw. */
+final class TextFile {
+  interface LineVisitor {
+    /** Returns whether to go on. */
+    boolean visit(String line) throws IOException;
+  }
+
+  private final DiskFile file;
+  private final Charset declared;
+
+  TextFile(DiskFile file, @Nullable String encoding) {
+    this.file = file;
+    this.declared = encoding == null ? UTF_8 : Charset.forName(encoding);
+  }
+
+  /** Most encodings can read any bytes, so they would garble a file in UTF-8 without an error. */
+  void refuseUtf8InAnotherEncoding() throws IOException {
+    if (declared.equals(UTF_8)) {
+      return;
+    }
+    try (BOMInputStream bytes = bytes();
+        Reader utf8 = new BufferedReader(new InputStreamReader(bytes, UTF_8.newDecoder()))) {
+      if (bytes.hasBOM()) {
+        return;
+      }
+      boolean sharesAscii = new String(new byte[] {'a'}, declared).equals("a");
+      boolean garbled = false;
+      for (int next = utf8.read(); next >= 0; next = utf8.read()) {
+        if (next == 0) {
+          return; // No text has it, but UTF-16 seems to.
+        }
+        garbled |= next > Ascii.MAX || !sharesAscii;
+      }
+      if (garbled) {
+        throw new Refusal(
+            ("it is text in UTF-8, which \"encoding: %s\" would garble. Save it in that encoding or"
+                    + " with a byte-order mark, or give such files a source without \"encoding\".")
+                .formatted(declared));
+      }
+    } catch (CharacterCodingException notUtf8) {
+      // Then the setting may well be right.
+    }
+  }
+
+  BufferedReader reader() throws IOException {
+    return reader(bytes());
+  }
+
+  /**
+   * Passes the lines' bytes in UTF-8, as Latin-1: one character for each byte, whatever it is.
+   *
+   * @param remedy for a line that is too long
+   */
+  void readLines(String remedy, LineVisitor visitor) throws IOException {
+    long lineNumber = 1;
+    try (RecordingReader recording =
+            new RecordingReader(new InputStreamReader(utf8(), ISO_8859_1));
+        BufferedReader lines = new BufferedReader(recording)) {
+      for (String line = lines.readLine();
+          line != null && visitor.visit(line);
+          line = lines.readLine()) {
+        recording.release(recording.position());
+        lineNumber++;
+      }
+    } catch (RecordingReader.TooLarge e) {
+      throw new Refusal(
+          "line %d is over %s. %s".formatted(lineNumber, FileRecords.sizeLimit(), remedy));
+    }
+  }
+
+  /** The text as UTF-8. When the file already is that, its bytes pass unchecked and unchanged. */
+  private InputStream utf8() throws IOException {
+    BOMInputStream bytes = bytes();
+    return charset(bytes).equals(UTF_8)
+        ? bytes
+        : ReaderInputStream.builder().setReader(reader(bytes)).setCharset(UTF_8).get();
+  }
+
+  private BufferedReader reader(BOMInputStream bytes) throws IOException {
+    return new BufferedReader(new InputStreamReader(bytes, charset(bytes).newDecoder()));
+  }
+
+  private Charset charset(BOMInputStream bytes) throws IOException {
+    return bytes.hasBOM() ? Charset.forName(bytes.getBOMCharsetName()) : declared;
+  }
+
+  private BOMInputStream bytes() throws IOException {
+    return BOMInputStream.builder()
+        .setInputStream(file.unzipped())
+        .setByteOrderMarks(
+            ByteOrderMark.UTF_8,
+            ByteOrderMark.UTF_16LE,
+            ByteOrderMark.UTF_16BE,
+            ByteOrderMark.UTF_32LE,
+            ByteOrderMark.UTF_32BE)
+        .get();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.refinery.ingest.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.ProjectReader;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.SchemaInference;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.BasicFileAttributes;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.apache.flink.table.types.logical.RowType;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+class CheckedFileTest {
+  @TempDir Path folder;
+
+  @Test
+  void aDumpOfAnAvroTopicPassesWithoutARegistry() throws IOException {
+    assertThat(
+            checkDump("\\u0000\\u0000\\u0000\\u0000\\u0001\\u0002").read((record, landing) -> {}))
+        .isOne();
+    assertThatThrownBy(() -> checkDump("neither")).isInstanceOf(Refusal.class);
+  }
+
+  @Test
+  void theAdviceOnEncodingsSparesTheOtherFiles() {
+    assertThatThrownBy(() -> check("a.csv", "a,b\n1,é\n".getBytes(ISO_8859_1)))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("Save it in", "Only if all of the source's files");
+  }
+
+  @Test
+  void textThatLooksLikeDatesOrNumbersGetsAdvice() throws IOException {
+    SchemaInference inference =
+        check("a.csv", "day,sum,zip,n\n04/03/2031,5,02139,1\n24/11/2031,\"1,234.50\",94611,2\n");
+    assertThat(inference.advice())
+        .satisfiesExactly(
+            day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
+            sum -> assertThat(sum).contains("sum", "1,234.50", "numbers", "pattern"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"$4.50", "4.50 €", "12%", "−4", "(4)", "4-", "４"})
+  void soDoNumbersThatNoPatternReads(String number) throws IOException {
+    assertThat(check("a.csv", "n,phone\n3,555 0100\n" + number + ",(0) 555\n7,\n").advice())
+        .singleElement()
+        .asString()
+        .contains("n is kept as text", number);
+  }
+
+  @Test
+  void aFileWithObjectsKeyedByIdsIsRefusedBeforeItLands() {
+    String lines =
+        IntStream.range(0, 6000)
+            .mapToObj(i -> "{\"stock\":{\"p" + i + "\":1}}\n")
+            .collect(joining());
+    assertThatThrownBy(() -> check("a.jsonl", lines))
+        .isInstanceOf(Refusal.class)
+        .hasMessageContainingAll("row 5000", "columns: {stock: map}");
+  }
+
+  private CheckedFile checkDump(String payload) throws IOException {
+    Source source = source("{format: avro, files: {path: x, format: kcat}}");
+    Path dump = Files.writeString(folder.resolve("x"), "{\"payload\":\"" + payload + "\"}\n");
+    return check(dump, source, new SchemaInference(source, new RowType(List.of())));
+  }
+
+  private SchemaInference check(String name, String text) throws IOException {
+    return check(name, text.getBytes(UTF_8));
+  }
+
+  private SchemaInference check(String name, byte[] content) throws IOException {
+    Source source = source("{files: x}");
+    SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
+    check(Files.write(folder.resolve(name), content), source, inference);
+    return inference;
+  }
+
+  private static CheckedFile check(Path path, Source source, SchemaInference inference)
+      throws IOException {
+    FoundFile file =
+        FoundFile.of(
+            path.getFileName().toString(),
+            path,
+            Files.readAttributes(path, BasicFileAttributes.class));
+    return CheckedFile.check(file, file.sha256(), source.files(), inference, row -> {});
+  }
+
+  private Source source(String yaml) throws IOException {
+    Files.writeString(folder.resolve("refinery.yaml"), "{name: t, sources: {s: " + yaml + "}}");
+    return ProjectReader.read(folder, Map.of(), null).sources().get(0);
+  }
+}

@@ -1,0 +1,402 @@
+package dev.refinery.ingest.files;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import com.google.common.hash.Hashing;
+import dev.refinery.ingest.Topics;
+import dev.refinery.ingest.files.FileLander.Result;
+import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.ProgressListener;
+import dev.refinery.model.Project;
+import dev.refinery.model.ProjectReader;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.zip.GZIPOutputStream;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.common.serialization.StringSerializer;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.TestInfo;
+import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.io.TempDir;
+
+@Timeout(120)
+class FileLanderTest {
+  private static final RowType NO_COLUMNS = new RowType(List.of());
+  private static final FileKeeper NO_COPY = (name, sha256, file) -> {};
+
+  private static EmbeddedKafka broker;
+  private static Map<String, String> kafka;
+
+  @TempDir Path folder;
+  private final Set<String> archived = new HashSet<>();
+  private String projectName;
+  private Project project;
+  private Source source;
+
+  @BeforeAll
+  static void startBroker(@TempDir Path data) {
+    broker = EmbeddedKafka.start(data, data.resolve("kafka.log"));
+    kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
+  }
+
+  @AfterAll
+  static void stopBroker() {
+    broker.close();
+  }
+
+  @BeforeEach
+  void nameProject(TestInfo test) {
+    projectName = test.getTestMethod().orElseThrow().getName();
+  }
+
+  @Test
+  void progressCountsBothReadingsOfTheNewFilesAndMovesWithinOne() throws IOException {
+    define("{files: in/*}");
+    write("old.jsonl", "{\"id\": 1}\n".repeat(100));
+    land(NO_COPY);
+    write("a.jsonl", "{\"id\": 2}\n".repeat(8192));
+    write("b.jsonl", "{\"id\": 3}\n".repeat(8192));
+    Set<String> reports = new LinkedHashSet<>();
+
+    try (FileLander lander = new FileLander(project, kafka)) {
+      lander.land(
+          source,
+          () -> NO_COLUMNS,
+          archived::contains,
+          NO_COPY,
+          (work, records, share) -> reports.add(records + " " + share));
+    }
+
+    assertThat(reports)
+        .containsExactly("0 0.25", "0 0.5", "4096 0.625", "8192 0.75", "12288 0.875", "16384 1.0");
+  }
+
+  @Test
+  void landsEachContentOnceInNameOrder() throws IOException {
+    define("{files: in/*, key: id, partitions: 3}");
+    write("b.jsonl", "{\"id\": 3}\n");
+    write("a.csv", "id;v\n1;2,5\n2;\n");
+    List<String> kept = new ArrayList<>();
+
+    assertThat(land((name, sha256, file) -> kept.add(name + " " + sha256.length())))
+        .isEqualTo(landed(2, 3));
+    assertThat(kept).containsExactly("in/a.csv 64", "in/b.jsonl 64");
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    write("b.jsonl", "{\"id\": 4}\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    write("b.jsonl", "{\"id\": 3}\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+
+    assertThat(values())
+        .containsExactly(
+            "{\"id\":\"1\",\"v\":\"2,5\"}",
+            "{\"id\":\"2\",\"v\":null}",
+            "{\"id\": 3}",
+            "{\"id\": 4}",
+            "{\"id\": 3}");
+    Map<String, byte[]> headers = new HashMap<>();
+    records().get(1).headers().forEach(header -> headers.put(header.key(), header.value()));
+    assertThat(headers)
+        .containsExactlyInAnyOrderEntriesOf(
+            new Landing("in/a.csv", 2L, Encoding.TEXT_DECIMAL_COMMA, null).headers());
+  }
+
+  @Test
+  void theFirstRecordOfAKnownNameSaysThatItReplaces() throws IOException {
+    define("{files: {path: in/*, redelivery: replace}}");
+    archived.add("in/b.log");
+    write("a.csv", "n\n1\n2\n");
+    write("b.log", "x\ny\n");
+    write("c.json", "[{\"n\": 1}]");
+    write("d.xml", "<item><n>1</n></item>");
+    assertThat(land(NO_COPY).remarks()).containsExactly("in/b.log replaces its earlier content.");
+
+    write("a.csv", "n\n");
+    write("b.log", "");
+    write("c.json", "[]");
+    write("d.xml", "<item><n>2</n></item>");
+    land(NO_COPY);
+    write("a.csv", "n\n1\n2\n");
+    land(NO_COPY);
+
+    assertThat(records().stream().map(FileLanderTest::origin))
+        .containsExactly(
+            "in/a.csv 1",
+            "in/a.csv 2",
+            "in/b.log 1 replaces",
+            "in/b.log 2",
+            "in/c.json 1",
+            "in/d.xml 1",
+            "in/a.csv null replaces",
+            "in/b.log null replaces",
+            "in/c.json null replaces",
+            "in/d.xml 1 replaces",
+            "in/a.csv 1 replaces",
+            "in/a.csv 2");
+  }
+
+  @Test
+  void contentIsJudgedUnzipped() throws IOException {
+    define("{files: {path: in/*, redelivery: append}}");
+    String sha256 = zip("early.log.gz", "landed\n", 1);
+    try (var earlierRelease = producer(new HashMap<>(kafka))) {
+      earlierRelease.send(
+          new ProducerRecord<>(Topics.ledger(project), "s:in/early.log.gz", sha256 + " 1"));
+    }
+    zip("late.log.gz", "x\n", 1);
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+
+    zip("early.log.gz", "landed\n", 2);
+    zip("late.log.gz", "x\n", 2);
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    zip("late.log.gz", "y\n", 2);
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values()).containsExactly("{\"line\":\"x\"}", "{\"line\":\"y\"}");
+  }
+
+  @Test
+  void saysOnceThatNewSettingsLeaveLandedFilesAlone() throws IOException {
+    define("{files: in/*}");
+    write("a.csv", "n\nNA\n");
+    land(NO_COPY);
+
+    define("{files: {path: in/*, nulls: NA, redelivery: replace}}");
+    assertThat(land(NO_COPY).remarks()).singleElement().asString().contains("do not apply");
+    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    write("a.csv", "n\nNA\n\n");
+    land(NO_COPY);
+    assertThat(values()).containsExactly("{\"n\":\"NA\"}", "{\"n\":null}");
+  }
+
+  @Test
+  void aDumpOfAReplacingRecordReplacesNothing() throws IOException {
+    define("{files: {path: in/*, format: kcat}}");
+    write(
+        "dump",
+        """
+        {"payload": "{}", "headers": ["refinery.file", "a.csv", "refinery.replaces", "a.csv"]}
+        """);
+    land(NO_COPY);
+    assertThat(records().stream().map(FileLanderTest::origin)).containsExactly("in/dump 1");
+  }
+
+  @Test
+  void aRefusalStopsLaterFilesOnly() throws IOException {
+    define("{files: in/*, columns: {n: bigint}}");
+    write("1.csv", "n\n1\n");
+    write("2.csv", "n\n2\nmany\n");
+    write("3.csv", "n\n3\n");
+
+    assertThat(land(NO_COPY).refusal().orElseThrow())
+        .contains("in/2.csv", "row 2", "many", "bad_records: reject");
+    assertThat(values()).containsExactly("{\"n\":\"1\"}");
+
+    write("2.csv", "n\n2\n");
+    assertThat(land(NO_COPY)).isEqualTo(landed(2, 2));
+    write("1.csv", "n\n9\n");
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/1.csv", "redelivery");
+  }
+
+  @Test
+  void badRecordsLandButUnreadableFilesDoNot() throws IOException {
+    define("{files: {path: in/*, bad_records: reject}}");
+    write("1.csv", "a,b\n1,2\n3\n");
+    Files.write(folder.resolve("in/2.csv"), "a\né\n".getBytes(ISO_8859_1));
+
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv", "\"encoding\"");
+    assertThat(values()).containsExactly("{\"a\":\"1\",\"b\":\"2\"}", "3");
+
+    Files.move(folder.resolve("in/2.csv"), folder.resolve("in/2.csv.gz"));
+    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv.gz", "gzip");
+  }
+
+  @Test
+  void landsARecordOfTheLargestSize() throws IOException {
+    define("{files: in/*}");
+    write("1.jsonl", "{\"a\":\"" + "x".repeat((8 << 20) - 8) + "\"}\n");
+
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values().get(0).getBytes(UTF_8).length).isEqualTo(8 << 20);
+  }
+
+  @Test
+  void aFileThatChangesIsNotCommitted() throws IOException {
+    define("{files: in/*}");
+    write("1.csv", "n\n1\n");
+    write("2.csv", "n\n2\n");
+
+    Result first = land((name, sha256, file) -> write("2.csv", "n\n2\n3\n"));
+
+    assertThat(first.files()).isEqualTo(1);
+    assertThat(first.refusal().orElseThrow()).contains("in/2.csv changed");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 2));
+    assertThat(values()).containsExactly("{\"n\":\"1\"}", "{\"n\":\"2\"}", "{\"n\":\"3\"}");
+  }
+
+  @Test
+  void aFileWhoseCopyFailsIsNotCommitted() throws IOException {
+    define("{files: in/*}");
+    write("1.csv", "n\n1\n");
+
+    assertThatThrownBy(
+            () ->
+                land(
+                    (name, sha256, file) -> {
+                      throw new IllegalStateException("disk full");
+                    }))
+        .hasMessage("disk full");
+    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(values()).hasSize(1);
+  }
+
+  @Test
+  void waitsForQuietFiles() throws IOException {
+    define("{files: in/*}");
+    List.of("1.csv", "2.csv", "3.csv").forEach(name -> write(name, "n\n1\n"));
+    age("1.csv");
+    age("3.csv");
+
+    try (FileLander lander = new FileLander(project, kafka)) {
+      lander.waitForQuietFiles(Duration.ofHours(1));
+      assertThat(
+              lander.land(
+                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
+          .isEqualTo(landed(1, 1));
+      age("2.csv");
+      assertThat(
+              lander.land(
+                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
+          .isEqualTo(landed(2, 2));
+    }
+  }
+
+  @Test
+  void recoveryAbortsTheTransactionOfAKilledRun() throws IOException {
+    define("{files: in/*}");
+    Map<String, Object> transactional = new HashMap<>(kafka);
+    transactional.put("transactional.id", Topics.ledger(project));
+    try (var killed = producer(transactional);
+        var other = producer(new HashMap<>(kafka));
+        FileLander lander = new FileLander(project, kafka)) {
+      killed.initTransactions();
+      killed.beginTransaction();
+      killed.send(new ProducerRecord<>(source.topic(), "half a file"));
+      killed.flush();
+      other.send(new ProducerRecord<>(source.topic(), "later"));
+      other.flush();
+      assertThat(values()).isEmpty();
+
+      lander.recover();
+
+      assertThat(values()).containsExactly("later");
+    }
+  }
+
+  private static KafkaProducer<String, String> producer(Map<String, Object> settings) {
+    return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
+  }
+
+  private static String origin(ConsumerRecord<String, String> record) {
+    Map<String, byte[]> headers = new HashMap<>();
+    record.headers().forEach(header -> headers.put(header.key(), header.value()));
+    Landing landing = Landing.from(headers::get);
+    return landing.file() + " " + landing.row() + (landing.replaces() ? " replaces" : "");
+  }
+
+  private static Result landed(int files, long records) {
+    return new Result(files, records, Optional.empty());
+  }
+
+  private void define(String sourceYaml) throws IOException {
+    Files.createDirectories(folder.resolve("in"));
+    Files.writeString(
+        folder.resolve("refinery.yaml"),
+        "{name: " + projectName + ", sources: {s: " + sourceYaml + "}}");
+    project = ProjectReader.read(folder, Map.of(), null);
+    source = project.sources().get(0);
+    Topics.ensure(kafka, project);
+  }
+
+  private void write(String name, String text) {
+    try {
+      Files.writeString(folder.resolve("in").resolve(name), text);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  /** Returns the hash of the file's bytes. */
+  private String zip(String name, String text, int time) throws IOException {
+    ByteArrayOutputStream zipped = new ByteArrayOutputStream();
+    try (OutputStream out = new GZIPOutputStream(zipped)) {
+      out.write(text.getBytes(UTF_8));
+    }
+    byte[] bytes = zipped.toByteArray();
+    bytes[4] = (byte) time; // Where gzip's header has it.
+    Files.write(folder.resolve("in").resolve(name), bytes);
+    return Hashing.sha256().hashBytes(bytes).toString();
+  }
+
+  private void age(String name) throws IOException {
+    Files.setLastModifiedTime(folder.resolve("in").resolve(name), FileTime.fromMillis(0));
+  }
+
+  /** Lands as a new run does, knowing only what Kafka holds. */
+  private Result land(FileKeeper keeper) {
+    try (FileLander lander = new FileLander(project, kafka)) {
+      return lander.land(
+          source, () -> NO_COLUMNS, archived::contains, keeper, ProgressListener.NONE);
+    }
+  }
+
+  private List<String> values() {
+    return records().stream().map(ConsumerRecord::value).toList();
+  }
+
+  private List<ConsumerRecord<String, String>> records() {
+    Map<String, Object> settings = new HashMap<>(kafka);
+    settings.put("isolation.level", "read_committed");
+    settings.put("fetch.max.wait.ms", 10);
+    List<TopicPartition> partition = List.of(new TopicPartition(source.topic(), 0));
+    List<ConsumerRecord<String, String>> records = new ArrayList<>();
+    try (var consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      consumer.assign(partition);
+      consumer.seekToBeginning(partition);
+      long end = consumer.endOffsets(partition).get(partition.get(0));
+      while (consumer.position(partition.get(0)) < end) {
+        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
+      }
+    }
+    return records;
+  }
+}
