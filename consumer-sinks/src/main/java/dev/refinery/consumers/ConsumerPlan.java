@@ -1,9 +1,6 @@
 package dev.refinery.consumers;
 
 import com.google.common.collect.Multimaps;
-import dev.refinery.consumers.deliver.Delivery;
-import dev.refinery.consumers.deliver.DestinationLimits;
-import dev.refinery.consumers.deliver.Publication;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;

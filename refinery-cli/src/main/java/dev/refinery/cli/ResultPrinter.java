@@ -1,6 +1,6 @@
 package dev.refinery.cli;
 
-import dev.refinery.consumers.deliver.CsvWriter;
+import dev.refinery.consumers.files.CsvWriter;
 import dev.refinery.rows.RowValues;
 import java.io.PrintWriter;
 import java.util.List;

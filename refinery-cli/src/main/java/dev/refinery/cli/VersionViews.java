@@ -17,11 +17,11 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Version;
-import dev.refinery.sql.Engine;
 import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.PlannedTables;
-import dev.refinery.sql.Translation;
 import dev.refinery.sql.VersionPlan;
+import dev.refinery.sql.engines.Engine;
+import dev.refinery.sql.engines.Translation;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -161,7 +161,8 @@ public final class VersionViews {
   /** Trino has no current catalog inside a view that names no default one. */
   private Translation translate(VersionPlan version, Engine engine) {
     String table = version.definition().table();
-    return version.translate(
+    return Translation.of(
+        version,
         engine,
         engine == Engine.TRINO ? List.of(lake.address().name(), namespace, table) : List.of(table));
   }

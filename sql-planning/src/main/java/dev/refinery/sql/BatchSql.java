@@ -1,6 +1,7 @@
 package dev.refinery.sql;
 
 import dev.refinery.model.RefineryException;
+import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.integrity.BatchSteps;
 import dev.refinery.sql.integrity.Integrity;
 import java.util.ArrayList;

@@ -5,6 +5,10 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.sql.SqlPlanner.Condition;
+import dev.refinery.sql.compiled.AllowList;
+import dev.refinery.sql.compiled.Inexact;
+import dev.refinery.sql.compiled.PlanNode;
+import dev.refinery.sql.functions.SqlRewrites;
 import java.util.List;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -41,8 +45,7 @@ final class Conditions {
             "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
       }
       List<PlanNode> nodes = PlanNode.all(SqlPlanner.compile(query));
-      new AllowList(List.of(), functions).check(nodes);
-      nodes.forEach(new FunctionUse(functions)::checkCondition);
+      new AllowList(List.of(), functions).checkCondition(nodes);
       String corrected = new SqlRewrites(text -> select(text, input)).corrected(condition.text());
       if (rowChecks == null) {
         rowChecks = new RowChecks(session.tables());

@@ -6,8 +6,8 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Spelling;
+import dev.refinery.sql.compiled.Inexact;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import org.apache.flink.table.types.logical.RowType;
@@ -15,19 +15,6 @@ import org.apache.flink.table.types.logical.RowType;
 /** Tells why a table has no plan although all the names in its SQL are known. */
 final class Diagnosis {
   private Diagnosis() {}
-
-  /** Flink refuses windows itself, for want of a time attribute, which no setting here can give. */
-  static Optional<Inexact> window(DerivedTable table, SqlError error) {
-    if (error.message().matches("(?is).*(time attribute|timecol|time column|window).*")
-        && !SqlWords.find(table.sql().text(), Set.copyOf(AllowList.WINDOWS)).isEmpty()) {
-      return Optional.of(AllowList.refusal("window"));
-    }
-    if (error.message().matches("(?s).*(OVER|RANK|[Oo]ver ?[Aa]gg|[Oo]ver window).*")) {
-      return Optional.of(
-          AllowList.refusal("over-aggregate").plus("Flink says: " + error.message()));
-    }
-    return Optional.empty();
-  }
 
   /**
    * Throws all that is wrong with the columns of its SQL.

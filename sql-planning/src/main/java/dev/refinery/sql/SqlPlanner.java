@@ -14,6 +14,12 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
+import dev.refinery.sql.compiled.AllowList;
+import dev.refinery.sql.compiled.EquiJoins;
+import dev.refinery.sql.compiled.Inexact;
+import dev.refinery.sql.compiled.PlanEdits;
+import dev.refinery.sql.compiled.PlanNode;
+import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.integrity.Link;
 import dev.refinery.sql.integrity.TableChecks;
 import dev.refinery.sql.join.JoinShape;
@@ -218,7 +224,7 @@ public final class SqlPlanner {
     Optional<Inexact> window =
         error.isSyntax() || error.missing().isPresent()
             ? Optional.empty()
-            : Diagnosis.window(table, error);
+            : AllowList.windowBehind(error.message(), table.sql().text());
     if (parent.isPresent()) {
       postpone(table, Waiting.forTable(table.name(), parent.get()), null);
     } else if (window.isPresent()) {
@@ -346,7 +352,7 @@ public final class SqlPlanner {
     for (VersionPlan view : views) {
       reads.computeIfPresent(view.definition().table(), (name, used) -> union(used, view.reads()));
     }
-    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, new UniqueKeys(scanned));
+    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, scanned);
     PlanEdits.apply(plan, equiJoins.keySet());
     List<Input> named = namedBy(table);
     boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);

@@ -3,6 +3,7 @@ package dev.refinery.sql;
 import dev.refinery.sql.functions.CalendarPart;
 import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
+import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.functions.SurrogateKey;
 import java.util.ArrayDeque;
 import java.util.ArrayList;

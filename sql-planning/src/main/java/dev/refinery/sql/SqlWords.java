@@ -69,7 +69,7 @@ public final class SqlWords {
   /**
    * Where the first of these words that it has is written, in any letter case, or else its start.
    */
-  static Place placeOf(Sql sql, List<String> words) {
+  public static Place placeOf(Sql sql, List<String> words) {
     List<Token> tokens = tokens(sql.text());
     return sql.placeOf(
         Stream.concat(
@@ -93,7 +93,7 @@ public final class SqlWords {
   }
 
   /** Where any of these keywords stands, in any letter case. */
-  static List<MatchResult> find(String sql, Set<String> keywords) {
+  public static List<MatchResult> find(String sql, Set<String> keywords) {
     return TOKEN
         .matcher(sql)
         .results()
@@ -116,7 +116,7 @@ public final class SqlWords {
   }
 
   /** Just past the parenthesis that closes the first one from {@code start} on. */
-  static int endOfArguments(String sql, int start) {
+  public static int endOfArguments(String sql, int start) {
     Matcher tokens = TOKEN_OR_PARENTHESIS.matcher(sql).region(start, sql.length());
     int depth = 0;
     while (tokens.find()) {

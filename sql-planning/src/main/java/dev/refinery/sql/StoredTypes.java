@@ -1,5 +1,6 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.compiled.Inexact;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LocalZonedTimestampType;

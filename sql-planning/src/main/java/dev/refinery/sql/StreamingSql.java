@@ -1,5 +1,6 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.compiled.PlanEdits;
 import dev.refinery.sql.integrity.Integrity;
 import dev.refinery.sql.integrity.StreamSteps;
 import dev.refinery.sql.join.JoinWiring;

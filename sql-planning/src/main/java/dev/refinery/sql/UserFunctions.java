@@ -11,6 +11,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.UserFunction;
+import dev.refinery.sql.compiled.AllowList;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -226,7 +227,7 @@ public final class UserFunctions implements AutoCloseable {
         (name, function) -> tables.createTemporarySystemFunction(name, function.getClass()));
   }
 
-  Optional<UserDefinedFunction> named(String name) {
+  public Optional<UserDefinedFunction> named(String name) {
     return Optional.ofNullable(functions.get(name));
   }
 

@@ -1,8 +1,8 @@
 package dev.refinery.sql;
 
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.refinery.model.Version;
-import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -30,11 +30,6 @@ public record VersionPlan(
 
   public View view(String namespace) {
     return new View(namespace, name(), definition.table(), sql);
-  }
-
-  /** The same SELECT for another engine, which finds the table by this path. */
-  public Translation translate(Engine engine, List<String> path) {
-    return Translation.of(this, engine, path);
   }
 
   String fingerprint() {

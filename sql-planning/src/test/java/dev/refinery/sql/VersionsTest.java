@@ -11,6 +11,8 @@ import dev.refinery.model.Reads;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
+import dev.refinery.sql.engines.Engine;
+import dev.refinery.sql.engines.Translation;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -250,10 +252,10 @@ class VersionsTest {
     VersionPlan version =
         shared("SELECT * FROM bills", "id; " + expression + " AS x").versions().get(0);
 
-    assertThat(version.translate(Engine.SPARK, List.of("invoices")).sql())
+    assertThat(Translation.of(version, Engine.SPARK, List.of("invoices")).sql())
         .startsWith("SELECT\n  t.`id` AS `id`,\n  " + spark)
         .endsWith(" AS `x`\nFROM `invoices` AS t");
-    assertThat(version.translate(Engine.TRINO, List.of("lake", "shop", "invoices")).sql())
+    assertThat(Translation.of(version, Engine.TRINO, List.of("lake", "shop", "invoices")).sql())
         .startsWith("SELECT\n  t.\"id\" AS \"id\",\n  " + trino)
         .endsWith(" AS \"x\"\nFROM \"lake\".\"shop\".\"invoices\" AS t");
   }

@@ -5,7 +5,7 @@ import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.LocalFlink;
 import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.consumers.Publication;
 import dev.refinery.job.MainJob;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.Survey;

@@ -6,7 +6,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
-import dev.refinery.consumers.deliver.Delivery;
+import dev.refinery.consumers.Delivery;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.ReadClaims;

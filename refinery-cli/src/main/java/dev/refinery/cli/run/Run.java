@@ -10,7 +10,7 @@ import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.flink.LocalFlink;
-import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.consumers.Publication;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.IntakeProgress;
 import dev.refinery.job.MainJob;

@@ -2,8 +2,8 @@ package dev.refinery.cli.verify;
 
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.read.KafkaVisit;
-import dev.refinery.consumers.deliver.Publication;
-import dev.refinery.consumers.deliver.TopicAccess;
+import dev.refinery.consumers.Publication;
+import dev.refinery.consumers.kafka.TopicAccess;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;

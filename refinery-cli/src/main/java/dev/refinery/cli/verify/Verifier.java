@@ -6,7 +6,7 @@ import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.consumers.deliver.Publication;
+import dev.refinery.consumers.Publication;
 import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.PurePlan;
 import dev.refinery.job.Rejects;

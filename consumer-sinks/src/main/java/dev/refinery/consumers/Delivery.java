@@ -1,0 +1,105 @@
+package dev.refinery.consumers;
+
+import dev.refinery.consumers.files.FilesOutlet;
+import dev.refinery.consumers.jdbc.DatabaseOutlet;
+import dev.refinery.consumers.outlet.FollowedTable;
+import dev.refinery.consumers.outlet.Outlet;
+import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.consumers.redis.RedisOutlet;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.io.IOException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+
+/** Brings destinations up to a commit of the Iceberg tables that they follow. */
+public final class Delivery {
+
+  private final List<FollowedTable> tables;
+
+  /** By the name that messages give them, such as {@code mart (jdbc)}. */
+  private final Map<String, Outlet> outlets = new LinkedHashMap<>();
+
+  /** Refuses a destination that could never be written. It connects to nothing. */
+  Delivery(Project project, Consumer consumer, List<DerivedTable> tables) {
+    Owner owner = new Owner(project.name(), consumer.name());
+    this.tables = tables.stream().map(table -> FollowedTable.of(owner, table)).toList();
+    for (Destination destination : consumer.destinations()) {
+      if (destination instanceof Destination.Jdbc jdbc) {
+
+        outlets.put(label(consumer, jdbc, "jdbc"), new DatabaseOutlet(project, consumer, jdbc));
+      } else if (destination instanceof Destination.Files files) {
+
+        outlets.put(label(consumer, files, "files"), FilesOutlet.of(owner, project, files));
+      } else if (destination instanceof Destination.Redis redis) {
+        outlets.put(label(consumer, redis, "redis"), new RedisOutlet(owner, redis));
+      }
+    }
+  }
+
+  Delivery(List<FollowedTable> tables, String label, Outlet outlet) {
+    this.tables = tables;
+    outlets.put(label, outlet);
+  }
+
+  /** A delivery for each destination alone, by its name in messages. */
+  public Map<String, Delivery> byDestination() {
+    Map<String, Delivery> single = new LinkedHashMap<>();
+    outlets.forEach((label, outlet) -> single.put(label, new Delivery(tables, label, outlet)));
+    return single;
+  }
+
+  /** Tries every destination, then reports those that failed. */
+  public void run(Lake lake, Commit commit) {
+    List<String> failures = new ArrayList<>();
+    outlets.forEach(
+        (label, outlet) -> {
+          try {
+            outlet.deliver(lake, commit, tables);
+          } catch (IOException | SQLException | RuntimeException e) {
+            failures.add(
+                "Cannot deliver commit %s to %s: %s"
+                    .formatted(commit.id(), label, outlet.explain(e)));
+          }
+        });
+    if (!failures.isEmpty()) {
+      // No cause is attached, because a driver's exception can hold the URL.
+      throw RefineryException.failed(String.join("\n", failures));
+    }
+  }
+
+  /**
+   * One line for each table that a destination lacks, or holds otherwise than the snapshot that it
+   * says it reflects, and one for each destination that cannot be read. It creates nothing.
+   */
+  public List<String> differences(Lake lake, Commit commit) {
+    List<String> lines = new ArrayList<>();
+    outlets.forEach(
+        (label, outlet) -> {
+          try {
+            outlet
+                .differences(lake, commit, tables)
+                .forEach(line -> lines.add(label + ": " + line));
+          } catch (IOException | SQLException | RuntimeException e) {
+            lines.add(label + ": cannot be read: " + outlet.explain(e));
+          }
+        });
+    return lines;
+  }
+
+  /** Destinations of one type are told apart by number, since a URL must not be shown. */
+  private static String label(Consumer consumer, Destination destination, String type) {
+    List<Destination> alike =
+        consumer.destinations().stream().filter(destination.getClass()::isInstance).toList();
+    String number = alike.size() > 1 ? " " + (alike.indexOf(destination) + 1) : "";
+    return "%s (%s%s)".formatted(consumer.name(), type, number);
+  }
+}

@@ -1,0 +1,61 @@
+package dev.refinery.consumers;
+
+import dev.refinery.consumers.files.FilesOutlet;
+import dev.refinery.consumers.jdbc.DatabaseOutlet;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Place;
+import dev.refinery.model.Problems;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.TablePlan;
+import java.util.List;
+
+/** Finds, before anything runs, what a consumer's destinations could never take. */
+final class DestinationLimits {
+  private DestinationLimits() {}
+
+  /** It connects to nothing. */
+  static void check(Project project, Consumer consumer, List<TablePlan> tables, Problems problems) {
+    for (Destination destination : consumer.destinations()) {
+      if (destination instanceof Destination.Jdbc jdbc
+          && !problems.inDoubt(consumer.describeDestinations())) {
+        problems
+            .attempt(() -> new DatabaseOutlet(project, consumer, jdbc))
+            .ifPresent(database -> tables.forEach(table -> checkNames(database, table, problems)));
+      } else if (destination instanceof Destination.Files files
+          && files.mode() == Destination.Files.Mode.CHANGES) {
+        tables.forEach(table -> checkChangeColumns(table, problems));
+      }
+    }
+  }
+
+  private static void checkChangeColumns(TablePlan table, Problems problems) {
+    for (String column : table.columns().getFieldNames()) {
+      if (FilesOutlet.isChangeColumn(column)) {
+        problems.add(
+            SqlWords.placeOfColumn(table.definition().sql(), column),
+            "%s has a column \"%s\", a name that \"mode: changes\" needs. Rename it with AS."
+                .formatted(table.name(), column));
+      }
+    }
+  }
+
+  private static void checkNames(DatabaseOutlet database, TablePlan table, Problems problems) {
+    checkName(database, table.name(), table.definition().place(), problems);
+    for (String column : table.columns().getFieldNames()) {
+      checkName(
+          database, column, SqlWords.placeOfColumn(table.definition().sql(), column), problems);
+    }
+  }
+
+  private static void checkName(
+      DatabaseOutlet database, String name, Place place, Problems problems) {
+    try {
+      database.checkName(name);
+    } catch (RefineryException e) {
+      problems.add(place, String.valueOf(e.getMessage()));
+    }
+  }
+}

@@ -1,0 +1,155 @@
+package dev.refinery.consumers.jdbc;
+
+import com.google.common.base.Throwables;
+import dev.refinery.consumers.outlet.FollowedTable;
+import dev.refinery.consumers.outlet.Outlet;
+import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.read.TableChanges;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A database that takes each commit in one transaction, so that its tables always agree. */
+public final class DatabaseOutlet implements Outlet {
+  private final Owner owner;
+  private final Dialect dialect;
+
+  /** Refuses a database that could never be written. It connects to nothing. */
+  public DatabaseOutlet(Project project, Consumer consumer, Destination.Jdbc jdbc) {
+    owner = new Owner(project.name(), consumer.name());
+    dialect = Dialect.of(project, consumer, jdbc);
+  }
+
+  /** Refuses a table's or a column's name that the database would not keep as it is. */
+  public void checkName(String name) {
+    dialect.checkName(name);
+  }
+
+  @Override
+  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws SQLException {
+    try (Session session = dialect.write(owner)) {
+      DeliveryLedger ledger = new DeliveryLedger(dialect, session);
+      if (ledger.isPast(owner, commit)) {
+        return;
+      }
+      for (FollowedTable table : tables) {
+        try {
+          DatabaseTable target = new DatabaseTable(dialect, session, table);
+          DeliveryLedger.Entry held = claim(ledger, target, table);
+          String columns = bringUp(lake, commit, table, target, held);
+          long snapshot = commit.snapshot(table.source());
+          ledger.put(
+              table.name(),
+              new DeliveryLedger.Entry(
+                  owner, snapshot, columns, target.key(), commit.epoch(), commit.id()));
+        } catch (SQLException e) {
+          throw RefineryException.failed(
+              "table %s: %s. If the table was changed by hand, drop it and it is loaded again."
+                  .formatted(table.name(), explain(e)));
+        }
+      }
+      session.commit();
+    }
+  }
+
+  /** What our table reflects, or null when the name is free. */
+  private DeliveryLedger.@Nullable Entry claim(
+      DeliveryLedger ledger, DatabaseTable target, FollowedTable table) throws SQLException {
+    if (!target.exists()) {
+      return null;
+    }
+    DeliveryLedger.Entry entry = ledger.find(table.name()).orElse(null);
+    String problem;
+    if (entry == null) {
+      problem = "was not created by Refinery";
+    } else if (!entry.owner().equals(owner)) {
+      problem = "belongs to " + entry.owner();
+    } else if (!target.hasKeyIndex()) {
+      problem = "was not created by Refinery, or has lost the index on its key";
+    } else {
+      return entry;
+    }
+    throw RefineryException.failed(
+        "the database has a table \"%s\" that %s. Drop it, or rename one of the two."
+            .formatted(table.name(), problem));
+  }
+
+  /** Returns the signature of the columns that the table then has. */
+  private static String bringUp(
+      Lake lake,
+      Commit commit,
+      FollowedTable table,
+      DatabaseTable target,
+      DeliveryLedger.@Nullable Entry held)
+      throws SQLException {
+    boolean sameKey = held != null && held.key().equals(target.key());
+    if (held != null && sameKey && held.snapshot() == commit.snapshot(table.source())) {
+      return held.columns();
+    }
+    TableVersion version = table.at(lake, commit);
+    String columns = target.columns(version).sql();
+    if (held == null) {
+      target.create(version);
+      return columns;
+    }
+    Optional<TableVersion> earlier = version.earlier(held.snapshot());
+    // A new epoch has written every row again.
+    if (sameKey
+        && held.columns().equals(columns)
+        && held.epoch().equals(commit.epoch())
+        && earlier.isPresent()) {
+      target.apply(version, TableChanges.net(earlier.get(), version));
+    } else {
+      target.reload(version, held);
+    }
+    return columns;
+  }
+
+  @Override
+  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables)
+      throws SQLException {
+    List<String> lines = new ArrayList<>();
+    try (Session session = dialect.read()) {
+      DeliveryLedger ledger = new DeliveryLedger(dialect, session);
+      for (FollowedTable table : tables) {
+        DatabaseTable target = new DatabaseTable(dialect, session, table);
+        Optional<DeliveryLedger.Entry> held =
+            ledger.find(table.name()).filter(entry -> entry.owner().equals(owner));
+        if (held.isEmpty() || !target.exists()) {
+          lines.add(table.missing(commit));
+          continue;
+        }
+        table
+            .difference(lake, held.get().snapshot(), held.get().commit(), target::difference)
+            .ifPresent(lines::add);
+      }
+    }
+    return lines;
+  }
+
+  @Override
+  public String explainForeign(Exception failure) {
+    if (failure instanceof SQLException sql) {
+      // A failed batch quotes its whole statement, and the reason comes next.
+      SQLException reason = Objects.requireNonNullElse(sql.getNextException(), sql);
+      Throwable root = Throwables.getRootCause(reason);
+      String kind =
+          root instanceof SQLException ? "" : " (" + root.getClass().getSimpleName() + ")";
+      return dialect
+          .redact(reason.getMessage() + kind)
+          .replaceAll("\\s*\\n\\s*", " ")
+          .replaceAll("\\.$", "");
+    }
+    return dialect.redact(failure.toString());
+  }
+}

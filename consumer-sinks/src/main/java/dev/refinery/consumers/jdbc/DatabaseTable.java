@@ -1,0 +1,241 @@
+package dev.refinery.consumers.jdbc;
+
+import static dev.refinery.consumers.outlet.RowComparison.texts;
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.base.Throwables;
+import com.google.common.hash.Hashing;
+import dev.refinery.consumers.outlet.FollowedTable;
+import dev.refinery.consumers.outlet.RowComparison;
+import dev.refinery.lake.read.FileChange;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.rows.RowValues;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.StringJoiner;
+import java.util.concurrent.CompletionException;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
+
+/** The statements that write and read one table, inside a session's transaction. */
+final class DatabaseTable {
+  private final Dialect dialect;
+  private final Session session;
+  private final FollowedTable table;
+  private final String name;
+
+  /** It also marks the table as ours: one that somebody dropped and made anew lacks it. */
+  private final String keyIndex;
+
+  DatabaseTable(Dialect dialect, Session session, FollowedTable table) throws SQLException {
+    dialect.checkName(table.name());
+    this.dialect = dialect;
+    this.session = session;
+    this.table = table;
+    name = dialect.qualify(session, table.name());
+    // A hash, because the table's name can be as long as a name may be.
+    String hash = Hashing.sha256().hashString(dialect.fold(table.name()), UTF_8).toString();
+    keyIndex = "_refinery_key_" + hash.substring(0, 16);
+  }
+
+  boolean exists() throws SQLException {
+    return dialect.exists(session, table.name());
+  }
+
+  boolean hasKeyIndex() throws SQLException {
+    return dialect.hasIndex(session, table.name(), keyIndex);
+  }
+
+  /** The key's columns, as SQL. */
+  String key() {
+    return quoted(table.key());
+  }
+
+  Columns columns(TableVersion version) {
+    Map<String, String> types = new LinkedHashMap<>();
+    for (RowType.RowField column : version.columns().getFields()) {
+      dialect.checkName(column.getName());
+      types.put(
+          column.getName(),
+          dialect.columnType(column.getType(), table.key().contains(column.getName())));
+    }
+    return new Columns(types);
+  }
+
+  void create(TableVersion version) throws SQLException {
+    session.execute("CREATE TABLE " + name + " (" + columns(version).sql() + ")");
+    insert(version, version.changesSince(null));
+    addKey();
+  }
+
+  /** Replaces the rows and keeps the table, with whatever users have built on it. */
+  void reload(TableVersion version, DeliveryLedger.Entry held) throws SQLException {
+    Columns before = Columns.parse(held.columns());
+    Columns after = columns(version);
+    if (!held.key().equals(key())
+        || !table.key().stream()
+            .allMatch(
+                column -> Objects.equals(before.types().get(column), after.types().get(column)))) {
+      dialect.dropKey(session, name, keyIndex);
+    }
+    if (!before.sql().equals(after.sql())) {
+      dialect.alter(session, name, before, after);
+    }
+    dialect.prepareToDelete(session, name);
+    // TRUNCATE would block readers, and show an empty table to those that had begun.
+    session.execute("DELETE FROM " + name);
+    insert(version, version.changesSince(null));
+    addKey();
+  }
+
+  /** Deletes come first, because an updated row leaves one file and enters another. */
+  void apply(TableVersion version, List<FileChange> changes) throws SQLException {
+    dialect.prepareToDelete(session, name);
+    delete(version, changes);
+    if (insert(version, changes)) {
+      addKey();
+    }
+  }
+
+  private void addKey() throws SQLException {
+    if (!hasKeyIndex()) {
+      session.execute(
+          "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(Session.quote(keyIndex), name, key()));
+    }
+    dialect.addPrimaryKey(session, name, keyIndex, table.key());
+  }
+
+  Optional<String> difference(TableVersion version) throws SQLException {
+    RowType columns = version.columns();
+    List<String> present = new ArrayList<>();
+    try (Statement statement = session.connection().createStatement();
+        ResultSet none = statement.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0")) {
+      for (int i = 1; i <= none.getMetaData().getColumnCount(); i++) {
+        present.add(none.getMetaData().getColumnName(i));
+      }
+    }
+    for (String column : columns.getFieldNames()) {
+      if (!present.contains(column)) {
+        return Optional.of("%s lacks the column %s".formatted(table.name(), column));
+      }
+    }
+    Function<RowData, List<@Nullable Object>> stored = stored(columns);
+    return new RowComparison(table, columns.getFieldNames())
+        .<SQLException>difference(
+            rows -> version.forEach(row -> rows.accept(texts(stored.apply(row)))),
+            rows -> select(columns, rows));
+  }
+
+  private void select(RowType columns, Consumer<List<@Nullable String>> rows) throws SQLException {
+    session.forEach(
+        "SELECT " + quoted(columns.getFieldNames()) + " FROM " + name,
+        row -> {
+          List<@Nullable Object> values = new ArrayList<>();
+          for (int i = 0; i < columns.getFieldCount(); i++) {
+            values.add(dialect.readStored(columns.getTypeAt(i), row, i + 1));
+          }
+          rows.accept(texts(values));
+        });
+  }
+
+  private void delete(TableVersion version, List<FileChange> changes) throws SQLException {
+    try (Batches batches = new Batches(session)) {
+      read(
+          version.reader(table.key()),
+          changes,
+          RowKind.DELETE,
+          key -> batches.add(deleteSql(key), key.stream().filter(Objects::nonNull).toList()));
+      batches.flush();
+    }
+  }
+
+  /** PostgreSQL uses an index for IS NULL, but not for IS NOT DISTINCT FROM. */
+  private String deleteSql(List<@Nullable Object> key) {
+    StringJoiner sql = new StringJoiner(" AND ", "DELETE FROM " + name + " WHERE ", "");
+    for (int i = 0; i < key.size(); i++) {
+      sql.add(Session.quote(table.key().get(i)) + (key.get(i) == null ? " IS NULL" : " = ?"));
+    }
+    return sql.toString();
+  }
+
+  /** Returns whether a key had a null, to which a primary key gives way. */
+  private boolean insert(TableVersion version, List<FileChange> changes) throws SQLException {
+    List<String> columns = version.columns().getFieldNames();
+    List<Integer> key = table.key().stream().map(columns::indexOf).toList();
+    String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));
+    String sql = "INSERT INTO %s (%s) VALUES (%s)".formatted(name, quoted(columns), marks);
+    AtomicBoolean nullKey = new AtomicBoolean();
+    try (Batches batches = new Batches(session)) {
+      read(
+          version.reader(columns),
+          changes,
+          RowKind.INSERT,
+          row -> {
+            if (key.stream().anyMatch(at -> row.get(at) == null)
+                && !nullKey.getAndSet(true)
+                && dialect.hasPrimaryKey(session, keyIndex)) {
+              dialect.dropKey(session, name, keyIndex);
+            }
+            batches.add(sql, row);
+          });
+      batches.flush();
+    }
+    return nullKey.get();
+  }
+
+  private interface RowHandler {
+    void accept(List<@Nullable Object> row) throws SQLException;
+  }
+
+  private void read(RowReader reader, List<FileChange> changes, RowKind kind, RowHandler rows)
+      throws SQLException {
+    Function<RowData, List<@Nullable Object>> stored = stored(reader.columns());
+    try {
+      reader.read(
+          changes,
+          kind,
+          row -> {
+            try {
+              rows.accept(stored.apply(row));
+            } catch (SQLException e) {
+              throw new CompletionException(e);
+            }
+          });
+    } catch (CompletionException e) {
+      Throwables.throwIfInstanceOf(requireNonNull(e.getCause()), SQLException.class);
+      throw e;
+    }
+  }
+
+  private Function<RowData, List<@Nullable Object>> stored(RowType columns) {
+    Function<RowData, List<@Nullable Object>> converter = RowValues.converter(columns);
+    return row -> {
+      List<@Nullable Object> values = new ArrayList<>(columns.getFieldCount());
+      for (Object value : converter.apply(row)) {
+        values.add(
+            value == null ? null : dialect.toStored(columns.getTypeAt(values.size()), value));
+      }
+      return values;
+    };
+  }
+
+  private static String quoted(List<String> columns) {
+    return columns.stream().map(Session::quote).collect(joining(", "));
+  }
+}

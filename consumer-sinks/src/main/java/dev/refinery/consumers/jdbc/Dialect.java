@@ -1,0 +1,90 @@
+package dev.refinery.consumers.jdbc;
+
+import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.Destination;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.List;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
+
+/** One database: how to reach and lock it, and how it holds each type. */
+sealed interface Dialect permits Sqlite, Postgres {
+  /** How long to wait for another writer, which may be loading a large table. */
+  Duration LOCK_WAIT = Duration.ofMinutes(5);
+
+  /** Refuses what could never be written, and connects to nothing. */
+  static Dialect of(Project project, Consumer consumer, Destination.Jdbc jdbc) {
+    String url = jdbc.url();
+    try {
+      if (url == null || url.startsWith(Sqlite.PREFIX)) {
+        return Sqlite.of(project, consumer.name(), jdbc);
+      } else if (url.startsWith(Postgres.PREFIX)) {
+        return new Postgres(url, jdbc);
+      }
+      throw RefineryException.invalid(
+          "its \"url\" must start with %s or %s, the databases that Refinery can write."
+              .formatted(Postgres.PREFIX, Sqlite.PREFIX));
+    } catch (RefineryException e) {
+      throw RefineryException.invalid(
+          consumer.place(),
+          "consumer \"%s\" cannot use jdbc: %s".formatted(consumer.name(), e.getMessage()));
+    }
+  }
+
+  /** Connects, inside a transaction that excludes this owner's other deliveries. */
+  Session write(Owner owner) throws SQLException;
+
+  /** Connects, inside a transaction that sees one state throughout and can create nothing. */
+  Session read() throws SQLException;
+
+  /** A table's or an index's name, ready for SQL. */
+  String qualify(Session session, String name) throws SQLException;
+
+  /** The one spelling of all the names that the database takes for this one. */
+  String fold(String name);
+
+  /** Refuses a table's or a column's name that the database would not keep as it is. */
+  void checkName(String name);
+
+  /** Whether a table, or anything else that shares its namespace, has this name. */
+  boolean exists(Session session, String name) throws SQLException;
+
+  boolean hasIndex(Session session, String table, String index) throws SQLException;
+
+  /**
+   * Gives a table other columns. Its rows are about to be replaced.
+   *
+   * @param table ready for SQL, here and below
+   */
+  void alter(Session session, String table, Columns held, Columns wanted) throws SQLException;
+
+  /** Makes the table's unique index its primary key, where the database and the rows allow that. */
+  void addPrimaryKey(Session session, String table, String index, List<String> key)
+      throws SQLException;
+
+  boolean hasPrimaryKey(Session session, String index) throws SQLException;
+
+  /** Drops the index, and with a primary key its columns' refusal of null. */
+  void dropKey(Session session, String table, String index) throws SQLException;
+
+  /**
+   * Refuses a table on which deleting a row, to insert its new version, would do more than that.
+   */
+  void prepareToDelete(Session session, String table) throws SQLException;
+
+  String columnType(LogicalType type, boolean inKey);
+
+  /** What to bind for a value from {@link RowValues#toJava}. */
+  Object toStored(LogicalType type, Object value);
+
+  /** A column of a result, whose text equals that of the value that was bound. */
+  @Nullable Object readStored(LogicalType type, ResultSet row, int column) throws SQLException;
+
+  /** Removes the URL and the password from a driver's message. */
+  String redact(String message);
+}

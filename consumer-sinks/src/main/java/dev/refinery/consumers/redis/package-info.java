@@ -1,0 +1,5 @@
+/** Destinations of the type {@code redis}. */
+@NullMarked
+package dev.refinery.consumers.redis;
+
+import org.jspecify.annotations.NullMarked;

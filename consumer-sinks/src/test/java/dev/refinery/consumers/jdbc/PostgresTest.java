@@ -1,0 +1,134 @@
+package dev.refinery.consumers.jdbc;
+
+import static dev.refinery.consumers.Shop.decimal;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import dev.refinery.consumers.Shop;
+import dev.refinery.model.Destination;
+import dev.refinery.servers.PostgresServer;
+import java.io.IOException;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.UUID;
+import org.junit.jupiter.api.AfterAll;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeAll;
+import org.junit.jupiter.api.Tag;
+import org.junit.jupiter.api.Test;
+
+@Tag("servers")
+class PostgresTest extends DatabaseContract {
+  private static PostgresServer server;
+
+  private final String url = server.url("postgres");
+  private final String schema = "A \"test\" " + UUID.randomUUID();
+
+  @BeforeAll
+  static void startServer() throws IOException {
+    server = new PostgresServer();
+  }
+
+  @AfterAll
+  static void stopServer() throws IOException {
+    server.close();
+  }
+
+  @Override
+  Destination.Jdbc database() {
+    return new Destination.Jdbc(url, null, null, schema);
+  }
+
+  @Override
+  Connection connect() throws SQLException {
+    Connection connection = DriverManager.getConnection(url);
+    connection.setSchema(schema);
+    return connection;
+  }
+
+  @AfterEach
+  void dropSchema() throws SQLException {
+    execute("DROP SCHEMA IF EXISTS " + Session.quote(schema) + " CASCADE");
+  }
+
+  @Test
+  void refusesWhatPostgresWouldCutOrCannotHold() {
+    shop.table("sales", "c".repeat(64) + " INT, id INT", "id");
+    assertThatThrownBy(() -> shop.deliver(database())).hasMessageContaining("would cut the name");
+    sales().add(1, "a\0b");
+    assertThatThrownBy(() -> shop.deliver(database()))
+        .hasMessageContaining("table sales")
+        .hasMessageContaining("0x00");
+  }
+
+  @Test
+  void altersATableInPlaceAndKeepsWhatUsersBuiltOnIt() throws SQLException {
+    shop.table("sales", "id INT, `a, \"b\"` DECIMAL(10, 2), n INT, item STRING", "id")
+        .add(1, null, 2, "a");
+    shop.deliver(database());
+    execute("CREATE VIEW items AS SELECT item FROM sales", "GRANT SELECT ON sales TO PUBLIC");
+    shop.table("sales", "id BIGINT, `day` DATE, n DECIMAL(5, 1), item STRING", "id")
+        .add(1L, 0, decimal("2.5", 5, 1), "b");
+    assertThat(differences(shop.deliver(database()))).isEmpty();
+    assertThat(
+            query(
+                "SELECT attname, format_type(atttypid, atttypmod) FROM pg_attribute WHERE attrelid"
+                    + " = 'sales'::regclass AND attnum > 0 AND NOT attisdropped ORDER BY attnum"))
+        .containsExactly("id|bigint", "n|numeric(5,1)", "item|text", "day|date");
+    assertThat(query("SELECT * FROM items")).containsExactly("b");
+    assertThat(query("SELECT has_table_privilege('public', 'sales', 'SELECT')"))
+        .containsExactly("t");
+    assertThat(primaryKey()).containsExactly("PRIMARY KEY (id)");
+  }
+
+  @Test
+  void hasAPrimaryKeyUnlessAKeyHasANull() throws SQLException {
+    Shop.Rows sales = shop.table("sales", "id INT, item STRING", "item", "id").add(1, "a");
+    shop.deliver(database());
+    assertThat(primaryKey()).containsExactly("PRIMARY KEY (item, id)");
+    sales.add(2, "b").add(3, null).add(4, "d");
+    assertThat(differences(shop.deliver(database()))).isEmpty();
+    assertThat(primaryKey()).isEmpty();
+    assertThatThrownBy(() -> execute("INSERT INTO sales VALUES (1, 'a')"))
+        .hasMessageContaining("duplicate key");
+    sales.remove(3, null);
+    shop.epoch = "second";
+    shop.deliver(database());
+    assertThat(primaryKey()).containsExactly("PRIMARY KEY (item, id)");
+  }
+
+  @Test
+  void updatesARowUnderADeferrableForeignKeyAndRefusesOneThatWouldCascade() throws SQLException {
+    Shop.Rows sales = sales().add(1, "a");
+    shop.deliver(database());
+    execute(
+        "CREATE TABLE notes (sale integer REFERENCES sales DEFERRABLE)",
+        "INSERT INTO notes VALUES (1)");
+    sales.remove(1, "a").add(1, "b");
+    shop.deliver(database());
+    sales = shop.table("sales", "id INT, item STRING, n INT", "id").add(1, "c", 1);
+    shop.deliver(database());
+    execute(
+        "ALTER TABLE notes ADD CONSTRAINT mine FOREIGN KEY (sale) REFERENCES sales ON DELETE"
+            + " CASCADE");
+    sales.remove(1, "c", 1).add(1, "d", 1);
+    assertThatThrownBy(() -> shop.deliver(database())).hasMessageContaining("foreign key \"mine\"");
+    assertThat(query("SELECT item FROM notes JOIN sales ON id = sale")).containsExactly("c");
+  }
+
+  private List<String> primaryKey() throws SQLException {
+    return query(
+        "SELECT pg_get_constraintdef(oid) FROM pg_constraint WHERE contype = 'p' AND conrelid ="
+            + " 'sales'::regclass");
+  }
+
+  @Test
+  void verifiesWithoutCreatingTheSchema() throws SQLException {
+    sales();
+    assertThat(differences(shop.commit()))
+        .containsExactly("mart (jdbc): sales is missing, though commit 1 has it");
+    assertThat(query("SELECT current_schema()")).containsExactly("null");
+  }
+}

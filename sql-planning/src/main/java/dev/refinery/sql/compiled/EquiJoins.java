@@ -1,0 +1,57 @@
+package dev.refinery.sql.compiled;
+
+import dev.refinery.rows.RowFormat;
+import dev.refinery.sql.Input;
+import dev.refinery.sql.join.JoinShape;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/** Finds the joins of a plan that our own join can run. Flink runs the others. */
+public final class EquiJoins {
+  private EquiJoins() {}
+
+  /** By the id of their node. */
+  public static Map<Integer, JoinShape> of(List<PlanNode> plan, Collection<Input> inputs) {
+    // For this kind of Top-N, the planner lets the steps before it leave out retractions.
+    if (plan.stream()
+        .anyMatch(node -> node.json().at("/rankStrategy/type").asText().equals("UpdateFast"))) {
+      return Map.of();
+    }
+    UniqueKeys uniqueKeys = new UniqueKeys(inputs);
+    Map<Integer, JoinShape> joins = new LinkedHashMap<>();
+    for (PlanNode node : plan) {
+      if (node.kind().equals("join")
+          && !node.json().path("joinSpec").hasNonNull("nonEquiCondition")
+          && node.inputs().stream()
+              .allMatch(
+                  input ->
+                      input.kind().equals("exchange") && RowFormat.isCanonical(input.columns()))) {
+        JoinShape shape =
+            new JoinShape(
+                JoinShape.Type.valueOf(node.json().at("/joinSpec/joinType").asText()),
+                side(node.inputs().get(0), node.indexes("/joinSpec/leftKeys"), uniqueKeys),
+                side(node.inputs().get(1), node.indexes("/joinSpec/rightKeys"), uniqueKeys),
+                node.json()
+                    .at("/joinSpec/filterNulls")
+                    .valueStream()
+                    .map(f -> !f.asBoolean())
+                    .toList());
+        joins.put(node.id(), shape);
+      }
+    }
+    return joins;
+  }
+
+  private static JoinShape.Side side(PlanNode input, List<Integer> keys, UniqueKeys uniqueKeys) {
+    if (Set.copyOf(keys).size() == input.width() || uniqueKeys.cover(input, keys)) {
+      return new JoinShape.Side(input.columns(), keys, JoinShape.Rows.ONE);
+    }
+    return new JoinShape.Side(
+        input.columns(),
+        keys,
+        uniqueKeys.alwaysDistinct(input) ? JoinShape.Rows.DISTINCT : JoinShape.Rows.ANY);
+  }
+}
