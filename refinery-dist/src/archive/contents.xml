@@ -33,6 +33,10 @@
         <include>CHANGELOG.md</include>
         <include>LICENSE</include>
         <include>README.md</include>
+        <!-- What the docs link to. Running the benchmark takes a checkout. -->
+        <include>benchmarks/README.md</include>
+        <include>benchmarks/project/**</include>
+        <include>benchmarks/*-peer/src/main/resources/**</include>
         <include>config/**</include>
         <include>docs/**</include>
         <include>examples/**</include>

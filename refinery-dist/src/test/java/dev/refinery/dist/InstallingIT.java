@@ -37,7 +37,14 @@ class InstallingIT {
         """
             .formatted(name));
     String installed = Shell.run(folder, listing);
-    assertThat(installed).contains("/refinery-job.jar ", "/LICENSE ", "/docs/", "/k8s/");
+    assertThat(installed)
+        .contains(
+            "/refinery-job.jar ",
+            "/LICENSE ",
+            "/docs/",
+            "/k8s/",
+            "/benchmarks/README.md ",
+            "/local-stack/compose.yaml ");
 
     String output =
         Shell.run(
