@@ -6,6 +6,7 @@ import com.google.common.base.Stopwatch;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.files.FileLander;
+import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.job.RawLayer;
 import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.kafka.KafkaAccess;
@@ -32,6 +33,7 @@ final class Landings implements AutoCloseable {
   private final List<Source> sources;
   private final KafkaAccess kafka;
   private @Nullable FileLander lander;
+  private boolean pathsChecked;
   private final Map<String, String> refusals = new LinkedHashMap<>();
   private final Map<String, Set<String>> archivedNames = new HashMap<>();
   private final Stopwatch sinceLast = Stopwatch.createStarted();
@@ -54,6 +56,11 @@ final class Landings implements AutoCloseable {
       lander.recover();
     }
     sources.forEach(this::land);
+    if (!pathsChecked) {
+      pathsChecked = true;
+      MissedFiles missed = new MissedFiles(project);
+      sources.forEach(source -> missed.remark(source).ifPresent(this::note));
+    }
     sinceLast.reset().start();
   }
 
@@ -86,7 +93,7 @@ final class Landings implements AutoCloseable {
                   Counts.of(result.records(), "record"),
                   Counts.of(result.files(), "file")));
     }
-    result.remarks().forEach(remark -> terminal.say("note: " + remark));
+    result.remarks().forEach(this::note);
     String earlier = refusals.remove(source.name());
     result.refusal().ifPresent(refusal -> refusals.put(source.name(), refusal));
     if (follow) {
@@ -95,6 +102,10 @@ final class Landings implements AutoCloseable {
           .filter(refusal -> !refusal.equals(earlier))
           .ifPresent(refusal -> terminal.say("error: " + refusal));
     }
+  }
+
+  private void note(String remark) {
+    terminal.say("note: " + remark);
   }
 
   /** Read once: what this run lands is in the ledger. */

@@ -1,0 +1,84 @@
+package dev.refinery.ingest.files;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.refinery.model.FileInput;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** Finds the paths that match no file, or that pass over files such as x.CSV and x.csv.gz. */
+public final class MissedFiles {
+  /** A glob up to its extension, with a wildcard in the file's name, and then that extension. */
+  private static final Pattern WITH_EXTENSION =
+      Pattern.compile("(.*[*?][^/]*?)\\.(\\p{Alnum}+)(?:\\.gz)?");
+
+  private final Project project;
+  private final FileGlob glob;
+
+  public MissedFiles(Project project) {
+    this.project = project;
+    glob = new FileGlob(project);
+  }
+
+  /**
+   * What to tell the user of this source's path. A file that another source takes is not missed.
+   */
+  public Optional<String> remark(Source source) {
+    FileInput input = source.files();
+    if (input == null) {
+      return Optional.empty();
+    }
+    try {
+      List<String> matched = names(source, input.path());
+      List<String> missed = new ArrayList<>(lookalikes(source, input.path()));
+      missed.removeAll(new HashSet<>(matched));
+      for (Source other : project.sources()) {
+        FileInput theirs = other.files();
+        if (theirs != null && !missed.isEmpty()) {
+          missed.removeAll(new HashSet<>(names(other, theirs.path())));
+        }
+      }
+      String path = "%s, the path of %s".formatted(input.path(), source.name());
+      if (!missed.isEmpty()) {
+        return Optional.of(
+            "%s, leaves out %s%s. To land such files too, list their extensions, as in *.{csv,CSV,csv.gz}."
+                .formatted(
+                    path,
+                    missed.get(0),
+                    missed.size() == 1 ? "" : " and " + (missed.size() - 1) + " more"));
+      }
+      return matched.isEmpty() ? Optional.of("no file matches " + path + ".") : Optional.empty();
+    } catch (IOException landingReportsIt) {
+      return Optional.empty();
+    }
+  }
+
+  /** Those that would match with the extension in any letter case, zipped or not. */
+  private List<String> lookalikes(Source source, String path) throws IOException {
+    Matcher parts = WITH_EXTENSION.matcher(path);
+    if (!parts.matches()) {
+      return List.of();
+    }
+    return names(source, parts.group(1) + "." + anyCase(parts.group(2)) + "{,.gz,.GZ}");
+  }
+
+  private static String anyCase(String extension) {
+    return extension
+        .chars()
+        .mapToObj(Character::toString)
+        .map(c -> "[" + c.toLowerCase(Locale.ROOT) + c.toUpperCase(Locale.ROOT) + "]")
+        .collect(joining());
+  }
+
+  private List<String> names(Source source, String path) throws IOException {
+    return glob.find(source, path).stream().map(FoundFile::name).toList();
+  }
+}

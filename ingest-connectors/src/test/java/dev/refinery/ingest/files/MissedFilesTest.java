@@ -1,0 +1,53 @@
+package dev.refinery.ingest.files;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.refinery.model.Project;
+import dev.refinery.model.ProjectReader;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class MissedFilesTest {
+  @TempDir Path folder;
+
+  @BeforeEach
+  void writeFiles() throws IOException {
+    for (String name : List.of("a1.csv", "a2.CSV", "a3.csv.gz", "a4.txt", "b1.csv", "b2.csv.gz")) {
+      Files.createFile(folder.resolve(name));
+    }
+  }
+
+  @Test
+  void namesFilesWhoseExtensionIsWrittenAnotherWay() throws IOException {
+    assertThat(remark("a*.csv", "none"))
+        .startsWith("a*.csv, the path of s, leaves out a2.CSV and 1 more. ");
+    assertThat(remark("**/b?.csv.gz", "none")).contains("leaves out b1.csv. ");
+  }
+
+  @Test
+  void namesAPathThatMatchesNothing() throws IOException {
+    assertThat(remark("data/*.csv", "none"))
+        .isEqualTo("no file matches data/*.csv, the path of s.");
+  }
+
+  @Test
+  void saysNothingOfFilesThatASourceTakes() throws IOException {
+    assertThat(remark("*.{csv,CSV,csv.gz}", "none")).isEmpty();
+    assertThat(remark("b*.csv", "*.gz")).isEmpty();
+    assertThat(remark("b1.csv", "none")).isEmpty();
+  }
+
+  private String remark(String path, String othersPath) throws IOException {
+    Files.writeString(
+        folder.resolve(Project.FILE),
+        "{name: t, sources: {s: {files: '%s'}, other: {files: '%s'}}}".formatted(path, othersPath));
+    Project project = ProjectReader.read(folder, Map.of(), null);
+    return new MissedFiles(project).remark(project.sources().get(0)).orElse("");
+  }
+}
