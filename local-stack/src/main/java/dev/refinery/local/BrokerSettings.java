@@ -5,7 +5,6 @@ import java.io.InputStream;
 import java.net.BindException;
 import java.net.InetAddress;
 import java.net.ServerSocket;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Properties;
 
@@ -13,12 +12,12 @@ import java.util.Properties;
 record BrokerSettings(int clientPort, int controllerPort) {
   private static final String HOST = "127.0.0.1";
 
-  /** Keeps the last client port when it is free, so that users' producers find the broker again. */
+  /** Keeps the last client port when it is free. */
   static BrokerSettings withFreePorts(Path clientPortFile) throws IOException {
-    String last = Files.exists(clientPortFile) ? Files.readString(clientPortFile).strip() : "";
-    try (ServerSocket client = bind(last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0);
+    PortFile remembered = new PortFile(clientPortFile);
+    try (ServerSocket client = bind(remembered.read());
         ServerSocket controller = bind(0)) {
-      Files.writeString(clientPortFile, client.getLocalPort() + "\n");
+      remembered.write(client.getLocalPort());
       return new BrokerSettings(client.getLocalPort(), controller.getLocalPort());
     }
   }

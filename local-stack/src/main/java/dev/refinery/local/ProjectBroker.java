@@ -19,34 +19,34 @@ import org.jspecify.annotations.Nullable;
  */
 public final class ProjectBroker implements AutoCloseable {
   private static final String LOCK = "owner.lock";
-  private static final String NOTICE = "serving";
+  private static final String ANNOUNCEMENT = "serving";
   private static final Duration PAUSE = Duration.ofMillis(50);
 
   private final Path folder;
   private final @Nullable Owned owned;
 
   /** The address, and then a word that tells this start of the broker from any other. */
-  private String notice;
+  private String announcement;
 
   private record Owned(ProjectLock lock, EmbeddedKafka kafka) {}
 
-  private ProjectBroker(Path folder, @Nullable Owned owned, String notice) {
+  private ProjectBroker(Path folder, @Nullable Owned owned, String announcement) {
     this.folder = folder;
     this.owned = owned;
-    this.notice = notice;
+    this.announcement = announcement;
   }
 
   /** Starts the broker, once the command that has it now has finished with it. */
-  public static ProjectBroker own(Path folder, Path log) {
-    return await(() -> start(folder, log));
+  public static ProjectBroker own(Path folder, Path logFile) {
+    return await(() -> start(folder, logFile));
   }
 
   /** Starts the broker, or joins the command that has. */
-  public static ProjectBroker reach(Path folder, Path log) {
+  public static ProjectBroker reach(Path folder, Path logFile) {
     return await(
         () ->
-            start(folder, log)
-                .or(() -> notice(folder).map(text -> new ProjectBroker(folder, null, text))));
+            start(folder, logFile)
+                .or(() -> announcement(folder).map(text -> new ProjectBroker(folder, null, text))));
   }
 
   private static ProjectBroker await(Supplier<Optional<ProjectBroker>> attempt) {
@@ -59,14 +59,14 @@ public final class ProjectBroker implements AutoCloseable {
     }
   }
 
-  private static Optional<ProjectBroker> start(Path folder, Path log) {
+  private static Optional<ProjectBroker> start(Path folder, Path logFile) {
     return ProjectLock.attempt(folder, LOCK)
         .map(
             lock -> {
               try {
-                withdrawNotice(folder);
+                withdrawAnnouncement(folder);
                 return new ProjectBroker(
-                    folder, new Owned(lock, EmbeddedKafka.start(folder, log)), "");
+                    folder, new Owned(lock, EmbeddedKafka.start(folder, logFile)), "");
               } catch (RuntimeException e) {
                 lock.close();
                 throw e;
@@ -77,14 +77,14 @@ public final class ProjectBroker implements AutoCloseable {
   /** The address for clients. Blocks until the broker serves. */
   public synchronized String bootstrapServers() {
     if (owned == null) {
-      return notice.substring(0, notice.indexOf(' '));
+      return announcement.substring(0, announcement.indexOf(' '));
     }
     String address = owned.kafka().bootstrapServers();
-    if (notice.isEmpty()) {
-      notice = address + " " + UUID.randomUUID();
+    if (announcement.isEmpty()) {
+      announcement = address + " " + UUID.randomUUID();
       try {
-        Path draft = Files.writeString(folder.resolve(NOTICE + ".new"), notice);
-        Files.move(draft, folder.resolve(NOTICE), StandardCopyOption.ATOMIC_MOVE);
+        Path draft = Files.writeString(folder.resolve(ANNOUNCEMENT + ".new"), announcement);
+        Files.move(draft, folder.resolve(ANNOUNCEMENT), StandardCopyOption.ATOMIC_MOVE);
       } catch (IOException e) {
         throw new UncheckedIOException(e);
       }
@@ -99,12 +99,12 @@ public final class ProjectBroker implements AutoCloseable {
     }
     Optional<ProjectLock> free = ProjectLock.attempt(folder, LOCK);
     free.ifPresent(ProjectLock::close);
-    return free.isPresent() || !notice(folder).equals(Optional.of(notice));
+    return free.isPresent() || !announcement(folder).equals(Optional.of(announcement));
   }
 
-  private static Optional<String> notice(Path folder) {
+  private static Optional<String> announcement(Path folder) {
     try {
-      return Optional.of(Files.readString(folder.resolve(NOTICE)));
+      return Optional.of(Files.readString(folder.resolve(ANNOUNCEMENT)));
     } catch (NoSuchFileException e) {
       return Optional.empty();
     } catch (IOException e) {
@@ -112,9 +112,9 @@ public final class ProjectBroker implements AutoCloseable {
     }
   }
 
-  private static void withdrawNotice(Path folder) {
+  private static void withdrawAnnouncement(Path folder) {
     try {
-      Files.deleteIfExists(folder.resolve(NOTICE));
+      Files.deleteIfExists(folder.resolve(ANNOUNCEMENT));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
@@ -124,7 +124,7 @@ public final class ProjectBroker implements AutoCloseable {
   public void close() {
     if (owned != null) {
       try {
-        withdrawNotice(folder);
+        withdrawAnnouncement(folder);
       } finally {
         owned.kafka().close();
         owned.lock().close();

@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
+import dev.refinery.local.PortFile;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -80,16 +81,16 @@ public final class EmbeddedRegistry implements AutoCloseable {
     return new InetSocketAddress(InetAddress.getByAddress(new byte[] {127, 0, 0, 1}), port);
   }
 
-  /** Keeps the last port when it is free, so that users' producers find the registry again. */
+  /** Keeps the last port when it is free. */
   private static HttpServer bind(Path portFile) throws IOException {
-    String last = Files.exists(portFile) ? Files.readString(portFile).strip() : "";
+    PortFile remembered = new PortFile(portFile);
     HttpServer server = HttpServer.create();
     try {
-      server.bind(loopback(last.matches("[0-9]{4,5}") ? Integer.parseInt(last) : 0), 0);
+      server.bind(loopback(remembered.read()), 0);
     } catch (BindException e) {
       server.bind(loopback(0), 0);
     }
-    Files.writeString(portFile, server.getAddress().getPort() + "\n");
+    remembered.write(server.getAddress().getPort());
     return server;
   }
 

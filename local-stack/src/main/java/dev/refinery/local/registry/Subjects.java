@@ -84,11 +84,10 @@ final class Subjects {
               .formatted(subject, level(subject), String.join("; ", objections)));
     }
     List<Definition> schemas = new ArrayList<>(contents.schemas());
-    if (schemas.stream().noneMatch(sameAs(definition))) {
+    int id = 1 + (int) schemas.stream().takeWhile(sameAs(definition).negate()).count();
+    if (id > schemas.size()) {
       schemas.add(definition);
     }
-    int id =
-        schemas.indexOf(schemas.stream().filter(sameAs(definition)).findFirst().orElseThrow()) + 1;
     List<Version> versions = new ArrayList<>(contents.versions());
     versions.add(new Version(subject, of(subject, true).size() + 1, id, false));
     save(new Contents(schemas, versions, contents.levels()));
