@@ -70,6 +70,11 @@ public final class CommitLog {
     sinceRefresh.reset().start();
   }
 
+  /** The notices as of the last refresh. */
+  public Notices notices() {
+    return new Notices(table.properties());
+  }
+
   private Optional<Commit> known() {
     Snapshot head = table.currentSnapshot();
     if (head != null && !Long.valueOf(head.snapshotId()).equals(readAtSnapshot)) {

@@ -20,7 +20,7 @@ public final class Notices {
 
   private final Map<String, String> properties;
 
-  private Notices(Map<String, String> properties) {
+  Notices(Map<String, String> properties) {
     this.properties = properties;
   }
 

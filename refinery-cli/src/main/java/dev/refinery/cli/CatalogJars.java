@@ -12,7 +12,8 @@ import java.util.regex.Pattern;
 /**
  * Adds a project's jars to the class path, for a catalog that Refinery does not carry whole. A
  * class loader of their own would not do: Iceberg's Glue and Hive catalogs, and its JDBC one, look
- * for their clients in the loader that Iceberg itself came from.
+ * for their clients in the loader that Iceberg itself came from. Nor would the launcher's class
+ * path, which is fixed before the profile is known.
  */
 final class CatalogJars {
   private static final Pattern NAMES_A_CLASS = Pattern.compile("[.-](impl|factory|provider)$");

@@ -51,7 +51,7 @@ final class CheckCommand implements Callable<Integer> {
     } catch (IOException | RuntimeException e) {
       // Not even a log is written, unless the message is going to refer to one.
       if (Failures.find(e, RefineryException.class).isEmpty()) {
-        EngineLog.writeTo(workspace.log("check"), project.secrets());
+        EngineLog.writeTo(workspace.logFile("check"), project.secrets());
       }
       throw e;
     }

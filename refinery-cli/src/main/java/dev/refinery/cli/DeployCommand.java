@@ -26,7 +26,7 @@ import picocli.CommandLine.Option;
 final class DeployCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Option(names = "--stop", description = "Stop the project's jobs on the session cluster.")
   boolean stop;
@@ -50,10 +50,10 @@ final class DeployCommand implements Callable<Integer> {
       }
       terminal
           .out()
-          .print(Resources.render(project.folder, project.profile, terminal.environment()));
+          .print(Resources.render(options.folder, options.profile, terminal.environment()));
       return 0;
     }
-    Workspace workspace = project.open(terminal, "deploy");
+    Workspace workspace = options.open(terminal, "deploy");
     Deployable.require(workspace);
     try (Lake lake = workspace.openLake();
         SessionDeployment deployment = new SessionDeployment(workspace, lake, terminal)) {

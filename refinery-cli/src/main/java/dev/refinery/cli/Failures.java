@@ -1,11 +1,14 @@
 package dev.refinery.cli;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.runtime.JobException;
+import org.apache.flink.runtime.client.JobInitializationException;
 import org.apache.flink.runtime.state.BackendBuildingException;
 import org.apache.flink.util.SerializedThrowable;
 
@@ -24,7 +27,7 @@ public final class Failures {
     return chain(failure).stream()
         .anyMatch(
             link ->
-                link instanceof org.apache.flink.runtime.client.JobInitializationException
+                link instanceof JobInitializationException
                     || link instanceof BackendBuildingException
                     || firstLine(link).contains("creating StreamOperatorStateContext"));
   }
@@ -37,6 +40,11 @@ public final class Failures {
   public static RefineryException explain(Throwable failure) {
     return find(failure, RefineryException.class)
         .orElseGet(() -> RefineryException.failed(cause(failure) + " " + SEE_LOGS, failure));
+  }
+
+  /** What to tell the user. */
+  public static String message(Throwable failure) {
+    return requireNonNull(explain(failure).getMessage());
   }
 
   /** The root cause, after the message of the exception that wraps it if that adds something. */

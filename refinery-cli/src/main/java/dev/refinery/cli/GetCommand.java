@@ -17,7 +17,7 @@ import picocli.CommandLine.Parameters;
 final class GetCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Parameters(
       index = "0",
@@ -47,7 +47,7 @@ final class GetCommand implements Callable<Integer> {
 
   @Override
   public Integer call() {
-    Workspace workspace = project.open(terminal, "get");
+    Workspace workspace = options.open(terminal, "get");
     try (Lake lake = workspace.openLake()) {
       KeyedTable.Row row =
           KeyedTable.named(table, workspace.project(), lake).get(lake, key, nullWord);

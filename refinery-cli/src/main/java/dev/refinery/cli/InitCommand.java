@@ -24,7 +24,7 @@ final class InitCommand implements Callable<Integer> {
 
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Parameters(paramLabel = "FILE", arity = "1..*", description = "A file, a folder or a glob.")
   List<String> files = new ArrayList<>();
@@ -47,12 +47,12 @@ final class InitCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws IOException {
-    if (project.profile != null) {
+    if (options.profile != null) {
       throw RefineryException.invalid("A new project has no profiles. Leave out --profile.");
     } else if (skip != null && (skip < 0 || skip > SKIP_MAX)) {
       throw RefineryException.invalid("--skip takes a number from 0 to " + SKIP_MAX + ".");
     }
-    Path folder = NewProject.locate(project.folder);
+    Path folder = NewProject.locate(options.folder);
     Drafts drafts =
         new Drafts(
             folder, files, encoding == null ? null : encoding.name(), skip, terminal::progress);
@@ -61,7 +61,7 @@ final class InitCommand implements Callable<Integer> {
     written.write();
     written.account().forEach(terminal.out()::println);
     terminal.out().println();
-    terminal.out().println("Next: refinery run" + project.asTyped());
+    terminal.out().println("Next: refinery run" + options.asTyped());
     return 0;
   }
 }

@@ -34,7 +34,7 @@ final class ProjectOptions {
     Project project = ProjectReader.read(folder, terminal.environment(), profile);
     Workspace workspace = new Workspace(project, profile);
     terminal.hide(project.secrets());
-    EngineLog.writeTo(workspace.log(command), project.secrets());
+    EngineLog.writeTo(workspace.logFile(command), project.secrets());
     return workspace;
   }
 }

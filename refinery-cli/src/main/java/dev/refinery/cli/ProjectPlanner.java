@@ -8,6 +8,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Consumer;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.sql.FixedColumns;
@@ -80,7 +81,7 @@ public final class ProjectPlanner {
         .ready()
         .forEach(table -> accept(TableName.pure(project.name(), table.name()), table, problems));
     List<ConsumerPlan> consumers = new ArrayList<>();
-    for (dev.refinery.model.Consumer consumer : project.consumers()) {
+    for (Consumer consumer : project.consumers()) {
       ConsumerPlan plan =
           ConsumerPlan.of(
               project,

@@ -1,6 +1,5 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.cli.read.AsOf;
 import dev.refinery.cli.read.FreshTables;
@@ -36,7 +35,7 @@ import picocli.CommandLine.Parameters;
 final class QueryCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Parameters(paramLabel = "SQL", description = "Flink SQL. A bare table name is a pure table.")
   String sql = "";
@@ -65,7 +64,7 @@ final class QueryCommand implements Callable<Integer> {
     if (fresh && asOf != null) {
       throw RefineryException.invalid("Give --fresh or --as-of, not both.");
     }
-    Workspace workspace = project.open(terminal, "query");
+    Workspace workspace = options.open(terminal, "query");
     try (Lake lake = workspace.openLake();
         UserFunctions functions = UserFunctions.load(workspace.project())) {
       if (fresh) {
@@ -77,19 +76,19 @@ final class QueryCommand implements Callable<Integer> {
         StoredTables tables = stored(workspace.project(), lake);
         StreamExecutionEnvironment env = FlinkSettings.batchEnvironment(workspace, functions);
         BatchSql session = tables.sql(env, workspace.project(), functions);
-        BatchJobs.offerVersions(session, lake, tables.tables());
+        tables.offerVersions(session, lake);
         print(session.query(sql));
       }
     }
     return 0;
   }
 
-  private StoredTables stored(Project definition, Lake lake) {
+  private StoredTables stored(Project project, Lake lake) {
     if (asOf != null) {
       AsOf point = AsOf.parse(asOf);
-      return new PastCut(definition, lake, SqlWords.names(sql)).tables(point, terminal);
+      return new PastCut(project, lake, SqlWords.names(sql)).tables(point, terminal);
     }
-    StoredTables last = StoredTables.last(definition, lake);
+    StoredTables last = StoredTables.last(project, lake);
     if (last.tables().isEmpty()) {
       throw RefineryException.failed("The project has no tables yet. Start with: refinery run");
     }

@@ -20,7 +20,7 @@ import picocli.CommandLine.Parameters;
 final class RebuildCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Parameters(paramLabel = "SOURCE", description = "Default: every source.")
   List<String> named = new ArrayList<>();
@@ -31,7 +31,7 @@ final class RebuildCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Workspace workspace = project.open(terminal, "run");
+    Workspace workspace = options.open(terminal, "run");
     List<String> sources = workspace.project().sources().stream().map(Source::name).toList();
     for (String name : named) {
       if (!sources.contains(name)) {

@@ -20,7 +20,7 @@ import picocli.CommandLine.Option;
 final class RunCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Option(names = "--follow", description = "Keep going with new files and records, until Ctrl-C.")
   boolean follow;
@@ -43,7 +43,7 @@ final class RunCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Workspace workspace = project.open(terminal, "run");
+    Workspace workspace = options.open(terminal, "run");
     terminal.catchInterrupts();
     return Run.execute(
         workspace, terminal, new Run.Options(follow, takeOver, new Orders(acceptGaps, Set.of())));

@@ -45,7 +45,7 @@ final class StatusCommand implements Callable<Integer> {
 
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Option(
       names = "--check",
@@ -126,7 +126,7 @@ final class StatusCommand implements Callable<Integer> {
   @Override
   public Integer call() throws IOException, InterruptedException {
     requireSensibleOptions();
-    Workspace workspace = project.open(terminal, "status");
+    Workspace workspace = options.open(terminal, "status");
     Duration lag =
         maxLag != null ? maxLag : LAG_BEYOND_A_COMMIT.plus(workspace.project().commitEvery());
     Status status =

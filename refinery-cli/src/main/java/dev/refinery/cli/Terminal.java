@@ -13,10 +13,6 @@ import java.io.FileOutputStream;
 import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
-import java.lang.invoke.MethodHandle;
-import java.lang.invoke.MethodHandleProxies;
-import java.lang.invoke.MethodHandles;
-import java.lang.invoke.MethodType;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -161,29 +157,12 @@ public final class Terminal implements ProgressListener {
    * races with the hooks in which Flink and Iceberg close what a last commit needs.
    */
   void catchInterrupts() {
-    if (!ownsProcess) {
-      return;
-    }
-    // By reflection, as the compiler's warning about this class cannot be suppressed.
-    try {
-      Class<?> signal = Class.forName("sun.misc.Signal");
-      Class<?> handlerType = Class.forName("sun.misc.SignalHandler");
-      MethodHandle interrupted =
-          MethodHandles.lookup().bind(this, "interrupted", MethodType.methodType(void.class));
-      Object handler =
-          MethodHandleProxies.asInterfaceInstance(
-              handlerType, MethodHandles.dropArguments(interrupted, 0, signal));
-      for (String name : List.of("INT", "TERM")) {
-        signal
-            .getMethod("handle", signal, handlerType)
-            .invoke(null, signal.getConstructor(String.class).newInstance(name), handler);
-      }
-    } catch (ReflectiveOperationException e) {
-      throw new IllegalStateException(e);
+    if (ownsProcess) {
+      Signals.handle(List.of("INT", "TERM"), this::interrupted);
     }
   }
 
-  void interrupted() {
+  private void interrupted() {
     if (stopRequested) {
       Runtime.getRuntime().halt(INTERRUPTED_STATUS);
     }

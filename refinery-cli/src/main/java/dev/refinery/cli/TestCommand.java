@@ -31,7 +31,7 @@ final class TestCommand implements Callable<Integer> {
 
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   @Parameters(paramLabel = "NAME", description = "A test, a table or a test file. Default: all.")
   List<String> names = new ArrayList<>();
@@ -42,7 +42,7 @@ final class TestCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Workspace workspace = project.open(terminal, "test");
+    Workspace workspace = options.open(terminal, "test");
     try (UserFunctions functions = UserFunctions.load(workspace.project())) {
       List<Trial> trials = plan(workspace, functions);
       int failed = 0;

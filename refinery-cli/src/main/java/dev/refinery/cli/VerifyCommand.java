@@ -16,7 +16,7 @@ import picocli.CommandLine.Mixin;
 final class VerifyCommand implements Callable<Integer> {
   private final Terminal terminal;
 
-  @Mixin ProjectOptions project = new ProjectOptions();
+  @Mixin ProjectOptions options = new ProjectOptions();
 
   VerifyCommand(Terminal terminal) {
     this.terminal = terminal;
@@ -24,7 +24,7 @@ final class VerifyCommand implements Callable<Integer> {
 
   @Override
   public Integer call() throws Exception {
-    Workspace workspace = project.open(terminal, "verify");
+    Workspace workspace = options.open(terminal, "verify");
     try (Lake lake = workspace.openLake();
         UserFunctions functions = UserFunctions.load(workspace.project())) {
       List<Verdict> verdicts = new Verifier(workspace, functions, lake).verify(terminal);

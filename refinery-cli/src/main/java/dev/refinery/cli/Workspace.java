@@ -4,11 +4,15 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.local.ProjectBroker;
+import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
+import dev.refinery.schemas.registry.RegistryAccess;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
@@ -31,13 +35,32 @@ public record Workspace(Project project, @Nullable String profileName) {
         : requireNonNull(project.profiles().get(profileName));
   }
 
-  public Path log(String name) {
+  public Path logFile(String name) {
     return project.stateFolder().resolve("logs").resolve(name + ".log");
   }
 
   /** The embedded broker's data. */
   public Path kafkaFolder() {
     return project.stateFolder().resolve("kafka");
+  }
+
+  /** The embedded schema registry's data. */
+  public Path registryFolder() {
+    return project.stateFolder().resolve("registry");
+  }
+
+  /** The profile's own Kafka and registry. */
+  public KafkaAccess profileKafka() {
+    return kafka(null, null);
+  }
+
+  /** The embedded services that are given, else the profile's. Waits for the broker to serve. */
+  public KafkaAccess kafka(@Nullable ProjectBroker broker, @Nullable EmbeddedRegistry registry) {
+    return new KafkaAccess(
+        broker == null ? profile().kafka() : Map.of("bootstrap.servers", broker.bootstrapServers()),
+        registry == null
+            ? new RegistryAccess(profile().registry())
+            : RegistryAccess.at(registry.url()));
   }
 
   /** Holds nothing that outlives a run. */

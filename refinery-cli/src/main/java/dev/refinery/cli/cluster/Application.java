@@ -1,11 +1,13 @@
 package dev.refinery.cli.cluster;
 
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.run.ConsumerRun;
 import dev.refinery.cli.run.Run;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectReader;
 import dev.refinery.model.RefineryException;
@@ -116,7 +118,7 @@ public final class Application {
     if (name == null) {
       return TableName.commits(project.name());
     }
-    List<String> names = project.consumers().stream().map(each -> each.name()).toList();
+    List<String> names = project.consumers().stream().map(Consumer::name).toList();
     if (!names.contains(name)) {
       throw RefineryException.invalid(
           "The project has no consumer \"%s\".%s"

@@ -4,7 +4,6 @@ import com.google.common.primitives.Ints;
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.flink.FlinkSettings;
-import dev.refinery.cli.flink.JobGraphs;
 import dev.refinery.cli.flink.RunningJob;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
@@ -39,7 +38,7 @@ import org.slf4j.LoggerFactory;
  * The cluster of an {@link Application}, which runs one job once. To stop that job is to make it
  * fail, since a failed job is what the Kubernetes operator starts again.
  */
-final class ApplicationCluster implements Cluster {
+final class ApplicationCluster extends Cluster {
   private static final Logger LOG = LoggerFactory.getLogger(ApplicationCluster.class);
 
   /** A lost TaskManager is mended in place. What keeps failing needs a look at the tables. */
@@ -50,11 +49,9 @@ final class ApplicationCluster implements Cluster {
           "restart-strategy.failure-rate.failure-rate-interval", "10 min",
           "restart-strategy.failure-rate.delay", "3 s");
 
-  private final Workspace workspace;
   private final Configuration own;
   private final TableName log;
   private final Lake lake;
-  private final JobGraphs graphs;
   private final ProjectJobs jobs;
   private final Application.Life life;
   private final String owner;
@@ -67,16 +64,11 @@ final class ApplicationCluster implements Cluster {
   ApplicationCluster(
       Workspace workspace, UserFunctions functions, Lake lake, TableName log, Application.Life life)
       throws Exception {
-    this.workspace = workspace;
+    super(jobSettings(workspace), functions, workspace.profileCheckpoints().orElseThrow());
     this.log = log;
     this.lake = lake;
     this.life = life;
-    own =
-        Configuration.fromMap(
-            StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap());
-    Configuration settings = FlinkSettings.onCluster(workspace, own);
-    settings.addAll(Configuration.fromMap(RESTARTS));
-    graphs = new JobGraphs(settings, functions);
+    own = ownSettings();
     String earlier = Notices.of(lake, log).owner();
     jobs = new ProjectJobs(workspace, ownRestEndpoint(own));
     recovered = onlyJob();
@@ -85,6 +77,17 @@ final class ApplicationCluster implements Cluster {
     recoveredOwnsLog =
         recovered.isPresent() && earlier.startsWith(name) && !CommitLog.isWithdrawn(earlier);
     owner = recoveredOwnsLog ? earlier : name + UUID.randomUUID();
+  }
+
+  private static Configuration ownSettings() {
+    return Configuration.fromMap(
+        StreamExecutionEnvironment.getExecutionEnvironment().getConfiguration().toMap());
+  }
+
+  private static Configuration jobSettings(Workspace workspace) {
+    Configuration settings = FlinkSettings.onCluster(workspace, ownSettings());
+    settings.addAll(Configuration.fromMap(RESTARTS));
+    return settings;
   }
 
   private static Configuration ownRestEndpoint(Configuration own) {
@@ -119,16 +122,6 @@ final class ApplicationCluster implements Cluster {
   }
 
   @Override
-  public int parallelism() {
-    return graphs.parallelism();
-  }
-
-  @Override
-  public String checkpoints() {
-    return workspace.profileCheckpoints().orElseThrow();
-  }
-
-  @Override
   public boolean isSpent() {
     return life.isSpent();
   }
@@ -145,15 +138,14 @@ final class ApplicationCluster implements Cluster {
       job.stop();
       throw new PlanOutdated("the job that Flink recovered does not fit the tables");
     }
-    StreamGraph graph = graphs.streamGraph(jobs.fullName(name), plan, build);
-    Configuration settings = graphs.settingsOf(plan);
+    StreamGraph graph = prepareStreamGraph(jobs.fullName(name), plan, build);
+    Configuration settings = settingsOf(plan);
     settings.set(
         PipelineOptions.JARS,
         Stream.concat(
                 own.get(PipelineOptions.JARS, List.of()).stream(),
-                graphs.functions().jars().stream().map(jar -> jar.toUri().toString()))
+                functions().jars().stream().map(jar -> jar.toUri().toString()))
             .toList());
-    plan.discardOtherEpochs();
     try {
       return watch(
           StreamExecutionEnvironment.getExecutionEnvironment(settings)

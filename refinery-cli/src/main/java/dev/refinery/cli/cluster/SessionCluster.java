@@ -3,7 +3,6 @@ package dev.refinery.cli.cluster;
 import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.cli.flink.FlinkSettings;
-import dev.refinery.cli.flink.JobGraphs;
 import dev.refinery.cli.flink.RunningJob;
 import dev.refinery.lake.Notices;
 import dev.refinery.lake.PlanOutdated;
@@ -21,20 +20,19 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 
 /** The session cluster in which the supervisor itself runs. */
-final class SessionCluster implements Cluster {
+final class SessionCluster extends Cluster {
   private final String owner = Notices.DEPLOYED + UUID.randomUUID();
-  private final Workspace workspace;
-  private final JobGraphs graphs;
   private final ProjectJobs jobs;
 
   /** Cancels the jobs that an earlier supervisor left. {@code own} are a TaskManager's settings. */
   SessionCluster(Workspace workspace, UserFunctions functions, Configuration own) throws Exception {
-    this.workspace = workspace;
-    graphs = new JobGraphs(FlinkSettings.onCluster(workspace, own), functions);
+    super(
+        FlinkSettings.onCluster(workspace, own),
+        functions,
+        workspace.profileCheckpoints().orElseThrow());
 
     Configuration rest = new Configuration(own);
-    // The profile's address is the one from outside, and a TaskManager's rest.address means
-    // nothing.
+    // The profile's address is the one from outside, and a TaskManager's rest.address is unused.
     own.getOptional(JobManagerOptions.ADDRESS)
         .ifPresent(host -> rest.set(RestOptions.ADDRESS, host));
     jobs = new ProjectJobs(workspace, rest);
@@ -52,16 +50,6 @@ final class SessionCluster implements Cluster {
   }
 
   @Override
-  public int parallelism() {
-    return graphs.parallelism();
-  }
-
-  @Override
-  public String checkpoints() {
-    return workspace.profileCheckpoints().orElseThrow();
-  }
-
-  @Override
   public RunningJob submit(
       String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build) {
     String fullName = jobs.fullName(name);
@@ -72,8 +60,7 @@ final class SessionCluster implements Cluster {
       jobs.cancel(earlier);
       throw new PlanOutdated("an earlier job was still running");
     }
-    JobGraph job = graphs.build(fullName, plan, build);
-    plan.discardOtherEpochs();
+    JobGraph job = prepareJobGraph(fullName, plan, build);
     return new RunningJob(jobs.client(), jobs.client().submitJob(job).join());
   }
 

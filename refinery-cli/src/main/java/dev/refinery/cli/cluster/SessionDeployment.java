@@ -2,9 +2,11 @@ package dev.refinery.cli.cluster;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.TextTable;
 import dev.refinery.cli.Workspace;
+import dev.refinery.cli.run.Run;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
@@ -130,7 +132,8 @@ public final class SessionDeployment implements AutoCloseable {
   }
 
   private int awaitPhaseOne(JobID supervisor) throws InterruptedException {
-    while (jobs.live("Phase 1").stream().noneMatch(job -> job.getJobState() == JobStatus.RUNNING)) {
+    while (jobs.live(Run.PHASE_ONE).stream()
+        .noneMatch(job -> job.getJobState() == JobStatus.RUNNING)) {
       List<String> problems = new ArrayList<>(Notices.of(lake, log).problems());
       jobs.lastFailure(supervisor)
           .ifPresent(cause -> problems.add("The supervisor failed: " + cause));

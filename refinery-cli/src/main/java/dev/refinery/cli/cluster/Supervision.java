@@ -1,9 +1,8 @@
 package dev.refinery.cli.cluster;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.Failures;
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.model.ProjectReader;
@@ -60,8 +59,7 @@ final class Supervision implements AutoCloseable {
       terminal.log("The supervisor stopped", cause);
       // Flink shows this with all its causes, and those may hold a secret.
       RefineryException told =
-          RefineryException.failed(
-              terminal.hideSecretsIn(requireNonNull(Failures.explain(cause).getMessage())));
+          RefineryException.failed(terminal.hideSecretsIn(Failures.message(cause)));
       failure =
           cause instanceof SuppressRestartsException ? new SuppressRestartsException(told) : told;
     }

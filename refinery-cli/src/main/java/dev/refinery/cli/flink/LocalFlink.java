@@ -15,18 +15,17 @@ import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** A cluster in this process, with room for phase 1 and every consumer. */
-public final class LocalFlink implements Cluster {
+public final class LocalFlink extends Cluster {
   /** The project's lock is all the fence that an embedded catalog needs. */
   private static final String EMBEDDED_OWNER = "embedded";
 
-  private final Workspace workspace;
-  private final JobGraphs graphs;
+  private final int jobs;
   private final String owner;
   private @Nullable MiniCluster cluster;
 
   public LocalFlink(Workspace workspace, UserFunctions functions) {
-    this.workspace = workspace;
-    graphs = new JobGraphs(FlinkSettings.streaming(workspace, functions), functions);
+    super(FlinkSettings.streaming(workspace, functions), functions, checkpointsOf(workspace));
+    jobs = 1 + workspace.project().consumers().size();
     owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
   }
 
@@ -35,14 +34,8 @@ public final class LocalFlink implements Cluster {
     return owner;
   }
 
-  @Override
-  public int parallelism() {
-    return graphs.parallelism();
-  }
-
   /** Object stores need plugins that only a Flink distribution has. */
-  @Override
-  public String checkpoints() {
+  private static String checkpointsOf(Workspace workspace) {
     return workspace
         .profileCheckpoints()
         .filter(folder -> folder.matches("(/|file:|hdfs:).*"))
@@ -54,11 +47,10 @@ public final class LocalFlink implements Cluster {
   public RunningJob submit(
       String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build)
       throws Exception {
-    JobGraph job = graphs.build(name, plan, build);
-    plan.discardOtherEpochs();
+    JobGraph job = prepareJobGraph(name, plan, build);
     MiniCluster started = cluster();
     started.submitJob(job).get();
-    return new RunningJob(new MiniClusterClient(graphs.settings(), started), job.getJobID());
+    return new RunningJob(new MiniClusterClient(settings(), started), job.getJobID());
   }
 
   private MiniCluster cluster() throws Exception {
@@ -66,9 +58,8 @@ public final class LocalFlink implements Cluster {
       cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
-                  .setConfiguration(graphs.settings())
-                  .setNumSlotsPerTaskManager(
-                      parallelism() * (1 + workspace.project().consumers().size()))
+                  .setConfiguration(settings())
+                  .setNumSlotsPerTaskManager(parallelism() * jobs)
                   .build());
       cluster.start();
     }

@@ -1,4 +1,4 @@
-/** Flink inside the command's own process. */
+/** Sets Flink up and hands it jobs, in this process or on a cluster. */
 @NullMarked
 package dev.refinery.cli.flink;
 

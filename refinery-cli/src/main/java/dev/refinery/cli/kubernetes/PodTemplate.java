@@ -26,7 +26,7 @@ final class PodTemplate {
           volumes.add(ImmutableMap.of("name", name, "emptyDir", new LinkedHashMap<>()));
           mounts.add(ImmutableMap.of("name", name, "mountPath", folder));
         });
-    int port = FlinkConfiguration.METRICS_PORT;
+    int port = DeploymentSettings.METRICS_PORT;
     Object container =
         ImmutableMap.of(
             "name", "flink-main-container",

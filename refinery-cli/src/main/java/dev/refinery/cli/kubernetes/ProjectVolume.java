@@ -6,7 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
-import dev.refinery.cli.cluster.ProjectFiles;
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.model.RefineryException;
 import java.util.Base64;
 import java.util.List;

@@ -5,9 +5,10 @@ import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.ImmutableMap;
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.cli.Workspace;
+import dev.refinery.cli.cluster.Application;
 import dev.refinery.cli.cluster.Deployable;
-import dev.refinery.cli.cluster.ProjectFiles;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Kubernetes;
 import dev.refinery.model.ProjectReader;
@@ -25,7 +26,6 @@ import org.jspecify.annotations.Nullable;
 
 /** A project as a ConfigMap, and a FlinkDeployment for each job. Rendering reaches no service. */
 public final class Resources {
-  private static final String ENTRY_CLASS = "dev.refinery.cli.cluster.Application";
   private static final String INSTANCE_LABEL = "app.kubernetes.io/instance";
   private static final double JOB_MANAGER_CORES = 1;
   private static final double TASK_MANAGER_CORES = 2;
@@ -53,7 +53,7 @@ public final class Resources {
     volume =
         new ProjectVolume(instance, ProjectFiles.of(workspace.project()), kubernetes.jarsInImage());
     settings =
-        FlinkConfiguration.of(
+        DeploymentSettings.of(
             workspace, requireNonNullElse(kubernetes.taskManager().cpu(), TASK_MANAGER_CORES));
   }
 
@@ -151,11 +151,11 @@ public final class Resources {
             "jarURI",
             "local:///opt/refinery/refinery-job.jar",
             "entryClass",
-            ENTRY_CLASS,
+            Application.class.getName(),
             "args",
             arguments,
             "parallelism",
-            Integer.valueOf(requireNonNull(settings.get(FlinkConfiguration.PARALLELISM))),
+            Integer.valueOf(requireNonNull(settings.get(DeploymentSettings.PARALLELISM))),
             // The job finds the checkpoint that fits its tables; the operator would restore any.
             "upgradeMode",
             "stateless"));

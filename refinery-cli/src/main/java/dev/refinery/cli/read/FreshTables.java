@@ -6,8 +6,8 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
-import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.cli.flink.StoredSql;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.FreshSources;
 import dev.refinery.job.HistoryPlan;
@@ -256,7 +256,7 @@ public final class FreshTables implements AutoCloseable {
   }
 
   private BatchSql session() {
-    return BatchJobs.sql(env, workspace.project(), functions, List.of());
+    return StoredSql.over(env, workspace.project(), functions, List.of());
   }
 
   @Override

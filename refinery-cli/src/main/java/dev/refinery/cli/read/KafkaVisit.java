@@ -10,10 +10,7 @@ import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Profile;
-import dev.refinery.schemas.registry.RegistryAccess;
-import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.concurrent.ExecutionException;
@@ -31,22 +28,18 @@ public final class KafkaVisit {
    * meanwhile. A run that starts meanwhile may have to wait for it.
    */
   public static <T> T read(Workspace workspace, Function<KafkaAccess, T> reader) {
-    Path state = workspace.project().stateFolder();
     Profile profile = workspace.profile();
-    try (EmbeddedRegistry embedded =
-        profile.registry().isEmpty() ? EmbeddedRegistry.reading(state.resolve("registry")) : null) {
-      RegistryAccess registry =
-          embedded == null
-              ? new RegistryAccess(profile.registry())
-              : RegistryAccess.at(embedded.url());
+    try (EmbeddedRegistry registry =
+        profile.registry().isEmpty()
+            ? EmbeddedRegistry.reading(workspace.registryFolder())
+            : null) {
       if (!profile.kafka().isEmpty()) {
-        return reader.apply(new KafkaAccess(profile.kafka(), registry));
+        return reader.apply(workspace.kafka(null, registry));
       }
       while (true) {
         try (ProjectBroker broker =
-            ProjectBroker.reach(workspace.kafkaFolder(), workspace.log("kafka"))) {
-          KafkaAccess kafka =
-              new KafkaAccess(Map.of("bootstrap.servers", broker.bootstrapServers()), registry);
+            ProjectBroker.reach(workspace.kafkaFolder(), workspace.logFile("kafka"))) {
+          KafkaAccess kafka = workspace.kafka(broker, registry);
           Optional<T> result = whileServed(broker, () -> reader.apply(kafka));
           if (result.isPresent()) {
             return result.get();

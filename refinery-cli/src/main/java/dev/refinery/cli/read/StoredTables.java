@@ -1,15 +1,17 @@
 package dev.refinery.cli.read;
 
-import dev.refinery.cli.flink.BatchJobs;
+import dev.refinery.cli.flink.StoredSql;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.Views;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.sql.BatchSql;
 import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.View;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -60,8 +62,15 @@ public record StoredTables(List<TableVersion> tables, Map<TableName, String> wit
 
   /** SQL over these tables. */
   public BatchSql sql(StreamExecutionEnvironment env, Project project, UserFunctions functions) {
-    BatchSql sql = BatchJobs.sql(env, project, functions, tables);
+    BatchSql sql = StoredSql.over(env, project, functions, tables);
     withheld.forEach((table, reason) -> sql.withhold(table.namespace(), table.name(), reason));
     return sql;
+  }
+
+  /** Lets that SQL read the tables' versions, as they were stated for these snapshots. */
+  public void offerVersions(BatchSql sql, Lake lake) {
+    for (Views.Stated view : lake.views().of(tables)) {
+      sql.offer(new View(view.name().namespace(), view.name().name(), view.table(), view.sql()));
+    }
   }
 }

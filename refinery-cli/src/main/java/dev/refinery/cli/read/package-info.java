@@ -1,4 +1,4 @@
-/** What `get` and `query` read: the last commit, an earlier one, or what the next will hold. */
+/** What commands read: the last commit, an earlier one, or what the next will hold. */
 @NullMarked
 package dev.refinery.cli.read;
 

@@ -14,7 +14,7 @@ final class Backoff {
 
   /** Starts the next pause, and returns what to tell the user. */
   String failed(String job, Throwable failure) {
-    return "%s stopped: %s %s".formatted(job, Failures.explain(failure).getMessage(), failed());
+    return "%s stopped: %s %s".formatted(job, Failures.message(failure), failed());
   }
 
   /** Starts the next pause, and says how long it is. */

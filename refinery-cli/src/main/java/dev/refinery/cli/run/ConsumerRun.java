@@ -1,7 +1,5 @@
 package dev.refinery.cli.run;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
@@ -9,7 +7,6 @@ import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.Cluster;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.CommitLog;
-import dev.refinery.lake.Notices;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import java.io.IOException;
@@ -24,8 +21,7 @@ public final class ConsumerRun {
   private final Terminal terminal;
   private final ConsumerRunners runners;
   private final Desk desk;
-  private final TableName upstream;
-  private final CommitLog commits;
+  private final CommitLog upstream;
   private final String digest;
   private Shape planned = Shape.CHANGING;
 
@@ -37,8 +33,7 @@ public final class ConsumerRun {
     this.terminal = terminal;
     runners = new ConsumerRunners(services, couriers, terminal, true);
     desk = new Desk(services, TableName.commits(project.name(), consumer), terminal);
-    upstream = TableName.commits(project.name());
-    commits = CommitLog.ensure(services.lake(), upstream);
+    upstream = CommitLog.ensure(services.lake(), TableName.commits(project.name()));
     digest = Shape.digestOf(project);
   }
 
@@ -64,7 +59,7 @@ public final class ConsumerRun {
         } catch (RuntimeException failure) {
           terminal.log("The consumer could not be planned", failure);
           terminal.say(backoff.failed("The consumer", failure));
-          desk.fail(requireNonNull(Failures.explain(failure).getMessage()), desk.request());
+          desk.fail(Failures.message(failure), desk.request());
         }
         Thread.sleep(POLL_MILLIS);
       }
@@ -75,23 +70,24 @@ public final class ConsumerRun {
 
   /** A job that is running goes on whatever the shape, since it stops at columns that it lacks. */
   private void step() {
-    Shape shape = shape();
+    Shape shape = readShape();
     boolean settled = shape.project().equals(digest);
     if (settled && !shape.equals(planned)) {
       List<ConsumerPlan> plans = plan();
-      if (!shape().equals(shape)) {
+      if (!readShape().equals(shape)) {
         return;
       }
       runners.adopt(plans);
       planned = shape;
     }
     if (!services.cluster().isSpent() && (settled || runners.haveStarted())) {
-      commits.polled().ifPresent(runners::step);
+      upstream.polled().ifPresent(runners::step);
     }
   }
 
-  private Shape shape() {
-    return Notices.of(services.lake(), upstream).read(Shape.NOTICE).orElse(Shape.CHANGING);
+  private Shape readShape() {
+    upstream.refresh();
+    return upstream.notices().read(Shape.NOTICE).orElse(Shape.CHANGING);
   }
 
   private List<ConsumerPlan> plan() {

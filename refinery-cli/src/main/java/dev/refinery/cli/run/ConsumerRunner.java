@@ -37,7 +37,9 @@ final class ConsumerRunner {
 
   private record Attempt(ConsumerJob job, JobRunner runner, Commit upstream) {
     Optional<Commit> reflecting() {
-      return runner.last().filter(own -> job.reflects(own, upstream) || job.restsAt(own));
+      return runner
+          .pollAndReplaceViews()
+          .filter(own -> job.reflects(own, upstream) || job.restsAt(own));
     }
   }
 
@@ -91,7 +93,7 @@ final class ConsumerRunner {
           && ++replans <= Recovery.SAME_REPLANS_MAX) {
         return false;
       }
-      problem = Optional.of("Consumer " + name() + ": " + Failures.explain(failure).getMessage());
+      problem = Optional.of("Consumer " + name() + ": " + Failures.message(failure));
       if (follow) {
         terminal.say(backoff.failed("Consumer " + name(), failure));
       }
@@ -129,7 +131,7 @@ final class ConsumerRunner {
     if (caughtUp) {
       runner.requireAlive();
       if (desk.isOpen()) {
-        runner.last().ifPresent(last -> desk.attend(last, List.of(), couriers));
+        runner.pollAndReplaceViews().ifPresent(last -> desk.attend(last, List.of(), couriers));
       }
       return true;
     }

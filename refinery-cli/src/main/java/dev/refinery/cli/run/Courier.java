@@ -1,7 +1,5 @@
 package dev.refinery.cli.run;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.Failures;
@@ -125,7 +123,7 @@ final class Courier {
         return;
       }
       terminal.log("The delivery to " + destination + " failed", failure);
-      String reason = requireNonNull(Failures.explain(failure).getMessage());
+      String reason = Failures.message(failure);
       String message =
           (failure instanceof RefineryException ? "" : "Cannot deliver to " + destination + ": ")
               + reason

@@ -9,6 +9,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.function.Consumer;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.UpdateProperties;
 
@@ -23,7 +24,7 @@ final class FormerSlots {
   private FormerSlots() {}
 
   /** Must be called before a capture can create a slot. */
-  static void report(Project project, Lake lake, java.util.function.Consumer<String> user) {
+  static void report(Project project, Lake lake, Consumer<String> user) {
     Map<String, String> named = new HashMap<>();
     for (Source source : project.sources()) {
       PostgresInput input = source.postgres();

@@ -44,8 +44,8 @@ final class JobRunner {
     views.announce(plan);
   }
 
-  /** The newest commit, if it was made under this plan. The views follow the first one seen. */
-  Optional<Commit> last() {
+  /** Returns the newest commit if it is of this plan, whose views can then take effect. */
+  Optional<Commit> pollAndReplaceViews() {
     Optional<Commit> last =
         (job == null ? log.last() : log.polled())
             .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
@@ -104,7 +104,7 @@ final class JobRunner {
       log.refresh();
       if (views.areDue()) {
         // It may be the plan's first commit, and nobody will look again.
-        last();
+        pollAndReplaceViews();
       }
     }
   }

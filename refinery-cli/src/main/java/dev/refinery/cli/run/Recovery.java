@@ -93,8 +93,8 @@ final class Recovery {
     if (!services.deployed() && !(follow && Failures.mayPass(cause))) {
       throw cause;
     }
-    desk.fail("Phase 1: " + Failures.explain(cause).getMessage(), request);
-    terminal.say(backoff.failed("Phase 1", cause));
+    desk.fail(Run.PHASE_ONE + ": " + Failures.message(cause), request);
+    terminal.say(backoff.failed(Run.PHASE_ONE, cause));
     while (!backoff.isOver()
         && !terminal.stopRequested()
         && !services.cluster().isSpent()

@@ -16,11 +16,9 @@ import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.registry.RegistryAccess;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -44,12 +42,11 @@ final class RemoteRun {
     project = workspace.project();
     this.lake = lake;
     this.terminal = terminal;
-    Profile profile = workspace.profile();
-    if (profile.kafka().isEmpty()) {
+    if (workspace.profile().kafka().isEmpty()) {
       throw RefineryException.invalid(
           "The project is deployed, so the profile needs the \"kafka\" that its jobs read.");
     }
-    kafka = new KafkaAccess(profile.kafka(), new RegistryAccess(profile.registry()));
+    kafka = workspace.profileKafka();
     summary = new Summary(project, lake);
   }
 

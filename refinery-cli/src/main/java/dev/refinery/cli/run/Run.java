@@ -41,6 +41,9 @@ import java.util.stream.Stream;
  * again whenever the plan is outdated.
  */
 public final class Run {
+  /** The name of the job, on a cluster too. */
+  public static final String PHASE_ONE = "Phase 1";
+
   static final long POLL_MILLIS = 50;
   private static final Duration OUTGROWN_INTERVAL = Duration.ofSeconds(1);
 
@@ -213,7 +216,7 @@ public final class Run {
         MainJob.prepare(
             plans.pure(), site, survey, plans.readers(), publication.tables(), orders.rebuild());
     JobRunner job =
-        new JobRunner("Phase 1", main.job(), VersionViews.of(lake, plans.pure()), lake, terminal);
+        new JobRunner(PHASE_ONE, main.job(), VersionViews.of(lake, plans.pure()), lake, terminal);
     if (services.deployed() && main.job().resume() instanceof Resume.StartOver) {
       Notices.post(lake, log, Shape.NOTICE, Shape.CHANGING);
     }
@@ -234,7 +237,7 @@ public final class Run {
         }
         return false;
       }
-      return consumers.deliver(job.last().orElseThrow());
+      return consumers.deliver(job.pollAndReplaceViews().orElseThrow());
     } finally {
       job.stop();
     }
@@ -275,7 +278,7 @@ public final class Run {
   /** Returns the commit that covers the survey, or nothing when asked to stop first. */
   private Optional<Commit> catchUp(JobRunner job, MainJob main, Survey survey) throws Exception {
     Predicate<Commit> covers = commit -> commit.offsets().covers(survey.end());
-    if (follow || job.last().filter(covers).isEmpty()) {
+    if (follow || job.pollAndReplaceViews().filter(covers).isEmpty()) {
       job.start(
           services.cluster(),
           env -> {
@@ -290,14 +293,14 @@ public final class Run {
     }
     long records = survey.end().records() - survey.start().records();
     while (!terminal.stopRequested()) {
-      Optional<Commit> reached = job.last().filter(covers);
+      Optional<Commit> reached = job.pollAndReplaceViews().filter(covers);
       if (reached.isPresent()) {
         return reached;
       }
       services.requireBrokerAlive();
       Map<String, Long> accumulators = job.accumulators();
       long read = Math.min(records, IntakeProgress.read(accumulators));
-      terminal.progress("Phase 1", read, ProgressListener.share(read, records));
+      terminal.progress(PHASE_ONE, read, ProgressListener.share(read, records));
       if (IntakeProgress.hasRead(accumulators, survey.end())) {
         job.commitSoon();
       }
@@ -319,7 +322,7 @@ public final class Run {
     while (!terminal.stopRequested()) {
       job.requireAlive();
       services.requireBrokerAlive();
-      Commit last = job.last().orElseThrow();
+      Commit last = job.pollAndReplaceViews().orElseThrow();
       consumers.step(last);
       if (!services.deployed()) {
         landings.landNewNowAndThen();

@@ -12,13 +12,11 @@ import dev.refinery.lake.commit.JobSite;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.ProjectLock;
 import dev.refinery.local.registry.EmbeddedRegistry;
-import dev.refinery.schemas.registry.RegistryAccess;
 import dev.refinery.sql.UserFunctions;
 import java.io.File;
-import java.nio.file.Path;
+import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.Deque;
-import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
@@ -48,11 +46,10 @@ final class Services implements AutoCloseable {
       throws Exception {
     this.workspace = workspace;
     this.opened = opened;
-    Path state = workspace.project().stateFolder();
-    opened.push(ProjectLock.acquire(state));
+    opened.push(ProjectLock.acquire(workspace.project().stateFolder()));
     broker =
         workspace.profile().kafka().isEmpty()
-            ? ProjectBroker.own(workspace.kafkaFolder(), workspace.log("kafka"))
+            ? ProjectBroker.own(workspace.kafkaFolder(), workspace.logFile("kafka"))
             : null;
     if (broker != null) {
       opened.push(broker);
@@ -63,14 +60,14 @@ final class Services implements AutoCloseable {
                 .anyMatch(source -> source.format().needsRegistry());
     registry =
         (needsRegistry || (follow && broker != null)) && workspace.profile().registry().isEmpty()
-            ? EmbeddedRegistry.start(state.resolve("registry"))
+            ? EmbeddedRegistry.start(workspace.registryFolder())
             : null;
     if (registry != null) {
       opened.push(registry);
     }
     File scratch = workspace.scratch().toFile();
     FileUtils.deleteDirectory(scratch);
-    java.nio.file.Files.createDirectories(scratch.toPath());
+    Files.createDirectories(scratch.toPath());
     opened.push(() -> FileUtils.deleteDirectoryQuietly(scratch));
     // Libraries unpack some 100 MB into this folder, which a killed run would leave behind in /tmp.
     // Flink reads the setting as a list, so the folder's path must not look like one.
@@ -124,13 +121,7 @@ final class Services implements AutoCloseable {
 
   /** Waits for the embedded broker to serve. */
   KafkaAccess kafka() {
-    return new KafkaAccess(
-        embeddedBroker()
-            .map(address -> Map.of("bootstrap.servers", address))
-            .orElse(workspace.profile().kafka()),
-        embeddedRegistry()
-            .map(RegistryAccess::at)
-            .orElse(new RegistryAccess(workspace.profile().registry())));
+    return workspace.kafka(broker, registry);
   }
 
   Optional<String> embeddedRegistry() {

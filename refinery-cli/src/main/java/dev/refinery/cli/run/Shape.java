@@ -1,6 +1,6 @@
 package dev.refinery.cli.run;
 
-import dev.refinery.cli.cluster.ProjectFiles;
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.lake.Notices;
 import dev.refinery.model.Project;
 import java.io.IOException;

@@ -122,44 +122,49 @@ final class Summary {
       table.add(
           List.of(pure.toString(), rows(commit, pure), number(records), number(rules.size())));
       if (source.history()) {
-        TableName history = TableName.pure(name, source.historyName());
-        table.add(List.of(history.toString(), rows(commit, history), "", ""));
+        table.add(line(TableName.pure(name, source.historyName()), Optional.of(commit)));
       }
-      String rejected =
-          "%d of the %d new records of %s were rejected (%s); see %s."
-              .formatted(
-                  rules.size(),
-                  records,
-                  source.name(),
-                  Joiner.on(", ").join(rules.entrySet()),
-                  TableName.rejects(name));
-      if (rules.contains("unknown_schema")) {
-        notes.add(
-            "Once the registry has their schemas, this reads the unknown_schema rejects: refinery"
-                + " rebuild "
-                + source.name());
-      }
-      if (source.tooManyRejects(rules.size(), records)) {
-        problem(rejected + " That is more than its max_rejects allows.");
-      } else if (!rules.isEmpty()) {
-        notes.add(rejected);
-      }
+      noteRejects(source, records, rules);
     }
     for (DerivedTable derived : project.tables()) {
-      TableName pure = TableName.pure(name, derived.name());
-      table.add(List.of(pure.toString(), rows(commit, pure), "", ""));
+      table.add(line(TableName.pure(name, derived.name()), Optional.of(commit)));
     }
     notes.addAll(Findings.ofPure(lake, project, commit));
     for (Consumer consumer : project.consumers()) {
       Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
       own.ifPresent(last -> notes.addAll(Findings.ofConsumer(lake, name, consumer, last)));
       for (DerivedTable derived : consumer.tables()) {
-        TableName result = TableName.ofConsumer(name, consumer.name(), derived.name());
-        table.add(
-            List.of(result.toString(), own.map(last -> rows(last, result)).orElse("-"), "", ""));
+        table.add(line(TableName.ofConsumer(name, consumer.name(), derived.name()), own));
       }
     }
     table.print(out);
+  }
+
+  private void noteRejects(Source source, long records, Multiset<String> rules) {
+    String rejected =
+        "%d of the %d new records of %s were rejected (%s); see %s."
+            .formatted(
+                rules.size(),
+                records,
+                source.name(),
+                Joiner.on(", ").join(rules.entrySet()),
+                TableName.rejects(project.name()));
+    if (rules.contains("unknown_schema")) {
+      notes.add(
+          "Once the registry has their schemas, this reads the unknown_schema rejects: refinery"
+              + " rebuild "
+              + source.name());
+    }
+    if (source.tooManyRejects(rules.size(), records)) {
+      problem(rejected + " That is more than its max_rejects allows.");
+    } else if (!rules.isEmpty()) {
+      notes.add(rejected);
+    }
+  }
+
+  /** For a table that has no records of its own. */
+  private static List<String> line(TableName table, Optional<Commit> commit) {
+    return List.of(table.toString(), commit.map(last -> rows(last, table)).orElse("-"), "", "");
   }
 
   private static String rows(Commit commit, TableName table) {

@@ -1,7 +1,5 @@
 package dev.refinery.cli.status;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Comparators;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Workspace;
@@ -58,8 +56,7 @@ public final class Inspection {
           quoter);
     } catch (ExecutionException e) {
       LOG.warn("The catalog failed", e);
-      return withoutCatalog(
-          workspace, requireNonNull(Failures.explain(e).getMessage()), limits, quoter);
+      return withoutCatalog(workspace, Failures.message(e), limits, quoter);
     }
   }
 

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import dev.refinery.cli.flink.BatchJobs;
+import dev.refinery.cli.flink.StoredSql;
 import dev.refinery.job.GivenSource;
 import dev.refinery.job.HistoryPlan;
 import dev.refinery.job.RecordedColumns;
@@ -196,7 +196,7 @@ public final class TestPlanner {
             plan.columns(),
             plan.definition().key(),
             env -> {
-              BatchSql sql = BatchJobs.sql(env, project, functions, List.of());
+              BatchSql sql = StoredSql.over(env, project, functions, List.of());
               rows.forEach(
                   (input, values) -> {
                     List<RowData> internal =

@@ -62,8 +62,7 @@ public final class Trial {
       results = env.execute("Test").getAllAccumulatorResults();
     } catch (Exception e) {
       LoggerFactory.getLogger(Trial.class).error("A test's job failed", e);
-      return List.of(
-          ExpectedRows.line("stopped", String.valueOf(Failures.explain(e).getMessage())));
+      return List.of(ExpectedRows.line("stopped", Failures.message(e)));
     }
     List<String> lines = new ArrayList<>(rows.differences(gathered(results, ROWS)));
     List<Map<String, @Nullable Object>> rejected = gathered(results, REJECTS);

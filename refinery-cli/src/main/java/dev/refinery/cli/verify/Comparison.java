@@ -7,7 +7,6 @@ import dev.refinery.lake.read.TableVersion;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -53,7 +52,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
 
   void addChecksums(Twins twins) {
     addChecksum(expected.apply(twins), "expected");
-    addChecksum(storedRows(twins), "stored");
+    addChecksum(stored.scan(twins.env()), "stored");
   }
 
   private void addChecksum(DataStream<RowData> rows, String side) {
@@ -79,7 +78,7 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
     Twins twins = another.get();
     List<RowData> surplus =
         surplus(expected.apply(twins), 1)
-            .union(surplus(storedRows(twins), -1))
+            .union(surplus(stored.scan(twins.env()), -1))
             .keyBy(row -> row.getString(0).toString(), BasicTypeInfo.STRING_TYPE_INFO)
             .reduce(
                 (a, b) ->
@@ -88,22 +87,17 @@ record Comparison(TableVersion stored, RowKey key, Function<Twins, DataStream<Ro
             .executeAndCollect(2 * KEYS_NAMED);
     return new Verdict(
         false,
-        String.format(
-            Locale.ROOT,
-            "%s: %s where batch gives %,d; it differs at %s",
-            stored.name(),
-            Counts.of(value.apply("rows stored"), "row"),
-            value.apply("rows expected"),
-            surplus.stream()
-                .map(row -> row.getString(1).toString())
-                .distinct()
-                .limit(KEYS_NAMED)
-                .sorted()
-                .collect(joining(", "))));
-  }
-
-  private DataStream<RowData> storedRows(Twins twins) {
-    return stored.scan(twins.env());
+        "%s: %s where batch gives %s; it differs at %s"
+            .formatted(
+                stored.name(),
+                Counts.of(value.apply("rows stored"), "row"),
+                Counts.number(value.apply("rows expected")),
+                surplus.stream()
+                    .map(row -> row.getString(1).toString())
+                    .distinct()
+                    .limit(KEYS_NAMED)
+                    .sorted()
+                    .collect(joining(", "))));
   }
 
   private DataStream<RowData> surplus(DataStream<RowData> rows, long sign) {

@@ -8,7 +8,6 @@ import dev.refinery.cli.Workspace;
 import dev.refinery.job.OffsetAudit;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
-import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicRecords;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.OffsetSet;
@@ -18,13 +17,10 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.local.EmbeddedKafka;
-import dev.refinery.model.Profile;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.registry.RegistryAccess;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
@@ -58,20 +54,15 @@ final class Reconciliation {
   }
 
   private Optional<TopicRecords> readKafka(Source source, Offsets read, ExpiredRecords expired) {
-    Profile profile = workspace.profile();
     if (kafkaFailure != null) {
       return Optional.empty();
     }
     try {
       return Optional.of(
-          profile.kafka().isEmpty()
+          workspace.profile().kafka().isEmpty()
               ? TopicRecords.inFolder(
                   EmbeddedKafka.logFolder(workspace.kafkaFolder()), source, read, expired)
-              : TopicRecords.inCluster(
-                  new KafkaAccess(profile.kafka(), new RegistryAccess(profile.registry())),
-                  source,
-                  read,
-                  expired));
+              : TopicRecords.inCluster(workspace.profileKafka(), source, read, expired));
     } catch (IOException | KafkaException | PlanOutdated e) {
       kafkaFailure =
           "its topic could not be counted (" + Throwables.getRootCause(e).getMessage() + ")";
@@ -80,7 +71,7 @@ final class Reconciliation {
   }
 
   private static String number(long count, String what) {
-    return String.format(Locale.ROOT, "%,d %s", count, what);
+    return Counts.number(count) + " " + what;
   }
 
   /** One source. */

@@ -35,10 +35,7 @@ final class TopicChecks {
     for (Check check : checks) {
       List<String> differences =
           check.publication().delivery(access).differences(lake, check.commit());
-      differences.forEach(difference -> verdicts.add(new Verdict(false, difference)));
-      if (differences.isEmpty()) {
-        verdicts.add(new Verdict(true, check.job() + ": its topics equal its tables"));
-      }
+      verdicts.addAll(Verdict.of(differences, check.job() + ": its topics equal its tables"));
     }
     return verdicts;
   }

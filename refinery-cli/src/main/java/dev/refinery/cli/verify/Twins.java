@@ -1,8 +1,8 @@
 package dev.refinery.cli.verify;
 
 import dev.refinery.cli.Workspace;
-import dev.refinery.cli.flink.BatchJobs;
 import dev.refinery.cli.flink.FlinkSettings;
+import dev.refinery.cli.flink.StoredSql;
 import dev.refinery.job.SourcePlan;
 import dev.refinery.job.SourceTwin;
 import dev.refinery.lake.TableName;
@@ -43,6 +43,6 @@ final class Twins {
   /** The twins of derived tables, and of their rejects and orphans. */
   BatchSql over(Map<TableName, TableVersion> inputs) {
     return sessions.computeIfAbsent(
-        inputs, unused -> BatchJobs.sql(env, project, functions, inputs));
+        inputs, unused -> StoredSql.over(env, project, functions, inputs));
   }
 }

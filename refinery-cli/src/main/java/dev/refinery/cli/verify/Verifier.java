@@ -229,10 +229,8 @@ public final class Verifier {
             .anyMatch(
                 to -> !(to instanceof Destination.Iceberg || to instanceof Destination.Kafka))) {
       List<String> differences = plan.delivery().differences(lake, commit);
-      differences.forEach(difference -> deliveries.add(new Verdict(false, difference)));
-      if (differences.isEmpty()) {
-        deliveries.add(new Verdict(true, plan.name() + ": its destinations equal its tables"));
-      }
+      deliveries.addAll(
+          Verdict.of(differences, plan.name() + ": its destinations equal its tables"));
     }
   }
 
@@ -250,14 +248,7 @@ public final class Verifier {
       return false;
     }
     inputs.put(pure(plan.name()), table);
-    if (!plan.reads().entrySet().stream()
-        .allMatch(
-            read -> {
-              TableVersion input = inputs.get(pure(read.getKey()));
-              return input != null
-                  && offers(
-                      input, plan.fixed().visible(read.getKey(), input.columns()), read.getValue());
-            })) {
+    if (!canRead(plan, inputs)) {
       verdicts.add(outOfDate(name));
       return false;
     }
@@ -268,6 +259,18 @@ public final class Verifier {
     comparisons.add(
         new Comparison(
             table, RowKey.of(plan.columns(), key), twins -> twins.over(inputs).evaluate(plan)));
+    return true;
+  }
+
+  private boolean canRead(TablePlan plan, Map<TableName, TableVersion> inputs) {
+    for (Map.Entry<String, RowType> read : plan.reads().entrySet()) {
+      TableVersion input = inputs.get(pure(read.getKey()));
+      if (input == null
+          || !offers(
+              input, plan.fixed().visible(read.getKey(), input.columns()), read.getValue())) {
+        return false;
+      }
+    }
     return true;
   }
 

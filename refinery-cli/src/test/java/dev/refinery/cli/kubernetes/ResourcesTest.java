@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
-import dev.refinery.cli.cluster.ProjectFiles;
+import dev.refinery.cli.ProjectFiles;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectReader;
 import dev.refinery.testing.TestRefinery.Result;

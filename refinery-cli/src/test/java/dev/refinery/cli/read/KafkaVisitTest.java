@@ -31,7 +31,7 @@ class KafkaVisitTest {
     AtomicInteger calls = new AtomicInteger();
     CountDownLatch reading = new CountDownLatch(1);
     CompletableFuture<Set<String>> topics;
-    try (ProjectBroker run = ProjectBroker.own(data, workspace.log("kafka"))) {
+    try (ProjectBroker run = ProjectBroker.own(data, workspace.logFile("kafka"))) {
       Topics.ensure(Map.of("bootstrap.servers", run.bootstrapServers()), workspace.project());
       topics =
           CompletableFuture.supplyAsync(

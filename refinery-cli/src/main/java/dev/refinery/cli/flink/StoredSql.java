@@ -3,44 +3,33 @@ package dev.refinery.cli.flink;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
-import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.Views;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Project;
 import dev.refinery.sql.BatchSql;
 import dev.refinery.sql.Feed;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.UserFunctions;
-import dev.refinery.sql.View;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /** Batch SQL over stored tables. */
-public final class BatchJobs {
-  private BatchJobs() {}
+public final class StoredSql {
+  private StoredSql() {}
 
   /** Each table under its own name; a bare name is in the project's namespace. */
-  public static BatchSql sql(
+  public static BatchSql over(
       StreamExecutionEnvironment env,
       Project project,
       UserFunctions functions,
       List<TableVersion> tables) {
-    return sql(env, project, functions, Maps.uniqueIndex(tables, TableVersion::name));
-  }
-
-  /** Lets queries read the tables' versions, as they were stated for these snapshots. */
-  public static void offerVersions(BatchSql sql, Lake lake, Collection<TableVersion> tables) {
-    for (Views.Stated view : lake.views().of(tables)) {
-      sql.offer(new View(view.name().namespace(), view.name().name(), view.table(), view.sql()));
-    }
+    return over(env, project, functions, Maps.uniqueIndex(tables, TableVersion::name));
   }
 
   /** Each table under the name that it is mapped from. */
-  public static BatchSql sql(
+  public static BatchSql over(
       StreamExecutionEnvironment env,
       Project project,
       UserFunctions functions,

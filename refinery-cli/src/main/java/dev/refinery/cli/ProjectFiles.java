@@ -1,4 +1,4 @@
-package dev.refinery.cli.cluster;
+package dev.refinery.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -41,7 +41,7 @@ public final class ProjectFiles {
   }
 
   /** Writes them to a new temporary folder. */
-  static Path unpack(Map<String, byte[]> files) throws IOException {
+  public static Path unpack(Map<String, byte[]> files) throws IOException {
     Path folder = Files.createTempDirectory("refinery-project");
     for (Map.Entry<String, byte[]> file : files.entrySet()) {
       Path path = folder.resolve(file.getKey());

@@ -6,18 +6,18 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.CharMatcher;
 import com.google.common.collect.Maps;
 import dev.refinery.cli.Workspace;
-import dev.refinery.cli.cluster.ClusterSettings;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Secrets;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Map;
 import java.util.SortedMap;
 import java.util.TreeMap;
 
 /** A deployment's Flink settings: our defaults, then the profile, then what restarts rest on. */
-final class FlinkConfiguration {
+final class DeploymentSettings {
   static final String PARALLELISM = "parallelism.default";
   static final int METRICS_PORT = 9249;
 
@@ -27,11 +27,11 @@ final class FlinkConfiguration {
   private static final List<String> OPERATORS_OWN =
       List.of("kubernetes.namespace", "kubernetes.cluster-id", "high-availability.cluster-id");
 
-  private FlinkConfiguration() {}
+  private DeploymentSettings() {}
 
   static SortedMap<String, String> of(Workspace workspace, double coresPerTaskManager)
       throws IOException {
-    SortedMap<String, String> settings = new TreeMap<>(ClusterSettings.application(workspace));
+    SortedMap<String, String> settings = new TreeMap<>(applicationDefaults(workspace));
     settings.put(PARALLELISM, "2");
     settings.put(SLOTS, Long.toString((long) Math.ceil(coresPerTaskManager)));
     settings.put("high-availability.type", "kubernetes");
@@ -55,6 +55,21 @@ final class FlinkConfiguration {
     settings.put("job.autoscaler.enabled", "false");
     check(settings, requireNonNull(workspace.profileName()));
     return settings;
+  }
+
+  /** What only a cluster can set, as opposed to what a job brings. */
+  private static Map<String, String> applicationDefaults(Workspace workspace) {
+    return Map.of(
+        // The JobManager also plans SQL, and loads Iceberg and the destinations' clients.
+        "jobmanager.memory.jvm-metaspace.size", "384m",
+        // A TaskManager that outlasts a JobManager loads the job's classes again, and keeps both.
+        "taskmanager.memory.jvm-metaspace.size", "384m",
+        // A supervisor learns from accumulators, which travel with heartbeats, of a new column.
+        "heartbeat.interval", "2 s",
+        // Libraries' shutdown hooks still use the job's class loader.
+        "classloader.check-leaked-classloader", "false",
+        // The operator's health check goes by this.
+        "execution.checkpointing.interval", workspace.project().commitEvery().toMillis() + " ms");
   }
 
   private static void check(SortedMap<String, String> settings, String profile) {
