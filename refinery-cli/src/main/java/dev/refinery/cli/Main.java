@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.yaml.ProblemPrinter;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -97,7 +98,9 @@ public final class Main {
     LOG.error("The command failed", failure);
     RefineryException explained = Failures.explain(failure);
     OptionSpec folder = command.getCommandSpec().findOption("--project");
-    terminal.say(explained.report(folder == null ? Path.of(".") : folder.getValue()));
+    terminal.say(
+        explained.report(
+            new ProblemPrinter(folder == null ? Path.of(".") : folder.getValue())::show));
     return explained.exitStatus();
   }
 }

@@ -6,7 +6,7 @@ import com.google.common.hash.HashCode;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.Project;
-import dev.refinery.model.WrittenProject;
+import dev.refinery.model.yaml.WrittenProject;
 import dev.refinery.sql.UserFunctions;
 import java.io.IOException;
 import java.nio.file.Files;

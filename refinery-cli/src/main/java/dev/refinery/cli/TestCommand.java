@@ -9,7 +9,7 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.TestCase;
-import dev.refinery.model.TestReader;
+import dev.refinery.model.yaml.TestReader;
 import dev.refinery.sql.UserFunctions;
 import java.io.IOException;
 import java.nio.file.Path;

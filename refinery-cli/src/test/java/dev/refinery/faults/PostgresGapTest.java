@@ -6,7 +6,7 @@ import dev.refinery.ingest.Topics;
 import dev.refinery.ingest.postgres.TableCapture;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Project;
-import dev.refinery.model.ProjectReader;
+import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.servers.PostgresServer;
 import dev.refinery.testing.TestRefinery;
 import java.nio.file.Path;

@@ -8,16 +8,10 @@ import java.util.regex.Pattern;
 /** Reads a length of time, such as {@code 10s}. */
 public final class Durations {
   private static final Pattern DURATION = Pattern.compile("([0-9]{1,9}) ?(ms|s|m|h|d)");
-  private static final Duration SHORTEST = Duration.ofMillis(100);
+
   private static final Duration LONGEST = Duration.ofDays(100_000);
 
   private Durations() {}
-
-  static Optional<Duration> read(Setting setting) {
-    return setting.parsed(
-        "a time of at least 100ms, such as 10s (units: ms, s, m, h, d)",
-        text -> parse(text).filter(duration -> duration.compareTo(SHORTEST) >= 0));
-  }
 
   /** Empty unless the text is a whole number and a unit. */
   public static Optional<Duration> parse(String text) {

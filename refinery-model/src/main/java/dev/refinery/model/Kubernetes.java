@@ -18,6 +18,6 @@ public record Kubernetes(
 
   /** What one pod asks for. */
   public record Pod(@Nullable Double cpu, @Nullable String memory, @Nullable String disk) {
-    static final Pod DEFAULT = new Pod(null, null, null);
+    public static final Pod DEFAULT = new Pod(null, null, null);
   }
 }

@@ -27,7 +27,7 @@ public record Place(String file, int line, int column, Map<String, Place> parts)
     return parts.getOrDefault(part, this);
   }
 
-  Place with(Map<String, Place> beneath) {
+  public Place with(Map<String, Place> beneath) {
     return new Place(file, line, column, Map.copyOf(beneath));
   }
 

@@ -16,7 +16,7 @@ public final class Problems {
           .thenComparingInt(Place::column);
 
   private final Set<Problem> found = new LinkedHashSet<>();
-  private final Set<Place> unreadable = new HashSet<>();
+
   private final Set<String> inDoubt = new HashSet<>();
 
   public void add(Place place, String message) {
@@ -61,19 +61,6 @@ public final class Problems {
 
   public boolean inDoubt(String name) {
     return inDoubt.contains(name);
-  }
-
-  /** Notes a value of the project file for which a default had to stand in. */
-  void unreadable(Place place) {
-    unreadable.add(place);
-  }
-
-  boolean anyUnreadable(Place from, Place before) {
-    return unreadable.stream()
-        .anyMatch(
-            place ->
-                READING_ORDER.compare(from, place) <= 0
-                    && READING_ORDER.compare(place, before) < 0);
   }
 
   public int count() {

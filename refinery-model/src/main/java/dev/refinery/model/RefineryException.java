@@ -2,7 +2,6 @@ package dev.refinery.model;
 
 import static java.util.stream.Collectors.joining;
 
-import java.nio.file.Path;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -71,12 +70,11 @@ public final class RefineryException extends RuntimeException {
     return problems;
   }
 
-  /** What to print: an error for each problem, with its line of the project in this folder. */
-  public String report(Path folder) {
-    ProblemPrinter printer = new ProblemPrinter(folder);
+  /** What to print: an error for each problem, as {@code show} spells it. */
+  public String report(Function<Problem, String> show) {
     return problems.isEmpty()
         ? "error: " + getMessage()
-        : list(problems, problem -> "error: " + printer.show(problem));
+        : list(problems, problem -> "error: " + show.apply(problem));
   }
 
   private static String list(List<Problem> problems, Function<Problem, String> text) {

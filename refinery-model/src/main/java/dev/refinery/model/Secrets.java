@@ -14,7 +14,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
 import java.util.function.Supplier;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -22,25 +21,6 @@ import org.jspecify.annotations.Nullable;
 /** Hides passwords, keys and tokens, which libraries repeat in their errors. */
 public final class Secrets {
   public static final String MASK = "<hidden>";
-
-  private static final Pattern SECRET_KEY =
-      Pattern.compile(
-          "(?i)password|secret|token|credential|jaas|authorization|user\\.info"
-              + "|(^|[.-]|api)key$|account\\.key\\.");
-
-  /** An address with nothing but host and path is no secret, and helps in a message. */
-  private static final Pattern ADDRESS_WITH_EXTRAS = Pattern.compile("(?s)\\s*\\w+:.*[@?;].*");
-
-  /** Where a longer value holds one: in a JAAS line, in a URL's options and before its host. */
-  private static final List<Pattern> PARTS =
-      Stream.of(
-              "(?i)(?:password|secret|token)\\s*=\\s*\"((?:[^\"\\\\]++|\\\\.)++)\"",
-              "(?i)(?:password|secret|token)\\s*=\\s*'((?:[^'\\\\]++|\\\\.)++)'",
-              "(?i)(?:password|secret|token)=([^&;\\s\"'][^&;\\s]*)",
-              "://[^/@:\\s]*:(\\S+)@",
-              "(?i)^(?:bearer|basic) +(\\S+)")
-          .map(Pattern::compile)
-          .toList();
 
   /** Hidden whatever they hold, as a library may show a piece of what it could not parse. */
   private static final List<String> PLACES =
@@ -50,13 +30,13 @@ public final class Secrets {
           "(?<=')[^'\\n]+(?=' in JAAS config)");
 
   /** Hiding a shorter value would garble ordinary words. */
-  private static final int SHORTEST = 4;
+  public static final int SHORTEST = 4;
 
   public static final Secrets NONE = new Secrets(List.of());
 
   private final Pattern pattern;
 
-  Secrets(Collection<String> values) {
+  public Secrets(Collection<String> values) {
     Stream<String> texts =
         values.stream()
             // A token read from a file may end in a line break, which a message then leaves out.
@@ -75,24 +55,7 @@ public final class Secrets {
 
   /** Those in a library's settings. {@link Project#secrets} has all of a project's. */
   public static Secrets in(Map<String, String> settings) {
-    return new Secrets(values(settings).toList());
-  }
-
-  static Stream<String> values(Map<String, String> settings) {
-    return settings.entrySet().stream()
-        .flatMap(
-            setting -> {
-              String value = setting.getValue();
-              boolean whole =
-                  SECRET_KEY.matcher(setting.getKey()).find()
-                      || ADDRESS_WITH_EXTRAS.matcher(value).matches();
-              return Stream.concat(whole ? Stream.of(value) : Stream.empty(), parts(value));
-            });
-  }
-
-  static Stream<String> parts(String value) {
-    Stream<MatchResult> found = PARTS.stream().flatMap(part -> part.matcher(value).results());
-    return found.map(part -> part.group(1));
+    return new Secrets(SecretSigns.secretsIn(settings).toList());
   }
 
   /** As it is, and with or without the escapes of a URL and of a quoted string. */
@@ -106,7 +69,7 @@ public final class Secrets {
   }
 
   /** As it is written between double quotes. */
-  static String quoted(String value) {
+  public static String quoted(String value) {
     return value.replace("\\", "\\\\").replace("\"", "\\\"");
   }
 

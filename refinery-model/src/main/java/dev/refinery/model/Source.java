@@ -58,6 +58,34 @@ public record Source(
     public static final Retention DEFAULT = new Retention(null, null);
   }
 
+  /** One that no project declares: it has no rules, and any share of it may be rejected. */
+  public static Source plain(
+      String name,
+      Place place,
+      Format format,
+      @Nullable FileInput files,
+      List<String> key,
+      List<Pin> pins) {
+    return new Source(
+        name,
+        place,
+        name,
+        1,
+        format,
+        files,
+        null,
+        key,
+        null,
+        null,
+        false,
+        pins,
+        List.of(),
+        List.of(),
+        1,
+        List.of(),
+        Retention.DEFAULT);
+  }
+
   public static String defaultTopic(String project, String source) {
     return project + ".raw." + source;
   }
@@ -90,6 +118,28 @@ public record Source(
         references,
         maxRejects,
         partitionBy,
+        retain);
+  }
+
+  /** What it does with records given as plain JSON: no input, references or partitions. */
+  public Source forGivenJson() {
+    return new Source(
+        name,
+        place,
+        topic,
+        1,
+        Format.JSON,
+        null,
+        null,
+        key,
+        orderBy,
+        deleteWhen,
+        history,
+        pins,
+        rules,
+        List.of(),
+        1,
+        List.of(),
         retain);
   }
 

@@ -55,24 +55,7 @@ public final class GivenSource {
   }
 
   private static Source source(String name, Place place, List<Pin> pins) {
-    return new Source(
-        name,
-        place,
-        name,
-        1,
-        Source.Format.JSON,
-        null,
-        null,
-        List.of(),
-        null,
-        null,
-        false,
-        pins,
-        List.of(),
-        List.of(),
-        1,
-        List.of(),
-        Source.Retention.DEFAULT);
+    return Source.plain(name, place, Source.Format.JSON, null, List.of(), pins);
   }
 
   /** The source's table as SQL sees it. It has no key if a column of that is missing. */
@@ -101,27 +84,8 @@ public final class GivenSource {
 
   /** A plan for records that are plain JSON, whatever the format of the source's topic. */
   public static SourcePlan plan(Source source, RowType dataColumns, SqlPlanner planner) {
-    Source plain =
-        new Source(
-            source.name(),
-            source.place(),
-            source.topic(),
-            1,
-            Source.Format.JSON,
-            null,
-            null,
-            source.key(),
-            source.orderBy(),
-            source.deleteWhen(),
-            source.history(),
-            source.pins(),
-            source.rules(),
-            List.of(),
-            1,
-            List.of(),
-            source.retain());
     Problems problems = new Problems();
-    SourcePlan plan = SourcePlan.of(plain, dataColumns, false, planner, problems);
+    SourcePlan plan = SourcePlan.of(source.forGivenJson(), dataColumns, false, planner, problems);
     problems.throwIfAny();
     return plan;
   }

@@ -2,8 +2,8 @@ package dev.refinery.sql;
 
 import dev.refinery.model.Place;
 import dev.refinery.model.Problem;
-import dev.refinery.model.ProblemPrinter;
 import dev.refinery.model.Spelling;
+import dev.refinery.model.yaml.ProblemPrinter;
 import java.io.Serializable;
 import java.util.Collection;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.refinery.ingest.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.model.ProjectReader;
 import dev.refinery.model.Source;
+import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

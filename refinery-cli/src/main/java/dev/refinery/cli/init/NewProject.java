@@ -12,7 +12,7 @@ import dev.refinery.model.PinnedType;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
-import dev.refinery.model.TestReader;
+import dev.refinery.model.yaml.TestReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;

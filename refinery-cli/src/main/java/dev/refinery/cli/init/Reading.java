@@ -64,24 +64,13 @@ record Reading(
   }
 
   Source source(String name, String glob, List<String> key, List<Pin> pins) {
-    return new Source(
+    return Source.plain(
         name,
         new Place(Project.FILE, 1),
-        name,
-        1,
         databaseKey.isEmpty() ? Source.Format.JSON : Source.Format.DEBEZIUM_JSON,
         input(glob),
-        null,
         key,
-        null,
-        null,
-        false,
-        pins,
-        List.of(),
-        List.of(),
-        1,
-        List.of(),
-        Source.Retention.DEFAULT);
+        pins);
   }
 
   /** The files that a glob matches from this folder. */

@@ -3,8 +3,8 @@ package dev.refinery.cli.kubernetes;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.RefineryException;
-import dev.refinery.model.WrittenValue;
-import dev.refinery.model.WrittenValue.Variable;
+import dev.refinery.model.yaml.WrittenValue;
+import dev.refinery.model.yaml.WrittenValue.Variable;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Streams;
 import dev.refinery.cli.ProjectFiles;
 import dev.refinery.model.Project;
-import dev.refinery.model.ProjectReader;
+import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.testing.TestRefinery.Result;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -5,7 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.refinery.cli.Workspace;
 import dev.refinery.ingest.Topics;
 import dev.refinery.local.ProjectBroker;
-import dev.refinery.model.ProjectReader;
+import dev.refinery.model.yaml.ProjectReader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.HashMap;

@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
-import dev.refinery.model.ProjectReader;
+import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
 import java.nio.channels.FileChannel;
 import java.nio.file.Files;

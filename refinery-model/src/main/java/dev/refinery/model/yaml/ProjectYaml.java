@@ -1,0 +1,105 @@
+package dev.refinery.model.yaml;
+
+import dev.refinery.model.Place;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.util.Optional;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.api.lowlevel.Compose;
+import org.snakeyaml.engine.v2.api.lowlevel.Parse;
+import org.snakeyaml.engine.v2.events.AliasEvent;
+import org.snakeyaml.engine.v2.events.CollectionEndEvent;
+import org.snakeyaml.engine.v2.events.CollectionStartEvent;
+import org.snakeyaml.engine.v2.events.Event;
+import org.snakeyaml.engine.v2.exceptions.Mark;
+import org.snakeyaml.engine.v2.exceptions.MarkedYamlEngineException;
+import org.snakeyaml.engine.v2.exceptions.YamlEngineException;
+import org.snakeyaml.engine.v2.nodes.Node;
+
+/**
+ * Parses the project file or a test into nodes, which keep their lines and their scalars' spelling.
+ */
+final class ProjectYaml {
+  static final int DEPTH_MAX = 20;
+  private static final int ALIASES_MAX = 100;
+
+  private ProjectYaml() {}
+
+  static LoadSettings settings(String text) {
+    return settings(Project.FILE, text);
+  }
+
+  private static LoadSettings settings(String file, String text) {
+    return LoadSettings.builder()
+        .setLabel(file)
+        .setMaxAliasesForCollections(ALIASES_MAX)
+        // With one buffer, no surrogate pair falls across a buffer's end.
+        .setBufferSize(text.length() + 1)
+        .build();
+  }
+
+  static Node parse(String text) {
+    return parse(Project.FILE, text);
+  }
+
+  static Node parse(String file, String text) {
+    LoadSettings settings = settings(file, text);
+    try {
+      checkLimits(new Parse(settings).parseString(text));
+      return new Compose(settings)
+          .composeString(text)
+          .orElseThrow(
+              () ->
+                  RefineryException.invalid(
+                      new Place(file, 1), "the file is empty. It needs \"name\" and \"sources\"."));
+    } catch (MarkedYamlEngineException e) {
+      throw syntaxError(e, text);
+    } catch (YamlEngineException e) {
+      throw RefineryException.invalid(file + ": not valid YAML: " + e.getMessage());
+    }
+  }
+
+  static Place place(Optional<Mark> mark) {
+    return new Place(
+        mark.map(Mark::getName).orElse(Project.FILE),
+        mark.map(Mark::getLine).orElse(0) + 1,
+        mark.map(Mark::getColumn).orElse(0) + 1);
+  }
+
+  /** Runs on events, because composing nodes recurses once for each level. */
+  private static void checkLimits(Iterable<Event> events) {
+    int depth = 0;
+    int aliases = 0;
+    for (Event event : events) {
+      if (event instanceof CollectionStartEvent && ++depth > DEPTH_MAX) {
+        throw RefineryException.invalid(
+            place(event.getStartMark()), "nested deeper than the limit of " + DEPTH_MAX + ".");
+      } else if (event instanceof CollectionEndEvent) {
+        depth--;
+      } else if (event instanceof AliasEvent && ++aliases > ALIASES_MAX) {
+        throw RefineryException.invalid(
+            place(event.getStartMark()), "more aliases than the limit of " + ALIASES_MAX + ".");
+      }
+    }
+  }
+
+  /** Leaves out the parser's excerpt of the line, which may hold a password. */
+  private static RefineryException syntaxError(MarkedYamlEngineException error, String text) {
+    Place place = place(error.getProblemMark());
+    Place opened = place(error.getContextMark().or(error::getProblemMark));
+    String context =
+        opened.line() == place.line()
+            ? ""
+            : " (" + error.getContext() + " from line " + opened.line() + ")";
+    String line = text.lines().skip(place.line() - 1L).findFirst().orElse("");
+    String hint =
+        line.contains("${")
+            ? " Inside { } and [ ], put \"${NAME}\" in quotes."
+            : line.contains("\t")
+                ? " Indent with spaces."
+                : " Line it up with the keys beside it, close each bracket and quote, and put a"
+                    + " value that has \": \" in quotes.";
+    return RefineryException.invalid(
+        place, "not valid YAML: " + error.getProblem() + context + "." + hint);
+  }
+}

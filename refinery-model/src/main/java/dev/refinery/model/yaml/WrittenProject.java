@@ -1,0 +1,117 @@
+package dev.refinery.model.yaml;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.refinery.model.Place;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.nodes.MappingNode;
+import org.snakeyaml.engine.v2.nodes.Node;
+import org.snakeyaml.engine.v2.nodes.NodeTuple;
+import org.snakeyaml.engine.v2.nodes.ScalarNode;
+import org.snakeyaml.engine.v2.nodes.SequenceNode;
+
+/** The project file as it is written, for handing it on to a cluster that fills it in itself. */
+public final class WrittenProject {
+  /** Aliases can repeat a part of the file without end. */
+  private static final int NODES_MAX = 1_000_000;
+
+  private static final int DEPTH_MAX = 40;
+
+  private record Found(WrittenValue value, ScalarNode node) {}
+
+  private final String text;
+  private final Set<String> profiles;
+  private final List<Found> found = new ArrayList<>();
+
+  /** The consumers whose destinations are a profile's. */
+  private final Set<String> replaced;
+
+  private int nodes;
+
+  /** Reads the file for use with these profiles. */
+  public WrittenProject(Path folder, Set<String> profiles) {
+    this.profiles = profiles;
+    text = ProjectText.read(ProjectReader.locate(folder), Project.FILE);
+    walk(ProjectYaml.parse(text), List.of(), "", 0);
+    replaced =
+        found.stream()
+            .map(Found::value)
+            .filter(value -> value.isUnder("to") && profiles.contains(value.keys().get(1)))
+            .map(value -> value.keys().get(3))
+            .collect(toSet());
+  }
+
+  /** Every scalar but those of other profiles, and of destinations that a profile replaces. */
+  public List<WrittenValue> values() {
+    return found.stream().map(Found::value).filter(this::isUsed).toList();
+  }
+
+  /** The file without the secrets that its unused parts spell out. Its lines keep their numbers. */
+  public String withoutOthersSecrets() {
+    List<ScalarNode> used = found.stream().filter(at -> isUsed(at.value)).map(Found::node).toList();
+    StringBuilder shown = new StringBuilder(text);
+    found.stream()
+        .filter(at -> at.value.spellsSecret() && !used.contains(at.node))
+        .map(Found::node)
+        .distinct()
+        .sorted(Comparator.comparingInt(this::start).reversed())
+        .forEach(
+            node -> {
+              int end = text.offsetByCodePoints(0, node.getEndMark().orElseThrow().getIndex());
+              shown.replace(
+                  start(node),
+                  end,
+                  node.getAnchor().map(anchor -> "&" + anchor.getValue() + " ").orElse("")
+                      + "hidden"
+                      + text.substring(start(node), end).replaceAll("[^\n]", ""));
+            });
+    return shown.toString();
+  }
+
+  private int start(Node node) {
+    return text.offsetByCodePoints(0, node.getStartMark().orElseThrow().getIndex());
+  }
+
+  private boolean isUsed(WrittenValue value) {
+    List<String> keys = value.keys();
+    if (keys.size() > 2 && keys.get(0).equals("consumers") && keys.get(2).equals("to")) {
+      return !replaced.contains(keys.get(1));
+    }
+    return value.profile().map(profiles::contains).orElse(true);
+  }
+
+  private void walk(Node node, List<String> keys, String type, int depth) {
+    Place place = ProjectYaml.place(node.getStartMark());
+    if (++nodes > NODES_MAX || depth > DEPTH_MAX) {
+      throw RefineryException.invalid(place, "aliases repeat this too often. Use fewer.");
+    }
+    if (node instanceof ScalarNode scalar && !keys.isEmpty()) {
+      found.add(new Found(new WrittenValue(keys, place, scalar.getValue(), type), scalar));
+    } else if (node instanceof SequenceNode list) {
+      list.getValue().forEach(item -> walk(item, keys, "", depth + 1));
+    } else if (node instanceof MappingNode mapping) {
+      String own =
+          mapping.getValue().stream()
+              .filter(entry -> textOf(entry.getKeyNode()).equals("type"))
+              .map(entry -> textOf(entry.getValueNode()))
+              .findFirst()
+              .orElse("");
+      for (NodeTuple entry : mapping.getValue()) {
+        List<String> deeper =
+            Stream.concat(keys.stream(), Stream.of(textOf(entry.getKeyNode()))).toList();
+        walk(entry.getValueNode(), deeper, own, depth + 1);
+      }
+    }
+  }
+
+  private static String textOf(Node node) {
+    return node instanceof ScalarNode scalar ? scalar.getValue() : "";
+  }
+}
