@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.ingest.formats.Refusal;
-import dev.refinery.model.ProjectReader;
 import dev.refinery.model.Source;
+import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.refinery.ingest.files;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.model.Project;
-import dev.refinery.model.ProjectReader;
+import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
