@@ -1,9 +1,9 @@
 package dev.refinery.cli;
 
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.PurePlan;
-import dev.refinery.job.RecordedColumns;
-import dev.refinery.job.Survey;
+import dev.refinery.job.plan.PurePlan;
+import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.survey.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Stamp;

@@ -4,7 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.PurePlan;
+import dev.refinery.job.plan.PurePlan;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;

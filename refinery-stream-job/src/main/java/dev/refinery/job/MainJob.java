@@ -2,8 +2,27 @@ package dev.refinery.job;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.job.history.HistoryWriter;
+import dev.refinery.job.intake.AddedColumns;
+import dev.refinery.job.intake.Backlog;
+import dev.refinery.job.intake.HistoryBacklog;
+import dev.refinery.job.intake.HistoryFeed;
+import dev.refinery.job.intake.Intake;
+import dev.refinery.job.intake.Refiner;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicEnds;
+import dev.refinery.job.keyed.EventWriter;
+import dev.refinery.job.keyed.NewestPerKey;
+import dev.refinery.job.keyed.RowEvents;
+import dev.refinery.job.keyed.Tombstones;
+import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.job.plan.PurePlan;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.job.raw.Rejects;
+import dev.refinery.job.raw.Replacements;
+import dev.refinery.job.raw.SchemaCorrections;
+import dev.refinery.job.survey.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
@@ -129,7 +148,7 @@ public final class MainJob {
     List<Target> targets = new ArrayList<>(PureAudit.targets(plan, lake));
     for (SourcePlan source : plan.sources()) {
       TableName name = TableName.pure(project, source.name());
-      targets.add(RawLayer.target(lake, project, source));
+      targets.add(RawLayer.target(lake, project, source.source(), source.waiting() != null));
       if (source.waiting() != null) {
         lake.ensure(name, source.layout());
       } else if (source.source().keyed()) {
@@ -203,7 +222,7 @@ public final class MainJob {
       if (source.waiting() == null) {
         SingleOutputStreamOperator<RowData> written = write(rows, source);
         if (source.hasEvents()) {
-          audit.addWarnings(source, written.getSideOutput(EventWriter.WARNINGS));
+          audit.addWarnings(source, written.getSideOutput(Rejects.OUTPUT));
         }
         writers.add(written);
         sql.provide(source.name(), written);
@@ -211,7 +230,7 @@ public final class MainJob {
       HistoryFeed history = histories.get(source.name());
       if (history != null) {
         SingleOutputStreamOperator<RowData> versions =
-            HistoryWriter.attach(rows, history, project, job);
+            HistoryWriter.attach(rows, history.plan(), project, job, history.hasBacklog());
         writers.add(versions);
         sql.provide(history.plan().name(), versions);
       }
@@ -261,7 +280,7 @@ public final class MainJob {
             new AddedColumns(TableName.pure(project, source.name())),
             histories.get(source.name()));
     return Ticks.attach(env, source.name())
-        .transform("Take in " + source.name(), InternalTypeInfo.of(source.refinedColumns()), intake)
+        .transform("Take in " + source.name(), InternalTypeInfo.of(Refiner.columns(source)), intake)
         .uid(source.name() + "/intake");
   }
 }

@@ -1,5 +1,8 @@
 package dev.refinery.job;
 
+import dev.refinery.job.plan.PurePlan;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
@@ -14,18 +17,12 @@ import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.util.OutputTag;
 
 /**
  * Writes phase 1's rejects and orphans. A record's reject is for ever, so the intake appends it.
  * But a derived table's must go when its row is corrected, so with such rules one writer keeps all.
  */
 final class PureAudit {
-  /** Where the intake sends its rejects when their table has an index. */
-  static final OutputTag<RowData> REJECTS =
-      new OutputTag<>("rejects", InternalTypeInfo.of(Refiner.REJECT_COLUMNS));
-
   private final PurePlan plan;
   private final JobWriters writers;
   private final Target rejectsTable;
@@ -39,8 +36,7 @@ final class PureAudit {
 
   static List<Target> targets(PurePlan plan, Lake lake) {
     TableName rejects = TableName.rejects(plan.project());
-    Layout layout =
-        new Layout(Refiner.REJECT_COLUMNS, List.of(), SourcePlan.definitions(plan.sources()));
+    Layout layout = new Layout(Rejects.COLUMNS, List.of(), SourcePlan.definitions(plan.sources()));
     List<Target> targets = new ArrayList<>();
     targets.add(
         plan.tables().ruled().isEmpty()
@@ -56,7 +52,7 @@ final class PureAudit {
 
   void addIntake(SingleOutputStreamOperator<RowData> intake) {
     if (rejectsTable.indexed()) {
-      rejects.add(intake.getSideOutput(REJECTS));
+      rejects.add(intake.getSideOutput(Rejects.OUTPUT));
     }
   }
 

@@ -11,10 +11,10 @@ import java.util.function.Function;
 import java.util.stream.Collectors;
 
 /** An order in which a job could read a topic: partitions take turns, and each keeps its own. */
-final class ReadingOrder {
+public final class ReadingOrder {
   private ReadingOrder() {}
 
-  static <T> List<T> random(List<T> sent, Function<T, Integer> partition, Random random) {
+  public static <T> List<T> random(List<T> sent, Function<T, Integer> partition, Random random) {
     List<T> turns = new ArrayList<>(sent);
     Collections.shuffle(turns, random);
     Map<Integer, Deque<T>> partitions =

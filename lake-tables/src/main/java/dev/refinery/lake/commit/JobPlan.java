@@ -21,8 +21,11 @@ import org.apache.iceberg.Table;
 /** A job as far as the lake is concerned: its tables, and the state that it starts from. */
 public record JobPlan(
     CommitPlan commits, Resume resume, Checkpoints checkpoints, int parallelism, boolean follow) {
-  /** Raise this when operators or the bytes of their state change, so that jobs start over. */
-  private static final int STATE_VERSION = 2;
+  /**
+   * Raise this when operators, the bytes of their state or the names of its classes change. It is
+   * part of the fingerprint, so jobs then start over and open no older checkpoint.
+   */
+  private static final int STATE_VERSION = 3;
 
   /**
    * Plans a job over {@code targets}.

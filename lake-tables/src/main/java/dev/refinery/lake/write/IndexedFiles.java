@@ -24,6 +24,9 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * which is why a change of parallelism makes a job start over.
  */
 public final class IndexedFiles implements AutoCloseable {
+  /** In place of an id, where the table has no such row. */
+  public static final long NO_ROW = -1;
+
   /** What a checkpoint keeps. */
   record Saved(long nextId, List<IndexedFile> files) implements Serializable {
     static final Saved NOTHING = new Saved(0, List.of());

@@ -2,7 +2,8 @@ package dev.refinery.cli.check;
 
 import com.google.common.base.Suppliers;
 import dev.refinery.ingest.files.NewFiles;
-import dev.refinery.job.RawLayer;
+import dev.refinery.job.raw.FileCopies;
+import dev.refinery.job.raw.RawLayer;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
@@ -41,7 +42,7 @@ final class RawArchive implements NewFiles.Archive {
 
   @Override
   public boolean hasCopy(String sha256, Path file) {
-    return RawLayer.hasCopy(lake, project, source, sha256, file);
+    return FileCopies.has(lake, project, source, sha256, file);
   }
 
   @Override

@@ -9,14 +9,14 @@ import dev.refinery.cli.Workspace;
 import dev.refinery.cli.flink.FlinkSettings;
 import dev.refinery.cli.flink.StoredSql;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.FreshSources;
-import dev.refinery.job.HistoryPlan;
-import dev.refinery.job.PurePlan;
-import dev.refinery.job.RecordedColumns;
-import dev.refinery.job.Rejects;
-import dev.refinery.job.SourcePlan;
-import dev.refinery.job.SourceTwin;
+import dev.refinery.job.batch.FreshSources;
+import dev.refinery.job.batch.SourceTwin;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.job.plan.PurePlan;
+import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
@@ -183,7 +183,7 @@ public final class FreshTables implements AutoCloseable {
     plan.waiting().forEach(waiting -> withhold(TableName.pure(name, waiting.table()), waiting));
     if (NeededTables.names(words, TableName.rejects(name))) {
       plan.tables().ruled().forEach(it -> rejects.add(Rejects.withNoPosition(sql.rejects(it))));
-      addAudit(TableName.rejects(name), SourceTwin.REJECT_COLUMNS, rejects);
+      addAudit(TableName.rejects(name), Rejects.COLUMNS, rejects);
     }
     addOrphans(sql, TableName.orphans(name), plan.tables());
   }

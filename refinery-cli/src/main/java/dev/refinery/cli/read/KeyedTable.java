@@ -3,8 +3,8 @@ package dev.refinery.cli.read;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.cli.Counts;
-import dev.refinery.job.HistoryPlan;
-import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;

@@ -7,9 +7,10 @@ import dev.refinery.cli.Counts;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.files.FileLander;
 import dev.refinery.ingest.files.MissedFiles;
-import dev.refinery.job.RawLayer;
-import dev.refinery.job.RecordedColumns;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.raw.FileCopies;
+import dev.refinery.job.raw.RawLayer;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -82,8 +83,7 @@ final class Landings implements AutoCloseable {
                 source,
                 () -> RecordedColumns.of(lake, project.name(), source).columns(),
                 name -> archivedNames(source).contains(name),
-                (name, sha256, file) ->
-                    RawLayer.keepFile(lake, project.name(), source, sha256, file),
+                (name, sha256, file) -> FileCopies.keep(lake, project.name(), source, sha256, file),
                 terminal);
     if (result.files() > 0) {
       terminal.say(

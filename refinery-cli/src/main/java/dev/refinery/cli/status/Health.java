@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status.Problem;
 import dev.refinery.cli.status.Status.Problem.Kind;
-import dev.refinery.job.Arrivals;
+import dev.refinery.job.survey.Arrivals;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import java.time.Duration;

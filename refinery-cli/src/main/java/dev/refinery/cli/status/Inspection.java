@@ -3,7 +3,7 @@ package dev.refinery.cli.status;
 import com.google.common.collect.Comparators;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Workspace;
-import dev.refinery.job.RecordedColumns;
+import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
-import dev.refinery.job.Arrivals;
+import dev.refinery.job.survey.Arrivals;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;

@@ -5,10 +5,10 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.Workspace;
-import dev.refinery.job.OffsetAudit;
-import dev.refinery.job.SourcePlan;
-import dev.refinery.job.SourceTwin;
+import dev.refinery.job.batch.OffsetAudit;
 import dev.refinery.job.kafka.TopicRecords;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.Offsets;
@@ -94,11 +94,11 @@ final class Reconciliation {
     }
 
     DataStream<RowData> countRejects(DataStream<RowData> rejects) {
-      int action = SourceTwin.REJECT_COLUMNS.getFieldIndex("action");
+      int action = Rejects.COLUMNS.getFieldIndex("action");
       Tally.attach(
           tally("rejects"),
           rejects.filter(row -> row.getString(action).toString().equals("reject")),
-          SourceTwin.REJECT_COLUMNS);
+          Rejects.COLUMNS);
       return rejects;
     }
 

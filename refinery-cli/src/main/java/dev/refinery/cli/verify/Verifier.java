@@ -7,12 +7,11 @@ import dev.refinery.cli.VersionViews;
 import dev.refinery.cli.Workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.consumers.Publication;
-import dev.refinery.job.HistoryPlan;
-import dev.refinery.job.PurePlan;
-import dev.refinery.job.Rejects;
-import dev.refinery.job.SchemaCorrections;
-import dev.refinery.job.SourcePlan;
-import dev.refinery.job.SourceTwin;
+import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.job.plan.PurePlan;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.Rejects;
+import dev.refinery.job.raw.SchemaCorrections;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
@@ -148,7 +147,7 @@ public final class Verifier {
       }
       addAudit(
           TableName.rejects(project.name()),
-          SourceTwin.REJECT_COLUMNS,
+          Rejects.COLUMNS,
           List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET),
           commit,
           rejects);

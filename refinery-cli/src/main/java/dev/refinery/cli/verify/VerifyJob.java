@@ -1,6 +1,6 @@
 package dev.refinery.cli.verify;
 
-import dev.refinery.job.SourceTwin;
+import dev.refinery.job.batch.SourceTwin;
 import dev.refinery.model.ProgressListener;
 import java.util.List;
 import java.util.Map;

@@ -1,0 +1,213 @@
+package dev.refinery.job.history;
+
+import static dev.refinery.lake.write.IndexedFiles.NO_ROW;
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.job.history.HistoryEvent.Kind;
+import dev.refinery.job.history.HistoryRules.Open;
+import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowFormat;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.function.BinaryOperator;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Keeps the histories of a writer's keys. An event goes to its place among those of its key, and
+ * versions are worked out again from the one before it, until one comes out as it was.
+ */
+final class KeyHistory {
+  /** The two tables. An id is {@code NO_ROW} where there is no row. */
+  interface Tables {
+    /** Changes, adds or removes a version, and returns the new one's id. */
+    long replaceRow(long id, @Nullable RowData before, @Nullable RowData after);
+
+    long addNote(RowData event);
+
+    void removeNote(long id, RowData event);
+  }
+
+  private final StoredTree.Store<HistoryEntry> store;
+  private final Tables tables;
+  private final List<HistoryEvent> truncates;
+  private final HistoryRules rules;
+  private final HistoryEvents events;
+  private final RowFormat format;
+  private final Comparator<@Nullable Object> levels;
+  private final Comparator<HistoryEntry> order;
+  private final boolean forgetsRepeats;
+
+  /** The store has the entries of the current key. The caller may add to {@code truncates}. */
+  KeyHistory(
+      HistoryPlan plan,
+      StoredTree.Store<HistoryEntry> store,
+      Tables tables,
+      List<HistoryEvent> truncates) {
+    this.store = store;
+    this.tables = tables;
+    this.truncates = truncates;
+    rules = new HistoryRules(plan, truncates);
+    events = new HistoryEvents(plan);
+    format = new RowFormat(plan.columns());
+    levels = plan.source().orderOfValues();
+    Comparator<HistoryEntry> byLevel = (a, b) -> levels.compare(a.level(), b.level());
+    order = byLevel.thenComparing(entry -> entry.event().position());
+    forgetsRepeats = plan.isOrdered() && !plan.source().hasEvents();
+  }
+
+  /** Applies any new truncates, and events that follow the others of their partition. */
+  HistoryHead apply(HistoryHead head, List<HistoryEvent> added) {
+    StoredTree<HistoryEntry> tree = new StoredTree<>(store, order, head.top());
+    if (head.truncates() < truncates.size()) {
+      boolean afterAll =
+          truncates.subList(head.truncates(), truncates.size()).stream()
+              .allMatch(cut -> cut.position().maxTimestamp() > head.newest());
+      settle(tree, afterAll ? versionBefore(tree, null) : null, false);
+    }
+    Map<Integer, Object> highest = new HashMap<>(head.highest());
+    long newest = head.newest();
+    List<HistoryEntry> fresh = new ArrayList<>();
+    for (HistoryEvent event : added) {
+      int partition = event.position().partition();
+      if (event.orderBy() != null) {
+        highest.merge(partition, event.orderBy(), BinaryOperator.maxBy(levels));
+      }
+      newest = Math.max(newest, event.position().maxTimestamp());
+      Object level = event.kind() == Kind.DELETE ? highest.get(partition) : event.orderBy();
+      insert(tree, level, event).ifPresent(fresh::add);
+    }
+    fresh.sort(order);
+    HistoryEntry reached = null;
+    for (HistoryEntry entry : fresh) {
+      if (reached == null || order.compare(entry, reached) > 0) {
+        reached = settle(tree, versionBefore(tree, entry), true);
+      }
+    }
+    return new HistoryHead(tree.flush(), truncates.size(), newest, highest);
+  }
+
+  private Optional<HistoryEntry> insert(
+      StoredTree<HistoryEntry> tree, @Nullable Object level, HistoryEvent event) {
+    boolean shown = event.kind() == Kind.SHOWN_ROW;
+    HistoryEntry entry =
+        new HistoryEntry(
+            level,
+            shown ? events.read(events.toRow(Kind.ROW, event.row(), event.time())) : event,
+            null,
+            NO_ROW,
+            NO_ROW);
+    HistoryEntry known = tree.find(entry);
+    if (known != null) {
+      if (shown) {
+        return Optional.empty();
+      }
+      remove(tree, known);
+    }
+    // Or a file that is delivered again every day would grow the state for ever.
+    HistoryEntry lower = forgetsRepeats ? tree.before(entry) : null;
+    if (lower != null && isRepeatedBy(lower, entry)) {
+      remove(tree, lower);
+    }
+    tree.put(entry);
+    return Optional.of(entry);
+  }
+
+  private boolean isRepeatedBy(HistoryEntry lower, HistoryEntry entry) {
+    return lower.event().kind() != Kind.DELETE
+        && entry.event().kind() != Kind.DELETE
+        && lower.event().position().partition() == entry.event().position().partition()
+        && levels.compare(lower.level(), entry.level()) == 0;
+  }
+
+  private void remove(StoredTree<HistoryEntry> tree, HistoryEntry entry) {
+    tables.replaceRow(entry.row(), shownBy(entry), null);
+    if (entry.note() != NO_ROW) {
+      tables.removeNote(entry.note(), entry.event().row());
+    }
+    tree.remove(entry);
+  }
+
+  private static @Nullable HistoryEntry versionBefore(
+      StoredTree<HistoryEntry> tree, @Nullable HistoryEntry entry) {
+    HistoryEntry lower = tree.before(entry);
+    while (lower != null && lower.version() == null) {
+      lower = tree.before(lower);
+    }
+    return lower;
+  }
+
+  /**
+   * Works versions out from {@code first}, whose beginning still holds, or from the lowest entry.
+   *
+   * @return the last entry that it looked at
+   */
+  private @Nullable HistoryEntry settle(
+      StoredTree<HistoryEntry> tree, @Nullable HistoryEntry first, boolean untilUnchanged) {
+    HistoryEntry owner = first;
+    Open open = first == null ? null : reopen(first);
+    HistoryEntry last = first;
+    for (HistoryEntry entry = tree.after(first); entry != null; entry = tree.after(entry)) {
+      last = entry;
+      if (open != null && rules.isDisplaced(entry.event(), open)) {
+        write(tree, entry, null, null);
+      } else if (entry.event().kind() == Kind.DELETE) {
+        open = open == null ? null : rules.withDelete(open, entry.event());
+        write(tree, entry, null, null);
+      } else {
+        Open next = rules.begin(entry.event(), open);
+        if (open != null) {
+          write(tree, requireNonNull(owner), open.row(), rules.finish(open, next));
+        }
+        if (untilUnchanged
+            && entry.version() != null
+            && format.pack(reopen(entry).row()).equals(format.pack(next.row()))) {
+          return entry;
+        }
+        owner = entry;
+        open = next;
+      }
+    }
+    if (open != null) {
+      write(tree, requireNonNull(owner), open.row(), rules.finish(open, null));
+    }
+    return last;
+  }
+
+  private Open reopen(HistoryEntry entry) {
+    return rules.resume(entry.event(), format.unpack(requireNonNull(entry.version())));
+  }
+
+  /** Leaves the entry with what it has {@code begun}, and the tables with what is {@code shown}. */
+  private void write(
+      StoredTree<HistoryEntry> tree,
+      HistoryEntry entry,
+      @Nullable RowData begun,
+      @Nullable RowData shown) {
+    Packed version = begun == null ? null : format.pack(shown == null ? begun : shown);
+    long row = entry.row();
+    if (shown == null || row == NO_ROW || !Objects.equals(version, entry.version())) {
+      row = tables.replaceRow(row, shownBy(entry), shown);
+    }
+    long note = entry.note();
+    if (shown == null || !rules.saysAll(shown, entry.event())) {
+      note = note == NO_ROW ? tables.addNote(entry.event().row()) : note;
+    } else if (note != NO_ROW) {
+      tables.removeNote(note, entry.event().row());
+      note = NO_ROW;
+    }
+    if (row != entry.row() || note != entry.note() || !Objects.equals(version, entry.version())) {
+      tree.put(new HistoryEntry(entry.level(), entry.event(), version, row, note));
+    }
+  }
+
+  private @Nullable RowData shownBy(HistoryEntry entry) {
+    return entry.row() == NO_ROW ? null : format.unpack(requireNonNull(entry.version()));
+  }
+}

@@ -1,0 +1,249 @@
+package dev.refinery.job.intake;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.job.keyed.RowEvents;
+import dev.refinery.job.keyed.Tombstones;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.job.raw.Replacements;
+import dev.refinery.job.survey.Survey;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.Standing;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.RefineryException;
+import dev.refinery.rows.RowShape;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.EnumMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.FileScanTask;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a job with empty state reads of one source before it turns to Kafka: the source's own tables
+ * as far as they can be trusted, and the raw layer from there on.
+ *
+ * @param from the tables stand for the records before these offsets
+ * @param until a table may have rows up to here, so no commit may cover less
+ * @param remark what a user should know about the choice
+ * @param replacements all that the job will read; no row of a record that they void is passed on
+ * @param onlyEarlyKeys whether even a keyed source's tables stand for nothing after {@code from}
+ */
+public record Backlog(
+    List<Part> parts,
+    Offsets from,
+    Offsets until,
+    @Nullable String remark,
+    Replacements replacements,
+    boolean onlyEarlyKeys)
+    implements Serializable {
+  public static final Backlog NONE =
+      new Backlog(List.of(), Offsets.NONE, Offsets.NONE, null, new Replacements(), false);
+
+  enum Kind {
+    RAW,
+    ROWS,
+    TOMBSTONES,
+    REJECTS
+  }
+
+  record Part(Kind kind, RowReader reader, FileScanTask file) implements Serializable {}
+
+  /** Where the rows go. */
+  record Sinks(Consumer<RowData> raw, Consumer<RowData> rows, Consumer<RowData> rejects) {}
+
+  /** Chooses between the tables and the raw layer, or refuses where neither will do. */
+  public static Backlog plan(
+      Lake lake, String project, SourcePlan source, boolean rebuild, Survey survey) {
+    TableVersion raw = RawLayer.head(lake, project, source.source());
+    Offsets end = survey.end();
+    Replacements replacements = Replacements.archived(raw);
+    replacements.addAll(requireNonNull(survey.replacements().get(source.name())));
+    // An old content is left out from the start, so the first commit must have all of the new one.
+    Offsets atLeast = replacements.isEmpty() ? Offsets.NONE : end;
+    if (source.waiting() != null) {
+      return everything(raw, atLeast, replacements);
+    }
+    Map<Kind, TableVersion> tables = new EnumMap<>(Kind.class);
+    names(project, source)
+        .forEach((kind, name) -> tables.put(kind, TableVersion.head(name, lake.load(name))));
+    TableVersion rows = requireNonNull(tables.get(Kind.ROWS));
+    Optional<Commit> last =
+        CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
+    boolean intact =
+        tables.values().stream().noneMatch(table -> Standing.of(table.table()) == Standing.CHANGED);
+    Offsets archived = RawLayer.offsets(lake, project, source.source());
+    boolean rawIsBehind =
+        last.filter(commit -> commit.offsets().of(source.name()).records() > archived.records())
+            .isPresent();
+    // An event's warning depends on what was stored before it, so it cannot be applied twice.
+    boolean torn =
+        source.hasEvents()
+            && tables.values().stream()
+                .flatMap(table -> Stamp.newest(table.table()).stream())
+                .anyMatch(stamp -> stamp.commit() > last.map(Commit::id).orElse(0L));
+    // The versions that a replaced record had beaten are only in the raw layer.
+    boolean keysAgain =
+        source.source().keyed()
+            && replacements.anyFrom(source.name(), last.map(Commit::offsets).orElse(Offsets.NONE));
+    ExpiredRecords expired = ExpiredRecords.of(raw.table());
+    if (expired.isEmpty()) {
+      boolean trusted =
+          intact
+              && !torn
+              && tables.values().stream().allMatch(table -> source.isDefinitionOf(table.table()));
+      if (rebuild
+          || last.isEmpty()
+          || !trusted
+          || rawIsBehind
+          || keysAgain
+          || !AddedColumns.leaveThePastAlone(rows, source)) {
+        return everything(raw, atLeast, replacements);
+      }
+    } else if (rebuild || !source.isDefinitionOf(rows.table())) {
+      throw cannotDeriveAgain(raw.name(), rebuild);
+    }
+    Offsets from =
+        last.map(Commit::offsets)
+            .or(() -> Stamp.newest(rows.table()).map(Stamp::offsets))
+            .orElseThrow()
+            .of(source.name())
+            .min(archived);
+    if (keysAgain) {
+      from = from.min(expired.endIn(archived));
+    }
+    Offsets until =
+        tables.values().stream()
+            .flatMap(table -> Stamp.newest(table.table()).stream())
+            .map(Stamp::offsets)
+            .reduce(atLeast, Offsets::max)
+            .min(end);
+    if (torn) {
+      tables.replaceAll((kind, table) -> TableVersion.asOf(lake, table.name(), last));
+    }
+    List<Part> parts = new ArrayList<>();
+    tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
+    parts.addAll(parts(Kind.RAW, raw, RawLayer.filesBetween(raw, from, archived)));
+    String doubt =
+        "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
+            .formatted(rows.name(), raw.name());
+    return new Backlog(parts, from, until, intact ? null : doubt, replacements, keysAgain);
+  }
+
+  private static RefineryException cannotDeriveAgain(TableName raw, boolean rebuild) {
+    return RefineryException.failed(
+        "%s cannot be derived again%s: `retain` has let records expire from %s. %s"
+            .formatted(
+                raw.name(),
+                rebuild ? "" : " under its changed key, order, pins or rules",
+                raw,
+                rebuild
+                    ? "Name the sources to rebuild, without this one."
+                    : "Undo the change, or make it in a new source."));
+  }
+
+  private static Backlog everything(TableVersion raw, Offsets until, Replacements replacements) {
+    List<Part> parts = parts(Kind.RAW, raw, raw.files());
+    return new Backlog(
+        parts,
+        Offsets.NONE,
+        until,
+        parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.",
+        replacements,
+        false);
+  }
+
+  public static Map<Kind, TableName> names(String project, SourcePlan source) {
+    Map<Kind, TableName> names = new EnumMap<>(Kind.class);
+    names.put(Kind.ROWS, TableName.pure(project, source.name()));
+    names.put(Kind.REJECTS, TableName.rejects(project));
+    if (source.source().keyed()) {
+      names.put(Kind.TOMBSTONES, TableName.tombstones(project, source.name()));
+    }
+    return names;
+  }
+
+  private static List<Part> parts(Kind kind, TableVersion table, List<FileScanTask> files) {
+    RowReader reader = table.reader();
+    return files.stream().map(file -> new Part(kind, reader, file)).toList();
+  }
+
+  /**
+   * Reads one subtask's share. A table may be ahead of {@code from}, after a crash between two
+   * tables' commits. Versions of a key can be merged twice; other rows are left to the raw layer.
+   */
+  void read(SourcePlan source, TaskInfo task, Sinks sinks) {
+    for (int i = task.getIndexOfThisSubtask();
+        i < parts.size();
+        i += task.getNumberOfParallelSubtasks()) {
+      Part part = parts.get(i);
+      RowType stored = part.reader().columns();
+      Predicate<RowData> wanted = replacements.keeps(stored);
+      if (onlyEarlyKeys && part.kind() != Kind.RAW) {
+        wanted = wanted.and(early(stored, source));
+      }
+      part.reader().read(part.file(), only(wanted, handler(part, source, sinks)));
+    }
+  }
+
+  private Predicate<RowData> early(RowType stored, SourcePlan source) {
+    int partition = stored.getFieldIndex(PositionColumns.PARTITION);
+    int offset = stored.getFieldIndex(PositionColumns.OFFSET);
+    return row ->
+        !row.isNullAt(offset)
+            && row.getLong(offset) < from.next(source.name(), row.getInt(partition));
+  }
+
+  private Consumer<RowData> handler(Part part, SourcePlan source, Sinks sinks) {
+    RowType stored = part.reader().columns();
+    Predicate<RowData> early = early(stored, source);
+    if (source.hasEvents() && (part.kind() == Kind.ROWS || part.kind() == Kind.TOMBSTONES)) {
+      Function<RowData, RowData> event = RowEvents.fromStored(stored, source);
+      return row -> sinks.rows().accept(event.apply(row));
+    }
+    return switch (part.kind()) {
+      case RAW -> only(early.negate(), sinks.raw());
+      case ROWS -> {
+        Function<RowData, GenericRowData> convert = RowShape.converter(stored, source.columns());
+        yield only(
+            source.source().keyed() ? row -> true : early,
+            row -> sinks.rows().accept(convert.apply(row)));
+      }
+      case TOMBSTONES -> {
+        Function<RowData, List<RowData>> versions = Tombstones.versions(stored, source);
+        yield row -> versions.apply(row).forEach(sinks.rows());
+      }
+      case REJECTS -> {
+        StringData name = StringData.fromString(source.name());
+        yield only(row -> row.getString(0).equals(name) && early.test(row), sinks.rejects());
+      }
+    };
+  }
+
+  static Consumer<RowData> only(Predicate<RowData> which, Consumer<RowData> rows) {
+    return row -> {
+      if (which.test(row)) {
+        rows.accept(row);
+      }
+    };
+  }
+}

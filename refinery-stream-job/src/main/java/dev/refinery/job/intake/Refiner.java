@@ -1,0 +1,211 @@
+package dev.refinery.job.intake;
+
+import com.google.common.base.Suppliers;
+import dev.refinery.job.keyed.EventRules;
+import dev.refinery.job.keyed.NewestPerKey;
+import dev.refinery.job.keyed.RowEvent;
+import dev.refinery.job.keyed.RowEvents;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.RawRecords;
+import dev.refinery.job.raw.RawSchemas;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.model.RefineryException;
+import dev.refinery.model.Rule;
+import dev.refinery.rows.RowKey;
+import dev.refinery.schemas.Decoded;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.RecordFormat;
+import dev.refinery.sql.RowCheck;
+import dev.refinery.sql.integrity.CompiledRule;
+import java.util.BitSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Consumer;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
+/** Turns raw records into a source's rows, or into rejects. One per thread. */
+public final class Refiner {
+  private final SourcePlan plan;
+  private final RawSchemas schemas;
+  private final RecordDecoder decoder;
+  private final Supplier<RowKey> key;
+  private final Supplier<RowEvents> events;
+  private final Consumer<RowData> rejects;
+  private @Nullable Long databaseTime;
+  private long rejectedRecords;
+
+  /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
+  public Refiner(SourcePlan plan, RawSchemas schemas, Consumer<RowData> rejects) {
+    this.plan = plan;
+    this.rejects = rejects;
+    this.schemas = schemas;
+    key = Suppliers.memoize(plan::key);
+    events = Suppliers.memoize(() -> new RowEvents(plan));
+    decoder =
+        new RecordDecoder(
+            plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
+    plan.conditions().forEach(RowCheck::open);
+  }
+
+  /** Of the rows that it gives. */
+  public static RowType columns(SourcePlan plan) {
+    return plan.hasEvents() ? RowEvents.columns(plan) : plan.columns();
+  }
+
+  /**
+   * Gives the record's rows, of {@link #columns}: its own unless it is rejected, and a delete if it
+   * changes a key. A row's kind says whether it is a delete.
+   */
+  public void refine(RowData raw, Landing landing, Consumer<RowData> rows) {
+    schemas.select(raw);
+    Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
+    if (decoded instanceof Decoded.Rejected rejected) {
+      note(raw, rejected.rule(), "reject", rejected.message());
+      if (rejected.keys() != null && plan.hasEvents()) {
+        applyChange(rejected.keys(), false, raw, rows);
+      }
+    } else if (landing.leftOut() != null) {
+      note(raw, "left_out", "warn", landing.leftOut());
+    } else if (decoded instanceof Decoded.Outgrown outgrown) {
+      throw new PlanOutdated("source " + plan.name() + ": " + outgrown.reason());
+    } else if (plan.waiting() == null) {
+      apply(decoded, raw, rows);
+    }
+  }
+
+  /** While it gives a record's rows: when its database made the change, in microseconds. */
+  @Nullable Long databaseTime() {
+    return databaseTime;
+  }
+
+  /** How many records it has rejected. */
+  long rejected() {
+    return rejectedRecords;
+  }
+
+  BitSet valuesWithoutColumn() {
+    return decoder.valuesWithoutColumn();
+  }
+
+  private void apply(Decoded decoded, RowData raw, Consumer<RowData> rows) {
+    if (decoded instanceof Decoded.Row values) {
+      RowData row = RawRecords.withPosition(values.values(), raw);
+      if (passes(row, raw, List.of())) {
+        rows.accept(row);
+      }
+    } else if (decoded instanceof Decoded.Tombstone delete) {
+      RowData row = RawRecords.withPosition(delete.values(), raw);
+      row.setRowKind(NewestPerKey.TOMBSTONE);
+      rows.accept(row);
+    } else if (decoded instanceof Decoded.Change change) {
+      applyChange(change, true, raw, rows);
+    } else if (decoded instanceof Decoded.Truncate truncate) {
+      databaseTime = truncate.times().made();
+      Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
+      rows.accept(
+          RowEvents.toRow(
+              RowEvent.Kind.TRUNCATE,
+              RowEvents.tableRow(nulls, raw, truncate.times().read()),
+              List.of()));
+    }
+  }
+
+  private void applyChange(
+      Decoded.Change change, boolean decoded, RowData raw, Consumer<RowData> rows) {
+    databaseTime = change.times().made();
+    GenericRowData after =
+        change.after() == null
+            ? null
+            : RowEvents.tableRow(change.after().values(), raw, change.times().read());
+    boolean rejected = after != null && !(decoded && passes(after, raw, change.unavailable()));
+    // The old key is gone from the database, whatever becomes of the new row.
+    if (change.delete() != null) {
+      GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.times().read());
+      if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
+        rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
+      }
+    }
+    if (after == null) {
+      return;
+    }
+    if (plan.hasEvents()) {
+      rows.accept(
+          rejected
+              ? events.get().rejected(after, change.unavailable())
+              : RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
+    } else if (!rejected) {
+      if (!change.unavailable().isEmpty()) {
+        note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(change.unavailable()));
+      }
+      rows.accept(after);
+    }
+  }
+
+  /**
+   * A rejected record has one reject, for the first rule that rejects it, and no warnings. A
+   * condition on a value that is unavailable cannot be judged here.
+   */
+  private boolean passes(RowData row, RowData raw, List<String> unavailable) {
+    Map<String, String> warnings = new LinkedHashMap<>(0);
+    for (CompiledRule compiled : plan.rules()) {
+      Rule rule = compiled.rule();
+      String failure = compiled.check().readsAny(unavailable) ? null : compiled.failure(row);
+      if (failure == null) {
+        continue;
+      }
+      switch (rule.onFail()) {
+        case WARN -> warnings.put(rule.name(), failure);
+        case REJECT -> {
+          note(raw, rule.name(), "reject", failure);
+          return false;
+        }
+        case FAIL -> throw stop(rule, failure, raw);
+      }
+    }
+    try {
+      if (plan.deleteWhen() != null
+          && !plan.deleteWhen().readsAny(unavailable)
+          && Boolean.TRUE.equals(plan.deleteWhen().test(row))) {
+        row.setRowKind(NewestPerKey.DELETE);
+      }
+    } catch (RuntimeException e) {
+      note(
+          raw,
+          "delete_when",
+          "reject",
+          "delete_when could not be worked out: " + CompiledRule.cause(e));
+      return false;
+    }
+    warnings.forEach((rule, message) -> note(raw, rule, "warn", message));
+    return true;
+  }
+
+  private RefineryException stop(Rule rule, String failure, RowData raw) {
+    Landing landing = RawRecords.landing(raw);
+    String record =
+        landing.file() != null
+            ? landing.file() + ", row " + landing.row()
+            : "partition " + RawRecords.partition(raw) + ", offset " + RawRecords.offset(raw);
+    return RefineryException.failed(
+        ("%s: a record of %s (%s) fails the rule %s: %s. The job stopped at its last good commit;"
+                + " to go on, change the rule or set its on_fail to reject.")
+            .formatted(rule.check().place(), plan.name(), record, rule.name(), failure));
+  }
+
+  private void note(RowData raw, String rule, String action, String message) {
+    if (action.equals("reject")) {
+      rejectedRecords++;
+    }
+    Object[] values =
+        Stream.of(plan.name(), rule, action, message).map(StringData::fromString).toArray();
+    rejects.accept(RawRecords.withPosition(values, raw));
+  }
+}

@@ -1,0 +1,59 @@
+package dev.refinery.job.keyed;
+
+import dev.refinery.lake.write.IndexedFiles;
+import dev.refinery.lake.write.TableWriter;
+import dev.refinery.lake.write.Target;
+import dev.refinery.rows.Packer;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Writes a table by key, together with a companion table for what its rows cannot show, such as
+ * deletes. A row of the companion is called a note.
+ */
+public abstract class CompanionWriter extends TableWriter {
+  private static final long serialVersionUID = 1L;
+
+  private final Target table;
+  private final Target companion;
+
+  private transient IndexedFiles rows;
+  private transient IndexedFiles notes;
+
+  CompanionWriter(Target table, Target companion, boolean follow) {
+    super(follow);
+    this.table = table;
+    this.companion = companion;
+  }
+
+  final SingleOutputStreamOperator<RowData> attach(DataStream<RowData> changes, Packer packer) {
+    return attach(changes, packer, table);
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    rows = open(table);
+    notes = open(companion);
+  }
+
+  /** Changes, adds or removes a row and emits that change. Returns the new row's id. */
+  public final long replaceRow(long id, @Nullable RowData before, @Nullable RowData after) {
+    if (before != null) {
+      rows.delete(id, before);
+    }
+    emit(before, after);
+    return after == null ? IndexedFiles.NO_ROW : rows.append(after);
+  }
+
+  /** Returns the note's id. */
+  public final long addNote(RowData note) {
+    return notes.append(note);
+  }
+
+  public final void removeNote(long id, RowData note) {
+    notes.delete(id, note);
+  }
+}

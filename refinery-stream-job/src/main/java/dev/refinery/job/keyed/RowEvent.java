@@ -1,0 +1,61 @@
+package dev.refinery.job.keyed;
+
+import dev.refinery.job.raw.Position;
+import java.util.List;
+import org.apache.flink.table.data.GenericRowData;
+
+/**
+ * One thing that a record of Debezium's says, as a row of {@link RowEvents#columns}.
+ *
+ * @param micros when the connector read the change; the highest value if the record does not say
+ * @param unavailable the columns whose values the record lacks; they are null in the row
+ */
+public record RowEvent(
+    Kind kind, GenericRowData row, Position position, long micros, List<String> unavailable) {
+
+  /** The names are stored. */
+  public enum Kind {
+    ROW,
+    /** Has only its key. */
+    DELETE,
+    TRUNCATE,
+    /** A change that was rejected, with only its key. It is no version of the row. */
+    REJECTED,
+    /** A row that was deleted or truncated, without its data. */
+    SPENT_ROW,
+    /** A delete that was truncated. */
+    SPENT_DELETE
+  }
+
+  boolean isWhole() {
+    return kind == Kind.ROW && unavailable.isEmpty();
+  }
+
+  boolean isDelete() {
+    return kind == Kind.DELETE || kind == Kind.SPENT_DELETE;
+  }
+
+  int partition() {
+    return position.partition();
+  }
+
+  boolean follows(RowEvent other) {
+    return partition() == other.partition() && position.offset() > other.position.offset();
+  }
+
+  /** The order across partitions, for truncates. Many changes share one of Kafka's milliseconds. */
+  boolean isSoonerThan(RowEvent other) {
+    int difference = Long.compare(position.maxTimestamp(), other.position.maxTimestamp());
+    return difference == 0 ? micros < other.micros : difference < 0;
+  }
+
+  /** Whether this follows the other, and no truncate can remove it and spare the other. */
+  boolean outlasts(RowEvent other) {
+    return follows(other) && !isSoonerThan(other);
+  }
+
+  /** For a truncate. */
+  public boolean removes(RowEvent other) {
+    return partition() == other.partition() ? follows(other) : other.isSoonerThan(this);
+  }
+}

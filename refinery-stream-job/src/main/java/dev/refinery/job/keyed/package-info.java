@@ -1,0 +1,8 @@
+/**
+ * Keeps the newest row of each key. {@code NewestPerKey} writes by {@code KeyVersions}; for
+ * Debezium's events, {@code EventWriter} writes by {@code EventRules}.
+ */
+@NullMarked
+package dev.refinery.job.keyed;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,115 @@
+package dev.refinery.job.plan;
+
+import static java.util.Objects.requireNonNull;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import com.google.common.collect.Streams;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.job.raw.SchemaCorrections;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.Json;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableName;
+import dev.refinery.model.Pin;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.SchemaInference;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.flink.FlinkSchemaUtil;
+
+/**
+ * What inference has settled for a source. Its table's schema is that record, together with the
+ * pins under which it was made.
+ *
+ * @param complete whether the columns account for every record of the raw layer
+ */
+public record RecordedColumns(RowType columns, boolean complete) {
+  private static final String PINS = "refinery.pins";
+  private static final String KEY = "refinery.key";
+  private static final String DATABASE_KEY = "refinery.database-key";
+
+  /** The project with {@link #withDatabaseKey} applied to each source. */
+  public static Project withDatabaseKeys(Lake lake, Project project) {
+    return project.withSources(source -> withDatabaseKey(lake, project.name(), source));
+  }
+
+  /** Gives a source that leaves its key to a database the one that its table was made with. */
+  public static Source withDatabaseKey(Lake lake, String project, Source source) {
+    if (source.postgres() == null || source.keyed()) {
+      return source;
+    }
+    return lake.find(TableName.pure(project, source.name()))
+        .map(table -> table.properties().get(DATABASE_KEY))
+        .map(key -> source.withKey(List.of(Json.read(key, String[].class))))
+        .orElse(source);
+  }
+
+  static Map<String, String> databaseKey(Source source) {
+    return source.postgres() == null ? Map.of() : Map.of(DATABASE_KEY, Json.write(source.key()));
+  }
+
+  public static RecordedColumns of(Lake lake, String project, Source source) {
+    Table table = lake.find(TableName.pure(project, source.name())).orElse(null);
+    if (table == null
+        || !table.properties().containsKey(PINS)
+        || table.schema().findField(PositionColumns.OFFSET) == null) {
+      return new RecordedColumns(new RowType(List.of()), false);
+    }
+    List<RowType.RowField> fields =
+        FlinkSchemaUtil.convert(table.schema()).getFields().stream()
+            .filter(field -> !PositionColumns.ALL.contains(field.getName()))
+            .filter(field -> !field.getName().equals(PositionColumns.DEBEZIUM_TIME))
+            .toList();
+    JsonNode before = Json.read(requireNonNull(table.properties().get(PINS)), JsonNode.class);
+    JsonNode now = pins(source);
+    List<String> changed =
+        Streams.concat(Streams.stream(before.fieldNames()), Streams.stream(now.fieldNames()))
+            .filter(name -> !before.path(name).equals(now.path(name)))
+            .toList();
+    // A commit whose records were all rejected or superseded leaves no stamp on the table.
+    Offsets applied =
+        Stamp.newest(table)
+            .map(Stamp::offsets)
+            .orElse(Offsets.NONE)
+            .max(
+                CommitLog.last(lake, TableName.commits(project))
+                    .filter(commit -> commit.has(TableName.pure(project, source.name())))
+                    .map(Commit::offsets)
+                    .orElse(Offsets.NONE));
+    Offsets archived = RawLayer.offsets(lake, project, source);
+    return new RecordedColumns(
+        SchemaInference.withoutPinned(new RowType(fields), changed),
+        table.properties().entrySet().containsAll(properties(source).entrySet())
+            && applied.of(source.name()).records() >= archived.records()
+            && !SchemaCorrections.arePending(lake, project, source));
+  }
+
+  static Map<String, String> properties(Source source) {
+    String format = source.format() == Source.Format.JSON ? "" : " in " + source.format();
+    return Map.of(
+        PINS, pins(source).toString(), KEY, source.key() + " by " + source.orderBy() + format);
+  }
+
+  /** Each pin under every spelling that it claims. */
+  private static JsonNode pins(Source source) {
+    ObjectNode pins = JsonNodeFactory.instance.objectNode();
+    for (Pin pin : source.pins().stream().sorted(Comparator.comparing(Pin::column)).toList()) {
+      String description =
+          Arrays.asList(pin.column(), pin.type(), pin.required(), pin.patterns()).toString();
+      pins.put(pin.column(), description);
+      pin.from().forEach(spelling -> pins.put(spelling, description));
+    }
+    return pins;
+  }
+}

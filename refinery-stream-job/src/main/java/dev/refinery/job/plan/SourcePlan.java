@@ -1,0 +1,286 @@
+package dev.refinery.job.plan;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.joining;
+
+import com.google.common.hash.Hashing;
+import dev.refinery.job.raw.RawRecords;
+import dev.refinery.lake.Json;
+import dev.refinery.lake.Layout;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.PartitionField;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Problems;
+import dev.refinery.model.Rule;
+import dev.refinery.model.Source;
+import dev.refinery.model.Sql;
+import dev.refinery.rows.RowKey;
+import dev.refinery.schemas.FieldPath;
+import dev.refinery.sql.Fields;
+import dev.refinery.sql.Input;
+import dev.refinery.sql.RowCheck;
+import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.Waiting;
+import dev.refinery.sql.integrity.CompiledRule;
+import dev.refinery.sql.integrity.KeyColumns;
+import java.io.Serializable;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.BiFunction;
+import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarBinaryType;
+import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A source with its columns known and its conditions compiled.
+ *
+ * @param dataColumns without the position columns
+ * @param waiting set when its key or a condition names a column that no record has had; its records
+ *     are then archived, but not applied
+ */
+public record SourcePlan(
+    Source source,
+    RowType dataColumns,
+    @Nullable RowCheck deleteWhen,
+    List<CompiledRule> rules,
+    @Nullable Waiting waiting)
+    implements Serializable {
+
+  private static final String DEFINITIONS = "refinery.definitions";
+
+  /**
+   * A source that is {@code unseen} has had no record with a value. A wrong condition is left out.
+   */
+  public static SourcePlan of(
+      Source source, RowType dataColumns, boolean unseen, SqlPlanner planner, Problems problems) {
+    RowType columns = columns(source, dataColumns);
+    if (problems.inDoubt(source.name())) {
+      return new SourcePlan(
+          source, dataColumns, null, List.of(), Waiting.forMistake(source.name()));
+    }
+    List<Waiting> waits = new ArrayList<>();
+    Map<String, List<String>> named = new LinkedHashMap<>();
+    named.put("key", source.key());
+    named.put("order_by", Stream.ofNullable(source.orderBy()).toList());
+    named.put("partition_by", source.partitionBy().stream().map(PartitionField::column).toList());
+    named.forEach(
+        (setting, names) ->
+            names.stream()
+                .filter(name -> FieldPath.find(columns, name).isEmpty())
+                .map(
+                    name ->
+                        Waiting.forColumn(
+                            source.name(),
+                            source.place().of(setting).of(name),
+                            name,
+                            Fields.paths(columns)))
+                .forEach(waits::add));
+    BiFunction<String, Sql, Optional<RowCheck>> compile =
+        (what, sql) -> {
+          SqlPlanner.Condition condition =
+              problems
+                  .attempt(() -> planner.condition(source.name(), columns, what, sql))
+                  .orElse(null);
+          if (condition instanceof SqlPlanner.Condition.Waits missing) {
+            waits.add(missing.waiting());
+          }
+          return condition instanceof SqlPlanner.Condition.Ready ready
+              ? Optional.of(ready.check())
+              : Optional.empty();
+        };
+    RowCheck deleteWhen =
+        Optional.ofNullable(source.deleteWhen())
+            .flatMap(sql -> compile.apply("delete_when", sql))
+            .orElse(null);
+    List<CompiledRule> rules = new ArrayList<>();
+    for (Rule rule : source.rules()) {
+      compile
+          .apply("the rule " + rule.name(), rule.check())
+          .ifPresent(check -> rules.add(new CompiledRule(rule, check)));
+    }
+    return new SourcePlan(
+        source,
+        dataColumns,
+        deleteWhen,
+        rules,
+        waits.stream()
+            .reduce(Waiting::and)
+            .map(all -> unseen ? all.asEmpty().overUnseen() : all)
+            .orElse(null));
+  }
+
+  public String name() {
+    return source.name();
+  }
+
+  public RowType columns() {
+    return columns(source, dataColumns);
+  }
+
+  private static RowType columns(Source source, RowType dataColumns) {
+    List<RowType.RowField> fields =
+        new ArrayList<>(RawRecords.withPosition(dataColumns.getFields()).getFields());
+    if (source.format().isDebezium()) {
+      fields.add(new RowType.RowField(PositionColumns.DEBEZIUM_TIME, RawRecords.INSTANT));
+    }
+    return new RowType(false, fields);
+  }
+
+  /** Whether its records become {@code RowEvent}s, which can depend on each other. */
+  public boolean hasEvents() {
+    return source.format().isDebezium() && source.keyed() && waiting == null;
+  }
+
+  public RowKey key() {
+    RowType columns = columns();
+    List<RowKey.Part> parts = new ArrayList<>();
+    for (String name : source.key()) {
+      FieldPath path = FieldPath.find(columns, name).orElseThrow();
+      parts.add(new RowKey.Part(name, path.type(), path::get));
+    }
+    return new RowKey(columns, parts);
+  }
+
+  /** Compares rows by {@code order_by}, with null lowest; all are equal where there is none. */
+  public Comparator<RowData> order() {
+    RowData.FieldGetter orderBy = orderBy();
+    Comparator<@Nullable Object> values = orderOfValues();
+    return (left, right) ->
+        values.compare(orderBy.getFieldOrNull(left), orderBy.getFieldOrNull(right));
+  }
+
+  public RowData.FieldGetter orderBy() {
+    return source.orderBy() == null ? row -> null : path(source.orderBy())::get;
+  }
+
+  @SuppressWarnings("unchecked")
+  public Comparator<@Nullable Object> orderOfValues() {
+    Comparator<Object> values =
+        source.orderBy() != null && path(source.orderBy()).type() instanceof VarBinaryType
+            ? (left, right) -> Arrays.compareUnsigned((byte[]) left, (byte[]) right)
+            : (left, right) -> ((Comparable<Object>) left).compareTo(right);
+    return Comparator.nullsFirst(values);
+  }
+
+  /** For a row whose unavailable values have been filled in. */
+  public boolean meetsDeleteWhen(RowData row) {
+    try {
+      return deleteWhen != null && Boolean.TRUE.equals(deleteWhen.test(row));
+    } catch (RuntimeException e) {
+      // It failed on a value that was kept. The record is past rejecting, so its row stays.
+      return false;
+    }
+  }
+
+  /** The top-level columns that hold the key and {@code order_by}. */
+  public Set<String> orderingColumns() {
+    return Stream.concat(source.key().stream(), Stream.ofNullable(source.orderBy()))
+        .map(name -> path(name).column())
+        .collect(Collectors.toSet());
+  }
+
+  public Set<String> keyColumns() {
+    return source.key().stream().map(name -> path(name).column()).collect(Collectors.toSet());
+  }
+
+  public Stream<RowCheck> conditions() {
+    return Stream.concat(Stream.ofNullable(deleteWhen), rules.stream().map(CompiledRule::check));
+  }
+
+  public Layout layout() {
+    Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
+    properties.putAll(definitions(List.of(this)));
+    properties.putAll(RecordedColumns.databaseKey(source));
+    return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties)
+        .keyedBy(keyPaths(column -> column));
+  }
+
+  /** The key's fields as Iceberg names them, in a table that renames top-level columns so. */
+  List<String> keyPaths(UnaryOperator<String> rename) {
+    return source.key().stream()
+        .flatMap(key -> FieldPath.find(columns(), key).stream())
+        .map(
+            path ->
+                Stream.concat(Stream.of(rename.apply(path.column())), path.names().stream().skip(1))
+                    .collect(joining(".")))
+        .toList();
+  }
+
+  /** The table property that says under which definitions these sources' rows were made. */
+  public static Map<String, String> definitions(List<SourcePlan> sources) {
+    return Map.of(DEFINITIONS, sources.stream().map(SourcePlan::definition).collect(joining(" ")));
+  }
+
+  /**
+   * Also where one rule had {@code on_fail: fail} then. No record of the table has failed that
+   * rule, and changing it is the way past one that does, even after raw records have expired.
+   */
+  public boolean isDefinitionOf(Table table) {
+    String stored = table.properties().getOrDefault(DEFINITIONS, "");
+    return stored.contains(definition())
+        || source.rules().stream().anyMatch(rule -> stored.contains(definition(rule)));
+  }
+
+  public Input asInput(String namespace) {
+    List<List<String>> keys = new ArrayList<>();
+    keys.add(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
+    if (source.files() != null && source.files().redelivery() == FileInput.Redelivery.REFUSE) {
+      keys.add(List.of(PositionColumns.FILE, PositionColumns.ROW));
+    }
+    List<String> names = columns().getFieldNames();
+    List<String> declared =
+        source.key().stream()
+            .map(key -> names.stream().filter(key::equalsIgnoreCase).findFirst().orElse(key))
+            .toList();
+    if (source.keyed()) {
+      keys.add(declared);
+    }
+    return new Input(namespace, name(), columns(), !source.keyed(), keys, true, declared)
+        .withKey(new KeyColumns(source.key().stream().map(key -> path(key).names()).toList()));
+  }
+
+  /** A hash of all, besides its columns, that decides what a record becomes. It is stored. */
+  public String definition() {
+    return definition(null);
+  }
+
+  private String definition(@Nullable Rule failing) {
+    List<String> rules =
+        source.rules().stream()
+            .map(
+                r ->
+                    r.name()
+                        + " "
+                        + (r.equals(failing) ? Rule.OnFail.FAIL : r.onFail())
+                        + " "
+                        + r.check().text())
+            .toList();
+    String functions = conditions().map(RowCheck::functions).collect(joining());
+    String text =
+        Json.write(
+            Arrays.asList(
+                name(),
+                new TreeMap<>(RecordedColumns.properties(source)),
+                source.deleteWhen() == null ? null : source.deleteWhen().text(),
+                rules,
+                waiting == null));
+    return Hashing.murmur3_128().hashString(text + functions, UTF_8).toString();
+  }
+
+  private FieldPath path(String name) {
+    return FieldPath.find(columns(), name).orElseThrow();
+  }
+}

@@ -1,0 +1,57 @@
+package dev.refinery.job.raw;
+
+import com.google.common.collect.Multiset;
+import com.google.common.collect.TreeMultiset;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.sql.integrity.Integrity;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.OutputTag;
+
+/** The audit table of rejects. */
+public final class Rejects {
+  public static final RowType COLUMNS =
+      RawRecords.withPosition(Integrity.REJECT_COLUMNS.getFields());
+
+  /** The side output on which an operator sends rows of this table. */
+  public static final OutputTag<RowData> OUTPUT =
+      new OutputTag<>("rejects", InternalTypeInfo.of(COLUMNS));
+
+  private Rejects() {}
+
+  /** What is said of a derived table's rows, in this table's columns. */
+  public static DataStream<RowData> withNoPosition(DataStream<RowData> rejects) {
+    return rejects.map(
+        row ->
+            new JoinedRowData(
+                row.getRowKind(), row, new GenericRowData(RawRecords.POSITION.size())),
+        InternalTypeInfo.of(COLUMNS));
+  }
+
+  /** By source, how many of the records after {@code since} each rule has rejected. */
+  public static Map<String, Multiset<String>> since(TableVersion rejects, Offsets since) {
+    Map<String, Multiset<String>> counts = new HashMap<>();
+    rejects.forEach(
+        List.of("source", "rule", "action", PositionColumns.PARTITION, PositionColumns.OFFSET),
+        row -> {
+          String source = row.getString(0).toString();
+          if (row.getString(2).toString().equals("reject")
+              && !row.isNullAt(4)
+              && row.getLong(4) >= since.next(source, row.getInt(3))) {
+            counts
+                .computeIfAbsent(source, unused -> TreeMultiset.create())
+                .add(row.getString(1).toString());
+          }
+        });
+    return counts;
+  }
+}

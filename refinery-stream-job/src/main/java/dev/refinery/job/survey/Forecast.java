@@ -1,0 +1,81 @@
+package dev.refinery.job.survey;
+
+import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.job.raw.Replacements;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.model.ProgressListener;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.SchemaInference;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * The {@link Survey} that a run would make, were Kafka to hold only files that have yet to land.
+ */
+public final class Forecast {
+  private final Lake lake;
+  private final String project;
+  private final Map<String, RowType> columns = new LinkedHashMap<>();
+  private final Set<String> withRows = new HashSet<>();
+  private final Map<String, Replacements> replacements = new HashMap<>();
+  private Offsets archived = Offsets.NONE;
+
+  public Forecast(Lake lake, String project) {
+    this.lake = lake;
+    this.project = project;
+  }
+
+  /**
+   * Infers a source's columns, and returns whether it has had, or is about to have, a record.
+   *
+   * @param replacing the files among the new records that replace their earlier content
+   */
+  public boolean add(Source source, Consumer<SchemaInference> newRecords, List<String> replacing) {
+    Offsets offsets = RawLayer.offsets(lake, project, source);
+    SchemaInference inference =
+        Survey.inference(
+            lake,
+            project,
+            source,
+            RecordedColumns.of(lake, project, source),
+            false,
+            new SurveyedSchemas(source, null),
+            new SurveyProgress(ProgressListener.NONE, source.name(), 0, 0),
+            newRecords);
+    Replacements replaced = new Replacements();
+    for (String file : replacing) {
+      Landing first = new Landing(file, 1L, Encoding.JSON, null).replacing();
+      replaced.note(first, 0, offsets.next(source.name(), 0));
+    }
+    columns.put(source.name(), inference.columns());
+    replacements.put(source.name(), replaced);
+    archived = archived.max(offsets);
+    if (inference.sawRow()) {
+      withRows.add(source.name());
+    }
+    return inference.sawRow() || offsets.records() > 0;
+  }
+
+  /** Takes columns for a source whose records cannot be taken in as things are. */
+  public void assume(Source source, RowType assumed, boolean hasRows) {
+    columns.put(source.name(), assumed);
+    replacements.putIfAbsent(source.name(), new Replacements());
+    if (hasRows) {
+      withRows.add(source.name());
+    }
+  }
+
+  public Survey survey() {
+    return new Survey(columns, withRows, archived, archived, List.of(), List.of(), replacements);
+  }
+}

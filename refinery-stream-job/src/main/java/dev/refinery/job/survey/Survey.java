@@ -1,0 +1,181 @@
+package dev.refinery.job.survey;
+
+import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.TopicExtent;
+import dev.refinery.job.kafka.TopicInspector;
+import dev.refinery.job.kafka.TopicReader;
+import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.job.raw.RawRecords;
+import dev.refinery.job.raw.Replacements;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableVersion;
+import dev.refinery.model.ProgressListener;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RecordFormat;
+import dev.refinery.schemas.SchemaInference;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What a look at the records that are not in the raw layer yet has found.
+ *
+ * @param columns by source, data columns that fit every record up to {@code end}
+ * @param withRows the sources for which a record held a row
+ * @param start where the job goes on reading
+ * @param end the topics' ends, with the number of records before them
+ * @param news a sentence for each source whose recorded columns change
+ * @param replacements by source, those among the new records
+ */
+public record Survey(
+    Map<String, RowType> columns,
+    Set<String> withRows,
+    Offsets start,
+    Offsets end,
+    List<Gap> gaps,
+    List<String> news,
+    Map<String, Replacements> replacements) {
+  /**
+   * Reads every source's new records.
+   *
+   * @param thorough reads the raw layer too, even where the recorded columns should fit it
+   */
+  public static Survey of(
+      Project project, Lake lake, KafkaAccess kafka, boolean thorough, ProgressListener listener) {
+    Map<String, RowType> columns = new LinkedHashMap<>();
+    Set<String> withRows = new HashSet<>();
+    Offsets start = Offsets.NONE;
+    Offsets end = Offsets.NONE;
+    List<Gap> gaps = new ArrayList<>();
+    List<String> news = new ArrayList<>();
+    Map<String, Replacements> replacements = new HashMap<>();
+    try (TopicInspector topics = new TopicInspector(kafka)) {
+      for (Source source : project.sources()) {
+        RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
+        Set<RowType.RowField> known = Set.copyOf(recorded.columns().getFields());
+        Offsets archived = RawLayer.offsets(lake, project.name(), source);
+        TopicExtent extent = topics.extent(source, archived);
+        start = start.max(archived).max(extent.start());
+        Replacements replaced = new Replacements();
+        replacements.put(source.name(), replaced);
+        SurveyProgress progress =
+            new SurveyProgress(listener, source.name(), archived.records(), extent.length());
+        SchemaInference inference;
+        try (SurveyedSchemas schemas = new SurveyedSchemas(source, kafka.registry())) {
+          List<Offsets> reached = new ArrayList<>();
+          inference =
+              inference(
+                  lake,
+                  project.name(),
+                  source,
+                  recorded,
+                  thorough,
+                  schemas,
+                  progress,
+                  pass -> reached.add(read(kafka, source, extent, pass, replaced, progress)));
+          end = end.max(archived).max(reached.get(reached.size() - 1));
+          schemas.requireRightRegistry();
+        }
+        gaps.addAll(extent.gaps());
+        columns.put(source.name(), inference.columns());
+        if (inference.sawRow()) {
+          withRows.add(source.name());
+        }
+        List<String> changed =
+            inference.columns().getFields().stream()
+                .filter(field -> !known.contains(field))
+                .map(RowType.RowField::getName)
+                .toList();
+        if (recorded.complete() && !changed.isEmpty()) {
+          news.add(
+              source.name() + " has new or wider columns: " + String.join(", ", changed) + ".");
+        }
+      }
+    }
+    return new Survey(columns, withRows, start, end, gaps, news, replacements);
+  }
+
+  /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
+  public boolean missesRecordsOf(String source) {
+    return gaps.stream().anyMatch(gap -> gap.resumed().source().equals(source))
+        || start.of(source).partitions().stream()
+            .anyMatch(offset -> offset.records() == 0 && offset.nextOffset() > 0);
+  }
+
+  /** The columns that fit what the raw layer holds, without a look at Kafka. */
+  public static Survey archived(Project project, Lake lake) {
+    Forecast forecast = new Forecast(lake, project.name());
+    for (Source source : project.sources()) {
+      forecast.add(source, inference -> {}, List.of());
+    }
+    return forecast.survey();
+  }
+
+  static SchemaInference inference(
+      Lake lake,
+      String project,
+      Source source,
+      RecordedColumns recorded,
+      boolean thorough,
+      SurveyedSchemas schemas,
+      SurveyProgress progress,
+      Consumer<SchemaInference> newRecords) {
+    TableName name = TableName.raw(project, source.name());
+    Optional<TableVersion> raw =
+        thorough || !recorded.complete()
+            ? lake.find(name).map(table -> TableVersion.head(name, table))
+            : Optional.empty();
+    RowType columns = recorded.columns();
+    while (true) {
+      SchemaInference inference =
+          new SchemaInference(source, columns, RecordFormat.of(source, schemas));
+      progress.startPass(raw.isPresent());
+      raw.ifPresent(
+          archived ->
+              schemas.forEachArchived(
+                  archived,
+                  row -> {
+                    inference.observe(
+                        RawRecords.key(row), RawRecords.value(row), RawRecords.landing(row));
+                    progress.countRecord();
+                  }));
+      newRecords.accept(inference);
+      if (inference.isSettled()) {
+        return inference;
+      }
+      columns = inference.columns();
+    }
+  }
+
+  private static Offsets read(
+      KafkaAccess kafka,
+      Source source,
+      TopicExtent extent,
+      SchemaInference inference,
+      Replacements replaced,
+      SurveyProgress progress) {
+    return TopicReader.readAll(
+        kafka,
+        source.topic(),
+        extent,
+        (record, offset, time) -> {
+          Landing landing = RawRecords.landing(record);
+          inference.observe(record.key(), record.value(), landing);
+          replaced.note(landing, record.partition(), offset);
+          progress.countRecord();
+        });
+  }
+}
