@@ -37,10 +37,7 @@ public final class CommitLog {
   private Optional<Commit> last = Optional.empty();
 
   private CommitLog(Lake lake, TableName name, Table table) {
-    pollInterval =
-        lake.address().properties().getOrDefault("uri", "").startsWith("jdbc:sqlite:")
-            ? Duration.ZERO
-            : SERVER_POLL_INTERVAL;
+    pollInterval = lake.address().isSqlite() ? Duration.ZERO : SERVER_POLL_INTERVAL;
     this.name = name;
     this.table = table;
   }

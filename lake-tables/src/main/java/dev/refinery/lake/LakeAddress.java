@@ -4,10 +4,14 @@ import com.google.common.base.Throwables;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Secrets;
 import java.io.Serializable;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.sql.Driver;
 import java.util.Map;
 import java.util.Objects;
 import java.util.ServiceLoader;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import org.apache.iceberg.CatalogProperties;
 import org.apache.iceberg.CatalogUtil;
 
@@ -18,10 +22,29 @@ public record LakeAddress(Map<String, String> properties) implements Serializabl
       new LakeAddress(
           Map.of(CatalogProperties.CATALOG_IMPL, "org.apache.iceberg.inmemory.InMemoryCatalog"));
 
+  private static final String SQLITE = "jdbc:sqlite:";
+  private static final Pattern SQLITE_FILE =
+      Pattern.compile(SQLITE + "(?:file:)?([^?%:]+)(?:\\?.*)?");
+
+  /** Whether the catalog lies on this machine, with no server in between. */
+  public boolean isSqlite() {
+    return uri().startsWith(SQLITE);
+  }
+
+  /** Whether it is a SQLite file that is not there, which {@link #open} would create. */
+  public boolean isMissingFile() {
+    Matcher file = SQLITE_FILE.matcher(uri());
+    return file.matches() && Files.notExists(Path.of(file.group(1)));
+  }
+
+  private String uri() {
+    return properties.getOrDefault(CatalogProperties.URI, "");
+  }
+
   public Lake open() {
     Map<String, String> all = CatalogSettings.complete(properties);
     try {
-      if (all.getOrDefault(CatalogProperties.URI, "").startsWith("jdbc:")) {
+      if (uri().startsWith("jdbc:")) {
         // An application has a class loader of its own, in which Java looks for no driver.
         ServiceLoader.load(Driver.class, LakeAddress.class.getClassLoader()).forEach(driver -> {});
       }

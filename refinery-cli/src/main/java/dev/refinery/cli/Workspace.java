@@ -13,21 +13,14 @@ import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import dev.refinery.schemas.registry.RegistryAccess;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
 import java.util.Optional;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.iceberg.CatalogProperties;
 import org.jspecify.annotations.Nullable;
 
 /** A project together with the services that its profile chooses. */
 public record Workspace(Project project, @Nullable String profileName) {
-
-  private static final Pattern SQLITE_FILE =
-      Pattern.compile("jdbc:sqlite:(?:file:)?([^?%:]+)(?:\\?.*)?");
 
   public Profile profile() {
     return profileName == null
@@ -84,10 +77,9 @@ public record Workspace(Project project, @Nullable String profileName) {
 
   public boolean hasCatalog() {
     Map<String, String> catalog = profile().catalog();
-    Matcher file = SQLITE_FILE.matcher(catalog.getOrDefault(CatalogProperties.URI, ""));
     return catalog.isEmpty()
         ? EmbeddedCatalog.exists(project.stateFolder())
-        : !(file.matches() && Files.notExists(Path.of(file.group(1))));
+        : !new LakeAddress(catalog).isMissingFile();
   }
 
   /** One job's folder under that of all checkpoints. */

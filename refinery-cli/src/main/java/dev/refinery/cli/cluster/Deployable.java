@@ -3,6 +3,7 @@ package dev.refinery.cli.cluster;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.cli.Workspace;
+import dev.refinery.lake.LakeAddress;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Profile;
@@ -10,7 +11,6 @@ import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /** Refuses a project that would keep something on the disk of whichever machine runs it. */
 public final class Deployable {
@@ -28,7 +28,7 @@ public final class Deployable {
     if (profile.kafka().isEmpty()) {
       lacks.add("\"kafka\", with the bootstrap.servers that the cluster reaches.");
     }
-    if (profile.catalog().isEmpty() || isSqlite(profile.catalog().get("uri"))) {
+    if (profile.catalog().isEmpty() || new LakeAddress(profile.catalog()).isSqlite()) {
       lacks.add("a \"catalog\" that the cluster reaches, such as {type: rest, uri: ...}.");
     }
     if (workspace.profileCheckpoints().isEmpty()) {
@@ -53,7 +53,7 @@ public final class Deployable {
 
   private static Optional<String> whyLocal(Destination destination) {
     if (destination instanceof Destination.Jdbc jdbc
-        && (jdbc.url() == null || isSqlite(jdbc.url()))) {
+        && (jdbc.url() == null || jdbc.url().startsWith("jdbc:sqlite:"))) {
       return Optional.of("a SQLite file. Give it the url of a database");
     }
     if (destination instanceof Destination.Files files
@@ -62,9 +62,5 @@ public final class Deployable {
       return Optional.of("to the project's folder. Give it an s3:// path, or that of a volume");
     }
     return Optional.empty();
-  }
-
-  private static boolean isSqlite(@Nullable String url) {
-    return url != null && url.startsWith("jdbc:sqlite:");
   }
 }
