@@ -54,10 +54,9 @@ public record ConsumerPlan(
     List<Input> inputs = pure.stream().map(Input::retractable).toList();
     PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
 
-    ConsumerPlan plan = new ConsumerPlan(project, consumer, functions, tables);
     // A destination that could never be written is refused before anything runs.
     DestinationLimits.check(project, consumer, tables.ready(), problems);
-    return plan;
+    return new ConsumerPlan(project, consumer, functions, tables);
   }
 
   public String name() {

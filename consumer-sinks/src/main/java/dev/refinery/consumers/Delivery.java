@@ -57,6 +57,20 @@ public final class Delivery {
     return single;
   }
 
+  /** One line for each database or Redis that cannot be logged in to. It changes nothing. */
+  public List<String> unreachable() {
+    List<String> lines = new ArrayList<>();
+    outlets.forEach(
+        (label, outlet) -> {
+          try {
+            outlet.tryConnecting();
+          } catch (SQLException | RuntimeException e) {
+            lines.add(label + " cannot be reached from here: " + outlet.explain(e));
+          }
+        });
+    return lines;
+  }
+
   /** Tries every destination, then reports those that failed. */
   public void run(Lake lake, Commit commit) {
     List<String> failures = new ArrayList<>();

@@ -40,6 +40,8 @@ class DeliveryTest {
         .hasNoCause();
     assertThat(delivery.differences(shop.lake, commit))
         .containsExactly("mart (jdbc 1): cannot be read: Unable to parse URL <url>");
+    assertThat(delivery.unreachable())
+        .containsExactly("mart (jdbc 1) cannot be reached from here: Unable to parse URL <url>");
     assertThat(shop.folder.resolve("out/a.db")).exists();
   }
 

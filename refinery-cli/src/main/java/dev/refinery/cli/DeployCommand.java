@@ -63,7 +63,10 @@ final class DeployCommand implements Callable<Integer> {
       }
       // What the supervisor would refuse is refused while the running jobs are still untouched.
       try (UserFunctions functions = UserFunctions.load(workspace.project())) {
-        new ProjectPlanner(functions, lake).planAsStored(workspace.project());
+        ProjectPlanner.Plans plans =
+            new ProjectPlanner(functions, lake).planAsStored(workspace.project());
+        // Only a warning, as the cluster may reach what this machine cannot.
+        plans.consumers().forEach(plan -> plan.delivery().unreachable().forEach(terminal::say));
       }
       return deployment.deploy(variablesOf(workspace));
     }

@@ -150,7 +150,7 @@ class CommandsTest {
       assertThat(second.err())
           .contains(
               "The SQL of table shares fails on a row",
-              "by zero",
+              "Division by zero. The row is {\"id\":1,\"amount\":0}.",
               "orders has new or wider columns: colour.");
 
       refinery.write("orders/3.csv", "id,amount,colour\n1,50,blue\n");

@@ -19,7 +19,6 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
 
@@ -58,8 +57,7 @@ public final class BatchSql {
 
   /** Declares one more table, whose rows are worked out in the same job. */
   public void provide(String space, String table, DataStream<RowData> rows) {
-    RowType columns = ((InternalTypeInfo<RowData>) rows.getType()).toRowType();
-    session.declare(Input.of(space, table, columns));
+    session.declare(Input.of(space, table, Fields.of(rows.getType())));
     provided.put(List.of(space, table), rows);
   }
 

@@ -44,7 +44,7 @@ final class Conditions {
         throw new Inexact(
             "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
       }
-      List<PlanNode> nodes = PlanNode.all(SqlPlanner.compile(query));
+      List<PlanNode> nodes = PlanNode.all(SqlSession.compile(query));
       new AllowList(List.of(), functions).checkCondition(nodes);
       String corrected = new SqlRewrites(text -> select(text, input)).corrected(condition.text());
       if (rowChecks == null) {

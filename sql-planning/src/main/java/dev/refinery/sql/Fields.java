@@ -3,15 +3,28 @@ package dev.refinery.sql;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
-/** The fields of a type at any depth. */
+/** Finds, picks and adds the fields of row types. */
 public final class Fields {
   private Fields() {}
+
+  /** The columns of a stream of Flink's internal rows. */
+  public static RowType of(TypeInformation<?> stream) {
+    return ((InternalTypeInfo<?>) stream).toRowType();
+  }
+
+  /** The columns that have these names, in this order. */
+  public static RowType only(List<String> names, RowType columns) {
+    return new RowType(
+        names.stream().map(columns::getFieldIndex).map(columns.getFields()::get).toList());
+  }
 
   /** As a project file names them: {@code a}, and {@code a.b} for a field of that struct. */
   public static List<String> paths(RowType columns) {
@@ -54,6 +67,13 @@ public final class Fields {
                   .toList()));
     }
     return type;
+  }
+
+  /** The first's columns, then those that only the second has. */
+  static RowType union(RowType first, RowType second) {
+    Stream<RowType.RowField> others =
+        second.getFields().stream().filter(field -> first.getFieldIndex(field.getName()) < 0);
+    return new RowType(Stream.concat(first.getFields().stream(), others).toList());
   }
 
   /** With a text column of this name, unless it has one. */

@@ -2,9 +2,14 @@ package dev.refinery.sql;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.refinery.model.RefineryException;
+import dev.refinery.rows.RowValues;
 import java.io.UncheckedIOException;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.ChainingStrategy;
@@ -16,6 +21,7 @@ import org.apache.flink.streaming.runtime.tasks.ExceptionInChainedOperatorExcept
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
+import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,17 +33,27 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
+  private static final int EXAMPLES_MAX = 1000;
+  private static final int ROW_CHARS_MAX = 400;
+
   private final String table;
+  private final RowType columns;
   private final OneInputStreamOperator<RowData, RowData> calc;
+
+  /** Some of the rows that fail now, as text, so that the message names none that has gone. */
+  private final Map<String, RuntimeException> examples = new LinkedHashMap<>();
+
   private long failingRows;
-  private @Nullable Exception failure;
+  private @Nullable RuntimeException lastFailure;
 
   private GuardedCalc(
       StreamOperatorParameters<RowData> parameters,
       String table,
+      RowType columns,
       OneInputStreamOperator<RowData, RowData> calc) {
     super(parameters);
     this.table = table;
+    this.columns = columns;
     this.calc = calc;
   }
 
@@ -49,25 +65,43 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
 
   @Override
   public void processElement(StreamRecord<RowData> element) throws Exception {
-    int sign = RowDataUtil.isAccumulateMsg(element.getValue()) ? 1 : -1;
+    RowData row = element.getValue();
+    boolean comes = RowDataUtil.isAccumulateMsg(row);
     try {
       calc.processElement(element);
     } catch (ExceptionInChainedOperatorException | UncheckedIOException downstream) {
       throw downstream;
     } catch (RuntimeException e) {
-      failingRows += sign;
-      failure = sign > 0 ? e : failure;
+      failingRows += comes ? 1 : -1;
+      lastFailure = e;
+      if (!comes) {
+        examples.remove(describe(row));
+      } else if (examples.size() < EXAMPLES_MAX) {
+        examples.put(describe(row), e);
+      }
     }
+  }
+
+  private String describe(RowData row) {
+    Object values = RowValues.toJava(columns, row);
+    return Ascii.truncate(RowValues.toJson(values).toString(), ROW_CHARS_MAX, "...");
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    if (failingRows != 0) {
-      throw RefineryException.badCut(
-          ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s"
-                  + " Guard the expression with CASE, NULLIF or TRY_CAST.")
-              .formatted(table, SqlError.of(requireNonNull(failure)).explain(List.of())));
+    if (failingRows == 0) {
+      examples.clear();
+      return;
     }
+    Optional<String> row = examples.keySet().stream().findFirst();
+    RuntimeException failure = row.map(examples::get).orElse(requireNonNull(lastFailure));
+    throw RefineryException.badCut(
+        ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s%s"
+                + " Guard the expression with CASE, NULLIF or TRY_CAST.")
+            .formatted(
+                table,
+                SqlError.of(failure).explain(List.of()).replace("/ by zero", "Division by zero"),
+                row.map(text -> " The row is " + text + ".").orElse("")));
   }
 
   @Override
@@ -80,10 +114,12 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
     private static final long serialVersionUID = 1L;
 
     private final String table;
+    private final RowType columns;
     private final CodeGenOperatorFactory<RowData> calc;
 
-    Factory(String table, CodeGenOperatorFactory<RowData> calc) {
+    Factory(String table, RowType columns, CodeGenOperatorFactory<RowData> calc) {
       this.table = table;
+      this.columns = columns;
       this.calc = calc;
       setChainingStrategy(ChainingStrategy.ALWAYS);
     }
@@ -93,7 +129,7 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
     public <T extends StreamOperator<RowData>> T createStreamOperator(
         StreamOperatorParameters<RowData> parameters) {
       calc.setProcessingTimeService(processingTimeService);
-      return (T) new GuardedCalc(parameters, table, calc.createStreamOperator(parameters));
+      return (T) new GuardedCalc(parameters, table, columns, calc.createStreamOperator(parameters));
     }
 
     @Override

@@ -11,13 +11,7 @@ final class Narrowing {
 
   static DataStream<RowData> attach(Feed.Rows rows, RowType visible) {
     // Not the stream's own type: once that has been asked for, the planner may not set it.
-    RowType table = rows.table();
-    RowType present =
-        new RowType(
-            visible.getFieldNames().stream()
-                .map(table::getFieldIndex)
-                .map(table.getFields()::get)
-                .toList());
+    RowType present = Fields.only(visible.getFieldNames(), rows.table());
     RowType narrow = FixedColumns.common(present, visible);
     return narrow.equals(present) ? rows.stream() : Reshape.attach(rows.stream(), present, narrow);
   }

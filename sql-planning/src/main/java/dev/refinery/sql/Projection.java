@@ -28,13 +28,13 @@ final class Projection implements FlatMapFunction<RowData, RowData> {
   }
 
   static Feed.Rows attach(DataStream<RowData> changelog, List<String> columns) {
-    RowType all = ((InternalTypeInfo<RowData>) changelog.getType()).toRowType();
-    List<Integer> indexes = columns.stream().map(all::getFieldIndex).toList();
+    RowType all = Fields.of(changelog.getType());
     RowData.FieldGetter[] getters =
-        indexes.stream()
+        columns.stream()
+            .map(all::getFieldIndex)
             .map(index -> RowData.createFieldGetter(all.getTypeAt(index), index))
             .toArray(RowData.FieldGetter[]::new);
-    RowType projected = new RowType(indexes.stream().map(all.getFields()::get).toList());
+    RowType projected = Fields.only(columns, all);
     return new Feed.Rows(
         changelog.flatMap(new Projection(getters), InternalTypeInfo.of(projected)), all);
   }

@@ -187,7 +187,7 @@ final class Review {
 
   private static List<PlanNode> compiled(Validator validator, Draft draft) {
     try {
-      return PlanNode.all(validator.query(draft, SqlPlanner::compile));
+      return PlanNode.all(validator.query(draft, SqlSession::compile));
     } catch (RuntimeException | AssertionError e) {
       return List.of();
     }

@@ -2,8 +2,6 @@ package dev.refinery.sql;
 
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import dev.refinery.model.Consumer;
@@ -23,7 +21,6 @@ import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.integrity.Link;
 import dev.refinery.sql.integrity.TableChecks;
 import dev.refinery.sql.join.JoinShape;
-import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -41,7 +38,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Checks and compiles the SQL of one job. Planning touches neither Kafka nor a table. */
 public final class SqlPlanner {
-  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final String namespace;
   private final UserFunctions functions;
@@ -334,10 +330,11 @@ public final class SqlPlanner {
 
     SqlRewrites rewrites = new SqlRewrites(session.tables()::sqlQuery);
     String sql = rewrites.corrected(written);
-    ObjectNode plan = compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
+    ObjectNode plan =
+        SqlSession.compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
     if (AllowList.drifts(PlanNode.all(plan))) {
       sql = rewrites.withExactSums(sql);
-      plan = compile(session.tables().sqlQuery(sql));
+      plan = SqlSession.compile(session.tables().sqlQuery(sql));
     }
     List<PlanNode> nodes = PlanNode.all(plan);
     List<Input> scanned = Stream.concat(session.inputs().stream(), versions.beneath()).toList();
@@ -345,12 +342,13 @@ public final class SqlPlanner {
     Map<String, RowType> reads = new TreeMap<>();
     for (PlanNode node : nodes) {
       if (node.kind().equals("table-source-scan")) {
-        reads.merge(node.table(), node.columns(), SqlPlanner::union);
+        reads.merge(node.table(), node.columns(), Fields::union);
       }
     }
     List<VersionPlan> views = versions.namedBy(written);
     for (VersionPlan view : views) {
-      reads.computeIfPresent(view.definition().table(), (name, used) -> union(used, view.reads()));
+      reads.computeIfPresent(
+          view.definition().table(), (name, used) -> Fields.union(used, view.reads()));
     }
     Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, scanned);
     PlanEdits.apply(plan, equiJoins.keySet());
@@ -375,21 +373,5 @@ public final class SqlPlanner {
         named.stream().anyMatch(Input::provisional),
         checks,
         views);
-  }
-
-  static ObjectNode compile(Table query) {
-    RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
-    try {
-      return (ObjectNode)
-          JSON.readTree(SqlSession.into(query, columns).compilePlan().asJsonString());
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
-    }
-  }
-
-  private static RowType union(RowType first, RowType second) {
-    Stream<RowType.RowField> others =
-        second.getFields().stream().filter(field -> first.getFieldIndex(field.getName()) < 0);
-    return new RowType(Stream.concat(first.getFields().stream(), others).toList());
   }
 }

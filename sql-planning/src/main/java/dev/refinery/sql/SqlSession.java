@@ -1,10 +1,14 @@
 package dev.refinery.sql;
 
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.refinery.sql.functions.CalendarPart;
 import dev.refinery.sql.functions.EveryElement;
 import dev.refinery.sql.functions.ExactAggregate;
 import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.functions.SurrogateKey;
+import java.io.UncheckedIOException;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -66,6 +70,8 @@ final class SqlSession {
   private static final String UNLISTED_FUNCTIONS =
       "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND NULLIF"
           + " TIMESTAMPADD TIMESTAMPDIFF DATE_FORMAT TO_DATE TO_TIMESTAMP CHAR_LENGTH ROW_NUMBER";
+
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   private final String namespace;
   private final StreamTableEnvironment tables;
@@ -227,6 +233,16 @@ final class SqlSession {
   /** A query's rows, cast to {@code columns}, on their way to {@link #takeResult}. */
   static TablePipeline into(Table query, RowType columns) {
     return query.insertInto(descriptor(columns).build());
+  }
+
+  /** Flink's plan for a query whose rows are cast to the types that a table stores. */
+  static ObjectNode compile(Table query) {
+    RowType columns = StoredTypes.of(columnsOf(query));
+    try {
+      return (ObjectNode) JSON.readTree(into(query, columns).compilePlan().asJsonString());
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** The rows of the pipeline that was translated last. */

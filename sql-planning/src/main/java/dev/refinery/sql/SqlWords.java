@@ -5,7 +5,6 @@ import dev.refinery.model.Sql;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
-import java.util.Objects;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -31,15 +30,9 @@ public final class SqlWords {
 
   /** In the order of their first use. */
   public static Set<String> names(String sql) {
-    return TOKEN
-        .matcher(sql)
-        .results()
-        .map(
-            token ->
-                token.group(QUOTED) != null
-                    ? token.group(QUOTED).replace("``", "`")
-                    : token.group(BARE))
-        .filter(Objects::nonNull)
+    return tokens(sql).stream()
+        .filter(Token::isName)
+        .map(Token::text)
         .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 

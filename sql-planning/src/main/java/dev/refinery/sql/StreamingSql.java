@@ -28,8 +28,6 @@ import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.delegation.Planner;
 import org.apache.flink.table.runtime.operators.CodeGenOperatorFactory;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.types.logical.RowType;
 
 /** Adds planned tables' SQL to a streaming job. */
 public final class StreamingSql {
@@ -135,14 +133,13 @@ public final class StreamingSql {
       String table, OneInputTransformation<?, ?> step) {
     if (step.getOperatorFactory() instanceof CodeGenOperatorFactory<?> code
         && code.getGeneratedClass().getClassName().startsWith("StreamExecCalc")) {
-      return Optional.of(new GuardedCalc.Factory(table, (CodeGenOperatorFactory<RowData>) code));
+      return Optional.of(
+          new GuardedCalc.Factory(
+              table, Fields.of(step.getInputType()), (CodeGenOperatorFactory<RowData>) code));
     } else if (String.valueOf(step.getDescription()).endsWith(":" + PlanEdits.EMPTY_AGGREGATE)) {
-      return Optional.of(SimpleOperatorFactory.of(new EmptyAggregate(columnsOf(step))));
+      return Optional.of(
+          SimpleOperatorFactory.of(new EmptyAggregate(Fields.of(step.getOutputType()))));
     }
     return Optional.empty();
-  }
-
-  private static RowType columnsOf(Transformation<?> step) {
-    return ((InternalTypeInfo<?>) step.getOutputType()).toRowType();
   }
 }

@@ -92,7 +92,7 @@ final class VersionPlanner {
     RowType stored = StoredTypes.of(given);
     RowType columns = promise.map(kept -> kept.conform(stored)).orElse(stored);
     String sql = cast(written, given, columns);
-    JsonNode compiled = SqlPlanner.compile(session.queryWhole(table, sql));
+    JsonNode compiled = SqlSession.compile(session.queryWhole(table, sql));
     List<PlanNode> nodes = PlanNode.all(compiled);
     if (!nodes.stream()
         .allMatch(

@@ -36,6 +36,11 @@ public final class DatabaseOutlet implements Outlet {
   }
 
   @Override
+  public void tryConnecting() throws SQLException {
+    dialect.read().close();
+  }
+
+  @Override
   public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws SQLException {
     try (Session session = dialect.write(owner)) {
       DeliveryLedger ledger = new DeliveryLedger(dialect, session);

@@ -242,7 +242,7 @@ final class Postgres implements Dialect {
   public String columnType(LogicalType type, boolean inKey) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> "boolean";
-      case TINYINT, SMALLINT, INTEGER -> "integer";
+      case INTEGER -> "integer";
       case BIGINT -> "bigint";
       case FLOAT -> "real";
       case DOUBLE -> "double precision";
@@ -255,7 +255,7 @@ final class Postgres implements Dialect {
       case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> "timestamptz";
       case BINARY, VARBINARY -> "bytea";
       // jsonb would reorder fields and respell numbers, and json cannot be indexed.
-      case ARRAY, MAP, MULTISET, ROW -> inKey ? "text" : "json";
+      case ARRAY, MAP, ROW -> inKey ? "text" : "json";
       default -> "text";
     };
   }
@@ -277,7 +277,7 @@ final class Postgres implements Dialect {
         OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
         yield time == null ? null : time.toInstant();
       }
-      case ARRAY, MAP, MULTISET, ROW -> row.getString(column);
+      case ARRAY, MAP, ROW -> row.getString(column);
       default -> row.getObject(column);
     };
   }

@@ -200,7 +200,7 @@ final class Sqlite implements Dialect {
   public String columnType(LogicalType type, boolean inKey) {
     return switch (type.getTypeRoot()) {
       case BOOLEAN -> "BOOLEAN";
-      case TINYINT, SMALLINT, INTEGER, BIGINT -> "INTEGER";
+      case INTEGER, BIGINT -> "INTEGER";
       case FLOAT, DOUBLE -> "REAL";
       case DECIMAL -> decimalType((DecimalType) type);
       case BINARY, VARBINARY -> "BLOB";

@@ -12,6 +12,9 @@ import java.util.List;
 /** A destination that follows a consumer's Iceberg tables and records how far it has come. */
 public interface Outlet {
 
+  /** Connects and logs in, if there is a server of its own to log in to. It changes nothing. */
+  default void tryConnecting() throws SQLException {}
+
   /** Idempotent, and does nothing for a commit that is older than the one last delivered. */
   void deliver(Lake lake, Commit commit, List<FollowedTable> tables)
       throws IOException, SQLException;

@@ -39,6 +39,14 @@ public record RedisOutlet(Owner owner, Destination.Redis address) implements Out
   private static final ObjectMapper JSON = new ObjectMapper();
 
   @Override
+  public void tryConnecting() {
+    try (Jedis redis = connect()) {
+      // A server that wants a password says so only when it is asked for something.
+      redis.ping();
+    }
+  }
+
+  @Override
   public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) {
     List<String> failures = new ArrayList<>();
     try (Jedis redis = connect()) {

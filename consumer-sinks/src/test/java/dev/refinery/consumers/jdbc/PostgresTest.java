@@ -125,8 +125,9 @@ class PostgresTest extends DatabaseContract {
   }
 
   @Test
-  void verifiesWithoutCreatingTheSchema() throws SQLException {
+  void triesAndVerifiesWithoutCreatingTheSchema() throws SQLException {
     sales();
+    assertThat(shop.delivery(database()).unreachable()).isEmpty();
     assertThat(differences(shop.commit()))
         .containsExactly("mart (jdbc): sales is missing, though commit 1 has it");
     assertThat(query("SELECT current_schema()")).containsExactly("null");

@@ -141,6 +141,16 @@ class RedisOutletTest extends KeyedStoreContract {
         .hasMessageContaining("WRONGPASS")
         .hasMessageNotContaining("sesame")
         .hasNoCause();
+    assertThat(shop.delivery(wrong).unreachable())
+        .singleElement()
+        .asString()
+        .contains("WRONGPASS")
+        .doesNotContain("sesame");
+    assertThat(shop.delivery(withPassword(null)).unreachable())
+        .singleElement()
+        .asString()
+        .contains("NOAUTH");
+    assertThat(delivery().unreachable()).isEmpty();
     assertThat(wrong.toString()).doesNotContain("sesame");
   }
 

@@ -27,8 +27,7 @@ public record Translation(String sql, Map<String, String> failing) {
     for (RowType.RowField column : version.columns().getFields()) {
       String value;
       try {
-        Term term = Terms.column(engine, sink, items.size()).as(column.getType());
-        value = term.sql();
+        value = Terms.column(engine, sink, items.size()).as(column.getType()).sql();
       } catch (Untranslatable e) {
         failing.put(column.getName(), e.construct());
         value =

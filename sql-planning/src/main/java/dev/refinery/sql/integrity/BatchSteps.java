@@ -1,6 +1,7 @@
 package dev.refinery.sql.integrity;
 
 import dev.refinery.model.RefineryException;
+import dev.refinery.sql.Fields;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -18,7 +19,7 @@ public record BatchSteps(Select select) implements Steps {
   @Override
   public DataStream<RowData> leftJoin(
       String uid, DataStream<RowData> rows, DataStream<RowData> keys) {
-    RowType left = Integrity.columnsOf(rows);
+    RowType left = Fields.of(rows.getType());
     return select.run(
         "SELECT c.*, p.f0 AS parent_key FROM %s c LEFT JOIN %s p ON p.f0 = c.f"
             + (left.getFieldCount() - 1),

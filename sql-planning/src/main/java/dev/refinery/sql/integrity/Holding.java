@@ -1,6 +1,7 @@
 package dev.refinery.sql.integrity;
 
 import dev.refinery.rows.RowFormat;
+import dev.refinery.sql.Fields;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -58,7 +59,7 @@ final class Holding {
   static DataStream<RowData> withNoParent(DataStream<RowData> rows) {
     return rows.map(
         row -> new JoinedRowData(row.getRowKind(), row, new GenericRowData(1)),
-        InternalTypeInfo.of(withText(Integrity.columnsOf(rows))));
+        InternalTypeInfo.of(withText(Fields.of(rows.getType()))));
   }
 
   /**

@@ -7,6 +7,7 @@ import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ListMultimap;
 import dev.refinery.model.Rule;
 import dev.refinery.sql.Feed;
+import dev.refinery.sql.Fields;
 import dev.refinery.sql.TablePlan;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -17,7 +18,6 @@ import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
@@ -100,7 +100,8 @@ public final class Integrity {
               child,
               own.stream().flatMap(l -> l.columns().topLevel().stream()).distinct().toList());
       mentions.add(Mentions.byChild(stored.rows, stored.columns, own));
-      held.get(child).forEach(rows -> mentions.add(Mentions.byChild(rows, columnsOf(rows), own)));
+      held.get(child)
+          .forEach(rows -> mentions.add(Mentions.byChild(rows, Fields.of(rows.getType()), own)));
     }
     Set<String> parents = new HashSet<>();
     for (Link link : links) {
@@ -121,14 +122,7 @@ public final class Integrity {
   /** With the types that the table has now, as a struct may have grown since it was planned. */
   private Read read(String table, List<String> columns) {
     Feed.Rows rows = feed.read(namespace, table, columns);
-    RowType all = rows.table();
-    return new Read(
-        rows.stream(),
-        new RowType(columns.stream().map(all::getFieldIndex).map(all.getFields()::get).toList()));
-  }
-
-  static RowType columnsOf(DataStream<RowData> rows) {
-    return ((InternalTypeInfo<RowData>) rows.getType()).toRowType();
+    return new Read(rows.stream(), Fields.only(columns, rows.table()));
   }
 
   static RowType texts(List<String> names) {

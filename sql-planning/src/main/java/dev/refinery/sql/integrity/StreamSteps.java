@@ -1,5 +1,6 @@
 package dev.refinery.sql.integrity;
 
+import dev.refinery.sql.Fields;
 import dev.refinery.sql.join.JoinShape;
 import dev.refinery.sql.join.JoinWiring;
 import java.util.List;
@@ -14,12 +15,12 @@ public final class StreamSteps implements Steps {
   @Override
   public DataStream<RowData> leftJoin(
       String uid, DataStream<RowData> rows, DataStream<RowData> keys) {
-    RowType left = Integrity.columnsOf(rows);
+    RowType left = Fields.of(rows.getType());
     JoinShape shape =
         new JoinShape(
             JoinShape.Type.LEFT,
             new JoinShape.Side(left, List.of(left.getFieldCount() - 1), JoinShape.Rows.ANY),
-            new JoinShape.Side(Integrity.columnsOf(keys), List.of(0), JoinShape.Rows.ONE),
+            new JoinShape.Side(Fields.of(keys.getType()), List.of(0), JoinShape.Rows.ONE),
             List.of(false));
     return JoinWiring.attach(rows, keys, shape, Holding.withText(left), uid);
   }
