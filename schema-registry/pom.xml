@@ -31,6 +31,7 @@
       <artifactId>guava</artifactId>
     </dependency>
     <dependency>
+      <!-- Confluent's client, unpacked below, logs through it. -->
       <groupId>org.slf4j</groupId>
       <artifactId>slf4j-api</artifactId>
     </dependency>

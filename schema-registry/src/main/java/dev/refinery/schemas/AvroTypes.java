@@ -33,7 +33,7 @@ final class AvroTypes {
   /**
    * One more than a record may have, for an envelope around it. The reader holds it to the rest.
    */
-  private static final int LEVELS_MAX = 33;
+  private static final int LEVELS_MAX = JsonDocuments.MAX_DEPTH + 1;
 
   /** Named types that use each other twice can declare billions of columns in a few lines. */
   private static final long COLUMNS_MAX = 100_000;
@@ -249,7 +249,7 @@ final class AvroTypes {
   private static void requireWithinLimits(JsonGenerator out) throws Fault {
     if (out.getOutputContext().getNestingDepth() > LEVELS_MAX) {
       throw new Fault(
-          Fault.Rule.TOO_LARGE, "the record has more than " + (LEVELS_MAX - 1) + " levels");
+          Fault.Rule.TOO_LARGE, "the record has more than " + JsonDocuments.MAX_DEPTH + " levels");
     }
     if (((ByteArrayOutputStream) out.getOutputTarget()).size() > RecordDecoder.MAX_RECORD_BYTES) {
       throw new Fault(

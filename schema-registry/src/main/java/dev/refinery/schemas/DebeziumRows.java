@@ -3,12 +3,14 @@ package dev.refinery.schemas;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.model.EpochPattern;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.JsonTree.Digits;
 import dev.refinery.schemas.JsonTree.Members;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -17,6 +19,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.regex.Pattern;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
@@ -32,11 +35,8 @@ final class DebeziumRows {
   private static final Set<PinnedType> NEED_UNIT =
       Set.of(PinnedType.Simple.TIME, PinnedType.Simple.TIMESTAMP, PinnedType.Simple.INSTANT);
   private static final Map<String, ConnectType> TIMES =
-      Map.of(
-          "epoch_seconds", ConnectTimes.time(0),
-          "epoch_millis", ConnectTimes.time(3),
-          "epoch_micros", ConnectTimes.time(6),
-          "epoch_nanos", ConnectTimes.time(9));
+      Arrays.stream(EpochPattern.values())
+          .collect(Collectors.toMap(EpochPattern::word, unit -> ConnectTimes.time(unit.digits())));
 
   private final JsonDocuments json = new JsonDocuments();
 

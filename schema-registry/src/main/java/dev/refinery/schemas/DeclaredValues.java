@@ -1,10 +1,8 @@
 package dev.refinery.schemas;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
+import com.google.common.base.Utf8;
 import java.time.LocalTime;
 import java.time.format.DateTimeParseException;
-import java.util.Arrays;
 import java.util.Base64;
 import java.util.Set;
 import org.apache.flink.table.data.StringData;
@@ -46,9 +44,7 @@ final class DeclaredValues {
   /** Bytes as the text that they spell in UTF-8. */
   static @Nullable StringData text(String base64) {
     byte[] bytes = bytes(base64);
-    return bytes != null && Arrays.equals(new String(bytes, UTF_8).getBytes(UTF_8), bytes)
-        ? StringData.fromBytes(bytes)
-        : null;
+    return bytes != null && Utf8.isWellFormed(bytes) ? StringData.fromBytes(bytes) : null;
   }
 
   /** Flink counts a time of day in milliseconds. */

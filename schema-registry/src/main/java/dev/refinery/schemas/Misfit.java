@@ -43,7 +43,13 @@ final class Misfit {
         "string");
   }
 
-  static Fault ofScalar(Field field, ValueType type, Scalar value) throws Fault {
+  /**
+   * For a single value that its column does not take.
+   *
+   * @param stored whether the message goes into the table of rejects, where {@code verify} holds it
+   *     to its very words
+   */
+  static Fault ofScalar(Field field, ValueType type, Scalar value, boolean stored) throws Fault {
     if (field.arrays > 0 || type.kind().holdsFields()) {
       return ofShape(field, value.shown());
     }
@@ -73,6 +79,9 @@ final class Misfit {
       doubt = ": it is finer than a microsecond, or outside the years 1 to 9999";
     } else if (type.kind().isTemporal()) {
       doubt = ": it is neither ISO 8601, to the microsecond at most, nor in a pinned `pattern`";
+      if (!stored) {
+        return askForPattern(field, type, value.shown(), doubt);
+      }
     }
     return explain(field, value.shown(), doubt, "string");
   }
@@ -119,13 +128,32 @@ final class Misfit {
     return types;
   }
 
+  private static Fault askForPattern(Field field, ValueType type, String shown, String doubt) {
+    String examples =
+        type.kind() == Kind.DATE ? "d/M/yyyy, d MMM yyyy" : "d/M/yyyy HH:mm, epoch_millis";
+    return withWayOut(
+        field,
+        shown,
+        doubt,
+        ("add its spelling to the column's patterns, in the form columns: {%s: {type: %s, pattern:"
+                + " [%s]}}. If it is no %2$s at all, pin the column as string")
+            .formatted(inYaml(field.path()), type, examples));
+  }
+
   private static Fault explain(Field field, String shown, String doubt, String pin) {
-    String path = field.path();
+    return withWayOut(
+        field,
+        shown,
+        doubt,
+        "pin the column: columns: {%s: %s}".formatted(inYaml(field.path()), inYaml(pin)));
+  }
+
+  private static Fault withWayOut(Field field, String shown, String doubt, String wayOut) {
     String type = "array of ".repeat(field.arrays) + field.type;
     return new Fault(
         Fault.Rule.MISFIT,
-        "%s does not fit column %s (%s)%s. To admit it, pin the column: columns: {%s: %s}"
-            .formatted(shown, path, type, doubt, inYaml(path), inYaml(pin)));
+        "%s does not fit column %s (%s)%s. To admit it, %s"
+            .formatted(shown, field.path(), type, doubt, wayOut));
   }
 
   static String inYaml(String text) {

@@ -8,7 +8,7 @@ import org.jspecify.annotations.Nullable;
 
 /** A date, a timestamp or an instant, to the microsecond, in the years 1 to 9999. Reused. */
 final class Moment {
-  static final long MICROS_PER_SECOND = 1_000_000;
+  private static final long MICROS_PER_SECOND = 1_000_000;
   static final long MICROS_PER_DAY = 86_400 * MICROS_PER_SECOND;
 
   private static final long EARLIEST = LocalDate.of(1, 1, 1).toEpochDay() * MICROS_PER_DAY;

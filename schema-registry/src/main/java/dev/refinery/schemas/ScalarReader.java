@@ -76,7 +76,7 @@ final class ScalarReader {
       growth.note(field, wider, field.arrays, true);
       return;
     }
-    Fault misfit = Misfit.ofScalar(field, type, scalar);
+    Fault misfit = Misfit.ofScalar(field, type, scalar, !growth.isInferring());
     boolean mayFitLater =
         !field.typePinned
             && type.hasWider()

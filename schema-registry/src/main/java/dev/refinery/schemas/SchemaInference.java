@@ -65,7 +65,10 @@ public final class SchemaInference {
     check(key, value, landing);
   }
 
-  /** Observes a record, and gives the reject that it is, as far as the records so far can tell. */
+  /**
+   * Observes a record, and gives the reject that it is, as far as the records so far can tell. Its
+   * message may advise more than a decoder's, and must not be stored.
+   */
   public Optional<Decoded.Rejected> check(
       byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
     Decoded decoded = reader.read(key, value, landing);

@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import dev.refinery.model.EpochPattern;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.Place;
@@ -66,13 +67,7 @@ final class TimePatterns {
 
   private Spelling compile(String pattern, Pin pin, Place place) {
     try {
-      return switch (pattern) {
-        case "epoch_seconds" -> epoch(6);
-        case "epoch_millis" -> epoch(3);
-        case "epoch_micros" -> epoch(0);
-        case "epoch_nanos" -> epoch(-3);
-        default -> calendar(pattern);
-      };
+      return EpochPattern.named(pattern).map(this::epoch).orElseGet(() -> calendar(pattern));
     } catch (IllegalArgumentException | DateTimeException e) {
       throw RefineryException.invalid(
           place,
@@ -81,7 +76,8 @@ final class TimePatterns {
     }
   }
 
-  private Spelling epoch(int digitsToMicros) {
+  private Spelling epoch(EpochPattern unit) {
+    int digitsToMicros = EpochPattern.MICROS.digits() - unit.digits();
     return (text, into) -> {
       if (!numeral.parse(text.toCharArray(), 0, text.length(), false)) {
         return false;

@@ -8,6 +8,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_16LE;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.model.PinnedType;
 import java.nio.ByteBuffer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -26,6 +27,30 @@ class RecordDecoderTest {
             "misfit: \"C536379\" does not fit column invoice (bigint). To admit it, pin the column:"
                 + " columns: {invoice: string}");
     assertThat(source.decode("{'invoice':'" + "x".repeat(9999) + "'}")).hasSizeLessThan(200);
+  }
+
+  @Test
+  void aDateInAnotherSpellingIsAdvisedAPatternExceptInTheStoredMessage() {
+    TestSource source = keyless(TestSource.pin("sold", PinnedType.Simple.DATE, "d/M/yyyy")).run();
+    String record = "{'sold':'4 Mar 2031'}";
+    String cause =
+        "\"4 Mar 2031\" does not fit column sold (date): it is neither ISO 8601, to the"
+            + " microsecond at most, nor in a pinned `pattern`. To admit it, ";
+
+    assertThat(
+            new SchemaInference(source.source, source.columns)
+                .check(null, bytes(record), TestSource.landing(Encoding.JSON, null))
+                .orElseThrow()
+                .message())
+        .startsWith(cause + "add its spelling")
+        .contains("{sold: {type: date, pattern: [d/M/yyyy, d MMM yyyy]}}");
+    assertThat(source.decode(record))
+        .isEqualTo("misfit: " + cause + "pin the column: columns: {sold: string}");
+    assertThat(
+            keyless(TestSource.pin("sold", PinnedType.Simple.DATE, "d/M/yyyy", "d MMM yyyy"))
+                .run()
+                .decode(record))
+        .doesNotContain("misfit");
   }
 
   @ParameterizedTest

@@ -3,15 +3,11 @@ package dev.refinery.model.yaml;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Destination;
-import dev.refinery.model.Destination.Files.Format;
-import dev.refinery.model.Destination.Files.Mode;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Reads;
 import dev.refinery.model.Spelling;
-import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -21,9 +17,7 @@ import org.jspecify.annotations.Nullable;
 
 /** Reads {@code consumers}. */
 final class ConsumerReader {
-  private static final List<String> TYPES = List.of("iceberg", "jdbc", "files", "kafka", "redis");
   private static final List<String> LAYERS = List.of("raw", "audit");
-  private static final String DEFAULT_EXPORT_PATH = "export";
 
   /** A table in a folder or a database that several consumers could name. */
   private record Target(String store, String table) {}
@@ -44,7 +38,7 @@ final class ConsumerReader {
     List<String> known = entries.stream().map(Setting::name).toList();
     Map<String, Setting> replaced = new HashMap<>();
     for (Setting profile : profiles) {
-      for (Setting to : destinationsIn(profile)) {
+      for (Setting to : profile.entry("to").map(Setting::entries).orElse(List.of())) {
         if (!known.contains(to.name())) {
           to.report(
               "there is no consumer \"%s\".%s"
@@ -58,13 +52,6 @@ final class ConsumerReader {
     return entries.stream()
         .filter(names::declare)
         .map(entry -> consumer(entry, Optional.ofNullable(replaced.get(entry.name()))))
-        .toList();
-  }
-
-  private static List<Setting> destinationsIn(Setting profile) {
-    return profile.entries().stream()
-        .filter(entry -> entry.name().equals("to"))
-        .flatMap(to -> to.entries().stream())
         .toList();
   }
 
@@ -84,7 +71,7 @@ final class ConsumerReader {
             entry.place(),
             profilesTo
                 .or(() -> section.get("to"))
-                .map(this::destinations)
+                .map(new DestinationReader(folder)::read)
                 .orElse(List.of(new Destination.Iceberg())),
             new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()),
             section.get("every").flatMap(Setting::duration).orElse(Duration.ZERO),
@@ -129,108 +116,6 @@ final class ConsumerReader {
           ("consumer \"%s\" already writes a table \"%s\" to the same %s."
                   + " Rename the table, or set another \"%<s\".")
               .formatted(first, table.name(), key));
-    }
-  }
-
-  private List<Destination> destinations(Setting to) {
-    if (to.items().isEmpty()) {
-      to.report("\"to\" needs at least one of " + String.join(", ", TYPES) + ".");
-    }
-    List<Destination> destinations = new ArrayList<>();
-    for (Setting item : to.items()) {
-      Optional<Destination> destination =
-          item.isMapping()
-              ? longForm(item)
-              : item.oneOf(TYPES).flatMap(type -> shortForm(item, type));
-      if (destination.filter(destinations::contains).isPresent()) {
-        item.report("\"to\" names this destination twice.");
-      } else {
-        destination.ifPresent(destinations::add);
-      }
-    }
-    return List.copyOf(destinations);
-  }
-
-  private static Optional<Destination> shortForm(Setting item, String type) {
-    if (type.equals("redis")) {
-      item.report("redis needs a \"url\", as in {type: redis, url: \"redis://host\"}.");
-      return Optional.empty();
-    }
-    return Optional.of(
-        switch (type) {
-          case "jdbc" -> new Destination.Jdbc(null, null, null, null);
-          case "files" ->
-              new Destination.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
-          case "kafka" -> new Destination.Kafka();
-          default -> new Destination.Iceberg();
-        });
-  }
-
-  private Optional<Destination> longForm(Setting item) {
-    Optional<Setting> type =
-        item.entries().stream().filter(entry -> entry.name().equals("type")).findFirst();
-    if (type.isEmpty()) {
-      item.report("a destination needs a \"type\": " + String.join(" or ", TYPES) + ".");
-    }
-    return type.flatMap(value -> value.oneOf(TYPES))
-        .flatMap(
-            name ->
-                switch (name) {
-                  case "jdbc" ->
-                      Optional.of(jdbc(item.section("type", "url", "user", "password", "schema")));
-                  case "files" ->
-                      Optional.of(
-                          files(item.section("type", "path", "format", "mode", "escape_formulas")));
-                  case "redis" -> RedisReader.read(item);
-                  default -> {
-                    item.section("type");
-                    yield shortForm(item, name);
-                  }
-                });
-  }
-
-  private static Destination jdbc(Section jdbc) {
-    if (jdbc.get("url").isEmpty()) {
-      jdbc.forbid(
-          "needs a \"url\": the embedded SQLite file has none.", "user", "password", "schema");
-    }
-    Optional<String> url = jdbc.text("url");
-    if (url.filter(text -> !text.startsWith("jdbc:")).isPresent()) {
-      jdbc.forbid("must start with jdbc:, as in jdbc:postgresql://host/database.", "url");
-    }
-    return new Destination.Jdbc(
-        url.orElse(null),
-        jdbc.text("user").orElse(null),
-        jdbc.get("password").flatMap(Setting::anyText).orElse(null),
-        jdbc.text("schema").orElse(null));
-  }
-
-  private Destination files(Section files) {
-    Format format =
-        files.get("format").flatMap(word -> word.choice(Format.class)).orElse(Format.CSV);
-    boolean escape =
-        files.get("escape_formulas").flatMap(Setting::flag).orElse(format == Format.CSV);
-    if (escape && format != Format.CSV) {
-      files.forbid("is for csv; the other formats are exact.", "escape_formulas");
-    }
-    return new Destination.Files(
-        files
-            .get("path")
-            .flatMap(path -> path.parsed("a folder's path or s3://bucket/folder", this::validPath))
-            .orElse(DEFAULT_EXPORT_PATH),
-        format,
-        files.get("mode").flatMap(word -> word.choice(Mode.class)).orElse(Mode.SNAPSHOT),
-        escape);
-  }
-
-  private Optional<String> validPath(String path) {
-    if (path.matches("(?s)\\w+://.*")) {
-      return Optional.of(path).filter(Destination.Files::isBucket);
-    }
-    try {
-      return Optional.of(folder.resolve(path)).map(resolved -> path);
-    } catch (InvalidPathException e) {
-      return Optional.empty();
     }
   }
 }

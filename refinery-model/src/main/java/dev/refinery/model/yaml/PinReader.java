@@ -2,6 +2,7 @@ package dev.refinery.model.yaml;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.model.EpochPattern;
 import dev.refinery.model.NumberPattern;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
@@ -36,7 +37,7 @@ final class PinReader {
           "array(?: ?< ?(.*?) ?>)?|map(?: ?< ?(?:(?:string|text|varchar) ?, ?)?(.*?) ?>)?");
   private static final int NAME_CHARS_MAX = 200;
   private static final List<String> EPOCHS =
-      List.of("epoch_seconds", "epoch_millis", "epoch_micros", "epoch_nanos");
+      Arrays.stream(EpochPattern.values()).map(EpochPattern::word).toList();
   private static final Map<String, PinnedType> TYPES = typesByName();
 
   private PinReader() {}
@@ -156,25 +157,29 @@ final class PinReader {
 
   private static Map<String, PinnedType> typesByName() {
     Map<String, PinnedType> types = new HashMap<>();
-    Map.of(
-            Simple.BOOLEAN, List.of("boolean", "bool"),
-            Simple.INT, List.of("int", "integer"),
-            Simple.BIGINT, List.of("bigint", "long"),
-            Simple.DOUBLE, List.of("double", "double precision", "float"),
-            Simple.STRING, List.of("string", "text", "varchar"),
-            Simple.DATE, List.of("date"),
-            Simple.TIMESTAMP, List.of("timestamp", "datetime", "timestamp without time zone"),
-            Simple.INSTANT,
-                List.of(
-                    "instant",
-                    "timestamptz",
-                    "timestamp_ltz",
-                    "timestamp with time zone",
-                    "timestamp with local time zone"),
-            Simple.JSON, List.of("json"))
-        .forEach((type, names) -> names.forEach(name -> types.put(name, type)));
-    types.put("time", Simple.TIME);
-    List.of("bytes", "binary", "varbinary").forEach(name -> types.put(name, Simple.BYTES));
+    for (Simple type : Simple.values()) {
+      types.put(type.name().toLowerCase(Locale.ROOT), type);
+      synonyms(type).forEach(name -> types.put(name, type));
+    }
     return types;
+  }
+
+  private static List<String> synonyms(Simple type) {
+    return switch (type) {
+      case BOOLEAN -> List.of("bool");
+      case INT -> List.of("integer");
+      case BIGINT -> List.of("long");
+      case DOUBLE -> List.of("double precision", "float");
+      case STRING -> List.of("text", "varchar");
+      case TIMESTAMP -> List.of("datetime", "timestamp without time zone");
+      case INSTANT ->
+          List.of(
+              "timestamptz",
+              "timestamp_ltz",
+              "timestamp with time zone",
+              "timestamp with local time zone");
+      case BYTES -> List.of("binary", "varbinary");
+      case DATE, TIME, JSON -> List.of();
+    };
   }
 }

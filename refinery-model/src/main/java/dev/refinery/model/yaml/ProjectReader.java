@@ -8,14 +8,10 @@ import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.model.Spelling;
 import dev.refinery.model.UserFunction;
-import java.io.IOException;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -49,7 +45,7 @@ public final class ProjectReader {
    */
   public static Project read(
       Path folder, Map<String, String> environment, @Nullable String profile, Problems problems) {
-    Path home = locate(folder);
+    Path home = ProjectText.locate(folder);
     String text = ProjectText.read(home, Project.FILE);
     Setting root = Setting.root(Project.FILE, text, environment, problems);
     Section file =
@@ -76,7 +72,7 @@ public final class ProjectReader {
         new ConsumerReader(home, pureTables, problems)
             .read(file.entries("consumers"), profiles, profile);
     Map<String, Profile> chosen =
-        chosenProfile(file.get("profiles").orElse(root), profiles, profile);
+        ProfileReader.read(file.get("profiles").orElse(root), profiles, profile);
     Project project =
         new Project(
             name,
@@ -91,7 +87,7 @@ public final class ProjectReader {
             new PublishReader(problems).read(file, name, declared, tables, consumers),
             SecretsReader.read(text, environment, declared, consumers, chosen.values()));
     PostgresInputReader.requireOwnSlots(project.sources(), problems);
-    profiles.forEach(entry -> requireRegistry(project, entry));
+    profiles.forEach(entry -> ProfileReader.requireRegistry(project, entry));
     Parents.check(project, problems);
     return project;
   }
@@ -108,41 +104,6 @@ public final class ProjectReader {
       }
     }
     return List.copyOf(sources);
-  }
-
-  /** The embedded registry does not have the ids that another Kafka's records name. */
-  private static void requireRegistry(Project project, Setting entry) {
-    Profile profile = project.profiles().get(entry.name());
-    if (profile != null && !profile.kafka().isEmpty() && profile.registry().isEmpty()) {
-      project.sources().stream()
-          .filter(source -> source.format().needsRegistry())
-          .findFirst()
-          .ifPresent(
-              source ->
-                  entry.report(
-                      "a profile with \"kafka\" needs \"registry\" too, as the source \"%s\" reads Avro. Give it the \"url\" of the registry that the topic's producers use."
-                          .formatted(source.name())));
-      project.published().stream()
-          .findFirst()
-          .ifPresent(
-              table ->
-                  entry.report(
-                      "a profile with \"kafka\" needs \"registry\" too, as %s is published. Give it the \"url\" of the registry that subscribers use."
-                          .formatted(table)));
-    }
-  }
-
-  static Path locate(Path folder) {
-    if (!Files.isRegularFile(folder.resolve(Project.FILE))) {
-      throw RefineryException.invalid(
-          "There is no %s in %s. Name the project's folder with -p."
-              .formatted(Project.FILE, folder.toAbsolutePath().normalize()));
-    }
-    try {
-      return folder.toRealPath();
-    } catch (IOException e) {
-      throw RefineryException.invalid("The folder " + folder + " cannot be read: " + e);
-    }
   }
 
   private static Optional<String> name(Setting setting) {
@@ -164,48 +125,5 @@ public final class ProjectReader {
         retain.get("snapshots").flatMap(Setting::duration).orElse(Housekeeping.DEFAULT.snapshots()),
         retain.get("commits").flatMap(Setting::duration).orElse(Housekeeping.DEFAULT.commits()),
         retain.get("orphans").flatMap(Setting::duration).orElse(Housekeeping.DEFAULT.orphans()));
-  }
-
-  private static Map<String, Profile> chosenProfile(
-      Setting owner, List<Setting> profiles, @Nullable String chosen) {
-    Map<String, Profile> found = Map.of();
-    for (Setting entry : profiles) {
-      Section profile = entry.section("kafka", "registry", "catalog", "flink", "to", "kubernetes");
-      List<Setting> kafka = profile.entries("kafka");
-      List<Setting> registry = profile.entries("registry");
-      if (!registry.isEmpty() && registry.stream().noneMatch(each -> each.name().equals("url"))) {
-        registry.get(0).report("\"registry\" needs \"url\".");
-      }
-      List<Setting> catalog = profile.entries("catalog");
-      List<Setting> flink = profile.entries("flink");
-      Optional<Section> kubernetes = profile.get("kubernetes").map(KubernetesReader::section);
-      if (entry.name().equals(chosen)) {
-        found =
-            Map.of(
-                entry.name(),
-                new Profile(
-                    values(kafka),
-                    values(registry),
-                    values(catalog),
-                    values(flink),
-                    kubernetes.map(KubernetesReader::read).orElse(null)));
-      }
-    }
-    if (chosen != null && found.isEmpty()) {
-      List<String> names = profiles.stream().map(Setting::name).toList();
-      owner.report(
-          "there is no profile \"%s\". The project has %s.%s"
-              .formatted(
-                  chosen,
-                  names.isEmpty() ? "none" : String.join(", ", names),
-                  Spelling.didYouMean(chosen, names)));
-    }
-    return found;
-  }
-
-  private static Map<String, String> values(List<Setting> entries) {
-    Map<String, String> values = new HashMap<>();
-    entries.forEach(entry -> entry.anyText().ifPresent(text -> values.put(entry.name(), text)));
-    return Map.copyOf(values);
   }
 }

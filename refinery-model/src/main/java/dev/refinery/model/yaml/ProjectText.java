@@ -1,5 +1,6 @@
 package dev.refinery.model.yaml;
 
+import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
@@ -11,6 +12,20 @@ final class ProjectText {
   private static final int BYTES_MAX = 1 << 20;
 
   private ProjectText() {}
+
+  /** The real path of a folder that has a project file. */
+  static Path locate(Path folder) {
+    if (!Files.isRegularFile(folder.resolve(Project.FILE))) {
+      throw RefineryException.invalid(
+          "There is no %s in %s. Name the project's folder with -p."
+              .formatted(Project.FILE, folder.toAbsolutePath().normalize()));
+    }
+    try {
+      return folder.toRealPath();
+    } catch (IOException e) {
+      throw RefineryException.invalid("The folder " + folder + " cannot be read: " + e);
+    }
+  }
 
   static String read(Path folder, String file) {
     Path path = folder.resolve(file);

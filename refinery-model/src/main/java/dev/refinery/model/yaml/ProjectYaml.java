@@ -25,21 +25,13 @@ final class ProjectYaml {
 
   private ProjectYaml() {}
 
-  static LoadSettings settings(String text) {
-    return settings(Project.FILE, text);
-  }
-
-  private static LoadSettings settings(String file, String text) {
+  static LoadSettings settings(String file, String text) {
     return LoadSettings.builder()
         .setLabel(file)
         .setMaxAliasesForCollections(ALIASES_MAX)
         // With one buffer, no surrogate pair falls across a buffer's end.
         .setBufferSize(text.length() + 1)
         .build();
-  }
-
-  static Node parse(String text) {
-    return parse(Project.FILE, text);
   }
 
   static Node parse(String file, String text) {

@@ -52,7 +52,7 @@ final class PublishReader {
     for (Consumer consumer : consumers) {
       List<Setting> entries =
           named(file.entries("consumers"), consumer.name())
-              .flatMap(entry -> named(entry.entries(), "tables"))
+              .flatMap(entry -> entry.entry("tables"))
               .map(Setting::entries)
               .orElse(List.of());
       boolean all = consumer.destinations().contains(new Destination.Kafka());
@@ -89,7 +89,7 @@ final class PublishReader {
 
   private static boolean asks(List<Setting> tables, String table) {
     return named(tables, table)
-        .flatMap(entry -> named(entry.entries(), KEY))
+        .flatMap(entry -> entry.entry(KEY))
         .flatMap(Setting::flag)
         .orElse(false);
   }

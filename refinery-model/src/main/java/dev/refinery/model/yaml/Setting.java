@@ -44,22 +44,22 @@ final class Setting {
       Comparator.comparingInt(Place::line).thenComparingInt(Place::column);
 
   /** What the settings of one file share. A default had to stand in for the unreadable ones. */
-  private record Reading(
+  private record Shared(
       Map<String, String> environment, Problems problems, NavigableSet<Place> unreadable) {}
 
   private final String name;
   private final Place place;
   private final Node node;
-  private final Reading reading;
+  private final Shared shared;
 
   /** Whether its name is a guess at a misspelt one, which may not be what the value is for. */
   private boolean guessed;
 
-  private Setting(String name, Place place, Node node, Reading reading) {
+  private Setting(String name, Place place, Node node, Shared shared) {
     this.name = name;
     this.place = place;
     this.node = node;
-    this.reading = reading;
+    this.shared = shared;
   }
 
   /** The whole of a file, which is named relative to the project. */
@@ -69,7 +69,7 @@ final class Setting {
         file,
         new Place(file, 1, 1),
         ProjectYaml.parse(file, text),
-        new Reading(environment, problems, new TreeSet<>(READING_ORDER)));
+        new Shared(environment, problems, new TreeSet<>(READING_ORDER)));
   }
 
   String name() {
@@ -101,20 +101,20 @@ final class Setting {
 
   /** The same value under the key that was probably meant. */
   Setting takenFor(String key) {
-    Setting setting = new Setting(key, place, node, reading);
+    Setting setting = new Setting(key, place, node, shared);
     setting.guessed = true;
     return setting;
   }
 
   /** Whether all of its value could be read. */
   boolean isSound() {
-    Place next = reading.unreadable.ceiling(place);
+    Place next = shared.unreadable.ceiling(place);
     return next == null || READING_ORDER.compare(next, ProjectYaml.place(node.getEndMark())) >= 0;
   }
 
   /** Keeps what uses this name from being blamed for what is wrong here. */
   void doubt(String used) {
-    reading.problems.doubt(used);
+    shared.problems.doubt(used);
   }
 
   void report(String message) {
@@ -122,15 +122,15 @@ final class Setting {
   }
 
   private void report(Place at, String message) {
-    reading.unreadable.add(place);
+    shared.unreadable.add(place);
     if (!guessed) {
-      reading.problems.add(at, message);
+      shared.problems.add(at, message);
     }
   }
 
   /** Reports a key that does not keep the rest from being read. */
   void reportKey(String message) {
-    reading.problems.add(place, message);
+    shared.problems.add(place, message);
   }
 
   /** As {@link #report}, but points at the value. */
@@ -187,7 +187,7 @@ final class Setting {
   }
 
   private @Nullable String valueOf(MatchResult variable) {
-    String value = reading.environment.get(variable.group(1));
+    String value = shared.environment.get(variable.group(1));
     String fallback = variable.group(2);
     return fallback != null && (value == null || value.isEmpty()) ? fallback : value;
   }
@@ -316,6 +316,11 @@ final class Setting {
     return entries;
   }
 
+  /** One entry of a mapping, whatever others it has. */
+  Optional<Setting> entry(String key) {
+    return entries().stream().filter(entry -> entry.name.equals(key)).findFirst();
+  }
+
   /** A mapping that may hold only the given keys. */
   Section section(String... keys) {
     return new Section(this, List.of(keys));
@@ -328,6 +333,6 @@ final class Setting {
   }
 
   private Setting child(String childName, Node start, Node value) {
-    return new Setting(childName, ProjectYaml.place(start.getStartMark()), value, reading);
+    return new Setting(childName, ProjectYaml.place(start.getStartMark()), value, shared);
   }
 }

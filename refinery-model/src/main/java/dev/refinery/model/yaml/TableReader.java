@@ -36,17 +36,18 @@ final class TableReader {
                 "expect",
                 "references",
                 "versions");
+        Sql sql = sql(entry, table).orElse(new Sql("", entry.place()));
         tables.add(
             new DerivedTable(
                 entry.name(),
                 table.place("key", "partition_by"),
-                sql(entry, table).orElse(new Sql("", entry.place())),
+                sql,
                 table.columns("key"),
                 PartitionReader.read(table),
                 IntegrityReader.rules(table),
                 IntegrityReader.references(table),
                 VersionReader.read(entry.name(), table, names)));
-        if (tables.get(tables.size() - 1).sql().text().isBlank() || !table.isSound("key")) {
+        if (sql.text().isBlank() || !table.isSound("key")) {
           entry.doubt(entry.name());
         }
       }

@@ -29,7 +29,6 @@ public final class TestReader {
   /** Aliases can multiply a small file, or make it contain itself. */
   private static final int VALUES_MAX = 1_000_000;
 
-  private static final int DEPTH_MAX = 20;
   private static final Set<String> NULLS = Set.of("", "~", "null", "Null", "NULL");
 
   private int values;
@@ -104,7 +103,7 @@ public final class TestReader {
 
   private TestValue value(Setting setting, int depth) {
     Place place = setting.place();
-    if (++values > VALUES_MAX || depth > DEPTH_MAX) {
+    if (++values > VALUES_MAX || depth > ProjectYaml.DEPTH_MAX) {
       throw RefineryException.invalid(
           place, "with its aliases, the file is past the limit of a million values or 20 levels.");
     } else if (setting.node() instanceof MappingNode) {

@@ -38,8 +38,8 @@ public final class WrittenProject {
   /** Reads the file for use with these profiles. */
   public WrittenProject(Path folder, Set<String> profiles) {
     this.profiles = profiles;
-    text = ProjectText.read(ProjectReader.locate(folder), Project.FILE);
-    walk(ProjectYaml.parse(text), List.of(), "", 0);
+    text = ProjectText.read(ProjectText.locate(folder), Project.FILE);
+    walk(ProjectYaml.parse(Project.FILE, text), List.of(), "", 0);
     replaced =
         found.stream()
             .map(Found::value)

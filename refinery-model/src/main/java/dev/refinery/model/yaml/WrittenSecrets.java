@@ -1,5 +1,6 @@
 package dev.refinery.model.yaml;
 
+import dev.refinery.model.Project;
 import dev.refinery.model.SecretSigns;
 import dev.refinery.model.Secrets;
 import dev.refinery.model.Spelling;
@@ -72,7 +73,7 @@ final class WrittenSecrets {
 
   private void hide(String text) {
     try {
-      for (Event event : new Parse(ProjectYaml.settings(text)).parseString(text)) {
+      for (Event event : new Parse(ProjectYaml.settings(Project.FILE, text)).parseString(text)) {
         take(event);
         if (levels.size() > ProjectYaml.DEPTH_MAX) {
           hideUnparsed(text);

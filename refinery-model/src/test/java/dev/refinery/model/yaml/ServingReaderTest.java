@@ -48,6 +48,8 @@ class ServingReaderTest {
           tables: {taken: {sql: x, key: k, publish: true}}        | belongs to the source "b"
           tables: {raw_a: {sql: x, key: k, publish: true}}        | belongs to the source "a"
           tables: {landed: {sql: x, key: k, publish: true}}       | lists the files
+          consumers: {m: {to: sqlite, tables: {t: {sql: x, key: k}}}} | is jdbc, not "sqlite"
+          consumers: {m: {to: {type: postgres}, tables: {t: {sql: x, key: k}}}} | is jdbc, not "postgres"
           consumers: {m: {to: redis, tables: {t: {sql: x, key: k}}}} | redis needs a "url"
           consumers: {m: {to: {type: redis, url: "redis://h"}, tables: {t: {sql: x}}}} | "t" needs a "key"
           """)
