@@ -14,11 +14,19 @@ public record TableName(String namespace, String name) implements Serializable {
   }
 
   public static TableName raw(String project, String source) {
-    return new TableName(project + "_raw", source);
+    return new TableName(rawNamespace(project), source);
   }
 
   public static TableName ofConsumer(String project, String consumer, String table) {
     return new TableName(consumerNamespace(project, consumer), table);
+  }
+
+  public static String rawNamespace(String project) {
+    return project + "_raw";
+  }
+
+  public static String auditNamespace(String project) {
+    return project + "_audit";
   }
 
   public static String consumerNamespace(String project, String consumer) {
@@ -77,7 +85,7 @@ public record TableName(String namespace, String name) implements Serializable {
   }
 
   private static TableName audit(String project, String table) {
-    return new TableName(project + "_audit", table);
+    return new TableName(auditNamespace(project), table);
   }
 
   TableIdentifier identifier() {

@@ -138,21 +138,25 @@ public final class FreshTables implements AutoCloseable {
   private Lake freeze(Lake lake) {
     for (int attempt = 1; ; attempt++) {
       Lake frozen = lake.frozen();
-      long last = CommitLog.last(frozen, TableName.commits(name)).map(Commit::id).orElse(0L);
+      long last = lastCommitId(frozen);
       long newest =
-          Stream.of(TableName.raw(name, ""), TableName.pure(name, ""))
-              .flatMap(any -> frozen.list(any.namespace()).stream())
+          Stream.of(TableName.rawNamespace(name), name)
+              .flatMap(namespace -> frozen.list(namespace).stream())
               .flatMap(table -> Stamp.newest(frozen.load(table)).stream())
               .mapToLong(Stamp::commit)
               .max()
               .orElse(0);
-      frozen.list(TableName.commits(name).namespace()).forEach(frozen::load);
-      long next = CommitLog.last(lake, TableName.commits(name)).map(Commit::id).orElse(0L);
+      frozen.list(TableName.auditNamespace(name)).forEach(frozen::load);
+      long next = lastCommitId(lake);
       if (Math.max(newest, next) <= last || attempt == FREEZES_MAX) {
         return frozen;
       }
       Uninterruptibles.sleepUninterruptibly(FREEZE_PAUSE);
     }
+  }
+
+  private long lastCommitId(Lake lake) {
+    return CommitLog.last(lake, TableName.commits(name)).map(Commit::id).orElse(0L);
   }
 
   private void addPure(PurePlan plan, FreshSources sources, NeededTables needed) {

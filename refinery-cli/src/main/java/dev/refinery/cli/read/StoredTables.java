@@ -46,9 +46,9 @@ public record StoredTables(List<TableVersion> tables, Map<TableName, String> wit
   static Map<TableName, TableName> logs(Project project, Lake lake) {
     String name = project.name();
     Map<TableName, TableName> logs = new LinkedHashMap<>();
-    for (TableName any :
-        List.of(TableName.pure(name, ""), TableName.raw(name, ""), TableName.commits(name))) {
-      lake.list(any.namespace()).forEach(table -> logs.put(table, TableName.commits(name)));
+    for (String namespace :
+        List.of(name, TableName.rawNamespace(name), TableName.auditNamespace(name))) {
+      lake.list(namespace).forEach(table -> logs.put(table, TableName.commits(name)));
     }
     for (Consumer consumer : project.consumers()) {
       TableName log = TableName.commits(name, consumer.name());
