@@ -62,7 +62,7 @@ public final class ConsumerJob {
     plan.reads()
         .forEach(
             (name, columns) -> {
-              TableVersion input = TableVersion.head(name, lake.load(name));
+              TableVersion input = TableVersion.head(lake, name);
               inputs.add(input);
               // Files are read by field id, and a column that was replaced has a new one.
               columns.forEach(

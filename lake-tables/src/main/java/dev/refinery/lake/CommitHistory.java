@@ -23,7 +23,7 @@ public final class CommitHistory {
 
   /** Empty for a log that does not exist; this creates nothing. */
   public CommitHistory(Lake lake, TableName name) {
-    log = lake.find(name).map(table -> TableVersion.head(name, table)).orElse(null);
+    log = TableVersion.find(lake, name).orElse(null);
     if (log != null) {
       log.forEach(
           List.of(CommitRows.ID, CommitLog.COMMITTED_AT, "upstream_commit"),

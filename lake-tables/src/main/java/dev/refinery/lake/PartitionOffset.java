@@ -1,5 +1,6 @@
 package dev.refinery.lake;
 
+import dev.refinery.model.Source;
 import java.io.Serializable;
 
 /**
@@ -22,6 +23,17 @@ public record PartitionOffset(
     long maxTimestamp,
     long records)
     implements Serializable {
+
+  /** A partition of which nothing has been read, and whose first offset is {@code first}. */
+  public static PartitionOffset unread(Source source, String topicId, int partition, long first) {
+    return new PartitionOffset(
+        source.name(), source.topic(), topicId, partition, first, 0, Long.MIN_VALUE, 0);
+  }
+
+  /** The next offset as Kafka counts it. */
+  public long nextInKafka() {
+    return nextOffset - shift;
+  }
 
   public PartitionOffset advancedTo(long next, long highestTimestamp, long recordCount) {
     return new PartitionOffset(

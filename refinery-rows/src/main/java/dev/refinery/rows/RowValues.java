@@ -42,6 +42,15 @@ public final class RowValues {
 
   private RowValues() {}
 
+  public static long toMicros(TimestampData time) {
+    return time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000;
+  }
+
+  public static TimestampData fromMicros(long micros) {
+    return TimestampData.fromEpochMillis(
+        Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
+  }
+
   public static RowData.FieldGetter[] getters(RowType columns) {
     return IntStream.range(0, columns.getFieldCount())
         .mapToObj(i -> RowData.createFieldGetter(columns.getTypeAt(i).copy(true), i))

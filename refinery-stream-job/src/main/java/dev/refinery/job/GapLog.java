@@ -19,7 +19,7 @@ import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.Table;
 
 /** The audit table of gaps that an operator has accepted. */
-public final class GapLog {
+final class GapLog {
   private static final RowType COLUMNS =
       (RowType)
           LogicalTypeParser.parse(
@@ -32,7 +32,7 @@ public final class GapLog {
   private GapLog() {}
 
   /** Adds the gaps that are not there yet: a run can die between this and its first commit. */
-  public static void record(Lake lake, String project, List<Gap> gaps) {
+  static void record(Lake lake, String project, List<Gap> gaps) {
     TableName name = TableName.gaps(project);
     Table table = lake.ensure(name, Layout.unpartitioned(COLUMNS));
     if (gaps.isEmpty()) {

@@ -191,7 +191,7 @@ public final class MainJob {
   /** Whether it starts over, and derives this source from all of its raw records. */
   public boolean readsRawLayer(String source) {
     Backlog backlog = backlogs.getOrDefault(source, Backlog.NONE);
-    return !backlog.parts().isEmpty() && backlog.from().equals(Offsets.NONE);
+    return !backlog.isEmpty() && backlog.from().equals(Offsets.NONE);
   }
 
   /** Whether it starts over, and takes this source's rows as they are stored. */
@@ -258,7 +258,7 @@ public final class MainJob {
       return AppendWriter.attach(rows, table);
     }
     Target tombstones = job.target(TableName.tombstones(plan.project(), source.name()));
-    boolean hasBacklog = !backlogs.getOrDefault(source.name(), Backlog.NONE).parts().isEmpty();
+    boolean hasBacklog = !backlogs.getOrDefault(source.name(), Backlog.NONE).isEmpty();
     return source.hasEvents()
         ? EventWriter.attach(rows, source, table, tombstones, hasBacklog, job.follow())
         : NewestPerKey.attach(rows, source, table, tombstones, job.follow());

@@ -89,8 +89,7 @@ final class CommitWriter {
             .sorted(Comparator.comparing((Target each) -> each.kind() == Target.Kind.ARCHIVE))
             .toList()) {
       boolean changed = pending.first() || !pending.filesOf(target.name()).isEmpty();
-      // Maintenance may have moved an unindexed table on, and an older snapshot would pin its
-      // files.
+      // Maintenance may have moved an unindexed table on, and an old snapshot would pin its files.
       if (changed || !target.indexed()) {
         Table table = lake.load(target.name());
         if (changed) {

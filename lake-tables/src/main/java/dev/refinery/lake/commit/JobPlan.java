@@ -50,8 +50,7 @@ public record JobPlan(
     Checkpoints checkpoints = new Checkpoints(site.checkpoints());
     Resume resume = Resume.find(site.lake(), log, fingerprint, targets, checkpoints);
     if (resume instanceof Resume.FromCheckpoint) {
-      // The rows are this plan's already, and no first commit will come to say what is new about
-      // it.
+      // The rows are this plan's already, so no first commit will come to set its properties.
       targets.forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
     }
     return new JobPlan(

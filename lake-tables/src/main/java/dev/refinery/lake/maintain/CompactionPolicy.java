@@ -155,7 +155,7 @@ public enum CompactionPolicy {
     return (double) file.liveRows() / file.data().recordCount();
   }
 
-  static boolean isSmall(Candidate file) {
+  private static boolean isSmall(Candidate file) {
     return file.data().fileSizeInBytes() < SMALL_BYTES;
   }
 

@@ -1,11 +1,11 @@
 package dev.refinery.lake.parquet;
 
+import dev.refinery.rows.RowValues;
 import java.nio.ByteBuffer;
 import java.nio.ByteOrder;
 import java.util.Arrays;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
@@ -18,7 +18,6 @@ import org.apache.iceberg.shaded.org.apache.parquet.schema.PrimitiveType;
 /** A column that Parquet stores as 32-bit or 64-bit integers. */
 final class NumberColumn extends LeafColumn {
   private static final int MICROS_PRECISION = 6;
-  private static final int THOUSAND = 1000;
 
   private final LogicalTypeRoot kind;
   private final int precision;
@@ -57,7 +56,7 @@ final class NumberColumn extends LeafColumn {
           case INTEGER, DATE -> row.getInt(position);
           case BIGINT -> row.getLong(position);
           case DECIMAL -> unscaled(row.getDecimal(position, precision, scale));
-          default -> micros(row.getTimestamp(position, precision));
+          default -> RowValues.toMicros(row.getTimestamp(position, precision));
         };
   }
 
@@ -66,10 +65,6 @@ final class NumberColumn extends LeafColumn {
       throw new IllegalArgumentException("A decimal of another type cannot go into " + type);
     }
     return decimal.toUnscaledLong();
-  }
-
-  private static long micros(TimestampData time) {
-    return time.getMillisecond() * THOUSAND + time.getNanoOfMillisecond() / THOUSAND;
   }
 
   @Override

@@ -47,6 +47,15 @@ public record TableVersion(TableName name, Table table, @Nullable Snapshot snaps
     return new TableVersion(name, table, table.currentSnapshot());
   }
 
+  public static TableVersion head(Lake lake, TableName name) {
+    return head(name, lake.load(name));
+  }
+
+  /** The head of a table that may not exist. */
+  public static Optional<TableVersion> find(Lake lake, TableName name) {
+    return lake.find(name).map(table -> head(name, table));
+  }
+
   /** The snapshot with this id; empty once it has expired. */
   public static Optional<TableVersion> at(TableName name, Table table, long snapshotId) {
     return Optional.ofNullable(table.snapshot(snapshotId))

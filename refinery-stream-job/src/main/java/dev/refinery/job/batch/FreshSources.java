@@ -148,7 +148,7 @@ public final class FreshSources {
         env,
         project,
         plan,
-        name -> plan.hasEvents() ? committed(name) : TableVersion.head(name, lake.load(name)),
+        name -> plan.hasEvents() ? committed(name) : TableVersion.head(lake, name),
         records(env, plan.name(), plan.source(), from, backlog));
   }
 
@@ -241,7 +241,6 @@ public final class FreshSources {
   }
 
   private Optional<TableVersion> raw(Source source) {
-    TableName name = TableName.raw(project, source.name());
-    return lake.find(name).map(table -> TableVersion.head(name, table));
+    return TableVersion.find(lake, TableName.raw(project, source.name()));
   }
 }

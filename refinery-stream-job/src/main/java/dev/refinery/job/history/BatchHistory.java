@@ -6,9 +6,9 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Sets;
 import com.google.common.math.LongMath;
 import dev.refinery.job.history.HistoryEvent.Kind;
-import dev.refinery.job.keyed.RowEvents;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.raw.Position;
+import dev.refinery.rows.RowValues;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -158,9 +158,9 @@ final class BatchHistory {
               && !isDeleted(stretches.get(i - 1), rows.get(i - 1))
               && !isDeleted(stretches.get(i), rows.get(i));
       if (!sameVersion) {
-        start = Math.max(RowEvents.micros(event.time()), LongMath.saturatedAdd(start, 1));
+        start = Math.max(RowValues.toMicros(event.time()), LongMath.saturatedAdd(start, 1));
       }
-      starts.add(RowEvents.time(start));
+      starts.add(RowValues.fromMicros(start));
     }
     return starts;
   }

@@ -14,8 +14,6 @@ import java.io.Serializable;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.stream.IntStream;
-import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -62,7 +60,8 @@ public final class HistoryEvents implements Serializable {
    * it changes no version.
    */
   public Optional<GenericRowData> fromRefined(RowData row, @Nullable Long databaseMicros) {
-    TimestampData time = databaseMicros == null ? timeOf(row) : RowEvents.time(databaseMicros);
+    TimestampData time =
+        databaseMicros == null ? timeOf(row) : RowValues.fromMicros(databaseMicros);
     if (changes == null) {
       Kind kind =
           row.getRowKind() == NewestPerKey.TOMBSTONE
@@ -124,22 +123,14 @@ public final class HistoryEvents implements Serializable {
   /** The event keeps the row, so the row must not be one that is reused. */
   HistoryEvent read(GenericRowData row) {
     TimestampData time = row.getTimestamp(width + 1, TIMESTAMP_PRECISION);
-    ArrayData names = row.getArray(width + 2);
-    TimestampData read = connectorTime(row);
     return new HistoryEvent(
         kindOf(row),
         orderBy.getFieldOrNull(row),
         time,
         !row.isNullAt(firstPosition + FILE)
             && time.equals(row.getField(firstPosition + KAFKA_TIME)),
-        new RowEvent(
-            RowEvent.Kind.ROW,
-            row,
-            Position.of(row, firstPosition),
-            read == null ? Long.MAX_VALUE : RowEvents.micros(read),
-            IntStream.range(0, names.size())
-                .mapToObj(i -> names.getString(i).toString())
-                .toList()));
+        RowEvent.of(
+            RowEvent.Kind.ROW, row, firstPosition, connectorTime(row), row.getArray(width + 2)));
   }
 
   /** The connector's time where there is one, or else Kafka's. */

@@ -3,8 +3,8 @@ package dev.refinery.job.history;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.math.LongMath;
-import dev.refinery.job.keyed.RowEvents;
 import dev.refinery.job.plan.HistoryPlan;
+import dev.refinery.rows.RowValues;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -82,8 +82,9 @@ final class HistoryRules {
               && !open.deleted
               && !event.timeOfLanding()
               && event.time().equals(previous.event.time());
-      long micros = RowEvents.micros((TimestampData) requireNonNull(start(previous)));
-      row.setField(validFrom, RowEvents.time(LongMath.saturatedAdd(micros, replaces ? 0 : 1)));
+      long micros = RowValues.toMicros((TimestampData) requireNonNull(start(previous)));
+      row.setField(
+          validFrom, RowValues.fromMicros(LongMath.saturatedAdd(micros, replaces ? 0 : 1)));
     }
     return open;
   }

@@ -45,8 +45,7 @@ public final class AddedColumns implements Serializable {
     RowType stored = rows.columns();
     RowType wanted = source.columns();
     BitSet marks = Report.Marked.stored(rows.table(), PROPERTY);
-    // A condition can tell that a struct has grown: it may cast it to text, or hand it to a
-    // function.
+    // A condition can tell that a struct has grown, by a cast to text or through a function.
     return stored.getFields().equals(wanted.getFields())
         || (marks.get(COMPLETE)
             && ValuesWithoutColumn.decodeAlike(marks, stored, wanted)

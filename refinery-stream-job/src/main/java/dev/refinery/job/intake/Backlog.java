@@ -16,7 +16,6 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.RefineryException;
@@ -35,7 +34,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +47,7 @@ import org.jspecify.annotations.Nullable;
  * @param onlyEarlyKeys whether even a keyed source's tables stand for nothing after {@code from}
  */
 public record Backlog(
-    List<Part> parts,
+    List<BacklogFile<Origin>> files,
     Offsets from,
     Offsets until,
     @Nullable String remark,
@@ -59,14 +57,12 @@ public record Backlog(
   public static final Backlog NONE =
       new Backlog(List.of(), Offsets.NONE, Offsets.NONE, null, new Replacements(), false);
 
-  enum Kind {
+  enum Origin {
     RAW,
     ROWS,
     TOMBSTONES,
     REJECTS
   }
-
-  record Part(Kind kind, RowReader reader, FileScanTask file) implements Serializable {}
 
   /** Where the rows go. */
   record Sinks(Consumer<RowData> raw, Consumer<RowData> rows, Consumer<RowData> rejects) {}
@@ -83,10 +79,10 @@ public record Backlog(
     if (source.waiting() != null) {
       return everything(raw, atLeast, replacements);
     }
-    Map<Kind, TableVersion> tables = new EnumMap<>(Kind.class);
+    Map<Origin, TableVersion> tables = new EnumMap<>(Origin.class);
     names(project, source)
-        .forEach((kind, name) -> tables.put(kind, TableVersion.head(name, lake.load(name))));
-    TableVersion rows = requireNonNull(tables.get(Kind.ROWS));
+        .forEach((origin, name) -> tables.put(origin, TableVersion.head(lake, name)));
+    TableVersion rows = requireNonNull(tables.get(Origin.ROWS));
     Optional<Commit> last =
         CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
     boolean intact =
@@ -138,15 +134,15 @@ public record Backlog(
             .reduce(atLeast, Offsets::max)
             .min(end);
     if (torn) {
-      tables.replaceAll((kind, table) -> TableVersion.asOf(lake, table.name(), last));
+      tables.replaceAll((origin, table) -> TableVersion.asOf(lake, table.name(), last));
     }
-    List<Part> parts = new ArrayList<>();
-    tables.forEach((kind, table) -> parts.addAll(parts(kind, table, table.files())));
-    parts.addAll(parts(Kind.RAW, raw, RawLayer.filesBetween(raw, from, archived)));
+    List<BacklogFile<Origin>> files = new ArrayList<>();
+    tables.forEach((origin, table) -> files.addAll(BacklogFile.of(origin, table)));
+    files.addAll(BacklogFile.of(Origin.RAW, raw, RawLayer.filesBetween(raw, from, archived)));
     String doubt =
         "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
             .formatted(rows.name(), raw.name());
-    return new Backlog(parts, from, until, intact ? null : doubt, replacements, keysAgain);
+    return new Backlog(files, from, until, intact ? null : doubt, replacements, keysAgain);
   }
 
   private static RefineryException cannotDeriveAgain(TableName raw, boolean rebuild) {
@@ -162,29 +158,28 @@ public record Backlog(
   }
 
   private static Backlog everything(TableVersion raw, Offsets until, Replacements replacements) {
-    List<Part> parts = parts(Kind.RAW, raw, raw.files());
+    List<BacklogFile<Origin>> files = BacklogFile.of(Origin.RAW, raw);
     return new Backlog(
-        parts,
+        files,
         Offsets.NONE,
         until,
-        parts.isEmpty() ? null : "Reading " + raw.name() + " from its start.",
+        files.isEmpty() ? null : "Reading " + raw.name() + " from its start.",
         replacements,
         false);
   }
 
-  public static Map<Kind, TableName> names(String project, SourcePlan source) {
-    Map<Kind, TableName> names = new EnumMap<>(Kind.class);
-    names.put(Kind.ROWS, TableName.pure(project, source.name()));
-    names.put(Kind.REJECTS, TableName.rejects(project));
+  public static Map<Origin, TableName> names(String project, SourcePlan source) {
+    Map<Origin, TableName> names = new EnumMap<>(Origin.class);
+    names.put(Origin.ROWS, TableName.pure(project, source.name()));
+    names.put(Origin.REJECTS, TableName.rejects(project));
     if (source.source().keyed()) {
-      names.put(Kind.TOMBSTONES, TableName.tombstones(project, source.name()));
+      names.put(Origin.TOMBSTONES, TableName.tombstones(project, source.name()));
     }
     return names;
   }
 
-  private static List<Part> parts(Kind kind, TableVersion table, List<FileScanTask> files) {
-    RowReader reader = table.reader();
-    return files.stream().map(file -> new Part(kind, reader, file)).toList();
+  public boolean isEmpty() {
+    return files.isEmpty();
   }
 
   /**
@@ -192,16 +187,13 @@ public record Backlog(
    * tables' commits. Versions of a key can be merged twice; other rows are left to the raw layer.
    */
   void read(SourcePlan source, TaskInfo task, Sinks sinks) {
-    for (int i = task.getIndexOfThisSubtask();
-        i < parts.size();
-        i += task.getNumberOfParallelSubtasks()) {
-      Part part = parts.get(i);
-      RowType stored = part.reader().columns();
+    for (BacklogFile<Origin> file : BacklogFile.share(files, task)) {
+      RowType stored = file.columns();
       Predicate<RowData> wanted = replacements.keeps(stored);
-      if (onlyEarlyKeys && part.kind() != Kind.RAW) {
+      if (onlyEarlyKeys && file.origin() != Origin.RAW) {
         wanted = wanted.and(early(stored, source));
       }
-      part.reader().read(part.file(), only(wanted, handler(part, source, sinks)));
+      file.read(wanted, handler(file, source, sinks));
     }
   }
 
@@ -213,14 +205,15 @@ public record Backlog(
             && row.getLong(offset) < from.next(source.name(), row.getInt(partition));
   }
 
-  private Consumer<RowData> handler(Part part, SourcePlan source, Sinks sinks) {
-    RowType stored = part.reader().columns();
+  private Consumer<RowData> handler(BacklogFile<Origin> file, SourcePlan source, Sinks sinks) {
+    RowType stored = file.columns();
     Predicate<RowData> early = early(stored, source);
-    if (source.hasEvents() && (part.kind() == Kind.ROWS || part.kind() == Kind.TOMBSTONES)) {
+    if (source.hasEvents()
+        && (file.origin() == Origin.ROWS || file.origin() == Origin.TOMBSTONES)) {
       Function<RowData, RowData> event = RowEvents.fromStored(stored, source);
       return row -> sinks.rows().accept(event.apply(row));
     }
-    return switch (part.kind()) {
+    return switch (file.origin()) {
       case RAW -> only(early.negate(), sinks.raw());
       case ROWS -> {
         Function<RowData, GenericRowData> convert = RowShape.converter(stored, source.columns());

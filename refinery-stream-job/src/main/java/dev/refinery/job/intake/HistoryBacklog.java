@@ -20,7 +20,6 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.Standing;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowShape;
@@ -38,7 +37,6 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,7 +47,10 @@ import org.jspecify.annotations.Nullable;
  * @param replacements no event of a record that they void is passed on
  */
 public record HistoryBacklog(
-    List<Part> parts, Map<Integer, Long> from, Replacements replacements, @Nullable String remark)
+    List<BacklogFile<Origin>> files,
+    Map<Integer, Long> from,
+    Replacements replacements,
+    @Nullable String remark)
     implements Serializable {
 
   public static final HistoryBacklog NONE =
@@ -62,8 +63,6 @@ public record HistoryBacklog(
     SOURCE_ROWS,
     SOURCE_TOMBSTONES
   }
-
-  record Part(Origin origin, RowReader reader, FileScanTask file) implements Serializable {}
 
   /** The history's tables are trusted as far as those of its source, if they were kept in step. */
   public static HistoryBacklog plan(
@@ -97,30 +96,24 @@ public record HistoryBacklog(
     Offsets stored = trusted ? ofSource.from() : Offsets.NONE;
     stored.partitions().forEach(at -> from.merge(at.partition(), at.nextOffset(), Math::max));
 
-    List<Part> parts = new ArrayList<>();
+    List<BacklogFile<Origin>> files = new ArrayList<>();
     Offsets archived = RawLayer.offsets(lake, project, source.source());
-    add(parts, Origin.RAW, raw, RawLayer.filesBetween(raw, stored, archived));
+    files.addAll(BacklogFile.of(Origin.RAW, raw, RawLayer.filesBetween(raw, stored, archived)));
     if (readable && !from.isEmpty()) {
-      own.forEach(table -> add(parts, Origin.HISTORY, table, table.files()));
+      own.forEach(table -> files.addAll(BacklogFile.of(Origin.HISTORY, table)));
     }
     if (expired.isEmpty() || (kept && readable)) {
-      return new HistoryBacklog(parts, from, ofSource.replacements(), null);
+      return new HistoryBacklog(files, from, ofSource.replacements(), null);
     }
     TableVersion tombstones = committed.apply(TableName.tombstones(project, source.name()));
-    add(parts, Origin.SOURCE_ROWS, rows, rows.files());
-    add(parts, Origin.SOURCE_TOMBSTONES, tombstones, tombstones.files());
+    files.addAll(BacklogFile.of(Origin.SOURCE_ROWS, rows));
+    files.addAll(BacklogFile.of(Origin.SOURCE_TOMBSTONES, tombstones));
     return new HistoryBacklog(
-        parts,
+        files,
         from,
         ofSource.replacements(),
         "warning: records have expired from %s, so %s lacks the versions that came and went among them while it was not kept."
             .formatted(raw.name(), history.name()));
-  }
-
-  private static void add(
-      List<Part> parts, Origin origin, TableVersion table, List<FileScanTask> files) {
-    RowReader reader = table.reader();
-    files.forEach(file -> parts.add(new Part(origin, reader, file)));
   }
 
   /** Reads one subtask's share. */
@@ -130,13 +123,10 @@ public record HistoryBacklog(
     Refiner refiner = new Refiner(plan.source(), schemas, reject -> {});
     Predicate<RowData> early = isEarly(plan.eventColumns());
     Consumer<RowData> ifEarly = Backlog.only(early, sink);
-    for (int i = task.getIndexOfThisSubtask();
-        i < parts.size();
-        i += task.getNumberOfParallelSubtasks()) {
-      Part part = parts.get(i);
-      RowType stored = part.reader().columns();
+    for (BacklogFile<Origin> file : BacklogFile.share(files, task)) {
+      RowType stored = file.columns();
       Consumer<RowData> handler =
-          switch (part.origin()) {
+          switch (file.origin()) {
             case RAW ->
                 Backlog.only(
                     isEarly(stored).negate(),
@@ -154,7 +144,7 @@ public record HistoryBacklog(
                         .andThen(row -> events.toRow(HistoryEvent.Kind.SHOWN_ROW, row)));
             case SOURCE_TOMBSTONES -> deletes(plan, events, stored, ifEarly);
           };
-      part.reader().read(part.file(), Backlog.only(replacements.keeps(stored), handler));
+      file.read(replacements.keeps(stored), handler);
     }
   }
 

@@ -33,7 +33,7 @@ public final class HistoryFeed implements Serializable {
   }
 
   public boolean hasBacklog() {
-    return !backlog.parts().isEmpty();
+    return !backlog.files().isEmpty();
   }
 
   public Stream<String> remarks() {

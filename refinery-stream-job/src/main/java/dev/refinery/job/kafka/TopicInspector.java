@@ -50,13 +50,11 @@ public final class TopicInspector implements AutoCloseable {
     firsts.forEach(
         (partition, first) -> {
           long last = requireNonNull(ends.get(partition));
-          PartitionOffset fresh =
-              new PartitionOffset(
-                  source.name(), source.topic(), id, partition, first, 0, Long.MIN_VALUE, 0);
+          PartitionOffset fresh = PartitionOffset.unread(source, id, partition, first);
           Optional<PartitionOffset> known = read.find(source.name(), partition);
           // A partition that was added to a topic in use must be read from its very first offset.
           if (known.isEmpty() && !read.of(source.name()).partitions().isEmpty()) {
-            known = Optional.of(fresh.advancedTo(0, Long.MIN_VALUE, 0));
+            known = Optional.of(PartitionOffset.unread(source, id, partition, 0));
           }
           Optional<Gap> gap = known.flatMap(offset -> gap(offset, fresh, last));
           gap.ifPresent(gaps::add);
@@ -68,7 +66,7 @@ public final class TopicInspector implements AutoCloseable {
   }
 
   static Optional<Gap> gap(PartitionOffset known, PartitionOffset fresh, long end) {
-    long next = known.nextOffset() - known.shift();
+    long next = known.nextInKafka();
     long first = fresh.nextOffset();
     if (!known.topicId().equals(fresh.topicId()) || end < next) {
       PartitionOffset shifted =

@@ -105,23 +105,17 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
     List<String> gaps = new ArrayList<>();
     for (LogSegments.Partition partition : partitions) {
       Optional<PartitionOffset> committed = read.find(source.name(), partition.number());
+      // The broker notes a new topic's id a moment after it has made the folder.
+      String id =
+          partition.topicId().isEmpty()
+              ? committed.map(PartitionOffset::topicId).orElse("")
+              : partition.topicId();
       PartitionOffset first =
-          new PartitionOffset(
-              source.name(),
-              source.topic(),
-              // The broker notes a new topic's id a moment after it has made the folder.
-              partition.topicId().isEmpty()
-                  ? committed.map(PartitionOffset::topicId).orElse("")
-                  : partition.topicId(),
-              partition.number(),
-              partition.start(),
-              0,
-              Long.MIN_VALUE,
-              0);
+          PartitionOffset.unread(source, id, partition.number(), partition.start());
       PartitionOffset known = committed.orElse(first);
       Optional<Gap> gap = TopicInspector.gap(known, first, Long.MAX_VALUE);
       gap.map(Gap::describe).ifPresent(gaps::add);
-      long from = gap.isPresent() ? partition.start() : known.nextOffset() - known.shift();
+      long from = gap.isPresent() ? partition.start() : known.nextInKafka();
       partition.read(
           from, batch -> new Batch(recordsFrom(from, batch), batch.maxTimestamp()), batches::add);
     }

@@ -39,7 +39,7 @@ public final class TopicReader implements AutoCloseable {
     private static final long serialVersionUID = 1L;
   }
 
-  public TopicReader(KafkaAccess kafka) {
+  TopicReader(KafkaAccess kafka) {
     consumer = kafka.consumer();
   }
 
@@ -64,19 +64,19 @@ public final class TopicReader implements AutoCloseable {
   }
 
   /** Starts to read one more partition. */
-  public void add(PartitionOffset start) {
+  void add(PartitionOffset start) {
     TopicPartition partition = new TopicPartition(start.topic(), start.partition());
     positions.put(partition, start);
     consumer.assign(positions.keySet());
-    consumer.seek(partition, start.nextOffset() - start.shift());
+    consumer.seek(partition, start.nextInKafka());
   }
 
-  public Offsets positions() {
+  Offsets positions() {
     return new Offsets(List.copyOf(positions.values()));
   }
 
   /** Waits briefly for records. Returns whether any position moved. */
-  public boolean poll(Records records) {
+  boolean poll(Records records) {
     ConsumerRecords<byte[], byte[]> batch;
     try {
       batch = consumer.poll(POLL);

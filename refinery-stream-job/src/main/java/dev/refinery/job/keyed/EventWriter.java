@@ -137,7 +137,7 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
       EventEntry before, List<RowEvent> history, Predicate<RowEvent> chosen) {
     Map<Packed, Long> ids = new LinkedHashMap<>();
     for (RowEvent event : history) {
-      Packed packed = pack(event.row());
+      Packed packed = eventFormat.pack(event.row());
       long id = before.events().getOrDefault(packed, NO_ROW);
       ids.put(packed, !chosen.test(event) ? NO_ROW : id == NO_ROW ? addNote(event.row()) : id);
     }
@@ -146,7 +146,7 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
         .forEach(
             (packed, id) -> {
               if (id != NO_ROW && !id.equals(ids.get(packed))) {
-                removeNote(id, unpack(packed).row());
+                removeNote(id, eventFormat.unpack(packed));
               }
             });
     return ids;

@@ -1,8 +1,13 @@
 package dev.refinery.job.keyed;
 
 import dev.refinery.job.raw.Position;
+import dev.refinery.rows.RowValues;
 import java.util.List;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.TimestampData;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One thing that a record of Debezium's says, as a row of {@link RowEvents#columns}.
@@ -27,6 +32,23 @@ public record RowEvent(
     SPENT_DELETE
   }
 
+  /** From the values of a row whose position columns begin at {@code firstPosition}. */
+  public static RowEvent of(
+      Kind kind,
+      GenericRowData row,
+      int firstPosition,
+      @Nullable TimestampData read,
+      ArrayData unavailable) {
+    return new RowEvent(
+        kind,
+        row,
+        Position.of(row, firstPosition),
+        read == null ? Long.MAX_VALUE : RowValues.toMicros(read),
+        IntStream.range(0, unavailable.size())
+            .mapToObj(i -> unavailable.getString(i).toString())
+            .toList());
+  }
+
   boolean isWhole() {
     return kind == Kind.ROW && unavailable.isEmpty();
   }
@@ -44,7 +66,7 @@ public record RowEvent(
   }
 
   /** The order across partitions, for truncates. Many changes share one of Kafka's milliseconds. */
-  boolean isSoonerThan(RowEvent other) {
+  private boolean isSoonerThan(RowEvent other) {
     int difference = Long.compare(position.maxTimestamp(), other.position.maxTimestamp());
     return difference == 0 ? micros < other.micros : difference < 0;
   }

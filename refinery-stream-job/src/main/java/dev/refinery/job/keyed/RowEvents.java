@@ -1,9 +1,9 @@
 package dev.refinery.job.keyed;
 
 import dev.refinery.job.plan.SourcePlan;
-import dev.refinery.job.raw.Position;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.rows.RowShape;
+import dev.refinery.rows.RowValues;
 import java.io.Serializable;
 import java.util.EnumSet;
 import java.util.List;
@@ -11,9 +11,7 @@ import java.util.Locale;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
-import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -60,18 +58,9 @@ public final class RowEvents implements Serializable {
     GenericRowData placed = RawRecords.withPosition(values, raw);
     GenericRowData row = copy(placed, placed.getArity() + 1);
     if (micros != null) {
-      row.setField(placed.getArity(), time(micros));
+      row.setField(placed.getArity(), RowValues.fromMicros(micros));
     }
     return row;
-  }
-
-  public static TimestampData time(long micros) {
-    return TimestampData.fromEpochMillis(
-        Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);
-  }
-
-  public static long micros(TimestampData time) {
-    return time.getMillisecond() * 1000 + time.getNanoOfMillisecond() / 1000;
   }
 
   /** From a row of the source's table. */
@@ -122,14 +111,8 @@ public final class RowEvents implements Serializable {
 
   /** The event keeps the row, so the row must not be one that is reused. */
   RowEvent read(GenericRowData row) {
-    ArrayData names = row.getArray(width + 1);
     TimestampData time = (TimestampData) row.getField(width - 1);
-    return new RowEvent(
-        kindOf(row),
-        row,
-        Position.of(row, firstPosition),
-        time == null ? Long.MAX_VALUE : micros(time),
-        IntStream.range(0, names.size()).mapToObj(i -> names.getString(i).toString()).toList());
+    return RowEvent.of(kindOf(row), row, firstPosition, time, row.getArray(width + 1));
   }
 
   /** The event with no more of its data than its key and, if it still counts, its order_by. */

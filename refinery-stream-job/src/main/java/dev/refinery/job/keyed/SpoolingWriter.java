@@ -41,9 +41,10 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   /** The kind of an event from a source's own tables. It need not wait for those before it. */
   static final RowKind STORED = RowKind.UPDATE_AFTER;
 
+  final RowFormat eventFormat;
+
   private final SourcePlan source;
   private final RowType eventColumns;
-  private final RowFormat eventFormat;
   private final boolean hasBacklog;
 
   private transient @Nullable EventSpool spool;
@@ -116,10 +117,6 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
 
   protected final E unpack(Packed event) {
     return read(eventFormat.unpack(event));
-  }
-
-  final Packed pack(RowData event) {
-    return eventFormat.pack(event);
   }
 
   /** Where a subtask keeps its truncates. */

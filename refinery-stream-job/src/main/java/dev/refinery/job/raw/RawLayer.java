@@ -67,8 +67,7 @@ public final class RawLayer {
             .flatMap(Stamp::newest)
             .map(stamp -> stamp.offsets().of(source.name()))
             .orElse(Offsets.NONE);
-    // A commit that passed only markers or aborted records has no snapshot here, but the log has
-    // it.
+    // Only the log has a commit that passed nothing but markers or aborted records.
     Offsets logged =
         CommitLog.last(lake, TableName.commits(project))
             .map(commit -> commit.offsets().of(source.name()))

@@ -135,9 +135,7 @@ public record Survey(
       Consumer<SchemaInference> newRecords) {
     TableName name = TableName.raw(project, source.name());
     Optional<TableVersion> raw =
-        thorough || !recorded.complete()
-            ? lake.find(name).map(table -> TableVersion.head(name, table))
-            : Optional.empty();
+        thorough || !recorded.complete() ? TableVersion.find(lake, name) : Optional.empty();
     RowType columns = recorded.columns();
     while (true) {
       SchemaInference inference =

@@ -17,6 +17,7 @@ import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.RowValues;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -216,11 +217,11 @@ class KeyHistoryTest {
       GenericRowData row = new GenericRowData(source.hasEvents() ? 10 : 9);
       Object[] values = {
         1L,
-        order == Order.TIME && sent.seq() != null ? RowEvents.time(sent.seq()) : sent.seq(),
+        order == Order.TIME && sent.seq() != null ? RowValues.fromMicros(sent.seq()) : sent.seq(),
         sent.isRow() && !sent.lacks() ? sent.offset() : null,
         sent.partition(),
         sent.offset(),
-        RowEvents.time(sent.micros()),
+        RowValues.fromMicros(sent.micros()),
         sent.landed() ? StringData.fromString("file") : null,
         null,
         TimestampData.fromEpochMillis(sent.millis())
@@ -274,7 +275,7 @@ class KeyHistoryTest {
     private static Long number(RowData row, int column) {
       Object value = ((GenericRowData) row).getField(column);
       return value instanceof TimestampData time
-          ? Long.valueOf(RowEvents.micros(time))
+          ? Long.valueOf(RowValues.toMicros(time))
           : (Long) value;
     }
   }
