@@ -155,7 +155,7 @@ public enum CompactionPolicy {
     return (double) file.liveRows() / file.data().recordCount();
   }
 
-  private static boolean isSmall(Candidate file) {
+  static boolean isSmall(Candidate file) {
     return file.data().fileSizeInBytes() < SMALL_BYTES;
   }
 
