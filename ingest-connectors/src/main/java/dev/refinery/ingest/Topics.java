@@ -90,14 +90,6 @@ public final class Topics {
     }
   }
 
-  public static String ledger(Project project) {
-    return Source.ledgerTopic(project.name());
-  }
-
-  public static String positions(Project project, Source source) {
-    return source.positionsTopic(project.name());
-  }
-
   private static Map<String, NewTopic> wanted(Project project) {
 
     Map<String, NewTopic> topics = new LinkedHashMap<>();
@@ -111,10 +103,11 @@ public final class Topics {
               Integer.toString(MESSAGE_BYTES_MAX));
       topics.putIfAbsent(source.topic(), topic(source.topic(), source.partitions(), staging));
       if (source.files() != null) {
-        topics.put(ledger(project), topic(ledger(project), 1, Map.of("cleanup.policy", "compact")));
+        String ledger = Source.ledgerTopic(project.name());
+        topics.put(ledger, topic(ledger, 1, Map.of("cleanup.policy", "compact")));
       }
       if (source.postgres() != null) {
-        String positions = positions(project, source);
+        String positions = source.positionsTopic(project.name());
         topics.put(positions, topic(positions, 1, POSITIONS));
       }
     }

@@ -12,7 +12,6 @@ import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
@@ -40,38 +39,34 @@ record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows
       LongConsumer rowsRead)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
-    try {
-      FileRecords records = FileRecords.open(file.path(), input);
-      long rows =
-          read(
-              file,
-              records,
-              (record, landing) -> {
-                long row = requireNonNull(landing.row());
-                rowsRead.accept(row);
-                record.requireSize(row);
-                if (!refusesBadRecords && row > SAMPLE_ROWS) {
-                  return;
-                }
-                // No registry is asked here, so the Avro records of a dump are left to the job.
-                Optional<Decoded.Rejected> rejected =
-                    inference
-                        .check(record.key(), record.value(), landing)
-                        .filter(reject -> !reject.rule().equals("unknown_schema"));
-                if (refusesBadRecords && rejected.isPresent()) {
-                  throw new Refusal(
-                      "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
-                          .formatted(
-                              row,
-                              rejected.get().message().replaceFirst("\\.$", ""),
-                              row == 1 ? keyHint(rejected.get(), record) : ""));
-                }
-              });
+    FileRecords records = FileRecords.open(file.path(), input);
+    long rows =
+        read(
+            file,
+            records,
+            (record, landing) -> {
+              long row = requireNonNull(landing.row());
+              rowsRead.accept(row);
+              record.requireSize(row);
+              if (!refusesBadRecords && row > SAMPLE_ROWS) {
+                return;
+              }
+              // No registry is asked here, so the Avro records of a dump are left to the job.
+              Optional<Decoded.Rejected> rejected =
+                  inference
+                      .check(record.key(), record.value(), landing)
+                      .filter(reject -> !reject.rule().equals("unknown_schema"));
+              if (refusesBadRecords && rejected.isPresent()) {
+                throw new Refusal(
+                    "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
+                        .formatted(
+                            row,
+                            rejected.get().message().replaceFirst("\\.$", ""),
+                            row == 1 ? keyHint(rejected.get(), record) : ""));
+              }
+            });
 
-      return new CheckedFile(file, sha256, records, rows);
-    } catch (CharacterCodingException e) {
-      throw Refusal.ofEncoding(input);
-    }
+    return new CheckedFile(file, sha256, records, rows);
   }
 
   /** A key that the very first row lacks is more likely misspelt than null. */

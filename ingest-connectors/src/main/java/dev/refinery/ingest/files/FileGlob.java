@@ -83,6 +83,11 @@ final class FileGlob {
     return walk(base, matcher, depth);
   }
 
+  /** What to say when {@link #find} fails. */
+  static String cannotList(Source source, IOException error) {
+    return "Cannot list the files of source \"" + source.name() + "\": " + error;
+  }
+
   private static boolean isLiteral(Path folder, Path part) {
     String text = part.toString();
     return !text.matches("(?s).*[*?].*")

@@ -13,7 +13,6 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
-import java.io.EOFException;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,7 +23,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.zip.ZipException;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
@@ -52,18 +50,13 @@ public final class FileLander implements AutoCloseable {
     }
   }
 
-  private record Hashed(FoundFile file, String sha256) {}
-
   /** A checked file, and whether it voids what has landed under its name. */
   private record Ready(CheckedFile checked, String content, boolean replaces) {}
-
-  private record Refused(FoundFile file, RowType columns, String reason) {}
 
   private final Project project;
   private final KafkaCluster cluster;
   private final FileGlob glob;
-  private final Map<String, Hashed> hashesByName = new HashMap<>();
-  private final Map<Source, Refused> refusals = new HashMap<>();
+  private final SeenFiles seen = new SeenFiles();
   private Duration quiet = Duration.ZERO;
   private @Nullable Ledger ledger;
   private Instant ledgerOpened = Instant.EPOCH;
@@ -105,8 +98,7 @@ public final class FileLander implements AutoCloseable {
     try {
       files = input == null ? List.of() : glob.find(source, input.path());
     } catch (IOException e) {
-      return new Result(
-          0, 0, Optional.of("Cannot list the files of source \"" + source.name() + "\": " + e));
+      return new Result(0, 0, Optional.of(FileGlob.cannotList(source, e)));
     }
     if (input == null || files.isEmpty()) {
       return new Result(0, 0, Optional.empty());
@@ -140,19 +132,10 @@ public final class FileLander implements AutoCloseable {
       close();
     }
     if (ledger == null) {
-      ledger = Ledger.open(project, cluster);
+      ledger = new Ledger(project, cluster);
       ledgerOpened = Instant.now();
     }
     return ledger;
-  }
-
-  private String sha256(FoundFile file) throws IOException {
-    Hashed known = hashesByName.get(file.name());
-    if (known == null || !known.file().equals(file)) {
-      known = new Hashed(file, file.sha256());
-      hashesByName.put(file.name(), known);
-    }
-    return known.sha256();
   }
 
   /** A time far in the future comes from another machine's clock, and is no reason to wait. */
@@ -206,7 +189,7 @@ public final class FileLander implements AutoCloseable {
           ready.ifPresent(batch::add);
           batchBytes += ready.isPresent() ? file.size() : 0;
         } catch (Refusal e) {
-          stopAt(file, String.valueOf(e.getMessage()));
+          stopAt(file, e.reason());
           break;
         }
         if (batchBytes >= TRANSACTION_BYTES) {
@@ -241,48 +224,45 @@ public final class FileLander implements AutoCloseable {
 
     /** Empty if this content has landed. */
     private Optional<Ready> check(FoundFile file) {
-      Refused known = refusals.get(source);
-      if (known != null && known.file().equals(file) && known.columns().equals(columns.get())) {
-        throw new Refusal(known.reason());
-      }
+      seen.requireNotRefused(source, file, columns);
+      Refusal refused;
       try {
-        String sha256 = sha256(file);
-        Optional<Ledger.Entry> last = entries.find(source, file.name());
-        Optional<Ledger.Entry> same = last.filter(entry -> entry.sha256().equals(sha256));
-        String noted = same.map(Ledger.Entry::content).orElse("");
-        String content = noted.isEmpty() ? file.contentSha256(sha256) : noted;
-        if (same.isPresent() || last.filter(entry -> entry.content().equals(content)).isPresent()) {
-          Ledger.Entry landed = last.orElseThrow();
-          Ledger.Entry current = new Ledger.Entry(sha256, landed.records(), content, settings);
-          if (!current.equals(landed) && !file.hasChanged()) {
-            restated.put(file.name(), current);
-            settingsChanged |= !landed.settings().isEmpty() && !landed.settings().equals(settings);
-          }
-          return Optional.empty();
-        }
-        if (input.redelivery() == FileInput.Redelivery.REFUSE
-            && last.filter(entry -> entry.records() > 0).isPresent()) {
-          throw Refusal.ofRedelivery();
-        }
-        inference = inference == null ? new SchemaInference(source, columns.get()) : inference;
-        boolean replaces =
-            input.redelivery() == FileInput.Redelivery.REPLACE
-                && (last.isPresent() || archived.test(file.name()));
-        CheckedFile checked = CheckedFile.check(file, sha256, input, inference, progress::checking);
-        progress.checked(file);
-        return Optional.of(new Ready(checked, content, replaces));
+        return checkContent(file);
       } catch (Refusal e) {
-        refusals.put(source, new Refused(file, columns.get(), String.valueOf(e.getMessage())));
-        throw e;
-      } catch (ZipException | EOFException e) {
-        Refusal damaged = Refusal.ofDamagedZip();
-        refusals.put(
-            source, new Refused(file, columns.get(), String.valueOf(damaged.getMessage())));
-        throw damaged;
+        refused = e;
       } catch (IOException e) {
-        // Not remembered: a change of permissions leaves size and time as they were.
-        throw Refusal.ofUnreadable(e);
+        refused = Refusal.of(e, input);
       }
+      seen.refused(source, file, columns, refused);
+      throw refused;
+    }
+
+    private Optional<Ready> checkContent(FoundFile file) throws IOException {
+      String sha256 = seen.sha256(file);
+      Optional<Ledger.Entry> last = entries.find(source, file.name());
+      Optional<Ledger.Entry> same = last.filter(entry -> entry.sha256().equals(sha256));
+      String noted = same.map(Ledger.Entry::content).orElse("");
+      String content = noted.isEmpty() ? file.contentSha256(sha256) : noted;
+      if (same.isPresent() || last.filter(entry -> entry.content().equals(content)).isPresent()) {
+        Ledger.Entry landed = last.orElseThrow();
+        Ledger.Entry current = new Ledger.Entry(sha256, landed.records(), content, settings);
+        if (!current.equals(landed) && !file.hasChanged()) {
+          restated.put(file.name(), current);
+          settingsChanged |= !landed.settings().isEmpty() && !landed.settings().equals(settings);
+        }
+        return Optional.empty();
+      }
+      if (input.redelivery() == FileInput.Redelivery.REFUSE
+          && last.filter(entry -> entry.records() > 0).isPresent()) {
+        throw Refusal.ofRedelivery();
+      }
+      inference = inference == null ? new SchemaInference(source, columns.get()) : inference;
+      boolean replaces =
+          input.redelivery() == FileInput.Redelivery.REPLACE
+              && (last.isPresent() || archived.test(file.name()));
+      CheckedFile checked = CheckedFile.check(file, sha256, input, inference, progress::checking);
+      progress.checked(file);
+      return Optional.of(new Ready(checked, content, replaces));
     }
 
     /** Commits the files up to the first that fails; false if one does. */

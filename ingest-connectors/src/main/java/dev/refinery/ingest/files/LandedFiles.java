@@ -2,7 +2,6 @@ package dev.refinery.ingest.files;
 
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
-import dev.refinery.ingest.Topics;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -37,7 +36,7 @@ public final class LandedFiles {
 
   /** Takes the entries from a cluster that has their topic. */
   public void readFrom(KafkaCluster cluster) {
-    Journal.read(Topics.ledger(project), cluster, this::add);
+    Journal.read(Source.ledgerTopic(project.name()), cluster, this::add);
   }
 
   /** Takes the next record of that topic. */

@@ -5,7 +5,6 @@ import static com.google.common.base.Strings.nullToEmpty;
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
-import dev.refinery.ingest.Topics;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
@@ -59,15 +58,11 @@ final class Ledger implements AutoCloseable {
   private final Map<String, Entry> committed = new HashMap<>();
   private final Map<String, Entry> pending = new HashMap<>();
 
-  private Ledger(Project project, KafkaCluster cluster) {
+  /** Settles the transaction that an earlier run left open, and only then reads the entries. */
+  Ledger(Project project, KafkaCluster cluster) {
     boolean embedded = project.profiles().values().stream().allMatch(p -> p.kafka().isEmpty());
     Duration timeout = embedded ? EMBEDDED_TRANSACTION_MAX : Journal.CLUSTER_TRANSACTION_MAX;
-    journal = Journal.open(Topics.ledger(project), cluster, timeout, this::apply);
-  }
-
-  /** Settles the transaction that an earlier run left open, and only then reads the entries. */
-  static Ledger open(Project project, KafkaCluster cluster) {
-    return new Ledger(project, cluster);
+    journal = Journal.open(Source.ledgerTopic(project.name()), cluster, timeout, this::apply);
   }
 
   private void apply(ConsumerRecord<String, String> record) {

@@ -6,7 +6,6 @@ import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.SchemaInference;
-import java.io.EOFException;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.nio.file.Path;
@@ -14,7 +13,6 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
-import java.util.zip.ZipException;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -56,12 +54,12 @@ public final class NewFiles {
       files = new FileGlob(project).find(source, input.path());
     } catch (IOException e) {
       files = List.of();
-      refusal = Optional.of("Cannot list the files of source \"" + source.name() + "\": " + e);
+      refusal = Optional.of(FileGlob.cannotList(source, e));
     }
     anyFile = !files.isEmpty();
     for (int i = 0; i < files.size() && refusal.isEmpty(); i++) {
       FoundFile file = files.get(i);
-      refusal = check(file).map(why -> file.name() + " would be refused: " + why.getMessage());
+      refusal = check(file).map(why -> file.name() + " would be refused: " + why.reason());
     }
     inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
   }
@@ -72,10 +70,8 @@ public final class NewFiles {
       return Optional.empty();
     } catch (Refusal e) {
       return Optional.of(e);
-    } catch (ZipException | EOFException e) {
-      return Optional.of(Refusal.ofDamagedZip());
     } catch (IOException e) {
-      return Optional.of(Refusal.ofUnreadable(e));
+      return Optional.of(Refusal.of(e, input));
     }
   }
 

@@ -12,15 +12,12 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
-import java.io.EOFException;
 import java.io.IOException;
-import java.nio.charset.CharacterCodingException;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
-import java.util.zip.ZipException;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -56,7 +53,7 @@ public record SourceFile(String name, Path path) {
           .map(file -> new SourceFile(file.name(), file.path()))
           .toList();
     } catch (IOException e) {
-      throw RefineryException.failed("Cannot list the files of " + input.path() + ": " + e, e);
+      throw RefineryException.failed(FileGlob.cannotList(source, e), e);
     }
   }
 
@@ -121,16 +118,12 @@ public record SourceFile(String name, Path path) {
         return List.of();
       }
       throw refused(e);
-    } catch (CharacterCodingException e) {
-      throw refused(Refusal.ofEncoding(input));
-    } catch (ZipException | EOFException e) {
-      throw refused(Refusal.ofDamagedZip());
     } catch (IOException e) {
-      throw refused(Refusal.ofUnreadable(e));
+      throw refused(Refusal.of(e, input));
     }
   }
 
   private static RefineryException refused(Refusal refusal) {
-    return RefineryException.failed(String.valueOf(refusal.getMessage()), refusal);
+    return RefineryException.failed(refusal.reason(), refusal);
   }
 }

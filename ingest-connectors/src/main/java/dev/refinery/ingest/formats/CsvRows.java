@@ -122,7 +122,7 @@ final class CsvRows implements FileRecords {
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     long line = layout.linesAbove() + 1L;
     try (CSVParser parser = layout.format().parse(text);
-        JsonGenerator json = JSON.createGenerator(value)) {
+        JsonGenerator json = Json.FACTORY.createGenerator(value)) {
       for (CSVRecord row : parser) {
         String[] fields = row.values();
         text.release(row.getCharacterPosition());
@@ -146,7 +146,7 @@ final class CsvRows implements FileRecords {
     } catch (RecordingReader.TooLarge e) {
       throw new Refusal(
           "the row that starts on line %d is over %s. Look there for a quote that is not closed."
-              .formatted(line, FileRecords.sizeLimit()));
+              .formatted(line, Refusal.SIZE_LIMIT));
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CSVException) {
         throw new Refusal(

@@ -1,11 +1,7 @@
 package dev.refinery.ingest.formats;
 
-import com.fasterxml.jackson.core.JsonFactory;
-import com.fasterxml.jackson.core.JsonFactoryBuilder;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
-import dev.refinery.schemas.RecordDecoder;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -14,13 +10,6 @@ import java.util.function.Consumer;
 
 /** The records of one file, which can be read any number of times. */
 public interface FileRecords {
-  /** For the records that a reader restates as JSON. */
-  JsonFactory JSON =
-      new JsonFactoryBuilder()
-          .rootValueSeparator((String) null)
-          .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
-          .build();
-
   /**
    * Streams the records in file order.
    *
@@ -41,7 +30,7 @@ public interface FileRecords {
             : input.format();
     TextFile text = new TextFile(file, input.encoding());
     boolean namedAsLines = Set.of("jsonl", "ndjson").contains(file.extension());
-    text.refuseUtf8InAnotherEncoding();
+
     return switch (format) {
       case CSV, TSV -> CsvRows.open(text, input, format);
       case JSON ->
@@ -56,9 +45,5 @@ public interface FileRecords {
       case LINES -> new TextLines(text);
       case KCAT -> new KcatDump(text);
     };
-  }
-
-  static String sizeLimit() {
-    return "the limit of " + (RecordDecoder.MAX_RECORD_BYTES >> 20) + " MB for a record";
   }
 }

@@ -2,7 +2,6 @@ package dev.refinery.ingest.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
@@ -16,8 +15,6 @@ import org.jspecify.annotations.Nullable;
 
 /** JSON in any layout. A record is an object or an array's element, and lands as it was spelt. */
 final class JsonRecords implements FileRecords {
-  static final JsonFactory JSON =
-      JsonFactory.builder().disable(JsonFactory.Feature.CANONICALIZE_FIELD_NAMES).build();
   private static final int SUGGESTED_NAMES_MAX = 100;
 
   private final TextFile file;
@@ -31,7 +28,7 @@ final class JsonRecords implements FileRecords {
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     try (RecordingReader text = new RecordingReader(file.reader());
-        JsonParser parser = JSON.createParser(text)) {
+        JsonParser parser = Json.FACTORY.createParser(text)) {
       Pass pass = new Pass(text, parser, action);
       try {
         pass.readAll();
@@ -48,7 +45,7 @@ final class JsonRecords implements FileRecords {
       } catch (RecordingReader.TooLarge e) {
         throw new Refusal(
             "the value at line %d is over %s. If it holds the records, name their array in \"records\"."
-                .formatted(parser.currentLocation().getLineNr(), FileRecords.sizeLimit()));
+                .formatted(parser.currentLocation().getLineNr(), Refusal.SIZE_LIMIT));
       }
     }
   }

@@ -52,7 +52,7 @@ final class KcatDump implements FileRecords {
 
   private static FileRecord record(byte[] bytes) throws IOException {
     String line = decode(bytes);
-    try (JsonParser parser = JsonRecords.JSON.createParser(line)) {
+    try (JsonParser parser = Json.FACTORY.createParser(line)) {
       return message(parser, line);
     } catch (JsonProcessingException e) {
       return new FileRecord(

@@ -67,7 +67,7 @@ public final class RecordsGuess {
     if (!file.extension().equals("json")) {
       return Optional.empty();
     }
-    try (JsonParser parser = JsonRecords.JSON.createParser(new TextFile(file, encoding).reader())) {
+    try (JsonParser parser = Json.FACTORY.createParser(new TextFile(file, encoding).reader())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         return Optional.empty();
       }

@@ -3,27 +3,56 @@ package dev.refinery.ingest.formats;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import dev.refinery.model.FileInput;
+import dev.refinery.schemas.RecordDecoder;
+import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
+import java.nio.charset.CharacterCodingException;
 import java.nio.file.FileSystemException;
 import java.util.Objects;
+import java.util.zip.ZipException;
 
 /** Why a file cannot land, with the way out. The lander adds the file's name. */
 public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
+  static final String SIZE_LIMIT =
+      "the limit of " + (RecordDecoder.MAX_RECORD_BYTES >> 20) + " MB for a record";
+
   interface Reading<T> {
     T read() throws IOException;
   }
 
+  private final boolean mayPass;
+
   public Refusal(String reason) {
-    super(reason);
+    this(reason, false);
   }
 
-  public static Refusal ofEncoding(FileInput input) {
-    return new Refusal(
-        "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
-            .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
+  private Refusal(String reason, boolean mayPass) {
+    super(reason);
+    this.mayPass = mayPass;
+  }
+
+  public String reason() {
+    return String.valueOf(getMessage());
+  }
+
+  /** Whether the file may land unchanged, as when its permissions were the cause. */
+  public boolean mayPass() {
+    return mayPass;
+  }
+
+  /** Explains an error in reading a file. */
+  public static Refusal of(IOException error, FileInput input) {
+    if (error instanceof CharacterCodingException) {
+      return new Refusal(
+          "it has bytes that are not valid %s. Save it in that encoding. Only if all of the source's files share another, such as windows-1252, set \"encoding\" to it under \"files\"."
+              .formatted(input.encoding() == null ? "UTF-8" : input.encoding()));
+    } else if (error instanceof ZipException || error instanceof EOFException) {
+      return new Refusal("it is not gzip, or is damaged or cut short. Deliver it again.");
+    }
+    return new Refusal("it cannot be read: " + error, true);
   }
 
   public static Refusal ofRedelivery() {
@@ -31,14 +60,6 @@ public final class Refusal extends RuntimeException {
         "it has landed before with other content. Restore it and deliver the new rows under a"
             + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
             + " the new ones, or \"redelivery: append\" to keep both.");
-  }
-
-  public static Refusal ofDamagedZip() {
-    return new Refusal("it is not gzip, or is damaged or cut short. Deliver it again.");
-  }
-
-  public static Refusal ofUnreadable(IOException cause) {
-    return new Refusal("it cannot be read: " + cause);
   }
 
   static Refusal ofUnknownFormat() {
@@ -49,8 +70,7 @@ public final class Refusal extends RuntimeException {
   }
 
   static Refusal ofLargeRow(long row) {
-    return new Refusal(
-        "row %d is over %s. Split or remove it.".formatted(row, FileRecords.sizeLimit()));
+    return new Refusal("row %d is over %s. Split or remove it.".formatted(row, SIZE_LIMIT));
   }
 
   /** For the libraries of binary formats, which fail on a damaged file with any exception. */

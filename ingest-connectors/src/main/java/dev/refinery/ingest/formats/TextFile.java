@@ -3,13 +3,10 @@ package dev.refinery.ingest.formats;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Ascii;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.InputStreamReader;
-import java.io.Reader;
-import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import org.apache.commons.io.ByteOrderMark;
 import org.apache.commons.io.input.BOMInputStream;
@@ -29,35 +26,6 @@ final class TextFile {
   TextFile(DiskFile file, @Nullable String encoding) {
     this.file = file;
     this.declared = encoding == null ? UTF_8 : Charset.forName(encoding);
-  }
-
-  /** Most encodings can read any bytes, so they would garble a file in UTF-8 without an error. */
-  void refuseUtf8InAnotherEncoding() throws IOException {
-    if (declared.equals(UTF_8)) {
-      return;
-    }
-    try (BOMInputStream bytes = bytes();
-        Reader utf8 = new BufferedReader(new InputStreamReader(bytes, UTF_8.newDecoder()))) {
-      if (bytes.hasBOM()) {
-        return;
-      }
-      boolean sharesAscii = new String(new byte[] {'a'}, declared).equals("a");
-      boolean garbled = false;
-      for (int next = utf8.read(); next >= 0; next = utf8.read()) {
-        if (next == 0) {
-          return; // No text has it, but UTF-16 seems to.
-        }
-        garbled |= next > Ascii.MAX || !sharesAscii;
-      }
-      if (garbled) {
-        throw new Refusal(
-            ("it is text in UTF-8, which \"encoding: %s\" would garble. Save it in that encoding or"
-                    + " with a byte-order mark, or give such files a source without \"encoding\".")
-                .formatted(declared));
-      }
-    } catch (CharacterCodingException notUtf8) {
-      // Then the setting may well be right.
-    }
   }
 
   BufferedReader reader() throws IOException {
@@ -81,8 +49,7 @@ final class TextFile {
         lineNumber++;
       }
     } catch (RecordingReader.TooLarge e) {
-      throw new Refusal(
-          "line %d is over %s. %s".formatted(lineNumber, FileRecords.sizeLimit(), remedy));
+      throw new Refusal("line %d is over %s. %s".formatted(lineNumber, Refusal.SIZE_LIMIT, remedy));
     }
   }
 

@@ -157,7 +157,7 @@ final class XmlElement {
         if (markup + text.length() > RecordDecoder.MAX_RECORD_BYTES) {
           throw new Refusal(
               "the element that starts on line %d is over %s. If it holds the records, name theirs in \"records\"."
-                  .formatted(line, FileRecords.sizeLimit()));
+                  .formatted(line, Refusal.SIZE_LIMIT));
         } else if (xml.isStartElement()) {
           element
               .children

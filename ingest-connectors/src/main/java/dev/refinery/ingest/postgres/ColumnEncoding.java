@@ -29,6 +29,7 @@ import java.time.temporal.ChronoUnit;
 import java.util.HexFormat;
 import java.util.Optional;
 import java.util.function.Supplier;
+import org.apache.flink.table.types.logical.DecimalType;
 import org.postgresql.core.Oid;
 import org.postgresql.geometric.PGbox;
 import org.postgresql.geometric.PGcircle;
@@ -48,7 +49,6 @@ import org.postgresql.util.PGobject;
 record ColumnEncoding(ObjectNode schema, Encoder encoder) {
   private static final JsonNodeFactory NODES = JsonNodeFactory.instance;
   private static final String PLACEHOLDER = "__debezium_unavailable_value";
-  private static final int PRECISION_MAX = 38;
   private static final int YEAR_MAX = 9999;
 
   /** What a numeric's modifier adds to its precision and scale. */
@@ -155,7 +155,9 @@ record ColumnEncoding(ObjectNode schema, Encoder encoder) {
     if (modifier >= MODIFIER_HEADER) {
       int precision = (modifier - MODIFIER_HEADER) >> 16;
       int scale = (modifier - MODIFIER_HEADER) & 0xffff;
-      return precision <= PRECISION_MAX && scale <= precision ? decimal(precision, scale) : TEXT;
+      return precision <= DecimalType.MAX_PRECISION && scale <= precision
+          ? decimal(precision, scale)
+          : TEXT;
     }
     ColumnEncoding type =
         named(

@@ -34,7 +34,7 @@ final class Envelopes {
   private final String topic;
   private final TableDefinition table;
   private final Database database;
-  private final Map<String, ColumnEncoding> types = new LinkedHashMap<>();
+  private final Map<String, ColumnEncoding> encodings = new LinkedHashMap<>();
   private final RawValue usualSchema;
 
   Envelopes(String topic, TableDefinition table, Database database) {
@@ -43,7 +43,7 @@ final class Envelopes {
     this.database = database;
     table.columns().stream()
         .filter(column -> !column.generated())
-        .forEach(column -> types.put(column.name(), ColumnEncoding.of(column, database)));
+        .forEach(column -> encodings.put(column.name(), ColumnEncoding.of(column, database)));
     usualSchema = new RawValue(schema(Set.of()).toString());
   }
 
@@ -70,18 +70,18 @@ final class Envelopes {
     }
     ObjectNode row = payload.putObject(deletes ? "before" : "after");
     Set<String> asText = new HashSet<>();
-    for (String column : deletes ? table.key() : types.keySet()) {
-      ColumnEncoding type = requireNonNull(types.get(column));
+    for (String column : deletes ? table.key() : encodings.keySet()) {
+      ColumnEncoding encoding = requireNonNull(encodings.get(column));
       String text = text(image, column);
       if (TextConverter.UNCHANGED.equals(text)) {
         // A changed key comes as a new row, for which no stored value could fill the placeholder.
-        if (type.placeholder().isPresent() && !CREATE.equals(change.getString("op"))) {
-          row.set(column, type.placeholder().get());
+        if (encoding.placeholder().isPresent() && !CREATE.equals(change.getString("op"))) {
+          row.set(column, encoding.placeholder().get());
           continue;
         }
         text = current(column, image, source.getInt64("txId"));
       }
-      JsonNode value = text == null ? NullNode.instance : type.encode(text).orElse(null);
+      JsonNode value = text == null ? NullNode.instance : encoding.encode(text).orElse(null);
       if (value == null) {
         asText.add(column);
       }
@@ -152,7 +152,7 @@ final class Envelopes {
   private ObjectNode schema(Set<String> asText) {
     Function<String, ObjectNode> column =
         name ->
-            (asText.contains(name) ? ColumnEncoding.TEXT : requireNonNull(types.get(name)))
+            (asText.contains(name) ? ColumnEncoding.TEXT : requireNonNull(encodings.get(name)))
                 .schema()
                 .deepCopy()
                 .put("field", name);
@@ -163,7 +163,7 @@ final class Envelopes {
     return struct(
             Stream.of(
                 struct(table.key().stream().map(column)).put("field", "before"),
-                struct(types.keySet().stream().map(column)).put("field", "after"),
+                struct(encodings.keySet().stream().map(column)).put("field", "after"),
                 struct(source).put("field", "source"),
                 field("string", "op"),
                 field("int64", "ts_ms"),

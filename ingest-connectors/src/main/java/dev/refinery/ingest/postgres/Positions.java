@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Stopwatch;
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
-import dev.refinery.ingest.Topics;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.time.Duration;
@@ -41,7 +40,7 @@ final class Positions implements AutoCloseable {
   Positions(Project project, Source source, KafkaCluster cluster) {
     journal =
         Journal.open(
-            Topics.positions(project, source),
+            source.positionsTopic(project.name()),
             cluster,
             Journal.CLUSTER_TRANSACTION_MAX,
             entry -> entries.put(entry.key(), entry.value()));

@@ -1,12 +1,12 @@
 package dev.refinery.ingest.files;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.schemas.SchemaInference;
@@ -35,9 +35,12 @@ class CheckedFileTest {
   }
 
   @Test
-  void theAdviceOnEncodingsSparesTheOtherFiles() {
-    assertThatThrownBy(() -> check("a.csv", "a,b\n1,é\n".getBytes(ISO_8859_1)))
-        .isInstanceOf(Refusal.class)
+  void theAdviceOnEncodingsSparesTheOtherFiles() throws IOException {
+    Path file = Files.write(folder.resolve("a.csv"), "a,b\n1,é\n".getBytes(ISO_8859_1));
+    FileInput input = source("{files: x}").files();
+    assertThatThrownBy(
+            () -> new SourceFile("a.csv", file).read(input, (key, value, landing) -> true))
+        .hasCauseInstanceOf(Refusal.class)
         .hasMessageContainingAll("Save it in", "Only if all of the source's files");
   }
 
@@ -78,13 +81,10 @@ class CheckedFileTest {
   }
 
   private SchemaInference check(String name, String text) throws IOException {
-    return check(name, text.getBytes(UTF_8));
-  }
 
-  private SchemaInference check(String name, byte[] content) throws IOException {
     Source source = source("{files: x}");
     SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
-    check(Files.write(folder.resolve(name), content), source, inference);
+    check(Files.writeString(folder.resolve(name), text), source, inference);
     return inference;
   }
 

@@ -170,7 +170,8 @@ class FileLanderTest {
     String sha256 = zip("early.log.gz", "landed\n", 1);
     try (var earlierRelease = producer(new HashMap<>(kafka))) {
       earlierRelease.send(
-          new ProducerRecord<>(Topics.ledger(project), "s:in/early.log.gz", sha256 + " 1"));
+          new ProducerRecord<>(
+              Source.ledgerTopic(project.name()), "s:in/early.log.gz", sha256 + " 1"));
     }
     zip("late.log.gz", "x\n", 1);
     assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
@@ -303,7 +304,7 @@ class FileLanderTest {
   void recoveryAbortsTheTransactionOfAKilledRun() throws IOException {
     define("{files: in/*}");
     Map<String, Object> transactional = new HashMap<>(kafka);
-    transactional.put("transactional.id", Topics.ledger(project));
+    transactional.put("transactional.id", Source.ledgerTopic(project.name()));
     try (var killed = producer(transactional);
         var other = producer(new HashMap<>(kafka));
         FileLander lander = new FileLander(project, kafka)) {

@@ -178,7 +178,7 @@ class TextFormatsTest {
           a.xml   | <a name="Zoë €"/> | {'name':'Zoë €'}
           a.log   | Zoë € | {'line':'Zoë €'}
           """)
-  void aFileInUtf8IsNeverReadInAnotherEncoding(String name, String text, String row)
+  void aFileIsReadInTheSetEncodingUnlessItHasAByteOrderMark(String name, String text, String row)
       throws IOException {
     String windows = "encoding: windows-1252";
     String ascii = text.replace("ë €", "e");
@@ -187,12 +187,6 @@ class TextFormatsTest {
     assertThat(read(name, ascii, windows).values()).containsExactly(row.replace("ë €", "e"));
     assertThat(read(name, ascii.getBytes(UTF_16LE), "encoding: utf-16le").values())
         .containsExactly(row.replace("ë €", "e"));
-
-    assertRefused(name, ascii, "encoding: utf-16le", "it is text in UTF-8");
-    assertThatThrownBy(
-            () -> read(name + ".gz", zipped((" ".repeat(1 << 17) + text).getBytes(UTF_8)), windows))
-        .isInstanceOf(Refusal.class)
-        .hasMessageContainingAll("it is text in UTF-8", "windows-1252");
   }
 
   @Test
