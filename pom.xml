@@ -378,7 +378,13 @@
         <version>3.5.4</version>
         <configuration>
           <!-- Tests are short, so the quick compiler suits them. An odd time zone shows up any result that depends on the machine's. -->
-          <argLine>@${repository.root}/config/jvm.options -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -Duser.timezone=Asia/Kathmandu</argLine>
+          <argLine>@${repository.root}/config/jvm.options -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:MaxNewSize=384m -Duser.timezone=Asia/Kathmandu</argLine>
+          <!-- Each cluster fills 256 MB of buffers. So glibc keeps the last one's pages for the next, as fresh ones are slow to come by in a virtual machine. -->
+          <environmentVariables>
+            <MALLOC_ARENA_MAX>1</MALLOC_ARENA_MAX>
+            <MALLOC_MMAP_THRESHOLD_>33554432</MALLOC_MMAP_THRESHOLD_>
+            <MALLOC_TRIM_THRESHOLD_>8589934592</MALLOC_TRIM_THRESHOLD_>
+          </environmentVariables>
           <systemPropertyVariables>
             <refinery.home>${repository.root}</refinery.home>
             <refinery.job.jar>${repository.root}/refinery-dist/target/refinery-job.jar</refinery.job.jar>

@@ -44,6 +44,17 @@
       <artifactId>flink-clients</artifactId>
       <scope>test</scope>
     </dependency>
+    <!-- For SharedRpcLoader alone. -->
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>test-servers</artifactId>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
   </dependencies>
 
   <build>
@@ -56,6 +67,7 @@
               <includes>
                 <include>dev.refinery:refinery-model</include>
                 <include>dev.refinery:refinery-rows</include>
+                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

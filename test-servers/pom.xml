@@ -15,7 +15,7 @@
       <artifactId>testcontainers</artifactId>
       <version>2.0.5</version>
     </dependency>
-    <!-- The product's own, so the modules that use S3 and the catalog have them. -->
+    <!-- The product's own, so the modules that use S3, the catalog and Flink have them. -->
     <dependency>
       <groupId>org.apache.iceberg</groupId>
       <artifactId>iceberg-flink-runtime-2.1</artifactId>
@@ -29,6 +29,11 @@
     <dependency>
       <groupId>software.amazon.awssdk</groupId>
       <artifactId>s3</artifactId>
+      <scope>provided</scope>
+    </dependency>
+    <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-runtime</artifactId>
       <scope>provided</scope>
     </dependency>
   </dependencies>

@@ -75,7 +75,9 @@ final class RefineryProcess implements AutoCloseable {
                     .getLocation()
                     .toString()));
     List<String> command = new ArrayList<>();
-    command.addAll(List.of(jdkTool("java"), "@" + HOME.resolve("config/jvm.options")));
+    command.add(jdkTool("java"));
+    command.add("@" + HOME.resolve("config/jvm.options"));
+    command.add("@" + HOME.resolve("config/launcher.options"));
     // The quick compiler alone gets a code cache that is too small for Flink.
     command.addAll(List.of("-XX:TieredStopAtLevel=1", "-XX:ReservedCodeCacheSize=256m"));
     // The launcher's archive of classes, if it has run. Java ignores one that does not fit.

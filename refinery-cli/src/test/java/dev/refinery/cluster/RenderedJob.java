@@ -53,6 +53,8 @@ final class RenderedJob implements AutoCloseable {
     // A machine that is busy must not look like one that is gone.
     settings.put("heartbeat.timeout", "3 min");
     settings.put("pekko.ask.timeout", "2 min");
+    // Each of the many TaskManagers fills its buffers as it starts, and the jobs are small.
+    settings.put("taskmanager.memory.network.max", "64 mb");
     cluster = new FlinkCluster(settings, environment(pod, secret));
     watch = new ClusterWatch(cluster);
     // In place of Kubernetes' own election of a leader.

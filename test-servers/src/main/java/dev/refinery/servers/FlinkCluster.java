@@ -168,7 +168,8 @@ public final class FlinkCluster implements AutoCloseable {
             .map(MatchResult::group)
             .collect(Collectors.joining(" "))
         + " -XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=512m -XX:+UseParallelGC"
-        + "  -XX:MetaspaceSize=200m -Xverify:none -Djava.io.tmpdir="
+        + " -XX:MaxNewSize=256m -XX:+IgnoreUnrecognizedVMOptions -XX:+UseTransparentHugePages"
+        + " -XX:MetaspaceSize=200m -Xverify:none -Djava.io.tmpdir="
         + folder.path();
   }
 
