@@ -73,7 +73,7 @@ class InstallingIT {
         Shell.run(
             folder,
             """
-            export MAVEN_OPTS="${MAVEN_OPTS:-} -XX:TieredStopAtLevel=1 -Dmaven.repo.local=$PWD/libraries"
+            export MAVEN_OPTS="${MAVEN_OPTS:-} -Dmaven.repo.local=$PWD/libraries"
             cd clone
             echo --offline >> .mvn/maven.config
             mkdir refinery-cli/target
