@@ -64,7 +64,7 @@ final class TestCommand implements Callable<Integer> {
       problems.throwIfAny();
     }
     List<TestCase> chosen = chosen(all, workspace.project().folder());
-    try (Lake lake = workspace.hasCatalog() ? workspace.openLake() : null) {
+    try (Lake lake = workspace.openLakeOrNone()) {
       TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
       List<Trial> trials = chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
       problems.throwIfAny();

@@ -154,6 +154,29 @@ class CheckTest {
     }
   }
 
+  @Test
+  void reportsTheMistakesOfTestsToo() throws IOException {
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery
+          .write("refinery.yaml", PROJECT)
+          .write("orders/1.csv", "id,amount\n1,4\n")
+          .write("visits/1.csv", "page\nhome\n");
+      String test = "kept:\n  table: sales\n  given: {orders: [{id: 1}]}\n  expect: [{id: 1}]\n";
+      refinery.write("tests/sales.yaml", test);
+      check(refinery).succeeded();
+
+      refinery.write("tests/sales.yaml", test.replace("expect: [{id", "expect: [{amuont"));
+      Result misspelt = check(refinery);
+      assertThat(misspelt.status()).isEqualTo(2);
+      assertThat(misspelt.err()).contains("tests/sales.yaml:4:", "Did you mean \"amount\"?");
+
+      refinery
+          .write("refinery.yaml", PROJECT.replace("FROM visits", "FROM vists"))
+          .write("tests/sales.yaml", test.replace("given", "givn"));
+      assertThat(check(refinery).err()).contains("refinery.yaml:7:", "tests/sales.yaml:3:3");
+    }
+  }
+
   private Result check(TestRefinery refinery, String... options) throws IOException {
     Map<Path, String> before = files();
     Result result =

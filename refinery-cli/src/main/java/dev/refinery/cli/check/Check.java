@@ -5,12 +5,14 @@ import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.survey.Survey;
+import dev.refinery.cli.test.TestPlanner;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProblemPrinter;
+import dev.refinery.model.TestCase;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.io.IOException;
@@ -63,12 +65,15 @@ public final class Check {
     Project project = RecordedColumns.withDatabaseKeys(stored, workspace.project());
     Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
     Survey survey = sources.survey();
+    List<TestCase> tests =
+        problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
 
     ProjectPlanner.Plans plans;
     try {
       plans =
           new ProjectPlanner(functions, stored)
               .plan(project, survey.columns(), survey.withRows(), problems);
+      checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
@@ -93,6 +98,15 @@ public final class Check {
       print("No mistakes. Nothing has changed yet. To go ahead: " + next);
     }
     return errors.isEmpty() ? 0 : 1;
+  }
+
+  /** Only in a sound project, as its mistakes would show in its tests again. */
+  private static void checkTests(
+      Project project, UserFunctions functions, Lake stored, List<TestCase> tests) {
+    Problems problems = new Problems();
+    TestPlanner planner = new TestPlanner(project, functions, stored, tests, problems);
+    tests.forEach(planner::plan);
+    problems.throwIfAny();
   }
 
   /** What is missing from a source whose records are out of sight may well be among them. */

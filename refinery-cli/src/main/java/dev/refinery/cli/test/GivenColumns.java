@@ -30,7 +30,6 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-import org.jspecify.annotations.Nullable;
 
 /**
  * The types of a test's columns: from pins, the stored table or the files, and the given values.
@@ -42,7 +41,7 @@ final class GivenColumns {
   private static final Landing PRODUCED = new Landing(null, null, Encoding.JSON, null);
 
   private final Project project;
-  private final @Nullable Lake lake;
+  private final Lake lake;
   private final List<TestCase> tests;
   private final Problems problems;
   private final Map<String, RowType> seen = new HashMap<>();
@@ -50,8 +49,7 @@ final class GivenColumns {
   /** The names that the project uses, which records may yet bring. */
   private final Set<String> mentioned = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
 
-  /** There is no lake before the project's first run. */
-  GivenColumns(Project project, @Nullable Lake lake, List<TestCase> tests, Problems problems) {
+  GivenColumns(Project project, Lake lake, List<TestCase> tests, Problems problems) {
     this.project = project;
     this.lake = lake;
     this.tests = tests;
@@ -89,10 +87,7 @@ final class GivenColumns {
     return seen.computeIfAbsent(
         source.name(),
         unused -> {
-          RecordedColumns recorded =
-              lake == null
-                  ? new RecordedColumns(NONE, false)
-                  : RecordedColumns.of(lake, project.name(), source);
+          RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
           return recorded.complete()
               ? recorded.columns()
               : SourceFile.columns(project, source, recorded.columns(), FILE_RECORDS_MAX);

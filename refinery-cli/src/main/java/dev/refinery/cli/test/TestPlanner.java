@@ -58,16 +58,10 @@ public final class TestPlanner {
   /**
    * Plans against the project as it is now.
    *
-   * @param lake null before the project's first run
    * @param all every test of the project, so that one runs alone as it does among the others
    */
   public TestPlanner(
-      Project project,
-      UserFunctions functions,
-      @Nullable Lake lake,
-      List<TestCase> all,
-      Problems problems) {
-    this.project = lake == null ? project : RecordedColumns.withDatabaseKeys(lake, project);
+    this.project = RecordedColumns.withDatabaseKeys(lake, project);
     this.functions = functions;
     this.problems = problems;
     columns = new GivenColumns(this.project, lake, all, problems);
