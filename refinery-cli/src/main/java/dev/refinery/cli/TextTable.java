@@ -7,9 +7,15 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 
 /** Rows of text in aligned columns. */
 public final class TextTable {
+  /** Controls, what breaks a line or turns the direction of text, and what is no character. */
+  private static final Pattern UNPRINTABLE =
+      Pattern.compile("[\\p{Cc}\\p{Cs}\\u2028-\\u202e\\u2066-\\u2069\\ufeff\\ufffe\\uffff]");
+
   private final List<List<String>> rows = new ArrayList<>();
   private final IntPredicate rightAligned;
 
@@ -43,27 +49,18 @@ public final class TextTable {
     }
   }
 
-  /** Those that break a line, or turn the direction of the text after them. */
-  private static boolean rearranges(int c) {
-    return (c >= 0x2028 && c <= 0x202e) || (c >= 0x2066 && c <= 0x2069);
+  /** One line, with escapes for the characters that a terminal would obey. YAML reads them back. */
+  public static String printable(String text) {
+    return UNPRINTABLE
+        .matcher(text)
+        .replaceAll(found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));
   }
 
-  /** One line, with escapes for the characters that a terminal would obey. */
-  public static String printable(String cell) {
-    StringBuilder text = new StringBuilder();
-    cell.chars()
-        .forEach(
-            c -> {
-              switch (c) {
-                case '\n' -> text.append("\\n");
-                case '\t' -> text.append("\\t");
-                default ->
-                    text.append(
-                        Character.isISOControl(c) || rearranges(c)
-                            ? "\\u%04x".formatted(c)
-                            : Character.toString(c));
-              }
-            });
-    return text.toString();
+  private static String escape(char c) {
+    return switch (c) {
+      case '\n' -> "\\n";
+      case '\t' -> "\\t";
+      default -> "\\u%04x".formatted((int) c);
+    };
   }
 }

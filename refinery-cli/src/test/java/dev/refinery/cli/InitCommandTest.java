@@ -135,6 +135,17 @@ class InitCommandTest {
   }
 
   @Test
+  void aColumnOfHugeNumbersCanReferToOneOfSmallOnes() {
+    try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
+      data.write("accounts.csv", rows("account_id,city", 20, i -> i + ",Oslo"));
+      data.write(
+          "calls.csv", rows("minutes,account_id", 20, i -> "1," + (i < 20 ? i : "9".repeat(25))));
+    }
+    assertThat(init(temp, "data").succeeded().out())
+        .contains("reference from account_id to accounts: it has 19 of 20 values tried");
+  }
+
+  @Test
   void filesAreGroupedByPlaceNameAndColumns() {
     try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
       data.write("sales_2025-01.csv", "a,b\n1,2\n").write("sales_2025-02.csv", "a,b,c\n1,2,3\n");

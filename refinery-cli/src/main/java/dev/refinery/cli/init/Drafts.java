@@ -18,7 +18,7 @@ public final class Drafts {
   private final Path project;
   private final Consumer<String> progress;
   private final Map<Path, String> leftOut = new TreeMap<>();
-  private final List<ProjectDraft> sources = new ArrayList<>();
+  private final List<SourceDraft> sources = new ArrayList<>();
 
   /**
    * Reads all the files that the arguments name.
@@ -48,7 +48,7 @@ public final class Drafts {
     Set<String> taken = new LinkedHashSet<>();
     for (FileGroup group : groups) {
       boolean folderHelps = longer.count(name(group, 2)) < wanted.count(name(group, 1));
-      unused(name(group, folderHelps ? 2 : 1), taken);
+      Words.unused(name(group, folderHelps ? 2 : 1), taken);
     }
     return List.copyOf(taken);
   }
@@ -59,15 +59,6 @@ public final class Drafts {
     return Words.identifier(names.stream().flatMap(List::stream).toList(), "records");
   }
 
-  /** Takes the name, with a number if it has been taken. */
-  static String unused(String name, Set<String> taken) {
-    String free = name;
-    for (int number = 2; !taken.add(free); number++) {
-      free = name + "_" + number;
-    }
-    return free;
-  }
-
   private void add(FileGroup group, String name, List<String> names) {
     String glob = GroupGlob.of(group, project).orElse(null);
     if (glob == null) {
@@ -75,8 +66,8 @@ public final class Drafts {
       return;
     }
     try {
-      ProjectDraft draft =
-          ProjectDraft.of(
+      SourceDraft draft =
+          SourceDraft.of(
               name, group.reading(), glob, Reading.files(project, glob), names, progress);
       Scan scan = draft.scan();
       if (scan.columns().getFieldCount() > 0 && 2 * scan.rejects() <= scan.records()) {
@@ -98,7 +89,7 @@ public final class Drafts {
     }
   }
 
-  List<ProjectDraft> sources() {
+  List<SourceDraft> sources() {
     return sources;
   }
 

@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
@@ -138,6 +139,9 @@ final class Figures {
       return value instanceof Double real && !DoubleMath.isMathematicalInteger(real)
           ? null
           : number.longValue();
+    } else if (value instanceof DecimalData whole
+        && whole.toBigDecimal().toBigInteger().bitLength() < Long.SIZE) {
+      return whole.toUnscaledLong();
     }
     String text = Objects.toString(value, "");
     return text.isBlank() ? null : Hashing.farmHashFingerprint64().hashString(text, UTF_8).asLong();

@@ -6,6 +6,7 @@ import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.TextTable;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
@@ -46,7 +47,7 @@ public final class NewProject {
   public NewProject(Path folder, Drafts drafts) {
     this.folder = folder;
     this.drafts = drafts;
-    List<ProjectDraft> sources = drafts.sources();
+    List<SourceDraft> sources = drafts.sources();
     if (sources.isEmpty()) {
       throw RefineryException.failed(
           "None of the files can be a source, so nothing was written.\n"
@@ -57,7 +58,7 @@ public final class NewProject {
     }
     name = Words.identifier(Words.of(String.valueOf(folder.getFileName())), "project");
     Set<String> taken =
-        sources.stream().map(ProjectDraft::name).collect(Collectors.toCollection(HashSet::new));
+        sources.stream().map(SourceDraft::name).collect(Collectors.toCollection(HashSet::new));
     table =
         StarterTable.of(
             Collections.max(sources, Comparator.comparing(it -> it.scan().records())), taken);
@@ -131,10 +132,10 @@ public final class NewProject {
     lines.add("");
     lines.add("Wrote the project " + name + ":");
     files.keySet().stream().sorted().forEach(file -> lines.add("  " + file));
-    return Lists.transform(lines, YamlText::oneLine);
+    return Lists.transform(lines, TextTable::printable);
   }
 
-  private void account(ProjectDraft draft, List<String> lines) {
+  private void account(SourceDraft draft, List<String> lines) {
     Scan scan = draft.scan();
     FileInput input = requireNonNull(draft.source().files());
     lines.add(
@@ -170,7 +171,7 @@ public final class NewProject {
                       ? "money, and every value fits"
                       : "an identifier, and every value is whole"));
     }
-    for (ProjectDraft.Link link : draft.links(drafts.sources())) {
+    for (SourceDraft.Link link : draft.links(drafts.sources())) {
       lines.add(
           "  reference from %s to %s: it has %s of %s"
               .formatted(
@@ -216,7 +217,7 @@ public final class NewProject {
         .forEach(
             (file, reason) ->
                 lines.add(
-                    YamlText.oneLine(
+                    TextTable.printable(
                         "left out "
                             + (file.startsWith(here) ? here.relativize(file) : file)
                             + ": "

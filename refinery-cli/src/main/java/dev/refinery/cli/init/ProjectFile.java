@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.TextTable;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
@@ -31,7 +32,7 @@ final class ProjectFile {
 
   private ProjectFile() {}
 
-  static String of(String name, List<ProjectDraft> drafts, StarterTable table) {
+  static String of(String name, List<SourceDraft> drafts, StarterTable table) {
     ProjectFile file = new ProjectFile();
     file.line(ProjectSchema.MODELINE);
     file.line("name: " + YamlText.text(name));
@@ -59,7 +60,7 @@ final class ProjectFile {
             .formatted(table.name(), key, CONSUMER, table.report());
   }
 
-  private void source(ProjectDraft draft, List<ProjectDraft> all) {
+  private void source(SourceDraft draft, List<SourceDraft> all) {
     Source source = draft.source();
     line("  " + YamlText.text(source.name()) + ":");
     files(requireNonNull(source.files()), draft.scan());
@@ -69,7 +70,8 @@ final class ProjectFile {
     if (source.keyed()) {
       line("    key: " + YamlText.list(source.key()) + comment(draft.aboutKey()));
     } else {
-      line("    # No key, so every record is a row: " + YamlText.oneLine(draft.aboutKey()) + ".");
+      line(
+          "    # No key, so every record is a row: " + TextTable.printable(draft.aboutKey()) + ".");
     }
     if (!source.pins().isEmpty()) {
       line("    columns:");
@@ -77,7 +79,7 @@ final class ProjectFile {
           .pins()
           .forEach(pin -> line("      " + YamlText.text(pin.column()) + ": " + spell(pin)));
     }
-    List<ProjectDraft.Link> links = draft.links(all);
+    List<SourceDraft.Link> links = draft.links(all);
     if (!links.isEmpty()) {
       line("    references:" + comment("what they miss is listed in the audit table orphans"));
       links.forEach(
@@ -154,7 +156,7 @@ final class ProjectFile {
   }
 
   private static String comment(String words) {
-    return "  # " + YamlText.oneLine(words);
+    return "  # " + TextTable.printable(words);
   }
 
   private void line(String line) {

@@ -3,6 +3,7 @@ package dev.refinery.cli.init;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.ingest.files.SourceFile;
+import dev.refinery.cli.TextTable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Decoded;
@@ -81,7 +82,7 @@ final class Scan {
 
   private void read(SourceFile.Visitor visitor) {
     for (SourceFile file : files) {
-      progress.accept("Reading " + YamlText.oneLine(file.name()));
+      progress.accept("Reading " + TextTable.printable(file.name()));
       try {
         file.read(requireNonNull(source.files()), visitor)
             .forEach(it -> remarks.add(file.name() + " " + it));

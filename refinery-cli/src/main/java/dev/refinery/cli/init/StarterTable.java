@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Range;
+import dev.refinery.cli.TextTable;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.sql.SqlWords;
 import java.util.Collections;
@@ -27,14 +28,14 @@ import org.apache.flink.table.types.logical.VarCharType;
  * @param factors the columns whose product it adds up; none if it only counts
  */
 record StarterTable(
-    ProjectDraft source, String name, String report, String by, List<String> factors) {
+    SourceDraft source, String name, String report, String by, List<String> factors) {
   private static final int GROUPS_MAX = 100;
 
   /** Its tables get names that are not {@code taken}. */
-  static StarterTable of(ProjectDraft source, Set<String> taken) {
+  static StarterTable of(SourceDraft source, Set<String> taken) {
     List<String> columns =
         source.scan().columns().getFieldNames().stream()
-            .filter(name -> YamlText.oneLine(name).equals(name))
+            .filter(name -> TextTable.printable(name).equals(name))
             .toList();
     List<String> money =
         columns.stream()
@@ -82,8 +83,8 @@ record StarterTable(
         source.name() + "_by_" + new StarterTable(source, "", "", by, factors).dimension();
     return new StarterTable(
         source,
-        Drafts.unused(name, taken),
-        Drafts.unused(source.name() + "_report", taken),
+        Words.unused(name, taken),
+        Words.unused(source.name() + "_report", taken),
         by,
         factors);
   }

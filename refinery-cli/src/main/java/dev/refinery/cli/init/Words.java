@@ -93,6 +93,15 @@ final class Words {
     return Character.isDigit(name.charAt(0)) ? fallback + "_" + name : name;
   }
 
+  /** Takes the name, with a number if it has been taken. */
+  static String unused(String name, Set<String> taken) {
+    String free = name;
+    for (int number = 2; !taken.add(free); number++) {
+      free = name + "_" + number;
+    }
+    return free;
+  }
+
   /** What a column identifies: "order" for OrderNo, and "" for id. Empty if it is no identifier. */
   static Optional<String> entity(String column) {
     List<String> words = of(column);

@@ -2,6 +2,7 @@ package dev.refinery.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.cli.TextTable;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -10,8 +11,6 @@ final class YamlText {
   private static final Pattern PLAIN_NAME =
       Pattern.compile("(?!(?i:null|true|false)$)[\\p{L}_][\\p{L}\\p{N}_.]*");
   private static final Pattern PLAIN_PATH = Pattern.compile("[\\w./][\\w./*=-]*[./][\\w*]+");
-  private static final Pattern UNPRINTABLE =
-      Pattern.compile("[\\p{Cc}\\p{Zl}\\p{Zp}\\p{Cs}\\uFEFF\\uFFFE\\uFFFF]");
 
   private YamlText() {}
 
@@ -23,17 +22,10 @@ final class YamlText {
   static String text(String text) {
     return PLAIN_NAME.matcher(text).matches() || PLAIN_PATH.matcher(text).matches()
         ? text
-        : '"' + oneLine(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+        : '"' + TextTable.printable(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }
 
   static String list(List<String> names) {
     return names.stream().map(YamlText::text).collect(joining(", ", "[", "]"));
-  }
-
-  /** For a comment or a terminal. */
-  static String oneLine(String text) {
-    return UNPRINTABLE
-        .matcher(text)
-        .replaceAll(it -> "\\\\u%04x".formatted((int) it.group().charAt(0)));
   }
 }

@@ -18,7 +18,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
  *
  * @param aboutKey why it has this key, or none
  */
-record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
+record SourceDraft(Scan scan, Figures figures, String aboutKey) {
   /** With fewer of a column's values among a key's, the likeness of their names is chance. */
   private static final double REFERENCE_SHARE_MIN = 0.5;
 
@@ -26,7 +26,7 @@ record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
   record Link(String column, String parent, long found, long tried) {}
 
   /** {@code sources} are the names of all the project's. */
-  static ProjectDraft of(
+  static SourceDraft of(
       String name,
       Reading reading,
       String glob,
@@ -45,7 +45,7 @@ record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
           sources,
           progress);
     } else if (plain.source().keyed()) {
-      return new ProjectDraft(
+      return new SourceDraft(
           plain, new Figures(plain.columns(), List.of(), true), "the key of Debezium's events");
     }
     List<KeyCandidate> candidates = KeyCandidate.of(name, plain.columns(), sources);
@@ -70,7 +70,7 @@ record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
       if (scan.rejects() <= plain.rejects()) {
         String all =
             "unique and never null in " + (rows == 1 ? "" : "all ") + Counts.of(rows, "row");
-        return new ProjectDraft(
+        return new SourceDraft(
             scan, figures, source.keyed() ? all : whyNoKey(candidates, figures, rows));
       }
     }
@@ -106,7 +106,7 @@ record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
   }
 
   /** For each column that is named for another source's key and has its values, the best match. */
-  List<Link> links(List<ProjectDraft> all) {
+  List<Link> links(List<SourceDraft> all) {
     List<Link> links = new ArrayList<>();
     for (String column : scan.columns().getFieldNames()) {
       Set<Long> values = figures.values(column);
@@ -130,7 +130,7 @@ record ProjectDraft(Scan scan, Figures figures, String aboutKey) {
     return links;
   }
 
-  private boolean mayReferTo(String column, ProjectDraft parent) {
+  private boolean mayReferTo(String column, SourceDraft parent) {
     List<String> key = parent.source().key();
     if (parent.name().equals(name()) || key.size() != 1 || parent.source().format().isDebezium()) {
       return false;
