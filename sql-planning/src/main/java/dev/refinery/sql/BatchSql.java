@@ -149,8 +149,22 @@ public final class BatchSql {
         throw RefineryException.failed(reason.get());
       }
       throw RefineryException.invalid(
-          error.isNotOneQuery() ? ONLY_READS : "query: " + error.explain(session.inputs()));
+          error.isNotOneQuery() ? ONLY_READS : "query: " + explain(error));
     }
+  }
+
+  private String explain(SqlError error) {
+    String missing = error.missingTable().orElse("");
+    List<String> elsewhere =
+        session.inputs().stream()
+            .filter(input -> input.name().equals(missing))
+            .map(input -> input.namespace() + "." + missing)
+            .sorted()
+            .toList();
+    return elsewhere.isEmpty()
+        ? error.explain(session.inputs())
+        : "%s. Name it with its namespace: %s."
+            .formatted(error.message(), String.join(" or ", elsewhere));
   }
 
   /** The validator misses the namespace itself if none of its tables is declared. */

@@ -40,7 +40,10 @@ final class Conditions {
     try {
       Table query = select(condition.text(), input);
       LogicalType type = SqlSession.columnsOf(query).getTypeAt(0);
-      if (!type.is(LogicalTypeRoot.BOOLEAN)) {
+      if (type instanceof RowType list && list.getTypeAt(0).is(LogicalTypeRoot.BOOLEAN)) {
+        throw new Inexact(
+            "a comma makes it a list. Write a point before decimals, and AND between conditions.");
+      } else if (!type.is(LogicalTypeRoot.BOOLEAN)) {
         throw new Inexact(
             "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
       }

@@ -83,8 +83,13 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
   }
 
   private String describe(RowData row) {
-    Object values = RowValues.toJava(columns, row);
-    return Ascii.truncate(RowValues.toJson(values).toString(), ROW_CHARS_MAX, "...");
+    try {
+      Object values = RowValues.toJava(columns, row);
+      return Ascii.truncate(RowValues.toJson(values).toString(), ROW_CHARS_MAX, "...");
+    } catch (RuntimeException e) {
+      // A plan's inner rows may have types that no table has, and this row may yet go away.
+      return "one that cannot be shown";
+    }
   }
 
   @Override

@@ -13,6 +13,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Collectors;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
@@ -27,6 +28,7 @@ final class Proofreader {
   private static final int GUESSES_MAX = 20;
   private static final int CANDIDATES_MAX = 8;
   private static final int TABLES_LISTED_MAX = 12;
+
   private static final String UNKNOWN_VALUE = "CAST(NULL AS STRING)";
 
   /** A qualifier this short is an alias, not a struct. */
@@ -95,7 +97,14 @@ final class Proofreader {
   }
 
   private Optional<Draft> mend(SqlError error) {
-    if (error.isSyntax() && guessed.isEmpty()) {
+    Set<String> known = fields(validator.named(draft)).collect(Collectors.toSet());
+    Optional<UnquotedName> unquoted =
+        UnquotedName.near(draft.indexOf(error), draft, known)
+            .filter(any -> error.isSyntax() || error.missing().isPresent());
+    if (unquoted.isPresent()) {
+      report(unquoted.get().first(), unquoted.get().sentence());
+      return unquoted.map(name -> name.quotedIn(draft));
+    } else if (error.isSyntax() && guessed.isEmpty()) {
       findings.add(SyntaxHints.explain(validator, draft, error));
     }
     Integer at = error.missingIn(draft).orElse(null);
@@ -241,6 +250,7 @@ final class Proofreader {
           new Finding(name, place, missing, Optional.of(Waiting.forOnlyField(owner, place, name))));
       return Optional.empty();
     }
+
     Optional<String> meant = nearest(at, Stream.concat(fields(named), words()));
     columns.put(name, meant.orElse(name));
     List<Input> standIns = validator.namedStandIns(draft);

@@ -4,6 +4,7 @@ import dev.refinery.model.Spelling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.stream.IntStream;
 
 /** Explains a syntax error by the small edit that gets the parser past it. */
 final class SyntaxHints {
@@ -53,7 +54,12 @@ final class SyntaxHints {
     List<Integer> around = new ArrayList<>(List.of(at, at - 1, at + 1));
     around.removeIf(index -> index < 0 || index >= draft.tokens().size());
     List<Edit> edits = new ArrayList<>();
-    int quote = draft.textAt(at).equals("\"") ? at : at + 1;
+    // An operator such as <> is two tokens.
+    int quote =
+        IntStream.rangeClosed(at, at + 2)
+            .filter(index -> draft.textAt(index).equals("\""))
+            .findFirst()
+            .orElse(at);
     if (draft.textAt(quote).equals("\"")) {
       for (int end = quote + 1; end < draft.tokens().size() && edits.isEmpty(); end++) {
         if (draft.textAt(end).equals("\"")) {
@@ -69,6 +75,13 @@ final class SyntaxHints {
           && (next.isEmpty() || next.matches("[,)]") || KEYWORDS.contains(upper(next)))) {
         edits.add(
             new Edit(index, index, " ", "nothing follows this comma in its list. Remove it."));
+      }
+    }
+    for (int index : around) {
+      if (draft.textAt(index).equals(",")
+          && (draft.textAt(index - 1) + draft.textAt(index + 1)).matches("\\d+")) {
+        edits.add(
+            new Edit(index, index, ".", "a number has a point before its decimals, and no comma."));
       }
     }
     around.removeIf(index -> !draft.tokens().get(index).isName());
