@@ -32,7 +32,7 @@ final class InitCommand implements Callable<Integer> {
   @Option(
       names = "--encoding",
       paramLabel = "NAME",
-      description = "Of text files that are not UTF-8, such as windows-1252.")
+      description = "Of CSV, TSV and log files, if it is not UTF-8, such as windows-1252.")
   @Nullable Charset encoding;
 
   @Option(

@@ -110,7 +110,12 @@ class CheckTest {
     Result changed = check(refinery);
     assertThat(changed.status()).isEqualTo(1);
     assertThat(changed.err()).contains("visits/1.csv would be refused", "redelivery");
-    refinery.write("visits/1.csv", "page\nhome\n");
+    refinery.write("visits/1.csv", "page\nhome\n").write("orders/1.csv", "id,amount\n1,4\n");
+    assertThat(check(refinery).succeeded().err())
+        .contains("orders/1.csv has landed before with other content", "redelivery: replace");
+    assertThat(refinery.call("query", "SELECT * FROM big").err())
+        .contains("Name it with its namespace: shop_mart.big.");
+    refinery.write("orders/1.csv", "id,amount\n1,4\n2,7\n");
 
     refinery.write("refinery.yaml", PROJECT.replace("key: [id]}", "key: [id], order_by: amount}"));
     markExpired("[{\"partition\": 0, \"end_offset\": 1, \"records\": 1}]");
@@ -174,6 +179,22 @@ class CheckTest {
           .write("refinery.yaml", PROJECT.replace("FROM visits", "FROM vists"))
           .write("tests/sales.yaml", test.replace("given", "givn"));
       assertThat(check(refinery).err()).contains("refinery.yaml:7:", "tests/sales.yaml:3:3");
+    }
+  }
+
+  @Test
+  void pointsOutSqlThatNoTableUses() throws IOException {
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery
+          .write(
+              "refinery.yaml",
+              "{name: shop, sources: {orders: {files: o.csv}}, tables: {sales: {}}}")
+          .write("o.csv", "id\n1\n")
+          .write("tables/sales.sql", "SELECT id FROM orders")
+          .write("consumers/mart/big.sql", "SELECT id FROM sales");
+      assertThat(check(refinery).succeeded().err())
+          .contains("note: consumers/mart/big.sql is not used.")
+          .doesNotContain("sales.sql");
     }
   }
 

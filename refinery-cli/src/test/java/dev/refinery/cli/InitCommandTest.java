@@ -1,7 +1,9 @@
 package dev.refinery.cli;
 
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import com.google.common.collect.Maps;
 import dev.refinery.model.Pin;
@@ -14,6 +16,7 @@ import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.Warehouse;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
@@ -143,6 +146,48 @@ class InitCommandTest {
     }
     assertThat(init(temp, "data").succeeded().out())
         .contains("reference from account_id to accounts: it has 19 of 20 values tried");
+  }
+
+  @Test
+  void datesArePinnedWhereTheirOrderIsBeyondDoubt() throws IOException {
+    try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
+      data.write(
+          "bills.csv",
+          rows(
+              "Bill-No;Pos;Sent;Due;Paid",
+              20,
+              i ->
+                  "%d;%d;%02d.01.2026;1/%d/2026;1/%d/2026 9:30"
+                      .formatted(i / 2, i % 2, i, i % 2 + 1, i)));
+    }
+    assertThat(init(temp, "data").succeeded().out())
+        .contains("key Bill-No, Pos", "Due is kept as text");
+    assertThat(sources(temp).get("bills").pins())
+        .extracting(Pin::column, Pin::type, Pin::patterns)
+        .containsExactly(
+            tuple("Sent", PinnedType.Simple.DATE, List.of("d.M.yyyy")),
+            tuple("Paid", PinnedType.Simple.TIMESTAMP, List.of("M/d/yyyy H:mm")));
+    try (TestRefinery refinery = new TestRefinery(temp)) {
+      refinery.call("check").succeeded();
+    }
+  }
+
+  @Test
+  void anEncodingIsForTablesAndLeavesJsonAlone() throws IOException {
+    try (TestRefinery data = new TestRefinery(temp.resolve("data"));
+        TestRefinery refinery = new TestRefinery(temp)) {
+      data.write("goods.json", "[{\"Größe\": 1}]");
+      Files.writeString(temp.resolve("data/buyers.csv"), "Straße,n\na,1\n", ISO_8859_1);
+      assertThat(init(temp.resolve("p"), "data").succeeded().out())
+          .contains("left out", "init takes --encoding");
+      assertThat(
+              refinery
+                  .call("init", "--encoding", "windows-1252", temp.resolve("data").toString())
+                  .succeeded()
+                  .out())
+          .contains(": Straße, n", ": Größe")
+          .doesNotContain("left out");
+    }
   }
 
   @Test

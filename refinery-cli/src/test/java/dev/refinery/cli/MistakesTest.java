@@ -53,6 +53,7 @@ class MistakesTest {
           .write(
               "orders.csv",
               "id,buyer,product_id,amount,placed_at\n1,Ann,7,2.5,2031-03-04 05:06:07\n")
+          .write("bills.csv", "Bill-No;Sent\n" + "1;20.01.2026\n".repeat(100))
           .write(
               "products.jsonl",
               "{\"product_id\": 7, \"name\": \"Mug\", \"maker\": {\"country\": \"PT\"}}\n")

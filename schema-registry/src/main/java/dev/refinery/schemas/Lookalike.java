@@ -2,6 +2,7 @@ package dev.refinery.schemas;
 
 import dev.refinery.model.NumberPattern;
 import java.util.Arrays;
+import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -24,6 +25,7 @@ final class Lookalike {
   /** What no pattern reads: a currency, a percentage, another sign for minus, or other digits. */
   private static final Pattern ORNAMENT = Pattern.compile("[\\p{Sc}%−)]|-$|[\\p{Nd}&&[^0-9]]");
 
+  private final DateSpellings spellings = new DateSpellings("");
   private int samples;
   private boolean dates = true;
   private boolean numbers = true;
@@ -38,6 +40,7 @@ final class Lookalike {
   void see(String text) {
     samples++;
     dates = dates && DATE.matcher(text).matches();
+    spellings.see(text);
     numbers =
         numbers && Arrays.stream(NumberPattern.values()).anyMatch(way -> way.plain(text) != null);
     figures = figures && FIGURE.matcher(text).matches();
@@ -63,8 +66,13 @@ final class Lookalike {
                 field.path(),
                 Fault.excerpt(example),
                 dates ? "dates" : "numbers",
-                dates
-                    ? "{type: date, pattern: d/M/yyyy}"
-                    : "{type: \"decimal(18,2)\", pattern: \"1.234,5\"}"));
+                dates ? datePins() : "{type: \"decimal(18,2)\", pattern: \"1.234,5\"}"));
+  }
+
+  private String datePins() {
+    List<String> pins = spellings.pins().stream().map(DateSpellings::inYaml).toList();
+    return pins.isEmpty()
+        ? "{type: date, pattern: d/M/yy}, with your own order and signs"
+        : String.join(" or ", pins);
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import com.google.common.base.CharMatcher;
 import dev.refinery.model.NumberPattern;
 import java.math.BigDecimal;
 import java.util.ArrayList;
@@ -129,8 +130,12 @@ final class Misfit {
   }
 
   private static Fault askForPattern(Field field, ValueType type, String shown, String doubt) {
+    DateSpellings spellings = new DateSpellings(field.path());
+    spellings.see(CharMatcher.is('"').trimFrom(shown));
     String examples =
-        type.kind() == Kind.DATE ? "d/M/yyyy, d MMM yyyy" : "d/M/yyyy HH:mm, epoch_millis";
+        spellings.pins().size() == 1
+            ? inYaml(spellings.pins().get(0).patterns().get(0))
+            : type.kind() == Kind.DATE ? "d/M/yyyy, d MMM yyyy" : "d/M/yyyy HH:mm, epoch_millis";
     return withWayOut(
         field,
         shown,

@@ -106,6 +106,11 @@ public final class SchemaInference {
     return advice(fields.root).toList();
   }
 
+  /** What to say of a file with this header, before its records are observed. */
+  public Optional<String> adviceOn(List<String> header) {
+    return Renames.advice(header, columns().getFieldNames(), fields.source.pins());
+  }
+
   private static Stream<String> advice(Field parent) {
     return parent.children().stream()
         .filter(field -> field.counted)
@@ -114,7 +119,8 @@ public final class SchemaInference {
                 field.lookalike == null ? advice(field) : field.lookalike.advice(field).stream());
   }
 
-  private static boolean touches(String pin, String column) {
+  /** Whether a pin is of this top-level column, or of a field in it. */
+  public static boolean touches(String pin, String column) {
     String folded = ColumnNames.fold(column);
     int dot = pin.indexOf('.');
     return ColumnNames.candidates(pin, true).contains(folded)

@@ -135,7 +135,10 @@ final class SourceFields {
       }
     } else if (!pin.patterns().isEmpty() && !pin.hasDebeziumPattern()) {
       field.numberPattern = NumberPattern.like(pin.patterns().get(0)).orElse(null);
-      field.patterns = field.numberPattern == null ? new TimePatterns(pin, source.place()) : null;
+      field.patterns =
+          field.numberPattern == null
+              ? new TimePatterns(pin, source.place().of("columns").of(pin.column()))
+              : null;
     }
   }
 

@@ -43,7 +43,7 @@ class RecordDecoderTest {
                 .orElseThrow()
                 .message())
         .startsWith(cause + "add its spelling")
-        .contains("{sold: {type: date, pattern: [d/M/yyyy, d MMM yyyy]}}");
+        .contains("{sold: {type: date, pattern: [\"d MMM yyyy\"]}}");
     assertThat(source.decode(record))
         .isEqualTo("misfit: " + cause + "pin the column: columns: {sold: string}");
     assertThat(

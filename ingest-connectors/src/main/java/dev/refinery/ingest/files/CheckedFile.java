@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.ImmutableList;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.FileRecords;
 import dev.refinery.ingest.formats.Refusal;
@@ -12,18 +13,22 @@ import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
-import java.util.Map;
+import java.util.ArrayList;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.BiConsumer;
 import java.util.function.LongConsumer;
+import java.util.stream.Stream;
 
 /** A file that is about to land, with the number of records that its check read. */
-record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows) {
+record CheckedFile(
+    FoundFile file, String sha256, FileRecords records, long rows, List<String> advice) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
 
   private static final int NAMES_SHOWN_MAX = 30;
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   /**
    * Reads the whole file first, so that a refusal leaves nothing of it in Kafka.
@@ -40,6 +45,7 @@ record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
     FileRecords records = FileRecords.open(file.path(), input);
+    List<String> advice = new ArrayList<>();
     long rows =
         read(
             file,
@@ -48,6 +54,9 @@ record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows
               long row = requireNonNull(landing.row());
               rowsRead.accept(row);
               record.requireSize(row);
+              if (row == 1 && record.isTableRow()) {
+                inference.adviceOn(namesOf(record)).ifPresent(advice::add);
+              }
               if (!refusesBadRecords && row > SAMPLE_ROWS) {
                 return;
               }
@@ -66,25 +75,39 @@ record CheckedFile(FoundFile file, String sha256, FileRecords records, long rows
               }
             });
 
-    return new CheckedFile(file, sha256, records, rows);
+    return new CheckedFile(file, sha256, records, rows, advice);
+  }
+
+  /** What the user should know about it. */
+  List<String> remarks() {
+    return Stream.concat(records.remarks().stream(), advice.stream())
+        .map(remark -> file.name() + " " + remark)
+        .toList();
+  }
+
+  /** What to say where it lands beside its earlier content, in a source with a key. */
+  String remarkOnAppending() {
+    return file.name()
+        + " has landed before with other content. A row that it has lost since stays in the table."
+        + " To remove such rows, set \"redelivery: replace\" under \"files\" before a changed file"
+        + " lands.";
   }
 
   /** A key that the very first row lacks is more likely misspelt than null. */
   private static String keyHint(Decoded.Rejected rejected, FileRecord record) {
-    if (!rejected.rule().equals("null_key") || record.value() == null) {
-      return "";
-    }
+    String names = namesOf(record).stream().limit(NAMES_SHOWN_MAX).collect(joining(", "));
+    return names.isEmpty() || !rejected.rule().equals("null_key")
+        ? ""
+        : " If \"key\" is misspelt: the row has " + names + ".";
+  }
+
+  private static List<String> namesOf(FileRecord record) {
     try {
-      String names =
-          new ObjectMapper()
-              .readTree(record.value())
-              .propertyStream()
-              .map(Map.Entry::getKey)
-              .limit(NAMES_SHOWN_MAX)
-              .collect(joining(", "));
-      return names.isEmpty() ? "" : " If \"key\" is misspelt: the row has " + names + ".";
+      return record.value() == null
+          ? List.of()
+          : ImmutableList.copyOf(JSON.readTree(record.value()).fieldNames());
     } catch (IOException notJson) {
-      return "";
+      return List.of();
     }
   }
 

@@ -50,8 +50,8 @@ public final class FileLander implements AutoCloseable {
     }
   }
 
-  /** A checked file, and whether it voids what has landed under its name. */
-  private record Ready(CheckedFile checked, String content, boolean replaces) {}
+  /** A checked file, whether its name has landed before, and whether it voids that content. */
+  private record Ready(CheckedFile checked, String content, boolean again, boolean replaces) {}
 
   private final Project project;
   private final KafkaCluster cluster;
@@ -138,11 +138,6 @@ public final class FileLander implements AutoCloseable {
     return ledger;
   }
 
-  /** A time far in the future comes from another machine's clock, and is no reason to wait. */
-  private boolean isBeingWritten(FoundFile file) {
-    return Duration.between(file.modified().toInstant(), Instant.now()).abs().compareTo(quiet) < 0;
-  }
-
   /** One call of {@code land}. */
   private final class Round {
     private final Source source;
@@ -181,7 +176,7 @@ public final class FileLander implements AutoCloseable {
       List<Ready> batch = new ArrayList<>();
       long batchBytes = 0;
       for (FoundFile file : found) {
-        if (isBeingWritten(file)) {
+        if (file.changedWithin(quiet)) {
           break;
         }
         try {
@@ -262,7 +257,7 @@ public final class FileLander implements AutoCloseable {
               && (last.isPresent() || archived.test(file.name()));
       CheckedFile checked = CheckedFile.check(file, sha256, input, inference, progress::checking);
       progress.checked(file);
-      return Optional.of(new Ready(checked, content, replaces));
+      return Optional.of(new Ready(checked, content, last.isPresent(), replaces));
     }
 
     /** Commits the files up to the first that fails; false if one does. */
@@ -289,11 +284,10 @@ public final class FileLander implements AutoCloseable {
         CheckedFile checked = ready.checked();
         if (ready.replaces()) {
           remarks.add(checked.file().name() + " replaces its earlier content.");
+        } else if (ready.again() && source.keyed()) {
+          remarks.add(checked.remarkOnAppending());
         }
-        checked
-            .records()
-            .remarks()
-            .forEach(remark -> remarks.add(checked.file().name() + " " + remark));
+        remarks.addAll(checked.remarks());
       }
       files += batch.size();
       records += sent;

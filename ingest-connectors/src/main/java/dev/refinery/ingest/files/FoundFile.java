@@ -11,6 +11,8 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.BasicFileAttributes;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
+import java.time.Instant;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +42,11 @@ record FoundFile(String name, Path path, long size, FileTime modified, @Nullable
       content.transferTo(Funnels.asOutputStream(hasher));
     }
     return hasher.hash().toString();
+  }
+
+  /** A time far in the future comes from another machine's clock, and does not count. */
+  boolean changedWithin(Duration time) {
+    return Duration.between(modified.toInstant(), Instant.now()).abs().compareTo(time) < 0;
   }
 
   /** Also true when the file is gone. */

@@ -27,9 +27,6 @@ public final class LandedFiles {
   private final Map<String, ConsumerRecord<String, String>> entries = new HashMap<>();
   private long hashedBytes;
 
-  /** A file that has not landed as it is now, and when it last changed. */
-  public record NewFile(String name, Instant since) {}
-
   public LandedFiles(Project project) {
     this.project = project;
   }
@@ -51,18 +48,20 @@ public final class LandedFiles {
   /**
    * The source's new and changed files, refused ones too, in the order in which they would land.
    */
-  public List<NewFile> missing(Source source, FileInput input) throws IOException {
-    List<NewFile> missing = new ArrayList<>();
+  public List<UnlandedFile> missing(Source source, FileInput input) throws IOException {
+    List<UnlandedFile> missing = new ArrayList<>();
     for (FoundFile file : new FileGlob(project).find(source, input.path())) {
+      ConsumerRecord<String, String> entry = entries.get(Ledger.key(source, file.name()));
       try {
         Instant changed = changed(file);
-        if (!hasLanded(file, changed, entries.get(Ledger.key(source, file.name())))) {
-          missing.add(new NewFile(file.name(), changed));
+        if (!hasLanded(file, changed, entry)) {
+          missing.add(
+              new UnlandedFile(file, changed, entry != null && Ledger.parse(entry).records() > 0));
         }
       } catch (IOException e) {
         // One that cannot be read cannot land either, but one that has just gone is no matter.
         if (!file.hasChanged()) {
-          missing.add(new NewFile(file.name(), file.modified().toInstant()));
+          missing.add(new UnlandedFile(file, file.modified().toInstant(), false));
         }
       }
     }

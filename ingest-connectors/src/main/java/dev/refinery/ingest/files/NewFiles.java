@@ -1,10 +1,13 @@
 package dev.refinery.ingest.files;
 
 import dev.refinery.ingest.formats.DiskFile;
+import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.Decoded;
+import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -41,6 +44,9 @@ public final class NewFiles {
   private final List<String> changed = new ArrayList<>();
   private final List<String> remarks = new ArrayList<>();
   private final boolean anyFile;
+  private final boolean keyed;
+  private long rejects;
+  private Optional<String> firstReject = Optional.empty();
   private Optional<String> refusal = Optional.empty();
 
   /** Reads the files that are new, up to the first that would be refused. */
@@ -48,6 +54,7 @@ public final class NewFiles {
       Project project, Source source, FileInput input, RowType recorded, Archive archive) {
     this.input = input;
     this.archive = archive;
+    keyed = source.keyed();
     inference = new SchemaInference(source, recorded);
     List<FoundFile> files;
     try {
@@ -97,22 +104,48 @@ public final class NewFiles {
     CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rows -> {});
     if (checked.rows() > 0 || !copied) {
       toLand.add(checked);
-      checked.records().remarks().forEach(remark -> remarks.add(file.name() + " " + remark));
+      remarks.addAll(checked.remarks());
       if (known) {
         changed.add(file.name());
+      }
+      if (known && keyed && input.redelivery() == FileInput.Redelivery.APPEND) {
+        remarks.add(checked.remarkOnAppending());
       }
     }
   }
 
   /** Shows an inference the records that would land. */
   public void showTo(SchemaInference survey) {
+    rejects = 0;
+    firstReject = Optional.empty();
     try {
       for (CheckedFile checked : toLand) {
-        checked.read((record, landing) -> survey.observe(record.key(), record.value(), landing));
+        checked.read((record, landing) -> show(record, landing, survey));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private void show(FileRecord record, Landing landing, SchemaInference survey) {
+    if (input.badRecords() == FileInput.BadRecords.REFUSE) {
+      survey.observe(record.key(), record.value(), landing);
+      return;
+    }
+    Optional<Decoded.Rejected> rejected = survey.check(record.key(), record.value(), landing);
+    if (rejected.isPresent() && rejects++ == 0) {
+      firstReject = Optional.of(rejected.get().describeAt(landing));
+    }
+  }
+
+  /** How many of the records last shown cannot be read or do not fit. Rules are not applied. */
+  public long rejects() {
+    return rejects;
+  }
+
+  /** Its place and its cause. */
+  public Optional<String> firstReject() {
+    return firstReject;
   }
 
   /** Whether the source's glob matches anything, new or not. */

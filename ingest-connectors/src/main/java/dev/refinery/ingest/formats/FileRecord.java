@@ -65,6 +65,12 @@ public record FileRecord(
     return Landing.from(all::get);
   }
 
+  /** Whether it is a row of CSV, which has every name of its file's header. */
+  public boolean isTableRow() {
+    return unreadable == null
+        && (encoding == Encoding.TEXT || encoding == Encoding.TEXT_DECIMAL_COMMA);
+  }
+
   /** Refuses the file if Kafka or the job could not take this record. */
   public void requireSize(long row) {
     if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {

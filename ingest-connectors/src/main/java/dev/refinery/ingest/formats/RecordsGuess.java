@@ -21,7 +21,6 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 import javax.xml.stream.XMLStreamException;
 import javax.xml.stream.XMLStreamReader;
-import org.jspecify.annotations.Nullable;
 
 /** Tells a document that only wraps a list of records from one that is a record itself. */
 public final class RecordsGuess {
@@ -48,13 +47,12 @@ public final class RecordsGuess {
    *
    * @param isIdentity by a field's name; a document with such a field is a record
    */
-  public static Optional<String> of(
-      Path path, Format format, @Nullable String encoding, Predicate<String> isIdentity) {
+  public static Optional<String> of(Path path, Format format, Predicate<String> isIdentity) {
     DiskFile file = new DiskFile(path);
     RecordsGuess guess = new RecordsGuess(isIdentity);
     try {
       return switch (format) {
-        case JSON -> guess.inJson(file, encoding);
+        case JSON -> guess.inJson(file);
         case XML -> guess.inXml(file);
         default -> Optional.empty();
       };
@@ -63,11 +61,11 @@ public final class RecordsGuess {
     }
   }
 
-  private Optional<String> inJson(DiskFile file, @Nullable String encoding) throws IOException {
+  private Optional<String> inJson(DiskFile file) throws IOException {
     if (!file.extension().equals("json")) {
       return Optional.empty();
     }
-    try (JsonParser parser = Json.FACTORY.createParser(new TextFile(file, encoding).reader())) {
+    try (JsonParser parser = Json.FACTORY.createParser(new TextFile(file, null).reader())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         return Optional.empty();
       }

@@ -21,6 +21,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
 class CheckedFileTest {
@@ -52,6 +53,51 @@ class CheckedFileTest {
         .satisfiesExactly(
             day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
             sum -> assertThat(sum).contains("sum", "1,234.50", "numbers", "pattern"));
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          01.02.2031        | 20.02.2031         | {type: date, pattern: d.M.yyyy}.
+          1/2/2031 3:04 PM  | 1/20/2031 11:04 am | {type: timestamp, pattern: "M/d/yyyy h:mm a"}.
+          1-Feb-2031        | 20-MAR-2031        | {type: date, pattern: "d-MMM-yyyy"}.
+          2031/2/1 03:04:05 | 2031/2/3 13:04:05  | {type: timestamp, pattern: "yyyy/M/d H:mm:ss"}.
+          01/02/2031        | 03/04/2031         | {type: date, pattern: "d/M/yyyy"} or {type: date, pattern: "M/d/yyyy"}.
+          01/02/31          | 03/04/31           | {type: date, pattern: d/M/yy}, with your own order and signs.
+          """)
+  void theAdvisedPatternReadsTheDates(String one, String other, String pin) throws IOException {
+    assertThat(check("a.csv", "n,day\n1," + one + "\n2," + other + "\n").advice())
+        .singleElement()
+        .asString()
+        .endsWith(" in the form " + pin);
+  }
+
+  @Test
+  void aHeaderThatSwapsAColumnIsPointedOutUntilAPinJoinsTheTwo() throws IOException {
+    assertThat(remarksAfterAFirstFile("", "ID,Sum EUR\n1,2\n"))
+        .containsExactly(
+            "b.csv lacks the column \"Sum (€)\", which is null in its rows, and brings \"Sum EUR\"."
+                + " If the two are one, add to its pin under columns: {\"Sum (€)\": {from: [\"Sum"
+                + " EUR\"]}}.");
+    assertThat(remarksAfterAFirstFile("\"Sum (€)\": {from: [\"Sum EUR\"]}", "ID,Sum EUR\n1,2\n"))
+        .isEmpty();
+    assertThat(remarksAfterAFirstFile("", "id\n1\n")).isEmpty();
+    assertThat(remarksAfterAFirstFile("", "id,Sum (€),tax\n1,,3\n")).isEmpty();
+  }
+
+  private List<String> remarksAfterAFirstFile(String pins, String text) throws IOException {
+    Source source = source("{files: x, columns: {" + pins + "}}");
+    SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
+    assertThat(
+            check(
+                    Files.writeString(folder.resolve("a.csv"), "id,Sum (€)\n1,2\n"),
+                    source,
+                    inference)
+                .remarks())
+        .isEmpty();
+    return check(Files.writeString(folder.resolve("b.csv"), text), source, inference).remarks();
   }
 
   @ParameterizedTest

@@ -111,10 +111,18 @@ class FileLanderTest {
         .isEqualTo(landed(2, 3));
     assertThat(kept).containsExactly("in/a.csv 64", "in/b.jsonl 64");
     assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
-    write("b.jsonl", "{\"id\": 4}\n");
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
-    write("b.jsonl", "{\"id\": 3}\n");
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    for (int id : List.of(4, 3)) {
+      write("b.jsonl", "{\"id\": " + id + "}\n");
+      FileLander.Result again = land(NO_COPY);
+      assertThat(again)
+          .usingRecursiveComparison()
+          .ignoringFields("remarks")
+          .isEqualTo(landed(1, 1));
+      assertThat(again.remarks())
+          .singleElement()
+          .asString()
+          .startsWith("in/b.jsonl has landed before");
+    }
 
     assertThat(values())
         .containsExactly(

@@ -3,16 +3,17 @@ package dev.refinery.cli.check;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
+import dev.refinery.cli.test.TestPlanner;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.survey.Survey;
-import dev.refinery.cli.test.TestPlanner;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
-import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.model.TestCase;
+import dev.refinery.model.yaml.ProblemPrinter;
+import dev.refinery.model.yaml.TestReader;
 import dev.refinery.sql.UserFunctions;
 import dev.refinery.sql.Waiting;
 import java.io.IOException;
@@ -61,13 +62,17 @@ public final class Check {
     return workspace.openLakeOrNone();
   }
 
-  private int execute(UserFunctions functions, Lake stored, Problems problems) {
+  private int execute(UserFunctions functions, Lake stored, Problems problems) throws IOException {
     Project project = RecordedColumns.withDatabaseKeys(stored, workspace.project());
     Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
     Survey survey = sources.survey();
     List<TestCase> tests =
         problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
 
+    List<String> notes = new ArrayList<>(sources.notes());
+    if (problems.isEmpty()) {
+      notes.addAll(StrayFiles.of(project));
+    }
     ProjectPlanner.Plans plans;
     try {
       plans =
@@ -75,6 +80,7 @@ public final class Check {
               .plan(project, survey.columns(), survey.withRows(), problems);
       checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
+      notes.forEach(note -> terminal.say("note: " + note));
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
     }
@@ -82,7 +88,7 @@ public final class Check {
     List<String> changes = new Changes(project, stored, plans, sources).lines();
     changes.forEach(this::print);
     rehearsal.lines().forEach(this::print);
-    sources.notes().forEach(note -> terminal.say("note: " + note));
+    notes.forEach(note -> terminal.say("note: " + note));
     rehearsal.remarks().forEach(terminal::say);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());

@@ -1,6 +1,8 @@
 package dev.refinery.cli.check;
 
+import dev.refinery.cli.Counts;
 import dev.refinery.cli.Terminal;
+import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.plan.RecordedColumns;
@@ -14,6 +16,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProblemPrinter;
+import dev.refinery.schemas.SchemaInference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -21,6 +24,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -52,13 +56,25 @@ final class Sources {
         if (!inDoubt) {
           problems.add(e);
         }
-        forecast.assume(source, NO_COLUMNS, false);
+        forecast.assume(source, unpinnedColumns(source), false);
         source.tableNames().forEach(problems::doubt);
       }
       // Only its database knows its key.
       if (source.postgres() != null && !source.keyed()) {
         source.tableNames().forEach(problems::doubt);
       }
+    }
+  }
+
+  /** They let misspelt names be found although a pin cannot be used. */
+  private RowType unpinnedColumns(Source source) {
+    Source unpinned =
+        Source.plain(
+            source.name(), source.place(), source.format(), source.files(), List.of(), List.of());
+    try {
+      return SourceFile.columns(project, unpinned, NO_COLUMNS, SAMPLE_RECORDS);
+    } catch (RefineryException reportedAlready) {
+      return NO_COLUMNS;
     }
   }
 
@@ -76,27 +92,52 @@ final class Sources {
             project, source, input, recorded, new RawArchive(lake, project.name(), source));
     files.put(source.name(), found);
     notes.addAll(found.remarks());
+    new MissedFiles(project)
+        .remark(source)
+        .map(remark -> new Problem(source.place().of("files"), remark))
+        .map(new ProblemPrinter(project.folder())::show)
+        .ifPresent(notes::add);
     found.refusal().filter(unused -> !inDoubt).ifPresent(refusals::add);
     // The records of a dump name schemas that only the registry has.
     boolean readable = !source.format().needsRegistry();
-    if (forecast.add(source, readable ? found::showTo : inference -> {}, found.replacing())) {
+    boolean seen =
+        forecast.add(source, readable ? found::showTo : inference -> {}, found.replacing());
+    if (!inDoubt) {
+      addRejects(source, found);
+    }
+    if (seen) {
       return;
     }
     empty.addAll(source.tableNames());
-    if (!found.anyFile()) {
-      String message =
-          "no file matches the path of " + source.name() + ", so it has no records yet.";
-      notes.add(
-          new ProblemPrinter(project.folder())
-              .show(new Problem(source.place().of("files"), message)));
-    } else if (!readable) {
+    if (!readable && found.anyFile()) {
       unseen.add(source.name());
     } else if (found.refusal().isPresent() || found.records() > 0) {
-      // A misspelt key rejects every record, and then no column is left to be offered in its place.
-      RowType columns =
-          SourceFile.columns(project, source.withKey(List.of()), recorded, SAMPLE_RECORDS);
-      forecast.assume(source, columns, true);
+      // A wrong key or pin rejects every record, which is no reason to blame what names a column.
+      List<String> pinned =
+          source.pins().stream()
+              .flatMap(pin -> Stream.concat(Stream.of(pin.column()), pin.from().stream()))
+              .toList();
+      forecast.assume(
+          source,
+          SchemaInference.withPins(
+              source, SchemaInference.withoutPinned(unpinnedColumns(source), pinned)),
+          true);
     }
+  }
+
+  private void addRejects(Source source, NewFiles found) {
+    List<String> said = source.tooManyRejects(found.rejects(), found.records()) ? refusals : notes;
+    found
+        .firstReject()
+        .ifPresent(
+            first ->
+                said.add(
+                    "a run would reject %s of the %s of %s, such as %s"
+                        .formatted(
+                            Counts.number(found.rejects()),
+                            Counts.of(found.records(), "new record"),
+                            source.name(),
+                            first)));
   }
 
   Survey survey() {

@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.math.DoubleMath;
 import dev.refinery.model.Pin;
 import dev.refinery.rows.RowValues;
+import dev.refinery.schemas.DateSpellings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -40,6 +41,7 @@ final class Figures {
   private final Map<List<Integer>, Uniqueness> keys = new LinkedHashMap<>();
   private final Map<Integer, Set<Long>> values = new HashMap<>();
   private final Map<String, NumberRange> numbers = new LinkedHashMap<>();
+  private final Map<String, DateSpellings> dates = new LinkedHashMap<>();
   private final Map<Integer, Consumer<Object>> watchers = new HashMap<>();
 
   /** Types that a file has {@code declared} are left as they are. */
@@ -68,7 +70,7 @@ final class Figures {
         || (type instanceof DecimalType decimal && decimal.getScale() == 0);
   }
 
-  /** Passes the numbers in a value, at any depth, to the ranges of those that may get a pin. */
+  /** Passes on the numbers and texts in a value, at any depth, that may get a pin. */
   private Optional<Consumer<Object>> watcher(String path, String name, LogicalType type) {
     if (type instanceof ArrayType array && array.getElementType() instanceof RowType struct) {
       return watcher(path, name, struct)
@@ -99,6 +101,10 @@ final class Figures {
       return inner.isEmpty()
           ? Optional.empty()
           : Optional.of(value -> inner.forEach(it -> it.accept(value)));
+    }
+    if (type instanceof VarCharType) {
+      DateSpellings spellings = dates.computeIfAbsent(path, DateSpellings::new);
+      return Optional.of(value -> spellings.see(value.toString()));
     }
     boolean doubles = type instanceof DoubleType;
     if ((doubles || type instanceof BigIntType)
@@ -164,7 +170,15 @@ final class Figures {
             range
                 .pin()
                 .ifPresent(type -> pins.add(new Pin(path, type, false, List.of(), List.of()))));
+    dates.values().stream()
+        .map(DateSpellings::pins)
+        .filter(fitting -> fitting.size() == 1)
+        .forEach(pins::addAll);
     return pins;
+  }
+
+  boolean looksLikeDates(String column) {
+    return dates.containsKey(column) && !dates.get(column).pins().isEmpty();
   }
 
   private List<Integer> positions(List<String> names) {

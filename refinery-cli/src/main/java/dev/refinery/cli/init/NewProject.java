@@ -35,6 +35,9 @@ import org.apache.flink.table.types.logical.VarCharType;
 /** The files of a project for some drafted sources, and an account of what was chosen. */
 public final class NewProject {
 
+  private static final String SETTINGS =
+      "init takes --encoding and --skip. For other settings, write the source as"
+          + " docs/reference/files.md shows.";
   private static final int NOTES_MAX = 10;
   private static final int COLUMNS_CHARS_MAX = 100;
 
@@ -53,8 +56,7 @@ public final class NewProject {
           "None of the files can be a source, so nothing was written.\n"
               + String.join("\n", leftOut())
               + "\n"
-              + "init takes --encoding and --skip. For other settings, write the source as"
-              + " docs/reference/files.md shows.");
+              + SETTINGS);
     }
     name = Words.identifier(Words.of(String.valueOf(folder.getFileName())), "project");
     Set<String> taken =
@@ -129,6 +131,9 @@ public final class NewProject {
         "consumer %s: %s, in the SQLite file .refinery/%1$s.db"
             .formatted(ProjectFile.CONSUMER, table.report()));
     lines.addAll(leftOut());
+    if (drafts.leftOut().values().stream().anyMatch(reason -> reason.contains("under \"files\""))) {
+      lines.add(SETTINGS);
+    }
     lines.add("");
     lines.add("Wrote the project " + name + ":");
     files.keySet().stream().sorted().forEach(file -> lines.add("  " + file));
@@ -162,14 +167,7 @@ public final class NewProject {
             ? "  key " + String.join(", ", draft.source().key()) + ": " + draft.aboutKey()
             : "  no key, so every record is a row: " + draft.aboutKey());
     for (Pin pin : draft.source().pins()) {
-      lines.add(
-          "  pin %s as %s: %s"
-              .formatted(
-                  pin.column(),
-                  ProjectFile.spell(pin),
-                  pin.type() instanceof PinnedType.Decimal
-                      ? "money, and every value fits"
-                      : "an identifier, and every value is whole"));
+      lines.add("  pin %s as %s: %s".formatted(pin.column(), ProjectFile.spell(pin), why(pin)));
     }
     for (SourceDraft.Link link : draft.links(drafts.sources())) {
       lines.add(
@@ -207,6 +205,15 @@ public final class NewProject {
     if (scan.remarks().size() > NOTES_MAX) {
       lines.add("  and " + Counts.of(scan.remarks().size() - NOTES_MAX, "more note"));
     }
+  }
+
+  private static String why(Pin pin) {
+    if (!pin.patterns().isEmpty()) {
+      return "every value is written so";
+    }
+    return pin.type() instanceof PinnedType.Decimal
+        ? "money, and every value fits"
+        : "an identifier, and every value is whole";
   }
 
   private List<String> leftOut() {

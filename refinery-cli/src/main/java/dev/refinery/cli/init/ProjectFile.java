@@ -11,6 +11,7 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.DateSpellings;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -137,6 +138,9 @@ final class ProjectFile {
   }
 
   static String spell(Pin pin) {
+    if (!pin.patterns().isEmpty()) {
+      return DateSpellings.inYaml(pin);
+    }
     return pin.type() instanceof PinnedType.Decimal decimal
         ? spell(new DecimalType(decimal.precision(), decimal.scale()))
         : String.valueOf(pin.type()).toLowerCase(Locale.ROOT);

@@ -25,13 +25,18 @@ record Reading(
     @Nullable Integer skip,
     List<String> databaseKey) {
 
-  /** Keeps the settings that the format takes. */
+  /** Keeps the settings that the format needs. JSON is UTF-8, and XML names its own encoding. */
   static Reading of(
       Format format, boolean stated, @Nullable String encoding, @Nullable Integer skip) {
-    boolean binary = format == Format.AVRO || format == Format.PARQUET;
+
     boolean table = format == Format.CSV || format == Format.TSV;
     return new Reading(
-        format, stated, null, binary ? null : encoding, table ? skip : null, List.of());
+        format,
+        stated,
+        null,
+        table || format == Format.LINES ? encoding : null,
+        table ? skip : null,
+        List.of());
   }
 
   Reading withRecords(@Nullable String path) {

@@ -127,7 +127,7 @@ final class Sampler {
     Reading reading =
         Reading.of(format, stated, encoding, skip)
             .withRecords(
-                RecordsGuess.of(file.path(), format, encoding, Words::isIdentifier)
+                RecordsGuess.of(file.path(), format, Words::isIdentifier)
                     .filter(YamlText::canBeValue)
                     .orElse(null));
     List<Message> records = firstRecords(file, reading);

@@ -2,8 +2,8 @@ package dev.refinery.cli.init;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.cli.TextTable;
+import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Decoded;
@@ -64,7 +64,7 @@ final class Scan {
 
   private void note(Decoded.Rejected rejected, Landing landing) {
     if (rejects++ == 0) {
-      firstReject = "%s, row %s: %s".formatted(landing.file(), landing.row(), rejected.message());
+      firstReject = rejected.describeAt(landing);
     }
   }
 

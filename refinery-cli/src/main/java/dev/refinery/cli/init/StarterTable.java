@@ -69,7 +69,9 @@ record StarterTable(
         columns.stream()
             .filter(
                 it ->
-                    source.typeOf(it) instanceof VarCharType && !source.source().key().contains(it))
+                    source.typeOf(it) instanceof VarCharType
+                        && !source.source().key().contains(it)
+                        && !source.figures().looksLikeDates(it))
             .filter(
                 it ->
                     Range.closed(2L, Math.max(2, Math.min(GROUPS_MAX, rows / 2)))

@@ -31,7 +31,7 @@ final class Words {
           "(?!.*(?:aid|alid|oid|quid|grid|apid|brid|umid|acid|luid|olid)$)(\\p{L}{3,})id");
   private static final Pattern LINE =
       Pattern.compile(
-          "(?:\\w+ )?(?:line|lineno|linenumber|seq|sequence)(?: item)?(?:"
+          "(?:\\w+ )?(?:line|lineno|linenumber|pos|posnr|seq|sequence)(?: item)?(?:"
               + " (?:no|nr|num|number|id))?");
 
   private static final Set<String> WITH_LINES =

@@ -6,6 +6,7 @@ import com.google.common.primitives.Ints;
 import dev.refinery.cli.Workspace;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.files.LandedFiles;
+import dev.refinery.ingest.files.UnlandedFile;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.LogSegments;
 import dev.refinery.job.kafka.TopicInspector;
@@ -36,7 +37,7 @@ import org.apache.kafka.common.KafkaException;
  */
 record Backlogs(
     Map<String, TopicLag> topics,
-    Map<String, List<LandedFiles.NewFile>> files,
+    Map<String, List<UnlandedFile>> files,
     List<Status.Problem> failures) {
 
   static Backlogs of(Workspace workspace, Offsets read, Duration timeout) {

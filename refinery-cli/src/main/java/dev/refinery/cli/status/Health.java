@@ -90,6 +90,7 @@ final class Health {
     Status.Input input = table.source();
     if (input != null) {
       checkLag(name, input);
+      checkFiles(name, input);
       checkRecords(name, input);
     }
   }
@@ -103,6 +104,16 @@ final class Health {
       add(Kind.LAG, name, backlog + ", and none was committed in " + stuck.get() + ".");
     } else if (records > limits.backlog()) {
       add(Kind.LAG, name, backlog + ".");
+    }
+  }
+
+  private void checkFiles(String name, Status.Input input) {
+    if (input.refusal() != null) {
+      add(
+          Kind.REFUSED,
+          name,
+          "%s cannot land %s: %s".formatted(name, input.nextFile(), input.refusal()));
+      return;
     }
     waited(input.filesSince(), limits.lag())
         .ifPresent(
@@ -148,7 +159,7 @@ final class Health {
       add(
           Kind.STOPPED_COLUMN,
           name + "." + stopped.column(),
-          "SQL uses the column \"%s\" of %s, which has stopped arriving: no value in the last %s."
+          "SQL uses the column \"%s\" of %s, which has stopped arriving: no value in the last %s. If it was renamed, list the new name in its pin's \"from\"."
               .formatted(stopped.column(), name, Counts.of(stopped.records(), "record")));
     }
   }

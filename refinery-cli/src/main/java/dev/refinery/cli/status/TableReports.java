@@ -1,10 +1,13 @@
 package dev.refinery.cli.status;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import dev.refinery.ingest.files.LandedFiles;
+import dev.refinery.ingest.files.UnlandedFile;
 import dev.refinery.job.kafka.TopicLag;
+import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
@@ -22,6 +25,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -199,12 +203,18 @@ final class TableReports {
         .toList();
   }
 
+  private Optional<String> refusal(Source source, UnlandedFile file) {
+    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
+    return file.refusal(source, requireNonNull(source.files()), recorded).map(quoter::line);
+  }
+
   private Status.Input input(Source source, RecentCommits commits, Backlogs backlogs, Instant now) {
     String name = source.name();
     TableName rawName = TableName.raw(project.name(), name);
     Offsets read = commits.offsets().of(name);
     Optional<TopicLag> lag = Optional.ofNullable(backlogs.topics().get(name));
-    Optional<List<LandedFiles.NewFile>> files = Optional.ofNullable(backlogs.files().get(name));
+    Optional<List<UnlandedFile>> files = Optional.ofNullable(backlogs.files().get(name));
+    Optional<UnlandedFile> next = files.flatMap(found -> found.stream().findFirst());
     Optional<TableVersion> table = stored(TableName.pure(project.name(), name), commits.last());
     // A producer may set any timestamp, so it is not believed against the commits or the clock.
     Instant advanced = commits.lastAdvance(source).orElse(Instant.EPOCH);
@@ -223,13 +233,11 @@ final class TableReports {
             .map(oldest -> Comparators.min(now, Comparators.max(oldest, advanced)))
             .orElse(null),
         files.map(found -> (long) found.size()).orElse(null),
-        files
-            .flatMap(found -> found.stream().findFirst())
-            .map(file -> quoter.line(file.name()))
-            .orElse(null),
+        next.map(file -> quoter.line(file.name())).orElse(null),
+        next.flatMap(file -> refusal(source, file)).orElse(null),
         files.stream()
             .flatMap(List::stream)
-            .map(LandedFiles.NewFile::since)
+            .map(UnlandedFile::since)
             .min(Comparator.naturalOrder())
             .orElse(null),
         lag.map(TopicLag::gaps).orElse(List.of()),

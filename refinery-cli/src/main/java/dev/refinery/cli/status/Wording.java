@@ -100,7 +100,7 @@ public final class Wording {
         .formatted(
             reject.rule(),
             count(reject.count(), table),
-            reject.leavesOut() ? "rejected" : "kept with a warning");
+            reject.leavesOut() ? "rejected" : "with a warning");
   }
 
   /** Where the newest case came from, and what was wrong with it. */

@@ -60,7 +60,8 @@ public final class TestPlanner {
    *
    * @param all every test of the project, so that one runs alone as it does among the others
    */
-  public TestPlanner(Project project, UserFunctions functions, Lake lake, List<TestCase> all, Problems problems) {
+  public TestPlanner(
+      Project project, UserFunctions functions, Lake lake, List<TestCase> all, Problems problems) {
     this.project = RecordedColumns.withDatabaseKeys(lake, project);
     this.functions = functions;
     this.problems = problems;

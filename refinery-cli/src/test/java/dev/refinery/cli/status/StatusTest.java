@@ -180,7 +180,9 @@ class StatusTest {
       String profile = "profiles: {same: {kafka: {bootstrap.servers: \"" + run.broker() + "\"}}}\n";
       refinery.write("refinery.yaml", PROJECT + UNREAD + profile);
       produceClicks(run.broker());
-      refinery.write("buyers/refused.csv", "id,name\nnone,Bob\n");
+      refinery.write("buyers/.2.csv", "id,name\nnone,Bob\n");
+      Files.setLastModifiedTime(folder.resolve("buyers/.2.csv"), FileTime.fromMillis(0));
+      Files.move(folder.resolve("buyers/.2.csv"), folder.resolve("buyers/2.csv"));
 
       JsonNode beside = json(refinery.call("status", "--json"));
       assertTables(beside);
@@ -225,12 +227,16 @@ class StatusTest {
         .containsExactly(
             "not_built phase 1",
             "waiting shop.coloured",
+            "refused shop.buyers",
             "rejects shop.orders",
             "stopped_column shop.orders.note",
             "stopped_column shop.orders.address.zip");
     assertThat(table(status, "shop.coloured").at("/waits_for/0").asText())
         .startsWith("the column \"colour\"");
 
+    assertThat(status.at("/problems/2/message").asText())
+        .startsWith("shop.buyers cannot land buyers/2.csv: row 1: ")
+        .contains("bad_records: reject");
     JsonNode orders = table(status, "shop.orders");
     assertThat(orders.get("rows").asLong()).isEqualTo(101);
     assertThat(orders.at("/rejects/0/rule").asText()).isEqualTo("priced");
@@ -273,7 +279,7 @@ class StatusTest {
     String mended = PROJECT.replaceFirst("  coloured.*\n", "");
     Map<Path, FileTime> before = stateFiles();
 
-    refinery.write("refinery.yaml", mended);
+    refinery.write("refinery.yaml", mended).write("buyers/2.csv", "id,name\n2,Bob\n");
     assertThat(
             refinery
                 .call("status", "--check", "--window", "0s", "--ignore", "stopped_column")

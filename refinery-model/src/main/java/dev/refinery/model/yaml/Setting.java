@@ -84,9 +84,16 @@ final class Setting {
     return place;
   }
 
-  /** Its place, which knows where each of its items, and each word of those, is written. */
+  /** Its place, which knows where its keys are written, or its items and each word of those. */
   Place placeWithNames() {
     Map<String, Place> names = new HashMap<>();
+    if (node instanceof MappingNode mapping) {
+      for (NodeTuple entry : mapping.getValue()) {
+        if (entry.getKeyNode() instanceof ScalarNode key) {
+          names.putIfAbsent(key.getValue(), ProjectYaml.place(key.getStartMark()));
+        }
+      }
+    }
     for (Setting item : items()) {
       if (item.node instanceof ScalarNode scalar) {
         Sql written = ScalarPlaces.of(place.file(), scalar);

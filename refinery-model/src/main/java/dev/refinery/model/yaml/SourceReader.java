@@ -59,7 +59,7 @@ final class SourceReader {
     Source read =
         new Source(
             entry.name(),
-            source.place("files", "key", "order_by", "partition_by"),
+            source.place("files", "key", "order_by", "columns", "partition_by"),
             source
                 .get("topic")
                 .flatMap(topic -> topic(topic, project))

@@ -16,10 +16,12 @@ import dev.refinery.model.Source;
 import dev.refinery.model.Sql;
 import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.FieldPath;
+import dev.refinery.schemas.SchemaInference;
 import dev.refinery.sql.Fields;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.RowCheck;
 import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.SqlWords;
 import dev.refinery.sql.Waiting;
 import dev.refinery.sql.integrity.CompiledRule;
 import dev.refinery.sql.integrity.KeyColumns;
@@ -67,10 +69,7 @@ public record SourcePlan(
   public static SourcePlan of(
       Source source, RowType dataColumns, boolean unseen, SqlPlanner planner, Problems problems) {
     RowType columns = columns(source, dataColumns);
-    if (problems.inDoubt(source.name())) {
-      return new SourcePlan(
-          source, dataColumns, null, List.of(), Waiting.forMistake(source.name()));
-    }
+    boolean inDoubt = problems.inDoubt(source.name());
     List<Waiting> waits = new ArrayList<>();
     Map<String, List<String>> named = new LinkedHashMap<>();
     named.put("key", source.key());
@@ -90,6 +89,9 @@ public record SourcePlan(
                 .forEach(waits::add));
     BiFunction<String, Sql, Optional<RowCheck>> compile =
         (what, sql) -> {
+          if (inDoubt && namesPin(sql, source)) {
+            return Optional.empty();
+          }
           SqlPlanner.Condition condition =
               problems
                   .attempt(() -> planner.condition(source.name(), columns, what, sql))
@@ -111,6 +113,11 @@ public record SourcePlan(
           .apply("the rule " + rule.name(), rule.check())
           .ifPresent(check -> rules.add(new CompiledRule(rule, check)));
     }
+    if (inDoubt) {
+      Waiting mistake =
+          waits.stream().reduce(Waiting.forMistake(source.name()), Waiting::and).overUnseen();
+      return new SourcePlan(source, dataColumns, null, List.of(), mistake);
+    }
     return new SourcePlan(
         source,
         dataColumns,
@@ -120,6 +127,14 @@ public record SourcePlan(
             .reduce(Waiting::and)
             .map(all -> unseen ? all.asEmpty().overUnseen() : all)
             .orElse(null));
+  }
+
+  /** Where a source has a mistake, a pinned column may lack the type that was meant. */
+  private static boolean namesPin(Sql condition, Source source) {
+    Set<String> names = SqlWords.names(condition.text());
+    return source.pins().stream()
+        .anyMatch(
+            pin -> names.stream().anyMatch(name -> SchemaInference.touches(pin.column(), name)));
   }
 
   public String name() {

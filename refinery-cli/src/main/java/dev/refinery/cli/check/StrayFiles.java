@@ -1,0 +1,48 @@
+package dev.refinery.cli.check;
+
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Project;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Finds the SQL files that lie where tables' do, but belong to no table. */
+final class StrayFiles {
+  private StrayFiles() {}
+
+  /** A sentence for each. */
+  static List<String> of(Project project) throws IOException {
+    Set<String> used =
+        Stream.concat(
+                project.tables().stream(),
+                project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
+            .map(DerivedTable::sql)
+            .map(sql -> sql.place().file())
+            .collect(Collectors.toSet());
+    List<String> notes = new ArrayList<>();
+    for (String name : List.of("tables", "consumers")) {
+      Path folder = project.folder().resolve(name);
+      if (Files.isDirectory(folder)) {
+        try (Stream<Path> files = Files.walk(folder, 2)) {
+          files
+              .map(file -> project.folder().relativize(file).toString())
+              .filter(file -> file.endsWith(".sql") && !used.contains(file))
+              .sorted()
+              .forEach(
+                  file ->
+                      notes.add(
+                          file
+                              + " is not used. To build it, name its table in "
+                              + Project.FILE
+                              + "."));
+        }
+      }
+    }
+    return notes;
+  }
+}
