@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Iterables;
+import dev.refinery.testing.FileTree;
 import dev.refinery.testing.Warehouse;
 import java.io.File;
 import java.io.IOException;

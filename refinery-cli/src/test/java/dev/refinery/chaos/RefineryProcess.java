@@ -6,6 +6,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.base.Splitter;
 import dev.refinery.property.Workload;
 import dev.refinery.testing.FaultyCatalog;
+import dev.refinery.testing.FileTree;
 import java.io.File;
 import java.io.IOException;
 import java.io.UncheckedIOException;

@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.property.Workload;
+import dev.refinery.servers.JdbcRows;
 import dev.refinery.servers.PostgresServer;
 import dev.refinery.servers.RedisServer;
 import dev.refinery.testing.Python;
@@ -18,7 +19,6 @@ import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
@@ -26,7 +26,6 @@ import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Tag;
@@ -222,7 +221,7 @@ class ServingIT {
     Set<String> counts = new HashSet<>();
     try (Connection reader = server.connect(MART)) {
       while (polling) {
-        counts.addAll(rows(reader, ORPHANS));
+        counts.addAll(JdbcRows.of(reader, ORPHANS));
         Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(5));
       }
     } catch (SQLException e) {
@@ -267,24 +266,9 @@ class ServingIT {
 
   private List<String> rows(String database, String sql) {
     try (Connection connection = server.connect(database)) {
-      return rows(connection, sql);
+      return JdbcRows.of(connection, sql).stream().sorted().toList();
     } catch (SQLException e) {
       throw new IllegalStateException(e);
     }
-  }
-
-  private static List<String> rows(Connection connection, String sql) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      while (result.next()) {
-        StringJoiner row = new StringJoiner("|");
-        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-          row.add(result.getString(i));
-        }
-        rows.add(row.toString());
-      }
-    }
-    return rows.stream().sorted().toList();
   }
 }

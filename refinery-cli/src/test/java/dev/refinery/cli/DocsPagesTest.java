@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import static dev.refinery.testing.FileTree.filesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.testing.ShellWords;
@@ -184,11 +185,5 @@ class DocsPagesTest {
         .results()
         .map(block -> block.group(1))
         .toList();
-  }
-
-  private static List<Path> filesIn(Path folder) throws IOException {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      return paths.filter(Files::isRegularFile).toList();
-    }
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import static dev.refinery.testing.FileTree.filesIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,7 +26,6 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 import org.apache.commons.csv.CSVFormat;
 import org.apache.commons.csv.CSVParser;
 import org.apache.commons.csv.CSVRecord;
@@ -298,12 +298,6 @@ class ReadmeIT {
     try (CSVParser parser =
         CSVParser.parse(file, UTF_8, CSVFormat.RFC4180.builder().setHeader().get())) {
       return parser.getRecords();
-    }
-  }
-
-  private static List<Path> filesIn(Path folder) throws IOException {
-    try (Stream<Path> paths = Files.walk(folder)) {
-      return paths.filter(Files::isRegularFile).sorted().toList();
     }
   }
 }

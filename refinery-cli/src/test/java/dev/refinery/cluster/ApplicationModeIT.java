@@ -8,6 +8,7 @@ import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
+import dev.refinery.servers.JdbcRows;
 import dev.refinery.servers.ProductionServers;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;
@@ -15,7 +16,6 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -163,18 +163,13 @@ class ApplicationModeIT {
 
   private List<String> mart(String sql) throws SQLException {
     Map<String, String> variables = servers.environment();
-    List<String> values = new ArrayList<>();
     try (Connection database =
-            DriverManager.getConnection(
-                variables.get("MART_URL"),
-                variables.get("MART_USER"),
-                variables.get("MART_PASSWORD"));
-        ResultSet rows = database.createStatement().executeQuery(sql)) {
-      while (rows.next()) {
-        values.add(rows.getString(1));
-      }
+        DriverManager.getConnection(
+            variables.get("MART_URL"),
+            variables.get("MART_USER"),
+            variables.get("MART_PASSWORD"))) {
+      return JdbcRows.of(database, sql);
     }
-    return values;
   }
 
   private String epoch() {

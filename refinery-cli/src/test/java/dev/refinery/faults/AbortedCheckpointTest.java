@@ -2,7 +2,7 @@ package dev.refinery.faults;
 
 import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
 import static dev.refinery.faults.Scenario.await;
-import static dev.refinery.faults.Scenario.filesIn;
+import static dev.refinery.testing.FileTree.filesIn;
 import static java.util.Objects.requireNonNull;
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -3,7 +3,7 @@ package dev.refinery.faults;
 import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
 import static dev.refinery.faults.Scenario.await;
 import static dev.refinery.faults.Scenario.awaitOutput;
-import static dev.refinery.faults.Scenario.filesIn;
+import static dev.refinery.testing.FileTree.filesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.local.EmbeddedCatalog;

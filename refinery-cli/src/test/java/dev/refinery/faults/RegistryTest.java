@@ -1,5 +1,6 @@
 package dev.refinery.faults;
 
+import static dev.refinery.testing.FileTree.filesIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -84,7 +85,7 @@ class RegistryTest {
     assertThat(shop.rows("audit.rejects", "rule", "_kafka_partition", "_kafka_offset"))
         .containsExactly("unknown_schema 1 0");
     assertThat(shop.state().resolve("registry")).doesNotExist();
-    for (Path log : Scenario.filesIn(shop.state().resolve("logs"))) {
+    for (Path log : filesIn(shop.state().resolve("logs"))) {
       assertThat(log).content().doesNotContain(PASSWORD);
     }
   }

@@ -7,14 +7,12 @@ import static org.assertj.core.api.Assertions.assertThatCode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.ObjectArrays;
-import com.google.common.collect.Streams;
 import dev.refinery.testing.FaultyCatalog;
 import dev.refinery.testing.TestRefinery;
 import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.TestRefinery.Running;
 import dev.refinery.testing.Warehouse;
 import dev.refinery.testing.Warehouse.LoggedCommit;
-import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -350,13 +348,5 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
             .doesNotThrowAnyException();
       }
     }
-  }
-
-  /** Unlike {@link Files#walk}, this tolerates files that go while it looks. */
-  static List<Path> filesIn(Path folder) {
-    return Streams.stream(com.google.common.io.Files.fileTraverser().breadthFirst(folder.toFile()))
-        .filter(File::isFile)
-        .map(File::toPath)
-        .toList();
   }
 }

@@ -1,7 +1,7 @@
 package dev.refinery.faults;
 
 import static dev.refinery.faults.Scenario.ITEMS_AND_TOTALS;
-import static dev.refinery.faults.Scenario.filesIn;
+import static dev.refinery.testing.FileTree.filesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import java.io.IOException;

@@ -7,10 +7,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
 import dev.refinery.model.Destination;
+import dev.refinery.servers.JdbcRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
-import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Instant;
@@ -20,7 +20,6 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import java.util.StringJoiner;
 import java.util.concurrent.CompletableFuture;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
@@ -210,11 +209,11 @@ abstract class DatabaseContract {
     try (Connection reader = connect()) {
       reader.setTransactionIsolation(Connection.TRANSACTION_SERIALIZABLE);
       reader.setAutoCommit(false);
-      assertThat(query(reader, "SELECT id FROM sales")).containsExactly("1");
+      assertThat(JdbcRows.of(reader, "SELECT id FROM sales")).containsExactly("1");
       sales.add(2, "b");
       shop.epoch = "second";
       shop.deliver(database());
-      assertThat(query(reader, "SELECT id FROM sales")).containsExactly("1");
+      assertThat(JdbcRows.of(reader, "SELECT id FROM sales")).containsExactly("1");
     }
     assertThat(query("SELECT id FROM sales")).containsExactlyInAnyOrder("1", "2");
   }
@@ -289,22 +288,7 @@ abstract class DatabaseContract {
 
   List<String> query(String sql) throws SQLException {
     try (Connection connection = connect()) {
-      return query(connection, sql);
+      return JdbcRows.of(connection, sql);
     }
-  }
-
-  private static List<String> query(Connection connection, String sql) throws SQLException {
-    List<String> rows = new ArrayList<>();
-    try (Statement statement = connection.createStatement();
-        ResultSet result = statement.executeQuery(sql)) {
-      while (result.next()) {
-        StringJoiner row = new StringJoiner("|");
-        for (int i = 1; i <= result.getMetaData().getColumnCount(); i++) {
-          row.add(result.getString(i));
-        }
-        rows.add(row.toString());
-      }
-    }
-    return rows;
   }
 }
