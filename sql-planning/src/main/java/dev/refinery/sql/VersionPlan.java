@@ -1,6 +1,5 @@
 package dev.refinery.sql;
 
-
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.refinery.model.Version;
 import org.apache.flink.table.types.logical.RowType;
