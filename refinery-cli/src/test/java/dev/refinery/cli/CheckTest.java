@@ -82,7 +82,7 @@ class CheckTest {
               - shop.pages     is no longer kept up to date; its rows stay
               + shop.sales_v2  new view
               - shop.sales_v1  the view is dropped
-              Phase 1 builds its tables again: its definition, its columns or its parallelism changed.
+              Phase 1 builds its tables again: its definition, columns, parallelism or release changed.
                 from the raw layer: visits
                 from their own tables: orders
                 by their SQL: sales, seen

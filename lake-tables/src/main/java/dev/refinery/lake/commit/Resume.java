@@ -32,7 +32,7 @@ public sealed interface Resume {
       return new StartOver(UUID.randomUUID().toString(), Optional.empty());
     }
     if (!last.fingerprint().equals(fingerprint)) {
-      return StartOver.because("its definition, its columns or its parallelism changed");
+      return StartOver.because("its definition, columns, parallelism or release changed");
     }
     long newest = checkpoints.newest(last.epoch());
     if (newest < last.checkpoint()) {
