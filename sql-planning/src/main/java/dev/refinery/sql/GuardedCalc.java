@@ -102,10 +102,14 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
     RuntimeException failure = row.map(examples::get).orElse(requireNonNull(lastFailure));
     throw RefineryException.badCut(
         ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s%s"
-                + " Guard the expression with CASE, NULLIF or TRY_CAST.")
+             + " Guard the expression with CASE or NULLIF, clean the value first, or use TRY_CAST,"
+             + " which gives null.")
             .formatted(
                 table,
-                SqlError.of(failure).explain(List.of()).replace("/ by zero", "Division by zero"),
+                SqlError.of(failure)
+                    .explain(List.of())
+                    .replace("/ by zero", "Division by zero")
+                    .replace("'. Overflow.", "', which is no number of that type."),
                 row.map(text -> " The row is " + text + ".").orElse("")));
   }
 

@@ -168,10 +168,12 @@ final class Proofreader {
         "there is no function %s.%s"
             .formatted(
                 error.missing().orElseThrow().written(),
-                offerOr(
-                    meant,
-                    " Check its name and its arguments. A function of your own is declared under"
-                        + " `functions`.")));
+                ForeignFunctions.hint(name)
+                    .orElse(
+                        offerOr(
+                            meant,
+                            " Check its name and its arguments. A function of your own is declared"
+                                + " under `functions`."))));
     return meant.map(it -> draft.replace(at, at, it));
   }
 

@@ -18,6 +18,8 @@ import java.util.stream.Stream;
  * @param line from 1, like {@code column}
  */
 record SqlError(String message, int line, int column) {
+  static final String QUOTES = "text goes in 'single quotes', and a name in `backticks`.";
+
   private static final String SYNTAX = "syntax error: ";
   private static final Pattern POSITION =
       Pattern.compile("^(?:From|At) line (\\d+), column (\\d+)(?: to line \\d+, column \\d+)?: ");
@@ -29,7 +31,7 @@ record SqlError(String message, int line, int column) {
     /** In {@code home.city}, a struct that no record has had looks like an unknown table. */
     QUALIFIER("(?:Table|Unknown identifier) '(.+?)'(?: not found|$)"),
     COLUMN("(?:Column|Unknown field) '(.+?)'(?: not found|$)"),
-    FUNCTION("No match found for function signature (.+)");
+    FUNCTION("No match found for function signature (.+?)\\.?$");
 
     private final Pattern message;
 
@@ -141,6 +143,9 @@ record SqlError(String message, int line, int column) {
   /** The message as a sentence, with the nearest name if it is about a missing one. */
   String explain(Collection<Input> inputs) {
     String sentence = message.endsWith(".") || message.endsWith("?") ? message : message + ".";
+    if (isSyntax() && message.contains("\\\"")) {
+      return SYNTAX + QUOTES;
+    }
     if (isSyntax()) {
       return sentence
           + " Close each quote and parenthesis. A name that has a space, or is also a keyword,"
@@ -154,6 +159,9 @@ record SqlError(String message, int line, int column) {
     }
     if (message.endsWith("is ambiguous")) {
       return sentence + " Put its table's name or alias before it.";
+    }
+    if (message.startsWith("Cannot apply 'DATE_FORMAT'")) {
+      return sentence + " CAST a date AS TIMESTAMP first.";
     }
     if (message.startsWith("Cannot apply")) {
       return sentence + " CAST the value, or pin its column's type under the source's `columns`.";

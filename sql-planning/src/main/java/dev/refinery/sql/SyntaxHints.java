@@ -63,9 +63,7 @@ final class SyntaxHints {
     if (draft.textAt(quote).equals("\"")) {
       for (int end = quote + 1; end < draft.tokens().size() && edits.isEmpty(); end++) {
         if (draft.textAt(end).equals("\"")) {
-          edits.add(
-              new Edit(
-                  quote, end, "x", "text goes in 'single quotes', and a name in `backticks`."));
+          edits.add(new Edit(quote, end, "x", SqlError.QUOTES));
         }
       }
     }
