@@ -95,7 +95,22 @@ class CheckTest {
       assertThat(run.stop().err())
           .contains("Phase 1 builds its tables again", "Reading shop_raw.visits from its start")
           .doesNotContain("Reading shop_raw.orders", "Consumer mart builds");
+
+      assertAPinThatRejectsThePastIsPointedOut(refinery);
     }
+  }
+
+  private void assertAPinThatRejectsThePastIsPointedOut(TestRefinery refinery) throws IOException {
+    refinery.write(
+        "refinery.yaml",
+        Files.readString(folder.resolve("refinery.yaml"))
+            .replace("expect: {known: page <> ''}", "columns: {page: date}"));
+    assertThat(check(refinery).succeeded().err())
+        .contains(
+            "warning: as it is defined now, visits rejects at least 1 of the 1 record that it has"
+                + " had, such as visits/1.csv, row 1: \"home\"");
+    assertThat(refinery.call("run").succeeded().err())
+        .contains("warning: shop.visits has 0 rows, where it had 1.");
   }
 
   private void assertRefusals(TestRefinery refinery) throws IOException {

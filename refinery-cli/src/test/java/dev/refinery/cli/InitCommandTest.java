@@ -173,6 +173,22 @@ class InitCommandTest {
   }
 
   @Test
+  void aListOfThingsHasTheirKeyAndAmountsKeepTheirSeparators() {
+    try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
+      data.write(
+          "Payments Report.csv",
+          rows("Payment ID,Amount,Fee", 3, i -> "%d,\"%<d,234.50\",\"%<d,234\"".formatted(i)));
+    }
+    init(temp, "data").succeeded();
+    Source payments = sources(temp).get("payments_report");
+    assertThat(payments.key()).containsExactly("Payment ID");
+    // 1,234 may have thousands or decimals.
+    assertThat(payments.pins())
+        .extracting(Pin::column, Pin::type, Pin::patterns)
+        .containsExactly(tuple("Amount", new PinnedType.Decimal(18, 2), List.of("1,234.5")));
+  }
+
+  @Test
   void anEncodingIsForTablesAndLeavesJsonAlone() throws IOException {
     try (TestRefinery data = new TestRefinery(temp.resolve("data"));
         TestRefinery refinery = new TestRefinery(temp)) {

@@ -131,6 +131,7 @@ class TestCommandTest {
                 buyers: [{adress: x}]
               expect: [{prise: 1}]
             e: {table: orders, given: {orders: [{id: 1}]}, expect: []}
+            f: {table: sales, given: {orders: [{id: 1, price: 1,200.00}]}, expect: []}
             """);
 
     assertThat(result.status()).isEqualTo(2);
@@ -143,7 +144,8 @@ class TestCommandTest {
         .containsPattern("tests/all.yaml:7:.*one row for each key")
         .containsPattern("tests/all.yaml:8:.*no column \"adress\". Did you mean \"address\"")
         .containsPattern("tests/all.yaml:9:.*no column \"prise\". Did you mean \"price\"")
-        .containsPattern("tests/all.yaml:10:.*the column \"seq\"");
+        .containsPattern("tests/all.yaml:10:.*the column \"seq\"")
+        .containsPattern("tests/all.yaml:11:.*a comma ends a value");
   }
 
   @Test

@@ -7,11 +7,12 @@ import dev.refinery.model.Project;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** The pins that would read all the texts of a column as dates, or as timestamps. */
+/** The pins that would read the texts of a column as dates, or as timestamps. */
 public final class DateSpellings {
   private static final Pattern PARTS =
       Pattern.compile(
@@ -24,6 +25,7 @@ public final class DateSpellings {
   private final String column;
   private final Moment read = new Moment();
   private @Nullable List<Candidate> candidates;
+  private @Nullable String misfit;
 
   public DateSpellings(String column) {
     this.column = column;
@@ -36,7 +38,18 @@ public final class DateSpellings {
         candidates.add(new Candidate(pin, new TimePatterns(pin, new Place(Project.FILE, 1))));
       }
     }
-    candidates.removeIf(candidate -> !candidate.reader().read(text, read));
+    List<Candidate> fitting =
+        candidates.stream().filter(candidate -> candidate.reader().read(text, read)).toList();
+    if (!fitting.isEmpty()) {
+      candidates = fitting;
+    } else if (misfit == null) {
+      misfit = text;
+    }
+  }
+
+  /** The first text that none of {@link #pins} reads. */
+  public Optional<String> misfit() {
+    return Optional.ofNullable(misfit);
   }
 
   /** Two, the day first and the month first, until a day above 12 tells them apart. */
@@ -81,7 +94,7 @@ public final class DateSpellings {
   }
 
   /** One of {@link #pins}, as it is written after its column's name. */
-  public static String inYaml(Pin pin) {
+  static String inYaml(Pin pin) {
     return "{type: %s, pattern: %s}"
         .formatted(
             String.valueOf(pin.type()).toLowerCase(Locale.ROOT),

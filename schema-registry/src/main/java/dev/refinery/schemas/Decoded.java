@@ -40,11 +40,6 @@ public sealed interface Decoded {
     public Rejected(String rule, String message) {
       this(rule, message, null);
     }
-
-    /** With the file and the row that it came from. */
-    public String describeAt(Landing landing) {
-      return "%s, row %s: %s".formatted(landing.file(), landing.row(), message);
-    }
   }
 
   /** A record that needs a new or a wider column, which inference will provide. */

@@ -1,9 +1,12 @@
 package dev.refinery.schemas;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.refinery.model.NumberPattern;
-import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
@@ -25,24 +28,26 @@ final class Lookalike {
   /** What no pattern reads: a currency, a percentage, another sign for minus, or other digits. */
   private static final Pattern ORNAMENT = Pattern.compile("[\\p{Sc}%−)]|-$|[\\p{Nd}&&[^0-9]]");
 
+  private static final Pattern PRICE =
+      Pattern.compile("[$£¥₹][0-9]{1,3}(?:,?[0-9]{3})*(?:\\.[0-9]{2})?");
+
   private final DateSpellings spellings = new DateSpellings("");
   private int samples;
   private boolean dates = true;
-  private boolean numbers = true;
+  private final Set<NumberPattern> numbers = EnumSet.allOf(NumberPattern.class);
   private boolean figures = true;
   private @Nullable String example;
   private @Nullable String ornamented;
 
   boolean wantsMore() {
-    return samples < SAMPLES && (dates || numbers || figures);
+    return samples < SAMPLES && (dates || !numbers.isEmpty() || figures);
   }
 
   void see(String text) {
     samples++;
     dates = dates && DATE.matcher(text).matches();
     spellings.see(text);
-    numbers =
-        numbers && Arrays.stream(NumberPattern.values()).anyMatch(way -> way.plain(text) != null);
+    numbers.removeIf(way -> way.plain(text) == null);
     figures = figures && FIGURE.matcher(text).matches();
     if (figures && ornamented == null && ORNAMENT.matcher(text).find()) {
       ornamented = text;
@@ -55,9 +60,9 @@ final class Lookalike {
   Optional<String> advice(Field field) {
     if (figures && ornamented != null) {
       return Optional.of(
-          "%s is kept as text, as \"%s\" is not a plain number. Convert it in a table's SQL."
-              .formatted(field.path(), Fault.excerpt(ornamented)));
-    } else if (example == null || !(dates || numbers)) {
+          "%s is kept as text, as \"%s\" is not a plain number. Convert it in a table's SQL%s."
+              .formatted(field.path(), Fault.excerpt(ornamented), recipe(field, ornamented)));
+    } else if (example == null || (!dates && numbers.isEmpty())) {
       return Optional.empty();
     }
     return Optional.of(
@@ -66,13 +71,31 @@ final class Lookalike {
                 field.path(),
                 Fault.excerpt(example),
                 dates ? "dates" : "numbers",
-                dates ? datePins() : "{type: \"decimal(18,2)\", pattern: \"1.234,5\"}"));
+                dates ? datePins() : numberPins()));
+  }
+
+  private String numberPins() {
+    return numbers.stream()
+        .map(way -> "{type: \"decimal(18,2)\", pattern: \"%s\"}".formatted(way.example()))
+        .collect(joining(" or "));
+  }
+
+  /** For a currency's sign before a number like 1,234.50. Any other spelling still fails. */
+  private static String recipe(Field field, String example) {
+    return PRICE.matcher(example).matches()
+        ? ", as with CAST(REGEXP_REPLACE(`%s`, '[%s,]', '') AS DECIMAL(18, 2))"
+            .formatted(field.path().replace("`", "``"), example.charAt(0))
+        : "";
   }
 
   private String datePins() {
     List<String> pins = spellings.pins().stream().map(DateSpellings::inYaml).toList();
     return pins.isEmpty()
         ? "{type: date, pattern: d/M/yy}, with your own order and signs"
-        : String.join(" or ", pins);
+        : String.join(" or ", pins)
+            + spellings
+                .misfit()
+                .map(text -> ", which would reject \"" + Fault.excerpt(text) + "\"")
+                .orElse("");
   }
 }

@@ -4,6 +4,7 @@ import com.google.common.base.CharMatcher;
 import dev.refinery.model.NumberPattern;
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.types.logical.DecimalType;
 
@@ -31,8 +32,21 @@ final class Misfit {
         field, "the key " + shown, ": its keys are of type " + ValueType.of(kind), "map");
   }
 
-  static Fault ofPattern(Field field, NumberPattern pattern, String shown) {
-    return explain(field, shown, ": it is not written like " + pattern.example(), "string");
+  /** See {@link #ofScalar} for {@code stored}. */
+  static Fault ofPattern(Field field, NumberPattern pattern, String shown, boolean stored) {
+    String doubt = ": it is not written like " + pattern.example();
+    return Arrays.stream(NumberPattern.values())
+        .filter(other -> !stored && other.plain(unquoted(shown)) != null)
+        .findFirst()
+        .map(
+            other ->
+                withWayOut(
+                    field, shown, doubt, "give its pin the pattern " + inYaml(other.example())))
+        .orElseGet(() -> explain(field, shown, doubt, "string"));
+  }
+
+  private static String unquoted(String shown) {
+    return CharMatcher.is('"').trimFrom(shown);
   }
 
   static Fault ofAmbiguousKey(Field field, String shown) {
@@ -131,7 +145,7 @@ final class Misfit {
 
   private static Fault askForPattern(Field field, ValueType type, String shown, String doubt) {
     DateSpellings spellings = new DateSpellings(field.path());
-    spellings.see(CharMatcher.is('"').trimFrom(shown));
+    spellings.see(unquoted(shown));
     String examples =
         spellings.pins().size() == 1
             ? inYaml(spellings.pins().get(0).patterns().get(0))

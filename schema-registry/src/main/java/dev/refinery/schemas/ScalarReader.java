@@ -53,7 +53,7 @@ final class ScalarReader {
   /** Apart, so that the path of plain JSON stays small enough to be inlined. */
   private @Nullable Object convertUnusual(Field field, ValueType type) throws Fault {
     if (field.numberPattern != null && !scalar.respell(field.numberPattern)) {
-      throw Misfit.ofPattern(field, field.numberPattern, scalar.shown());
+      throw Misfit.ofPattern(field, field.numberPattern, scalar.shown(), !growth.isInferring());
     }
     return scalar.as(type, field.typePinned, field.patterns);
   }

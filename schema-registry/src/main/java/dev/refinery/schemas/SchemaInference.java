@@ -24,6 +24,7 @@ public final class SchemaInference {
   /** Made from the columns of some earlier moment: what added nothing then adds nothing now. */
   private @Nullable FlatReader flat;
 
+  private final RejectTally rejects = new RejectTally();
   private long readInFull;
   private boolean sawRow;
   private boolean sawXml;
@@ -62,7 +63,12 @@ public final class SchemaInference {
     if (++readInFull % RECORDS_PER_SHORT_CUT == 0 && sawRow) {
       flat = new FlatReader(fields.source, columns());
     }
-    check(key, value, landing);
+    check(key, value, landing).ifPresent(rejected -> rejects.add(rejected, landing));
+  }
+
+  /** Of the records given to {@link #observe}. Its short cut passes over some. */
+  public RejectTally someRejects() {
+    return rejects;
   }
 
   /**
@@ -108,7 +114,7 @@ public final class SchemaInference {
 
   /** What to say of a file with this header, before its records are observed. */
   public Optional<String> adviceOn(List<String> header) {
-    return Renames.advice(header, columns().getFieldNames(), fields.source.pins());
+    return Renames.advice(header, columns().getFields(), fields.source.pins());
   }
 
   private static Stream<String> advice(Field parent) {

@@ -30,6 +30,19 @@ class RecordDecoderTest {
   }
 
   @Test
+  void aNumberInAnotherSpellingIsAdvisedItsPatternExceptInTheStoredMessage() {
+    TestSource source = keyless(TestSource.pin("sum", PinnedType.Simple.DOUBLE, "1.234,5")).run();
+    String record = "{'sum':'1,315.67'}";
+    assertThat(
+            new SchemaInference(source.source, source.columns)
+                .check(null, bytes(record), TestSource.landing(Encoding.JSON, null))
+                .orElseThrow()
+                .message())
+        .endsWith("give its pin the pattern \"1,234.5\"");
+    assertThat(source.decode(record)).endsWith("pin the column: columns: {sum: string}");
+  }
+
+  @Test
   void aDateInAnotherSpellingIsAdvisedAPatternExceptInTheStoredMessage() {
     TestSource source = keyless(TestSource.pin("sold", PinnedType.Simple.DATE, "d/M/yyyy")).run();
     String record = "{'sold':'4 Mar 2031'}";

@@ -49,7 +49,7 @@ public final class MissedFiles {
       String path = "%s, the path of %s".formatted(input.path(), source.name());
       if (!missed.isEmpty()) {
         return Optional.of(
-            "%s, leaves out %s%s. To land such files too, list their extensions, as in *.{csv,CSV,csv.gz}."
+            "%s, leaves out %s%s. To land such files too, rename them, or widen the path, as in *.{csv,CSV,csv.gz}."
                 .formatted(
                     path,
                     missed.get(0),
@@ -61,20 +61,32 @@ public final class MissedFiles {
     }
   }
 
-  /** Those that would match with the extension in any letter case, zipped or not. */
+  /** Those that would match in any letter case and with any signs between words, zipped or not. */
   private List<String> lookalikes(Source source, String path) throws IOException {
     Matcher parts = WITH_EXTENSION.matcher(path);
     if (!parts.matches()) {
       return List.of();
     }
-    return names(source, parts.group(1) + "." + anyCase(parts.group(2)) + "{,.gz,.GZ}");
+    return names(source, loosened(parts.group(1)) + "." + anyCase(parts.group(2)) + "{,.gz,.GZ}");
   }
 
-  private static String anyCase(String extension) {
-    return extension
-        .chars()
+  /** Leaves alone the folders, and a name with more of a glob in it than wildcards. */
+  private static String loosened(String path) {
+    int start = path.lastIndexOf('/') + 1;
+    String name = path.substring(start);
+    return !name.matches("[A-Za-z0-9 _*?-]*") || path.contains("{")
+        ? path
+        : path.substring(0, start) + anyCase(name).replaceAll("[ _-]", "[ _-]");
+  }
+
+  private static String anyCase(String text) {
+    return text.chars()
         .mapToObj(Character::toString)
-        .map(c -> "[" + c.toLowerCase(Locale.ROOT) + c.toUpperCase(Locale.ROOT) + "]")
+        .map(
+            c ->
+                c.matches("[A-Za-z]")
+                    ? "[" + c.toLowerCase(Locale.ROOT) + c.toUpperCase(Locale.ROOT) + "]"
+                    : c)
         .collect(joining());
   }
 

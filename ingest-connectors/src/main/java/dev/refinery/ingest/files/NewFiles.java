@@ -6,8 +6,8 @@ import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.RejectTally;
 import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,8 +45,7 @@ public final class NewFiles {
   private final List<String> remarks = new ArrayList<>();
   private final boolean anyFile;
   private final boolean keyed;
-  private long rejects;
-  private Optional<String> firstReject = Optional.empty();
+  private RejectTally rejects = new RejectTally();
   private Optional<String> refusal = Optional.empty();
 
   /** Reads the files that are new, up to the first that would be refused. */
@@ -116,8 +115,7 @@ public final class NewFiles {
 
   /** Shows an inference the records that would land. */
   public void showTo(SchemaInference survey) {
-    rejects = 0;
-    firstReject = Optional.empty();
+    rejects = new RejectTally();
     try {
       for (CheckedFile checked : toLand) {
         checked.read((record, landing) -> show(record, landing, survey));
@@ -132,20 +130,14 @@ public final class NewFiles {
       survey.observe(record.key(), record.value(), landing);
       return;
     }
-    Optional<Decoded.Rejected> rejected = survey.check(record.key(), record.value(), landing);
-    if (rejected.isPresent() && rejects++ == 0) {
-      firstReject = Optional.of(rejected.get().describeAt(landing));
-    }
+    survey
+        .check(record.key(), record.value(), landing)
+        .ifPresent(rejected -> rejects.add(rejected, landing));
   }
 
-  /** How many of the records last shown cannot be read or do not fit. Rules are not applied. */
-  public long rejects() {
+  /** The records last shown that cannot be read or do not fit. Rules are not applied. */
+  public RejectTally rejects() {
     return rejects;
-  }
-
-  /** Its place and its cause. */
-  public Optional<String> firstReject() {
-    return firstReject;
   }
 
   /** Whether the source's glob matches anything, new or not. */

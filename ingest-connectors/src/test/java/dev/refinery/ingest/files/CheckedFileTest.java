@@ -52,7 +52,27 @@ class CheckedFileTest {
     assertThat(inference.advice())
         .satisfiesExactly(
             day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
-            sum -> assertThat(sum).contains("sum", "1,234.50", "numbers", "pattern"));
+            sum ->
+                assertThat(sum)
+                    .contains("sum", "1,234.50", "numbers")
+                    .endsWith("pattern: \"1,234.5\"}."));
+  }
+
+  @Test
+  void adviceOnNumbersAndDatesHoldsToWhatTheValuesShow() throws IOException {
+    assertThat(
+            check(
+                    "a.csv",
+                    "sum,day,limit\n\"1.234,50\",02/28/2026,\"$13,000.00\"\n7,02/30/2026,$5\n")
+                .advice())
+        .satisfiesExactly(
+            sum -> assertThat(sum).endsWith("pattern: \"1.234,5\"}."),
+            day ->
+                assertThat(day)
+                    .endsWith("pattern: \"M/d/yyyy\"}, which would reject \"02/30/2026\"."),
+            limit ->
+                assertThat(limit)
+                    .contains("CAST(REGEXP_REPLACE(`limit`, '[$,]', '') AS DECIMAL(18, 2))"));
   }
 
   @ParameterizedTest
@@ -79,8 +99,8 @@ class CheckedFileTest {
     assertThat(remarksAfterAFirstFile("", "ID,Sum EUR\n1,2\n"))
         .containsExactly(
             "b.csv lacks the column \"Sum (€)\", which is null in its rows, and brings \"Sum EUR\"."
-                + " If the two are one, add to its pin under columns: {\"Sum (€)\": {from: [\"Sum"
-                + " EUR\"]}}.");
+                + " If the two are one, add to its pin under columns: {\"Sum (€)\": {type: bigint,"
+                + " from: [\"Sum EUR\"]}}.");
     assertThat(remarksAfterAFirstFile("\"Sum (€)\": {from: [\"Sum EUR\"]}", "ID,Sum EUR\n1,2\n"))
         .isEmpty();
     assertThat(remarksAfterAFirstFile("", "id\n1\n")).isEmpty();

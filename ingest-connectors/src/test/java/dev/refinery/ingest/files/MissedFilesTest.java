@@ -31,6 +31,13 @@ class MissedFilesTest {
   }
 
   @Test
+  void namesAFileWithOtherSignsOrLetterCase() throws IOException {
+    Files.createFile(folder.resolve("Order Lines 1.csv"));
+    Files.createFile(folder.resolve("order_lines_2.csv"));
+    assertThat(remark("Order Lines *.csv", "none")).contains("leaves out order_lines_2.csv. ");
+  }
+
+  @Test
   void namesAPathThatMatchesNothing() throws IOException {
     assertThat(remark("data/*.csv", "none"))
         .isEqualTo("no file matches data/*.csv, the path of s.");

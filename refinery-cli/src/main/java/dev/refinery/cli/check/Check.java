@@ -69,9 +69,9 @@ public final class Check {
     List<TestCase> tests =
         problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
 
-    List<String> notes = new ArrayList<>(sources.notes());
+    List<String> remarks = new ArrayList<>(sources.remarks());
     if (problems.isEmpty()) {
-      notes.addAll(StrayFiles.of(project));
+      StrayFiles.of(project).forEach(note -> remarks.add("note: " + note));
     }
     ProjectPlanner.Plans plans;
     try {
@@ -80,7 +80,7 @@ public final class Check {
               .plan(project, survey.columns(), survey.withRows(), problems);
       checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
-      notes.forEach(note -> terminal.say("note: " + note));
+      remarks.forEach(terminal::say);
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
     }
@@ -88,7 +88,7 @@ public final class Check {
     List<String> changes = new Changes(project, stored, plans, sources).lines();
     changes.forEach(this::print);
     rehearsal.lines().forEach(this::print);
-    notes.forEach(note -> terminal.say("note: " + note));
+    remarks.forEach(terminal::say);
     rehearsal.remarks().forEach(terminal::say);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());

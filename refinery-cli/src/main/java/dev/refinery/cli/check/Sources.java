@@ -6,6 +6,7 @@ import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.plan.RecordedColumns;
+import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.survey.Forecast;
 import dev.refinery.job.survey.Survey;
 import dev.refinery.lake.Lake;
@@ -16,10 +17,12 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProblemPrinter;
+import dev.refinery.schemas.RejectTally;
 import dev.refinery.schemas.SchemaInference;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -40,6 +43,7 @@ final class Sources {
   private final Map<String, NewFiles> files = new HashMap<>();
   private final List<String> refusals = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
+  private final Map<String, String> warnings = new LinkedHashMap<>();
   private final List<String> unseen = new ArrayList<>();
   private final Set<String> empty = new HashSet<>();
 
@@ -81,7 +85,7 @@ final class Sources {
   private void add(Source source, boolean inDoubt) {
     FileInput input = source.files();
     if (input == null || input.path().isEmpty()) {
-      if (!forecast.add(source, inference -> {}, List.of())) {
+      if (!forecast.add(source, inference -> addPastRejects(source, inference), List.of())) {
         unseen.add(source.name());
       }
       return;
@@ -101,7 +105,15 @@ final class Sources {
     // The records of a dump name schemas that only the registry has.
     boolean readable = !source.format().needsRegistry();
     boolean seen =
-        forecast.add(source, readable ? found::showTo : inference -> {}, found.replacing());
+        forecast.add(
+            source,
+            inference -> {
+              addPastRejects(source, inference);
+              if (readable) {
+                found.showTo(inference);
+              }
+            },
+            found.replacing());
     if (!inDoubt) {
       addRejects(source, found);
     }
@@ -125,16 +137,34 @@ final class Sources {
     }
   }
 
+  /** The inference has seen the raw layer, if the source's key or pins have changed. */
+  private void addPastRejects(Source source, SchemaInference inference) {
+    RejectTally rejects = inference.someRejects();
+    long records = RawLayer.offsets(lake, project.name(), source).records();
+    if (rejects.count() > source.maxRejects() * records) {
+      warnings.put(
+          source.name(),
+          "as it is defined now, %s rejects at least %s of the %s that it has had, such as %s"
+              .formatted(
+                  source.name(),
+                  Counts.number(rejects.count()),
+                  Counts.of(records, "record"),
+                  rejects.first().orElseThrow()));
+    }
+  }
+
   private void addRejects(Source source, NewFiles found) {
-    List<String> said = source.tooManyRejects(found.rejects(), found.records()) ? refusals : notes;
+    List<String> said =
+        source.tooManyRejects(found.rejects().count(), found.records()) ? refusals : notes;
     found
-        .firstReject()
+        .rejects()
+        .first()
         .ifPresent(
             first ->
                 said.add(
                     "a run would reject %s of the %s of %s, such as %s"
                         .formatted(
-                            Counts.number(found.rejects()),
+                            Counts.number(found.rejects().count()),
                             Counts.of(found.records(), "new record"),
                             source.name(),
                             first)));
@@ -152,8 +182,12 @@ final class Sources {
     return refusals;
   }
 
-  List<String> notes() {
-    return notes;
+  /** Notes and warnings, each after that word. */
+  List<String> remarks() {
+    return Stream.concat(
+            notes.stream().map(note -> "note: " + note),
+            warnings.values().stream().map(warning -> "warning: " + warning))
+        .toList();
   }
 
   /** Those that may have records in Kafka or in a database, but have had none here. */

@@ -42,6 +42,7 @@ final class Figures {
   private final Map<Integer, Set<Long>> values = new HashMap<>();
   private final Map<String, NumberRange> numbers = new LinkedHashMap<>();
   private final Map<String, DateSpellings> dates = new LinkedHashMap<>();
+  private final Map<String, MoneyAsText> money = new LinkedHashMap<>();
   private final Map<Integer, Consumer<Object>> watchers = new HashMap<>();
 
   /** Types that a file has {@code declared} are left as they are. */
@@ -103,8 +104,12 @@ final class Figures {
           : Optional.of(value -> inner.forEach(it -> it.accept(value)));
     }
     if (type instanceof VarCharType) {
-      DateSpellings spellings = dates.computeIfAbsent(path, DateSpellings::new);
-      return Optional.of(value -> spellings.see(value.toString()));
+      Consumer<String> asDate = dates.computeIfAbsent(path, DateSpellings::new)::see;
+      Consumer<String> texts =
+          Words.isMoney(name, true)
+              ? asDate.andThen(money.computeIfAbsent(path, unused -> new MoneyAsText(name))::add)
+              : asDate;
+      return Optional.of(value -> texts.accept(value.toString()));
     }
     boolean doubles = type instanceof DoubleType;
     if ((doubles || type instanceof BigIntType)
@@ -170,7 +175,9 @@ final class Figures {
             range
                 .pin()
                 .ifPresent(type -> pins.add(new Pin(path, type, false, List.of(), List.of()))));
+    money.forEach((path, amounts) -> amounts.pin(path).ifPresent(pins::add));
     dates.values().stream()
+        .filter(spellings -> spellings.misfit().isEmpty())
         .map(DateSpellings::pins)
         .filter(fitting -> fitting.size() == 1)
         .forEach(pins::addAll);

@@ -208,12 +208,12 @@ public final class NewProject {
   }
 
   private static String why(Pin pin) {
-    if (!pin.patterns().isEmpty()) {
-      return "every value is written so";
+    if (pin.type() instanceof PinnedType.Decimal) {
+      return "money, and every value fits";
     }
-    return pin.type() instanceof PinnedType.Decimal
-        ? "money, and every value fits"
-        : "an identifier, and every value is whole";
+    return pin.patterns().isEmpty()
+        ? "an identifier, and every value is whole"
+        : "every value is written so";
   }
 
   private List<String> leftOut() {

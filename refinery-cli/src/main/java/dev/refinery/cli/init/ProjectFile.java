@@ -11,7 +11,6 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.DateSpellings;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -138,12 +137,14 @@ final class ProjectFile {
   }
 
   static String spell(Pin pin) {
-    if (!pin.patterns().isEmpty()) {
-      return DateSpellings.inYaml(pin);
-    }
-    return pin.type() instanceof PinnedType.Decimal decimal
-        ? spell(new DecimalType(decimal.precision(), decimal.scale()))
-        : String.valueOf(pin.type()).toLowerCase(Locale.ROOT);
+    String type =
+        pin.type() instanceof PinnedType.Decimal decimal
+            ? spell(new DecimalType(decimal.precision(), decimal.scale()))
+            : String.valueOf(pin.type()).toLowerCase(Locale.ROOT);
+    return pin.patterns().isEmpty()
+        ? type
+        : "{type: %s, pattern: %s}"
+            .formatted(YamlText.text(type), YamlText.text(pin.patterns().get(0)));
   }
 
   /** As a pin would, where one can. */

@@ -7,8 +7,8 @@ import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Decoded;
-import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.RejectTally;
 import dev.refinery.schemas.SchemaInference;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -17,7 +17,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /** One reading of all of a source's records, which gives the columns that a run would infer. */
 final class Scan {
@@ -38,8 +37,7 @@ final class Scan {
   private final Set<String> remarks = new LinkedHashSet<>();
   private RowType columns = new RowType(List.of());
   private long records;
-  private long rejects;
-  private @Nullable String firstReject;
+  private RejectTally rejects = new RejectTally();
 
   Scan(Source source, List<SourceFile> files, Consumer<String> progress) {
     this.source = source;
@@ -48,23 +46,18 @@ final class Scan {
     for (boolean settled = false; !settled; ) {
       SchemaInference inference = new SchemaInference(source, columns);
       records = 0;
-      rejects = 0;
-      firstReject = null;
+      rejects = new RejectTally();
       read(
           (key, value, landing) -> {
             records += landing.leftOut() == null ? 1 : 0;
-            inference.check(key, value, landing).ifPresent(rejected -> note(rejected, landing));
+            inference
+                .check(key, value, landing)
+                .ifPresent(rejected -> rejects.add(rejected, landing));
             return true;
           });
       remarks.addAll(inference.advice());
       columns = inference.columns();
       settled = inference.isSettled();
-    }
-  }
-
-  private void note(Decoded.Rejected rejected, Landing landing) {
-    if (rejects++ == 0) {
-      firstReject = rejected.describeAt(landing);
     }
   }
 
@@ -109,12 +102,12 @@ final class Scan {
   }
 
   long rejects() {
-    return rejects;
+    return rejects.count();
   }
 
   /** Its place and its cause. */
   Optional<String> firstReject() {
-    return Optional.ofNullable(firstReject);
+    return rejects.first();
   }
 
   /** What a run would note about the files and their columns. */

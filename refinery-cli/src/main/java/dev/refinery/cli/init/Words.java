@@ -59,6 +59,8 @@ final class Words {
           "data dataset raw file files input inputs export exports dump part parts chunk batch"
               + " sample samples download downloads daily monthly csv tsv json jsonl xml avro"
               + " parquet snappy tmp c copy");
+  private static final Set<String> LISTING =
+      setOf("list listing report master table extract register");
   private static final Map<String, String> SINGULARS =
       Map.of("people", "person", "children", "child", "movies", "movie", "statuses", "status");
 
@@ -131,7 +133,7 @@ final class Words {
   /** Whether the column identifies the things that a source of this name lists. */
   static boolean identifies(String column, String source) {
     String entity = entity(column).orElse("");
-    List<String> words = telling(source);
+    List<String> words = telling(source).stream().filter(word -> !LISTING.contains(word)).toList();
     if (entity.isEmpty() || words.isEmpty()) {
       return false;
     }

@@ -5,6 +5,7 @@ import static dev.refinery.cli.Counts.number;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import dev.refinery.cli.Counts;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.TextTable;
@@ -34,9 +35,12 @@ import java.util.stream.Stream;
 
 /** What a run did, and what it could not do. */
 final class Summary {
+  private static final double KEPT_SHARE_MIN = 0.5;
+
   private final Project project;
   private final Lake lake;
   private final Set<String> problems = new LinkedHashSet<>();
+  private final Optional<Commit> earlier;
   private final Offsets before;
   private List<Waiting> waiting = List.of();
   private List<Source> emptyAtPlanning = List.of();
@@ -45,7 +49,8 @@ final class Summary {
   Summary(Project project, Lake lake) {
     this.project = project;
     this.lake = lake;
-    before = lastCommit().map(Commit::offsets).orElse(Offsets.NONE);
+    earlier = lastCommit();
+    before = earlier.map(Commit::offsets).orElse(Offsets.NONE);
   }
 
   Optional<Commit> lastCommit() {
@@ -125,6 +130,9 @@ final class Summary {
         table.add(line(TableName.pure(name, source.historyName()), Optional.of(commit)));
       }
       noteRejects(source, records, rules);
+      if (commit.has(pure)) {
+        noteLoss(pure, commit.rows(pure));
+      }
     }
     for (DerivedTable derived : project.tables()) {
       table.add(line(TableName.pure(name, derived.name()), Optional.of(commit)));
@@ -138,6 +146,17 @@ final class Summary {
       }
     }
     table.print(out);
+  }
+
+  /** A changed key, pin or rule applies to past records, which the count of rejects leaves out. */
+  private void noteLoss(TableName table, long rows) {
+    long had =
+        earlier.filter(commit -> commit.has(table)).map(commit -> commit.rows(table)).orElse(0L);
+    if (rows < had * KEPT_SHARE_MIN) {
+      notes.add(
+          "warning: %s has %s, where it had %s. If nothing deleted them, look at its key, and at its rejects with: refinery status"
+              .formatted(table, Counts.of(rows, "row"), number(had)));
+    }
   }
 
   private void noteRejects(Source source, long records, Multiset<String> rules) {

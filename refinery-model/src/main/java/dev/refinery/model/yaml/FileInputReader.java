@@ -11,6 +11,19 @@ import java.util.Optional;
 
 /** Reads a source's {@code files}. */
 final class FileInputReader {
+  static final List<String> KEYS =
+      List.of(
+          "path",
+          "format",
+          "records",
+          "skip",
+          "header",
+          "delimiter",
+          "encoding",
+          "nulls",
+          "bad_records",
+          "redelivery");
+
   private static final int SKIP_MAX = 1_000_000;
 
   private FileInputReader() {}
@@ -22,18 +35,7 @@ final class FileInputReader {
       return new FileInput(
           path, null, null, null, List.of(), null, null, List.of(), BadRecords.REFUSE, redelivery);
     }
-    Section files =
-        setting.section(
-            "path",
-            "format",
-            "records",
-            "skip",
-            "header",
-            "delimiter",
-            "encoding",
-            "nulls",
-            "bad_records",
-            "redelivery");
+    Section files = setting.section(KEYS.toArray(String[]::new));
     Format format = files.get("format").flatMap(value -> value.choice(Format.class)).orElse(null);
     if (format != null) {
       forbidOthers(files, format);

@@ -3,7 +3,9 @@ package dev.refinery.model.yaml;
 import dev.refinery.model.Place;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.snakeyaml.engine.v2.api.LoadSettings;
 import org.snakeyaml.engine.v2.api.lowlevel.Compose;
 import org.snakeyaml.engine.v2.api.lowlevel.Parse;
@@ -83,15 +85,32 @@ final class ProjectYaml {
         opened.line() == place.line()
             ? ""
             : " (" + error.getContext() + " from line " + opened.line() + ")";
-    String line = text.lines().skip(place.line() - 1L).findFirst().orElse("");
-    String hint =
-        line.contains("${")
-            ? " Inside { } and [ ], put \"${NAME}\" in quotes."
-            : line.contains("\t")
-                ? " Indent with spaces."
-                : " Line it up with the keys beside it, close each bracket and quote, and put a"
-                    + " value that has \": \" in quotes.";
+    // The file's end may lie behind its last line.
+    List<String> lines =
+        Stream.concat(text.lines(), Stream.generate(() -> "")).limit(place.line()).toList();
+    String hint = hint(lines, opened.line());
+
     return RefineryException.invalid(
         place, "not valid YAML: " + error.getProblem() + context + "." + hint);
+  }
+
+  /** The problem is on the last of these lines, in something that opened on line {@code opened}. */
+  private static String hint(List<String> lines, int opened) {
+    String line = lines.get(lines.size() - 1);
+    String above = lines.size() < 2 ? "" : lines.get(lines.size() - 2);
+    if (line.contains("${")) {
+      return " Inside { } and [ ], put \"${NAME}\" in quotes.";
+    } else if (line.contains("\t")) {
+      return " Indent with spaces.";
+    } else if (opened <= lines.size()
+        && lines.get(opened - 1).matches(".*[\\[{][^\\]}]* #.*[\\]}].*")) {
+      return " A # after a space starts a comment, so put the name that has it in quotes.";
+    } else if (above.matches("\\s*files: *[^\\s{#].*")
+        && FileInputReader.KEYS.stream().anyMatch(key -> line.strip().startsWith(key + ":"))) {
+      return " To give \"files\" settings, put its path beside them, as in files: {path:"
+          + " data/*.csv, bad_records: reject}.";
+    }
+    return " Line it up with the keys beside it, close each bracket and quote, and put a value that"
+        + " has \": \" in quotes.";
   }
 }

@@ -108,7 +108,16 @@ public final class TestReader {
           place, "with its aliases, the file is past the limit of a million values or 20 levels.");
     } else if (setting.node() instanceof MappingNode) {
       Map<String, TestValue> fields = new LinkedHashMap<>();
-      setting.entries().forEach(entry -> fields.put(entry.name(), value(entry, depth + 1)));
+      for (Setting entry : setting.entries()) {
+        if (entry.name().matches("[0-9.]+")
+            && entry.node() instanceof ScalarNode scalar
+            && scalar.isPlain()
+            && entry.written().isEmpty()) {
+          entry.report(
+              "a comma ends a value inside { }. Write a number as 1200.5, and text in quotes.");
+        }
+        fields.put(entry.name(), value(entry, depth + 1));
+      }
       return new TestValue.Fields(place, fields);
     } else if (setting.node() instanceof SequenceNode) {
       return new TestValue.Items(
