@@ -146,17 +146,27 @@ final class Misfit {
   private static Fault askForPattern(Field field, ValueType type, String shown, String doubt) {
     DateSpellings spellings = new DateSpellings(field.path());
     spellings.see(unquoted(shown));
-    String examples =
-        spellings.pins().size() == 1
-            ? inYaml(spellings.pins().get(0).patterns().get(0))
-            : type.kind() == Kind.DATE ? "d/M/yyyy, d MMM yyyy" : "d/M/yyyy HH:mm, epoch_millis";
+    List<String> patterns =
+        spellings.pins().stream().map(pin -> inYaml(pin.patterns().get(0))).toList();
+    // A month's name may be a real one in another language.
+    if (spellings.misfit().isPresent() && patterns.stream().anyMatch(it -> !it.contains("MMM"))) {
+      return withWayOut(field, shown, ": there is no such day or time", "correct it");
+    }
+    String example =
+        patterns.stream()
+            .findFirst()
+            .orElse(
+                type.kind() == Kind.DATE ? "d/M/yyyy, d MMM yyyy" : "d/M/yyyy HH:mm, epoch_millis");
     return withWayOut(
         field,
         shown,
         doubt,
-        ("add its spelling to the column's patterns, in the form columns: {%s: {type: %s, pattern:"
-                + " [%s]}}. If it is no %2$s at all, pin the column as string")
-            .formatted(inYaml(field.path()), type, examples));
+        "add its spelling to the column's patterns, in the form columns: {%s: {type: %s, pattern: [%s]}}%s. If it is no %2$s at all, pin the column as string"
+            .formatted(
+                inYaml(field.path()),
+                type,
+                example,
+                patterns.size() > 1 ? ", or with " + patterns.get(1) : ""));
   }
 
   private static Fault explain(Field field, String shown, String doubt, String pin) {

@@ -1,9 +1,13 @@
 package dev.refinery.schemas;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.refinery.model.Pin;
+import dev.refinery.model.PinnedType;
 import dev.refinery.model.Spelling;
 import java.util.List;
 import java.util.Optional;
+import java.util.StringJoiner;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -23,7 +27,9 @@ final class Renames {
         .filter(column -> !unknown.isEmpty() && !column.getName().matches("_field\\d*"))
         .filter(column -> header.stream().noneMatch(name -> fills(name, column.getName(), pins)))
         .findFirst()
-        .map(lacking -> advice(lacking, Spelling.byDistance(lacking.getName(), unknown).get(0)));
+        .map(
+            lacking ->
+                advice(lacking, Spelling.byDistance(lacking.getName(), unknown).get(0), pins));
   }
 
   private static boolean fills(String name, String column, List<Pin> pins) {
@@ -34,14 +40,31 @@ final class Renames {
             .anyMatch(name::equalsIgnoreCase);
   }
 
-  /** A pin without a type would have the type inferred anew, from rejected records too. */
-  private static String advice(RowType.RowField column, String brought) {
-    String lacking = column.getName();
-    String type =
-        column.getType().getChildren().isEmpty()
-            ? "type: " + Misfit.inYaml(ValueType.of(column.getType()).toString()) + ", "
-            : "";
-    return "lacks the column \"%s\", which is null in its rows, and brings \"%s\". If the two are one, add to its pin under columns: {%s: {%sfrom: [%s]}}."
-        .formatted(lacking, brought, Misfit.inYaml(lacking), type, Misfit.inYaml(brought));
+  private static String advice(RowType.RowField column, String brought, List<Pin> pins) {
+    Pin pin =
+        pins.stream()
+            .filter(it -> it.column().equalsIgnoreCase(column.getName()))
+            .findFirst()
+            .orElse(new Pin(column.getName(), null, false, List.of(), List.of()));
+    StringJoiner settings = new StringJoiner(", ", "{", "}");
+    // Without a type, the pin would have one inferred anew, from rejected records too.
+    if (column.getType().getChildren().isEmpty()) {
+      PinnedType pinned = pin.type();
+      ValueType type = pinned == null ? ValueType.of(column.getType()) : ValueType.of(pinned);
+      settings.add("type: " + Misfit.inYaml(type.toString()));
+    }
+    if (pin.required()) {
+      settings.add("required: true");
+    }
+    if (!pin.patterns().isEmpty()) {
+      settings.add("pattern: " + list(pin.patterns().stream()));
+    }
+    settings.add("from: " + list(Stream.concat(pin.from().stream(), Stream.of(brought))));
+    return "lacks the column \"%s\", which is null in its rows, and brings \"%s\". If the two are one, pin the column: columns: {%s: %s}"
+        .formatted(column.getName(), brought, Misfit.inYaml(pin.column()), settings);
+  }
+
+  private static String list(Stream<String> texts) {
+    return texts.map(Misfit::inYaml).collect(joining(", ", "[", "]"));
   }
 }

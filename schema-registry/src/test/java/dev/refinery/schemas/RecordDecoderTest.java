@@ -10,6 +10,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.model.PinnedType;
 import java.nio.ByteBuffer;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
@@ -40,6 +41,26 @@ class RecordDecoderTest {
                 .message())
         .endsWith("give its pin the pattern \"1,234.5\"");
     assertThat(source.decode(record)).endsWith("pin the column: columns: {sum: string}");
+  }
+
+  @Test
+  void adviceOnADateTellsAnImpossibleDayFromAnotherSpelling() {
+    TestSource source = keyless(TestSource.pin("sold", PinnedType.Simple.DATE, "d/M/yyyy")).run();
+    SchemaInference inference = new SchemaInference(source.source, source.columns);
+    assertThat(
+            Stream.of("31/11/2031", "03.11.2031")
+                .map(
+                    day ->
+                        inference
+                            .check(
+                                null,
+                                bytes("{'sold':'" + day + "'}"),
+                                TestSource.landing(Encoding.JSON, null))
+                            .orElseThrow()
+                            .message()))
+        .satisfiesExactly(
+            impossible -> assertThat(impossible).contains("there is no such day"),
+            other -> assertThat(other).contains("pattern: [d.M.yyyy]}}, or with M.d.yyyy."));
   }
 
   @Test

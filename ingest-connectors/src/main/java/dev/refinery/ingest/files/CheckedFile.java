@@ -67,11 +67,14 @@ record CheckedFile(
                       .filter(reject -> !reject.rule().equals("unknown_schema"));
               if (refusesBadRecords && rejected.isPresent()) {
                 throw new Refusal(
-                    "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\"."
+                    "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\".%s"
                         .formatted(
                             row,
                             rejected.get().message().replaceFirst("\\.$", ""),
-                            row == 1 ? keyHint(rejected.get(), record) : ""));
+                            row == 1 ? keyHint(rejected.get(), record) : "",
+                            record.isTableRow() && rejected.get().rule().equals("misfit")
+                                ? " A text that stands for no value goes in \"nulls\" there."
+                                : ""));
               }
             });
 

@@ -99,8 +99,14 @@ class CheckedFileTest {
     assertThat(remarksAfterAFirstFile("", "ID,Sum EUR\n1,2\n"))
         .containsExactly(
             "b.csv lacks the column \"Sum (€)\", which is null in its rows, and brings \"Sum EUR\"."
-                + " If the two are one, add to its pin under columns: {\"Sum (€)\": {type: bigint,"
-                + " from: [\"Sum EUR\"]}}.");
+                + " If the two are one, pin the column: columns: {\"Sum (€)\": {type: bigint, from:"
+                + " [\"Sum EUR\"]}}");
+    assertThat(
+            remarksAfterAFirstFile(
+                "\"Sum (€)\": {type: double, pattern: \"1,234.5\", from: Sum}", "id,Total\n1,2\n"))
+        .singleElement()
+        .asString()
+        .endsWith("{type: double, pattern: [\"1,234.5\"], from: [Sum, Total]}}");
     assertThat(remarksAfterAFirstFile("\"Sum (€)\": {from: [\"Sum EUR\"]}", "ID,Sum EUR\n1,2\n"))
         .isEmpty();
     assertThat(remarksAfterAFirstFile("", "id\n1\n")).isEmpty();

@@ -36,8 +36,8 @@ import org.apache.flink.table.types.logical.VarCharType;
 public final class NewProject {
 
   private static final String SETTINGS =
-      "init takes --encoding and --skip. For other settings, write the source as"
-          + " docs/reference/files.md shows.";
+      "To set how a file is read, write its source as docs/reference/files.md shows. For a new"
+          + " project, init takes --encoding and --skip, which hold for all its CSV files.";
   private static final int NOTES_MAX = 10;
   private static final int COLUMNS_CHARS_MAX = 100;
 

@@ -100,6 +100,8 @@ final class ProjectYaml {
     String above = lines.size() < 2 ? "" : lines.get(lines.size() - 2);
     if (line.contains("${")) {
       return " Inside { } and [ ], put \"${NAME}\" in quotes.";
+    } else if (line.matches("[^`\"']*: +`.*")) {
+      return " Put a value that starts with a backtick in quotes, as in \"`Unit Price` > 0\".";
     } else if (line.contains("\t")) {
       return " Indent with spaces.";
     } else if (opened <= lines.size()
