@@ -67,9 +67,9 @@ record CheckedFile(
                       .filter(reject -> !reject.rule().equals("unknown_schema"));
               if (refusesBadRecords && rejected.isPresent()) {
                 throw new Refusal(
-                    "row %d: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\".%s"
+                    "%s: %s.%s To land the file and keep such rows as rejects, set \"bad_records: reject\" under \"files\".%s"
                         .formatted(
-                            row,
+                            record.place(row),
                             rejected.get().message().replaceFirst("\\.$", ""),
                             row == 1 ? keyHint(rejected.get(), record) : "",
                             record.isTableRow() && rejected.get().rule().equals("misfit")

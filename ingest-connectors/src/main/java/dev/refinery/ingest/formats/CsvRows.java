@@ -138,7 +138,8 @@ final class CsvRows implements FileRecords {
           } else {
             value.writeBytes(textOf(row, text).getBytes(UTF_8));
           }
-          action.accept(new Row(fields, new FileRecord(value.toByteArray(), encoding, misfit)));
+          FileRecord record = new FileRecord(value.toByteArray(), encoding, misfit);
+          action.accept(new Row(fields, record.onLine(line)));
           value.reset();
         }
         line = layout.linesAbove() + parser.getCurrentLineNumber() + 1;

@@ -9,6 +9,7 @@ import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.OptionalLong;
 import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
@@ -19,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param headers the record's own, as in a dump of a topic
  * @param unreadable why the value is only the record's text; null when it could be read
  * @param types the file's declared types, as a header
+ * @param line the one on which it starts, where the format tells
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
 public record FileRecord(
@@ -27,27 +29,36 @@ public record FileRecord(
     List<Header> headers,
     Encoding encoding,
     @Nullable String unreadable,
-    @Nullable ByteBuffer types) {
+    @Nullable ByteBuffer types,
+    OptionalLong line) {
 
   /** Kafka's limit on a message leaves a record this much beside its value, and some to spare. */
   private static final int EXTRA_BYTES_MAX = 960 << 10;
 
   /** Stands for a content without records. */
-  public static final FileRecord NONE =
-      new FileRecord(null, null, List.of(), Encoding.JSON, null, null);
+  public static final FileRecord NONE = message(null, null, List.of());
 
   FileRecord(byte[] value, Encoding encoding, @Nullable String unreadable) {
-    this(null, value, List.of(), encoding, unreadable, null);
+    this(null, value, List.of(), encoding, unreadable, null, OptionalLong.empty());
+  }
+
+  static FileRecord message(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
+    return new FileRecord(key, value, headers, Encoding.JSON, null, null, OptionalLong.empty());
   }
 
   static FileRecord typed(byte[] value, @Nullable ByteBuffer types) {
-    return new FileRecord(null, value, List.of(), Encoding.JSON, null, types);
+    return new FileRecord(null, value, List.of(), Encoding.JSON, null, types, OptionalLong.empty());
+  }
+
+  FileRecord onLine(long number) {
+    return new FileRecord(
+        key, value, headers, encoding, unreadable, types, OptionalLong.of(number));
   }
 
   /** The same record for the raw table alone. */
   FileRecord leftOut(String reason) {
     Header mark = new RecordHeader(Landing.LEFT_OUT, reason.getBytes(UTF_8));
-    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types);
+    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types, line);
   }
 
   /**
@@ -71,14 +82,20 @@ public record FileRecord(
         && (encoding == Encoding.TEXT || encoding == Encoding.TEXT_DECIMAL_COMMA);
   }
 
+  /** Rows are counted without titles, the header and empty lines, which an editor does count. */
+  public String place(long row) {
+    long inFile = line.orElse(row);
+    return "row " + row + (inFile == row ? "" : " (line " + inFile + ")");
+  }
+
   /** Refuses the file if Kafka or the job could not take this record. */
   public void requireSize(long row) {
     if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {
-      throw Refusal.ofLargeRow(row);
+      throw Refusal.ofLargeRow(place(row));
     } else if (extraBytes() > EXTRA_BYTES_MAX) {
       throw new Refusal(
-          "row %d has over %d KB in its key, headers and declared types. Shorten them."
-              .formatted(row, EXTRA_BYTES_MAX >> 10));
+          "%s has over %d KB in its key, headers and declared types. Shorten them."
+              .formatted(place(row), EXTRA_BYTES_MAX >> 10));
     }
   }
 

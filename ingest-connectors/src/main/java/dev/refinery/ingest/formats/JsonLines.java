@@ -9,7 +9,6 @@ import dev.refinery.schemas.Encoding;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.function.Consumer;
-import java.util.function.Predicate;
 
 /** One record a line. A line lands byte for byte, and the decoder judges it. */
 final class JsonLines implements FileRecords {
@@ -47,7 +46,7 @@ final class JsonLines implements FileRecords {
     }
     Tally tally = new Tally();
     readWhile(
-        line -> {
+        (line, number) -> {
           tally.objects += line.startsWith("{") && line.stripTrailing().endsWith("}") ? 1 : 0;
           return ++tally.lines < SAMPLE_LINES;
         });
@@ -57,16 +56,17 @@ final class JsonLines implements FileRecords {
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     readWhile(
-        line -> {
-          action.accept(new FileRecord(line.getBytes(ISO_8859_1), Encoding.JSON, null));
+        (line, number) -> {
+          action.accept(
+              new FileRecord(line.getBytes(ISO_8859_1), Encoding.JSON, null).onLine(number));
           return true;
         });
   }
 
   /** Passes the lines that are not blank. */
-  private void readWhile(Predicate<String> wantsMore) throws IOException {
+  private void readWhile(TextFile.LineVisitor visitor) throws IOException {
     file.readLines(
         "If it holds the records, name their array in \"records\".",
-        line -> line.isBlank() || wantsMore.test(line));
+        (line, number) -> line.isBlank() || visitor.visit(line, number));
   }
 }

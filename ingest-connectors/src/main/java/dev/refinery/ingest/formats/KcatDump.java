@@ -42,9 +42,9 @@ final class KcatDump implements FileRecords {
   public void forEach(Consumer<FileRecord> action) throws IOException {
     file.readLines(
         "Remove it.",
-        line -> {
+        (line, number) -> {
           if (!line.isBlank()) {
-            action.accept(record(line.getBytes(ISO_8859_1)));
+            action.accept(record(line.getBytes(ISO_8859_1)).onLine(number));
           }
           return true;
         });
@@ -89,7 +89,7 @@ final class KcatDump implements FileRecords {
     require(hasPayload && parser.nextToken() == null, parser);
     // A payload that kcat could not decode is null, and must not pass for a delete.
     return error == null
-        ? new FileRecord(key, payload, headers, Encoding.JSON, null, null)
+        ? FileRecord.message(key, payload, headers)
         : new FileRecord(encode(line, parser), Encoding.JSON, error);
   }
 

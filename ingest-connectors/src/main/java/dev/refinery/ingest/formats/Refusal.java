@@ -69,8 +69,8 @@ public final class Refusal extends RuntimeException {
             + " \"path\".");
   }
 
-  static Refusal ofLargeRow(long row) {
-    return new Refusal("row %d is over %s. Split or remove it.".formatted(row, SIZE_LIMIT));
+  static Refusal ofLargeRow(String place) {
+    return new Refusal("%s is over %s. Split or remove it.".formatted(place, SIZE_LIMIT));
   }
 
   /** For the libraries of binary formats, which fail on a damaged file with any exception. */

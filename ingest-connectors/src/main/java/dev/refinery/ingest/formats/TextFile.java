@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
 final class TextFile {
   interface LineVisitor {
     /** Returns whether to go on. */
-    boolean visit(String line) throws IOException;
+    boolean visit(String line, long number) throws IOException;
   }
 
   private final DiskFile file;
@@ -43,7 +43,7 @@ final class TextFile {
             new RecordingReader(new InputStreamReader(utf8(), ISO_8859_1));
         BufferedReader lines = new BufferedReader(recording)) {
       for (String line = lines.readLine();
-          line != null && visitor.visit(line);
+          line != null && visitor.visit(line, lineNumber);
           line = lines.readLine()) {
         recording.release(recording.position());
         lineNumber++;

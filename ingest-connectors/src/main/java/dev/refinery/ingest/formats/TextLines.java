@@ -30,7 +30,7 @@ final class TextLines implements FileRecords {
     try (JsonGenerator json = Json.FACTORY.createGenerator(value)) {
       file.readLines(
           "Split it.",
-          line -> {
+          (line, number) -> {
             // Unchecked, so that a line that is not UTF-8 is one bad record and keeps its bytes.
             byte[] bytes = line.getBytes(ISO_8859_1);
             json.writeStartObject();

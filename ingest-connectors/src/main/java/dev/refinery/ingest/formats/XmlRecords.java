@@ -38,7 +38,7 @@ final class XmlRecords implements FileRecords {
     @Override
     public synchronized void write(byte[] bytes, int from, int length) {
       if (count + length > RecordDecoder.MAX_RECORD_BYTES) {
-        throw Refusal.ofLargeRow(row);
+        throw Refusal.ofLargeRow("row " + row);
       }
       super.write(bytes, from, length);
     }

@@ -146,6 +146,27 @@ class CheckedFileTest {
         .hasMessageContainingAll("row 5000", "columns: {stock: map}");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "a.csv | id,n~1,2~2,x~ | row 2 (line 3): ",
+        "a.csv | Report~~id,n~~1,2~,~~2,x~3,4~ | row 2 (line 8): ",
+        "a.csv | id,note,n^~1,\"two^~lines\",2^~2,,x | row 2 (line 4): ",
+        "a.csv | sep=;~id;n~1;2~2;x~ | row 2 (line 4): ",
+        "a.jsonl | {\"n\":1}~~ ~{\"n\":\"x\"}~ | row 2 (line 4): ",
+        "a.jsonl | {\"n\":1}~{\"n\":\"x\"}~ | row 2: "
+      })
+  void aRefusalNamesTheLineThatAnEditorShows(String name, String text, String place)
+      throws IOException {
+    Source source = source("{files: x, columns: {n: int}}");
+    Path file = Files.writeString(folder.resolve(name), text.replace('~', '\n').replace('^', '\r'));
+    assertThatThrownBy(
+            () -> check(file, source, new SchemaInference(source, new RowType(List.of()))))
+        .isInstanceOf(Refusal.class)
+        .hasMessageStartingWith(place);
+  }
+
   private CheckedFile checkDump(String payload) throws IOException {
     Source source = source("{format: avro, files: {path: x, format: kcat}}");
     Path dump = Files.writeString(folder.resolve("x"), "{\"payload\":\"" + payload + "\"}\n");

@@ -235,7 +235,7 @@ class StatusTest {
         .startsWith("the column \"colour\"");
 
     assertThat(status.at("/problems/2/message").asText())
-        .startsWith("shop.buyers cannot land buyers/2.csv: row 1: ")
+        .startsWith("shop.buyers cannot land buyers/2.csv: row 1 (line 2): ")
         .contains("bad_records: reject");
     JsonNode orders = table(status, "shop.orders");
     assertThat(orders.get("rows").asLong()).isEqualTo(101);
