@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.lake.Lake;
@@ -16,6 +17,7 @@ import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -138,6 +140,31 @@ class CheckTest {
     assertThat(expired.status()).isEqualTo(1);
     assertThat(expired.err()).contains("orders cannot be derived again");
     markExpired("[]");
+  }
+
+  @Test
+  void aFirstRunPointsOutAKeyThatIsTooNarrow() throws IOException {
+    String project =
+        """
+        name: shop
+        sources:
+          lines: {files: lines.csv, key: [%s]}
+          newest: {files: lines.csv, key: [invoice], order_by: line}
+        """;
+    String lines =
+        IntStream.range(0, 30).mapToObj(i -> i / 3 + "," + i % 3 + "\n").collect(joining());
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery.write("refinery.yaml", project.formatted("invoice"));
+      refinery.write("lines.csv", "invoice,line\n" + lines);
+      assertThat(refinery.call("run").succeeded().err())
+          .contains("lines keeps one row for each [invoice], so its 30 records gave 10 rows.")
+          .containsOnlyOnce("keeps one row");
+
+      refinery.write("refinery.yaml", project.formatted("invoice, line"));
+      Result widened = refinery.call("run").succeeded();
+      assertThat(widened.out()).containsPattern("shop.lines +30 ");
+      assertThat(widened.err()).doesNotContain("keeps one row");
+    }
   }
 
   @Test

@@ -36,6 +36,8 @@ import java.util.stream.Stream;
 /** What a run did, and what it could not do. */
 final class Summary {
   private static final double KEPT_SHARE_MIN = 0.5;
+  private static final double SUPERSEDED_SHARE_MAX = 0.1;
+  private static final int SUPERSEDED_RECORDS_MIN = 10;
 
   private final Project project;
   private final Lake lake;
@@ -132,6 +134,9 @@ final class Summary {
       noteRejects(source, records, rules);
       if (commit.has(pure)) {
         noteLoss(pure, commit.rows(pure));
+        if (records == commit.offsets().of(source.name()).records()) {
+          noteNarrowKey(source, records - rules.size(), commit.rows(pure));
+        }
       }
     }
     for (DerivedTable derived : project.tables()) {
@@ -156,6 +161,29 @@ final class Summary {
       notes.add(
           "warning: %s has %s, where it had %s. If nothing deleted them, look at its key, and at its rejects with: refinery status"
               .formatted(table, Counts.of(rows, "row"), number(had)));
+    }
+  }
+
+  /** Files whose source says nothing of versions or deletes seldom repeat a key from the start. */
+  private void noteNarrowKey(Source source, long firstRecords, long rows) {
+    boolean expectsVersions =
+        source.files() == null
+            || source.orderBy() != null
+            || source.deleteWhen() != null
+            || source.history()
+            || source.format().isDebezium();
+    long superseded = firstRecords - rows;
+    if (source.keyed()
+        && !expectsVersions
+        && superseded >= SUPERSEDED_RECORDS_MIN
+        && superseded > firstRecords * SUPERSEDED_SHARE_MAX) {
+      notes.add(
+          "note: %s keeps one row for each [%s], so its %s gave %s. If the others are not earlier versions, add a column to its key: the next run brings them back."
+              .formatted(
+                  source.name(),
+                  String.join(", ", source.key()),
+                  Counts.of(firstRecords, "record"),
+                  Counts.of(rows, "row")));
     }
   }
 
