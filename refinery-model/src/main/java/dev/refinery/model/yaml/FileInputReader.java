@@ -1,5 +1,7 @@
 package dev.refinery.model.yaml;
 
+import static java.util.stream.Collectors.toUnmodifiableMap;
+
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.BadRecords;
 import dev.refinery.model.FileInput.Format;
@@ -7,6 +9,7 @@ import dev.refinery.model.FileInput.Redelivery;
 import java.nio.charset.Charset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 
 /** Reads a source's {@code files}. */
@@ -23,6 +26,16 @@ final class FileInputReader {
           "nulls",
           "bad_records",
           "redelivery");
+
+  /** For each of them, what to say when it stands beside {@code files}. */
+  static final Map<String, String> WHERE_KEYS_GO =
+      KEYS.stream()
+          .collect(
+              toUnmodifiableMap(
+                  key -> key,
+                  key ->
+                      "\"%s\" goes under \"files\", as in files: {path: data/*.csv%s}."
+                          .formatted(key, key.equals("path") ? "" : ", " + key + ": ...")));
 
   private static final int SKIP_MAX = 1_000_000;
 

@@ -102,6 +102,9 @@ final class ProjectYaml {
       return " Inside { } and [ ], put \"${NAME}\" in quotes.";
     } else if (line.matches("[^`\"']*: +`.*")) {
       return " Put a value that starts with a backtick in quotes, as in \"`Unit Price` > 0\".";
+    } else if (line.matches("[^`\"']*: +\"[^\"]*\" +[^\\s#,:}\\]].*")) {
+      return " In SQL, a name goes in backticks. Put the whole value in quotes, as in \"`Unit"
+          + " Price` > 0\".";
     } else if (line.contains("\t")) {
       return " Indent with spaces.";
     } else if (opened <= lines.size()

@@ -13,11 +13,14 @@ final class Section {
   private final Setting owner;
   private final Map<String, Setting> settings = new HashMap<>();
 
-  Section(Setting owner, List<String> keys) {
+  /** {@code elsewhere} has, for keys that belong in another place, a sentence that says where. */
+  Section(Setting owner, List<String> keys, Map<String, String> elsewhere) {
     this.owner = owner;
     for (Setting entry : owner.entries()) {
       if (keys.contains(entry.name())) {
         settings.put(entry.name(), entry);
+      } else if (elsewhere.containsKey(entry.name())) {
+        entry.reportKey(elsewhere.get(entry.name()));
       } else {
         Optional<String> meant = Spelling.near(entry.name(), keys).stream().findFirst();
         // Read as the key that it is near, it causes no false problems elsewhere.

@@ -330,7 +330,11 @@ final class Setting {
 
   /** A mapping that may hold only the given keys. */
   Section section(String... keys) {
-    return new Section(this, List.of(keys));
+    return section(Map.of(), keys);
+  }
+
+  Section section(Map<String, String> elsewhere, String... keys) {
+    return new Section(this, List.of(keys), elsewhere);
   }
 
   private boolean isNull() {

@@ -16,6 +16,7 @@ final class SourceReader {
   static Source read(Setting entry, String project) {
     Section source =
         entry.section(
+            FileInputReader.WHERE_KEYS_GO,
             "topic",
             "partitions",
             "format",

@@ -1,0 +1,6 @@
+name: shop
+sources:
+  orders:
+    files: orders.csv
+    expect:
+      priced: "amount" >= 0

@@ -1,0 +1,5 @@
+name: shop
+sources:
+  orders:
+    files: orders.csv
+    bad_records: reject
