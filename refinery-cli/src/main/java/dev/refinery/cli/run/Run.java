@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.VersionViews;
@@ -31,6 +32,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import java.io.IOException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Predicate;
@@ -67,6 +69,7 @@ public final class Run {
   private final ConsumerRunners consumers;
   private final Desk desk;
   private final Recovery recovery;
+  private final LastRun lastRun;
 
   /** They are spent once a commit is made. */
   private Orders orders;
@@ -75,14 +78,15 @@ public final class Run {
   private Optional<Request> request = Optional.empty();
 
   private Run(
-      Project project,
+      Workspace workspace,
       Terminal terminal,
       Options options,
       Services services,
       Landings landings,
       Captures captures,
       Couriers couriers) {
-    this.project = project;
+    project = workspace.project();
+    lastRun = new LastRun(workspace);
     this.terminal = terminal;
     this.services = services;
     this.landings = landings;
@@ -130,7 +134,7 @@ public final class Run {
         Captures captures =
             new Captures(project, services.lake(), services.kafka(), terminal, options.follow());
         Couriers couriers = new Couriers(terminal, services.kafka())) {
-      return new Run(project, terminal, options, services, landings, captures, couriers).loop();
+      return new Run(workspace, terminal, options, services, landings, captures, couriers).loop();
     }
   }
 
@@ -148,6 +152,9 @@ public final class Run {
         consumers.stop().forEach(summary::problem);
         if (!recovery.mends(failure)) {
           landings.close();
+          if (Failures.explain(failure).exitStatus() == 1) {
+            recordFailures(List.of(Failures.message(failure)));
+          }
           recovery.sitOut(failure, request);
         }
       }
@@ -155,12 +162,23 @@ public final class Run {
     if (follow && terminal.stopRequested()) {
       consumers.commitNow();
     }
-    consumers.stop().forEach(summary::problem);
+    List<String> failures = consumers.stop();
+    failures.forEach(summary::problem);
+    if (upToDate || !failures.isEmpty()) {
+      recordFailures(failures);
+    }
     landings.refusals().forEach(summary::problem);
     if (!upToDate && !follow) {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
     }
     return services.deployed() ? 0 : summary.print(terminal);
+  }
+
+  /** A deployed job reports at its desk. */
+  private void recordFailures(List<String> failures) {
+    if (!services.deployed()) {
+      lastRun.record(failures, terminal);
+    }
   }
 
   private void seekLackingSchemas() {
@@ -312,6 +330,7 @@ public final class Run {
 
   /** Returns when asked to stop, or when a record or a request needs a new plan. */
   private void follow(JobRunner job, Commit first) throws InterruptedException {
+    recordFailures(List.of());
     summary.waitingInFull().forEach(terminal::say);
     terminal.say(
         services.deployed()

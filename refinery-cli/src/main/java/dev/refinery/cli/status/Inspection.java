@@ -3,6 +3,7 @@ package dev.refinery.cli.status;
 import com.google.common.collect.Comparators;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Workspace;
+import dev.refinery.cli.run.LastRun;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
@@ -117,6 +118,11 @@ public final class Inspection {
 
     Health health = new Health(project, limits, now, quoter);
     backlogs.failures().forEach(health::add);
+    if (!jobs.get(0).deployed()) {
+      for (String failure : new LastRun(workspace).failures()) {
+        health.add(Status.Problem.Kind.FAILING, "run", "The last run failed. " + failure);
+      }
+    }
     jobs.forEach(job -> health.check(job, tables));
     tables.forEach(health::check);
     return health.status(workspace.profileName(), jobs, tables, commits.volumes(project.sources()));

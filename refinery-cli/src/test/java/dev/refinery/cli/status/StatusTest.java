@@ -105,6 +105,35 @@ class StatusTest {
   }
 
   @Test
+  void aFailedRunIsAProblemUntilOneSucceeds() {
+    String project =
+        """
+        name: shop
+        sources: {buyers: {files: buyers.csv}}
+        tables: {shared: {key: [%s], sql: "SELECT id, town FROM buyers"}}
+        consumers: {mart: {tables: {own: {key: [%s], sql: "SELECT id, town FROM shared"}}}}
+        """;
+    try (TestRefinery refinery = new TestRefinery(folder)) {
+      refinery.write("buyers.csv", "id,town\n1,Ely\n2,Ely\n");
+      for (List<String> keys : List.of(List.of("town", "id"), List.of("id", "town"))) {
+        refinery.write("refinery.yaml", project.formatted(keys.toArray()));
+        assertThat(refinery.call("run").status()).isEqualTo(1);
+
+        Result check = refinery.call("status", "--check", "--ignore", "not_built");
+        assertThat(check.status()).isEqualTo(1);
+        assertThat(check.out())
+            .startsWith("failing: The last run failed. ")
+            .contains(keys.get(0).equals("town") ? "shop.shared" : "shop_mart.own", "Ely")
+            .hasLineCount(1);
+      }
+
+      refinery.write("refinery.yaml", project.formatted("id", "id"));
+      refinery.call("run").succeeded();
+      assertThat(refinery.call("status", "--check").succeeded().out()).contains("Healthy.");
+    }
+  }
+
+  @Test
   void serversThatNeverAnswerAreNamedWithoutTheirSecrets() throws Exception {
     try (TestRefinery refinery = new TestRefinery(folder);
         ServerSocket silent = new ServerSocket(0, 50, InetAddress.getByName("127.0.0.1"))) {
