@@ -143,27 +143,35 @@ class CheckTest {
   }
 
   @Test
-  void aFirstRunPointsOutAKeyThatIsTooNarrow() throws IOException {
+  void aKeyThatIsTooNarrowAndAFileThatUndoesCorrectionsArePointedOut() throws IOException {
     String project =
         """
         name: shop
         sources:
-          lines: {files: lines.csv, key: [%s]}
-          newest: {files: lines.csv, key: [invoice], order_by: line}
+          lines: {files: lines*.csv, key: [%s]}
+          newest: {files: lines*.csv, key: [invoice], order_by: line}
         """;
     String lines =
         IntStream.range(0, 30).mapToObj(i -> i / 3 + "," + i % 3 + "\n").collect(joining());
     try (TestRefinery refinery = new TestRefinery(folder)) {
       refinery.write("refinery.yaml", project.formatted("invoice"));
-      refinery.write("lines.csv", "invoice,line\n" + lines);
+      refinery.write("lines1.csv", "invoice,line\n" + lines);
       assertThat(refinery.call("run").succeeded().err())
           .contains("lines keeps one row for each [invoice], so its 30 records gave 10 rows.")
           .containsOnlyOnce("keeps one row");
 
       refinery.write("refinery.yaml", project.formatted("invoice, line"));
+      refinery.write("lines2.csv", "invoice,line\n0,0\n");
       Result widened = refinery.call("run").succeeded();
       assertThat(widened.out()).containsPattern("shop.lines +30 ");
-      assertThat(widened.err()).doesNotContain("keeps one row");
+      assertThat(widened.err()).doesNotContain("keeps one row", "win over");
+
+      refinery.write("lines1.csv", "invoice,line\n" + lines + "10,0\n");
+      for (String command : List.of("check", "run")) {
+        assertThat(refinery.call(command).succeeded().err())
+            .contains("lines1.csv has changed, so its rows win over", "up to lines2.csv")
+            .containsOnlyOnce("win over");
+      }
     }
   }
 

@@ -4,6 +4,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
+import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import java.io.IOException;
@@ -137,6 +138,7 @@ final class FileGlob {
     String name = String.valueOf(path.getFileName());
     return name.startsWith(".")
         || name.startsWith("~$")
+        || name.equals(ProjectSchema.FILE)
         || ownOutput.contains(path)
         || (exporters.containsKey(name) && isExport(path, exporters.get(name)));
   }

@@ -149,6 +149,7 @@ public final class FileLander implements AutoCloseable {
     private final Ledger entries = ledger();
     private final List<String> remarks = new ArrayList<>();
     private final String settings;
+    private final Overtaking overtaking;
     private final Map<String, Ledger.Entry> restated = new HashMap<>();
     private boolean settingsChanged;
     private @Nullable SchemaInference inference;
@@ -170,6 +171,7 @@ public final class FileLander implements AutoCloseable {
       this.archived = archived;
       this.keeper = keeper;
       this.progress = progress;
+      overtaking = new Overtaking(source);
     }
 
     Result land(List<FoundFile> found) {
@@ -181,7 +183,8 @@ public final class FileLander implements AutoCloseable {
         }
         try {
           Optional<Ready> ready = check(file);
-          ready.ifPresent(batch::add);
+          ready.ifPresentOrElse(batch::add, () -> overtaking.isUnchanged(file.name()));
+          ready.filter(Ready::again).ifPresent(unused -> overtaking.landsAgain(file.name()));
           batchBytes += ready.isPresent() ? file.size() : 0;
         } catch (Refusal e) {
           stopAt(file, e.reason());
@@ -212,6 +215,7 @@ public final class FileLander implements AutoCloseable {
                 .formatted(source.name()));
       }
       if (inference != null && files > 0) {
+        overtaking.remark().ifPresent(remarks::add);
         inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
       }
       return new Result(files, records, refusal, remarks);

@@ -11,6 +11,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
@@ -19,6 +20,9 @@ public final class MissedFiles {
   /** A glob up to its extension, with a wildcard in the file's name, and then that extension. */
   private static final Pattern WITH_EXTENSION =
       Pattern.compile("(.*[*?][^/]*?)\\.(\\p{Alnum}+)(?:\\.gz)?");
+
+  private static final List<Set<String>> RELATED_EXTENSIONS =
+      List.of(Set.of("json", "jsonl", "ndjson"), Set.of("csv", "tsv"));
 
   private final Project project;
   private final FileGlob glob;
@@ -61,13 +65,25 @@ public final class MissedFiles {
     }
   }
 
-  /** Those that would match in any letter case and with any signs between words, zipped or not. */
+  /**
+   * Those that would match in any letter case, with any signs between words or a related extension,
+   * zipped or not.
+   */
   private List<String> lookalikes(Source source, String path) throws IOException {
     Matcher parts = WITH_EXTENSION.matcher(path);
     if (!parts.matches()) {
       return List.of();
     }
-    return names(source, loosened(parts.group(1)) + "." + anyCase(parts.group(2)) + "{,.gz,.GZ}");
+    String own = parts.group(2).toLowerCase(Locale.ROOT);
+    String extensions =
+        RELATED_EXTENSIONS.stream()
+            .filter(related -> related.contains(own))
+            .findFirst()
+            .orElse(Set.of(own))
+            .stream()
+            .map(MissedFiles::anyCase)
+            .collect(joining(",", "{", "}"));
+    return names(source, loosened(parts.group(1)) + "." + extensions + "{,.gz,.GZ}");
   }
 
   /** Leaves alone the folders, and a name with more of a glob in it than wildcards. */

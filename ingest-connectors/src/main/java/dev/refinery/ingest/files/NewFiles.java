@@ -63,10 +63,18 @@ public final class NewFiles {
       refusal = Optional.of(FileGlob.cannotList(source, e));
     }
     anyFile = !files.isEmpty();
+    Overtaking overtaking = new Overtaking(source);
     for (int i = 0; i < files.size() && refusal.isEmpty(); i++) {
       FoundFile file = files.get(i);
+      int landing = toLand.size();
       refusal = check(file).map(why -> file.name() + " would be refused: " + why.reason());
+      if (changed.contains(file.name())) {
+        overtaking.landsAgain(file.name());
+      } else if (refusal.isEmpty() && toLand.size() == landing) {
+        overtaking.isUnchanged(file.name());
+      }
     }
+    overtaking.remark().ifPresent(remarks::add);
     inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
   }
 

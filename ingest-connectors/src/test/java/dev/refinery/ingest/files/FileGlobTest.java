@@ -74,6 +74,14 @@ class FileGlobTest {
     assertThat(find("old/**/*.csv")).containsExactly("old/other/t/part.csv");
   }
 
+  @Test
+  void skipsTheSchemaOfTheProjectFile() throws IOException {
+    Files.createFile(project.folder().resolve("refinery.schema.json"));
+    Files.createFile(project.folder().resolve("real.json"));
+
+    assertThat(find("re*.json")).containsExactly("real.json");
+  }
+
   private List<String> find(String glob) throws IOException {
     return new FileGlob(project)
         .find(project.sources().get(0), glob).stream().map(FoundFile::name).toList();

@@ -38,6 +38,14 @@ class MissedFilesTest {
   }
 
   @Test
+  void namesAFileWithARelatedExtensionButNotTheProjectsSchema() throws IOException {
+    for (String name : List.of("c1.jsonl", "c2.json", "c3.ndjson.gz", "refinery.schema.json")) {
+      Files.createFile(folder.resolve(name));
+    }
+    assertThat(remark("*.jsonl", "none")).contains("leaves out c2.json and 1 more. ");
+  }
+
+  @Test
   void namesAPathThatMatchesNothing() throws IOException {
     assertThat(remark("data/*.csv", "none"))
         .isEqualTo("no file matches data/*.csv, the path of s.");

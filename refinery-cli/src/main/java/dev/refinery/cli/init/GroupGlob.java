@@ -6,7 +6,6 @@ import com.google.common.base.CharMatcher;
 import com.google.common.base.Strings;
 import com.google.common.collect.Streams;
 import dev.refinery.ingest.files.SourceFile;
-import dev.refinery.model.ProjectSchema;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
@@ -44,7 +43,6 @@ final class GroupGlob {
             () -> anyOf(files.stream().map(file -> each(file, GroupGlob::numbered))),
             () -> anyOf(files.stream().map(file -> each(file, name -> escape(name.stem())))))
         .map(glob -> base + glob.get())
-        .filter(glob -> !matchesSchema(project, folder, glob.substring(base.length())))
         .filter(
             glob ->
                 Reading.files(project, glob).stream()
@@ -52,15 +50,6 @@ final class GroupGlob {
                     .collect(Collectors.toSet())
                     .equals(wanted))
         .findFirst();
-  }
-
-  /** Of the files that the project is about to get, this one could pass for data. */
-  private static boolean matchesSchema(Path project, Path folder, String glob) {
-    return project.startsWith(folder)
-        && folder
-            .getFileSystem()
-            .getPathMatcher("glob:" + glob.replace("**/", "{**/,}"))
-            .matches(folder.relativize(project.resolve(ProjectSchema.FILE)));
   }
 
   /** A folder that exists is taken as it is written, up to the first that looks like more. */

@@ -7,7 +7,6 @@ import com.google.common.collect.ImmutableList;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.ingest.formats.RecordsGuess;
 import dev.refinery.model.FileInput.Format;
-import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -52,9 +51,7 @@ final class Sampler {
       if (Files.isRegularFile(path)) {
         named.put(path, true);
       } else {
-        expand(argument, path).stream()
-            .filter(file -> !file.path().endsWith(ProjectSchema.FILE))
-            .forEach(file -> named.putIfAbsent(file.path(), false));
+        expand(argument, path).forEach(file -> named.putIfAbsent(file.path(), false));
       }
     }
     List<Sample> samples = new ArrayList<>();
