@@ -2,6 +2,7 @@ package dev.refinery.ingest.files;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -22,7 +23,7 @@ public final class MissedFiles {
       Pattern.compile("(.*[*?][^/]*?)\\.(\\p{Alnum}+)(?:\\.gz)?");
 
   private static final List<Set<String>> RELATED_EXTENSIONS =
-      List.of(Set.of("json", "jsonl", "ndjson"), Set.of("csv", "tsv"));
+      List.of(DiskFile.JSON_EXTENSIONS, Set.of("csv", "tsv"));
 
   private final Project project;
   private final FileGlob glob;

@@ -43,6 +43,7 @@ public final class NewFiles {
   private final List<CheckedFile> toLand = new ArrayList<>();
   private final List<String> changed = new ArrayList<>();
   private final List<String> remarks = new ArrayList<>();
+  private final Overtaking overtaking;
   private final boolean anyFile;
   private final boolean keyed;
   private RejectTally rejects = new RejectTally();
@@ -54,6 +55,7 @@ public final class NewFiles {
     this.input = input;
     this.archive = archive;
     keyed = source.keyed();
+    overtaking = new Overtaking(source);
     inference = new SchemaInference(source, recorded);
     List<FoundFile> files;
     try {
@@ -63,16 +65,9 @@ public final class NewFiles {
       refusal = Optional.of(FileGlob.cannotList(source, e));
     }
     anyFile = !files.isEmpty();
-    Overtaking overtaking = new Overtaking(source);
     for (int i = 0; i < files.size() && refusal.isEmpty(); i++) {
       FoundFile file = files.get(i);
-      int landing = toLand.size();
       refusal = check(file).map(why -> file.name() + " would be refused: " + why.reason());
-      if (changed.contains(file.name())) {
-        overtaking.landsAgain(file.name());
-      } else if (refusal.isEmpty() && toLand.size() == landing) {
-        overtaking.isUnchanged(file.name());
-      }
     }
     overtaking.remark().ifPresent(remarks::add);
     inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
@@ -80,7 +75,9 @@ public final class NewFiles {
 
   private Optional<Refusal> check(FoundFile file) {
     try {
-      add(file);
+      if (!add(file)) {
+        overtaking.isUnchanged(file.name());
+      }
       return Optional.empty();
     } catch (Refusal e) {
       return Optional.of(e);
@@ -89,19 +86,20 @@ public final class NewFiles {
     }
   }
 
-  private void add(FoundFile file) throws IOException {
+  /** Returns whether it would land. */
+  private boolean add(FoundFile file) throws IOException {
     boolean known = archive.hasRecordsOf(file.name());
     // The ledger knows a zipped file by its content, and outlasts the raw layer's retention.
     boolean rezipped = known && new DiskFile(file.path()).isZipped();
     if ((rezipped || (!known && archive.expires()))
         && archive.hasRunSince(file.modified().toInstant())) {
-      return;
+      return false;
     }
     String sha256 = file.sha256();
     boolean copied = archive.hasCopy(sha256, file.path());
     if (known
         && (copied || (archive.expires() && archive.hasRunSince(file.modified().toInstant())))) {
-      return;
+      return false;
     } else if (rezipped) {
       remarks.add(
           file.name() + " has changed. If it was only zipped again, a run leaves it alone.");
@@ -109,16 +107,19 @@ public final class NewFiles {
       throw Refusal.ofRedelivery();
     }
     CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rows -> {});
-    if (checked.rows() > 0 || !copied) {
-      toLand.add(checked);
-      remarks.addAll(checked.remarks());
-      if (known) {
-        changed.add(file.name());
-      }
-      if (known && keyed && input.redelivery() == FileInput.Redelivery.APPEND) {
-        remarks.add(checked.remarkOnAppending());
-      }
+    if (checked.rows() == 0 && copied) {
+      return false;
     }
+    toLand.add(checked);
+    remarks.addAll(checked.remarks());
+    if (known) {
+      changed.add(file.name());
+      overtaking.landsAgain(file.name());
+    }
+    if (known && keyed && input.redelivery() == FileInput.Redelivery.APPEND) {
+      remarks.add(checked.remarkOnAppending());
+    }
+    return true;
   }
 
   /** Shows an inference the records that would land. */

@@ -7,11 +7,14 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.zip.GZIPInputStream;
 import org.apache.commons.io.FilenameUtils;
 
 /** A file on disk, whose name tells whether it is zipped and, by default, its format. */
 public record DiskFile(Path path) {
+  public static final Set<String> JSON_EXTENSIONS = Set.of("json", "jsonl", "ndjson");
+
   private static final int BUFFER_BYTES = 1 << 16;
 
   public boolean isZipped() {
@@ -20,11 +23,14 @@ public record DiskFile(Path path) {
 
   /** The format that its extension stands for. */
   public Optional<Format> format() {
+    String extension = extension();
+    if (JSON_EXTENSIONS.contains(extension)) {
+      return Optional.of(Format.JSON);
+    }
     return Optional.ofNullable(
-        switch (extension()) {
+        switch (extension) {
           case "csv" -> Format.CSV;
           case "tsv" -> Format.TSV;
-          case "json", "jsonl", "ndjson" -> Format.JSON;
           case "xml" -> Format.XML;
           case "avro" -> Format.AVRO;
           case "parquet" -> Format.PARQUET;
