@@ -73,7 +73,8 @@ record CheckedFile(
                             rejected.get().message().replaceFirst("\\.$", ""),
                             row == 1 ? keyHint(rejected.get(), record) : "",
                             record.isTableRow() && rejected.get().rule().equals("misfit")
-                                ? " A text that stands for no value goes in \"nulls\" there."
+                                ? " A text that stands for no value goes in \"nulls\" there. If the"
+                                    + " value is a slip, correct it in the file."
                                 : ""));
               }
             });

@@ -167,6 +167,15 @@ class CheckedFileTest {
         .hasMessageStartingWith(place);
   }
 
+  @Test
+  void aValueThatDoesNotFitMayBeASlip() throws IOException {
+    Source source = source("{files: x, columns: {n: int}}");
+    Path file = Files.writeString(folder.resolve("a.csv"), "id,n\n1,2\n2,two\n");
+    assertThatThrownBy(
+            () -> check(file, source, new SchemaInference(source, new RowType(List.of()))))
+        .hasMessageContainingAll("\"two\" does not fit column n", "correct it in the file");
+  }
+
   private CheckedFile checkDump(String payload) throws IOException {
     Source source = source("{format: avro, files: {path: x, format: kcat}}");
     Path dump = Files.writeString(folder.resolve("x"), "{\"payload\":\"" + payload + "\"}\n");
