@@ -225,6 +225,54 @@ final class Queries {
               "id",
               "SELECT id, weight FROM orders ORDER BY weight DESC, id LIMIT 5"));
 
+  /** A partition's last clicks, each of which leaves when the third after it arrives. */
+  private static final String LAST_CLICKS =
+      """
+      (SELECT a._kafka_partition AS p, a._kafka_offset AS o, a.page FROM clicks a
+       LEFT JOIN clicks b
+         ON a._kafka_partition = b._kafka_partition AND a._kafka_offset + 3 = b._kafka_offset
+       WHERE b._kafka_offset IS NULL) l
+      """;
+
+  private static final String PAGE_COUNTS =
+      "(SELECT page, COUNT(*) AS n FROM clicks GROUP BY page) c";
+
+  /** Rows are taken back where Flink expects values only to rise, or none to go. */
+  private static final List<Query> TAKEN_BACK =
+      List.of(
+          keyed(
+              "least_after_outer_join",
+              "p",
+              "SELECT p, MIN(o) AS o FROM " + LAST_CLICKS + "GROUP BY p"),
+          keyless(
+              "least_after_anti_join",
+              """
+              SELECT MIN(o) AS o FROM (
+                SELECT DISTINCT a._kafka_offset AS o FROM clicks a WHERE NOT EXISTS (
+                  SELECT 1 FROM clicks b WHERE b._kafka_offset = a._kafka_offset + 3)) d
+              """),
+          keyless(
+              "greatest_count_as_text", "SELECT MAX(CAST(n AS VARCHAR)) AS n FROM " + PAGE_COUNTS),
+          keyless(
+              "greatest_count_of_keyed_rows",
+              "SELECT MAX(n) AS n FROM (SELECT COUNT(*) AS n FROM orders WHERE qty > 4) c"),
+          keyless(
+              "commonest_pages",
+              "SELECT page, n FROM " + PAGE_COUNTS + " ORDER BY n DESC, page NULLS LAST LIMIT 2"),
+          keyless(
+              "commonest_after_outer_join",
+              "SELECT page, n FROM (SELECT page, COUNT(*) AS n FROM "
+                  + LAST_CLICKS
+                  + "GROUP BY page) c ORDER BY n DESC, page NULLS LAST LIMIT 2"),
+          keyless(
+              "second_orders",
+              """
+              SELECT id FROM (
+                SELECT id, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY id) AS rn
+                FROM orders) t
+              WHERE rn = 2
+              """));
+
   private static final List<Query> LAYERED =
       List.of(
           keyed(
@@ -245,7 +293,9 @@ final class Queries {
               """));
 
   static final List<Query> PURE =
-      Stream.of(ROW_BY_ROW, JOINS, AGGREGATES, RANKS, LAYERED).flatMap(List::stream).toList();
+      Stream.of(ROW_BY_ROW, JOINS, AGGREGATES, RANKS, TAKEN_BACK, LAYERED)
+          .flatMap(List::stream)
+          .toList();
 
   static final List<Query> OF_CONSUMER =
       List.of(

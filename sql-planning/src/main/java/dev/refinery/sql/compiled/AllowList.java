@@ -218,6 +218,13 @@ public final class AllowList {
           "Flink cannot keep RANK or DENSE_RANK up to date. Use ROW_NUMBER.", "RANK", "DENSE_RANK");
     }
     Set<Integer> ordered = new HashSet<>(rank.indexes("/partition/fields"));
+    JsonNode limit = rank.json().at("/rankRange/endIndex");
+    if (limit.isInt() && !rank.indexes("/partition/fields").contains(limit.asInt())) {
+      throw new Inexact(
+          "its ROW_NUMBER is compared with a column, whose first value Flink would keep for good."
+              + " Add that column to the PARTITION BY, or compare with a number first.",
+          "ROW_NUMBER");
+    }
     rank.json().at("/orderBy/fields").forEach(field -> ordered.add(field.path("index").asInt()));
     // Rows that tie on all their columns are the same, so it does not matter which one wins.
     if (ordered.size() < rank.input().width() && !uniqueKeys.cover(rank.input(), ordered)) {

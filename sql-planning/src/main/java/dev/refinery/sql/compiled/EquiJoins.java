@@ -15,11 +15,6 @@ public final class EquiJoins {
 
   /** By the id of their node. */
   public static Map<Integer, JoinShape> of(List<PlanNode> plan, Collection<Input> inputs) {
-    // For this kind of Top-N, the planner lets the steps before it leave out retractions.
-    if (plan.stream()
-        .anyMatch(node -> node.json().at("/rankStrategy/type").asText().equals("UpdateFast"))) {
-      return Map.of();
-    }
     UniqueKeys uniqueKeys = new UniqueKeys(inputs);
     Map<Integer, JoinShape> joins = new LinkedHashMap<>();
     for (PlanNode node : plan) {

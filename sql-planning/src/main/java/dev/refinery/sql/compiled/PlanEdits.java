@@ -16,6 +16,8 @@ public final class PlanEdits {
   /** Describes the placeholder that follows an aggregate without GROUP BY. */
   public static final String EMPTY_AGGREGATE = "EmptyAggregate";
 
+  private static final String RANK_TYPE = "BIGINT NOT NULL";
+
   private final ArrayNode nodes;
   private final ArrayNode edges;
   private int lastId;
@@ -29,7 +31,9 @@ public final class PlanEdits {
   /** {@code equiJoins} are the ids of the joins that are to get packed inputs. */
   public static void apply(ObjectNode plan, Set<Integer> equiJoins) {
     PlanEdits edits = new PlanEdits(plan);
-    for (PlanNode node : PlanNode.all(plan)) {
+    List<PlanNode> nodes = PlanNode.all(plan);
+    Retractions.restore(nodes);
+    for (PlanNode node : nodes) {
       if (node.kind().equals("join")) {
         // Flink's mini-batch join loses changes: with a non-equi condition, and after two
         // retractions in a row.
@@ -40,13 +44,57 @@ public final class PlanEdits {
           edits.makeRoomForPackers(node);
         }
       } else if (node.kind().equals("group-aggregate") && node.indexes("/grouping").isEmpty()) {
-        List<ObjectNode> outputs = edits.edgesAt("source", node.id());
-        int placeholder = edits.addPlaceholder(node, EMPTY_AGGREGATE);
-        outputs.forEach(edge -> edge.put("source", placeholder));
-        edits.link(node.id(), placeholder);
+        edits.follow(node, edits.addPlaceholder(node, EMPTY_AGGREGATE));
+      } else if (node.json().at("/rankRange/start").asLong() > 1) {
+        edits.skipAfterRanking(node);
       }
     }
     edits.dropUnusedExchanges();
+  }
+
+  /** Flink's Top-N loses deletes when it skips rows, so it ranks them all and a filter follows. */
+  private void skipAfterRanking(PlanNode rank) {
+    ObjectNode json = rank.json();
+    ObjectNode filter = addNode("calc", rank, "SkipRanks");
+    ArrayNode fields = rank.fields();
+    ArrayNode projection = filter.putArray("projection");
+    fields.forEach(field -> addColumn(projection, projection.size(), field.get("fieldType")));
+    if (!json.path("outputRowNumber").asBoolean()) {
+      fields.addObject().put("name", " rank ").put("fieldType", RANK_TYPE);
+    }
+    ObjectNode range = json.withObjectProperty("rankRange");
+    ArrayNode operands =
+        filter
+            .putObject("condition")
+            .put("kind", "CALL")
+            .put("syntax", "BINARY")
+            .put("internalName", "$>=$1")
+            .put("type", "BOOLEAN NOT NULL")
+            .putArray("operands");
+    addColumn(operands, fields.size() - 1, operands.textNode(RANK_TYPE));
+    operands
+        .addObject()
+        .put("kind", "LITERAL")
+        .put("type", RANK_TYPE)
+        .set("value", range.get("start"));
+    range.put("start", 1);
+    // ORDER BY with OFFSET is a Top-N too, but one that cannot give its ranks.
+    json.put("type", "stream-exec-rank_1")
+        .put("rankType", "ROW_NUMBER")
+        .put("outputRowNumber", true);
+    json.withObjectProperty("partition").withArrayProperty("fields");
+    json.putObject("outputType").put("type", "ROW").set("fields", fields);
+    follow(rank, lastId);
+  }
+
+  private static void addColumn(ArrayNode expressions, int index, JsonNode type) {
+    expressions.addObject().put("kind", "INPUT_REF").put("inputIndex", index).set("type", type);
+  }
+
+  /** Puts a new node between {@code node} and its readers. */
+  private void follow(PlanNode node, int next) {
+    edgesAt("source", node.id()).forEach(edge -> edge.put("source", next));
+    link(node.id(), next);
   }
 
   /** An exchange may serve several joins, so each input gets a copy, behind its own placeholder. */
@@ -75,12 +123,16 @@ public final class PlanEdits {
 
   /** The placeholder is the simplest node with one input; its own operator never runs. */
   private int addPlaceholder(PlanNode like, String description) {
-    ObjectNode placeholder = nodes.addObject();
-    placeholder.put("id", ++lastId).put("type", "stream-exec-drop-update-before_1");
-    placeholder.put("description", description);
-    placeholder.set("inputProperties", like.json().get("inputProperties"));
-    placeholder.set("outputType", like.json().get("outputType"));
-    return lastId;
+    return addNode("drop-update-before", like, description).path("id").asInt();
+  }
+
+  private ObjectNode addNode(String kind, PlanNode like, String description) {
+    ObjectNode node = nodes.addObject();
+    node.put("id", ++lastId).put("type", "stream-exec-" + kind + "_1");
+    node.put("description", description);
+    node.set("inputProperties", like.json().get("inputProperties"));
+    node.set("outputType", like.json().get("outputType"));
+    return node;
   }
 
   private void link(int source, int target) {

@@ -3,6 +3,7 @@ package dev.refinery.sql.compiled;
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.refinery.sql.SqlWords;
 import java.util.ArrayList;
@@ -50,6 +51,21 @@ public record PlanNode(ObjectNode json, List<PlanNode> inputs) {
 
   public RowType columns() {
     return (RowType) type(json.path("outputType"));
+  }
+
+  /** A copy of the columns as the plan spells them, each with its name and its fieldType. */
+  ArrayNode fields() {
+    if (json.path("outputType").path("fields") instanceof ArrayNode spelled) {
+      return spelled.deepCopy();
+    }
+    ArrayNode fields = json.arrayNode();
+    for (RowType.RowField column : columns().getFields()) {
+      fields
+          .addObject()
+          .put("name", column.getName())
+          .put("fieldType", column.getType().asSerializableString());
+    }
+    return fields;
   }
 
   int width() {
