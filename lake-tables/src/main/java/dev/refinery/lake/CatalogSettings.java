@@ -23,6 +23,8 @@ final class CatalogSettings {
 
   static Map<String, String> complete(Map<String, String> given) {
     Map<String, String> all = new HashMap<>(given);
+    // Another catalog, or a table that was renamed, may have the folder of a table's name.
+    all.putIfAbsent(CatalogProperties.UNIQUE_TABLE_LOCATION, "true");
     String warehouse = all.getOrDefault(CatalogProperties.WAREHOUSE_LOCATION, "");
     if (warehouse.startsWith(LocalFileIo.SCHEME)) {
       all.putIfAbsent(CatalogProperties.FILE_IO_IMPL, LocalFileIo.class.getName());

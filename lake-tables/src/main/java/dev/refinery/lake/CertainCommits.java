@@ -1,8 +1,10 @@
 package dev.refinery.lake;
 
+import java.util.Map;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.TableMetadata;
 import org.apache.iceberg.TableOperations;
+import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.encryption.EncryptionManager;
 import org.apache.iceberg.exceptions.CommitStateUnknownException;
 import org.apache.iceberg.io.FileIO;
@@ -11,14 +13,16 @@ import org.apache.iceberg.io.LocationProvider;
 /**
  * Settles a commit whose reply was lost by looking at the table. A catalog client that retries such
  * a commit is told that it conflicts, and Iceberg would then delete manifests that are live.
+ *
+ * <p>It also puts the table's mark on manifests, and holds a commit to {@code gc.enabled}.
  */
-record CertainCommits(TableOperations catalog) implements TableOperations {
+record CertainCommits(TableOperations catalog, TableMark mark) implements TableOperations {
 
   @Override
   public void commit(TableMetadata base, TableMetadata metadata) {
     Snapshot added = metadata.currentSnapshot();
     try {
-      catalog.commit(base, metadata);
+      catalog.commit(base, sparingOldMetadata(metadata));
     } catch (RuntimeException failure) {
       if (added == null
           || base.snapshot(added.snapshotId()) != null
@@ -26,6 +30,15 @@ record CertainCommits(TableOperations catalog) implements TableOperations {
         throw failure;
       }
     }
+  }
+
+  /** Iceberg deletes old metadata files after a commit, whatever {@code gc.enabled} says. */
+  private static TableMetadata sparingOldMetadata(TableMetadata metadata) {
+    String deletes = TableProperties.METADATA_DELETE_AFTER_COMMIT_ENABLED;
+    return TableFolder.allowsDeletes(metadata.properties())
+            || !metadata.propertyAsBoolean(deletes, false)
+        ? metadata
+        : TableMetadata.buildFrom(metadata).setProperties(Map.of(deletes, "false")).build();
   }
 
   private boolean hasLanded(Snapshot snapshot, RuntimeException failure) {
@@ -60,7 +73,7 @@ record CertainCommits(TableOperations catalog) implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    return catalog.metadataFileLocation(fileName);
+    return catalog.metadataFileLocation(mark.on(fileName));
   }
 
   @Override
@@ -70,6 +83,6 @@ record CertainCommits(TableOperations catalog) implements TableOperations {
 
   @Override
   public TableOperations temp(TableMetadata uncommitted) {
-    return catalog.temp(uncommitted);
+    return new CertainCommits(catalog.temp(uncommitted), mark);
   }
 }

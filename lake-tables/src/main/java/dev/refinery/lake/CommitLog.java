@@ -9,14 +9,16 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Types;
+import org.apache.iceberg.expressions.Expressions;
 import org.jspecify.annotations.Nullable;
 
 /** The audit table that lists one job's commits. Not for use by several threads. */
@@ -127,20 +129,33 @@ public final class CommitLog {
     change.commit();
   }
 
+  /**
+   * Reads the newest files first, until it has the commit that the stamp names. It needs no bounds,
+   * which the table's settings or another writer may leave out.
+   */
   private Optional<Commit> readNewest(Snapshot head) {
-    int idField = table.schema().findField(CommitRows.ID).fieldId();
-    TableScan scan =
-        table.newScan().useSnapshot(head.snapshotId()).includeColumnStats(List.of(CommitRows.ID));
-    Optional<FileScanTask> newest =
-        TableVersion.tasks(scan).stream()
-            .max(
-                Comparator.comparingLong(
-                    task ->
-                        Conversions.fromByteBuffer(
-                            Types.LongType.get(), task.file().upperBounds().get(idField))));
-    List<Commit> commits = new ArrayList<>();
+    long stamped = Stamp.newest(table).map(Stamp::commit).orElse(Long.MAX_VALUE);
+    TableScan all = table.newScan().useSnapshot(head.snapshotId());
+    return newestIn(all.filter(Expressions.greaterThanOrEqual(CommitRows.ID, stamped)), stamped)
+        .or(() -> newestIn(all, stamped));
+  }
+
+  private Optional<Commit> newestIn(TableScan scan, long stamped) {
+    List<FileScanTask> files = new ArrayList<>(TableVersion.tasks(scan.ignoreResiduals()));
+    files.sort(
+        Comparator.comparing((FileScanTask task) -> task.file().dataSequenceNumber()).reversed());
     RowReader reader = new RowReader(table, table.schema());
-    newest.ifPresent(task -> reader.read(task, row -> commits.add(CommitRows.fromRow(row))));
-    return commits.stream().max(Comparator.comparingLong(Commit::id));
+    NavigableMap<Long, Commit> commits = new TreeMap<>();
+    for (FileScanTask file : files) {
+      if (commits.ceilingKey(stamped) == null) {
+        reader.read(
+            file,
+            row -> {
+              Commit commit = CommitRows.fromRow(row);
+              commits.put(commit.id(), commit);
+            });
+      }
+    }
+    return Optional.ofNullable(commits.lastEntry()).map(Map.Entry::getValue);
   }
 }

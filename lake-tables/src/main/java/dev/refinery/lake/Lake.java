@@ -79,6 +79,11 @@ public final class Lake implements AutoCloseable {
     return new Lake(address, catalog, buckets, new HashMap<>(), this);
   }
 
+  /** Whether it stores nothing, as a rehearsal does not either. */
+  boolean isFrozen() {
+    return frozen != null;
+  }
+
   public LakeAddress address() {
     return address;
   }
@@ -99,7 +104,8 @@ public final class Lake implements AutoCloseable {
   private Table current(TableName name) {
     Table table = catalog.loadTable(name.identifier());
     return new BaseTable(
-        new CertainCommits(((HasTableOperations) table).operations()), table.name());
+        new CertainCommits(((HasTableOperations) table).operations(), TableMark.of(table)),
+        table.name());
   }
 
   public Optional<Table> find(TableName name) {

@@ -29,7 +29,7 @@ public final class Retracted {
   public static void record(List<DataFile> files, SnapshotUpdate<?> snapshot) {
     List<File> named = new ArrayList<>();
     for (DataFile file : files) {
-      String name = file.location().substring(file.location().lastIndexOf('/') + 1);
+      String name = TableFolder.fileName(file.location());
       named.add(new File(name, file.fileSizeInBytes(), file.recordCount()));
     }
     snapshot.set(SUMMARY, Json.write(named));

@@ -7,6 +7,7 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Streams;
 import com.google.common.collect.TreeMultiset;
 import dev.refinery.chaos.Fault.Kind;
+import dev.refinery.lake.TableMark;
 import dev.refinery.property.Answer;
 import dev.refinery.property.CommitAudit;
 import dev.refinery.property.Oracle;
@@ -92,7 +93,11 @@ class ChaosIT {
     List<LogHead> heads = LOGS.stream().map(warehouse::table).map(LogHead::new).toList();
     Table raw = warehouse.table("shop_raw.orders");
     long firstSnapshot = raw.currentSnapshot().snapshotId();
-    Path stray = Path.of(raw.location().replaceFirst("^file:", ""), "data", "stray.parquet");
+    Path stray =
+        Path.of(
+            raw.location().replaceFirst("^file:", ""),
+            "data",
+            TableMark.of(raw).on("stray.parquet"));
     Files.writeString(stray, "No snapshot names this file.");
     try (Repeated load = new Repeated("load", BURST_PAUSE, () -> workload.produce(BURST));
         Repeated audits = new Repeated("audit", AUDIT_PAUSE, audit::check)) {

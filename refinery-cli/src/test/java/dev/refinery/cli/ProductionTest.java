@@ -16,6 +16,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Standing;
+import dev.refinery.lake.TableMark;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.CommitPlan;
 import dev.refinery.lake.maintain.Maintenance;
@@ -192,7 +193,11 @@ class ProductionTest {
       log.claim("owner");
       log.append(commit(1), "owner");
       log.append(commit(2), "owner");
-      servers.s3().write(folder + "data/left-by-a-crash.parquet", "half a file");
+      servers
+          .s3()
+          .write(
+              folder + "data/" + TableMark.of(lake.load(name)).on("left-by-a-crash.parquet"),
+              "half a file");
       // So that all which is unused is old enough, however coarse the server's times are.
       Duration past = Duration.ofMinutes(-1);
       Housekeeping retain = new Housekeeping(past, Duration.ofDays(100_000), past);

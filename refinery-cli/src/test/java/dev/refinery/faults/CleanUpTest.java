@@ -6,6 +6,7 @@ import static dev.refinery.faults.Scenario.awaitOutput;
 import static dev.refinery.testing.FileTree.filesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.lake.TableMark;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.testing.TestRefinery.Running;
 import java.nio.file.Files;
@@ -32,7 +33,7 @@ class CleanUpTest {
     List<Path> folders = List.of(shop.dataFolder("items"), shop.dataFolder("raw.items"));
     Supplier<List<Path>> files =
         () -> folders.stream().flatMap(folder -> filesIn(folder).stream()).toList();
-    Path stray = folders.get(0).resolve("stray.parquet");
+    Path stray = folders.get(0).resolve(TableMark.of(shop.table("items")).on("stray.parquet"));
     List<Path> uncommitted;
 
     // The committer waits for the catalog while the next checkpoint's files are written and age.

@@ -1,16 +1,28 @@
 package dev.refinery.lake.commit;
 
+import dev.refinery.lake.TableMark;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.Predicate;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
 
-/** The folder of one job's checkpoints, which has a folder for each epoch. */
-public record Checkpoints(String folder) {
+/**
+ * The folder of one job's checkpoints, which has a folder for each epoch. A project of the same
+ * name in another catalog may have its own there too.
+ *
+ * @param log the mark of the job's log, with which the names of its epochs start
+ * @param committed the epoch of the log's last commit, which is the job's whatever its name
+ */
+public record Checkpoints(String folder, TableMark log, Optional<String> committed) {
   private static final String PREFIX = "chk-";
+
+  Resume.StartOver startOver(String reason) {
+    return new Resume.StartOver(log.newId(), Optional.of(reason));
+  }
 
   String of(String epoch) {
     return folder + "/" + epoch;
@@ -38,11 +50,12 @@ public record Checkpoints(String folder) {
     return newest;
   }
 
-  /** Deletes the checkpoints of the epochs that match. */
+  /** Deletes the checkpoints of the job's epochs that match. */
   public void discard(Predicate<String> epochs) {
     try {
       for (FileStatus entry : list(new Path(folder))) {
-        if (epochs.test(entry.getPath().getName())) {
+        String epoch = entry.getPath().getName();
+        if ((log.starts(epoch) || committed.equals(Optional.of(epoch))) && epochs.test(epoch)) {
           entry.getPath().getFileSystem().delete(entry.getPath(), true);
         }
       }

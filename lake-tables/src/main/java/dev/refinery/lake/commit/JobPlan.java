@@ -4,12 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.collect.MoreCollectors;
 import com.google.common.hash.Hashing;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableMark;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Target;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
@@ -47,8 +51,11 @@ public record JobPlan(
     }
     String fingerprint =
         Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
-    Checkpoints checkpoints = new Checkpoints(site.checkpoints());
-    Resume resume = Resume.find(site.lake(), log, fingerprint, targets, checkpoints);
+    Optional<Commit> last = CommitLog.ensure(site.lake(), log).last();
+    Checkpoints checkpoints =
+        new Checkpoints(
+            site.checkpoints(), TableMark.of(site.lake().load(log)), last.map(Commit::epoch));
+    Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
     if (resume instanceof Resume.FromCheckpoint) {
       // The rows are this plan's already, so no first commit will come to set its properties.
       targets.forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
@@ -71,7 +78,7 @@ public record JobPlan(
   }
 
   public JobPlan startingOver(String reason) {
-    Resume again = Resume.StartOver.because(reason);
+    Resume again = checkpoints.startOver(reason);
     return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
   }
 

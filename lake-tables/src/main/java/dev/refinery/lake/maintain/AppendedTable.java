@@ -11,19 +11,26 @@ import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Objects;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.OverwriteFiles;
 import org.apache.iceberg.RewriteFiles;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.expressions.Binder;
+import org.apache.iceberg.expressions.Evaluator;
+import org.apache.iceberg.expressions.Expression;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
-import org.apache.iceberg.types.Conversions;
-import org.apache.iceberg.types.Types;
+import org.apache.iceberg.flink.RowDataWrapper;
+import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.DateTimeUtil;
 
 /** Maintains a table that no index points into, so that its files can change at any time. */
@@ -51,39 +58,30 @@ record AppendedTable(TableName name, Table table) {
   }
 
   /**
-   * Deletes the rows whose time in {@code column} is before {@code cutoff}, once the oldest is
-   * {@code slack} past it, so that a file is not written again for every row that comes of age.
+   * Deletes the rows from before {@code cutoff}, once the oldest is {@code slack} past it, so that
+   * a file is not written again for every row that comes of age.
    *
+   * @param before which rows are from before a time
    * @param expired sees each deleted row
    * @param beforeCommit may add to the same transaction
    */
   void expire(
-      String column,
+      Function<Instant, Expression> before,
       Instant cutoff,
       Duration slack,
       Consumer<RowData> expired,
       Consumer<TableChange> beforeCommit) {
-    int field = table.schema().findField(column).fieldId();
-    Function<StoredFile, Instant> oldest =
-        file ->
-            DateTimeUtil.timestamptzFromMicros(
-                    Conversions.<Long>fromByteBuffer(
-                        Types.LongType.get(), file.data().lowerBounds().get(field)))
-                .toInstant();
-    List<StoredFile> due =
-        files(table.newScan().includeColumnStats(List.of(column))).stream()
-            .filter(file -> oldest.apply(file).isBefore(cutoff))
-            .toList();
-    if (due.stream().noneMatch(file -> oldest.apply(file).isBefore(cutoff.minus(slack)))) {
+    if (filesWith(before.apply(cutoff.minus(slack))).findAny().isEmpty()) {
       return;
     }
-    int position = FlinkSchemaUtil.convert(table.schema()).getFieldIndex(column);
+    List<StoredFile> due = filesWith(before.apply(cutoff)).toList();
+    Predicate<RowData> isDue = test(before.apply(cutoff), table.schema());
     AtomicLong deleted = new AtomicLong();
     List<DataFile> kept =
         copy(
             due,
             row -> {
-              boolean keep = !row.getTimestamp(position, 6).toInstant().isBefore(cutoff);
+              boolean keep = !isDue.test(row);
               if (!keep) {
                 deleted.incrementAndGet();
                 expired.accept(row);
@@ -98,6 +96,34 @@ record AppendedTable(TableName name, Table table) {
     change.add(overwrite);
     beforeCommit.accept(change);
     change.commit();
+  }
+
+  static Expression before(String column, Instant time) {
+    return Expressions.lessThan(column, DateTimeUtil.microsFromInstant(time));
+  }
+
+  /** A file's bounds can rule it out, but it may have none, so its rows decide. */
+  private Stream<StoredFile> filesWith(Expression filter) {
+    Schema columns =
+        TypeUtil.select(
+            table.schema(),
+            Binder.boundReferences(table.schema().asStruct(), List.of(filter), true));
+    RowReader reader = new RowReader(table, columns);
+    Predicate<RowData> matches = test(filter, columns);
+    return files(table.newScan().filter(filter)).stream()
+        .filter(
+            file -> {
+              AtomicBoolean found = new AtomicBoolean();
+              reader.read(file.task(table), row -> found.set(found.get() || matches.test(row)));
+              return found.get();
+            });
+  }
+
+  private static Predicate<RowData> test(Expression filter, Schema columns) {
+    Evaluator evaluator = new Evaluator(columns.asStruct(), filter);
+    RowDataWrapper wrapper =
+        new RowDataWrapper(FlinkSchemaUtil.convert(columns), columns.asStruct());
+    return row -> evaluator.eval(wrapper.wrap(row));
   }
 
   private List<DataFile> copy(List<StoredFile> files, Predicate<RowData> keep) {
@@ -130,7 +156,7 @@ record AppendedTable(TableName name, Table table) {
     return table.currentSnapshot().snapshotId();
   }
 
-  private Stamp stamp() {
+  Stamp stamp() {
     return Stamp.newest(table).orElseThrow();
   }
 }

@@ -11,6 +11,7 @@ import java.util.Map;
 import java.util.TreeMap;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 
 /** The records that retention has taken from a raw table: the start of each partition. */
@@ -56,15 +57,21 @@ public record ExpiredRecords(List<Prefix> partitions) implements Serializable {
             .toList());
   }
 
-  /** A partition's highest timestamp so far never falls, so what expires by it is a prefix. */
-  static void expire(AppendedTable raw, Instant cutoff, Duration slack) {
+  /**
+   * A partition's highest timestamp so far never falls, so what expires by it is a prefix. So is
+   * what expires by the time at which it was seen.
+   */
+  static void expire(AppendedTable raw, Instant now, Instant cutoff, Duration slack) {
+    Sightings sightings = Sightings.update(raw, now, slack);
     RowType columns = FlinkSchemaUtil.convert(raw.table().schema());
     int partition = columns.getFieldIndex(PositionColumns.PARTITION);
     int offset = columns.getFieldIndex(PositionColumns.OFFSET);
     Map<Integer, Prefix> gone = new TreeMap<>();
     of(raw.table()).partitions.forEach(prefix -> gone.put(prefix.partition(), prefix));
     raw.expire(
-        PositionColumns.MAX_TIMESTAMP,
+        time ->
+            Expressions.or(
+                AppendedTable.before(PositionColumns.MAX_TIMESTAMP, time), sightings.before(time)),
         cutoff,
         slack,
         row ->

@@ -6,9 +6,11 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.ReadClaims;
 import dev.refinery.lake.Standing;
+import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.CommitPlan;
 import dev.refinery.lake.commit.Report;
@@ -116,12 +118,17 @@ public final class Maintenance {
     boolean orphans =
         isDue(log, ORPHANS_SWEPT, retain.orphans().dividedBy(SWEEPS_PER_RETENTION), now);
     Instant orphanCutoff = Comparators.min(now.minus(retain.orphans()), uncommitted.since());
-    expireRows(now);
+    for (Target target : plan.targets()) {
+      if (target.kind() == Target.Kind.ARCHIVE) {
+        sweepArchive(target, now);
+      }
+    }
+    expireCommits(now);
     Set<Long> claimed = new HashSet<>(ReadClaims.of(lake, plan.log()));
     plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
     for (TableName name :
         Iterables.concat(Lists.transform(plan.targets(), Target::name), List.of(plan.log()))) {
-      attempt(
+      attemptDeletes(
           name,
           table -> {
             UnusedFiles unused = new UnusedFiles(table);
@@ -136,26 +143,21 @@ public final class Maintenance {
     restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
   }
 
-  private void expireRows(Instant now) {
-    for (Target target : plan.targets()) {
-      Duration retention = target.retention();
-      if (retention != null) {
-        Instant cutoff = now.minus(retention);
-        attempt(
-            target.name(),
-            table -> {
-              ifOurs(
-                  target.name(),
-                  table,
-                  raw ->
-                      ExpiredRecords.expire(
-                          raw, cutoff, retention.dividedBy(SWEEPS_PER_RETENTION)));
-              new UnusedFiles(table)
-                  .olderThan(Target.LANDED_FILES, cutoff)
-                  .forEach(table.io()::deleteFile);
-            });
-      }
+  private void sweepArchive(Target target, Instant now) {
+    TableName name = target.name();
+    attemptDeletes(name, table -> new KeptFiles(table).finishMove());
+    Duration retention = target.retention();
+    if (retention != null) {
+      Instant cutoff = now.minus(retention);
+      Duration slack = retention.dividedBy(SWEEPS_PER_RETENTION);
+      attempt(
+          name,
+          table -> ifOurs(name, table, raw -> ExpiredRecords.expire(raw, now, cutoff, slack)));
+      attemptDeletes(name, table -> new UnusedFiles(table).deleteLandedCopies(cutoff));
     }
+  }
+
+  private void expireCommits(Instant now) {
     // The last commit stays, however old: it is where a restart goes on.
     Instant last = CommitLog.last(lake, plan.log()).orElseThrow().committedAt();
     Instant cutoff = Comparators.min(now.minus(retain.commits()), last);
@@ -166,7 +168,13 @@ public final class Maintenance {
             ifOurs(
                 plan.log(),
                 table,
-                log -> log.expire(CommitLog.COMMITTED_AT, cutoff, slack, row -> {}, change -> {})));
+                log ->
+                    log.expire(
+                        time -> AppendedTable.before(CommitLog.COMMITTED_AT, time),
+                        cutoff,
+                        slack,
+                        row -> {},
+                        change -> {})));
   }
 
   /** A stamp on a table whose rows another writer has changed would vouch for them. */
@@ -174,6 +182,16 @@ public final class Maintenance {
     if (Standing.of(table) != Standing.CHANGED) {
       work.accept(new AppendedTable(name, table));
     }
+  }
+
+  private void attemptDeletes(TableName name, Consumer<Table> deletes) {
+    attempt(
+        name,
+        table -> {
+          if (TableFolder.allowsDeletes(table.properties())) {
+            deletes.accept(table);
+          }
+        });
   }
 
   /** A table that could not be tidied is still right, so the job goes on and tries again later. */

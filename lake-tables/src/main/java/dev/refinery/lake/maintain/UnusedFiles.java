@@ -1,8 +1,10 @@
 package dev.refinery.lake.maintain;
 
 import com.google.common.collect.Streams;
+import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Retracted;
+import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.write.TableFiles;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -20,9 +22,10 @@ import org.apache.iceberg.ReachableFileUtil;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.io.FileInfo;
-import org.apache.iceberg.io.SupportsPrefixOperations;
 
-/** Deletes what a table has stopped needing: old snapshots, and files that no snapshot names. */
+/**
+ * Deletes what a table has stopped needing: old snapshots, and own files that no snapshot names.
+ */
 record UnusedFiles(Table table) {
 
   /**
@@ -60,26 +63,34 @@ record UnusedFiles(Table table) {
 
   /** Compares by file name, as engines spell the same folder in different ways. */
   void deleteOrphans(Instant cutoff, Collection<String> uncommitted) {
-    List<String> old = new ArrayList<>(olderThan(TableFiles.DATA, cutoff));
-    old.addAll(olderThan(Retracted.FOLDER, cutoff));
-    old.addAll(olderThan("metadata", cutoff));
+    TableFolder folder = new TableFolder(table);
+    List<String> old =
+        olderThan(
+            Stream.of(TableFiles.DATA, Retracted.FOLDER, TableFolder.METADATA)
+                .flatMap(folder::list),
+            cutoff);
     if (old.isEmpty()) {
       return;
     }
     table.refresh();
     Set<String> used =
         Stream.concat(uncommitted.stream(), reachable().stream())
-            .map(UnusedFiles::fileName)
+            .map(TableFolder::fileName)
             .collect(Collectors.toSet());
-    old.stream().filter(file -> !used.contains(fileName(file))).forEach(table.io()::deleteFile);
+    old.stream()
+        .filter(file -> !used.contains(TableFolder.fileName(file)) && folder.owns(file))
+        .forEach(table.io()::deleteFile);
   }
 
-  /** The files in one of the table's folders; none where the storage cannot list. */
-  List<String> olderThan(String folder, Instant cutoff) {
-    if (!(table.io() instanceof SupportsPrefixOperations storage)) {
-      return List.of();
+  void deleteLandedCopies(Instant cutoff) {
+    KeptFiles kept = new KeptFiles(table);
+    if (kept.isSettled()) {
+      olderThan(kept.list(KeptFiles.Kind.LANDED), cutoff).forEach(table.io()::deleteFile);
     }
-    return Streams.stream(storage.listPrefix(table.location() + "/" + folder + "/"))
+  }
+
+  private static List<String> olderThan(Stream<FileInfo> files, Instant cutoff) {
+    return files
         .filter(file -> file.createdAtMillis() < cutoff.toEpochMilli())
         .map(FileInfo::location)
         .toList();
@@ -89,7 +100,6 @@ record UnusedFiles(Table table) {
     List<String> files = new ArrayList<>(ReachableFileUtil.metadataFileLocations(table, false));
     files.addAll(ReachableFileUtil.manifestListLocations(table));
     files.addAll(ReachableFileUtil.statisticsFilesLocations(table));
-    files.add(ReachableFileUtil.versionHintLocation(table));
     table.snapshots().forEach(snapshot -> retracted(snapshot).forEach(files::add));
     Set<ManifestFile> manifests = new HashSet<>();
     table.snapshots().forEach(snapshot -> manifests.addAll(snapshot.allManifests(table.io())));
@@ -102,9 +112,5 @@ record UnusedFiles(Table table) {
 
   private Stream<String> retracted(Snapshot snapshot) {
     return Retracted.of(table, snapshot).stream().flatMap(List::stream).map(DataFile::location);
-  }
-
-  private static String fileName(String location) {
-    return location.substring(location.lastIndexOf('/') + 1);
   }
 }

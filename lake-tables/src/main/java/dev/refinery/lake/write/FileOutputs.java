@@ -1,5 +1,6 @@
 package dev.refinery.lake.write;
 
+import dev.refinery.lake.TableMark;
 import dev.refinery.lake.parquet.ParquetAppender;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -45,7 +46,11 @@ final class FileOutputs {
   /** Partition values stay out of paths: they are users' text. */
   String newLocation(String folder, String suffix) {
     String name = HexFormat.of().toHexDigits(NAMES.nextLong());
-    return table.location() + "/" + folder + "/" + name + suffix + ".parquet";
+    return table.location()
+        + "/"
+        + folder
+        + "/"
+        + TableMark.of(table).on(name + suffix + ".parquet");
   }
 
   DataWriter<RowData> openData(String location, PartitionSpec spec, StructLike partition) {

@@ -29,9 +29,6 @@ public record Target(
     @Nullable Duration retention)
     implements Serializable {
 
-  /** The folder, in an archive's location, with the copies of landed files. */
-  public static final String LANDED_FILES = "files";
-
   public enum Kind {
     /** Replaced when the job starts over, and its state knows the id of each row. */
     INDEXED,

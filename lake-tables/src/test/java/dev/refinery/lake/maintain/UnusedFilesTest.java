@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Retracted;
+import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
 import dev.refinery.lake.commit.Report;
@@ -15,8 +16,11 @@ import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
 import java.util.Set;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.FileInfo;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -43,15 +47,17 @@ class UnusedFilesTest {
         }
       }
       UnusedFiles unused = new UnusedFiles(lake.load(name));
+      Supplier<Stream<String>> copies =
+          () -> new TableFolder(unused.table()).list(Retracted.FOLDER).map(FileInfo::location);
       Instant later = Instant.now().plusSeconds(60);
-      assertThat(unused.olderThan(Retracted.FOLDER, later)).hasSize(3);
+      assertThat(copies.get()).hasSize(3);
 
       unused.deleteOrphans(later, List.of());
-      assertThat(unused.olderThan(Retracted.FOLDER, later)).hasSize(2);
+      assertThat(copies.get()).hasSize(2);
 
       unused.expireSnapshots(later, Set.of());
       Table table = lake.load(name);
-      assertThat(unused.olderThan(Retracted.FOLDER, later))
+      assertThat(copies.get())
           .containsExactly(
               Retracted.of(table, table.currentSnapshot()).orElseThrow().get(0).location());
     }

@@ -1,6 +1,7 @@
 package dev.refinery.job.raw;
 
 import dev.refinery.lake.CommitLog;
+import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
@@ -51,11 +52,20 @@ public final class RawLayer {
     return table;
   }
 
+  /** The table, with a place for its {@link KeptFiles}. */
+  static Table forWriting(Lake lake, String project, Source source) {
+    TableName name = TableName.raw(project, source.name());
+    Table table = ensure(lake, name, source);
+    KeptFiles.settle(lake, name, table);
+    return table;
+  }
+
   /** The records of a source that is waiting have not been applied yet, so none of them expires. */
   public static Target target(Lake lake, String project, Source source, boolean waiting) {
     Duration retention = waiting ? null : source.retain().raw();
     TableName name = TableName.raw(project, source.name());
-    Layout layout = RawSchemas.areNamedIn(ensure(lake, name, source)) ? WITH_SCHEMAS : LAYOUT;
+    Layout layout =
+        RawSchemas.areNamedIn(forWriting(lake, project, source)) ? WITH_SCHEMAS : LAYOUT;
     return Target.archive(lake, name, layout, retention);
   }
 

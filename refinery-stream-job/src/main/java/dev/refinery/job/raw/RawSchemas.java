@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.refinery.lake.KeptFiles;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.WireFormat;
@@ -31,8 +32,8 @@ import org.jspecify.annotations.Nullable;
 /**
  * The writers' schemas in a raw table. Each record names those that the registry gave when it was
  * archived, so it reads the same whatever becomes of the registry and its ids; only those that
- * cannot be read get {@link SchemaCorrections}. A schema is a file beside the data, named by its
- * hash and written before any record names it.
+ * cannot be read get {@link SchemaCorrections}. A schema is one of the table's {@link KeptFiles},
+ * named by its hash and written before any record names it.
  *
  * <p>Each thread needs its own.
  */
@@ -48,6 +49,7 @@ public final class RawSchemas implements WriterSchemas {
 
   private static final int FIRST_COLUMN = RawRecords.COLUMNS.getFieldCount();
   private static final String UNKNOWN = "unknown";
+  private static final String EXTENSION = ".avsc";
   private static final int NAME_LENGTH = 32;
 
   /** By id, the schemas of records that were archived under a format which asked for none. */
@@ -185,11 +187,11 @@ public final class RawSchemas implements WriterSchemas {
   }
 
   private Optional<String> read(String name) {
-    InputFile file = table.io().newInputFile(location(name));
-    if (!file.exists()) {
+    Optional<InputFile> file = new KeptFiles(table).find(KeptFiles.Kind.SCHEMA, name + EXTENSION);
+    if (file.isEmpty()) {
       return Optional.empty();
     }
-    try (InputStream in = file.newStream()) {
+    try (InputStream in = file.get().newStream()) {
       byte[] bytes = in.readAllBytes();
       return hash(bytes).equals(name) ? Optional.of(new String(bytes, UTF_8)) : Optional.empty();
     } catch (IOException e) {
@@ -198,7 +200,7 @@ public final class RawSchemas implements WriterSchemas {
   }
 
   private String location(String name) {
-    return table.location() + "/schemas/" + name + ".avsc";
+    return new KeptFiles(table).location(KeptFiles.Kind.SCHEMA, name + EXTENSION);
   }
 
   private static String hash(byte[] schema) {
