@@ -24,6 +24,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** Finds a source's files. A wildcard never matches hidden files or what the project writes. */
 final class FileGlob {
@@ -52,11 +53,15 @@ final class FileGlob {
     }
   }
 
-  /** The matching files in name order. A folder's name stands for the files in it. */
+  /**
+   * The matching files in {@link NameOrder}. A folder's name stands for all files under it, but for
+   * names with a leading {@code _}, which Spark and its like give to what is no data.
+   */
   List<FoundFile> find(Source source, String glob) throws IOException {
     Path base = home;
     PathMatcher matcher;
     int depth;
+    boolean wholeFolder;
     try {
       Path written = Path.of(glob);
       base = written.isAbsolute() ? Path.of("/") : home;
@@ -71,7 +76,8 @@ final class FileGlob {
       if (wild.isEmpty() && Files.isRegularFile(base)) {
         return List.of(found(base, Files.readAttributes(base, BasicFileAttributes.class)));
       }
-      String pattern = wild.isEmpty() ? "*" : String.join("/", wild);
+      wholeFolder = wild.isEmpty();
+      String pattern = wholeFolder ? "**" : String.join("/", wild);
       depth = pattern.contains("**") ? Integer.MAX_VALUE : Math.max(1, wild.size());
       // In Java's globs, **/ alone needs at least one folder.
       matcher = home.getFileSystem().getPathMatcher("glob:" + pattern.replace("**/", "{**/,}"));
@@ -81,7 +87,12 @@ final class FileGlob {
           "\"%s\" is not a valid glob. Close each [ and {, or write \\[ and \\{ for the character."
               .formatted(glob));
     }
-    return walk(base, matcher, depth);
+    return walk(
+        base,
+        matcher,
+        depth,
+        path ->
+            isIgnored(path) || (wholeFolder && String.valueOf(path.getFileName()).startsWith("_")));
   }
 
   /** What to say when {@link #find} fails. */
@@ -95,7 +106,8 @@ final class FileGlob {
         && (!text.matches("(?s).*[\\[{\\\\].*") || Files.exists(folder.resolve(part)));
   }
 
-  private List<FoundFile> walk(Path base, PathMatcher matcher, int depth) throws IOException {
+  private List<FoundFile> walk(Path base, PathMatcher matcher, int depth, Predicate<Path> ignored)
+      throws IOException {
     List<FoundFile> files = new ArrayList<>();
     Files.walkFileTree(
         base,
@@ -104,7 +116,7 @@ final class FileGlob {
         new SimpleFileVisitor<>() {
           @Override
           public FileVisitResult preVisitDirectory(Path folder, BasicFileAttributes attributes) {
-            return folder.equals(base) || !isIgnored(folder)
+            return folder.equals(base) || !ignored.test(folder)
                 ? FileVisitResult.CONTINUE
                 : FileVisitResult.SKIP_SUBTREE;
           }
@@ -112,7 +124,7 @@ final class FileGlob {
           @Override
           public FileVisitResult visitFile(Path file, BasicFileAttributes attributes) {
             if (attributes.isRegularFile()
-                && !isIgnored(file)
+                && !ignored.test(file)
                 && matcher.matches(base.relativize(file))) {
               files.add(found(file, attributes));
             }
@@ -123,13 +135,13 @@ final class FileGlob {
           public FileVisitResult visitFileFailed(Path file, IOException error) throws IOException {
             if (error instanceof NoSuchFileException
                 || error instanceof FileSystemLoopException
-                || isIgnored(file)) {
+                || ignored.test(file)) {
               return FileVisitResult.CONTINUE;
             }
             throw error;
           }
         });
-    files.sort(Comparator.comparing(FoundFile::name));
+    files.sort(Comparator.comparing(FoundFile::name, new NameOrder()));
     return files;
   }
 

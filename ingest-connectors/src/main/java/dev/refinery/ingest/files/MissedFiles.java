@@ -7,14 +7,16 @@ import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.io.IOException;
-import java.util.ArrayList;
-import java.util.HashSet;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /** Finds the paths that match no file, or that pass over files such as x.CSV and x.csv.gz. */
 public final class MissedFiles {
@@ -24,6 +26,13 @@ public final class MissedFiles {
 
   private static final List<Set<String>> RELATED_EXTENSIONS =
       List.of(DiskFile.JSON_EXTENSIONS, Set.of("csv", "tsv"));
+
+  private static final String COMPRESSED =
+      Stream.of(
+              "gz", "gzip", "zst", "zstd", "bz2", "zip", "xz", "lz4", "lzma", "lzo", "snappy", "sz",
+              "br", "deflate", "7z", "z")
+          .map(suffix -> "." + anyCase(suffix))
+          .collect(joining(",", "{", "}"));
 
   private final Project project;
   private final FileGlob glob;
@@ -43,27 +52,40 @@ public final class MissedFiles {
     }
     try {
       List<String> matched = names(source, input.path());
-      List<String> missed = new ArrayList<>(lookalikes(source, input.path()));
-      missed.removeAll(new HashSet<>(matched));
+      Set<String> missed = new TreeSet<>(new NameOrder());
+      missed.addAll(lookalikes(source, input.path()));
+      missed.addAll(compressed(source, input.path()));
+      matched.forEach(missed::remove);
       for (Source other : project.sources()) {
         FileInput theirs = other.files();
         if (theirs != null && !missed.isEmpty()) {
-          missed.removeAll(new HashSet<>(names(other, theirs.path())));
+          names(other, theirs.path()).forEach(missed::remove);
         }
       }
       String path = "%s, the path of %s".formatted(input.path(), source.name());
       if (!missed.isEmpty()) {
         return Optional.of(
-            "%s, leaves out %s%s. To land such files too, rename them, or widen the path, as in *.{csv,CSV,csv.gz}."
+            "%s, leaves out %s%s. To land such files too, rename them, or widen the path, as in *.{csv,CSV,csv.gz}. Unpack any that is compressed, unless with gzip."
                 .formatted(
                     path,
-                    missed.get(0),
+                    missed.iterator().next(),
                     missed.size() == 1 ? "" : " and " + (missed.size() - 1) + " more"));
       }
       return matched.isEmpty() ? Optional.of("no file matches " + path + ".") : Optional.empty();
     } catch (IOException landingReportsIt) {
       return Optional.empty();
     }
+  }
+
+  /** Those that would match without their suffix of compression. */
+  private List<String> compressed(Source source, String path) throws IOException {
+    Path literal = project.folder().resolve(path);
+    if (Files.isDirectory(literal)) {
+      return List.of();
+    }
+    // A name that exists is no glob, whatever signs it has.
+    String stem = Files.exists(literal) ? path.replaceAll("[\\[{\\\\](?=[^/]*$)", "\\\\$0") : path;
+    return names(source, stem.replaceFirst("\\.gz$", "") + COMPRESSED);
   }
 
   /**

@@ -3,6 +3,7 @@ package dev.refinery.ingest.files;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.model.Project;
 import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
@@ -10,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -46,9 +48,36 @@ class FileGlobTest {
     assertThat(find("**/*.csv")).containsExactly("a/[x]/y.csv", "a/z.csv", "b.csv");
     assertThat(find("./*/*.{csv,tsv}")).containsExactly("a/z.csv");
     assertThat(find("a/[x]/*")).containsExactly("a/[x]/y.csv");
-    assertThat(find("a")).containsExactly("a/z.csv");
+    assertThat(find("a")).containsExactly("a/[x]/y.csv", "a/z.csv");
     assertThat(find("b.csv")).containsExactly("b.csv");
     assertThat(find("missing/*.csv")).isEmpty();
+  }
+
+  @Test
+  void aFolderIsAllThatIsUnderItWithNumbersInOrder() throws IOException {
+    List<String> ordered =
+        Stream.of(
+                "2/x",
+                "10/9/x",
+                "10/10/x",
+                "a",
+                "a01",
+                "a1",
+                "a01b",
+                "a2",
+                "a" + "9".repeat(30),
+                "a1" + "0".repeat(30),
+                "a_")
+            .map("_in/"::concat)
+            .toList();
+    for (String name :
+        Iterables.concat(ordered, List.of("_in/_SUCCESS", "_in/2/_temporary/x", "_in/.git/x"))) {
+      Files.createDirectories(project.folder().resolve(name).getParent());
+      Files.createFile(project.folder().resolve(name));
+    }
+
+    assertThat(find("_in")).isEqualTo(ordered);
+    assertThat(find("_in/_*")).containsExactly("_in/_SUCCESS");
   }
 
   @Test

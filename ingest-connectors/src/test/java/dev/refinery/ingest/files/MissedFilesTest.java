@@ -46,6 +46,18 @@ class MissedFilesTest {
   }
 
   @Test
+  void namesAFileThatIsPassedOverOnlyForItsCompression() throws IOException {
+    for (String name :
+        List.of("d1.csv.zst", "d2.csv.BZ2", "e.csv.zip", "f[1].csv", "f[1].csv.xz")) {
+      Files.createFile(folder.resolve(name));
+    }
+    assertThat(remark("d*.csv", "none")).contains("leaves out d1.csv.zst and 1 more. ");
+    assertThat(remark("d*.{csv,tsv}", "none")).contains("leaves out d1.csv.zst and 1 more. ");
+    assertThat(remark("e.csv", "none")).contains("leaves out e.csv.zip. ");
+    assertThat(remark("f[1].csv", "none")).contains("leaves out f[1].csv.xz. ");
+  }
+
+  @Test
   void namesAPathThatMatchesNothing() throws IOException {
     assertThat(remark("data/*.csv", "none"))
         .isEqualTo("no file matches data/*.csv, the path of s.");
