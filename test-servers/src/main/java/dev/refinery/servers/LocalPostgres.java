@@ -11,16 +11,17 @@ import java.util.List;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
-/** A PostgreSQL cluster from the programs on the path, or from Debian's. */
+/** A PostgreSQL cluster from programs on this machine. */
 final class LocalPostgres implements Server {
   private static final Path DEBIAN = Path.of("/usr/lib/postgresql");
 
-  private final Path programs = programs();
+  private final Path programs;
   private final Path folder;
   private final int port;
   private boolean running;
 
-  LocalPostgres(int port, List<String> initdb) throws IOException {
+  LocalPostgres(Path programs, int port, List<String> initdb) throws IOException {
+    this.programs = programs;
     this.port = port;
     folder = Files.createTempDirectory("refinery-postgres");
     Files.writeString(folder.resolve("password"), PostgresServer.PASSWORD);
@@ -83,7 +84,8 @@ final class LocalPostgres implements Server {
     return "root".equals(System.getProperty("user.name"));
   }
 
-  private static Path programs() {
+  /** The folder of the programs on the path, or of Debian's. */
+  static Path programs() {
     Stream<Path> debian =
         Stream.ofNullable(DEBIAN.toFile().listFiles())
             .flatMap(Arrays::stream)

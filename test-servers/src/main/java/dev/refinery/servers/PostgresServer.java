@@ -1,6 +1,9 @@
 package dev.refinery.servers;
 
+import static java.util.Objects.requireNonNull;
+
 import java.io.IOException;
+import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -25,8 +28,23 @@ public final class PostgresServer implements AutoCloseable {
 
   /** Creates the cluster and starts it, with {@code wal_level = logical}. */
   public PostgresServer() throws IOException {
-    server = Container.isPossible() ? inContainer(port) : new LocalPostgres(port, INITDB);
+    server =
+        Container.isPossible()
+            ? inContainer(port)
+            : new LocalPostgres(LocalPostgres.programs(), port, INITDB);
     start("logical");
+  }
+
+  private PostgresServer(Path programs) throws IOException {
+    server = new LocalPostgres(programs, port, INITDB);
+    start("logical");
+  }
+
+  /** The same of PostgreSQL 18, whose programs' folder REFINERY_TEST_POSTGRES18 names. */
+  public static PostgresServer version18() throws IOException {
+    String variable = "REFINERY_TEST_POSTGRES18";
+    return new PostgresServer(
+        Path.of(requireNonNull(System.getenv(variable), variable + " is not set")));
   }
 
   private static Server inContainer(int port) throws IOException {

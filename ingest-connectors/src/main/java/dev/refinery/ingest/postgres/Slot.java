@@ -6,7 +6,7 @@ import com.google.common.util.concurrent.Uninterruptibles;
 import java.time.Duration;
 import java.util.List;
 
-/** A source's replication slot and publication. A position is a byte number in the server's log. */
+/** A source's replication slot. A position is a byte number in the server's log. */
 final class Slot {
   static final String MESSAGE_PREFIX = "refinery";
 
@@ -84,15 +84,6 @@ final class Slot {
 
   void drop() {
     database.first("SELECT pg_drop_replication_slot(slot_name)" + ROW, name);
-  }
-
-  void publish(TableDefinition table) {
-    String create = "CREATE PUBLICATION " + name + " FOR TABLE " + table.sqlName();
-    if (!database.executeIfPermitted("DROP PUBLICATION IF EXISTS " + name + "; " + create)) {
-      throw database.refusal(
-          "the user may not publish it. Have its owner run: DROP PUBLICATION IF EXISTS %s; %s"
-              .formatted(name, create));
-    }
   }
 
   /**

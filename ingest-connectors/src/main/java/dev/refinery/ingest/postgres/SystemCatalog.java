@@ -49,17 +49,25 @@ final class SystemCatalog {
             + ". Run ALTER SYSTEM SET wal_level = logical, and restart the server.");
   }
 
-  TableDefinition describe() {
+  /** As {@link TableDefinition#publication}, also of a table that would be refused. */
+  String publicationVersion() {
+    return find().table().publication();
+  }
+
+  private Found find() {
     PostgresInput input = database.input();
-    Found found =
-        database
-            .first(DESCRIBE, input.slot(), input.table())
-            .map(json -> parse(json, Found.class))
-            .orElseThrow(
-                () ->
-                    database.refusal(
-                        "the database has no such table. Spell it as in SQL, with its schema, and"
-                            + " with double quotes around a name that has capitals."));
+    return database
+        .first(DESCRIBE, input.slot(), input.table())
+        .map(json -> parse(json, Found.class))
+        .orElseThrow(
+            () ->
+                database.refusal(
+                    "the database has no such table. Spell it as in SQL, with its schema, and"
+                        + " with double quotes around a name that has capitals."));
+  }
+
+  TableDefinition describe() {
+    Found found = find();
     TableDefinition table = found.table();
     require(
         found.plain(),
@@ -85,7 +93,8 @@ final class SystemCatalog {
             + " REPLICA IDENTITY DEFAULT.");
     require(
         table.columns().stream().noneMatch(c -> c.generated() && table.key().contains(c.name())),
-        "its primary key has a generated column, which PostgreSQL leaves out of the log.");
+        "its primary key has a generated column, and those are not captured. Give it a key of"
+            + " ordinary columns.");
     require(
         table.columns().stream().map(c -> c.name().toLowerCase(Locale.ROOT)).distinct().count()
             == table.columns().size(),
@@ -111,7 +120,7 @@ final class SystemCatalog {
     return JSON.valueToTree(table).toString();
   }
 
-  private static String resource(String name) {
+  static String resource(String name) {
     try {
       return Resources.toString(Resources.getResource(SystemCatalog.class, name), UTF_8);
     } catch (IOException e) {

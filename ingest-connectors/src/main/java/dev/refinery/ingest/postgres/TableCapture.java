@@ -41,6 +41,7 @@ public final class TableCapture implements AutoCloseable {
   private final Database database;
   private final SystemCatalog catalog;
   private final Slot slot;
+  private final Publication publication;
   private final Consumer<String> news;
   private final Stopwatch sinceCheck = Stopwatch.createStarted();
   private final Stopwatch sinceMark = Stopwatch.createStarted();
@@ -70,13 +71,14 @@ public final class TableCapture implements AutoCloseable {
     this.news = news;
     catalog = new SystemCatalog(database);
     slot = new Slot(database);
+    publication = new Publication(database, news);
     catalog.checkServer();
     table = describe();
     envelopes = new Envelopes(source.topic(), table, database);
   }
 
   /**
-   * Checks the server and the table, and changes nothing in the database.
+   * Checks the server and the table, and changes only a {@link Publication} that harms its writers.
    *
    * @param news takes sentences for the user
    * @param storedKey takes the key of the topic's records, even if the database is away
@@ -159,7 +161,7 @@ public final class TableCapture implements AutoCloseable {
         .filter(idle -> !projectSlots.contains(idle))
         .forEach(idle -> news.accept(PostgresInput.retirement(idle, database.input().address())));
     if (table.publication().isEmpty()) {
-      slot.publish(table);
+      publication.create(table);
       table = describe();
     }
     envelopes = new Envelopes(source.topic(), table, database);
@@ -168,10 +170,7 @@ public final class TableCapture implements AutoCloseable {
       news.accept("Taking a snapshot for %s: %s.".formatted(source.name(), reason.get()));
       table.columns().stream()
           .filter(TableDefinition.Column::generated)
-          .map(
-              c ->
-                  "Leaving out the generated column %s, which PostgreSQL does not log."
-                      .formatted(c.name()))
+          .map(c -> "Leaving out the generated column %s. Compute it in SQL.".formatted(c.name()))
           .forEach(news);
       positions.forgetPosition();
       // Only a new slot comes with a snapshot that ends exactly where its changes begin.
@@ -188,7 +187,7 @@ public final class TableCapture implements AutoCloseable {
     OptionalLong position = positions.position();
     if (position.isEmpty()) {
       return Optional.of("its topic has no whole one");
-    } else if (!table.continues(positions.table())) {
+    } else if (!publication.continues(positions.table(), table)) {
       return Optional.of("the table or its publication was altered or replaced");
     }
     return slot.hasAllAfter(position.getAsLong())
@@ -226,7 +225,7 @@ public final class TableCapture implements AutoCloseable {
   /** Takes up a definition that the log accounts for, and otherwise stops the connector. */
   private boolean isSameTable() {
     TableDefinition now = describe();
-    if (!now.continues(table)) {
+    if (!publication.continues(table, now)) {
       stop();
       return false;
     }
@@ -238,6 +237,7 @@ public final class TableCapture implements AutoCloseable {
   }
 
   private TableDefinition describe() {
+    publication.spareWriters(catalog::publicationVersion);
     TableDefinition found = catalog.describe();
     if (source.keyed() && !folded(source.key()).equals(folded(found.key()))) {
       throw RefineryException.invalid(

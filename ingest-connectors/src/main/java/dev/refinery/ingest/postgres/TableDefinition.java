@@ -45,12 +45,11 @@ record TableDefinition(
     return Database.quote(schema) + "." + Database.quote(name);
   }
 
-  /** Whether the log has all that happened to the rows since the table was {@code earlier}. */
+  /** Whether no DDL on the table has changed its rows since it was {@code earlier}. */
   boolean continues(TableDefinition earlier) {
     int known = earlier.columns.size();
     return identity.equals(earlier.identity)
         && sqlName().equals(earlier.sqlName())
-        && publication.equals(earlier.publication)
         && key.equals(earlier.key)
         // One of the two alone is a truncate or a vacuum, or else DDL that left the rows alone.
         && (file.equals(earlier.file) || columnsVersion.equals(earlier.columnsVersion))
