@@ -17,7 +17,8 @@ final class PodTemplate {
 
   private PodTemplate() {}
 
-  static Object of(ProjectVolume project, Variables variables, String secret) {
+  static Object of(
+      ProjectVolume project, Variables variables, String secret, Map<String, String> labels) {
     List<Object> volumes = new ArrayList<>(List.of(project.volume()));
     List<Object> mounts = new ArrayList<>(project.mounts());
     WRITABLE.forEach(
@@ -40,7 +41,9 @@ final class PodTemplate {
                     "capabilities", Map.of("drop", List.of("ALL"))));
     return ImmutableMap.of(
         "metadata",
-        Map.of(
+        ImmutableMap.of(
+            "labels",
+            labels,
             "annotations",
             ImmutableMap.of(
                 "prometheus.io/scrape", "true", "prometheus.io/port", Integer.toString(port))),

@@ -24,8 +24,12 @@ import java.util.Set;
 import java.util.SortedMap;
 import org.jspecify.annotations.Nullable;
 
-/** A project as a ConfigMap, and a FlinkDeployment for each job. Rendering reaches no service. */
+/**
+ * A project as a ConfigMap, a FlinkDeployment for each job and a NetworkPolicy. Rendering reaches
+ * no service.
+ */
 public final class Resources {
+  private static final String NAME_LABEL = "app.kubernetes.io/name";
   private static final String INSTANCE_LABEL = "app.kubernetes.io/instance";
   private static final double JOB_MANAGER_CORES = 1;
   private static final double TASK_MANAGER_CORES = 2;
@@ -91,6 +95,7 @@ public final class Resources {
               metadata(ResourceNames.of(project, profile, consumer.name()), "consumer"),
               List.of("--consumer", consumer.name())));
     }
+    resources.add(NetworkPolicy.of(metadata(instance, "project"), podLabels()));
     return """
     # The Secret %s must have: %s
     # It may have: %s
@@ -106,6 +111,10 @@ public final class Resources {
                 INSTANCE_LABEL,
                 instance)
         + Yaml.write(resources);
+  }
+
+  private Map<String, String> podLabels() {
+    return ImmutableMap.of(NAME_LABEL, "refinery", INSTANCE_LABEL, instance);
   }
 
   private String secretKeys(boolean optional) {
@@ -127,7 +136,7 @@ public final class Resources {
     metadata.put(
         "labels",
         ImmutableMap.of(
-            "app.kubernetes.io/name",
+            NAME_LABEL,
             "refinery",
             INSTANCE_LABEL,
             instance,
@@ -163,7 +172,7 @@ public final class Resources {
     spec.put(
         "taskManager", pod(kubernetes.taskManager(), "taskmanager", TASK_MANAGER_CORES, "4Gi"));
     spec.put("flinkConfiguration", settings);
-    spec.put("podTemplate", PodTemplate.of(volume, variables, secret));
+    spec.put("podTemplate", PodTemplate.of(volume, variables, secret, podLabels()));
     return ImmutableMap.of(
         "apiVersion",
         "flink.apache.org/v1beta1",

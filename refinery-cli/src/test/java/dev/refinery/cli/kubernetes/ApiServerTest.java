@@ -1,6 +1,7 @@
 package dev.refinery.cli.kubernetes;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -66,7 +67,7 @@ class ApiServerTest {
 
     assertThat(eventually(kubectl("", "kustomize", BASE) + resources, STRICT_DRY_RUN).lines())
         .filteredOn(line -> line.endsWith("(server dry run)"))
-        .hasSize(7 + 5);
+        .hasSize(7 + 6);
     Reply misspelt = server.kubectl(resources.replace("entryClass", "entryKlass"), STRICT_DRY_RUN);
     assertThat(misspelt.status()).isNotZero();
     assertThat(misspelt.output()).contains("unknown field \"spec.job.entryKlass\"");
@@ -123,6 +124,57 @@ class ApiServerTest {
         .satisfiesExactlyInAnyOrder(
             line -> assertThat(line).startsWith("configmap/old-shop-prod-"),
             line -> assertThat(line).contains("/old-shop-prod-ml-online-"));
+  }
+
+  /** Nothing enforces a policy here, so the server only says which pods its selectors match. */
+  @Test
+  void onlyTheProjectAndTheOperatorReachMoreThanTheMetrics() throws IOException {
+    JsonNode list =
+        new ObjectMapper()
+            .readTree(
+                eventually(Shop.render(folder, Shop.YAML), with(STRICT_DRY_RUN, "-o", "json")));
+    addPod("phase-1", list.at("/items/1/spec/podTemplate/metadata/labels").toString());
+    addPod("consumer", list.at("/items/2/spec/podTemplate/metadata/labels").toString());
+    addPod("operator", "{app.kubernetes.io/name: flink-kubernetes-operator}");
+    addPod("other", "{app.kubernetes.io/name: refinery, app.kubernetes.io/instance: other}");
+    JsonNode policy = list.at("/items/5/spec");
+
+    assertThat(matched(policy)).containsExactly("pod/consumer", "pod/phase-1");
+    assertThat(policy.path("ingress")).hasSize(2);
+    assertThat(policy.at("/ingress/0/from")).hasSize(2);
+    assertThat(matched(policy.at("/ingress/0/from/0"))).isEqualTo(matched(policy));
+    assertThat(matched(policy.at("/ingress/0/from/1"))).containsExactly("pod/operator");
+    assertThat(policy.at("/ingress/0/from/1/namespaceSelector")).hasToString("{}");
+    assertThat(policy.at("/ingress/1"))
+        .hasToString("{\"ports\":[{\"port\":9249,\"protocol\":\"TCP\"}]}");
+  }
+
+  private static void addPod(String name, String labels) throws IOException {
+    eventually(
+        """
+        apiVersion: v1
+        kind: Pod
+        metadata: {name: %s, labels: %s}
+        spec:
+          serviceAccountName: refinery
+          securityContext: {runAsNonRoot: true, seccompProfile: {type: RuntimeDefault}}
+          containers:
+            - name: main
+              image: refinery
+              securityContext: {allowPrivilegeEscalation: false, capabilities: {drop: [ALL]}}
+        """
+            .formatted(name, labels),
+        "create",
+        "-f",
+        "-");
+  }
+
+  private static List<String> matched(JsonNode rule) throws IOException {
+    String selector =
+        rule.at("/podSelector/matchLabels").properties().stream()
+            .map(label -> label.getKey() + "=" + label.getValue().asText())
+            .collect(joining(","));
+    return kubectl("", "get", "pods", "-o", "name", "-l", selector).lines().toList();
   }
 
   @Test

@@ -33,7 +33,7 @@ class ResourcesTest {
   void eachJobIsADeploymentWithItsSettings() throws IOException {
     List<JsonNode> resources = parse(Shop.render(folder, Shop.YAML));
 
-    assertThat(resources).hasSize(5);
+    assertThat(resources).hasSize(6);
     assertThat(resources.get(1).at("/metadata/name").asText()).isEqualTo("shop-prod");
     JsonNode mart = resources.get(2);
     assertThat(mart.at("/metadata/name").asText()).isEqualTo("shop-prod-mart");
@@ -112,6 +112,7 @@ class ResourcesTest {
     assertThat(pod.resolve("tables/sales.sql")).content(UTF_8).isEqualTo(Shop.SQL);
     assertThat(Files.readAllLines(pod.resolve("refinery.yaml")))
         .hasSameSizeAs(Shop.YAML.lines().toList());
+    assertThat(pod.resolve("refinery.yaml")).content(UTF_8).contains("# kept' AS tag");
     assertThat(digest(pod)).isEqualTo(digest(folder));
     assertThat(volume.path("name").asText())
         .isEqualTo(resources.get(0).at("/metadata/name").asText())

@@ -15,7 +15,7 @@ final class Shop {
   static final String LONG_NAME = "A" + "_long".repeat(19);
   static final String YAML =
       """
-      name: shop
+      name: shop # password: opensesame
       commit_every: ${EVERY:-10s}
       sources:
         orders: {key: [id], columns: {type: string, password: string}}
@@ -30,10 +30,17 @@ final class Shop {
         ml_online:
           to: [{type: redis, url: "redis://:opensesame@${DEV_HOST}"}]
           tables: {features: {key: [id], sql: SELECT id FROM sales}}
-        %s: {tables: {copy: {sql: SELECT id FROM sales}}}
+        %s:
+          tables:
+            copy:
+              sql: |+ # opensesame
+                SELECT id, '
+                # kept' AS tag FROM sales
+      # 🔑 opensesame
+                    # opensesame
       profiles:
         dev:
-          catalog: {uri: "${DEV_URI}", token: &dev opensesame, credential: *dev}
+          catalog: {uri: "${DEV_URI}", token: &dev opensesame, credential: *dev, pw: opensesame, none: }
           kafka:
             sasl.jaas.config: >
               PlainLoginModule required 🔑
@@ -41,6 +48,7 @@ final class Shop {
         prod:
           kafka:
             bootstrap.servers: kafka:9092
+            #sasl.jaas.config: PlainLoginModule required password="opensesame";
             sasl.jaas.config: PlainLoginModule required password="${KAFKA_PASSWORD}";
           catalog: {type: rest, uri: "http://catalog:8181", token-refresh-enabled: true}
           flink:

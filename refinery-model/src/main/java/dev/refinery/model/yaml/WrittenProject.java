@@ -7,15 +7,24 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.snakeyaml.engine.v2.api.LoadSettings;
+import org.snakeyaml.engine.v2.common.ScalarStyle;
+import org.snakeyaml.engine.v2.exceptions.Mark;
 import org.snakeyaml.engine.v2.nodes.MappingNode;
 import org.snakeyaml.engine.v2.nodes.Node;
 import org.snakeyaml.engine.v2.nodes.NodeTuple;
 import org.snakeyaml.engine.v2.nodes.ScalarNode;
 import org.snakeyaml.engine.v2.nodes.SequenceNode;
+import org.snakeyaml.engine.v2.scanner.Scanner;
+import org.snakeyaml.engine.v2.scanner.ScannerImpl;
+import org.snakeyaml.engine.v2.scanner.StreamReader;
+import org.snakeyaml.engine.v2.tokens.ScalarToken;
 
 /** The project file as it is written, for handing it on to a cluster that fills it in itself. */
 public final class WrittenProject {
@@ -53,18 +62,23 @@ public final class WrittenProject {
     return found.stream().map(Found::value).filter(this::isUsed).toList();
   }
 
-  /** The file without the secrets that its unused parts spell out. Its lines keep their numbers. */
+  /**
+   * The file without what its comments say, other profiles' values, and the connections of replaced
+   * destinations, any of which may be a secret. Its lines keep their numbers.
+   */
   public String withoutOthersSecrets() {
-    List<ScalarNode> used = found.stream().filter(at -> isUsed(at.value)).map(Found::node).toList();
+    Set<ScalarNode> used =
+        found.stream().filter(at -> isUsed(at.value)).map(Found::node).collect(toSet());
     StringBuilder shown = new StringBuilder(text);
     found.stream()
-        .filter(at -> at.value.spellsSecret() && !used.contains(at.node))
+        .filter(at -> at.value.profile().isPresent() || at.value.isConnection())
+        .filter(at -> !at.value.text().isEmpty() && !used.contains(at.node))
         .map(Found::node)
         .distinct()
         .sorted(Comparator.comparingInt(this::start).reversed())
         .forEach(
             node -> {
-              int end = text.offsetByCodePoints(0, node.getEndMark().orElseThrow().getIndex());
+              int end = index(text, node.getEndMark());
               shown.replace(
                   start(node),
                   end,
@@ -72,11 +86,47 @@ public final class WrittenProject {
                       + "hidden"
                       + text.substring(start(node), end).replaceAll("[^\n]", ""));
             });
+    return withEmptyComments(shown.toString());
+  }
+
+  /** The sign stays, as a blank line in its place could become part of a block of text. */
+  private static String withEmptyComments(String yaml) {
+    BitSet values = new BitSet();
+    LoadSettings settings = ProjectYaml.settings(Project.FILE, yaml);
+    Scanner scanner = new ScannerImpl(settings, new StreamReader(settings, yaml));
+    while (scanner.hasNext()) {
+      if (scanner.next() instanceof ScalarToken scalar) {
+        int start = index(yaml, scalar.getStartMark());
+        int end = index(yaml, scalar.getEndMark());
+        boolean block =
+            scalar.getStyle() == ScalarStyle.LITERAL || scalar.getStyle() == ScalarStyle.FOLDED;
+        // The line that opens a block can have a comment.
+        values.set(
+            block
+                ? start + yaml.substring(start, end).lines().findFirst().orElse("").length()
+                : start,
+            end);
+      }
+    }
+    StringBuilder shown = new StringBuilder();
+    boolean inComment = false;
+    for (int i = 0; i < yaml.length(); i++) {
+      char next = yaml.charAt(i);
+      inComment &= next != '\n' && next != '\r';
+      if (!inComment) {
+        shown.append(next);
+        inComment = next == '#' && !values.get(i);
+      }
+    }
     return shown.toString();
   }
 
+  private static int index(String yaml, Optional<Mark> mark) {
+    return yaml.offsetByCodePoints(0, mark.orElseThrow().getIndex());
+  }
+
   private int start(Node node) {
-    return text.offsetByCodePoints(0, node.getStartMark().orElseThrow().getIndex());
+    return index(text, node.getStartMark());
   }
 
   private boolean isUsed(WrittenValue value) {
