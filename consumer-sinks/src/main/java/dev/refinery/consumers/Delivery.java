@@ -71,36 +71,49 @@ public final class Delivery {
     return lines;
   }
 
-  /** Tries every destination, then reports those that failed. */
-  public void run(Lake lake, Commit commit) {
+  /**
+   * Tries every destination, then reports those that failed. Returns a line for each table that has
+   * rows which a destination cannot hold.
+   */
+  public List<String> run(Lake lake, Commit commit) {
+    List<String> undelivered = new ArrayList<>();
     List<String> failures = new ArrayList<>();
+    List<String> withoutRows = new ArrayList<>();
     outlets.forEach(
         (label, outlet) -> {
           try {
-            outlet.deliver(lake, commit, tables);
+            outlet.deliver(lake, commit, tables, line -> undelivered.add(label + ": " + line));
           } catch (IOException | SQLException | RuntimeException e) {
-            failures.add(
-                "Cannot deliver commit %s to %s: %s"
-                    .formatted(commit.id(), label, outlet.explain(e)));
+            String start = "Cannot deliver commit %s to %s: ".formatted(commit.id(), label);
+            failures.add(start + outlet.explain(e));
+            withoutRows.add(start + RefineryException.withoutRows(e));
           }
         });
     if (!failures.isEmpty()) {
       // No cause is attached, because a driver's exception can hold the URL.
-      throw RefineryException.failed(String.join("\n", failures));
+      throw RefineryException.failed(String.join("\n", failures))
+          .quotingRows(String.join("\n", withoutRows));
     }
+    return undelivered;
+  }
+
+  public List<String> differences(Lake lake, Commit commit) {
+    return differences(lake, commit, new ArrayList<>());
   }
 
   /**
    * One line for each table that a destination lacks, or holds otherwise than the snapshot that it
    * says it reflects, and one for each destination that cannot be read. It creates nothing.
+   *
+   * @param undelivered gets the lines of {@link #run}, whose rows are no difference
    */
-  public List<String> differences(Lake lake, Commit commit) {
+  public List<String> differences(Lake lake, Commit commit, List<String> undelivered) {
     List<String> lines = new ArrayList<>();
     outlets.forEach(
         (label, outlet) -> {
           try {
             outlet
-                .differences(lake, commit, tables)
+                .differences(lake, commit, tables, line -> undelivered.add(label + ": " + line))
                 .forEach(line -> lines.add(label + ": " + line));
           } catch (IOException | SQLException | RuntimeException e) {
             lines.add(label + ": cannot be read: " + outlet.explain(e));

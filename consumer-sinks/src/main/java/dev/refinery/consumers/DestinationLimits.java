@@ -43,17 +43,18 @@ final class DestinationLimits {
   }
 
   private static void checkNames(DatabaseOutlet database, TablePlan table, Problems problems) {
-    checkName(database, table.name(), table.definition().place(), problems);
+    checkName(() -> database.checkTableName(table.name()), table.definition().place(), problems);
     for (String column : table.columns().getFieldNames()) {
       checkName(
-          database, column, SqlWords.placeOfColumn(table.definition().sql(), column), problems);
+          () -> database.checkColumnName(column),
+          SqlWords.placeOfColumn(table.definition().sql(), column),
+          problems);
     }
   }
 
-  private static void checkName(
-      DatabaseOutlet database, String name, Place place, Problems problems) {
+  private static void checkName(Runnable check, Place place, Problems problems) {
     try {
-      database.checkName(name);
+      check.run();
     } catch (RefineryException e) {
       problems.add(place, String.valueOf(e.getMessage()));
     }

@@ -2,6 +2,7 @@ package dev.refinery.cli;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.List;
@@ -45,6 +46,16 @@ public final class Failures {
   /** What to tell the user. */
   public static String message(Throwable failure) {
     return requireNonNull(explain(failure).getMessage());
+  }
+
+  /** What to store where others may read it, as in a table's properties. */
+  public static String withoutRows(Throwable failure) {
+    String gist =
+        RefineryException.withoutRows(
+            find(failure, RefineryException.class)
+                .<Throwable>map(known -> known)
+                .orElse(Iterables.getLast(chain(failure))));
+    return gist.equals(message(failure)) ? gist : gist + " " + SEE_LOGS;
   }
 
   /** The root cause, after the message of the exception that wraps it if that adds something. */

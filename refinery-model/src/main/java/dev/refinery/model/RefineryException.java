@@ -2,6 +2,7 @@ package dev.refinery.model;
 
 import static java.util.stream.Collectors.joining;
 
+import java.sql.SQLException;
 import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -20,6 +21,7 @@ public final class RefineryException extends RuntimeException {
 
   private final Kind kind;
   private final List<Problem> problems;
+  private @Nullable String gist;
 
   private RefineryException(Kind kind, String message, @Nullable Throwable cause) {
     super(message, cause);
@@ -63,6 +65,31 @@ public final class RefineryException extends RuntimeException {
   /** The records so far give no valid table, though later ones may put that right. */
   public static RefineryException badCut(String message) {
     return new RefineryException(Kind.BAD_CUT, message, null);
+  }
+
+  /** For a message that can hold values of rows: gives what may be said without them. */
+  public RefineryException quotingRows(String withoutRows) {
+    gist = withoutRows;
+    return this;
+  }
+
+  /**
+   * A failure for readers who may not read the tables. Of another program's, only the kind is sure
+   * to hold no value of a row.
+   */
+  public static String withoutRows(Throwable failure) {
+    if (failure instanceof RefineryException known && known.gist != null) {
+      return known.gist;
+    } else if (failure instanceof RefineryException known) {
+      return known.isBadCut()
+          ? "A row fails a table's key or rule, so the job stopped at its last good commit."
+          : String.valueOf(known.getMessage());
+    }
+    String state =
+        failure instanceof SQLException sql && sql.getSQLState() != null
+            ? ", SQLSTATE " + sql.getSQLState()
+            : "";
+    return failure.getClass().getSimpleName() + state + ".";
   }
 
   /** Empty unless it is about places in the project's files. */

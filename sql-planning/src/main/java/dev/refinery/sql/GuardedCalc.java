@@ -101,16 +101,19 @@ final class GuardedCalc extends AbstractStreamOperator<RowData>
     Optional<String> row = examples.keySet().stream().findFirst();
     RuntimeException failure = row.map(examples::get).orElse(requireNonNull(lastFailure));
     throw RefineryException.badCut(
-        ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s%s"
-             + " Guard the expression with CASE or NULLIF, clean the value first, or use TRY_CAST,"
-             + " which gives null.")
-            .formatted(
-                table,
-                SqlError.of(failure)
-                    .explain(List.of())
-                    .replace("/ by zero", "Division by zero")
-                    .replace("'. Overflow.", "', which is no number of that type."),
-                row.map(text -> " The row is " + text + ".").orElse("")));
+            ("The SQL of table %s fails on a row, so the job stopped at its last good commit: %s%s"
+                    + " Guard the expression with CASE or NULLIF, clean the value first, or use"
+                    + " TRY_CAST, which gives null.")
+                .formatted(
+                    table,
+                    SqlError.of(failure)
+                        .explain(List.of())
+                        .replace("/ by zero", "Division by zero")
+                        .replace("'. Overflow.", "', which is no number of that type."),
+                    row.map(text -> " The row is " + text + ".").orElse("")))
+        .quotingRows(
+            "The SQL of table %s fails on a row, so the job stopped at its last good commit."
+                .formatted(table));
   }
 
   @Override

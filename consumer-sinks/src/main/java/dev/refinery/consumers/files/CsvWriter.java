@@ -17,9 +17,14 @@ public record CsvWriter(Writer out, boolean escapeFormulas) {
   /** Also tells null from the empty string when it reads, and keeps a null row's blank line. */
   static final CSVFormat QUOTED = PLAIN.builder().setQuoteMode(QuoteMode.ALL_NON_NULL).get();
 
-  /** Spreadsheets can trim a cell, and take the full-width signs for the plain ones. */
+  /**
+   * Spreadsheets can drop what cannot be seen at the start of a cell, and take the small and
+   * full-width signs for the plain ones.
+   */
   private static final Pattern FORMULA =
-      Pattern.compile("[\\t\\r]|\\s*+[-=+@\\uFF0D\\uFF1D\\uFF0B\\uFF20]");
+      Pattern.compile(
+          "[\\t\\r]|[\\p{C}\\p{Z}\\p{Mn}\\u115F\\u1160\\u2800\\u3164\\uFFA0]*+"
+              + "[-=+@\\uFE62\\uFE63\\uFE66\\uFE6B\\uFF0B\\uFF0D\\uFF1D\\uFF20]");
 
   public void write(List<? extends @Nullable Object> values) {
     List<@Nullable String> cells = cells(values, escapeFormulas);

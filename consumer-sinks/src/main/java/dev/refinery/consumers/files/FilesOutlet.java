@@ -26,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.UUID;
+import java.util.function.Consumer;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -63,7 +64,9 @@ public record FilesOutlet(
   }
 
   @Override
-  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws IOException {
+  public void deliver(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
+      throws IOException {
     for (FollowedTable table : tables) {
       ExportFolder folder = ExportFolder.of(lake, root, table.name());
       if (isDue(commit, table, folder, Manifest.read(folder, owner))) {
@@ -195,7 +198,8 @@ public record FilesOutlet(
   }
 
   @Override
-  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables) {
+  public List<String> differences(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered) {
     List<String> lines = new ArrayList<>();
     for (FollowedTable table : tables) {
       try {

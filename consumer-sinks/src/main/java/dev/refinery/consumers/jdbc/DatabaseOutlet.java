@@ -4,11 +4,11 @@ import com.google.common.base.Throwables;
 import dev.refinery.consumers.outlet.FollowedTable;
 import dev.refinery.consumers.outlet.Outlet;
 import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.consumers.outlet.Undelivered;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.read.TableChanges;
 import dev.refinery.lake.read.TableVersion;
-import dev.refinery.model.Consumer;
 import dev.refinery.model.Destination;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -17,6 +17,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** A database that takes each commit in one transaction, so that its tables always agree. */
@@ -25,14 +26,19 @@ public final class DatabaseOutlet implements Outlet {
   private final Dialect dialect;
 
   /** Refuses a database that could never be written. It connects to nothing. */
-  public DatabaseOutlet(Project project, Consumer consumer, Destination.Jdbc jdbc) {
+  public DatabaseOutlet(
+      Project project, dev.refinery.model.Consumer consumer, Destination.Jdbc jdbc) {
     owner = new Owner(project.name(), consumer.name());
     dialect = Dialect.of(project, consumer, jdbc);
   }
 
-  /** Refuses a table's or a column's name that the database would not keep as it is. */
-  public void checkName(String name) {
-    dialect.checkName(name);
+  /** Refuses a name that the database cannot give a table. */
+  public void checkTableName(String name) {
+    dialect.checkTableName(name);
+  }
+
+  public void checkColumnName(String name) {
+    dialect.checkColumnName(name);
   }
 
   @Override
@@ -41,15 +47,33 @@ public final class DatabaseOutlet implements Outlet {
   }
 
   @Override
-  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) throws SQLException {
+  public void deliver(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
+      throws SQLException {
+    if (!deliver(lake, commit, tables, undelivered, false)) {
+      deliver(lake, commit, tables, undelivered, true);
+    }
+  }
+
+  /** Returns false, with nothing changed, at a row that only one that {@code sifts} gets past. */
+  private boolean deliver(
+      Lake lake,
+      Commit commit,
+      List<FollowedTable> tables,
+      Consumer<String> undelivered,
+      boolean sifts)
+      throws SQLException {
+    List<String> reports = new ArrayList<>();
     try (Session session = dialect.write(owner)) {
       DeliveryLedger ledger = new DeliveryLedger(dialect, session);
       if (ledger.isPast(owner, commit)) {
-        return;
+        return true;
       }
+      UndeliveredTable listing = new UndeliveredTable(dialect, session);
       for (FollowedTable table : tables) {
         try {
-          DatabaseTable target = new DatabaseTable(dialect, session, table);
+          Undelivered list = listing.read(table.name());
+          DatabaseTable target = new DatabaseTable(dialect, session, table, list, sifts);
           DeliveryLedger.Entry held = claim(ledger, target, table);
           String columns = bringUp(lake, commit, table, target, held);
           long snapshot = commit.snapshot(table.source());
@@ -57,14 +81,23 @@ public final class DatabaseOutlet implements Outlet {
               table.name(),
               new DeliveryLedger.Entry(
                   owner, snapshot, columns, target.key(), commit.epoch(), commit.id()));
+          listing.save(table.name(), list);
+          list.report(table.name(), UndeliveredTable.TABLE).ifPresent(reports::add);
         } catch (SQLException e) {
+          if (!sifts && dialect.refusal(e).isPresent()) {
+            return false;
+          }
           throw RefineryException.failed(
-              "table %s: %s. If the table was changed by hand, drop it and it is loaded again."
-                  .formatted(table.name(), explain(e)));
+                  "table %s: %s. If the table was changed by hand, drop it and it is loaded again."
+                      .formatted(table.name(), explain(e)))
+              .quotingRows(
+                  "table %s: %s".formatted(table.name(), RefineryException.withoutRows(e)));
         }
       }
       session.commit();
     }
+    reports.forEach(undelivered);
+    return true;
   }
 
   /** What our table reflects, or null when the name is free. */
@@ -121,13 +154,16 @@ public final class DatabaseOutlet implements Outlet {
   }
 
   @Override
-  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables)
+  public List<String> differences(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
       throws SQLException {
     List<String> lines = new ArrayList<>();
     try (Session session = dialect.read()) {
       DeliveryLedger ledger = new DeliveryLedger(dialect, session);
+      UndeliveredTable listing = new UndeliveredTable(dialect, session);
       for (FollowedTable table : tables) {
-        DatabaseTable target = new DatabaseTable(dialect, session, table);
+        Undelivered list = listing.read(table.name());
+        DatabaseTable target = new DatabaseTable(dialect, session, table, list, false);
         Optional<DeliveryLedger.Entry> held =
             ledger.find(table.name()).filter(entry -> entry.owner().equals(owner));
         if (held.isEmpty() || !target.exists()) {
@@ -137,6 +173,7 @@ public final class DatabaseOutlet implements Outlet {
         table
             .difference(lake, held.get().snapshot(), held.get().commit(), target::difference)
             .ifPresent(lines::add);
+        list.report(table.name(), UndeliveredTable.TABLE).ifPresent(undelivered);
       }
     }
     return lines;

@@ -9,6 +9,7 @@ import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
 import dev.refinery.consumers.outlet.FollowedTable;
 import dev.refinery.consumers.outlet.RowComparison;
+import dev.refinery.consumers.outlet.Undelivered;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableVersion;
@@ -17,6 +18,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,6 +37,8 @@ import org.jspecify.annotations.Nullable;
 
 /** The statements that write and read one table, inside a session's transaction. */
 final class DatabaseTable {
+  private static final List<Object> NEGATIVE_ZEROS = Arrays.asList(-0.0, -0.0f);
+
   private final Dialect dialect;
   private final Session session;
   private final FollowedTable table;
@@ -43,8 +47,18 @@ final class DatabaseTable {
   /** It also marks the table as ours: one that somebody dropped and made anew lacks it. */
   private final String keyIndex;
 
-  DatabaseTable(Dialect dialect, Session session, FollowedTable table) throws SQLException {
-    dialect.checkName(table.name());
+  private final Undelivered undelivered;
+  private final boolean sifts;
+
+  /**
+   * Only a table that {@code sifts}, which is slower, gets past a row that the database refuses.
+   */
+  DatabaseTable(
+      Dialect dialect, Session session, FollowedTable table, Undelivered undelivered, boolean sifts)
+      throws SQLException {
+    dialect.checkTableName(table.name());
+    this.undelivered = undelivered;
+    this.sifts = sifts;
     this.dialect = dialect;
     this.session = session;
     this.table = table;
@@ -70,7 +84,7 @@ final class DatabaseTable {
   Columns columns(TableVersion version) {
     Map<String, String> types = new LinkedHashMap<>();
     for (RowType.RowField column : version.columns().getFields()) {
-      dialect.checkName(column.getName());
+      dialect.checkColumnName(column.getName());
       types.put(
           column.getName(),
           dialect.columnType(column.getType(), table.key().contains(column.getName())));
@@ -80,8 +94,7 @@ final class DatabaseTable {
 
   void create(TableVersion version) throws SQLException {
     session.execute("CREATE TABLE " + name + " (" + columns(version).sql() + ")");
-    insert(version, version.changesSince(null));
-    addKey();
+    load(version);
   }
 
   /** Replaces the rows and keeps the table, with whatever users have built on it. */
@@ -100,6 +113,15 @@ final class DatabaseTable {
     dialect.prepareToDelete(session, name);
     // TRUNCATE would block readers, and show an empty table to those that had begun.
     session.execute("DELETE FROM " + name);
+    load(version);
+  }
+
+  private void load(TableVersion version) throws SQLException {
+    undelivered.clear();
+    if (sifts) {
+      // It is the index that refuses a long key.
+      addIndex();
+    }
     insert(version, version.changesSince(null));
     addKey();
   }
@@ -114,11 +136,15 @@ final class DatabaseTable {
   }
 
   private void addKey() throws SQLException {
+    addIndex();
+    dialect.addPrimaryKey(session, name, keyIndex, table.key());
+  }
+
+  private void addIndex() throws SQLException {
     if (!hasKeyIndex()) {
       session.execute(
           "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(Session.quote(keyIndex), name, key()));
     }
-    dialect.addPrimaryKey(session, name, keyIndex, table.key());
   }
 
   Optional<String> difference(TableVersion version) throws SQLException {
@@ -135,11 +161,19 @@ final class DatabaseTable {
         return Optional.of("%s lacks the column %s".formatted(table.name(), column));
       }
     }
-    Function<RowData, List<@Nullable Object>> stored = stored(columns);
+    Function<RowData, List<@Nullable Object>> converter = RowValues.converter(columns);
     return new RowComparison(table, columns.getFieldNames())
         .<SQLException>difference(
-            rows -> version.forEach(row -> rows.accept(texts(stored.apply(row)))),
-            rows -> select(columns, rows));
+            rows ->
+                version.forEach(
+                    row -> {
+                      List<@Nullable Object> values = converter.apply(row);
+                      if (!undelivered.excuses(() -> keyText(columns, values))) {
+                        rows.accept(texts(stored(columns, values)));
+                      }
+                    }),
+            rows -> select(columns, rows))
+        .or(() -> undelivered.stale(table.name()));
   }
 
   private void select(RowType columns, Consumer<List<@Nullable String>> rows) throws SQLException {
@@ -155,12 +189,21 @@ final class DatabaseTable {
   }
 
   private void delete(TableVersion version, List<FileChange> changes) throws SQLException {
-    try (Batches batches = new Batches(session)) {
+    RowReader reader = version.reader(table.key());
+    RowType columns = reader.columns();
+    try (Batches batches = new Batches(session, null)) {
       read(
-          version.reader(table.key()),
+          reader,
           changes,
           RowKind.DELETE,
-          key -> batches.add(deleteSql(key), key.stream().filter(Objects::nonNull).toList()));
+          key -> {
+            if (!undelivered.remove(() -> keyText(columns, key))) {
+              batches.add(
+                  deleteSql(key),
+                  stored(columns, key).stream().filter(Objects::nonNull).toList(),
+                  key);
+            }
+          });
       batches.flush();
     }
   }
@@ -181,22 +224,59 @@ final class DatabaseTable {
     String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));
     String sql = "INSERT INTO %s (%s) VALUES (%s)".formatted(name, quoted(columns), marks);
     AtomicBoolean nullKey = new AtomicBoolean();
-    try (Batches batches = new Batches(session)) {
+    RowReader reader = version.reader(columns);
+    RowType types = reader.columns();
+    Batches.Refusals refusals =
+        new Batches.Refusals(
+            dialect, (row, reason) -> undelivered.add(keyText(types, row), reason));
+    try (Batches batches = new Batches(session, sifts ? refusals : null)) {
       read(
-          version.reader(columns),
+          reader,
           changes,
           RowKind.INSERT,
           row -> {
+            List<@Nullable Object> stored = stored(types, row);
+            Optional<String> objection = objection(types, key, row, stored);
+            if (objection.isPresent()) {
+              refusals.rows().accept(row, objection.get());
+              return;
+            }
             if (key.stream().anyMatch(at -> row.get(at) == null)
                 && !nullKey.getAndSet(true)
                 && dialect.hasPrimaryKey(session, keyIndex)) {
               dialect.dropKey(session, name, keyIndex);
+              addIndex();
             }
-            batches.add(sql, row);
+            batches.add(sql, stored, row);
           });
       batches.flush();
     }
     return nullKey.get();
+  }
+
+  private Optional<String> objection(
+      RowType columns,
+      List<Integer> key,
+      List<@Nullable Object> row,
+      List<@Nullable Object> stored) {
+    for (int i = 0; i < stored.size(); i++) {
+      Object value = stored.get(i);
+      Optional<String> objection =
+          value == null ? Optional.empty() : dialect.objection(columns.getTypeAt(i), value);
+      if (key.contains(i) && NEGATIVE_ZEROS.contains(row.get(i))) {
+        objection = Optional.of("is -0.0, which a database takes for the key 0.0");
+      }
+      if (objection.isPresent()) {
+        return Optional.of(columns.getFieldNames().get(i) + " " + objection.get());
+      }
+    }
+    return Optional.empty();
+  }
+
+  private String keyText(RowType columns, List<@Nullable Object> row) {
+    List<@Nullable Object> parts = new ArrayList<>();
+    table.key().forEach(column -> parts.add(row.get(columns.getFieldIndex(column))));
+    return RowValues.toJson(RowValues.zip(table.key(), parts)).toString();
   }
 
   private interface RowHandler {
@@ -205,14 +285,14 @@ final class DatabaseTable {
 
   private void read(RowReader reader, List<FileChange> changes, RowKind kind, RowHandler rows)
       throws SQLException {
-    Function<RowData, List<@Nullable Object>> stored = stored(reader.columns());
+    Function<RowData, List<@Nullable Object>> converter = RowValues.converter(reader.columns());
     try {
       reader.read(
           changes,
           kind,
           row -> {
             try {
-              rows.accept(stored.apply(row));
+              rows.accept(converter.apply(row));
             } catch (SQLException e) {
               throw new CompletionException(e);
             }
@@ -223,16 +303,12 @@ final class DatabaseTable {
     }
   }
 
-  private Function<RowData, List<@Nullable Object>> stored(RowType columns) {
-    Function<RowData, List<@Nullable Object>> converter = RowValues.converter(columns);
-    return row -> {
-      List<@Nullable Object> values = new ArrayList<>(columns.getFieldCount());
-      for (Object value : converter.apply(row)) {
-        values.add(
-            value == null ? null : dialect.toStored(columns.getTypeAt(values.size()), value));
-      }
-      return values;
-    };
+  private List<@Nullable Object> stored(RowType columns, List<@Nullable Object> row) {
+    List<@Nullable Object> values = new ArrayList<>(row.size());
+    for (Object value : row) {
+      values.add(value == null ? null : dialect.toStored(columns.getTypeAt(values.size()), value));
+    }
+    return values;
   }
 
   private static String quoted(List<String> columns) {

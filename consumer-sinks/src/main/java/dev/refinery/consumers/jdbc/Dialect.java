@@ -9,6 +9,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.jspecify.annotations.Nullable;
 
@@ -48,8 +49,19 @@ sealed interface Dialect permits Sqlite, Postgres {
   /** The one spelling of all the names that the database takes for this one. */
   String fold(String name);
 
-  /** Refuses a table's or a column's name that the database would not keep as it is. */
-  void checkName(String name);
+  /** Excludes, until the transaction ends, others that would create Refinery's own tables. */
+  void lockSchema(Session session) throws SQLException;
+
+  /** Refuses a name that the database cannot give a table. */
+  void checkTableName(String name);
+
+  void checkColumnName(String name);
+
+  /** Why the database could not use a value from {@link #toStored}, where that is plain to see. */
+  Optional<String> objection(LogicalType type, Object stored);
+
+  /** The reason, if the failure says that the database cannot hold a row. */
+  Optional<String> refusal(SQLException failure);
 
   /** Whether a table, or anything else that shares its namespace, has this name. */
   boolean exists(Session session, String name) throws SQLException;

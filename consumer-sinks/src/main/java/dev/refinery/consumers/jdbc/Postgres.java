@@ -19,9 +19,12 @@ import java.time.OffsetDateTime;
 import java.time.temporal.Temporal;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Properties;
+import java.util.Set;
 import java.util.logging.Level;
 import java.util.logging.Logger;
 import java.util.regex.Pattern;
@@ -35,6 +38,12 @@ final class Postgres implements Dialect {
 
   private static final String DRIVER = "org.postgresql.Driver";
   private static final int NAME_BYTES_MAX = 63;
+  private static final Set<String> SYSTEM_COLUMNS =
+      Set.of("tableoid", "xmin", "cmin", "xmax", "cmax", "ctid");
+
+  /** A value that its type or the encoding lacks, or a row or a key that is too large. */
+  private static final Pattern REFUSING_STATES = Pattern.compile("22...|54000");
+
   private static final Pattern PASSWORD_OPTION = Pattern.compile("(?i)password=([^&]+)");
 
   /** These log a URL that they cannot parse. A logger keeps its level only while it is held. */
@@ -51,7 +60,7 @@ final class Postgres implements Dialect {
       throw RefineryException.invalid(
           "its \"url\" cannot have user:password@ before the host. Set \"user\" and \"password\".");
     }
-    Optional.ofNullable(settings.schema()).ifPresent(this::checkName);
+    Optional.ofNullable(settings.schema()).ifPresent(Postgres::checkLength);
   }
 
   @Override
@@ -69,13 +78,18 @@ final class Postgres implements Dialect {
   /** In a transaction of its own, so that consumers that share the schema wait only for this. */
   private void createLedger(Session session) throws SQLException {
     String schema = schema(session);
-    lock(session, schema);
+    lockSchema(session);
     // IF NOT EXISTS would need the right to create a schema even where there is one.
     if (session.first("SELECT 1 FROM pg_namespace WHERE nspname = ?", schema).isEmpty()) {
       session.execute("CREATE SCHEMA " + Session.quote(schema));
     }
     DeliveryLedger.create(this, session);
     session.commit();
+  }
+
+  @Override
+  public void lockSchema(Session session) throws SQLException {
+    lock(session, schema(session));
   }
 
   private static void lock(Session session, String name) throws SQLException {
@@ -135,7 +149,41 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public void checkName(String name) {
+  public void checkTableName(String name) {
+    checkLength(name);
+  }
+
+  @Override
+  public void checkColumnName(String name) {
+    checkLength(name);
+    if (SYSTEM_COLUMNS.contains(name)) {
+      throw RefineryException.invalid(
+          "PostgreSQL has a column \"%s\" of its own in every table. Rename yours with AS."
+              .formatted(name));
+    }
+  }
+
+  /** A json column would take a NUL, and then fail each query that looks into it. */
+  @Override
+  public Optional<String> objection(LogicalType type, Object stored) {
+    boolean hasNul =
+        stored instanceof String text
+            && (type.getChildren().isEmpty()
+                ? text.indexOf(0) >= 0
+                : text.contains("\\u0000") && text.replace("\\\\", "").contains("\\u0000"));
+    return hasNul ? Optional.of("has a NUL") : Optional.empty();
+  }
+
+  @Override
+  public Optional<String> refusal(SQLException failure) {
+    SQLException error = Objects.requireNonNullElse(failure.getNextException(), failure);
+    // The later lines have details, which may be the whole row.
+    return REFUSING_STATES.matcher(String.valueOf(error.getSQLState())).matches()
+        ? String.valueOf(error.getMessage()).replaceFirst("^ERROR: ", "").lines().findFirst()
+        : Optional.empty();
+  }
+
+  private static void checkLength(String name) {
     if (name.getBytes(UTF_8).length > NAME_BYTES_MAX) {
       throw RefineryException.invalid(
           "PostgreSQL would cut the name \"%s\" to %s bytes. Choose a shorter one."
@@ -262,24 +310,43 @@ final class Postgres implements Dialect {
 
   @Override
   public Object toStored(LogicalType type, Object value) {
-    boolean asText = value instanceof Temporal || value instanceof List || value instanceof Map;
+    if (value instanceof Temporal && !(value instanceof LocalTime)) {
+      return withEra(RowValues.toText(value));
+    }
+    boolean asText = value instanceof LocalTime || value instanceof List || value instanceof Map;
     return asText ? RowValues.toText(value) : value;
+  }
+
+  /** PostgreSQL's years have no sign, and the one before 1 is 1 BC. */
+  private static String withEra(String iso) {
+    if (iso.charAt(0) >= '0' && !iso.startsWith("0000")) {
+      return iso;
+    }
+    int endOfYear = iso.indexOf('-', 1);
+    int year = Integer.parseInt(iso.substring(0, endOfYear));
+    return String.format(
+        Locale.ROOT,
+        year > 0 ? "%d%s" : "%04d%s BC",
+        year > 0 ? year : 1 - year,
+        iso.substring(endOfYear));
   }
 
   @Override
   public @Nullable Object readStored(LogicalType type, ResultSet row, int column)
       throws SQLException {
-    return switch (type.getTypeRoot()) {
-      case DATE -> row.getObject(column, LocalDate.class);
-      case TIME_WITHOUT_TIME_ZONE -> row.getObject(column, LocalTime.class);
-      case TIMESTAMP_WITHOUT_TIME_ZONE -> row.getObject(column, LocalDateTime.class);
-      case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
-        OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
-        yield time == null ? null : time.toInstant();
-      }
-      case ARRAY, MAP, ROW -> row.getString(column);
-      default -> row.getObject(column);
-    };
+    Object value =
+        switch (type.getTypeRoot()) {
+          case DATE -> row.getObject(column, LocalDate.class);
+          case TIME_WITHOUT_TIME_ZONE -> row.getObject(column, LocalTime.class);
+          case TIMESTAMP_WITHOUT_TIME_ZONE -> row.getObject(column, LocalDateTime.class);
+          case TIMESTAMP_WITH_LOCAL_TIME_ZONE -> {
+            OffsetDateTime time = row.getObject(column, OffsetDateTime.class);
+            yield time == null ? null : time.toInstant();
+          }
+          case ARRAY, MAP, ROW -> row.getString(column);
+          default -> row.getObject(column);
+        };
+    return value == null ? null : toStored(type, value);
   }
 
   @Override

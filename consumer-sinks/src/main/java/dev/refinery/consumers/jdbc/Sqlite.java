@@ -21,6 +21,7 @@ import java.time.LocalDateTime;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.Properties;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -33,6 +34,7 @@ final class Sqlite implements Dialect {
   private static final String DRIVER = "org.sqlite.JDBC";
   private static final String CATALOG_FILE = "catalog.db";
   private static final int BUSY = 5;
+  private static final int TOO_BIG = 18;
   private static final int OPEN_READ_WRITE_BUT_NEVER_CREATE = 0x02;
 
   /** A decimal with this many digits comes back from a double unchanged. */
@@ -151,8 +153,34 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public void checkName(String name) {
-    // SQLite keeps any name, or refuses it aloud.
+  public void lockSchema(Session session) {
+    // There is one writer at a time.
+  }
+
+  @Override
+  public void checkTableName(String name) {
+    if (fold(name).startsWith("sqlite_")) {
+      throw RefineryException.invalid(
+          "SQLite keeps names such as \"%s\" for itself. Choose one that does not start with sqlite_."
+              .formatted(name));
+    }
+  }
+
+  @Override
+  public void checkColumnName(String name) {
+    // SQLite keeps any.
+  }
+
+  @Override
+  public Optional<String> objection(LogicalType type, Object stored) {
+    return Optional.empty();
+  }
+
+  @Override
+  public Optional<String> refusal(SQLException failure) {
+    return failure.getErrorCode() == TOO_BIG
+        ? Optional.of("larger than SQLite allows")
+        : Optional.empty();
   }
 
   @Override

@@ -2,12 +2,14 @@ package dev.refinery.consumers.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.fasterxml.jackson.annotation.JsonInclude;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.consumers.outlet.Progress;
+import dev.refinery.model.RefineryException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,6 +37,7 @@ import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A published topic, as it was when it was looked up. Its note is the committed offsets of a
@@ -46,8 +49,17 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
   private static final Duration POLL = Duration.ofMillis(50);
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** What the topic's records fold to, up to the offsets that go with this. */
-  record Note(String topicId, String owner, AvroRows.Ids schemas, Progress progress) {}
+  /**
+   * What the topic's records fold to, up to the offsets that go with this.
+   *
+   * @param undelivered the ends of its {@link UndeliveredTopic}; absent if it has none
+   */
+  record Note(
+      String topicId,
+      String owner,
+      AvroRows.Ids schemas,
+      Progress progress,
+      @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Long> undelivered) {}
 
   record Mark(Note note, List<Long> ends) {}
 
@@ -93,11 +105,16 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
   }
 
   /** With {@code delete} in its policy too, a topic loses the rows that seldom change. */
-  boolean isOnlyCompacted() {
+  Topic requireOnlyCompacted() {
     ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, name);
     Config config = await(admin.describeConfigs(List.of(resource)).all()).get(resource);
-    return TopicConfig.CLEANUP_POLICY_COMPACT.equals(
-        requireNonNull(config).get(TopicConfig.CLEANUP_POLICY_CONFIG).value());
+    if (!TopicConfig.CLEANUP_POLICY_COMPACT.equals(
+        requireNonNull(config).get(TopicConfig.CLEANUP_POLICY_CONFIG).value())) {
+      throw RefineryException.failed(
+          "it exists with another cleanup.policy than compact, so it may be someone else's."
+              + " Delete it, set that policy, or rename the table.");
+    }
+    return this;
   }
 
   Optional<Mark> mark() {

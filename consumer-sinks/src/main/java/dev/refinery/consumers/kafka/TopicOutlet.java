@@ -1,12 +1,11 @@
 package dev.refinery.consumers.kafka;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.base.Throwables;
 import dev.refinery.consumers.outlet.Entries;
 import dev.refinery.consumers.outlet.FollowedTable;
 import dev.refinery.consumers.outlet.Outlet;
 import dev.refinery.consumers.outlet.Progress;
+import dev.refinery.consumers.outlet.Undelivered;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.read.FileChange;
@@ -17,17 +16,17 @@ import dev.refinery.schemas.WireFormat;
 import dev.refinery.schemas.registry.SchemaRegistry;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Consumer;
 import java.util.function.IntPredicate;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.errors.ApiException;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.header.Header;
 import org.apache.kafka.common.utils.Bytes;
 
 /**
@@ -37,9 +36,12 @@ import org.apache.kafka.common.utils.Bytes;
  * @param owner the project's name, followed for a consumer by a slash and its name
  */
 public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
+  private static final String TOO_LARGE =
+      "larger than the topic's max.message.bytes or the profile's max.request.size";
 
   @Override
-  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) {
+  public void deliver(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered) {
     List<String> failures = new ArrayList<>();
     Admin admin = access.admin();
     try (SchemaRegistry registry = access.registry().open()) {
@@ -48,9 +50,10 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
         try {
           Topic topic =
               Topic.find(access, admin, name)
-                  .map(TopicOutlet::requireCompacted)
+                  .map(Topic::requireOnlyCompacted)
                   .orElseGet(() -> Topic.create(access, admin, name));
-          publish(topic, registry, table.at(lake, commit), Progress.of(commit, table));
+          publish(topic, registry, table.at(lake, commit), Progress.of(commit, table))
+              .ifPresent(undelivered);
         } catch (TimeoutException e) {
           // Each of the other tables would wait as long.
           throw e;
@@ -66,22 +69,18 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
     }
   }
 
-  private static Topic requireCompacted(Topic topic) {
-    if (!topic.isOnlyCompacted()) {
-      throw RefineryException.failed(
-          "it exists with another cleanup.policy than compact, so it may be someone else's."
-              + " Delete it, set that policy, or rename the table.");
-    }
-    return topic;
-  }
-
-  private void publish(Topic topic, SchemaRegistry registry, TableVersion version, Progress next) {
+  /** Returns the report of its undelivered rows. */
+  private Optional<String> publish(
+      Topic topic, SchemaRegistry registry, TableVersion version, Progress next) {
     Optional<Topic.Mark> mark = topic.mark().filter(found -> found.note().owner().equals(owner));
     if (mark.isPresent() && mark.get().note().progress().isPast(next)) {
-      return;
+      return Optional.empty();
     }
+    UndeliveredTopic listing = new UndeliveredTopic(topic, owner);
     Optional<Topic.Note> held =
-        mark.filter(found -> found.ends().equals(topic.ends())).map(Topic.Mark::note);
+        mark.filter(found -> found.ends().equals(topic.ends()))
+            .map(Topic.Mark::note)
+            .filter(note -> Objects.equals(note.undelivered(), listing.ends()));
     if (held.isEmpty()) {
       // Before any schema is registered under what may be someone else's subjects.
       topic.read(record -> requireOurs(topic, record));
@@ -97,15 +96,24 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
     Optional<List<FileChange>> changes =
         held.filter(note -> note.schemas().equals(rows.ids()))
             .flatMap(note -> note.progress().changesTo(next, version));
+    Undelivered list = listing.read(listing.ends());
     try (TopicWriter writer = new TopicWriter(topic, owner)) {
       if (changes.isPresent()) {
-        rows.writesFor(changes.get(), writer::write);
+        rows.writesFor(
+            changes.get(),
+            (key, value) -> {
+              list.remove(() -> rows.describe(key));
+              writer.write(key, value);
+            });
       } else {
+        list.clear();
         reconcile(topic, registry, rows, writer);
       }
-      topic.mark(
-          new Topic.Mark(new Topic.Note(topic.id(), owner, rows.ids(), next), writer.flush()));
+      writer.retractTooLarge().forEach(key -> list.add(rows.describe(key), TOO_LARGE));
+      Topic.Note note = new Topic.Note(topic.id(), owner, rows.ids(), next, listing.save(list));
+      topic.mark(new Topic.Mark(note, writer.flush()));
     }
+    return listing.report(list, version.name().name());
   }
 
   private void reconcile(Topic topic, SchemaRegistry registry, AvroRows rows, TopicWriter writer) {
@@ -153,10 +161,7 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
   }
 
   private void requireOurs(Topic topic, ConsumerRecord<byte[], byte[]> record) {
-    Header header = record.headers().lastHeader(TopicWriter.OWNER_HEADER);
-    if (header == null
-        || !Arrays.equals(header.value(), owner.getBytes(UTF_8))
-        || !WireFormat.isFramed(record.key())) {
+    if (!TopicWriter.wrote(owner, record) || !WireFormat.isFramed(record.key())) {
       throw RefineryException.failed(
           ("it has a record that someone else wrote, at offset %s of partition %s. Delete the"
                   + " topic, or rename the table.")
@@ -170,13 +175,14 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
   }
 
   @Override
-  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables) {
+  public List<String> differences(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered) {
     List<String> lines = new ArrayList<>();
     try (Admin admin = access.admin()) {
       for (FollowedTable table : tables) {
         try {
           Topic.find(access, admin, table.source().toString())
-              .map(topic -> difference(lake, table, topic))
+              .map(topic -> difference(lake, table, topic, undelivered))
               .orElseGet(() -> Optional.of(table.missing(commit)))
               .ifPresent(lines::add);
         } catch (RefineryException e) {
@@ -188,7 +194,8 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
   }
 
   /** Records past the note belong to a delivery that has not finished. */
-  private Optional<String> difference(Lake lake, FollowedTable table, Topic topic) {
+  private Optional<String> difference(
+      Lake lake, FollowedTable table, Topic topic, Consumer<String> undelivered) {
     Topic.Mark mark = topic.mark().filter(found -> found.note().owner().equals(owner)).orElse(null);
     if (mark == null) {
       return Optional.of(
@@ -198,14 +205,20 @@ public record TopicOutlet(String owner, TopicAccess access) implements Outlet {
       topic.read(record -> requireOurs(topic, record));
     }
     Progress held = mark.note().progress();
+    UndeliveredTopic listing = new UndeliveredTopic(topic, owner);
+    Undelivered list = listing.read(mark.note().undelivered());
+    listing.report(list, table.name()).ifPresent(undelivered);
     return table.difference(
         lake,
         held.snapshot(),
         held.commit(),
         version -> {
           AvroRows rows = new AvroRows(version, held.key(), (key, value) -> mark.note().schemas());
-          return rows.difference(entries(topic.upTo(mark.ends()), id -> true))
-              .map(key -> table.name() + " differs at " + rows.describe(key));
+          return rows.difference(
+                  entries(topic.upTo(mark.ends()), id -> true),
+                  key -> list.excuses(() -> rows.describe(key)))
+              .map(key -> table.name() + " differs at " + rows.describe(key))
+              .or(() -> list.stale(table.name()));
         });
   }
 

@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -54,10 +55,17 @@ public abstract class KeyedRows<K, V> {
     new Writes<K, V>(this::digest, KEYS_MAX).between(held, nothing -> {}, writes);
   }
 
-  /** A key at which a store differs from this version. */
-  public final Optional<K> difference(Entries<K, V> held) {
+  /** A key at which a store differs from this version without its {@code undelivered} rows. */
+  public final Optional<K> difference(Entries<K, V> held, Predicate<K> undelivered) {
     AtomicReference<@Nullable K> first = new AtomicReference<>();
-    writesFrom(held, (key, value) -> first.compareAndSet(null, key));
+    Entries<K, V> rows = entries(version.changesSince(null), RowKind.INSERT);
+    new Writes<K, V>(this::digest, KEYS_MAX)
+        .between(
+            held,
+            wanted ->
+                rows.forEach(
+                    (key, value) -> wanted.accept(key, undelivered.test(key) ? null : value)),
+            (key, value) -> first.compareAndSet(null, key));
     return Optional.ofNullable(first.get());
   }
 

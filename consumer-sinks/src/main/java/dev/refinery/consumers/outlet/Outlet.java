@@ -8,6 +8,7 @@ import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
+import java.util.function.Consumer;
 
 /** A destination that follows a consumer's Iceberg tables and records how far it has come. */
 public interface Outlet {
@@ -15,12 +16,18 @@ public interface Outlet {
   /** Connects and logs in, if there is a server of its own to log in to. It changes nothing. */
   default void tryConnecting() throws SQLException {}
 
-  /** Idempotent, and does nothing for a commit that is older than the one last delivered. */
-  void deliver(Lake lake, Commit commit, List<FollowedTable> tables)
+  /**
+   * Idempotent, and does nothing for a commit that is older than the one last delivered.
+   *
+   * @param undelivered takes a line for each table that has {@link Undelivered} rows, here and
+   *     below
+   */
+  void deliver(Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
       throws IOException, SQLException;
 
   /** One line for each table that differs, starting with its name. */
-  List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables)
+  List<String> differences(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
       throws IOException, SQLException;
 
   /** A failure as text that holds no secret. */

@@ -21,6 +21,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Consumer;
 import redis.clients.jedis.DefaultJedisClientConfig;
 import redis.clients.jedis.HostAndPort;
 import redis.clients.jedis.Jedis;
@@ -47,19 +48,23 @@ public record RedisOutlet(Owner owner, Destination.Redis address) implements Out
   }
 
   @Override
-  public void deliver(Lake lake, Commit commit, List<FollowedTable> tables) {
+  public void deliver(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered) {
     List<String> failures = new ArrayList<>();
+    List<String> withoutRows = new ArrayList<>();
     try (Jedis redis = connect()) {
       for (FollowedTable table : tables) {
         try {
           bringUp(open(redis, table), lake, commit, table);
         } catch (RefineryException e) {
           failures.add("table %s: %s".formatted(table.name(), e.getMessage()));
+          withoutRows.add("table %s: %s".formatted(table.name(), RefineryException.withoutRows(e)));
         }
       }
     }
     if (!failures.isEmpty()) {
-      throw RefineryException.failed(String.join(" ", failures));
+      throw RefineryException.failed(String.join(" ", failures))
+          .quotingRows(String.join(" ", withoutRows));
     }
   }
 
@@ -95,7 +100,8 @@ public record RedisOutlet(Owner owner, Destination.Redis address) implements Out
   }
 
   @Override
-  public List<String> differences(Lake lake, Commit commit, List<FollowedTable> tables) {
+  public List<String> differences(
+      Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered) {
     try (Jedis redis = connect()) {
       return tables.stream()
           .flatMap(table -> settledDifference(redis, lake, commit, table).stream())
@@ -132,7 +138,7 @@ public record RedisOutlet(Owner owner, Destination.Redis address) implements Out
         held.commit(),
         version ->
             new RedisRows(version, held.key())
-                .difference(target)
+                .difference(target, key -> false)
                 .map(key -> table.name() + " differs at " + RowValues.toJson(target.nameOf(key))));
   }
 

@@ -148,13 +148,15 @@ final class RedisTable implements Entries<String, Map<String, String>> {
                 Stream.concat(Stream.of(noteKey, listKey), keys.stream()).toList(),
                 Stream.concat(Stream.of(note, writing, next, afterPrefix), fields.stream())
                     .toList());
-    if (!refusal.isEmpty()) {
+    if (refusal.size() == 1) {
       throw RefineryException.failed(
-          refusal.size() == 1
-              ? "Redis was flushed, or written by another run, during the delivery. The next one"
-                  + " puts it right."
-              : "Redis has a key \"%s\" that Refinery did not write. Delete it, or rename the table."
-                  .formatted(refusal.get(1)));
+          "Redis was flushed, or written by another run, during the delivery. The next one puts it"
+              + " right.");
+    } else if (!refusal.isEmpty()) {
+      throw RefineryException.failed(
+              "Redis has a key \"%s\" that Refinery did not write. Delete it, or rename the table."
+                  .formatted(refusal.get(1)))
+          .quotingRows("Redis has a row's key that Refinery did not write.");
     }
     note = next;
     keys.clear();

@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
 import dev.refinery.model.Destination;
+import dev.refinery.model.RefineryException;
 import dev.refinery.servers.JdbcRows;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -99,12 +100,30 @@ abstract class DatabaseContract {
   }
 
   @Test
+  void listsAKeyThatItWouldTakeForAnother() throws SQLException {
+    Shop.Rows sales =
+        shop.table("sales", "id DOUBLE, item STRING", "id").add(0.0, "a").add(-0.0, "b");
+    assertThat(differences(shop.deliver(database()))).isEmpty();
+    assertThat(query("SELECT row_key FROM _refinery_undelivered")).containsExactly("{\"id\":-0.0}");
+    sales.remove(-0.0, "b");
+    assertThat(differences(shop.deliver(database()))).isEmpty();
+    assertThat(query("SELECT item FROM sales")).containsExactly("a");
+    assertThat(query("SELECT row_key FROM _refinery_undelivered")).isEmpty();
+  }
+
+  @Test
   void getsPastARefusedRowOnceALaterCommitCorrectsIt() throws SQLException {
     Shop.Rows sales = sales().add(1, "a");
     shop.deliver(database());
     execute("CREATE UNIQUE INDEX mine ON sales (item)");
     sales.add(2, "a");
-    assertThatThrownBy(() -> shop.deliver(database())).hasMessageContaining("Cannot deliver");
+    assertThatThrownBy(() -> shop.deliver(database()))
+        .hasMessageContaining("Cannot deliver")
+        .extracting(RefineryException::withoutRows)
+        .asString()
+        .matches(
+            "Cannot deliver commit 2 to mart .jdbc.: table sales: \\w+Exception(, SQLSTATE"
+                + " 23505)?\\.");
     sales.remove(2, "a").add(2, "b");
     shop.deliver(database());
     assertThat(query("SELECT item FROM sales")).containsExactlyInAnyOrder("a", "b");

@@ -21,8 +21,10 @@ import java.nio.ByteBuffer;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.avro.Conversions;
@@ -74,8 +76,6 @@ class TopicOutletTest extends KeyedStoreContract {
         new TopicAccess(
             Map.of("bootstrap.servers", broker.bootstrapServers()),
             RegistryAccess.at(registry.url()));
-    // As Confluent's registry starts.
-    setLevel("", "BACKWARD");
   }
 
   @AfterEach
@@ -144,14 +144,62 @@ class TopicOutletTest extends KeyedStoreContract {
     create(3, COMPACT);
     Shop.Rows sales = sales().add(0, "kept");
     deliver();
-    String tooLarge = "x".repeat(TopicAccess.MESSAGE_BYTES_MAX);
-    sales.remove(0, "kept").add(0, "changed").add(1, "a").add(2, tooLarge);
-    assertThatThrownBy(() -> deliver()).hasMessageContaining("RecordTooLarge");
+    Topic before = Topic.find(access, admin, TOPIC).orElseThrow();
+    Topic.Mark mark = before.mark().orElseThrow();
+    sales.remove(0, "kept").add(0, "changed").add(1, "a");
+    deliver();
+    // As after a kill between the records and their note.
+    before.mark(mark);
     assertThat(rows()).containsExactlyInAnyOrder(sale(0, "changed"), sale(1, "a"));
 
-    sales.remove(0, "changed").add(0, "kept").remove(1, "a").remove(2, tooLarge);
+    sales.remove(0, "changed").add(0, "kept").remove(1, "a");
     Commit commit = deliver();
     assertThat(rows()).containsExactly(sale(0, "kept"));
+    assertThat(differences(commit)).isEmpty();
+  }
+
+  @Test
+  void listsTheRowsThatAreTooLargeAndPublishesTheRest() throws Exception {
+    create(2, Map.of("cleanup.policy", "compact", "max.message.bytes", "2000"));
+    byte[] noise = new byte[3000];
+    new Random(1).nextBytes(noise);
+    String forTheBroker = HexFormat.of().formatHex(noise);
+    String forTheClient = "x".repeat(TopicAccess.MESSAGE_BYTES_MAX);
+    Shop.Rows sales = sales().add(1, "old").add(2, "b");
+    deliver();
+    sales
+        .remove(1, "old")
+        .add(1, forTheBroker)
+        .add(3, forTheClient)
+        .add(4, "d")
+        .add(5, forTheBroker);
+    Commit commit = shop.commit();
+    assertThat(delivery().run(shop.lake, commit))
+        .singleElement()
+        .asString()
+        .contains(
+            "sales lacks 3 rows",
+            TOPIC + ".refinery-undelivered",
+            "{\"id\": 1} (larger",
+            "{\"id\": 3}");
+    assertThat(rows()).containsExactlyInAnyOrder(sale(2, "b"), sale(4, "d"));
+    assertThat(differences(commit)).isEmpty();
+    int written = records().size();
+    assertThat(delivery().run(shop.lake, commit)).hasSize(1);
+    assertThat(records()).hasSize(written);
+
+    sales.remove(1, forTheBroker).add(1, "new").remove(3, forTheClient);
+    commit = shop.commit();
+    assertThat(delivery().run(shop.lake, commit))
+        .singleElement()
+        .asString()
+        .contains("lacks 1 row ", "{\"id\": 5}");
+    assertThat(rows()).containsExactlyInAnyOrder(sale(1, "new"), sale(2, "b"), sale(4, "d"));
+    assertThat(differences(commit)).isEmpty();
+
+    empty();
+    assertThat(delivery().run(shop.lake, commit)).isEmpty();
+    assertThat(rows()).contains(sale(5, forTheBroker));
     assertThat(differences(commit)).isEmpty();
   }
 
@@ -188,15 +236,18 @@ class TopicOutletTest extends KeyedStoreContract {
   }
 
   @Test
-  void keepsToACompatibilityLevelThatWasSetOnItsSubject() throws Exception {
+  void keepsToTheCompatibilityLevelOfTheRegistryUnlessItsSubjectHasAnother() throws Exception {
+    setLevel("", "BACKWARD");
     sales().add(1, "a");
     deliver();
-    setLevel("/" + TOPIC + "-value", "BACKWARD");
     shop.table("sales", "id INT, item BOOLEAN", "id").add(1, true);
     assertThatThrownBy(() -> deliver())
         .hasMessageContaining(
             "breaks the compatibility level of the subject shop_mart.sales-value");
     assertThat(rows()).containsExactly(sale(1, "a"));
+    setLevel("/" + TOPIC + "-value", "NONE");
+    deliver();
+    assertThat(rows()).containsExactly(sale(1, "true"));
   }
 
   @Test

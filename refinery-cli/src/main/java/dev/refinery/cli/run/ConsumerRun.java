@@ -1,6 +1,5 @@
 package dev.refinery.cli.run;
 
-import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
 import dev.refinery.cli.Workspace;
@@ -59,7 +58,7 @@ public final class ConsumerRun {
         } catch (RuntimeException failure) {
           terminal.log("The consumer could not be planned", failure);
           terminal.say(backoff.failed("The consumer", failure));
-          desk.fail(Failures.message(failure), desk.request());
+          desk.fail("", failure, desk.request());
         }
         Thread.sleep(POLL_MILLIS);
       }

@@ -97,7 +97,7 @@ final class ConsumerRunner {
       if (follow) {
         terminal.say(backoff.failed("Consumer " + name(), failure));
       }
-      desk.fail(problem.get(), request);
+      desk.fail("Consumer " + name() + ": ", failure, request);
       return true;
     }
   }

@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.Terminal;
+import dev.refinery.cli.TextTable;
 import dev.refinery.consumers.Delivery;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.CommitLog;
@@ -12,6 +13,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.commit.JobSite;
 import dev.refinery.model.RefineryException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
@@ -44,7 +46,8 @@ final class Courier {
   private volatile Order order;
   private volatile boolean finishing;
   private volatile boolean abandoned;
-  private volatile Optional<String> problem = Optional.empty();
+  private volatile Optional<Throwable> lastFailure = Optional.empty();
+  private List<String> undelivered = List.of();
   private @Nullable CommitLog log;
   private volatile @Nullable Delivered delivered;
 
@@ -83,7 +86,18 @@ final class Courier {
 
   /** Why its last attempt failed. */
   Optional<String> problem() {
-    return problem;
+    return lastFailure.map(failure -> sentence(failure, Failures.message(failure)));
+  }
+
+  /** The same without the values of rows. */
+  Optional<String> notice() {
+    return lastFailure.map(failure -> sentence(failure, Failures.withoutRows(failure)));
+  }
+
+  private String sentence(Throwable failure, String reason) {
+    return (failure instanceof RefineryException ? "" : "Cannot deliver to " + destination + ": ")
+        + reason
+        + (reason.endsWith(".") ? "" : ".");
   }
 
   /** Lets it end after one more attempt. */
@@ -113,8 +127,8 @@ final class Courier {
   private void attempt(boolean last) {
     try {
       deliverNewest();
-      if (problem.isPresent()) {
-        problem = Optional.empty();
+      if (lastFailure.isPresent()) {
+        lastFailure = Optional.empty();
         terminal.say("Delivering to " + destination + " again.");
       }
       backoff.reset();
@@ -123,14 +137,9 @@ final class Courier {
         return;
       }
       terminal.log("The delivery to " + destination + " failed", failure);
-      String reason = Failures.message(failure);
-      String message =
-          (failure instanceof RefineryException ? "" : "Cannot deliver to " + destination + ": ")
-              + reason
-              + (reason.endsWith(".") ? "" : ".");
-      problem = Optional.of(message);
+      lastFailure = Optional.of(failure);
       if (!last) {
-        terminal.say(message + " " + backoff.failed());
+        terminal.say(problem().orElseThrow() + " " + backoff.failed());
       }
     }
   }
@@ -161,7 +170,11 @@ final class Courier {
                   }
                 });
     try {
-      current.delivery().run(site.lake(), commit);
+      List<String> reported = undelivered;
+      undelivered = current.delivery().run(site.lake(), commit);
+      undelivered.stream()
+          .filter(line -> !reported.contains(line))
+          .forEach(line -> terminal.say("warning: " + TextTable.printable(line)));
     } finally {
       slow.complete(false);
       claimed.join();

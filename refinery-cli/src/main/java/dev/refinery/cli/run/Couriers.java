@@ -62,8 +62,9 @@ final class Couriers implements AutoCloseable {
     return byDestination.values().stream().flatMap(courier -> courier.problem().stream()).toList();
   }
 
-  List<String> problems(TableName log) {
-    return of(log).flatMap(courier -> courier.problem().stream()).toList();
+  /** The problems of one log's destinations, without the values of rows. */
+  List<String> notices(TableName log) {
+    return of(log).flatMap(courier -> courier.notice().stream()).toList();
   }
 
   /** Whether each destination of this log has been brought to such a commit. */

@@ -14,7 +14,8 @@ import java.util.stream.Stream;
 
 /**
  * A deployed supervisor's end of one job's {@link Notices}; for any other it does nothing. A
- * catalog that is away costs only the notice, as the job itself reports that.
+ * catalog that is away costs only the notice, as the job itself reports that. Whoever sees the
+ * catalog can read a notice, so none quotes a row.
  */
 final class Desk {
   private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
@@ -54,7 +55,7 @@ final class Desk {
 
   /** For a job that has caught up: reports its problems, and answers a request that is met. */
   void attend(Commit last, List<String> waiting, Couriers couriers) {
-    List<String> undelivered = couriers.problems(log);
+    List<String> undelivered = couriers.notices(log);
     List<String> problems = Stream.concat(waiting.stream(), undelivered.stream()).toList();
     report(problems);
     request()
@@ -70,7 +71,8 @@ final class Desk {
   }
 
   /** Reports the failure of an attempt, also to the request that it had taken up. */
-  void fail(String problem, Optional<Request> request) {
+  void fail(String prefix, Throwable failure, Optional<Request> request) {
+    String problem = prefix + Failures.withoutRows(failure);
     report(List.of(problem));
     request
         .filter(failed -> request().map(Request::id).equals(Optional.of(failed.id())))

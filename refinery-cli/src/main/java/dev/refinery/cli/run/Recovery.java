@@ -93,7 +93,7 @@ final class Recovery {
     if (!services.deployed() && !(follow && Failures.mayPass(cause))) {
       throw cause;
     }
-    desk.fail(Run.PHASE_ONE + ": " + Failures.message(cause), request);
+    desk.fail(Run.PHASE_ONE + ": ", cause, request);
     terminal.say(backoff.failed(Run.PHASE_ONE, cause));
     while (!backoff.isOver()
         && !terminal.stopRequested()

@@ -1,11 +1,15 @@
 package dev.refinery.cli.run;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.refinery.lake.Notices;
 
 /**
  * What phase 1's failures mean for its next attempt.
  *
- * @param outdated the last reason to plan again, which has come up {@code times} at {@code commit}
+ * @param outdated a hash, as it may quote a record, of the last reason to plan again, which has
+ *     come up {@code times} at {@code commit}
  * @param badCut whether the next commit must wait until all that Kafka holds has been read
  */
 record Setbacks(String outdated, long commit, int times, boolean badCut) {
@@ -17,8 +21,9 @@ record Setbacks(String outdated, long commit, int times, boolean badCut) {
 
   /** The same reason at the same commit means that planning again has not helped. */
   Setbacks afterOutdated(String reason, long lastCommit) {
-    int before = reason.equals(outdated) ? timesAt(lastCommit) : 0;
-    return new Setbacks(reason, lastCommit, before + 1, badCut);
+    String hash = Hashing.sha256().hashString(reason, UTF_8).toString();
+    int before = hash.equals(outdated) ? timesAt(lastCommit) : 0;
+    return new Setbacks(hash, lastCommit, before + 1, badCut);
   }
 
   int timesAt(long lastCommit) {

@@ -92,6 +92,32 @@ final class Summary {
     problems.add(problem);
   }
 
+  /** A line for the records that were committed after {@code shown}, if there are any. */
+  Optional<String> describe(Commit shown, Commit last) {
+    long records = last.offsets().records() - shown.offsets().records();
+    if (records <= 0) {
+      return Optional.empty();
+    }
+    String line = "Commit " + last.id() + ": " + Counts.of(records, "new record");
+    TableName rejects = TableName.rejects(project.name());
+    long rejected = 0;
+    if (last.rows(rejects) > 0
+        && !(shown.has(rejects) && shown.snapshot(rejects) == last.snapshot(rejects))) {
+      TableVersion now = TableVersion.asOf(lake, rejects, Optional.of(last));
+      TableVersion then =
+          shown.has(rejects) ? now.earlier(shown.snapshot(rejects)).orElse(null) : null;
+      rejected =
+          Rejects.among(now, now.changesSince(then), shown.offsets()).values().stream()
+              .mapToLong(Multiset::size)
+              .sum();
+    }
+    return Optional.of(
+        rejected == 0
+            ? line
+            : "%s, of which %s rejected; see %s"
+                .formatted(line, number(rejected) + (rejected == 1 ? " was" : " were"), rejects));
+  }
+
   /** Returns the exit status. */
   int print(Terminal terminal) {
     terminal.endProgress();

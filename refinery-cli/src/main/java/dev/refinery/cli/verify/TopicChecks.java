@@ -33,9 +33,12 @@ final class TopicChecks {
     TopicAccess access = new TopicAccess(kafka.properties(), kafka.registry());
     List<Verdict> verdicts = new ArrayList<>();
     for (Check check : checks) {
-      List<String> differences =
-          check.publication().delivery(access).differences(lake, check.commit());
-      verdicts.addAll(Verdict.of(differences, check.job() + ": its topics equal its tables"));
+      verdicts.addAll(
+          Verdict.of(
+              check.publication().delivery(access),
+              lake,
+              check.commit(),
+              check.job() + ": its topics equal its tables"));
     }
     return verdicts;
   }

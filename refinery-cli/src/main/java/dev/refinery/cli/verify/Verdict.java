@@ -1,11 +1,28 @@
 package dev.refinery.cli.verify;
 
+import dev.refinery.cli.TextTable;
+import dev.refinery.consumers.Delivery;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.stream.Stream;
 
 /** The outcome of one check, in a line that starts with what was checked. */
 public record Verdict(boolean agrees, String text) {
 
   /** One for each difference, or else one with {@code agreement}. */
+  /** Rows that a destination lists as undelivered are accounted for, and named. */
+  static List<Verdict> of(Delivery delivery, Lake lake, Commit commit, String agreement) {
+    List<String> undelivered = new ArrayList<>();
+    List<String> differences = delivery.differences(lake, commit, undelivered);
+    return Stream.concat(
+            of(differences, agreement + (undelivered.isEmpty() ? "" : ", but for listed rows"))
+                .stream(),
+            undelivered.stream().map(line -> new Verdict(true, TextTable.printable(line))))
+        .toList();
+  }
+
   static List<Verdict> of(List<String> differences, String agreement) {
     return differences.isEmpty()
         ? List.of(new Verdict(true, agreement))

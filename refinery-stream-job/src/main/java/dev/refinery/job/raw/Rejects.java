@@ -3,6 +3,7 @@ package dev.refinery.job.raw;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.sql.integrity.Integrity;
@@ -15,6 +16,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.OutputTag;
 
 /** The audit table of rejects. */
@@ -39,19 +41,29 @@ public final class Rejects {
 
   /** By source, how many of the records after {@code since} each rule has rejected. */
   public static Map<String, Multiset<String>> since(TableVersion rejects, Offsets since) {
+    return among(rejects, rejects.changesSince(null), since);
+  }
+
+  /** The same of the rows that these changes added. */
+  public static Map<String, Multiset<String>> among(
+      TableVersion rejects, List<FileChange> changes, Offsets since) {
     Map<String, Multiset<String>> counts = new HashMap<>();
-    rejects.forEach(
-        List.of("source", "rule", "action", PositionColumns.PARTITION, PositionColumns.OFFSET),
-        row -> {
-          String source = row.getString(0).toString();
-          if (row.getString(2).toString().equals("reject")
-              && !row.isNullAt(4)
-              && row.getLong(4) >= since.next(source, row.getInt(3))) {
-            counts
-                .computeIfAbsent(source, unused -> TreeMultiset.create())
-                .add(row.getString(1).toString());
-          }
-        });
+    rejects
+        .reader(
+            List.of("source", "rule", "action", PositionColumns.PARTITION, PositionColumns.OFFSET))
+        .read(
+            changes,
+            RowKind.INSERT,
+            row -> {
+              String source = row.getString(0).toString();
+              if (row.getString(2).toString().equals("reject")
+                  && !row.isNullAt(4)
+                  && row.getLong(4) >= since.next(source, row.getInt(3))) {
+                counts
+                    .computeIfAbsent(source, unused -> TreeMultiset.create())
+                    .add(row.getString(1).toString());
+              }
+            });
     return counts;
   }
 }

@@ -32,7 +32,6 @@ final class ConfluentRegistry implements SchemaRegistry {
   private static final int SCHEMA_NOT_FOUND = 40403;
 
   private static final int INCOMPATIBLE = 409;
-  private static final int NOT_FOUND = 404;
   private static final String PREFIX = "schema.registry.";
   private static final String TIMEOUT_MILLIS = "10000";
 
@@ -110,20 +109,13 @@ final class ConfluentRegistry implements SchemaRegistry {
   @Override
   public int register(String subject, String schema) {
     try {
-      try {
-        return rest.registerSchema(schema, subject);
-      } catch (RestClientException e) {
-        if (e.getStatus() != INCOMPATIBLE || hasOwnLevel(subject)) {
-          throw e;
-        }
-        rest.updateCompatibility("NONE", subject);
-        return rest.registerSchema(schema, subject);
-      }
+      return rest.registerSchema(schema, subject);
     } catch (RestClientException e) {
       throw RefineryException.failed(
           e.getStatus() == INCOMPATIBLE
               ? ("The new schema breaks the compatibility level of the subject %s. Keep the"
-                      + " columns as they were, or set that level to NONE.")
+                      + " columns as they were; or publish the table under a new name; or, once its"
+                      + " subscribers can take the change, set that subject's level to NONE.")
                   .formatted(subject)
               : ("The schema registry refused a schema for %s (HTTP status %d). Check the url and"
                       + " the credentials under the profile's `registry`.")
@@ -134,17 +126,6 @@ final class ConfluentRegistry implements SchemaRegistry {
           "The schema registry did not take a schema for %s (%s). Check that it is up."
               .formatted(subject, cause(e)),
           secrets.hideIn(e));
-    }
-  }
-
-  private boolean hasOwnLevel(String subject) throws IOException, RestClientException {
-    try {
-      return rest.getConfig(subject).getCompatibilityLevel() != null;
-    } catch (RestClientException e) {
-      if (e.getStatus() == NOT_FOUND) {
-        return false;
-      }
-      throw e;
     }
   }
 

@@ -13,8 +13,8 @@ public interface SchemaRegistry extends AutoCloseable {
   Optional<String> avroSchema(int id);
 
   /**
-   * Returns the id of an Avro schema, which becomes a version of the subject unless it is one. A
-   * subject that has no compatibility level of its own gets NONE when the registry's is in the way.
+   * Returns the id of an Avro schema, which becomes a version of the subject unless it is one. It
+   * fails if the subject's compatibility level, or else the registry's, refuses the schema.
    */
   int register(String subject, String schema);
 
