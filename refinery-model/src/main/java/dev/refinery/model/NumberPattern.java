@@ -38,9 +38,13 @@ public enum NumberPattern {
     return text.chars().anyMatch(c -> separators.indexOf(c) >= 0);
   }
 
+  public boolean matches(String text) {
+    return spelling.matcher(text).matches();
+  }
+
   /** The number without separators and with a decimal point; null if it is not written this way. */
   public @Nullable String plain(String text) {
-    if (!spelling.matcher(text).matches()) {
+    if (!matches(text)) {
       return null;
     }
     StringBuilder plain = new StringBuilder();

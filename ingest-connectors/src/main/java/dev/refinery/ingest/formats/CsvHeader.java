@@ -25,8 +25,10 @@ final class CsvHeader {
 
   private final Set<String> nulls;
   private final int width;
+  private final char delimiter;
 
-  CsvHeader(List<String> cells, List<String> nulls, int nameable) {
+  CsvHeader(List<String> cells, List<String> nulls, CsvLayout layout) {
+    this.delimiter = layout.delimiter();
     this.width = cells.size();
     this.nulls = new HashSet<>(nulls);
     Set<String> seen = new HashSet<>();
@@ -47,7 +49,7 @@ final class CsvHeader {
       names.add(new SerializedString(name));
     }
     int number = 0;
-    for (int column = 0; column < Math.min(nameable, width); column++) {
+    for (int column = 0; column < Math.min(layout.nameable(), width); column++) {
       while (!isNamed(column) && !derivedNames.containsKey(column)) {
         number++;
         String name = number == 1 ? "_field" : "_field" + number;
@@ -69,7 +71,7 @@ final class CsvHeader {
   }
 
   /** Why the fields cannot be matched with the names; null if they can. */
-  @Nullable String misfit(String[] fields, char delimiter) {
+  @Nullable String misfit(String[] fields) {
     if (fields.length < names.size()) {
       return "it has %d of the header's %d fields, split at %s (if that is wrong, set \"delimiter\" or \"skip\")"
           .formatted(fields.length, names.size(), CsvLayout.describe(delimiter));
@@ -89,6 +91,25 @@ final class CsvHeader {
     return repeatsHeader ? "it repeats the header" : null;
   }
 
+  /** How many fields a whole row has. */
+  int size() {
+    return names.size();
+  }
+
+  /** The name of the column that a field of a row that fits is a value of; null if it is none. */
+  @Nullable String columnOf(int column, String field) {
+    if (isNull(field)) {
+      return null;
+    }
+    return isNamed(column)
+        ? names.get(column).getValue()
+        : field.isBlank() ? null : derivedNames.get(column);
+  }
+
+  boolean isNull(String field) {
+    return field.isEmpty() || (!nulls.isEmpty() && nulls.contains(field));
+  }
+
   void write(String[] fields, JsonGenerator json) throws IOException {
     json.writeStartObject();
     for (int column = 0; column < fields.length; column++) {
@@ -100,7 +121,7 @@ final class CsvHeader {
       } else {
         json.writeFieldName(requireNonNull(derivedNames.get(column)));
       }
-      if (field.isEmpty() || (!nulls.isEmpty() && nulls.contains(field))) {
+      if (isNull(field)) {
         json.writeNull();
       } else {
         json.writeString(field);

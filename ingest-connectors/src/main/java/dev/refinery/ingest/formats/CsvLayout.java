@@ -113,18 +113,20 @@ record CsvLayout(char delimiter, int linesAbove, boolean padded, int nameable) {
                 .findFirst()
                 .orElse(guesses.get(0));
     int linesAbove = skipped + best.header().linesAbove(sample);
+    String shown =
+        Ascii.truncate(
+            String.join(String.valueOf(best.delimiter()), best.header().cells()), 60, "...");
     int rival = mayHaveTitles ? best.rival() : 0;
     if (rival > 0) {
       throw new Refusal(
           ("\"%s\" may be its header, or a title above it. Under \"files\", set \"skip\" to"
                   + " %d for a header, or to %d for a title.")
-              .formatted(
-                  Ascii.truncate(
-                      String.join(String.valueOf(best.delimiter()), best.header().cells()),
-                      60,
-                      "..."),
-                  linesAbove,
-                  skipped + best.rows().get(rival).linesAbove(sample)));
+              .formatted(shown, linesAbove, skipped + best.rows().get(rival).linesAbove(sample)));
+    } else if (mayHaveTitles && new FirstRow(best.header(), best.below()).looksLikeData()) {
+      throw new Refusal(
+          ("its first row, \"%s\", looks like data. Under \"files\", name the columns in"
+                  + " \"header\", or set \"skip: %d\" if that row does name them.")
+              .formatted(shown, linesAbove));
     }
     return new CsvLayout(
         best.delimiter(), linesAbove, best.padded(), best.nameableColumns(!mayHaveTitles));

@@ -6,6 +6,7 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Ascii;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
+import dev.refinery.schemas.CellSurvey;
 import dev.refinery.schemas.Encoding;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
@@ -13,7 +14,10 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.function.Consumer;
 import org.apache.commons.csv.CSVException;
 import org.apache.commons.csv.CSVParser;
@@ -27,18 +31,28 @@ import org.jspecify.annotations.Nullable;
 final class CsvRows implements FileRecords {
   private static final int SHOWN_CHARS_MAX = 200;
 
-  @SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
-  private record Row(String[] fields, FileRecord record) {}
+  private interface Visitor {
+    void visit(CsvRow row) throws IOException;
+  }
+
+  private interface LeftOutVisitor {
+    void visit(CsvRow row, String reason) throws IOException;
+  }
 
   private final TextFile file;
   private final FileInput input;
   private final CsvLayout layout;
+  private final Encoding encoding;
   private final List<String> remarks = new ArrayList<>();
+
+  /** Only a file that has such a row is read for them. */
+  private @Nullable ShortRows shortRows;
 
   private CsvRows(TextFile file, FileInput input, CsvLayout layout) {
     this.file = file;
     this.input = input;
     this.layout = layout;
+    encoding = layout.delimiter() == ';' ? Encoding.TEXT_DECIMAL_COMMA : Encoding.TEXT;
   }
 
   static CsvRows open(TextFile file, FileInput input, Format format) throws IOException {
@@ -47,33 +61,44 @@ final class CsvRows implements FileRecords {
 
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
-    remarks.clear();
-    if (input.skip() != null || !input.header().isEmpty()) {
-      read(row -> action.accept(row.record()));
-      return;
+    ByteArrayOutputStream value = new ByteArrayOutputStream();
+    try (JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+      readData(
+          row -> action.accept(toRecord(row, json, value)),
+          (row, reason) -> action.accept(toRecord(row, json, value).leftOut(reason)));
     }
-    // A row waits for the next, which shows whether it is units or totals.
-    class Lookahead {
-      @Nullable Row waiting;
-      long rows;
+  }
+
+  private FileRecord toRecord(CsvRow row, JsonGenerator json, ByteArrayOutputStream value)
+      throws IOException {
+    CsvRow.Misfit misfit = row.misfit();
+    if (misfit != null) {
+      return new FileRecord(misfit.text().getBytes(UTF_8), encoding, misfit.reason())
+          .onLine(row.line());
     }
-    Lookahead ahead = new Lookahead();
-    read(
+    value.reset();
+    row.header().write(row.fields(), json);
+    json.flush();
+    return new FileRecord(value.toByteArray(), encoding, null).onLine(row.line());
+  }
+
+  @Override
+  public Optional<CellSurvey> survey() throws IOException {
+    Map<String, CellSurvey> columns = new LinkedHashMap<>();
+    readData(
         row -> {
-          Row before = ahead.waiting;
-          if (++ahead.rows == 2
-              && before != null
-              && UnitsRow.isOne(before.fields(), row.fields())) {
-            action.accept(leftOut("has a row of units below its header", before));
-          } else if (before != null) {
-            action.accept(before.record());
+          String[] fields = row.fields();
+          for (int column = 0; row.misfit() == null && column < fields.length; column++) {
+            String name = row.header().columnOf(column, fields[column]);
+            if (name != null) {
+              columns.computeIfAbsent(name, any -> new CellSurvey(encoding)).see(fields[column]);
+            }
           }
-          ahead.waiting = row;
-        });
-    Row last = ahead.waiting;
-    if (last != null) {
-      action.accept(isTotals(last) ? leftOut("ends with a row of totals", last) : last.record());
-    }
+        },
+        (row, reason) -> {});
+    CellSurvey table = new CellSurvey(encoding);
+    columns.forEach(table::put);
+    return Optional.of(table);
   }
 
   @Override
@@ -81,8 +106,72 @@ final class CsvRows implements FileRecords {
     return remarks;
   }
 
-  private boolean isTotals(Row last) throws IOException {
-    TotalsRow totals = TotalsRow.labelled(last.fields(), last.record().encoding()).orElse(null);
+  /** Passes the rows in order, with short ones filled up, and units and totals apart. */
+  private void readData(Visitor data, LeftOutVisitor leftOut) throws IOException {
+    remarks.clear();
+    boolean keepsAll = input.skip() != null || !input.header().isEmpty();
+    // A row waits for the next, which shows whether it is units or totals.
+    class Reading {
+      @Nullable CsvRow waiting;
+      long rows;
+      long padded;
+      long firstPaddedLine;
+
+      void pass(CsvRow row) throws IOException {
+        CsvRow whole = ShortRows.isCandidate(row) && shortRows().admits(row) ? row.padded() : row;
+        if (row.misfit() != null && whole.misfit() == null && padded++ == 0) {
+          firstPaddedLine = row.line();
+        }
+        data.visit(whole);
+      }
+    }
+    Reading reading = new Reading();
+    read(
+        row -> {
+          CsvRow before = reading.waiting;
+          if (keepsAll) {
+            reading.pass(row);
+            return;
+          } else if (++reading.rows == 2
+              && before != null
+              && UnitsRow.isOne(before.fields(), row.fields())) {
+            leftOut.visit(before, leftOut("has a row of units below its header", before));
+          } else if (before != null) {
+            reading.pass(before);
+          }
+          reading.waiting = row;
+        });
+    CsvRow last = reading.waiting;
+    if (last != null && isTotals(last)) {
+      leftOut.visit(last, leftOut("ends with a row of totals", last));
+    } else if (last != null) {
+      reading.pass(last);
+    }
+    if (reading.padded > 0) {
+      remarks.add(
+          "has %s with fewer fields than its header, the first on line %d. The missing last fields are null."
+              .formatted(
+                  reading.padded == 1 ? "1 row" : reading.padded + " rows",
+                  reading.firstPaddedLine));
+    }
+  }
+
+  private ShortRows shortRows() throws IOException {
+    if (shortRows == null) {
+      ShortRows found = new ShortRows();
+      read(
+          row -> {
+            if (row.misfit() == null) {
+              found.add(row);
+            }
+          });
+      shortRows = found;
+    }
+    return shortRows;
+  }
+
+  private boolean isTotals(CsvRow last) throws IOException {
+    TotalsRow totals = TotalsRow.labelled(last.fields(), encoding).orElse(null);
     if (totals == null) {
       return false;
     }
@@ -98,49 +187,47 @@ final class CsvRows implements FileRecords {
     return true;
   }
 
-  /** It lands all the same, since it could be data after all. */
-  private FileRecord leftOut(String finding, Row row) {
+  /** The reason for its record. It lands all the same, since it could be data after all. */
+  private String leftOut(String finding, CsvRow row) {
     String cells = String.join(String.valueOf(layout.delimiter()), row.fields());
     String remark =
         "%s, \"%s\", which is only in the raw table. To keep such rows, set \"skip: %d\" under \"files\"."
             .formatted(finding, Ascii.truncate(cells, SHOWN_CHARS_MAX, "..."), layout.linesAbove());
     remarks.add(remark);
-    return row.record().leftOut("the file " + remark);
+    return "the file " + remark;
   }
 
-  private void read(Consumer<Row> action) throws IOException {
+  private void read(Visitor visitor) throws IOException {
     try (BufferedReader text = file.reader()) {
       CsvLayout.skipLines(text, layout.linesAbove());
-      readTable(new RecordingReader(text), action);
+      readTable(new RecordingReader(text), visitor);
     }
   }
 
-  private void readTable(RecordingReader text, Consumer<Row> action) throws IOException {
-    Encoding encoding = layout.delimiter() == ';' ? Encoding.TEXT_DECIMAL_COMMA : Encoding.TEXT;
+  private void readTable(RecordingReader text, Visitor visitor) throws IOException {
     CsvHeader header =
-        input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls(), 0);
-    ByteArrayOutputStream value = new ByteArrayOutputStream();
+        input.header().isEmpty() ? null : new CsvHeader(input.header(), input.nulls(), layout);
     long line = layout.linesAbove() + 1L;
-    try (CSVParser parser = layout.format().parse(text);
-        JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+    long lastGap = 0;
+    try (CSVParser parser = layout.format().parse(text)) {
       for (CSVRecord row : parser) {
         String[] fields = row.values();
         text.release(row.getCharacterPosition());
         if (header == null) {
           if (!Arrays.stream(fields).allMatch(String::isBlank)) {
-            header = new CsvHeader(row.toList(), input.nulls(), layout.nameable());
+            header = new CsvHeader(row.toList(), input.nulls(), layout);
           }
-        } else if (!header.isVoid(fields) && !isSpaces(row, text)) {
-          String misfit = header.misfit(fields, layout.delimiter());
-          if (misfit == null) {
-            header.write(fields, json);
-            json.flush();
-          } else {
-            value.writeBytes(textOf(row, text).getBytes(UTF_8));
-          }
-          FileRecord record = new FileRecord(value.toByteArray(), encoding, misfit);
-          action.accept(new Row(fields, record.onLine(line)));
-          value.reset();
+        } else if (header.isVoid(fields) || isSpaces(row, text)) {
+          lastGap = line;
+        } else {
+          String reason = header.misfit(fields);
+          visitor.visit(
+              new CsvRow(
+                  header,
+                  fields,
+                  line,
+                  lastGap,
+                  reason == null ? null : misfit(reason, row, text)));
         }
         line = layout.linesAbove() + parser.getCurrentLineNumber() + 1;
       }
@@ -158,6 +245,12 @@ final class CsvRows implements FileRecords {
       }
       throw e.getCause();
     }
+  }
+
+  private static CsvRow.Misfit misfit(String reason, CSVRecord row, RecordingReader text) {
+    String written = textOf(row, text);
+    return new CsvRow.Misfit(
+        reason, written, row.getCharacterPosition() + written.length() < text.position());
   }
 
   /** Spaces alone on a line are a value only if they are in quotes. */

@@ -2,9 +2,11 @@ package dev.refinery.ingest.formats;
 
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
+import dev.refinery.schemas.CellSurvey;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 
@@ -20,6 +22,11 @@ public interface FileRecords {
   /** What the user should know about the last reading, in sentences that follow the file's name. */
   default List<String> remarks() {
     return List.of();
+  }
+
+  /** What the cells show, in a format whose values are all text. It may read the whole file. */
+  default Optional<CellSurvey> survey() throws IOException {
+    return Optional.empty();
   }
 
   static FileRecords open(Path path, FileInput input) throws IOException {

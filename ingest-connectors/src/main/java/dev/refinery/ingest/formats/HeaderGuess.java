@@ -146,11 +146,12 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
   private boolean fitsRowsBelow() {
     int columns = header().extent();
     return below().isEmpty()
-        || (below().get(0).fits(columns)
-            && 2 * below().stream().filter(row -> row.fits(columns)).count() >= below().size());
+        || (below().get(0).mayFit(columns)
+            && below().stream().anyMatch(row -> row.fits(columns))
+            && 2 * below().stream().filter(row -> row.mayFit(columns)).count() >= below().size());
   }
 
-  private List<SampleRow> below() {
+  List<SampleRow> below() {
     return rows.subList(index + 1, rows.size());
   }
 

@@ -66,6 +66,11 @@ record SampleRow(List<String> cells, int position, boolean afterGap) {
     return extent() <= columns && columns <= cells.size();
   }
 
+  /** Also if it lacks some last fields, as {@link ShortRows} may. */
+  boolean mayFit(int columns) {
+    return extent() <= columns && 2 * cells.size() > columns;
+  }
+
   /** Whether a space follows each delimiter, as in a sentence. */
   boolean spaced() {
     return extent() > 1

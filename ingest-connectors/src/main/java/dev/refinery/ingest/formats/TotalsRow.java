@@ -41,6 +41,10 @@ final class TotalsRow {
         .findFirst();
   }
 
+  static boolean isLabel(String cell) {
+    return LABEL.matcher(cell).matches() || cell.equalsIgnoreCase("subtotal");
+  }
+
   String label() {
     return cells[label].strip();
   }

@@ -1,11 +1,11 @@
 package dev.refinery.ingest.formats;
 
 import com.fasterxml.jackson.core.JsonGenerator;
+import dev.refinery.schemas.CellSurvey;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.RecordDecoder;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -26,18 +26,48 @@ final class XmlElement {
   static final class Shape {
     private static final int NAMES_MAX = 10_000;
 
-    private final Map<String, Shape> elements = new HashMap<>();
+    private final Map<String, Shape> elements = new LinkedHashMap<>();
+    private final Map<String, CellSurvey> attributes = new LinkedHashMap<>();
+    private final CellSurvey texts = new CellSurvey(Encoding.XML);
     private boolean hasFields;
 
     /** At the root, how many names the whole file has had. */
     private int names;
 
-    void include(XmlElement record) {
-      include(record, this);
+    private int attributeNames;
+
+    void include(XmlElement record, Set<String> nulls) {
+      include(record, this, nulls);
     }
 
-    private void include(XmlElement element, Shape root) {
+    /** With the names that the records will have. */
+    CellSurvey survey() {
+      attributes.forEach((name, values) -> texts.put(fieldOf(name), values));
+      elements.forEach((name, inner) -> texts.put(name, inner.survey()));
+      return texts;
+    }
+
+    private String fieldOf(String attribute) {
+      return elements.containsKey(attribute) ? attribute + "_attribute" : attribute;
+    }
+
+    private void include(XmlElement element, Shape root, Set<String> nulls) {
       hasFields |= element.hasFields();
+      String content = element.hasOwnText || !element.hasFields() ? element.content() : "";
+      if (!isNull(content, nulls)) {
+        texts.see(content);
+      }
+      element.attributes.forEach(
+          (name, value) -> {
+            if (root.attributeNames < NAMES_MAX && !attributes.containsKey(name)) {
+              root.attributeNames++;
+              attributes.put(name, new CellSurvey(Encoding.XML));
+            }
+            CellSurvey values = attributes.get(name);
+            if (values != null && !isNull(value, nulls)) {
+              values.see(value);
+            }
+          });
       element.children.forEach(
           (name, occurrences) -> {
             if (root.names < NAMES_MAX && !elements.containsKey(name)) {
@@ -46,7 +76,7 @@ final class XmlElement {
             }
             Shape inner = elements.get(name);
             if (inner != null) {
-              occurrences.forEach(occurrence -> inner.include(occurrence, root));
+              occurrences.forEach(occurrence -> inner.include(occurrence, root, nulls));
             }
           });
     }
@@ -81,8 +111,7 @@ final class XmlElement {
   void writeFields(Shape shape, Set<String> nulls, JsonGenerator json) throws IOException {
     json.writeStartObject();
     for (Map.Entry<String, String> attribute : attributes.entrySet()) {
-      String name = attribute.getKey();
-      json.writeFieldName(shape.elements.containsKey(name) ? name + "_attribute" : name);
+      json.writeFieldName(shape.fieldOf(attribute.getKey()));
       writeText(attribute.getValue(), nulls, json);
     }
     for (Map.Entry<String, List<XmlElement>> child : children.entrySet()) {
@@ -124,7 +153,11 @@ final class XmlElement {
 
   private static void writeText(String value, Set<String> nulls, JsonGenerator json)
       throws IOException {
-    json.writeString(value.isEmpty() || nulls.contains(value) ? null : value);
+    json.writeString(isNull(value, nulls) ? null : value);
+  }
+
+  private static boolean isNull(String value, Set<String> nulls) {
+    return value.isEmpty() || nulls.contains(value);
   }
 
   private static final class Reading {

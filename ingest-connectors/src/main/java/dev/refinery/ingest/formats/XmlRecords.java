@@ -5,6 +5,7 @@ import com.ctc.wstx.stax.WstxInputFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Spelling;
+import dev.refinery.schemas.CellSurvey;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.RecordDecoder;
 import java.io.ByteArrayOutputStream;
@@ -16,6 +17,7 @@ import java.io.Reader;
 import java.io.UnsupportedEncodingException;
 import java.nio.charset.CharacterCodingException;
 import java.util.LinkedHashSet;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import javax.xml.stream.XMLInputFactory;
@@ -64,10 +66,14 @@ final class XmlRecords implements FileRecords {
     this.input = input;
   }
 
-  /** Reads the file once, to learn which elements have attributes or elements anywhere in it. */
+  /**
+   * Reads the file once, to learn which elements have attributes or elements anywhere in it, and
+   * how it writes their values.
+   */
   static XmlRecords open(DiskFile file, FileInput input) throws IOException {
     XmlRecords records = new XmlRecords(file, input);
-    records.read(records.shape::include);
+    Set<String> nulls = Set.copyOf(input.nulls());
+    records.read(record -> records.shape.include(record, nulls));
     return records;
   }
 
@@ -83,6 +89,11 @@ final class XmlRecords implements FileRecords {
             action.accept(new FileRecord(value.take(), Encoding.XML, null));
           });
     }
+  }
+
+  @Override
+  public Optional<CellSurvey> survey() {
+    return Optional.of(shape.survey());
   }
 
   private void read(Visitor visitor) throws IOException {

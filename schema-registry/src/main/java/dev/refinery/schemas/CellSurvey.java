@@ -1,0 +1,127 @@
+package dev.refinery.schemas;
+
+import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the cells at one place in a text file show about their spelling, and those of the fields
+ * beneath it. Its size does not grow with the number of cells.
+ */
+public final class CellSurvey {
+  private static final int MARKS_KEPT = 3;
+  private static final int FIGURE_CHARS_MAX = 100;
+  private static final String DAY_FIRST = "day first";
+  private static final String MONTH_FIRST = "month first";
+
+  final Map<String, CellSurvey> fields = new LinkedHashMap<>();
+
+  /** The first few, as they are written. */
+  final Set<String> marks = new LinkedHashSet<>();
+
+  private final boolean decimalComma;
+  private final NumberEvidence numbers;
+  private final Numeral numeral = new Numeral();
+  private final Moment moment = new Moment();
+  private final char[] chars = new char[FIGURE_CHARS_MAX];
+  private String last = "";
+  private boolean text;
+  private boolean booleans;
+  private boolean dates;
+  private boolean writtenDates;
+  private boolean twoWayDates;
+  private boolean dayFirst;
+  private boolean monthFirst;
+
+  public CellSurvey(Encoding encoding) {
+    decimalComma = encoding == Encoding.TEXT_DECIMAL_COMMA;
+    numbers = new NumberEvidence(decimalComma);
+  }
+
+  /** Adds a field, by its name in the file's records. */
+  public void put(String name, CellSurvey field) {
+    fields.put(name, field);
+  }
+
+  /** Takes a cell that is not null. */
+  public void see(String written) {
+    if (written.equals(last)) {
+      return;
+    }
+    last = written;
+    String cell = written.strip();
+    if (MissingMarks.isOne(cell)) {
+      if (marks.size() < MARKS_KEPT) {
+        marks.add(cell);
+      }
+    } else {
+      text |= cell.length() > chars.length || !seeValue(cell);
+    }
+  }
+
+  private boolean seeValue(String cell) {
+    cell.getChars(0, cell.length(), chars, 0);
+    if (numeral.parse(chars, 0, cell.length(), decimalComma)) {
+      numbers.seePlain(cell, numeral);
+      return !numeral.codeLike();
+    } else if (moment.parse(chars, 0, cell.length())) {
+      dates = true;
+      return true;
+    } else if (cell.equalsIgnoreCase("true") || cell.equalsIgnoreCase("false")) {
+      booleans = true;
+      return true;
+    }
+    WrittenDate date = WrittenDate.of(cell);
+    if (date == null) {
+      return numbers.see(cell);
+    }
+    dates = true;
+    writtenDates = true;
+    twoWayDates |= date.onlyReading() == null;
+    dayFirst |= date.monthFirst() == null;
+    monthFirst |= date.dayFirst() == null;
+    return true;
+  }
+
+  /**
+   * How the cells are to be read.
+   *
+   * @param column the kind of values that they are known to be, if that is no text
+   * @param earlier the {@link #proof proofs} of earlier files
+   */
+  CellSpelling settle(@Nullable Kind column, Set<String> earlier) {
+    int kinds = (dates ? 1 : 0) + (numbers.any() ? 1 : 0) + (booleans ? 1 : 0);
+    if (column != null) {
+      return column.isTemporal()
+          ? settleDates(earlier).orElse(dayFirst ? CellSpelling.PLAIN : CellSpelling.DATES)
+          : numbers.settle(earlier, true).orElse(CellSpelling.PLAIN);
+    } else if (text || kinds != 1) {
+      return text || kinds > 1 ? CellSpelling.TEXT : CellSpelling.MARKS;
+    }
+    return (dates ? settleDates(earlier) : numbers.settle(earlier, false))
+        .orElse(CellSpelling.TEXT);
+  }
+
+  private Optional<CellSpelling> settleDates(Set<String> earlier) {
+    if (!dayFirst && !monthFirst && !twoWayDates) {
+      return Optional.of(writtenDates ? CellSpelling.DATES : CellSpelling.PLAIN);
+    }
+    boolean own = dayFirst || monthFirst;
+    boolean day = own ? dayFirst : earlier.contains(DAY_FIRST);
+    boolean month = own ? monthFirst : earlier.contains(MONTH_FIRST);
+    return day == month
+        ? Optional.empty()
+        : Optional.of(day ? CellSpelling.DAY_FIRST : CellSpelling.MONTH_FIRST);
+  }
+
+  /** What these cells alone prove about the order of day and month, or about the decimal sign. */
+  @Nullable String proof() {
+    if (dayFirst != monthFirst) {
+      return dayFirst ? DAY_FIRST : MONTH_FIRST;
+    }
+    return numbers.proof();
+  }
+}
