@@ -1,7 +1,12 @@
 package dev.refinery.ingest.postgres;
 
+import static java.util.Objects.requireNonNullElse;
+
+import com.google.common.collect.Maps;
 import java.util.List;
+import java.util.Map;
 import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What the catalog says of a table. It is stored with the position, since PostgreSQL logs no change
@@ -11,6 +16,7 @@ import java.util.stream.IntStream;
  * @param publication of the last change to the publication; empty unless that has the whole table
  * @param file changes when the rows are written anew
  * @param columnsVersion changes with any DDL on a column
+ * @param labels of the enums in its columns, by their ids; absent if there are none
  */
 record TableDefinition(
     String schema,
@@ -19,6 +25,7 @@ record TableDefinition(
     String publication,
     String file,
     String columnsVersion,
+    @Nullable Map<String, String> labels,
     List<String> key,
     List<Column> columns) {
 
@@ -50,6 +57,10 @@ record TableDefinition(
     int known = earlier.columns.size();
     return identity.equals(earlier.identity)
         && sqlName().equals(earlier.sqlName())
+        && Maps.difference(
+                requireNonNullElse(labels, Map.of()), requireNonNullElse(earlier.labels, Map.of()))
+            .entriesDiffering()
+            .isEmpty()
         && key.equals(earlier.key)
         // One of the two alone is a truncate or a vacuum, or else DDL that left the rows alone.
         && (file.equals(earlier.file) || columnsVersion.equals(earlier.columnsVersion))

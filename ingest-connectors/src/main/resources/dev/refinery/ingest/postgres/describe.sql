@@ -20,6 +20,15 @@ SELECT json_build_object(
     'file', c.relfilenode::text,
     'columnsVersion', (
       SELECT md5(string_agg(xmin::text, '/' ORDER BY attnum)) FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0),
+    'labels', (
+      WITH RECURSIVE used (type) AS (
+        SELECT c.reltype
+        UNION
+        SELECT part FROM used JOIN pg_type t ON t.oid = used.type, LATERAL (
+          VALUES (t.typbasetype), (t.typelem)
+          UNION SELECT atttypid FROM pg_attribute WHERE attrelid = t.typrelid AND attnum > 0
+          UNION SELECT rngsubtype FROM pg_range WHERE t.oid IN (rngtypid, rngmultitypid)) parts (part))
+      SELECT json_object_agg(e.oid, e.enumlabel) FROM pg_enum e JOIN used ON used.type = e.enumtypid),
     'key', ARRAY(
       SELECT a.attname
       FROM unnest(i.indkey) WITH ORDINALITY k (number, place)

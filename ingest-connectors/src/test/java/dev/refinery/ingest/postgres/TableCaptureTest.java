@@ -174,6 +174,15 @@ class TableCaptureTest {
     execute("ALTER TABLE items ALTER stock TYPE int USING stock + id");
     capture();
     assertThat(values("stock")).containsExactly("1 8", "2 9");
+    execute(
+        "CREATE TYPE mood AS ENUM ('glad'); ALTER TABLE items ADD moods mood[]",
+        "UPDATE items SET moods = '{glad}'");
+    capture();
+    execute("ALTER TYPE mood ADD VALUE 'sad'");
+    assertThat(capture()).isZero();
+    execute("ALTER TYPE mood RENAME VALUE 'glad' TO 'happy'");
+    capture();
+    assertThat(values("moods")).containsExactly("1 [\"happy\"]", "2 [\"happy\"]");
     execute("ALTER TABLE items DROP CONSTRAINT items_pkey, ADD PRIMARY KEY (stock, id)");
     try (TableCapture capture = open()) {
       assertThat(capture.key()).containsExactly("stock", "id");
