@@ -54,6 +54,22 @@ class RetractionsTest {
   }
 
   @Test
+  void aJoinDoesNotTakeTheRowsOfATopNToHaveAKey() {
+    String grouped = "(SELECT buyer, id, SUM(id) AS total FROM buys GROUP BY buyer, id)";
+    String ranked =
+        "(SELECT * FROM (SELECT *, ROW_NUMBER() OVER (PARTITION BY buyer ORDER BY total, id) AS n"
+            + " FROM "
+            + grouped
+            + ") WHERE n <= 3)";
+    String join =
+        "SELECT a.id, a.total FROM %s a JOIN buys b ON a.buyer = b.buyer AND a.total < b.id";
+
+    assertThat(plan(false, join.formatted(grouped), join.formatted(ranked)))
+        .extracting(table -> table.compiled().contains("leftUpsertKeys"))
+        .containsExactly(true, false);
+  }
+
+  @Test
   void aLimitThatCanChangeIsRefused() {
     assertThatThrownBy(() -> plan(false, "SELECT id FROM " + RANKED + " WHERE n <= id"))
         .hasMessageContaining("compared with a column");

@@ -13,7 +13,12 @@ final class Retractions {
 
   static void restore(List<PlanNode> plan) {
     boolean guessed = plan.stream().anyMatch(node -> isUpdateFast(node) && !ranksCounts(node));
+    boolean ranks = plan.stream().anyMatch(node -> node.json().has("rankRange"));
     for (PlanNode node : plan) {
+      if (ranks) {
+        // A row that moves up a Top-N comes before it is retracted, so a join by key would lose it.
+        node.json().remove(List.of("leftUpsertKeys", "rightUpsertKeys"));
+      }
       if (node.json().path("needRetraction").asBoolean()) {
         int calls = node.json().path("aggCalls").size();
         var needs = node.json().putArray("aggCallNeedRetractions");
