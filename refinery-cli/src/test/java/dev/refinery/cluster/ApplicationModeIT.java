@@ -7,6 +7,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.TableName;
 import dev.refinery.servers.JdbcRows;
 import dev.refinery.servers.ProductionServers;
@@ -17,6 +18,7 @@ import java.nio.file.Path;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
+import java.sql.Statement;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +68,7 @@ class ApplicationModeIT {
       till.write("refinery.yaml", PROJECT + examplesProfile());
       String rendered = till.call("deploy", "--kubernetes", "--profile", "prod").succeeded().out();
       List<JsonNode> resources = parse(rendered);
-      assertThat(resources).hasSize(3);
+      assertThat(resources).hasSize(4);
       try (Admin admin = Admin.create(new HashMap<>(servers.kafka().properties()))) {
         admin.createTopics(List.of(new NewTopic("till.raw.items", 2, (short) 1))).all().get();
       }
@@ -83,6 +85,8 @@ class ApplicationModeIT {
         awaitMart("1 21", "2 61");
         assertThat(epoch()).as(phaseOne.watch()::supervisorLines).isEqualTo(epoch);
 
+        refuseARowWithoutQuotingIt();
+
         send(3, 0.25);
         awaitMart("1 21", "2 61", "3 1.5");
 
@@ -97,6 +101,24 @@ class ApplicationModeIT {
           ClusterWatch.assertNoneOf(servers.secrets(), rendered + job.watch().allThatItShows());
         }
       }
+    }
+  }
+
+  /** PostgreSQL's error has the whole row. */
+  private void refuseARowWithoutQuotingIt() throws Exception {
+    try (Connection database = connectToMart();
+        Statement statement = database.createStatement();
+        Lake lake = new LakeAddress(servers.catalog().properties()).open()) {
+      statement.execute("ALTER TABLE star.amounts ADD CHECK (amount < 1000)");
+      send(2, 31337);
+      TableName log = TableName.commits("till", "mart");
+      await("the problem", () -> !Notices.of(lake, log).problems().isEmpty());
+      assertThat(Notices.of(lake, log).problems())
+          .singleElement()
+          .asString()
+          .contains("to mart (jdbc): table amounts", "SQLSTATE 23514", "Flink's logs")
+          .doesNotContain("62675");
+      send(2, 30);
     }
   }
 
@@ -162,14 +184,15 @@ class ApplicationModeIT {
   }
 
   private List<String> mart(String sql) throws SQLException {
-    Map<String, String> variables = servers.environment();
-    try (Connection database =
-        DriverManager.getConnection(
-            variables.get("MART_URL"),
-            variables.get("MART_USER"),
-            variables.get("MART_PASSWORD"))) {
+    try (Connection database = connectToMart()) {
       return JdbcRows.of(database, sql);
     }
+  }
+
+  private Connection connectToMart() throws SQLException {
+    Map<String, String> variables = servers.environment();
+    return DriverManager.getConnection(
+        variables.get("MART_URL"), variables.get("MART_USER"), variables.get("MART_PASSWORD"));
   }
 
   private String epoch() {

@@ -82,7 +82,7 @@ public final class RefineryException extends RuntimeException {
       return known.gist;
     } else if (failure instanceof RefineryException known) {
       return known.isBadCut()
-          ? "A row fails a table's key or rule, so the job stopped at its last good commit."
+          ? "A row fails a table's rule, so the job stopped at its last good commit."
           : String.valueOf(known.getMessage());
     }
     String state =

@@ -118,8 +118,11 @@ public final class RowShape {
   private static Double exactDouble(String column, long value) {
     if (new BigDecimal((double) value).compareTo(BigDecimal.valueOf(value)) != 0) {
       throw RefineryException.failed(
-          "The column %s must widen to double for a fraction, but a double cannot carry its stored value %d."
-              .formatted(column, value));
+              "The column %s must widen to double for a fraction, but a double cannot carry its stored value %d."
+                  .formatted(column, value))
+          .quotingRows(
+              "The column %s must widen to double, which cannot carry a stored value."
+                  .formatted(column));
     }
     return (double) value;
   }

@@ -112,10 +112,13 @@ final class NettingWriter extends TableWriter {
         int rows = index.value().rows();
         if (rows > 1) {
           throw RefineryException.badCut(
-              ("Table %s has %d rows for the key %s, so the job stopped at its last good commit."
-                      + " Add a column to the table's key, or change its SQL or the data so that"
-                      + " each key has one row.")
-                  .formatted(target.name(), rows, key.describe(candidate)));
+                  ("Table %s has %d rows for the key %s, so the job stopped at its last good"
+                       + " commit. Add a column to the table's key, or change its SQL or the data"
+                       + " so that each key has one row.")
+                      .formatted(target.name(), rows, key.describe(candidate)))
+              .quotingRows(
+                  "Table %s has %d rows for one key, so the job stopped at its last good commit."
+                      .formatted(target.name(), rows));
         }
       }
     }

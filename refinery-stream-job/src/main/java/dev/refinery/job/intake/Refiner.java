@@ -195,9 +195,12 @@ public final class Refiner {
             ? landing.file() + ", row " + landing.row()
             : "partition " + RawRecords.partition(raw) + ", offset " + RawRecords.offset(raw);
     return RefineryException.failed(
-        ("%s: a record of %s (%s) fails the rule %s: %s. The job stopped at its last good commit;"
-                + " to go on, change the rule or set its on_fail to reject.")
-            .formatted(rule.check().place(), plan.name(), record, rule.name(), failure));
+            ("%s: a record of %s (%s) fails the rule %s: %s. The job stopped at its last good"
+                    + " commit; to go on, change the rule or set its on_fail to reject.")
+                .formatted(rule.check().place(), plan.name(), record, rule.name(), failure))
+        .quotingRows(
+            "%s: a record of %s (%s) fails the rule %s, so the job stopped at its last good commit."
+                .formatted(rule.check().place(), plan.name(), record, rule.name()));
   }
 
   private void note(RowData raw, String rule, String action, String message) {
