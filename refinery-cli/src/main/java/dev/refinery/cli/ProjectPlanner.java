@@ -6,11 +6,11 @@ import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.survey.Survey;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
+import dev.refinery.schemas.Traits;
 import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
@@ -55,28 +55,19 @@ public final class ProjectPlanner {
     this.lake = lake;
   }
 
-  /**
-   * Plans for sources with these data columns, or throws all of the project's mistakes.
-   *
-   * @param withRows the sources known to have rows that their tables may not hold yet
-   */
-  public Plans plan(Project project, Map<String, RowType> columns, Set<String> withRows) {
-    return plan(project, columns, withRows, new Problems());
+  /** Plans for sources with these data columns and traits, or throws all of the mistakes. */
+  public Plans plan(Project project, Map<String, RowType> columns, Map<String, Traits> traits) {
+    return plan(project, columns, traits, new Problems());
   }
 
   /** The same, but throws the mistakes that were found before together with its own. */
   public Plans plan(
-      Project project, Map<String, RowType> columns, Set<String> withRows, Problems problems) {
+      Project project,
+      Map<String, RowType> columns,
+      Map<String, Traits> traits,
+      Problems problems) {
     VersionViews.checkRoom(lake, project, problems);
-    PurePlan pure =
-        PurePlan.of(
-            project,
-            functions,
-            columns,
-            source ->
-                withRows.contains(source) || holdsRows(TableName.pure(project.name(), source)),
-            this::fixedColumns,
-            problems);
+    PurePlan pure = PurePlan.of(project, functions, columns, traits, this::fixedColumns, problems);
     pure.tables()
         .ready()
         .forEach(table -> accept(TableName.pure(project.name(), table.name()), table, problems));
@@ -108,7 +99,7 @@ public final class ProjectPlanner {
   public Plans planAsStored(Project project) {
     Project keyed = RecordedColumns.withDatabaseKeys(lake, project);
     Survey survey = Survey.archived(keyed, lake);
-    return plan(keyed, survey.columns(), survey.withRows());
+    return plan(keyed, survey.columns(), survey.traits());
   }
 
   /** Fixes a planned table's columns, and reports what Iceberg could not hold of it. */
@@ -116,10 +107,6 @@ public final class ProjectPlanner {
     fixed.put(name, table.fixed().toJson());
     Layout.of(table.definition(), table.columns(), table.properties())
         .check(table.definition().place(), table.name(), problems);
-  }
-
-  private boolean holdsRows(TableName name) {
-    return lake.find(name).flatMap(Stamp::newest).filter(stamp -> stamp.rows() > 0).isPresent();
   }
 
   private Optional<String> fixedColumns(TableName name) {

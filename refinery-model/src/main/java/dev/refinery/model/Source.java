@@ -11,6 +11,7 @@ import org.jspecify.annotations.Nullable;
  * @param partitions used only when the topic has to be created
  * @param key empty for an append-only source, and until a database has said what it is
  * @param history whether its past versions are kept too, in {@link #historyName}
+ * @param evolve whether its columns go on following its records once it has rows
  * @param maxRejects the share of a run's new records, from 0 to 1, that may be rejected
  */
 public record Source(
@@ -26,12 +27,16 @@ public record Source(
     @Nullable Sql deleteWhen,
     boolean history,
     List<Pin> pins,
+    boolean evolve,
     List<Rule> rules,
     List<Reference> references,
     double maxRejects,
     List<PartitionField> partitionBy,
     Retention retain)
     implements Serializable {
+
+  /** The field with which Debezium's flattening marks a delete. */
+  public static final String DELETED = "__deleted";
 
   private static final int MAX_REJECTS_FROM = 100;
 
@@ -79,6 +84,7 @@ public record Source(
         null,
         false,
         pins,
+        true,
         List.of(),
         List.of(),
         1,
@@ -101,6 +107,14 @@ public record Source(
   }
 
   public Source withKey(List<String> columns) {
+    return with(columns, pins);
+  }
+
+  public Source withPins(List<Pin> others) {
+    return with(key, others);
+  }
+
+  private Source with(List<String> columns, List<Pin> pinned) {
     return new Source(
         name,
         place,
@@ -113,7 +127,8 @@ public record Source(
         orderBy,
         deleteWhen,
         history,
-        pins,
+        pinned,
+        evolve,
         rules,
         references,
         maxRejects,
@@ -136,6 +151,7 @@ public record Source(
         deleteWhen,
         history,
         pins,
+        evolve,
         rules,
         List.of(),
         1,
@@ -146,6 +162,11 @@ public record Source(
   /** Whether this many rejects among some records exceed {@code max_rejects}. A few say little. */
   public boolean tooManyRejects(long rejected, long records) {
     return records >= MAX_REJECTS_FROM && (double) rejected / records > maxRejects;
+  }
+
+  /** Whether a record's {@link #DELETED} can delete its key. */
+  public boolean deletesByMark() {
+    return keyed() && deleteWhen == null;
   }
 
   public String historyName() {

@@ -3,22 +3,37 @@ package dev.refinery.schemas;
 import dev.refinery.schemas.ColumnNames.Prefix;
 import java.util.ArrayList;
 import java.util.Comparator;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Turns a tree of fields into columns: the recorded ones first, then new ones as first seen. */
 final class ColumnLayout {
   private final ColumnNames names = new ColumnNames();
 
-  private ColumnLayout() {}
+  private final Map<Field, String> given = new HashMap<>();
+  private final List<RowType.RowField> columns;
 
-  static List<RowType.RowField> of(Field root) {
-    ColumnLayout layout = new ColumnLayout();
-    layout.claimRecorded(root, Prefix.TOP);
-    return layout.columns(root, Prefix.TOP);
+  ColumnLayout(Field root) {
+    claimRecorded(root, Prefix.TOP);
+    columns = columns(root, Prefix.TOP);
+  }
+
+  List<RowType.RowField> columns() {
+    return columns;
+  }
+
+  /** As {@link Field#path} gives it once the field has its column; null if it gets none. */
+  @Nullable String path(Field field) {
+    String name = given.get(field);
+    return name == null || field.parent == null || field.parent.parent == null
+        ? name
+        : path(field.parent) + "." + name;
   }
 
   private void claimRecorded(Field parent, Prefix prefix) {
@@ -36,16 +51,17 @@ final class ColumnLayout {
             .filter(Field::deservesColumn)
             .sorted(Comparator.comparingLong(field -> field.hasColumn() ? -1 : field.firstSight))
             .toList();
-    List<RowType.RowField> columns = new ArrayList<>();
+    List<RowType.RowField> laidOut = new ArrayList<>();
     for (Field field : fields) {
       String name = field.name;
       if (!field.hasColumn() && !claim(prefix, name, field)) {
         name = ColumnNames.derived(name);
       }
-      columns.add(
+      given.put(field, name);
+      laidOut.add(
           new RowType.RowField(name, type(field, prefix.beneath(name, field.inferredArrays()))));
     }
-    return columns;
+    return laidOut;
   }
 
   /** Iceberg names a map's keys and values as if they were its fields. */
@@ -65,6 +81,7 @@ final class ColumnLayout {
           case STRUCT -> new RowType(columns(field, beneath));
           case MAP -> {
             Field values = field.child(Field.MAP_VALUE);
+            given.put(values, Field.MAP_VALUE);
             yield new MapType(
                 ValueType.of(inner.key()).scalarType().copy(false),
                 type(values, beneath.beneath(Field.MAP_VALUE, values.inferredArrays())));

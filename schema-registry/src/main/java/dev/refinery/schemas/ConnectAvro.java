@@ -26,7 +26,10 @@ final class ConnectAvro {
     String name = Objects.requireNonNullElse(schema.getProp("connect.name"), schema.getFullName());
     Map<?, ?> parameters =
         schema.getObjectProp("connect.parameters") instanceof Map<?, ?> given ? given : Map.of();
-    ConnectType type = ConnectType.named(name, parameters::get);
+    ConnectType type =
+        name.equals(Schema.Type.LONG.getName()) && !parameters.isEmpty()
+            ? ConnectType.bigint(parameters::get)
+            : ConnectType.named(name, parameters::get);
     return type == null
         ? null
         : new AvroMeaning(

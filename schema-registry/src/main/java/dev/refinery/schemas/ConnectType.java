@@ -13,6 +13,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.BooleanType;
@@ -34,6 +35,10 @@ import org.jspecify.annotations.Nullable;
  */
 record ConnectType(LogicalType declared, UnaryOperator<Object> spelling) {
   static final ConnectType INFERRED = plain(new NullType());
+  private static final ConnectType BIGINT = plain(new BigIntType());
+
+  private static final Pattern UNSIGNED =
+      Pattern.compile("(?i)(?:bigint|int8)\\b.*\\bunsigned\\b.*|serial");
 
   /** PostgreSQL's {@code numeric} without a precision, whose values each have their own scale. */
   static final ConnectType VARIABLE_DECIMAL =
@@ -62,7 +67,7 @@ record ConnectType(LogicalType declared, UnaryOperator<Object> spelling) {
     return switch (String.valueOf(type.get("type"))) {
       case "boolean" -> plain(new BooleanType());
       case "int8", "int16", "int32" -> plain(new IntType());
-      case "int64" -> plain(new BigIntType());
+      case "int64" -> bigint(parameters::get);
       case "float", "float32" -> plain(new FloatType());
       case "double", "float64" -> plain(new DoubleType());
       case "string" -> plain(VarCharType.STRING_TYPE);
@@ -84,6 +89,23 @@ record ConnectType(LogicalType declared, UnaryOperator<Object> spelling) {
       case "io.debezium.data.VariableScaleDecimal" -> VARIABLE_DECIMAL;
       default -> ConnectTimes.BY_NAME.get(name);
     };
+  }
+
+  /**
+   * MySQL's connector wraps the upper half of an unsigned bigint into negative numbers. Only with
+   * {@code column.propagate.source.type} does its schema tell.
+   */
+  static ConnectType bigint(Function<String, @Nullable Object> parameters) {
+    String original = String.valueOf(parameters.apply("__debezium.source.column.type"));
+    if (!UNSIGNED.matcher(original).matches()) {
+      return BIGINT;
+    }
+    return new ConnectType(
+        BIGINT.declared,
+        value -> {
+          Long wrapped = value instanceof Digits digits ? digits.toLong() : null;
+          return wrapped == null ? value : new Digits(Long.toUnsignedString(wrapped));
+        });
   }
 
   /** Null stays null: a column's default is for the database to apply, and it has. */

@@ -31,8 +31,15 @@ public sealed interface Content {
    * @param row a {@link Row}, or {@link Rejected}
    * @param unavailable the fields that the row leaves out, as their values were not sent
    * @param key gives the row's key alone, in the form of a delete, should the row be rejected
+   * @param creates whether the key had no row in the database until then
+   * @param unkeyed the row's fields that the Kafka key has besides all of the source's key
    */
-  record After(Content row, List<String> unavailable, Supplier<Content> key) {}
+  record After(
+      Content row,
+      List<String> unavailable,
+      Supplier<Content> key,
+      boolean creates,
+      List<String> unkeyed) {}
 
   /** All earlier rows are gone. With its schema, it declares the table's columns. */
   record Truncate(@Nullable RowType columns, ChangeTimes times) implements Content {}

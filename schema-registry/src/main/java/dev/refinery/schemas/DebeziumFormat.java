@@ -21,6 +21,9 @@ final class DebeziumFormat implements RecordFormat {
   private static final Set<String> HEARTBEAT = Set.of("ts_ms", "ts_us", "ts_ns");
   private static final Pattern OBJECT_START = Pattern.compile("\\s*\\{\\s*\"");
 
+  /** Where the connectors for PostgreSQL and Oracle, MySQL, and SQL Server name a transaction. */
+  private static final List<String> TRANSACTION = List.of("txId", "gtid", "commit_lsn");
+
   private final Source source;
   private final DebeziumRows rows;
   private final ConnectJson values = new ConnectJson();
@@ -48,7 +51,12 @@ final class DebeziumFormat implements RecordFormat {
     } catch (Fault fault) {
       // Only its Kafka key can tell which row such a record has changed.
       return new Content.Change(
-          new Content.After(fault.asContent(), List.of(), () -> orRejected(() -> deleteOf(key))),
+          new Content.After(
+              fault.asContent(),
+              List.of(),
+              () -> orRejected(() -> deleteOf(key)),
+              false,
+              List.of()),
           null,
           ChangeTimes.UNKNOWN);
     }
@@ -84,7 +92,7 @@ final class DebeziumFormat implements RecordFormat {
     Payload before = event.field("before");
     Members oldKey = rows.keyOf(before.tree());
     return switch (operation) {
-      case "c", "r", "u" -> upsert(event, oldKey);
+      case "c", "r", "u" -> upsert(event, !operation.equals("u"), oldKey, key);
       case "d" -> new Content.Change(null, deleteOf(oldKey, before, key), times(event));
       case "t" -> {
         requireKey("a truncate");
@@ -97,7 +105,8 @@ final class DebeziumFormat implements RecordFormat {
     };
   }
 
-  private Content upsert(Payload event, Members oldKey) throws Fault {
+  private Content upsert(Payload event, boolean creates, Members oldKey, byte @Nullable [] key)
+      throws Fault {
     Payload after = event.field("after");
     if (!(after.tree() instanceof Members row)) {
       throw malformed("its after is not an object with the row's columns");
@@ -105,13 +114,49 @@ final class DebeziumFormat implements RecordFormat {
     List<String> unavailable = new ArrayList<>(0);
     Content restated =
         orRejected(() -> new Content.Row(rows.restate(row, after.declared(), unavailable::add)));
+    boolean moves = rows.leaves(oldKey, row);
     return new Content.Change(
         new Content.After(
             restated,
             unavailable,
-            () -> orRejected(() -> delete(rows.keyOf(row), after.declared()))),
-        rows.leaves(oldKey, row) ? delete(oldKey, event.field("before").declared()) : null,
+            () -> orRejected(() -> delete(rows.keyOf(row), after.declared())),
+            creates || moves,
+            unkeyed(key, row)),
+        moves ? delete(oldKey, event.field("before").declared()) : null,
         times(event));
+  }
+
+  /** The Kafka key is the table's primary key, so a part of it does not tell rows apart. */
+  private List<String> unkeyed(byte @Nullable [] key, Members row) {
+    if (!source.keyed() || source.postgres() != null) {
+      return List.of();
+    }
+    try {
+      Payload payload = structured(key);
+      if (payload != null
+          && payload.tree() instanceof Members fields
+          && fields.names().size() > source.key().size()) {
+        Set<String> keyed = rows.keyOf(fields).names();
+        if (keyed.size() >= source.key().size()) {
+          return fields.names().stream()
+              .filter(name -> !keyed.contains(name) && row.names().contains(name))
+              .toList();
+        }
+      }
+    } catch (Fault saysNothing) {
+      // The row has its key, so this one need not be readable.
+    }
+    return List.of();
+  }
+
+  /** Null for a Kafka key that is neither Avro nor a JSON object. */
+  private @Nullable Payload structured(byte @Nullable [] key) throws Fault {
+    if (key != null && avro != null && WireFormat.isFramed(key)) {
+      return avro.read(WriterSchemas.Part.KEY, key);
+    }
+    return key != null && OBJECT_START.matcher(new String(key, UTF_8)).lookingAt()
+        ? keys.read(key)
+        : null;
   }
 
   private Content deleteOf(Members oldKey, Payload before, byte @Nullable [] key) throws Fault {
@@ -127,15 +172,10 @@ final class DebeziumFormat implements RecordFormat {
   }
 
   private Content deleteOf(byte @Nullable [] key) throws Fault {
-    Payload payload;
-    if (key != null && avro != null && WireFormat.isFramed(key)) {
-      payload = avro.read(WriterSchemas.Part.KEY, key);
-    } else if (key != null && OBJECT_START.matcher(new String(key, UTF_8)).lookingAt()) {
-      payload = keys.read(key);
-    } else {
+    Payload payload = structured(key);
+    if (payload == null) {
       return new Content.Tombstone();
-    }
-    if (payload.tree() instanceof Members fields) {
+    } else if (payload.tree() instanceof Members fields) {
       return delete(rows.keyOf(fields), payload.declared());
     } else if (source.key().size() != 1) {
       return new Content.Tombstone();
@@ -159,7 +199,18 @@ final class DebeziumFormat implements RecordFormat {
   }
 
   private static ChangeTimes times(Payload event) {
-    return new ChangeTimes(time(event), time(event.field("source")));
+    return new ChangeTimes(time(event), time(event.field("source")), transaction(event));
+  }
+
+  private static @Nullable String transaction(Payload event) {
+    Payload origin = event.field("source");
+    for (String name : TRANSACTION) {
+      Object id = origin.field(name).tree();
+      if (id != null) {
+        return id instanceof Digits number ? number.text() : id.toString();
+      }
+    }
+    return event.field("transaction").field("id").tree() instanceof String id ? id : null;
   }
 
   /** Null also for a snapshot's rows that are dated 1970. */

@@ -1,6 +1,5 @@
 package dev.refinery.schemas;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.model.EpochPattern;
@@ -32,6 +31,10 @@ import org.jspecify.annotations.Nullable;
 final class DebeziumRows {
   private static final int TYPES_KEPT = 1000;
   private static final Pattern NUMBER = Pattern.compile("[-+]?[0-9]+([eE][-+]?[0-9]+)?");
+
+  /** Words that stand in for a number, and are Base64 as well. */
+  private static final Pattern WORD = Pattern.compile("(?i:null|none|true|infinity)");
+
   private static final Set<PinnedType> NEED_UNIT =
       Set.of(PinnedType.Simple.TIME, PinnedType.Simple.TIMESTAMP, PinnedType.Simple.INSTANT);
   private static final Map<String, ConnectType> TIMES =
@@ -147,9 +150,10 @@ final class DebeziumRows {
   }
 
   private @Nullable Object pinned(@Nullable Object value, Pin pin, boolean hasSchema) throws Fault {
-    // A column of JSON, or an hstore, comes as text.
-    boolean nests = pin.type() == PinnedType.Simple.JSON || pin.type() instanceof PinnedType.MapOf;
-    if (nests && value instanceof String text && isNestedJson(text)) {
+    // An hstore, or a column of JSON, comes as text.
+    if (pin.type() instanceof PinnedType.MapOf
+        && value instanceof String text
+        && JsonTree.isNested(text, json)) {
       return new JsonTree.Verbatim(text);
     }
     return hasSchema ? value : byPin(value, pin);
@@ -181,15 +185,6 @@ final class DebeziumRows {
     return type == PinnedType.Simple.DATE ? ConnectTimes.DATE.spell(value) : value;
   }
 
-  private boolean isNestedJson(String text) {
-    try {
-      Object tree = JsonTree.parse(text.getBytes(UTF_8), json);
-      return tree instanceof Members || tree instanceof List;
-    } catch (Fault notJson) {
-      return false;
-    }
-  }
-
   /** By its {@code decimal.handling.mode}, Debezium writes a decimal in Base64 or as its text. */
   private static Object decimal(String text, Pin pin, int scale) throws Fault {
     Digits decoded = ConnectType.fromBase64(text, scale);
@@ -203,6 +198,11 @@ final class DebeziumRows {
           ("\"%s\" in column %s is that number, or Base64 for %s. Add pattern: \"1,234.5\" or"
                   + " pattern: base64 to the column's pin")
               .formatted(Fault.excerpt(text), pin.column(), Fault.excerpt(decoded.text())));
+    } else if (WORD.matcher(text).matches()) {
+      throw new Fault(
+          Fault.Rule.MISFIT,
+          "\"%s\" in column %s is a word, or Base64 for %s. If it is that number, add pattern: base64 to the column's pin"
+              .formatted(text, pin.column(), decoded.text()));
     }
     return decoded;
   }

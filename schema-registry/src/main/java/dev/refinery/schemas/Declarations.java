@@ -58,7 +58,7 @@ final class Declarations {
   private void declareFields(Field parent, RowType row, int depth) throws Fault {
     for (RowType.RowField declared : row.getFields()) {
       Field field = fields.named(parent, declared.getName());
-      if (!keyOnly || field.leadsToKey) {
+      if ((!keyOnly || field.leadsToKey) && !fields.leavesOut(parent, field)) {
         declare(field, declared.getType(), depth);
       }
     }
@@ -138,7 +138,8 @@ final class Declarations {
     }
     if (!field.typePinned) {
       ValueType soFar = Objects.requireNonNullElse(field.tentative.declared(), known);
-      ValueType wider = Objects.requireNonNullElse(soFar.join(ValueType.of(type)), soFar);
+      ValueType both = soFar.join(ValueType.of(type));
+      ValueType wider = both != null && fields.mayWiden(field, both.kind()) ? both : soFar;
       field.readAs = wider;
       if (!wider.equals(known)) {
         growth.needsWiderColumn(field);

@@ -17,9 +17,14 @@ public sealed interface Decoded {
    * A change to a database's row: a new version, a delete, or both if its key may have changed.
    *
    * @param unavailable the columns that are null in {@code after}, as their values were not sent
+   * @param creates whether the key of {@code after} had no row in the database until then
    */
   record Change(
-      @Nullable Row after, List<String> unavailable, @Nullable Tombstone delete, ChangeTimes times)
+      @Nullable Row after,
+      List<String> unavailable,
+      boolean creates,
+      @Nullable Tombstone delete,
+      ChangeTimes times)
       implements Decoded {}
 
   /** All earlier rows are gone. */
@@ -42,6 +47,6 @@ public sealed interface Decoded {
     }
   }
 
-  /** A record that needs a new or a wider column, which inference will provide. */
+  /** A record that needs a new or a wider column, or a new trait, which inference will provide. */
   record Outgrown(String reason) implements Decoded {}
 }

@@ -36,6 +36,11 @@ final class DocumentReader {
   private final Declarations declarations;
   private final ScalarReader scalars;
 
+  /** Whether a document may still have Debezium's placeholders, which its own format takes out. */
+  private final boolean flattened;
+
+  private final List<String> lacking = new ArrayList<>();
+
   /** Numbers records and objects, so that the marks on fields need no clearing. */
   private long serial;
 
@@ -52,7 +57,8 @@ final class DocumentReader {
     this.growth = growth;
     this.json = json;
     declarations = new Declarations(fields, growth);
-    scalars = new ScalarReader(growth, declarations, fields.source.format());
+    scalars = new ScalarReader(fields, growth, declarations);
+    flattened = !fields.source.format().isDebezium();
   }
 
   /** The fields named in {@code notSent} count as present where they are required. */
@@ -95,7 +101,13 @@ final class DocumentReader {
     if (unfit != null) {
       return unfit;
     }
-    return keyOnly ? new Decoded.Tombstone(values) : new Decoded.Row(values);
+    if (keyOnly) {
+      return new Decoded.Tombstone(values);
+    }
+    Decoded.Row row = new Decoded.Row(values);
+    return lacking.isEmpty()
+        ? row
+        : new Decoded.Change(row, List.copyOf(lacking), false, null, ChangeTimes.UNKNOWN);
   }
 
   private void begin(byte[] bytes, Encoding bytesEncoding) {
@@ -107,6 +119,7 @@ final class DocumentReader {
     recordSerial = ++serial;
     names = 0;
     openArrays = 0;
+    lacking.clear();
     growth.begin(recordSerial);
   }
 
@@ -116,7 +129,11 @@ final class DocumentReader {
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Field field = fields.named(parent, name);
       JsonToken token = parser.nextToken();
-      if (field.namedIn == object
+      if (fields.leavesOut(parent, field)) {
+        countName(parent, field, object);
+        parser.skipChildren();
+        continue;
+      } else if (field.namedIn == object
           && !(field.aliased && (field.filledIn != object || isNull(parser, token)))) {
         growth.meets(field);
         throw new Fault(
@@ -127,12 +144,13 @@ final class DocumentReader {
                 + Fault.excerpt(name)
                 + '"');
       }
-      if (field.namedIn < recordSerial && ++names > MAX_NAMES) {
-        throw growth.tooWide(parent);
-      }
-      field.namedIn = object;
+      countName(parent, field, object);
       if (keyOnly && !field.leadsToKey) {
         parser.skipChildren();
+      } else if (flattened && parent.parent == null && Placeholder.isAt(parser, document, json)) {
+        parser.skipChildren();
+        field.filledIn = object;
+        noteLacking(field);
       } else if (!isNull(parser, token)) {
         field.filledIn = object;
         Object value = readField(parser, token, field);
@@ -143,6 +161,21 @@ final class DocumentReader {
     }
     if (!keyOnly && !parent.requirements.isEmpty()) {
       requireFields(parent, object);
+    }
+  }
+
+  private void countName(Field parent, Field field, long object) throws Fault {
+    if (field.namedIn < recordSerial && ++names > MAX_NAMES) {
+      throw growth.tooWide(parent);
+    }
+    field.namedIn = object;
+  }
+
+  private void noteLacking(Field field) {
+    growth.meets(field);
+    lacking.add(field.name);
+    if (fields.source.keyed()) {
+      growth.shows(fields.root, Trait.PLACEHOLDERS);
     }
   }
 
@@ -211,7 +244,8 @@ final class DocumentReader {
     if (level < field.arrays) {
       return convertArray(parser, token, field, type, level);
     }
-    if (type.kind() == Kind.JSON && (encoding == Encoding.JSON || token.isStructStart())) {
+    if (type.kind() == Kind.JSON
+        && (token.isStructStart() || (encoding == Encoding.JSON && !spellsJson(parser, token)))) {
       int start = tokenStart(parser);
       parser.skipChildren().finishToken();
       return textFrom(start, parser);
@@ -233,7 +267,8 @@ final class DocumentReader {
       return widenToArray(parser, field, type, level);
     }
     if (type.kind() != Kind.STRING || field.typePinned) {
-      throw Misfit.ofShape(field, shown(parser));
+      requireNoValue(parser, field);
+      return null;
     }
     int start = tokenStart(parser);
     growth.insideText = true;
@@ -242,10 +277,14 @@ final class DocumentReader {
     return textFrom(start, parser);
   }
 
+  private boolean spellsJson(JsonParser parser, JsonToken token) throws IOException {
+    return token == JsonToken.VALUE_STRING && JsonTree.isNested(parser.getText(), json);
+  }
+
   /** XML does not say that an element can repeat until it does. */
   private @Nullable Object widenToArray(JsonParser parser, Field field, ValueType type, int level)
       throws IOException, Fault {
-    if (level > 0 || field.typePinned || field.holdsKeyOrOrder()) {
+    if (level > 0 || field.typePinned || field.holdsKeyOrOrder() || fields.closed) {
       throw Misfit.ofRepetition(field, shown(parser));
     }
     growth.needsWiderColumn(field);
@@ -254,7 +293,7 @@ final class DocumentReader {
     return null;
   }
 
-  private ArrayData convertArray(
+  private @Nullable ArrayData convertArray(
       JsonParser parser, JsonToken token, Field field, ValueType type, int level)
       throws IOException, Fault {
     List<@Nullable Object> elements = new ArrayList<>();
@@ -268,10 +307,33 @@ final class DocumentReader {
     } else if (level < impliedArrays(field)) {
       elements.add(convert(parser, token, field, type, level + 1));
     } else {
-      throw Misfit.ofShape(field, shown(parser));
+      requireNoValue(parser, field);
+      openArrays--;
+      return null;
     }
     openArrays--;
     return new GenericArrayData(elements.toArray());
+  }
+
+  /**
+   * For a value of another shape than its column's. One such as {@code []} needs no column, so a
+   * record that has it may be a stored row by the time that the column comes, and must stay one.
+   */
+  private void requireNoValue(JsonParser parser, Field field) throws IOException, Fault {
+    int start = tokenStart(parser);
+    boolean empty = !field.typePinned;
+    int depth = 0;
+    for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
+      empty &= !token.isScalarValue() || isNull(parser, token);
+      depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
+      if (depth == 0) {
+        break;
+      }
+    }
+    if (!empty) {
+      parser.finishToken();
+      throw Misfit.ofShape(field, Fault.excerpt(textFrom(start, parser).toString()));
+    }
   }
 
   /** How many arrays a value that comes without them can stand for. */

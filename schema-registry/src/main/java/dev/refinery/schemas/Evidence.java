@@ -13,11 +13,17 @@ import org.jspecify.annotations.Nullable;
  * @param arrays the most arrays inside one another
  * @param valued whether values need a column or, if there is one, a wider one
  * @param declared the type that holds all the declared ones, other than structs
+ * @param traits a set of {@link Trait}s
  */
 record Evidence(
-    int kinds, int shallowest, int arrays, boolean valued, @Nullable ValueType declared) {
+    int kinds,
+    int shallowest,
+    int arrays,
+    boolean valued,
+    @Nullable ValueType declared,
+    int traits) {
   static final int ANY_KIND = -1;
-  static final Evidence NONE = new Evidence(ANY_KIND, Integer.MAX_VALUE, 0, false, null);
+  static final Evidence NONE = new Evidence(ANY_KIND, Integer.MAX_VALUE, 0, false, null, 0);
   private static final ValueType TEXT = ValueType.of(Kind.STRING);
 
   /** Like the other such methods, returns this very instance when there is nothing new. */
@@ -26,17 +32,36 @@ record Evidence(
       return this;
     }
     return new Evidence(
-        kinds & suitedKinds, Math.min(shallowest, level), arrays, valued || hasValue, declared);
+        kinds & suitedKinds,
+        Math.min(shallowest, level),
+        arrays,
+        valued || hasValue,
+        declared,
+        traits);
   }
 
   Evidence withArrays(int nesting) {
-    return nesting <= arrays ? this : new Evidence(kinds, shallowest, nesting, valued, declared);
+    return nesting <= arrays
+        ? this
+        : new Evidence(kinds, shallowest, nesting, valued, declared, traits);
   }
 
   Evidence withDeclared(ValueType type) {
     ValueType both =
         declared == null ? type : Objects.requireNonNullElse(declared.join(type), TEXT);
-    return both.equals(declared) ? this : new Evidence(kinds, shallowest, arrays, valued, both);
+    return both.equals(declared)
+        ? this
+        : new Evidence(kinds, shallowest, arrays, valued, both, traits);
+  }
+
+  Evidence with(Trait trait) {
+    return has(trait)
+        ? this
+        : new Evidence(kinds, shallowest, arrays, valued, declared, traits | trait.bit());
+  }
+
+  boolean has(Trait trait) {
+    return (traits & trait.bit()) != 0;
   }
 
   boolean hasSeenValue() {
@@ -50,7 +75,8 @@ record Evidence(
 
   /** The type of a new column. */
   ValueType type() {
-    if (arrays > shallowest) {
+    if (arrays > shallowest
+        || (declared != null && declared.kind().isFloating() && has(Trait.EXACT))) {
       return TEXT;
     } else if (declared == null) {
       return kinds == 0 || kinds == ANY_KIND ? TEXT : ValueType.of(Kind.preferred(kinds));
@@ -72,14 +98,14 @@ record Evidence(
     return Math.min(shallowest, arrays);
   }
 
-  /** The type that a column needs now. If nothing suits all numbers, the integers come first. */
+  /** The type that a column is asked to have now. */
   ValueType widened(ValueType column) {
     ValueType type = declared == null ? column : declared;
     if (!valued) {
       return type;
     }
     return switch (type.kind()) {
-      case INT, BIGINT -> ValueType.of(kinds == 0 ? Kind.DECIMAL : Kind.preferred(kinds));
+      case INT, BIGINT -> ValueType.of(kinds == 0 ? Kind.DOUBLE : Kind.preferred(kinds));
       case FLOAT -> ValueType.of(Kind.DOUBLE);
       default -> type;
     };

@@ -7,6 +7,7 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -84,6 +85,9 @@ final class Field {
 
   @Nullable Lookalike lookalike;
 
+  /** Set for an {@code order_by} whose column is text without a pin. */
+  @Nullable OrderPins orderPins;
+
   long firstSight = Long.MAX_VALUE;
 
   // Serial numbers of the last object or record in which each thing happened.
@@ -147,7 +151,31 @@ final class Field {
     if (type == null) {
       return evidence.type();
     }
-    return typePinned ? type : evidence.widened(type);
+    return typePinned || isOverruled() ? type : evidence.widened(type);
+  }
+
+  /** Whether it must not widen to double, which would merge its values or lose some. */
+  boolean staysExact() {
+    return scalarOnly || tentative.has(Trait.EXACT);
+  }
+
+  /** Whether a record made it a double, before another showed that it must stay exact. */
+  boolean isOverruled() {
+    return type != null
+        && evidence.has(Trait.EXACT)
+        && !type.kind().isFloating()
+        && evidence.widened(type).kind().isFloating();
+  }
+
+  /** For what earlier runs have found. */
+  void recall(Trait trait) {
+    evidence = evidence.with(trait);
+    tentative = evidence;
+  }
+
+  /** This field and all beneath it. */
+  Stream<Field> tree() {
+    return Stream.concat(Stream.of(this), children.values().stream().flatMap(Field::tree));
   }
 
   int inferredArrays() {

@@ -69,8 +69,8 @@ final class FlatReader {
   private long serial;
   private int misses;
 
-  FlatReader(Source source, RowType recorded) {
-    SourceFields fields = new SourceFields(source, recorded);
+  FlatReader(Source source, RowType recorded, Traits traits) {
+    SourceFields fields = new SourceFields(source, recorded, traits);
     width = fields.root.width;
     for (String name : recorded.getFieldNames()) {
       Field field = fields.root.meet(name);
@@ -81,6 +81,7 @@ final class FlatReader {
           && field.arrays == 0
           && field.patterns == null
           && field.numberPattern == null
+          && field.orderPins == null
           && type != null
           && KINDS.contains(type.kind())) {
         columns.put(name, new Column(field, type));
@@ -142,7 +143,9 @@ final class FlatReader {
         return false;
       } else if (token != FlatJson.Token.NULL) {
         boolean quoted = token == FlatJson.Token.TEXT;
-        if (values == null ? !isUsual(column, quoted) : !store(column, quoted, values)) {
+        if (quoted && Placeholder.isAt(record, json.start, json.end)) {
+          return false;
+        } else if (values == null ? !isUsual(column, quoted) : !store(column, quoted, values)) {
           return false;
         }
       }
@@ -174,19 +177,33 @@ final class FlatReader {
       } catch (Fault fault) {
         return false;
       }
+      if (showsNewTrait(column.field, value)) {
+        return false;
+      }
     }
     values[column.field.slot] = value;
     return value != null;
   }
 
-  /** Whether the value suits its column, and for a bigint each kind that it may widen to. */
+  /** True also where only the other reader can tell. */
+  private boolean showsNewTrait(Field field, @Nullable Object value) {
+    return value instanceof Long integer
+        ? !Numeral.surelyFitsDouble(integer) && !field.typePinned && !field.staysExact()
+        : scalar.wasCut() && (field.leadsToKey || !field.evidence.has(Trait.CUT));
+  }
+
+  /** Whether the value suits its column, and shows no new trait. */
   private boolean isUsual(Column column, boolean quoted) {
     Kind kind = column.type.kind();
-    if (kind == Kind.STRING || column.field.typePinned) {
+    Field field = column.field;
+    if (kind == Kind.STRING || (field.typePinned && !kind.isTemporal())) {
       return true;
     }
-    int kinds = kind.bit() | (kind == Kind.BIGINT ? Kind.DECIMAL.bit() | Kind.DOUBLE.bit() : 0);
-    return kind != Kind.DECIMAL && load(quoted) && (scalar.kinds() & kinds) == kinds;
+    int kinds = kind.bit() | (kind == Kind.BIGINT && !field.staysExact() ? Kind.DOUBLE.bit() : 0);
+    return kind != Kind.DECIMAL
+        && load(quoted)
+        && ((scalar.kinds() & kinds) == kinds || (field.typePinned && scalar.kinds() != 0))
+        && !showsNewTrait(field, null);
   }
 
   private boolean load(boolean quoted) {

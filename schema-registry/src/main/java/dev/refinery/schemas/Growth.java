@@ -12,6 +12,9 @@ import org.jspecify.annotations.Nullable;
 final class Growth {
   static final int MAX_COLUMNS = 5_000;
 
+  /** What one record may add to a source that has rows. Every later row pays for each. */
+  private static final int MAX_ADDED_COLUMNS = 1_000;
+
   /** Inside a value that is stored as JSON text, where fields are checked but get no column. */
   boolean insideText;
 
@@ -22,17 +25,34 @@ final class Growth {
   private final List<Field> added = new ArrayList<>();
   private long record;
   private int values;
-  private @Nullable Field outgrown;
+  private int addedColumns;
+  private boolean limited;
+  private boolean refused;
+  private @Nullable String outgrown;
   private @Nullable Fault doubt;
+  private @Nullable Fault refusal;
 
   Growth(SourceFields fields, @Nullable Observations observations) {
     this.fields = fields;
     this.observations = observations;
+    limited = fields.traits.hasRows();
+  }
+
+  /** From now on, a record may add only so many columns. */
+  void limit() {
+    limited = true;
+  }
+
+  /** Whether a record was rejected that might not be, were there more or wider columns. */
+  boolean refusedAny() {
+    return refused;
   }
 
   void begin(long recordSerial) {
     record = recordSerial;
     added.clear();
+    addedColumns = 0;
+    refusal = null;
     insideText = false;
     outgrown = null;
     doubt = null;
@@ -64,10 +84,11 @@ final class Growth {
     if (!field.counted && field.addedIn != record) {
       field.addedIn = record;
       added.add(field);
+      addedColumns += insideText ? 0 : 1;
       withoutColumn.noteWidth(added.size());
     }
     if (outgrown == null && !insideText && observations == null) {
-      outgrown = field;
+      outgrown = "field " + field.path() + " has no column yet";
     }
     note(field, kinds, level, true);
   }
@@ -82,7 +103,29 @@ final class Growth {
   }
 
   void needsWiderColumn(Field field) {
-    outgrown = outgrown == null ? field : outgrown;
+    if (outgrown == null) {
+      outgrown = "field " + field.path() + " needs a wider type than " + field.type;
+    }
+  }
+
+  /** For a value that shows a trait of its field. */
+  void shows(Field field, Trait trait) {
+    if (insideText || field.tentative.has(trait)) {
+      return;
+    } else if (observations != null) {
+      observations.note(field, field.tentative.with(trait));
+    } else if (outgrown == null) {
+      outgrown =
+          (field.parent == null ? "a record " : "field " + field.path() + " ") + trait.phrase;
+    }
+  }
+
+  /**
+   * For a value whose column may not widen. Any other fault comes first, as it did while the column
+   * could, so that stored rejects keep their messages.
+   */
+  void refuses(Fault misfit) {
+    refusal = refusal == null ? misfit : refusal;
   }
 
   void note(Field field, int kinds, int level, boolean valued) {
@@ -121,22 +164,28 @@ final class Growth {
         observations.markFull();
       }
       throw tooWide(fields.root);
+    } else if (limited && addedColumns > MAX_ADDED_COLUMNS) {
+      refused = true;
+      throw tooWide(fields.root, "add over " + MAX_ADDED_COLUMNS + " columns at once");
+    } else if (refusal != null) {
+      refused = true;
+      throw refusal;
     }
     if (observations != null) {
       observations.accept();
     }
     if (doubt != null) {
       return doubt.rejected();
-    } else if (outgrown == null) {
-      return null;
     }
-    String need =
-        outgrown.hasColumn() ? " needs a wider type than " + outgrown.type : " has no column yet";
-    return new Decoded.Outgrown("field " + outgrown.path() + need);
+    return outgrown == null ? null : new Decoded.Outgrown(outgrown);
+  }
+
+  Fault tooWide(Field reading) {
+    return tooWide(reading, "take the source past " + MAX_COLUMNS + " columns");
   }
 
   /** Blames the widest object to which the record adds a column, or else the given one. */
-  Fault tooWide(Field reading) {
+  private Fault tooWide(Field reading, String excess) {
     Map<Field, Integer> widths = new LinkedHashMap<>();
     for (Field field : added) {
       Field parent = requireNonNull(field.parent);
@@ -154,8 +203,6 @@ final class Growth {
             ? "If its names are ids, put them inside one field, and pin that as a map"
             : "If the names in %s are ids, pin it: columns: {%s: map}"
                 .formatted(widest.path(), Misfit.inYaml(widest.path()));
-    return new Fault(
-        Fault.Rule.TOO_LARGE,
-        "the record would take the source past " + MAX_COLUMNS + " columns. " + way);
+    return new Fault(Fault.Rule.TOO_LARGE, "the record would " + excess + ". " + way);
   }
 }

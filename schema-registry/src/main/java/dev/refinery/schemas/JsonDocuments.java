@@ -35,6 +35,11 @@ final class JsonDocuments {
     return factory.createParser(document);
   }
 
+  /** Opens a document that has been opened before, at one of its values. */
+  JsonParser reopen(byte[] document, int start) throws IOException {
+    return factory.createParser(document, start, document.length - start);
+  }
+
   static void requireText(byte[] bytes) throws Fault {
     if (bytes.length > RecordDecoder.MAX_RECORD_BYTES) {
       throw new Fault(

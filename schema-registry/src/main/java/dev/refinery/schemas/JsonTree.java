@@ -1,5 +1,7 @@
 package dev.refinery.schemas;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
 import com.fasterxml.jackson.core.JsonFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.fasterxml.jackson.core.JsonParser;
@@ -59,7 +61,22 @@ final class JsonTree {
     }
   }
 
-  private static @Nullable Object read(JsonParser parser) throws IOException, Fault {
+  /** Whether the text is an object or an array in JSON. */
+  static boolean isNested(String text, JsonDocuments json) {
+    String content = text.stripLeading();
+    if (!content.startsWith("{") && !content.startsWith("[")) {
+      return false;
+    }
+    try (JsonParser parser = json.open(text.getBytes(UTF_8))) {
+      parser.nextToken();
+      return parser.skipChildren().nextToken() == null;
+    } catch (IOException | Fault notJson) {
+      return false;
+    }
+  }
+
+  /** The value whose first token the parser is at. */
+  static @Nullable Object read(JsonParser parser) throws IOException, Fault {
     return switch (parser.currentToken()) {
       case START_OBJECT -> {
         Map<String, @Nullable Object> members = new LinkedHashMap<>();

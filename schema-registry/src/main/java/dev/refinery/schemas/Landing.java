@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
@@ -17,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  *     without rows is one such record, which has no row.
  * @param leftOut why the row is no data, if it is for the raw table alone; a header of the record's
  *     own
+ * @param keySchemaInHeader whether a serializer has put the id of the key's schema in a header
  */
 public record Landing(
     @Nullable String file,
@@ -25,7 +27,8 @@ public record Landing(
     @Nullable String unreadable,
     @Nullable ByteBuffer types,
     boolean replaces,
-    @Nullable String leftOut) {
+    @Nullable String leftOut,
+    boolean keySchemaInHeader) {
   public static final String LEFT_OUT = "refinery.left-out";
 
   private static final String FILE = "refinery.file";
@@ -34,6 +37,15 @@ public record Landing(
   private static final String UNREADABLE = "refinery.unreadable";
   private static final String TYPES = "refinery.types";
   private static final String REPLACES = "refinery.replaces";
+
+  /** Those of Confluent's and Apicurio's serializers. */
+  private static final List<String> KEY_SCHEMA =
+      List.of(
+          "__key_schema_id",
+          "apicurio.key.globalId",
+          "apicurio.key.contentId",
+          "apicurio.key.contentHash",
+          "apicurio.key.artifactId");
 
   public Landing(
       @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
@@ -46,7 +58,7 @@ public record Landing(
       Encoding encoding,
       @Nullable String unreadable,
       @Nullable ByteBuffer types) {
-    this(file, row, encoding, unreadable, types, false, null);
+    this(file, row, encoding, unreadable, types, false, null, false);
   }
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
@@ -62,11 +74,21 @@ public record Landing(
         types == null ? null : ByteBuffer.wrap(types),
         // A dump of a topic replays the header, which then names another file than the dump.
         file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))),
-        file == null ? null : text(header.apply(LEFT_OUT)));
+        file == null ? null : text(header.apply(LEFT_OUT)),
+        hasAny(header, KEY_SCHEMA));
+  }
+
+  private static boolean hasAny(Function<String, byte @Nullable []> header, List<String> names) {
+    for (String name : names) {
+      if (header.apply(name) != null) {
+        return true;
+      }
+    }
+    return false;
   }
 
   public Landing replacing() {
-    return new Landing(file, row, encoding, unreadable, types, true, leftOut);
+    return new Landing(file, row, encoding, unreadable, types, true, leftOut, keySchemaInHeader);
   }
 
   /** Whether the headers leave the record to be read as any producer's JSON. */

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import org.apache.flink.table.types.logical.DecimalType;
+import org.jspecify.annotations.Nullable;
 
 /** Explains why a value does not fit its column, and finds the pin that would admit it. */
 final class Misfit {
@@ -80,25 +81,57 @@ final class Misfit {
     if (written != null && written.kind() != type.kind()) {
       doubt = ": its declared type is " + written;
     }
-    for (ValueType pin : nearTypes(type, value)) {
-      if (value.as(pin, true, field.patterns) != null) {
-        return explain(field, value.shown(), doubt, pin.toString());
-      }
+    ValueType pin = admitting(field, nearTypes(type, value), value);
+    if (pin != null) {
+      return explain(field, value.shown(), doubt, pin.toString());
     }
     if (written != null && written.kind() == Kind.BYTES) {
       boolean spellsText = value.as(ValueType.of(Kind.STRING), true, null) != null;
       return explain(field, value.shown(), doubt, spellsText ? "string" : "bytes");
+    } else if (type.kind().isTemporal() && value.wasCut()) {
+      doubt = ": it is finer than a microsecond, which a key must not lose";
     } else if (type.kind() == Kind.TIME) {
       doubt = ": it is not a time of day in ISO 8601, to the millisecond at most";
     } else if (written != null && written.kind() == type.kind() && type.kind().isTemporal()) {
-      doubt = ": it is finer than a microsecond, or outside the years 1 to 9999";
+      doubt = ": it is outside the years 1 to 9999";
     } else if (type.kind().isTemporal()) {
-      doubt = ": it is neither ISO 8601, to the microsecond at most, nor in a pinned `pattern`";
+      doubt = ": it is neither ISO 8601 nor in a pinned `pattern`";
       if (!stored) {
         return askForPattern(field, type, value.shown(), doubt);
       }
     }
     return explain(field, value.shown(), doubt, "string");
+  }
+
+  /** For a number that only a wider column would take, where the column may not widen. */
+  static Fault ofWidening(Field field, ValueType type, Scalar value, boolean closed) throws Fault {
+    List<ValueType> pins = nearTypes(type, value);
+    pins.removeIf(pin -> pin.kind().isFloating() && (closed || field.staysExact()));
+    String why;
+    if (closed) {
+      why = ": the source has evolve: false";
+    } else if (field.scalarOnly) {
+      why = ": a key or order_by does not widen to double";
+    } else {
+      why = ": it holds integers that a double cannot carry";
+    }
+    ValueType pin = admitting(field, pins, value);
+    String element = pin == null ? "string" : pin.toString();
+    return explain(
+        field,
+        value.shown(),
+        why,
+        "array<".repeat(field.arrays) + element + ">".repeat(field.arrays));
+  }
+
+  private static @Nullable ValueType admitting(Field field, List<ValueType> pins, Scalar value)
+      throws Fault {
+    for (ValueType pin : pins) {
+      if (value.as(pin, true, field.patterns) != null) {
+        return pin;
+      }
+    }
+    return null;
   }
 
   static Fault notScalar(Field field, String shown) {

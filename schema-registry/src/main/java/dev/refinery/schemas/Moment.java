@@ -20,14 +20,21 @@ final class Moment {
   private Kind kind = Kind.DATE;
   private long localMicros;
   private int offsetSeconds;
+  private boolean cut;
 
   Kind kind() {
     return kind;
   }
 
+  /** Whether it was written with further digits, which are left off. */
+  boolean isCut() {
+    return cut;
+  }
+
   /** Returns whether the moment is in range. */
-  boolean set(Kind written, long micros, int offset) {
+  boolean set(Kind written, long micros, int offset, boolean finer) {
     kind = written;
+    cut = finer;
     localMicros = micros;
     offsetSeconds = offset;
     return micros >= EARLIEST && micros < TOO_LATE;
@@ -51,7 +58,7 @@ final class Moment {
     }
     long midnight = LocalDate.of(year, month, day).toEpochDay() * MICROS_PER_DAY;
     return end - start == DATE_LENGTH
-        ? set(Kind.DATE, midnight, 0)
+        ? set(Kind.DATE, midnight, 0, false)
         : end - start >= MINUTES_LENGTH && parseTime(text, start + DATE_LENGTH, end, midnight);
   }
 
@@ -63,6 +70,7 @@ final class Moment {
     int minute = twoDigits(text, start + 4);
     int second = 0;
     long fraction = 0;
+    boolean finer = false;
     int at = start + 6;
     if (end - at >= 3 && text[at] == ':') {
       second = twoDigits(text, at + 1);
@@ -71,9 +79,7 @@ final class Moment {
         long place = MICROS_PER_SECOND;
         for (at++; at < end && isDigit(text[at]); at++) {
           place /= 10;
-          if (place == 0 && text[at] != '0') {
-            return false;
-          }
+          finer |= place == 0 && text[at] != '0';
           fraction += (text[at] - '0') * place;
         }
       }
@@ -82,13 +88,15 @@ final class Moment {
       return false;
     }
     long micros = midnight + (hour * 3600L + minute * 60L + second) * MICROS_PER_SECOND + fraction;
-    return at == end ? set(Kind.TIMESTAMP, micros, 0) : parseOffset(text, at, end, micros);
+    return at == end
+        ? set(Kind.TIMESTAMP, micros, 0, finer)
+        : parseOffset(text, at, end, micros, finer);
   }
 
-  private boolean parseOffset(char[] text, int start, int end, long micros) {
+  private boolean parseOffset(char[] text, int start, int end, long micros, boolean finer) {
     int length = end - start;
     if (length == 1) {
-      return text[start] == 'Z' && set(Kind.INSTANT, micros, 0);
+      return text[start] == 'Z' && set(Kind.INSTANT, micros, 0, finer);
     }
     boolean shaped = length == 3 || length == 5 || (length == 6 && text[start + 3] == ':');
     if (!shaped || (text[start] != '+' && text[start] != '-')) {
@@ -100,7 +108,7 @@ final class Moment {
     return (hours | minutes) >= 0
         && hours <= MAX_OFFSET_HOURS
         && minutes <= 59
-        && set(Kind.INSTANT, micros, text[start] == '-' ? -seconds : seconds);
+        && set(Kind.INSTANT, micros, text[start] == '-' ? -seconds : seconds, finer);
   }
 
   /** Flink's value in a column of that kind, or null if a time or an offset would be lost. */
@@ -110,7 +118,7 @@ final class Moment {
     }
     long micros = localMicros - offsetSeconds * MICROS_PER_SECOND;
     if (column == Kind.DATE) {
-      return micros % MICROS_PER_DAY == 0 ? (int) (micros / MICROS_PER_DAY) : null;
+      return micros % MICROS_PER_DAY == 0 && !cut ? (int) (micros / MICROS_PER_DAY) : null;
     }
     return TimestampData.fromEpochMillis(
         Math.floorDiv(micros, 1000), Math.floorMod(micros, 1000) * 1000);

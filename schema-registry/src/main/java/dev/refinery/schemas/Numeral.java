@@ -142,9 +142,17 @@ final class Numeral {
     if (compact && power - scale <= LONG_DIGITS && digits < TENS[LONG_DIGITS - (power - scale)]) {
       return signed(digits * TENS[power - scale]);
     }
-    BigDecimal moved = exact().scaleByPowerOfTen(power);
-    return fits(moved, LONG_DIGITS + 1, 0) && moved.toBigInteger().bitLength() < Long.SIZE
-        ? moved.longValue()
+    return asLong(exact().scaleByPowerOfTen(power));
+  }
+
+  /** Like {@link #timesTenTo}, but rounded down where it is not whole. */
+  @Nullable Long floorTimesTenTo(int power) {
+    return asLong(exact().scaleByPowerOfTen(power).setScale(0, RoundingMode.FLOOR));
+  }
+
+  private static @Nullable Long asLong(BigDecimal number) {
+    return fits(number, LONG_DIGITS + 1, 0) && number.toBigInteger().bitLength() < Long.SIZE
+        ? number.longValue()
         : null;
   }
 

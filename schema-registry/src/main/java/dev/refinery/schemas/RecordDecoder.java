@@ -17,14 +17,14 @@ public final class RecordDecoder {
    *
    * @param columns the source's data columns, without those of the record's position
    */
-  public RecordDecoder(Source source, RowType columns) {
-    this(source, columns, RecordFormat.of(source));
+  public RecordDecoder(Source source, RowType columns, Traits traits) {
+    this(source, columns, traits, RecordFormat.of(source));
   }
 
-  public RecordDecoder(Source source, RowType columns, RecordFormat format) {
+  public RecordDecoder(Source source, RowType columns, Traits traits, RecordFormat format) {
     RowType pinned = SchemaInference.withPins(source, columns);
-    reader = new RecordReader(new SourceFields(source, pinned), format, null);
-    flat = format instanceof JsonFormat ? new FlatReader(source, pinned) : null;
+    reader = new RecordReader(new SourceFields(source, pinned, traits), format, null);
+    flat = format instanceof JsonFormat ? new FlatReader(source, pinned, traits) : null;
   }
 
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */

@@ -66,7 +66,7 @@ final class RecordReader {
       return documents.key(
           content instanceof Content.Delete delete
               ? delete.key()
-              : TombstoneKey.of(key, landing.encoding(), fields, json));
+              : TombstoneKey.of(key, landing, fields, json));
     } catch (Fault fault) {
       return fault.rejected();
     } catch (IOException failure) {
@@ -82,9 +82,13 @@ final class RecordReader {
     if (after == null) {
       Decoded delete = requireNonNull(readKey.apply(change.delete()));
       return delete instanceof Decoded.Tombstone found
-          ? new Decoded.Change(null, List.of(), found, change.times())
+          ? new Decoded.Change(null, List.of(), false, found, change.times())
           : delete;
     }
+    if (!after.unkeyed().isEmpty() && fields.traits.doubts().isEmpty() && !growth.isInferring()) {
+      return new Decoded.Outgrown("a Kafka key has more fields than the key");
+    }
+    fields.unkeyed.addAll(after.unkeyed());
     Decoded decoded = read(after.row(), after.unavailable(), key, landing);
     List<String> unavailable = new ArrayList<>(0);
     for (String name : after.unavailable()) {
@@ -96,7 +100,7 @@ final class RecordReader {
       Decoded old = readKey.apply(change.delete());
       return old instanceof Decoded.Outgrown
           ? old
-          : new Decoded.Change(row, unavailable, ifFits(old), change.times());
+          : new Decoded.Change(row, unavailable, after.creates(), ifFits(old), change.times());
     } else if (decoded instanceof Decoded.Rejected rejected && !growth.isInferring()) {
       Decoded.Tombstone newKey = ifFits(readKey.apply(after.key().get()));
       return new Decoded.Rejected(
@@ -105,6 +109,7 @@ final class RecordReader {
           new Decoded.Change(
               newKey == null ? null : new Decoded.Row(newKey.values()),
               unavailable,
+              after.creates(),
               ifFits(readKey.apply(change.delete())),
               change.times()));
     }

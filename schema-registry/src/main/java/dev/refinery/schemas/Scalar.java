@@ -23,11 +23,13 @@ final class Scalar {
   private int trimmedStart;
   private int trimmedEnd;
   private boolean quoted;
+  private boolean inKey;
+  private boolean cut;
   private Encoding encoding = Encoding.JSON;
   private @Nullable ValueType written;
 
   /** The type is the one that the record declares for the value. */
-  void load(JsonParser parser, Encoding recordEncoding, @Nullable ValueType type)
+  void load(JsonParser parser, Encoding recordEncoding, @Nullable ValueType type, boolean ofKey)
       throws IOException {
     load(
         parser.getTextCharacters(),
@@ -36,11 +38,14 @@ final class Scalar {
         parser.hasToken(JsonToken.VALUE_STRING));
     encoding = recordEncoding;
     written = type;
+    inKey = ofKey;
   }
 
   /** A value of plain JSON. */
   void load(char[] characters, int from, int length, boolean inQuotes) {
     written = null;
+    inKey = false;
+    cut = false;
     text = characters;
     start = from;
     end = from + length;
@@ -86,7 +91,18 @@ final class Scalar {
     if (toBoolean(false) != null) {
       return Kind.BOOLEAN.bit();
     }
-    return isIsoMoment(false) ? moment.kind().bit() : 0;
+    return isIsoMoment(false) && keepsApart() ? moment.kind().bit() : 0;
+  }
+
+  /** Whether it was read as a time, and had digits below the microsecond. */
+  boolean wasCut() {
+    return cut;
+  }
+
+  /** For a time that has just been read. Two keys may differ in the digits that it lacks. */
+  private boolean keepsApart() {
+    cut = moment.isCut();
+    return !(cut && inKey);
   }
 
   /** Flink's internal value, or null if the value does not fit. A pin admits more spellings. */
@@ -242,7 +258,7 @@ final class Scalar {
   private @Nullable Object toMoment(Kind kind, boolean pinned, @Nullable TimePatterns patterns) {
     // Patterns come first, as yyyy-dd-MM would otherwise be misread on twelve days of each month.
     boolean read = (patterns != null && patterns.read(trimmed(), moment)) || isIsoMoment(pinned);
-    return read && (pinned || moment.kind() == kind) ? moment.as(kind) : null;
+    return read && keepsApart() && (pinned || moment.kind() == kind) ? moment.as(kind) : null;
   }
 
   private static boolean isSpace(char c) {

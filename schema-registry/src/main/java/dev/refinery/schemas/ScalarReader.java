@@ -11,6 +11,10 @@ import org.jspecify.annotations.Nullable;
 final class ScalarReader {
   private static final ValueType TEXT = ValueType.of(Kind.STRING);
 
+  /** Holds an unsigned integer of 64 bits. */
+  private static final ValueType UNSIGNED = ValueType.decimal(20, 0);
+
+  private final SourceFields fields;
   private final Growth growth;
   private final Declarations declarations;
   private final Scalar scalar = new Scalar();
@@ -18,8 +22,9 @@ final class ScalarReader {
   /** Whether bytes are known to come in Base64 even where no schema or pin says so. */
   private final boolean base64;
 
-  ScalarReader(Growth growth, Declarations declarations, Source.Format format) {
-    base64 = format == Source.Format.DEBEZIUM_JSON;
+  ScalarReader(SourceFields fields, Growth growth, Declarations declarations) {
+    this.fields = fields;
+    base64 = fields.source.format() == Source.Format.DEBEZIUM_JSON;
     this.growth = growth;
     this.declarations = declarations;
   }
@@ -28,7 +33,7 @@ final class ScalarReader {
   @Nullable Object convert(JsonParser parser, Encoding encoding, Field field, ValueType type)
       throws IOException, Fault {
     ValueType written = declarations.of(field);
-    scalar.load(parser, encoding, written);
+    scalar.load(parser, encoding, written, field.leadsToKey);
     if (field.leadsToKey
         && !field.typePinned
         && type.kind().isNumber()
@@ -43,9 +48,15 @@ final class ScalarReader {
       value = scalar.as(type, true, null);
     }
     if (value == null) {
-      widen(field, type, written != null);
-    } else if (growth.isInferring()) {
-      noteLongInteger(field, type, value);
+      widen(field, type, written);
+    } else if (value instanceof Long integer) {
+      if (!Numeral.surelyFitsDouble(integer)) {
+        noteIfExact(field);
+      }
+    } else if (scalar.wasCut()) {
+      growth.shows(field, Trait.CUT);
+    } else if (field.orderPins != null && growth.isInferring()) {
+      field.orderPins.see(scalar);
     }
     return value;
   }
@@ -58,22 +69,30 @@ final class ScalarReader {
     return scalar.as(type, field.typePinned, field.patterns);
   }
 
-  /** An integer that a double might not carry speaks against widening to one. */
-  private void noteLongInteger(Field field, ValueType type, Object value) {
-    if (type.kind() == Kind.BIGINT
-        && !field.typePinned
-        && value instanceof Long integer
-        && !Numeral.surelyFitsDouble(integer)) {
-      growth.note(field, scalar.kinds() & ~Kind.BIGINT.bit(), field.arrays, false);
+  private void noteIfExact(Field field) {
+    if (!field.typePinned && !field.staysExact() && isBeyondDouble(scalar.kinds())) {
+      growth.shows(field, Trait.EXACT);
     }
   }
 
-  private void widen(Field field, ValueType type, boolean declared) throws Fault {
-    int suited = field.typePinned ? 0 : scalar.kinds();
-    int wider = declared ? 0 : suited & type.kind().widerKinds();
-    if (wider != 0) {
+  /** Whether a value that suits these kinds is an integer that a double cannot carry. */
+  private static boolean isBeyondDouble(int kinds) {
+    return (kinds & (Kind.DECIMAL.bit() | Kind.DOUBLE.bit())) == Kind.DECIMAL.bit();
+  }
+
+  private void widen(Field field, ValueType type, @Nullable ValueType written) throws Fault {
+    ValueType wider = field.typePinned ? null : widerType(type, written);
+    if (wider != null && !fields.mayWiden(field, wider.kind())) {
+      growth.refuses(Misfit.ofWidening(field, type, scalar, fields.closed));
+      return;
+    } else if (wider != null && written == null) {
       growth.needsWiderColumn(field);
-      growth.note(field, wider, field.arrays, true);
+      growth.note(field, scalar.kinds() & type.kind().widerKinds(), field.arrays, true);
+      noteIfExact(field);
+      return;
+    } else if (wider != null && written != null && !typeNeeded(written).equals(written)) {
+      growth.needsWiderColumn(field);
+      growth.noteDeclared(field, wider);
       return;
     }
     Fault misfit = Misfit.ofScalar(field, type, scalar, !growth.isInferring());
@@ -81,22 +100,46 @@ final class ScalarReader {
         !field.typePinned
             && type.hasWider()
             && scalar.isNumber()
-            && (declared || type.kind() != Kind.BIGINT);
+            && (written != null || type.kind() != Kind.BIGINT);
     if (!mayFitLater) {
       throw misfit;
     }
     growth.misfitsForNow(misfit);
   }
 
+  /** The nearest type that a column could widen to for this value; null if there is none. */
+  private @Nullable ValueType widerType(ValueType type, @Nullable ValueType written) {
+    if (written != null) {
+      ValueType both = type.join(typeNeeded(written));
+      return type.equals(both) ? null : both;
+    }
+    int kinds = scalar.kinds() & type.kind().widerKinds();
+    return kinds == 0 ? null : ValueType.of(Kind.preferred(kinds));
+  }
+
+  /** A database's unsigned bigint is declared as a bigint, which nearly all its values fit. */
+  private ValueType typeNeeded(ValueType written) {
+    int integers = Kind.BIGINT.bit() | Kind.DECIMAL.bit();
+    return written.kind() == Kind.BIGINT && (scalar.kinds() & integers) == Kind.DECIMAL.bit()
+        ? UNSIGNED
+        : written;
+  }
+
   void survey(JsonParser parser, Encoding encoding, Field field, int level)
       throws IOException, Fault {
     ValueType written = declarations.of(field);
-    scalar.load(parser, encoding, written);
+    scalar.load(parser, encoding, written, field.leadsToKey);
     scalar.requireWholeCharacters();
     if (written == null) {
       boolean undecided = growth.isInferring() && field.tentative.kinds() != 0;
       boolean typed = undecided && !(field.leadsToKey && scalar.isAmbiguousKey());
-      growth.needsColumn(field, typed ? scalar.kinds() : 0, level);
+      int kinds = typed ? scalar.kinds() : 0;
+      growth.needsColumn(field, kinds, level);
+      if (kinds != 0 && scalar.wasCut()) {
+        growth.shows(field, Trait.CUT);
+      } else if (isBeyondDouble(kinds)) {
+        noteIfExact(field);
+      }
       if (growth.isInferring() && field.tentative.kinds() == 0) {
         field.lookalike = field.lookalike == null ? new Lookalike() : field.lookalike;
         if (field.lookalike.wantsMore()) {
@@ -105,18 +148,27 @@ final class ScalarReader {
       }
       return;
     }
-    // Text keeps what is too fine or too far for a column of the declared type.
-    if (written.kind().isTemporal()
-        && growth.isInferring()
-        && scalar.as(written, false, null) == null) {
-      growth.noteDeclared(field, TEXT);
+    if (growth.isInferring()) {
+      surveyDeclared(field, written);
     }
     growth.needsColumn(field, Evidence.ANY_KIND, level);
   }
 
+  private void surveyDeclared(Field field, ValueType written) throws Fault {
+    if (written.kind() == Kind.BIGINT) {
+      noteIfExact(field);
+      growth.noteDeclared(field, typeNeeded(written));
+    } else if (written.kind().isTemporal() && scalar.as(written, false, null) == null) {
+      // Text keeps what a column of the declared type cannot.
+      growth.noteDeclared(field, TEXT);
+    } else if (scalar.wasCut()) {
+      growth.shows(field, Trait.CUT);
+    }
+  }
+
   /** The key of a map's entry, which the parser has as a field's name. */
   Object key(JsonParser parser, Field field, Kind kind) throws IOException, Fault {
-    scalar.load(parser, Encoding.JSON, null);
+    scalar.load(parser, Encoding.JSON, null, true);
     Object key = scalar.as(ValueType.of(kind), true, null);
     if (key == null) {
       throw Misfit.ofKey(field, kind, scalar.shown());

@@ -1,22 +1,33 @@
 package dev.refinery.schemas;
 
 import dev.refinery.model.Source;
+import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Grows a source's recorded columns to hold one run's records. Once it {@link #isSettled is
- * settled}, no record that was observed is {@link Decoded.Outgrown} under {@link #columns}, and one
- * that the recorded columns or the pins reject adds nothing. Each thread needs its own.
+ * Grows a source's recorded columns and traits to hold one run's records. Once it has {@link
+ * #settle settled}, no record that was observed is {@link Decoded.Outgrown} under {@link #columns}
+ * and {@link #traits}, and one that the recorded columns or the pins reject adds nothing. Each
+ * thread needs its own.
  */
 public final class SchemaInference {
   private static final int RECORDS_PER_SHORT_CUT = 1000;
 
+  /** A first load may be wide and sparse, so its first rows may add any number of columns. */
+  private static final int ROWS_WITHOUT_LIMIT = 100;
+
   private final RowType recorded;
+  private final RecordFormat format;
   private final SourceFields fields;
   private final Observations observations;
   private final RecordReader reader;
@@ -26,16 +37,18 @@ public final class SchemaInference {
 
   private final RejectTally rejects = new RejectTally();
   private long readInFull;
-  private boolean sawRow;
+  private long rows;
   private boolean sawXml;
 
+  /** For records of which none has been applied. */
   public SchemaInference(Source source, RowType recorded) {
-    this(source, recorded, RecordFormat.of(source));
+    this(source, recorded, Traits.NONE, RecordFormat.of(source));
   }
 
-  public SchemaInference(Source source, RowType recorded, RecordFormat format) {
+  public SchemaInference(Source source, RowType recorded, Traits traits, RecordFormat format) {
     this.recorded = recorded;
-    fields = new SourceFields(source, recorded);
+    this.format = format;
+    fields = new SourceFields(source, recorded, traits);
     observations = new Observations(fields);
     reader = new RecordReader(fields, format, observations);
   }
@@ -43,7 +56,8 @@ public final class SchemaInference {
   /** The recorded columns with the types that pins give them, then pinned columns they lack. */
   public static RowType withPins(Source source, RowType recorded) {
     return new RowType(
-        recorded.isNullable(), ColumnLayout.of(new SourceFields(source, recorded).root));
+        recorded.isNullable(),
+        new ColumnLayout(new SourceFields(source, recorded, Traits.NONE).root).columns());
   }
 
   /** The recorded columns without the top-level ones that these pins touch. */
@@ -60,8 +74,8 @@ public final class SchemaInference {
     if (flat != null && value != null && landing.isPlain() && flat.addsNothing(value)) {
       return;
     }
-    if (++readInFull % RECORDS_PER_SHORT_CUT == 0 && sawRow) {
-      flat = new FlatReader(fields.source, columns());
+    if (++readInFull % RECORDS_PER_SHORT_CUT == 0 && sawRow()) {
+      flat = new FlatReader(fields.source, columns(), traits());
     }
     check(key, value, landing).ifPresent(rejected -> rejects.add(rejected, landing));
   }
@@ -83,28 +97,97 @@ public final class SchemaInference {
     }
     observations.finishRecord();
     sawXml |= landing.encoding() == Encoding.XML;
-    sawRow |=
+    boolean isRow =
         decoded instanceof Decoded.Row
             || (decoded instanceof Decoded.Change change && change.after() != null)
             || (decoded instanceof Decoded.Outgrown && !reader.wasDelete());
+    if (isRow && ++rows == ROWS_WITHOUT_LIMIT) {
+      reader.growth.limit();
+    }
     return decoded instanceof Decoded.Rejected rejected ? Optional.of(rejected) : Optional.empty();
   }
 
   public RowType columns() {
-    return new RowType(recorded.isNullable(), ColumnLayout.of(fields.root));
+    return new RowType(recorded.isNullable(), new ColumnLayout(fields.root).columns());
+  }
+
+  public Traits traits() {
+    ColumnLayout layout = new ColumnLayout(fields.root);
+    return new Traits(
+        fields.traits.hasRows() || sawRow(),
+        fields.root.evidence.has(Trait.PLACEHOLDERS),
+        paths(layout, Trait.EXACT, Kind.INT, Kind.BIGINT),
+        paths(layout, Trait.CUT, Kind.TIMESTAMP, Kind.INSTANT),
+        doubts());
+  }
+
+  private Set<String> paths(ColumnLayout layout, Trait trait, Kind... kinds) {
+    return fields
+        .root
+        .tree()
+        .filter(field -> field.evidence.has(trait))
+        .filter(field -> List.of(kinds).contains(field.inferredType().kind()))
+        .map(layout::path)
+        .filter(Objects::nonNull)
+        .collect(Collectors.toCollection(TreeSet::new));
+  }
+
+  private List<Traits.Doubt> doubts() {
+    List<Traits.Doubt> doubts = new ArrayList<>();
+    if (!fields.unkeyed.isEmpty()) {
+      doubts.add(
+          new Traits.Doubt(
+              "key",
+              "%s to be added to its key. The Kafka keys of its change events have more fields than [%s], so different rows of the database would replace each other."
+                  .formatted(
+                      String.join(", ", fields.unkeyed), String.join(", ", fields.source.key()))));
+    }
+    for (Field field : fields.root.tree().toList()) {
+      if (field.orderPins != null) {
+        doubts.add(field.orderPins.doubt(field.path()));
+      }
+    }
+    return doubts;
+  }
+
+  /** Lets a source that does not evolve infer these top-level columns again. */
+  public void reopen(Collection<String> columns) {
+    columns.forEach(name -> SourceFields.declare(fields.root, name));
   }
 
   /** Whether any record held a row, which deletes, heartbeats and rejects do not. */
   public boolean sawRow() {
-    return sawRow;
+    return rows > 0;
   }
 
   /**
-   * If not, the same records must be observed again, starting from {@link #columns}: XML is read in
-   * the {@link XmlShapes shape} of its columns, so a new column can call for another.
+   * Has {@code records} show the same records to this inference, and to further ones for as long as
+   * what they find changes how a record is read. Returns the last.
    */
-  public boolean isSettled() {
-    return !sawXml || columns().equals(recorded);
+  public SchemaInference settle(Consumer<SchemaInference> records) {
+    records.accept(this);
+    RowType columns = columns();
+    Traits traits = traits();
+    boolean grew = !columns.equals(recorded);
+    if (sawXml && grew) {
+      // XML is read in the shape of its columns, so a new column can call for another.
+      return next(columns, traits.withRows(fields.traits.hasRows())).settle(records);
+    }
+    SchemaInference next = next(columns, traits);
+    boolean readsOtherwise =
+        (grew && reader.growth.refusedAny())
+            || fields.root.tree().anyMatch(Field::isOverruled)
+            || next.fields.closed != fields.closed
+            || next.ordersByText() != ordersByText();
+    return readsOtherwise ? next.settle(records) : this;
+  }
+
+  private SchemaInference next(RowType columns, Traits traits) {
+    return new SchemaInference(fields.source, columns, traits, format);
+  }
+
+  private boolean ordersByText() {
+    return fields.root.tree().anyMatch(field -> field.orderPins != null);
   }
 
   /** A sentence for each new text column whose values look like dates or numbers. */

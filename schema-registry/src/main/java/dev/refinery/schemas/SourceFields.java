@@ -7,7 +7,10 @@ import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /** The tree of a source's fields: its recorded columns, with the project's pins and key applied. */
@@ -18,13 +21,26 @@ final class SourceFields {
   final Source source;
   final Field root;
   final List<KeyPart> key = new ArrayList<>();
+
+  /** As they were before the records that are being read. */
+  final Traits traits;
+
+  /** Whether the columns are as they will stay, but for those that the project names. */
+  final boolean closed;
+
+  /** The fields of Debezium's Kafka keys that the source's key leaves out. */
+  final Set<String> unkeyed = new TreeSet<>();
+
   private int columnCount;
   private long sights;
   private int spellingsMet;
 
-  SourceFields(Source source, RowType recorded) {
+  SourceFields(Source source, RowType recorded, Traits traits) {
     this.source = source;
-    this.root = Field.root(recorded);
+    this.traits = traits;
+    closed = !source.evolve() && traits.hasRows();
+    root = Field.root(recorded);
+    recallTraits();
     for (Pin pin : source.pins()) {
       attach(pin, root, pin.column());
     }
@@ -36,8 +52,40 @@ final class SourceFields {
     String orderBy = source.orderBy();
     if (orderBy != null && !isPosition(orderBy)) {
       declareScalars(orderBy);
+      FieldPath.find(recorded, orderBy)
+          .filter(found -> found.type() instanceof VarCharType)
+          .map(found -> declare(found.names()))
+          .filter(text -> !text.typePinned)
+          .ifPresent(text -> text.orderPins = new OrderPins());
+    }
+    if (source.deletesByMark()) {
+      declare(root, Source.DELETED);
     }
     recount();
+  }
+
+  private void recallTraits() {
+    if (traits.placeholders()) {
+      root.recall(Trait.PLACEHOLDERS);
+    }
+    for (Field field : root.tree().toList()) {
+      if (traits.exact().contains(field.path())) {
+        field.recall(Trait.EXACT);
+      }
+      if (traits.cut().contains(field.path())) {
+        field.recall(Trait.CUT);
+      }
+    }
+  }
+
+  /** Whether the field's values are for the raw table alone. */
+  boolean leavesOut(Field parent, Field field) {
+    return closed && parent.hasColumn() && !field.hasColumn() && !field.declared;
+  }
+
+  /** Whether the field's column may take the place of one of its type. */
+  boolean mayWiden(Field field, Kind wider) {
+    return !closed && !(wider.isFloating() && field.staysExact());
   }
 
   /** The columns at any depth, counting those that the evidence so far would add. */
@@ -167,7 +215,7 @@ final class SourceFields {
     return field;
   }
 
-  private static Field declare(Field parent, String name) {
+  static Field declare(Field parent, String name) {
     Field child = parent.child(name);
     child.declared = true;
     return child;

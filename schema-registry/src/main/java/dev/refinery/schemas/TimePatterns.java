@@ -83,7 +83,9 @@ final class TimePatterns {
         return false;
       }
       Long micros = numeral.timesTenTo(digitsToMicros);
-      return micros != null && into.set(Kind.INSTANT, micros, 0);
+      boolean finer = micros == null;
+      micros = finer ? numeral.floorTimesTenTo(digitsToMicros) : micros;
+      return micros != null && into.set(Kind.INSTANT, micros, 0, finer);
     };
   }
 
@@ -137,18 +139,18 @@ final class TimePatterns {
     LocalTime time =
         parsed.isSupported(ChronoField.NANO_OF_DAY) ? LocalTime.from(parsed) : LocalTime.MIDNIGHT;
     long nanos = time.toNanoOfDay();
-    if (nanos % 1000 != 0 || date.getYear() < 1 || date.getYear() > LAST_YEAR) {
+    if (date.getYear() < 1 || date.getYear() > LAST_YEAR) {
       return false;
     }
     long micros = date.toEpochDay() * Moment.MICROS_PER_DAY + nanos / 1000;
     ZoneId zone = parsed.query(TemporalQueries.zone());
     if (zone == null) {
-      return into.set(Kind.TIMESTAMP, micros, 0);
+      return into.set(Kind.TIMESTAMP, micros, 0, nanos % 1000 != 0);
     }
     ZoneOffset offset =
         parsed.isSupported(ChronoField.OFFSET_SECONDS)
             ? ZoneOffset.from(parsed)
             : zone.getRules().getOffset(date.atTime(time));
-    return into.set(Kind.INSTANT, micros, offset.getTotalSeconds());
+    return into.set(Kind.INSTANT, micros, offset.getTotalSeconds(), nanos % 1000 != 0);
   }
 }

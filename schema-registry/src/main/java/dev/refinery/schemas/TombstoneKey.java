@@ -17,14 +17,23 @@ final class TombstoneKey {
   private TombstoneKey() {}
 
   static Document of(
-      byte @Nullable [] key, Encoding encoding, SourceFields fields, JsonDocuments json)
+      byte @Nullable [] key, Landing landing, SourceFields fields, JsonDocuments json)
       throws IOException, Fault {
     if (key == null) {
       throw new Fault(Fault.Rule.NULL_KEY, "the record has neither a value nor a Kafka key");
     }
-    JsonDocuments.requireText(key);
     String text = new String(key, UTF_8);
-    if (OBJECT_START.matcher(text).lookingAt()) {
+    boolean isObject = OBJECT_START.matcher(text).lookingAt();
+    // Bare Avro can pass for text: its 25 is the byte that spells 2.
+    if (landing.keySchemaInHeader() && !isObject) {
+      throw new Fault(
+          Fault.Rule.TOMBSTONE,
+          "a header names the schema of this delete's Kafka key, which Refinery does not read. Have"
+              + " the producer put the schema's id before the key's bytes");
+    }
+    JsonDocuments.requireText(key);
+    Encoding encoding = landing.encoding();
+    if (isObject) {
       return new Document(key, encoding, null);
     }
     if (fields.key.size() > 1 || text.chars().anyMatch(Character::isISOControl)) {

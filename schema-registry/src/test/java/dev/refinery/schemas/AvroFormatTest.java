@@ -46,7 +46,8 @@ class AvroFormatTest {
   }
 
   private String decode(RowType columns, byte[] key, byte[] value) {
-    Decoded decoded = new RecordDecoder(source, columns, format).decode(key, value, PRODUCED);
+    Decoded decoded =
+        new RecordDecoder(source, columns, Traits.NONE, format).decode(key, value, PRODUCED);
     if (decoded instanceof Decoded.Row row) {
       return Arrays.toString(row.values());
     }
@@ -56,11 +57,28 @@ class AvroFormatTest {
   }
 
   private RowType columnsOf(byte[]... values) {
-    SchemaInference inference = new SchemaInference(source, new RowType(List.of()), format);
+    SchemaInference inference =
+        new SchemaInference(source, new RowType(List.of()), Traits.NONE, format);
     for (byte[] value : values) {
       inference.observe(null, value, PRODUCED);
     }
     return inference.columns();
+  }
+
+  @Test
+  void aKeyWhoseSchemaIsInAHeaderIsNotReadAsText() throws IOException {
+    RowType columns = columnsOf(framed(1, "{'id':2,'n':2,'code':'x'}"));
+    byte[] key = AvroDocumentsTest.encode(Schema.create(Schema.Type.LONG), "25");
+    assertThat(decode(columns, key, null)).isEqualTo("delete 2");
+
+    for (String header : List.of("__key_schema_id", "apicurio.key.globalId")) {
+      Landing landing =
+          Landing.from(name -> name.equals(header) ? new byte[] {0, 0, 0, 0, 1} : null);
+      assertThat(new RecordDecoder(source, columns, Traits.NONE, format).decode(key, null, landing))
+          .isInstanceOfSatisfying(
+              Decoded.Rejected.class,
+              it -> assertThat(it.message()).contains("a header names the schema"));
+    }
   }
 
   @Test

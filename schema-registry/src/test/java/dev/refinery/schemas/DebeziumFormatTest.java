@@ -38,6 +38,7 @@ class DebeziumFormatTest {
   private Source.Format format = Source.Format.DEBEZIUM_JSON;
   private List<String> key = List.of("id");
   private List<Pin> pins = List.of();
+  private Traits traits;
   private RowType columns = new RowType(List.of());
   private WriterSchemas schemas = WriterSchemas.NONE;
   private String keysOfReject;
@@ -58,7 +59,7 @@ class DebeziumFormatTest {
           int64  | io.debezium.time.Timestamp      | 1772600767123              | timestamp | 2026-03-04T05:06:07.123
           int64  | io.debezium.time.MicroTimestamp | -1                         | timestamp | 1969-12-31T23:59:59.999999
           int64  | io.debezium.time.NanoTimestamp  | 1000                       | timestamp | 1970-01-01T00:00:00.000001
-          int64  | io.debezium.time.NanoTimestamp  | 100                        | string    | 1970-01-01T00:00:00.0000001
+          int64  | io.debezium.time.NanoTimestamp  | 1100                       | timestamp | 1970-01-01T00:00:00.000001
           int64  | io.debezium.time.MicroTimestamp | 9223372036825200000        | string    | infinity
           int64  | io.debezium.time.Timestamp      | -9223372036832400000       | string    | -infinity
           int64  | io.debezium.time.Timestamp      | 9223372036854775807        | string    | +292278994-08-17T07:12:55.807
@@ -218,7 +219,7 @@ class DebeziumFormatTest {
   @Test
   void recordsThatAreAboutNoRow() {
     assertThat(run(wrapped(decimal(12, 2), "{'op':'t','ts_ms':5,'source':{'ts_ms':0}}")))
-        .isEqualTo("Truncate[times=ChangeTimes[read=5000, made=null]]");
+        .isEqualTo("Truncate[times=ChangeTimes[read=5000, made=null, transaction=null]]");
     assertThat(TestSource.describe(columns)).isEqualTo("(id int, v decimal(12,2))");
     assertThat(run("{'op':'m','message':{'prefix':'p'}}")).isEqualTo("Nothing[]");
     assertThat(run("{'ts_ms':5}")).isEqualTo("Nothing[]");
@@ -340,6 +341,62 @@ class DebeziumFormatTest {
     assertThat(run(kafkaKey, null)).isEqualTo("delete (1, null, null, null, null, null)");
   }
 
+  @Test
+  void anUnsignedBigintThatTheConnectorWrappedIsUnwrapped() {
+    String unsigned =
+        "{'type':'int64','field':'v','parameters':{'__debezium.source.column.type':'BIGINT"
+            + " UNSIGNED'}}";
+
+    assertThat(anew(wrapped(unsigned, insert("7")))).isEqualTo("(1, 7)");
+    assertThat(TestSource.describe(columns)).endsWith("v bigint)");
+    assertThat(run(wrapped(unsigned, insert("-1")))).isEqualTo("(1, 18446744073709551615)");
+    assertThat(TestSource.describe(columns)).endsWith("v decimal(20,0))");
+    assertThat(anew(wrapped(unsigned, insert("-9223372036854775808"))))
+        .isEqualTo("(1, 9223372036854775808)");
+    assertThat(anew(wrapped(unsigned.replace(" UNSIGNED", ""), insert("-1")))).isEqualTo("(1, -1)");
+  }
+
+  @Test
+  void anUnsignedBigintInAvroIsUnwrappedToo() throws IOException {
+    Schema envelope =
+        AvroDocumentsTest.schema(
+            "{'type':'record','name':'E','fields':[{'name':'op','type':'string'},{'name':'after','type':{'type':'record','name':'V','fields':[{'name':'id','type':'int'},{'name':'v','type':['null',{'type':'long','connect.parameters':{'__debezium.source.column.type':'BIGINT"
+                + " UNSIGNED'}}]}]}}]}");
+    format = Source.Format.DEBEZIUM_AVRO;
+    schemas = (part, id) -> envelope.toString();
+    byte[] datum =
+        AvroDocumentsTest.encode(envelope, "{'op':'c','after':{'id':1,'v':{'long':-2}}}");
+
+    assertThat(run(null, Bytes.concat(new byte[] {0, 0, 0, 0, 1}, datum)))
+        .isEqualTo("(1, 18446744073709551614)");
+  }
+
+  @Test
+  void aKeyThatIsOnlyPartOfTheKafkaKeyIsInDoubt() {
+    byte[] change = bytes(insert("2"));
+
+    for (String fine :
+        List.of(
+            "{'id':1}", "{'v':2,'w':3}", "{'id':1,'__dbz__physicalTableIdentifier':'a'}", "1")) {
+      run(bytes(fine), change);
+      assertThat(traits.doubts()).as(fine).isEmpty();
+    }
+    Source source = TestSource.source(format, key, null, pins);
+    byte[] wider = bytes("{'schema':null,'payload':{'id':1,'v':2}}");
+    assertThat(new RecordDecoder(source, columns, traits).decode(wider, change, PRODUCED))
+        .isInstanceOf(Decoded.Outgrown.class);
+    assertThat(run(wider, change)).isEqualTo("(1, 2)");
+    assertThat(traits.doubts()).singleElement().asString().contains("v to be added to its key");
+  }
+
+  @Test
+  void aWordIsNotTakenForADecimalsBytes() {
+    PinnedType money = new PinnedType.Decimal(12, 2);
+
+    assertThat(pinned("'None'", money)).startsWith("misfit").contains("is a word");
+    assertThat(pinned("'None'", money, "base64")).isEqualTo("(1, 35742.38)");
+  }
+
   private static String decimal(int precision, int scale) {
     return ("{'type':'bytes','name':'org.apache.kafka.connect.data.Decimal','field':'v',"
             + "'parameters':{'scale':'%d','connect.decimal.precision':'%d'}}")
@@ -373,11 +430,12 @@ class DebeziumFormatTest {
   private String run(byte[] kafkaKey, byte[] value) {
     Source source = TestSource.source(format, key, null, pins);
     SchemaInference inference =
-        new SchemaInference(source, columns, RecordFormat.of(source, schemas));
-    inference.observe(kafkaKey, value, PRODUCED);
+        new SchemaInference(source, columns, Traits.NONE, RecordFormat.of(source, schemas))
+            .settle(pass -> pass.observe(kafkaKey, value, PRODUCED));
     columns = inference.columns();
+    traits = inference.traits();
     Decoded decoded =
-        new RecordDecoder(source, columns, RecordFormat.of(source, schemas))
+        new RecordDecoder(source, columns, traits, RecordFormat.of(source, schemas))
             .decode(kafkaKey, value, PRODUCED);
     if (decoded instanceof Decoded.Rejected rejected) {
       keysOfReject = rejected.keys() == null ? null : show(rejected.keys());

@@ -78,6 +78,7 @@ class DeclaredTypesTest {
         new SchemaInference(
             source.source,
             new RowType(List.of()),
+            Traits.NONE,
             (key, value, landing) ->
                 new Content.Row(
                     Document.of(value, TestSource.row("v ARRAY<" + types.next() + ">"))));
@@ -114,11 +115,7 @@ class DeclaredTypesTest {
   }
 
   @ParameterizedTest
-  @CsvSource({
-    "TIMESTAMP(9), 2031-03-04T05:06:07.123456789",
-    "TIMESTAMP_LTZ(6), +52951-07-27T10:00:00Z",
-    "TIME(6), 05:06:07.123456"
-  })
+  @CsvSource({"TIMESTAMP_LTZ(6), +52951-07-27T10:00:00Z", "TIME(6), 05:06:07.123456"})
   void whatIsTooFineOrTooFarIsTextAtFirstAndARejectLater(String type, String value) {
     String record = "{'v':'" + value + "'}";
     assertThat(keyless().declaring("v " + type).run(record).decode(record))
@@ -126,6 +123,18 @@ class DeclaredTypesTest {
     assertThat(keyless().declaring("v " + type).run("{}").run(record).decode(record))
         .startsWith("misfit")
         .endsWith("{v: string}");
+  }
+
+  @Test
+  void nanosecondsAreCutButInAKey() {
+    String record = "{'k':'2031-03-04T05:06:07.123456789','v':'2031-03-04T05:06:07.123456789'}";
+
+    assertThat(
+            TestSource.keyedBy("k")
+                .declaring("k TIMESTAMP(9), v TIMESTAMP(9)")
+                .run(record)
+                .decode(record))
+        .isEqualTo("(2031-03-04T05:06:07.123456789, 2031-03-04T05:06:07.123456)");
   }
 
   @Test
@@ -174,7 +183,7 @@ class DeclaredTypesTest {
   void aHeaderThatMakesNoSenseIsAReject(String header) {
     TestSource source = keyless();
     Landing landing = new Landing("f", 1L, Encoding.JSON, null, ByteBuffer.wrap(bytes(header)));
-    assertThat(new RecordDecoder(source.source, source.columns).decode(null, bytes("{}"), landing))
+    assertThat(source.decoder().decode(null, bytes("{}"), landing))
         .isInstanceOf(Decoded.Rejected.class);
   }
 

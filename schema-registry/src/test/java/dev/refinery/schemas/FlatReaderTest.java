@@ -43,6 +43,8 @@ class FlatReaderTest {
           "é",
           "\u007f",
           "9007199254740993",
+          ".0000001",
+          "\"note\": \"__debezium_unavailable_value\", ",
           "X",
           "\"id\": 3, ",
           "\"ID\": 3, ",
@@ -60,11 +62,12 @@ class FlatReaderTest {
   void aRecordThatItTakesHasTheSameRowAndLeavesTheColumnsAlone() {
     Random random = new Random(1);
     RecordReader full =
-        new RecordReader(new SourceFields(orders.source, orders.columns), new JsonFormat(), null);
-    FlatReader flat = new FlatReader(orders.source, orders.columns);
+        new RecordReader(
+            new SourceFields(orders.source, orders.columns, orders.traits), new JsonFormat(), null);
+    FlatReader flat = new FlatReader(orders.source, orders.columns, orders.traits);
     int taken = 0;
     int skipped = 0;
-    for (int i = 0; i < 30_000; i++) {
+    for (int i = 0; i < 40_000; i++) {
       // A sound record in between keeps the short cut from resting.
       assertThat(flat.read(TestSource.bytes(SAMPLE))).isNotNull();
       String record = damaged(random);
@@ -79,7 +82,9 @@ class FlatReaderTest {
       }
       if (flat.addsNothing(bytes)) {
         skipped++;
-        assertThat(inferred(bytes)).as(record).isEqualTo(orders.columns);
+        SchemaInference after = inferred(bytes);
+        assertThat(after.columns()).as(record).isEqualTo(orders.columns);
+        assertThat(after.traits()).as(record).isEqualTo(orders.traits);
       }
     }
     assertThat(List.of(taken, skipped)).allMatch(count -> count > 1000 && count < 20_000);
@@ -97,11 +102,11 @@ class FlatReaderTest {
         .isEqualTo("(a double, b string, c string, d string, e boolean)");
   }
 
-  private RowType inferred(byte[] second) {
+  private SchemaInference inferred(byte[] second) {
     SchemaInference inference = new SchemaInference(orders.source, new RowType(List.of()));
     inference.observe(null, TestSource.bytes(SAMPLE), PLAIN);
     inference.observe(null, second, PLAIN);
-    return inference.columns();
+    return inference;
   }
 
   private static String damaged(Random random) {

@@ -14,6 +14,7 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -60,28 +61,45 @@ class InferencePropertyTest {
     RandomDocuments documents = new RandomDocuments(random);
     Pin[] pins = PINS.stream().filter(pin -> random.nextInt(5) == 0).toArray(Pin[]::new);
     String key = documents.oneOf(List.of("", "", "id", "id,c", "a.b"));
+    List<String> columnsOfKey = key.isEmpty() ? List.of() : List.of(key.split(","));
+    boolean evolves = random.nextInt(4) > 0;
     Source source =
-        (key.isEmpty() ? TestSource.keyless(pins) : TestSource.keyedBy(key, pins)).source;
+        TestSource.source(Source.Format.JSON, columnsOfKey, "seq", List.of(pins), evolves);
+    TestSource runs = new TestSource(source);
+    List<Message> past = new ArrayList<>();
     RowType recorded = new RowType(List.of());
     for (int run = 0; run < 4; run++) {
       List<Message> batch =
           Stream.generate(() -> message(documents, random)).limit(1 + random.nextInt(8)).toList();
-      RowType columns = infer(source, recorded, batch);
+      RowType columns = infer(runs, batch);
       assertThat(columns.getFieldNames().subList(0, recorded.getFieldCount()))
           .isEqualTo(recorded.getFieldNames());
-      assertThat(infer(source, columns, batch)).isEqualTo(columns);
+      assertThat(infer(runs, batch)).isEqualTo(columns);
       assertThat(SchemaInference.withPins(source, columns)).isEqualTo(columns);
-      RecordDecoder decoder = new RecordDecoder(source, columns);
+      RecordDecoder decoder = runs.decoder();
+      for (Message message : past) {
+        assertThat(decoder.decode(null, message.value(), message.landing()))
+            .as("The stored %s in %s", message.document().json(), columns)
+            .isInstanceOf(Decoded.Row.class);
+      }
       for (Message message : batch) {
         Decoded decoded = decoder.decode(message.key(), message.value(), message.landing());
         assertThat(decoded).isNotInstanceOf(Decoded.Outgrown.class);
         if (decoded instanceof Decoded.Row row) {
           stored++;
-          assertKept(message.document(), GenericRowData.of(row.values()), columns, true);
-        } else if (run == 0 && key.isEmpty() && pins.length == 0 && message.document() != null) {
+          if (evolves) {
+            past.add(message);
+            assertKept(message.document(), GenericRowData.of(row.values()), columns, true);
+          }
+        } else if (run == 0
+            && evolves
+            && key.isEmpty()
+            && pins.length == 0
+            && message.document() != null) {
           // With nothing recorded or pinned, only order_by can refuse a value.
           Decoded before =
-              new RecordDecoder(source, recorded).decode(null, message.value(), message.landing());
+              new RecordDecoder(source, recorded, Traits.NONE)
+                  .decode(null, message.value(), message.landing());
           assertThat(((Decoded.Rejected) before).message()).containsAnyOf("twice", "order_by");
         }
       }
@@ -100,10 +118,9 @@ class InferencePropertyTest {
     return new Message(bytes(key.json()), null, landing);
   }
 
-  private static RowType infer(Source source, RowType recorded, List<Message> batch) {
-    SchemaInference inference = new SchemaInference(source, recorded);
-    batch.forEach(message -> inference.observe(message.key(), message.value(), message.landing()));
-    return inference.columns();
+  private static RowType infer(TestSource runs, List<Message> batch) {
+    return runs.run(pass -> batch.forEach(it -> pass.observe(it.key(), it.value(), it.landing())))
+        .columns;
   }
 
   private static void assertKept(Node written, Object value, LogicalType type, boolean topLevel) {

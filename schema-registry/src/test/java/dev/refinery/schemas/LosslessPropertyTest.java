@@ -14,6 +14,8 @@ import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import java.time.LocalDate;
+import java.time.LocalDateTime;
+import java.time.temporal.ChronoUnit;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -25,6 +27,7 @@ import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.DateType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -108,14 +111,13 @@ class LosslessPropertyTest {
                 ? TestSource.keyless()
                 : TestSource.keyless(pin("m", new PinnedType.MapOf(null))))
             .source;
-    RowType columns = new RowType(List.of());
+    TestSource runs = new TestSource(source);
     for (int run = 0; run < 3; run++) {
       List<Document> batch =
           Stream.generate(() -> documents.apply(random)).limit(1 + random.nextInt(5)).toList();
-      SchemaInference inference = new SchemaInference(source, columns);
-      batch.forEach(document -> inference.observe(null, document.json(), landing(document)));
-      columns = inference.columns();
-      RecordDecoder decoder = new RecordDecoder(source, columns);
+      runs.run(pass -> batch.forEach(it -> pass.observe(null, it.json(), landing(it))));
+      RowType columns = runs.columns;
+      RecordDecoder decoder = runs.decoder();
       for (Document document : batch) {
         Decoded decoded = decoder.decode(null, document.json(), landing(document));
         if (decoded instanceof Decoded.Rejected cause) {
@@ -192,6 +194,9 @@ class LosslessPropertyTest {
           .isLessThanOrEqualTo(digits.ulp().divide(BigDecimal.valueOf(2)));
     } else if (value instanceof Double number && Double.isFinite(number)) {
       assertThat(new BigDecimal(number)).isEqualByComparingTo(text);
+    } else if (value instanceof TimestampData time) {
+      assertThat(time.toLocalDateTime())
+          .isEqualTo(LocalDateTime.parse(text).truncatedTo(ChronoUnit.MICROS));
     } else if (type.is(LogicalTypeFamily.EXACT_NUMERIC)) {
       assertThat(new BigDecimal(value.toString())).isEqualByComparingTo(text);
     } else {

@@ -68,8 +68,8 @@ class RecordDecoderTest {
     TestSource source = keyless(TestSource.pin("sold", PinnedType.Simple.DATE, "d/M/yyyy")).run();
     String record = "{'sold':'4 Mar 2031'}";
     String cause =
-        "\"4 Mar 2031\" does not fit column sold (date): it is neither ISO 8601, to the"
-            + " microsecond at most, nor in a pinned `pattern`. To admit it, ";
+        "\"4 Mar 2031\" does not fit column sold (date): it is neither ISO 8601 nor in a pinned"
+            + " `pattern`. To admit it, ";
 
     assertThat(
             new SchemaInference(source.source, source.columns)
@@ -179,9 +179,10 @@ class RecordDecoderTest {
     assertThat(new Landing(null, null, Encoding.JSON, null).headers()).isEmpty();
     assertThat(Landing.from(name -> bytes("?")))
         .isEqualTo(
-            new Landing("?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?"));
+            new Landing(
+                "?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?", true));
     TestSource source = keyless();
-    assertThat(new RecordDecoder(source.source, source.columns).decode(null, null, landing))
+    assertThat(source.decoder().decode(null, null, landing))
         .isEqualTo(new Decoded.Rejected("malformed", "open quote"));
   }
 

@@ -13,6 +13,7 @@ import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
@@ -28,6 +29,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 final class TestSource {
   final Source source;
   RowType columns = new RowType(List.of());
+  Traits traits = Traits.NONE;
   private Encoding encoding = Encoding.JSON;
   private RowType declared;
 
@@ -36,10 +38,19 @@ final class TestSource {
   }
 
   TestSource(Source.Format format, List<String> key, Pin... pins) {
-    source = source(format, key, "seq", List.of(pins));
+    this(source(format, key, "seq", List.of(pins)));
+  }
+
+  TestSource(Source source) {
+    this.source = source;
   }
 
   static Source source(Source.Format format, List<String> key, String orderBy, List<Pin> pins) {
+    return source(format, key, orderBy, pins, true);
+  }
+
+  static Source source(
+      Source.Format format, List<String> key, String orderBy, List<Pin> pins, boolean evolve) {
     return new Source(
         "orders",
         new Place("refinery.yaml", 7),
@@ -53,6 +64,7 @@ final class TestSource {
         null,
         false,
         pins,
+        evolve,
         List.of(),
         List.of(),
         0.1,
@@ -107,21 +119,19 @@ final class TestSource {
   }
 
   TestSource run(String... records) {
-    SchemaInference inference;
-    do {
-      inference = new SchemaInference(source, columns);
-      for (String record : records) {
-        inference.observe(null, bytes(record), landing());
-      }
-      columns = inference.columns();
-    } while (!inference.isSettled());
-    return this;
+    return run(
+        pass -> Arrays.stream(records).forEach(it -> pass.observe(null, bytes(it), landing())));
   }
 
   TestSource runDelete(String key) {
-    SchemaInference inference = new SchemaInference(source, columns);
-    inference.observe(bytes(key), null, landing());
+    return run(pass -> pass.observe(bytes(key), null, landing()));
+  }
+
+  TestSource run(Consumer<SchemaInference> records) {
+    SchemaInference inference =
+        new SchemaInference(source, columns, traits, RecordFormat.of(source)).settle(records);
     columns = inference.columns();
+    traits = inference.traits();
     return this;
   }
 
@@ -138,8 +148,13 @@ final class TestSource {
   }
 
   String decode(byte[] key, byte[] value) {
-    Decoded decoded = new RecordDecoder(source, columns).decode(key, value, landing());
+    Decoded decoded = decoder().decode(key, value, landing());
     RowType type = SchemaInference.withPins(source, columns);
+    if (decoded instanceof Decoded.Change change) {
+      return show(GenericRowData.of(change.after().values()), type)
+          + " without "
+          + change.unavailable();
+    }
     if (decoded instanceof Decoded.Row row) {
       return show(GenericRowData.of(row.values()), type);
     }
@@ -149,6 +164,10 @@ final class TestSource {
     return decoded instanceof Decoded.Rejected rejected
         ? rejected.rule() + ": " + rejected.message()
         : "outgrown: " + ((Decoded.Outgrown) decoded).reason();
+  }
+
+  RecordDecoder decoder() {
+    return new RecordDecoder(source, columns, traits);
   }
 
   private Landing landing() {

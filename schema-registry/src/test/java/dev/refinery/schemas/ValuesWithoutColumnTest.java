@@ -26,14 +26,15 @@ class ValuesWithoutColumnTest {
       TestSource source = seed % 2 == 0 ? TestSource.keyless() : TestSource.keyedBy("id");
       String[] earlier = {random.document().json(), random.document().json()};
       RowType before = source.run(earlier).columns;
+      Traits traits = source.traits;
       RowType after = source.run(random.document().json()).columns;
-      RecordDecoder decoder = new RecordDecoder(source.source, before);
+      RecordDecoder decoder = new RecordDecoder(source.source, before, traits);
       List<Object> fates = fates(decoder, before, earlier);
 
       if (!after.equals(before)
           && ValuesWithoutColumn.decodeAlike(decoder.valuesWithoutColumn(), before, after)) {
         spared++;
-        assertThat(fates(new RecordDecoder(source.source, after), after, earlier))
+        assertThat(fates(source.decoder(), after, earlier))
             .as("Seed %d: %s", seed, List.of(earlier))
             .isEqualTo(fates);
       }
@@ -45,21 +46,22 @@ class ValuesWithoutColumnTest {
   void aRecordWithManyNamesInTextCanGoPastTheLimit() {
     TestSource source = TestSource.keyless().run("{'note': 'text'}");
     RowType before = source.columns;
-    String record = "{'note': " + names(3_000) + "}";
-    RecordDecoder decoder = new RecordDecoder(source.source, before);
+    Traits traits = source.traits;
+    String record = "{'note': " + names('n', 3_000) + "}";
+    RecordDecoder decoder = new RecordDecoder(source.source, before, traits);
     assertThat(decoder.decode(null, TestSource.bytes(record), LANDING))
         .isInstanceOf(Decoded.Row.class);
 
-    RowType after = source.run(names(3_000)).columns;
+    RowType after = source.run(names('a', 1_000), names('b', 1_000), names('c', 1_000)).columns;
 
     assertThat(source.decode(record)).startsWith("too_large");
     assertThat(ValuesWithoutColumn.decodeAlike(decoder.valuesWithoutColumn(), before, after))
         .isFalse();
   }
 
-  private static String names(int count) {
+  private static String names(char letter, int count) {
     return IntStream.range(0, count)
-        .mapToObj(i -> "'n" + i + "': 1")
+        .mapToObj(i -> "'" + letter + i + "': 1")
         .collect(joining(",", "{", "}"));
   }
 

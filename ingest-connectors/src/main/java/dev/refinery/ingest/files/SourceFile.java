@@ -63,29 +63,26 @@ public record SourceFile(String name, Path path) {
    */
   public static RowType columns(Project project, Source source, RowType recorded, long recordsMax) {
     List<SourceFile> files = of(project, source);
-    RowType columns = recorded;
-    while (true) {
-      SchemaInference inference = new SchemaInference(source, columns);
-      AtomicLong left = new AtomicLong(recordsMax);
-      for (int i = 0; i < files.size() && left.get() > 0; i++) {
-        try {
-          files
-              .get(i)
-              .read(
-                  requireNonNull(source.files()),
-                  (key, value, landing) -> {
-                    inference.observe(key, value, landing);
-                    return left.decrementAndGet() > 0;
-                  });
-        } catch (RefineryException refused) {
-          // It is for a run to report that.
-        }
-      }
-      columns = inference.columns();
-      if (inference.isSettled()) {
-        return columns;
-      }
-    }
+    return new SchemaInference(source, recorded)
+        .settle(
+            inference -> {
+              AtomicLong left = new AtomicLong(recordsMax);
+              for (int i = 0; i < files.size() && left.get() > 0; i++) {
+                try {
+                  files
+                      .get(i)
+                      .read(
+                          requireNonNull(source.files()),
+                          (key, value, landing) -> {
+                            inference.observe(key, value, landing);
+                            return left.decrementAndGet() > 0;
+                          });
+                } catch (RefineryException refused) {
+                  // It is for a run to report that.
+                }
+              }
+            })
+        .columns();
   }
 
   /** The format that its extension stands for. */

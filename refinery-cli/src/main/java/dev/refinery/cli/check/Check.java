@@ -77,7 +77,7 @@ public final class Check {
     try {
       plans =
           new ProjectPlanner(functions, stored)
-              .plan(project, survey.columns(), survey.withRows(), problems);
+              .plan(project, survey.columns(), survey.traits(), problems);
       checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
       remarks.forEach(terminal::say);

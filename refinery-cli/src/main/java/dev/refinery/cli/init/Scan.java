@@ -10,6 +10,7 @@ import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RejectTally;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -35,7 +36,8 @@ final class Scan {
   private final List<SourceFile> files;
   private final Consumer<String> progress;
   private final Set<String> remarks = new LinkedHashSet<>();
-  private RowType columns = new RowType(List.of());
+  private final RowType columns;
+  private final Traits traits;
   private long records;
   private RejectTally rejects = new RejectTally();
 
@@ -43,27 +45,29 @@ final class Scan {
     this.source = source;
     this.files = files;
     this.progress = progress;
-    for (boolean settled = false; !settled; ) {
-      SchemaInference inference = new SchemaInference(source, columns);
-      records = 0;
-      rejects = new RejectTally();
-      read(
-          (key, value, landing) -> {
-            records += landing.leftOut() == null ? 1 : 0;
-            inference
-                .check(key, value, landing)
-                .ifPresent(rejected -> rejects.add(rejected, landing));
-            return true;
-          });
-      remarks.addAll(inference.advice());
-      columns = inference.columns();
-      settled = inference.isSettled();
-    }
+    SchemaInference settled =
+        new SchemaInference(source, new RowType(List.of())).settle(this::show);
+    columns = settled.columns();
+    traits = settled.traits();
+  }
+
+  private void show(SchemaInference inference) {
+    records = 0;
+    rejects = new RejectTally();
+    read(
+        (key, value, landing) -> {
+          records += landing.leftOut() == null ? 1 : 0;
+          inference
+              .check(key, value, landing)
+              .ifPresent(rejected -> rejects.add(rejected, landing));
+          return true;
+        });
+    remarks.addAll(inference.advice());
   }
 
   /** Reads the records again, as rows of {@link #columns}. */
   void forEachRow(Consumer<Object[]> rows) {
-    RecordDecoder decoder = new RecordDecoder(source, columns);
+    RecordDecoder decoder = new RecordDecoder(source, columns, traits);
     read(
         (key, value, landing) -> {
           if (decoder.decode(key, value, landing) instanceof Decoded.Row row) {

@@ -107,7 +107,7 @@ public final class FreshTables implements AutoCloseable {
     FreshSources sources = reading.sources();
     ProjectPlanner.Plans plans =
         new ProjectPlanner(functions, reading.frozen())
-            .plan(project, sources.columns(), sources.survey().withRows());
+            .plan(project, sources.columns(), sources.traits());
     addPure(plans.pure(), sources, needed);
     plans.consumers().forEach(this::addConsumer);
 

@@ -223,7 +223,7 @@ public final class Run {
     }
     survey.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
     survey.news().forEach(terminal::say);
-    ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.withRows());
+    ProjectPlanner.Plans plans = planner.plan(keyed, survey.columns(), survey.traits());
     summary.planned(survey, plans);
     consumers.adopt(plans.consumers());
     VersionViews.dropRemoved(lake, project, terminal);

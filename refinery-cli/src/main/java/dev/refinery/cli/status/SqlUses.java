@@ -19,6 +19,7 @@ import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Version;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import dev.refinery.sql.SqlWords;
 import dev.refinery.sql.TablePlan;
 import dev.refinery.sql.UserFunctions;
@@ -52,10 +53,15 @@ final class SqlUses {
 
   void plan(Lake lake) throws IOException {
     Map<String, RowType> columns = new HashMap<>();
-    project.sources().forEach(source -> columns.put(source.name(), columns(lake, source)));
+    Map<String, Traits> traits = new HashMap<>();
+    for (Source source : project.sources()) {
+      RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
+      columns.put(source.name(), columns(lake, source, recorded.columns()));
+      traits.put(source.name(), recorded.traits());
+    }
     try (UserFunctions functions = UserFunctions.load(project)) {
       ProjectPlanner.Plans plans =
-          new ProjectPlanner(functions, lake).plan(project, columns, Set.of());
+          new ProjectPlanner(functions, lake).plan(project, columns, traits);
       plans.pure().sources().forEach(source -> sources.put(source.name(), source));
       plans.pure().tables().ready().forEach(table -> ready.put(pure(table.name()), table));
       waiting.put(Status.PHASE_1, plans.pure().waiting());
@@ -67,8 +73,7 @@ final class SqlUses {
   }
 
   /** A column whose pin has gone keeps its type: only a scan of the raw table could tell better. */
-  private RowType columns(Lake lake, Source source) {
-    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
+  private RowType columns(Lake lake, Source source, RowType recorded) {
     List<RowType.RowField> fields =
         new ArrayList<>(SchemaInference.withPins(source, recorded).getFields());
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);

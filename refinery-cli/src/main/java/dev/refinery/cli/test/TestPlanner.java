@@ -120,7 +120,7 @@ public final class TestPlanner {
     List<TestValue.Fields> rows = rowsOf(test, source.name());
     List<GivenSource.GivenRecord> records = rows.stream().map(this::record).toList();
     SqlPlanner planner = new SqlPlanner(project.name(), functions, table -> Optional.empty());
-    SourcePlan plan = GivenSource.plan(source, columns.of(source, rows), planner);
+    SourcePlan plan = GivenSource.plan(source, columns.of(source, rows), records, planner);
     if (plan.waiting() != null) {
       return waits(test, plan.waiting());
     }

@@ -27,6 +27,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Reshape;
+import dev.refinery.schemas.Traits;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -52,6 +53,7 @@ public final class FreshSources {
   private final Optional<Commit> last;
   private final Survey survey;
   private final Map<String, RowType> columns = new HashMap<>();
+  private final Map<String, Traits> traits = new HashMap<>();
   private final Map<String, NewRecords> records = new HashMap<>();
 
   /**
@@ -81,9 +83,11 @@ public final class FreshSources {
       throw RefineryException.failed(
           "Cannot read the new records: " + e.getMessage() + ". See what `refinery run` says.", e);
     }
-    columns.putAll(survey.columns());
-    columns.putAll(
-        Survey.archived(project.only(hasTopic.negate(), table -> false), lake).columns());
+    Survey archived = Survey.archived(project.only(hasTopic.negate(), table -> false), lake);
+    for (Survey part : List.of(survey, archived)) {
+      columns.putAll(part.columns());
+      traits.putAll(part.traits());
+    }
   }
 
   /** The first run creates a topic. One that has gone since is for the survey to report. */
@@ -122,6 +126,10 @@ public final class FreshSources {
   /** By source, the data columns that fit all its records. */
   public Map<String, RowType> columns() {
     return columns;
+  }
+
+  public Map<String, Traits> traits() {
+    return traits;
   }
 
   public Survey survey() {

@@ -15,6 +15,8 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.FieldPath;
 import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.SqlPlanner;
 import java.time.Duration;
@@ -35,13 +37,22 @@ import org.apache.iceberg.inmemory.InMemoryCatalog;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.common.header.internals.RecordHeaders;
 import org.apache.kafka.common.record.TimestampType;
+import org.jspecify.annotations.Nullable;
 
 /** A source in a project's test, where its rows or its records are given and nothing is stored. */
 public final class GivenSource {
   private GivenSource() {}
 
   /** One record: a row as JSON, or the delete of that row's key. */
-  public record GivenRecord(String json, boolean deletes) {}
+  public record GivenRecord(String json, boolean deletes) {
+    byte @Nullable [] key() {
+      return deletes ? json.getBytes(UTF_8) : null;
+    }
+
+    byte @Nullable [] value() {
+      return deletes ? null : json.getBytes(UTF_8);
+    }
+  }
 
   /** A source of JSON that takes any record and has no pins. */
   public static Source plain(String name, Place place) {
@@ -83,13 +94,21 @@ public final class GivenSource {
   }
 
   private static SourcePlan unchecked(Source source, RowType dataColumns) {
-    return new SourcePlan(source, dataColumns, null, List.of(), null);
+    return new SourcePlan(source, dataColumns, Traits.NONE, null, List.of(), null);
   }
 
   /** A plan for records that are plain JSON, whatever the format of the source's topic. */
-  public static SourcePlan plan(Source source, RowType dataColumns, SqlPlanner planner) {
+  public static SourcePlan plan(
+      Source source, RowType dataColumns, List<GivenRecord> records, SqlPlanner planner) {
+    Source given = source.forGivenJson();
+    Landing produced = new Landing(null, null, Encoding.JSON, null);
+    SchemaInference inference =
+        new SchemaInference(given, dataColumns)
+            .settle(pass -> records.forEach(it -> pass.observe(it.key(), it.value(), produced)));
     Problems problems = new Problems();
-    SourcePlan plan = SourcePlan.of(source.forGivenJson(), dataColumns, false, planner, problems);
+    SourcePlan plan =
+        SourcePlan.of(
+            given, inference.columns(), inference.traits().withRows(true), planner, problems);
     problems.throwIfAny();
     return plan;
   }
@@ -105,7 +124,7 @@ public final class GivenSource {
     for (GivenRecord record : records) {
       int offset = raw.size();
       long time = Duration.ofSeconds(offset + 1L).toMillis();
-      byte[] json = record.json().getBytes(UTF_8);
+
       ConsumerRecord<byte[], byte[]> sent =
           new ConsumerRecord<>(
               plan.name(),
@@ -115,8 +134,8 @@ public final class GivenSource {
               TimestampType.CREATE_TIME,
               0,
               0,
-              record.deletes() ? json : null,
-              record.deletes() ? null : json,
+              record.key(),
+              record.value(),
               new RecordHeaders(),
               Optional.empty());
       Landing landing = new Landing(file, offset + 1L, Encoding.JSON, null);

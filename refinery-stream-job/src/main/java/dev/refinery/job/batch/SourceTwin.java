@@ -212,11 +212,13 @@ public final class SourceTwin {
           List.of(
               TableName.pure(project, plan.name()), TableName.tombstones(project, plan.name()))) {
         TableVersion table = stored.apply(name);
+        RowType columns = table.columns();
         events =
             events.union(
                 scan(table)
-                    .filter(new Expired(expired, table.columns(), true))
-                    .map(storedEvents(table.columns(), plan), refined.getType()));
+                    .filter(new Expired(expired, columns, true))
+                    .filter(RowEvents.standsForEvent(columns)::test)
+                    .map(storedEvents(columns, plan), refined.getType()));
       }
     }
     return events;

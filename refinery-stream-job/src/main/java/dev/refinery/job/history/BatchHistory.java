@@ -78,8 +78,7 @@ final class BatchHistory {
         HashMultiset.create(Lists.transform(ofKey, HistoryEvent::position));
     Map<Integer, @Nullable Object> highest = new HashMap<>();
     List<Ranked> ranked = new ArrayList<>();
-    for (HistoryEvent event :
-        ofKey.stream().sorted(Comparator.comparing(HistoryEvent::position)).toList()) {
+    for (HistoryEvent event : withoutEarlierLives(ofKey)) {
       int partition = event.position().partition();
       if (order.compare(event.orderBy(), highest.get(partition)) > 0) {
         highest.put(partition, event.orderBy());
@@ -93,6 +92,25 @@ final class BatchHistory {
     // The sort is stable, so position settles ties.
     ranked.sort((a, b) -> order.compare(a.level, b.level));
     return Lists.transform(ranked, Ranked::event);
+  }
+
+  /** In the order of their positions, less the rows whose place a key's next life has taken. */
+  private List<HistoryEvent> withoutEarlierLives(List<HistoryEvent> ofKey) {
+    List<HistoryEvent> kept = new ArrayList<>();
+    Map<Integer, Kind> last = new HashMap<>();
+    for (HistoryEvent event :
+        ofKey.stream().sorted(Comparator.comparing(HistoryEvent::position)).toList()) {
+      int partition = event.position().partition();
+      if (last.put(partition, event.kind()) == Kind.DELETE && event.kind() == Kind.CREATED_ROW) {
+        kept.removeIf(
+            earlier ->
+                earlier.position().partition() == partition
+                    && earlier.kind() != Kind.DELETE
+                    && order.compare(earlier.orderBy(), event.orderBy()) >= 0);
+      }
+      kept.add(event);
+    }
+    return kept;
   }
 
   private List<Stretch> stretches(List<HistoryEvent> ranked, List<HistoryEvent> truncates) {
@@ -152,8 +170,7 @@ final class BatchHistory {
       HistoryEvent event = stretches.get(i).event;
       boolean sameVersion =
           i > 0
-              && !event.timeOfLanding()
-              && event.time().equals(stretches.get(i - 1).event.time())
+              && event.sharesTransactionWith(stretches.get(i - 1).event)
               && stretches.get(i - 1).closers.isEmpty()
               && !isDeleted(stretches.get(i - 1), rows.get(i - 1))
               && !isDeleted(stretches.get(i), rows.get(i));

@@ -10,6 +10,7 @@ import dev.refinery.job.raw.Position;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowShape;
 import dev.refinery.rows.RowValues;
+import dev.refinery.schemas.ChangeTimes;
 import java.io.Serializable;
 import java.util.Locale;
 import java.util.Optional;
@@ -30,7 +31,6 @@ public final class HistoryEvents implements Serializable {
   private static final long serialVersionUID = 1L;
   private static final int TIMESTAMP_PRECISION = 6;
   private static final int KAFKA_TIME = PositionColumns.ALL.indexOf(PositionColumns.TIMESTAMP);
-  private static final int FILE = PositionColumns.ALL.indexOf(PositionColumns.FILE);
 
   private final RowType columns;
   private final RowType eventColumns;
@@ -40,7 +40,9 @@ public final class HistoryEvents implements Serializable {
   private final int firstPosition;
   private final int width;
 
-  /** Null unless the source is Debezium's. */
+  private final boolean timed;
+
+  /** Null unless the source has change events. */
   private final @Nullable RowEvents changes;
 
   public HistoryEvents(HistoryPlan plan) {
@@ -52,14 +54,16 @@ public final class HistoryEvents implements Serializable {
     orderBy = source.orderBy();
     firstPosition = source.dataColumns().getFieldCount();
     width = getters.length;
+    timed = source.source().format().isDebezium();
     changes = source.hasEvents() ? new RowEvents(source) : null;
   }
 
   /**
-   * From a row that {@code Refiner} has just given, with its {@code Refiner.databaseTime}. Empty if
-   * it changes no version.
+   * From a row that {@code Refiner} has just given, with its {@code Refiner.times}. Empty if it
+   * changes no version.
    */
-  public Optional<GenericRowData> fromRefined(RowData row, @Nullable Long databaseMicros) {
+  public Optional<GenericRowData> fromRefined(RowData row, ChangeTimes times) {
+    Long databaseMicros = times.made();
     TimestampData time =
         databaseMicros == null ? timeOf(row) : RowValues.fromMicros(databaseMicros);
     if (changes == null) {
@@ -72,15 +76,20 @@ public final class HistoryEvents implements Serializable {
     Kind kind =
         switch (changes.kindOf(row)) {
           case ROW -> Kind.ROW;
-          case DELETE -> Kind.DELETE;
+          case CREATE -> Kind.CREATED_ROW;
+          case DELETE, FINAL_DELETE -> Kind.DELETE;
           case TRUNCATE -> Kind.TRUNCATE;
-          case REJECTED, SPENT_ROW, SPENT_DELETE -> null;
+          case REJECTED, REJECTED_CREATE, SPENT_ROW, SPENT_DELETE -> null;
         };
     if (kind == null) {
       return Optional.empty();
     }
     GenericRowData event = toRow(kind, row, time);
     event.setField(width + 2, row.getArray(width + 1));
+    // A version does not show it, so it costs a note. Microseconds tell transactions apart.
+    if (!ordered && databaseMicros != null && databaseMicros % 1000 == 0) {
+      event.setField(width + 3, StringData.fromString(times.transaction()));
+    }
     return Optional.of(event);
   }
 
@@ -104,11 +113,19 @@ public final class HistoryEvents implements Serializable {
   }
 
   GenericRowData toRow(Kind kind, RowData row, TimestampData time) {
-    GenericRowData event = sourceColumns(row, 3);
+    GenericRowData event = sourceColumns(row, 4);
     event.setField(width, StringData.fromString(kind.name().toLowerCase(Locale.ROOT)));
     event.setField(width + 1, time);
     event.setField(width + 2, new GenericArrayData(new Object[0]));
     return event;
+  }
+
+  /** The event as it is stored, with the kind that says the least of a row. */
+  HistoryEvent asRow(HistoryEvent event) {
+    GenericRowData row = toRow(Kind.ROW, event.row(), event.time());
+    row.setField(width + 2, event.row().getField(width + 2));
+    row.setField(width + 3, event.row().getField(width + 3));
+    return read(row);
   }
 
   /** A new row of the history's table, with no bounds yet. */
@@ -127,8 +144,8 @@ public final class HistoryEvents implements Serializable {
         kindOf(row),
         orderBy.getFieldOrNull(row),
         time,
-        !row.isNullAt(firstPosition + FILE)
-            && time.equals(row.getField(firstPosition + KAFKA_TIME)),
+        time.equals(row.getField(firstPosition + KAFKA_TIME)),
+        row.isNullAt(width + 3) ? null : row.getString(width + 3).toString(),
         RowEvent.of(
             RowEvent.Kind.ROW, row, firstPosition, connectorTime(row), row.getArray(width + 2)));
   }
@@ -145,7 +162,7 @@ public final class HistoryEvents implements Serializable {
   }
 
   private @Nullable TimestampData connectorTime(RowData row) {
-    return changes == null ? null : (TimestampData) getters[width - 1].getFieldOrNull(row);
+    return timed ? (TimestampData) getters[width - 1].getFieldOrNull(row) : null;
   }
 
   private GenericRowData sourceColumns(RowData row, int spare) {

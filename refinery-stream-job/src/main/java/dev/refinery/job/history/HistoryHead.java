@@ -7,7 +7,9 @@ import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.Varints;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.GenericRowData;
@@ -20,10 +22,16 @@ import org.apache.flink.table.types.logical.RowType;
  * @param truncates how many of the writer's truncates its versions reflect
  * @param newest the highest {@code _kafka_max_timestamp} of its events
  * @param highest by partition, the highest {@code order_by} that is not null
+ * @param deleted the partitions whose last event is a delete
  */
-record HistoryHead(StoredTree.Top top, int truncates, long newest, Map<Integer, Object> highest) {
+record HistoryHead(
+    StoredTree.Top top,
+    int truncates,
+    long newest,
+    Map<Integer, Object> highest,
+    Set<Integer> deleted) {
   static final HistoryHead EMPTY =
-      new HistoryHead(StoredTree.Top.EMPTY, 0, Long.MIN_VALUE, Map.of());
+      new HistoryHead(StoredTree.Top.EMPTY, 0, Long.MIN_VALUE, Map.of(), Set.of());
 
   static final class Format extends OpaqueType<HistoryHead> {
     private static final long serialVersionUID = 1L;
@@ -45,6 +53,10 @@ record HistoryHead(StoredTree.Top top, int truncates, long newest, Map<Integer, 
       for (Map.Entry<Integer, Object> level : head.highest.entrySet()) {
         Packed.TYPE.write(levels.pack(GenericRowData.of(level.getKey(), level.getValue())), out);
       }
+      Varints.write(head.deleted.size(), out);
+      for (int partition : head.deleted) {
+        Varints.write(partition, out);
+      }
     }
 
     @Override
@@ -57,7 +69,11 @@ record HistoryHead(StoredTree.Top top, int truncates, long newest, Map<Integer, 
         GenericRowData level = levels.unpack(Packed.TYPE.read(in));
         highest.put(level.getInt(0), level.getField(1));
       }
-      return new HistoryHead(top, truncates, newest, highest);
+      Set<Integer> deleted = new HashSet<>();
+      for (long count = Varints.read(in); count > 0; count--) {
+        deleted.add((int) Varints.read(in));
+      }
+      return new HistoryHead(top, truncates, newest, highest, deleted);
     }
   }
 }

@@ -80,8 +80,7 @@ final class HistoryRules {
           unbroken != null
               && !previous.deleted
               && !open.deleted
-              && !event.timeOfLanding()
-              && event.time().equals(previous.event.time());
+              && event.sharesTransactionWith(previous.event);
       long micros = RowValues.toMicros((TimestampData) requireNonNull(start(previous)));
       row.setField(
           validFrom, RowValues.fromMicros(LongMath.saturatedAdd(micros, replaces ? 0 : 1)));
@@ -126,6 +125,7 @@ final class HistoryRules {
   /** Whether the version that an event gave, once shown, says all that the event does. */
   boolean saysAll(RowData version, HistoryEvent event) {
     return event.change().unavailable().isEmpty()
+        && event.transaction() == null
         && (plan.isOrdered() || event.time().equals(version.getTimestamp(validFrom, 6)));
   }
 

@@ -11,10 +11,12 @@ import dev.refinery.rows.RowFormat;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BinaryOperator;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -72,10 +74,21 @@ final class KeyHistory {
       settle(tree, afterAll ? versionBefore(tree, null) : null, false);
     }
     Map<Integer, Object> highest = new HashMap<>(head.highest());
+    Set<Integer> deleted = new HashSet<>(head.deleted());
     long newest = head.newest();
     List<HistoryEntry> fresh = new ArrayList<>();
     for (HistoryEvent event : added) {
       int partition = event.position().partition();
+      if (deleted.remove(partition)
+          && event.kind() == Kind.CREATED_ROW
+          && levels.compare(highest.get(partition), event.orderBy()) >= 0) {
+        settleAll(tree, fresh);
+        makeRoomFor(tree, event);
+        highest.remove(partition);
+      }
+      if (event.kind() == Kind.DELETE) {
+        deleted.add(partition);
+      }
       if (event.orderBy() != null) {
         highest.merge(partition, event.orderBy(), BinaryOperator.maxBy(levels));
       }
@@ -83,6 +96,12 @@ final class KeyHistory {
       Object level = event.kind() == Kind.DELETE ? highest.get(partition) : event.orderBy();
       insert(tree, level, event).ifPresent(fresh::add);
     }
+    settleAll(tree, fresh);
+    return new HistoryHead(tree.flush(), truncates.size(), newest, highest, deleted);
+  }
+
+  /** Works the versions out around new entries, and empties the list. */
+  private void settleAll(StoredTree<HistoryEntry> tree, List<HistoryEntry> fresh) {
     fresh.sort(order);
     HistoryEntry reached = null;
     for (HistoryEntry entry : fresh) {
@@ -90,7 +109,46 @@ final class KeyHistory {
         reached = settle(tree, versionBefore(tree, entry), true);
       }
     }
-    return new HistoryHead(tree.flush(), truncates.size(), newest, highest);
+    fresh.clear();
+  }
+
+  /**
+   * For a key that is created again, takes out its partition's rows of the same or a higher level,
+   * as versions cannot overlap. The deletes that had those levels fall to the rows that are left.
+   */
+  private void makeRoomFor(StoredTree<HistoryEntry> tree, HistoryEvent created) {
+    List<HistoryEntry> above = new ArrayList<>();
+    for (HistoryEntry entry = tree.before(null);
+        entry != null && levels.compare(entry.level(), created.orderBy()) >= 0;
+        entry = tree.before(entry)) {
+      if (entry.event().position().partition() == created.position().partition()) {
+        above.add(entry);
+      }
+    }
+    above.forEach(entry -> remove(tree, entry));
+    List<HistoryEntry> touched = new ArrayList<>(above);
+    for (HistoryEntry entry : above) {
+      if (entry.event().kind() == Kind.DELETE) {
+        insert(tree, highestBefore(tree, entry), entry.event()).ifPresent(touched::add);
+      }
+    }
+    touched.stream()
+        .min(order)
+        .ifPresent(lowest -> settle(tree, versionBefore(tree, lowest), false));
+  }
+
+  /** The highest level of the rows that came before a delete in its partition. */
+  private static @Nullable Object highestBefore(
+      StoredTree<HistoryEntry> tree, HistoryEntry delete) {
+    for (HistoryEntry lower = tree.before(delete);
+        lower != null && lower.level() != null;
+        lower = tree.before(lower)) {
+      if (lower.event().kind() != Kind.DELETE
+          && delete.event().change().follows(lower.event().change())) {
+        return lower.level();
+      }
+    }
+    return null;
   }
 
   private Optional<HistoryEntry> insert(
@@ -99,7 +157,7 @@ final class KeyHistory {
     HistoryEntry entry =
         new HistoryEntry(
             level,
-            shown ? events.read(events.toRow(Kind.ROW, event.row(), event.time())) : event,
+            shown || event.kind() == Kind.CREATED_ROW ? events.asRow(event) : event,
             null,
             NO_ROW,
             NO_ROW);

@@ -76,8 +76,13 @@ public record Backlog(
     replacements.addAll(requireNonNull(survey.replacements().get(source.name())));
     // An old content is left out from the start, so the first commit must have all of the new one.
     Offsets atLeast = replacements.isEmpty() ? Offsets.NONE : end;
+    ExpiredRecords expired = ExpiredRecords.of(raw.table());
+    Offsets archived = RawLayer.offsets(lake, project, source.source());
     if (source.waiting() != null) {
-      return everything(raw, atLeast, replacements);
+      Backlog all = everything(raw, atLeast, replacements);
+      return expired.isEmpty()
+          ? all
+          : all.after(expired.endIn(archived), TableVersion.head(lake, TableName.rejects(project)));
     }
     Map<Origin, TableVersion> tables = new EnumMap<>(Origin.class);
     names(project, source)
@@ -87,7 +92,6 @@ public record Backlog(
         CommitLog.last(lake, TableName.commits(project)).filter(commit -> commit.has(rows.name()));
     boolean intact =
         tables.values().stream().noneMatch(table -> Standing.of(table.table()) == Standing.CHANGED);
-    Offsets archived = RawLayer.offsets(lake, project, source.source());
     boolean rawIsBehind =
         last.filter(commit -> commit.offsets().of(source.name()).records() > archived.records())
             .isPresent();
@@ -98,10 +102,11 @@ public record Backlog(
                 .flatMap(table -> Stamp.newest(table.table()).stream())
                 .anyMatch(stamp -> stamp.commit() > last.map(Commit::id).orElse(0L));
     // The versions that a replaced record had beaten are only in the raw layer.
-    boolean keysAgain =
-        source.source().keyed()
-            && replacements.anyFrom(source.name(), last.map(Commit::offsets).orElse(Offsets.NONE));
-    ExpiredRecords expired = ExpiredRecords.of(raw.table());
+    boolean decodeAgain =
+        !source.decodesAs(rows.table())
+            || (source.source().keyed()
+                && replacements.anyFrom(
+                    source.name(), last.map(Commit::offsets).orElse(Offsets.NONE)));
     if (expired.isEmpty()) {
       boolean trusted =
           intact
@@ -111,7 +116,7 @@ public record Backlog(
           || last.isEmpty()
           || !trusted
           || rawIsBehind
-          || keysAgain
+          || decodeAgain
           || !AddedColumns.leaveThePastAlone(rows, source)) {
         return everything(raw, atLeast, replacements);
       }
@@ -124,7 +129,7 @@ public record Backlog(
             .orElseThrow()
             .of(source.name())
             .min(archived);
-    if (keysAgain) {
+    if (decodeAgain) {
       from = from.min(expired.endIn(archived));
     }
     Offsets until =
@@ -142,7 +147,7 @@ public record Backlog(
     String doubt =
         "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
             .formatted(rows.name(), raw.name());
-    return new Backlog(files, from, until, intact ? null : doubt, replacements, keysAgain);
+    return new Backlog(files, from, until, intact ? null : doubt, replacements, decodeAgain);
   }
 
   private static RefineryException cannotDeriveAgain(TableName raw, boolean rebuild) {
@@ -166,6 +171,13 @@ public record Backlog(
         files.isEmpty() ? null : "Reading " + raw.name() + " from its start.",
         replacements,
         false);
+  }
+
+  /** Keeps the stored rejects of the records before these offsets. */
+  private Backlog after(Offsets expired, TableVersion rejects) {
+    List<BacklogFile<Origin>> more = new ArrayList<>(files);
+    more.addAll(BacklogFile.of(Origin.REJECTS, rejects));
+    return new Backlog(more, expired, until, remark, replacements, false);
   }
 
   public static Map<Origin, TableName> names(String project, SourcePlan source) {
@@ -211,7 +223,7 @@ public record Backlog(
     if (source.hasEvents()
         && (file.origin() == Origin.ROWS || file.origin() == Origin.TOMBSTONES)) {
       Function<RowData, RowData> event = RowEvents.fromStored(stored, source);
-      return row -> sinks.rows().accept(event.apply(row));
+      return only(RowEvents.standsForEvent(stored), row -> sinks.rows().accept(event.apply(row)));
     }
     return switch (file.origin()) {
       case RAW -> only(early.negate(), sinks.raw());

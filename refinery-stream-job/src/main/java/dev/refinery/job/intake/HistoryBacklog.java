@@ -23,6 +23,7 @@ import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowShape;
+import dev.refinery.schemas.ChangeTimes;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -134,8 +135,7 @@ public record HistoryBacklog(
                         refiner.refine(
                             raw,
                             RawRecords.landing(raw),
-                            row ->
-                                events.fromRefined(row, refiner.databaseTime()).ifPresent(sink)));
+                            row -> events.fromRefined(row, refiner.times()).ifPresent(sink)));
             case HISTORY -> into(ifEarly, events.fromStored(stored));
             case SOURCE_ROWS ->
                 into(
@@ -165,14 +165,16 @@ public record HistoryBacklog(
     if (source.hasEvents()) {
       Function<RowData, RowData> toChange = RowEvents.fromStored(stored, source);
       RowEvents changes = new RowEvents(source);
-      return note -> {
-        RowData change = toChange.apply(note);
-        if (changes.kindOf(change) == RowEvent.Kind.SPENT_ROW) {
-          level.accept(change);
-        } else {
-          events.fromRefined(change, null).ifPresent(sink);
-        }
-      };
+      return Backlog.only(
+          RowEvents.standsForEvent(stored),
+          note -> {
+            RowData change = toChange.apply(note);
+            if (changes.kindOf(change) == RowEvent.Kind.SPENT_ROW) {
+              level.accept(change);
+            } else {
+              events.fromRefined(change, ChangeTimes.UNKNOWN).ifPresent(sink);
+            }
+          });
     }
     Function<RowData, List<RowData>> deletes = Tombstones.versions(stored, source);
     return note -> {

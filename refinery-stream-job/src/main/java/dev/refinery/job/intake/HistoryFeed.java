@@ -47,7 +47,7 @@ public final class HistoryFeed implements Serializable {
 
   /** Sends the event of a row that the refiner has just given. */
   public void send(RowData row, Refiner refiner, BiConsumer<OutputTag<RowData>, RowData> output) {
-    events.fromRefined(row, refiner.databaseTime()).ifPresent(event -> send(event, output));
+    events.fromRefined(row, refiner.times()).ifPresent(event -> send(event, output));
   }
 
   private void send(RowData event, BiConsumer<OutputTag<RowData>, RowData> output) {

@@ -12,6 +12,7 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Rule;
 import dev.refinery.rows.RowKey;
+import dev.refinery.schemas.ChangeTimes;
 import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
@@ -29,7 +30,6 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /** Turns raw records into a source's rows, or into rejects. One per thread. */
 public final class Refiner {
@@ -38,8 +38,9 @@ public final class Refiner {
   private final RecordDecoder decoder;
   private final Supplier<RowKey> key;
   private final Supplier<RowEvents> events;
+  private final Supplier<BareDeletes> bareDeletes;
   private final Consumer<RowData> rejects;
-  private @Nullable Long databaseTime;
+  private ChangeTimes times = ChangeTimes.UNKNOWN;
   private long rejectedRecords;
 
   /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
@@ -49,9 +50,13 @@ public final class Refiner {
     this.schemas = schemas;
     key = Suppliers.memoize(plan::key);
     events = Suppliers.memoize(() -> new RowEvents(plan));
+    bareDeletes = Suppliers.memoize(() -> new BareDeletes(plan));
     decoder =
         new RecordDecoder(
-            plan.source(), plan.dataColumns(), RecordFormat.of(plan.source(), schemas));
+            plan.source(),
+            plan.dataColumns(),
+            plan.traits(),
+            RecordFormat.of(plan.source(), schemas));
     plan.conditions().forEach(RowCheck::open);
   }
 
@@ -81,9 +86,9 @@ public final class Refiner {
     }
   }
 
-  /** While it gives a record's rows: when its database made the change, in microseconds. */
-  @Nullable Long databaseTime() {
-    return databaseTime;
+  /** While it gives a record's rows: what it says of its change's times. */
+  ChangeTimes times() {
+    return times;
   }
 
   /** How many records it has rejected. */
@@ -96,57 +101,76 @@ public final class Refiner {
   }
 
   private void apply(Decoded decoded, RowData raw, Consumer<RowData> rows) {
-    if (decoded instanceof Decoded.Row values) {
-      RowData row = RawRecords.withPosition(values.values(), raw);
-      if (passes(row, raw, List.of())) {
-        rows.accept(row);
-      }
-    } else if (decoded instanceof Decoded.Tombstone delete) {
-      RowData row = RawRecords.withPosition(delete.values(), raw);
-      row.setRowKind(NewestPerKey.TOMBSTONE);
-      rows.accept(row);
-    } else if (decoded instanceof Decoded.Change change) {
+    if (decoded instanceof Decoded.Change change) {
       applyChange(change, true, raw, rows);
     } else if (decoded instanceof Decoded.Truncate truncate) {
-      databaseTime = truncate.times().made();
+      times = truncate.times();
       Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
-      rows.accept(
-          RowEvents.toRow(
-              RowEvent.Kind.TRUNCATE,
-              RowEvents.tableRow(nulls, raw, truncate.times().read()),
-              List.of()));
+      rows.accept(RowEvents.toRow(RowEvent.Kind.TRUNCATE, tableRow(nulls, raw), List.of()));
+    } else if (decoded instanceof Decoded.Row values) {
+      applyRow(tableRow(values.values(), raw), List.of(), false, raw, rows);
+    } else if (decoded instanceof Decoded.Tombstone delete) {
+      rows.accept(asDelete(tableRow(delete.values(), raw)));
     }
   }
 
   private void applyChange(
       Decoded.Change change, boolean decoded, RowData raw, Consumer<RowData> rows) {
-    databaseTime = change.times().made();
-    GenericRowData after =
-        change.after() == null
-            ? null
-            : RowEvents.tableRow(change.after().values(), raw, change.times().read());
-    boolean rejected = after != null && !(decoded && passes(after, raw, change.unavailable()));
+    times = change.times();
+    GenericRowData after = change.after() == null ? null : tableRow(change.after().values(), raw);
     // The old key is gone from the database, whatever becomes of the new row.
     if (change.delete() != null) {
-      GenericRowData old = RowEvents.tableRow(change.delete().values(), raw, change.times().read());
+      GenericRowData old = tableRow(change.delete().values(), raw);
       if (after == null || !key.get().getKey(old).equals(key.get().getKey(after))) {
-        rows.accept(RowEvents.toRow(RowEvent.Kind.DELETE, old, List.of()));
+        rows.accept(asDelete(old));
       }
     }
-    if (after == null) {
+    // Without order_by, a create wins anyway.
+    boolean creates = change.creates() && plan.source().orderBy() != null;
+    if (after != null && decoded) {
+      applyRow(after, change.unavailable(), creates, raw, rows);
+    } else if (after != null) {
+      rows.accept(events.get().rejected(after, change.unavailable(), creates));
+    }
+  }
+
+  private void applyRow(
+      GenericRowData row,
+      List<String> unavailable,
+      boolean creates,
+      RowData raw,
+      Consumer<RowData> rows) {
+    if (plan.deleteWhen() != null && bareDeletes.get().includes(row, unavailable)) {
+      rows.accept(asDelete(events.get().onlyKey(row)));
       return;
     }
+    boolean passes = passes(row, raw, unavailable);
     if (plan.hasEvents()) {
       rows.accept(
-          rejected
-              ? events.get().rejected(after, change.unavailable())
-              : RowEvents.toRow(RowEvent.Kind.ROW, after, change.unavailable()));
-    } else if (!rejected) {
-      if (!change.unavailable().isEmpty()) {
-        note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(change.unavailable()));
+          passes
+              ? RowEvents.toRow(
+                  creates ? RowEvent.Kind.CREATE : RowEvent.Kind.ROW, row, unavailable)
+              : events.get().rejected(row, unavailable, creates));
+    } else if (passes) {
+      if (!unavailable.isEmpty()) {
+        note(raw, EventRules.UNAVAILABLE, "warn", EventRules.explain(unavailable));
       }
-      rows.accept(after);
+      rows.accept(row);
     }
+  }
+
+  private GenericRowData tableRow(Object[] values, RowData raw) {
+    return plan.source().format().isDebezium()
+        ? RowEvents.tableRow(values, raw, times.read())
+        : RawRecords.withPosition(values, raw);
+  }
+
+  private RowData asDelete(GenericRowData key) {
+    if (plan.hasEvents()) {
+      return RowEvents.toRow(RowEvent.Kind.DELETE, key, List.of());
+    }
+    key.setRowKind(NewestPerKey.TOMBSTONE);
+    return key;
   }
 
   /**

@@ -53,6 +53,30 @@ public final class EventRules {
   }
 
   /**
+   * Turns creates into plain rows or rejects, and makes final each delete that one follows in its
+   * partition. That is settled at once, since the events between the two may not be kept.
+   */
+  List<RowEvent> settled(List<RowEvent> history) {
+    List<RowEvent> settled = new ArrayList<>(history.size());
+    Map<Integer, Integer> last = new HashMap<>();
+    for (RowEvent event : history) {
+      RowEvent plain = event;
+      if (event.kind() == Kind.CREATE || event.kind() == Kind.REJECTED_CREATE) {
+        plain = events.as(event.kind() == Kind.CREATE ? Kind.ROW : Kind.REJECTED, event);
+        Integer before = last.get(event.partition());
+        if (before != null && settled.get(before).kind() == Kind.DELETE) {
+          settled.set(before, events.as(Kind.FINAL_DELETE, settled.get(before)));
+        }
+      }
+      if (plain.kind() != Kind.REJECTED) {
+        last.put(event.partition(), settled.size());
+      }
+      settled.add(plain);
+    }
+    return settled;
+  }
+
+  /**
    * The key's row by the events that no truncate removes, or null while it is deleted. A column
    * that the winner lacks comes from the highest record that has it, since the last delete.
    */
@@ -61,7 +85,7 @@ public final class EventRules {
     List<RowEvent> sinceDelete = new ArrayList<>();
     RowEvent winner = null;
     RowEvent level = null;
-    for (RowEvent event : history) {
+    for (RowEvent event : sinceFinalDelete(history)) {
       if (event.kind() == Kind.REJECTED) {
         continue;
       }
@@ -91,6 +115,14 @@ public final class EventRules {
           .ifPresent(giver -> row.setField(index, giver.row().getField(index)));
     }
     return plan.meetsDeleteWhen(row) ? null : row;
+  }
+
+  private static List<RowEvent> sinceFinalDelete(List<RowEvent> history) {
+    int from = history.size();
+    while (from > 0 && history.get(from - 1).kind() != Kind.FINAL_DELETE) {
+      from--;
+    }
+    return history.subList(from, history.size());
   }
 
   /**
@@ -184,7 +216,9 @@ public final class EventRules {
             kept.stream()
                 .filter(other -> other.kind() != Kind.REJECTED && other.outlasts(event))
                 .toList();
-        kept.addAll(event.isDelete() ? neededOfDelete(event, later) : neededOfRow(event, later));
+        if (later.stream().noneMatch(other -> other.kind() == Kind.FINAL_DELETE)) {
+          kept.addAll(event.isDelete() ? neededOfDelete(event, later) : neededOfRow(event, later));
+        }
       } else if (isLast && truncates.stream().noneMatch(truncate -> truncate.follows(event))) {
         // Whether the next event gets a warning must not depend on when that truncate was read.
         kept.add(events.spent(event, false));
@@ -216,7 +250,7 @@ public final class EventRules {
             ? replace(later, delete)
             : later.stream()
                 .anyMatch(other -> other.isDelete() && order.compare(other, delete) >= 0);
-    return needless ? List.of() : List.of(delete);
+    return needless && delete.kind() != Kind.FINAL_DELETE ? List.of() : List.of(delete);
   }
 
   /** Whether there are others, and they have between them every column that the event has. */

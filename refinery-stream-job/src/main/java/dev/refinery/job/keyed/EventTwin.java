@@ -50,7 +50,7 @@ public final class EventTwin extends WholeKeyTwin<RowEvent> {
       List<RowEvent> truncates,
       OnTimerContext context,
       Collector<RowData> out) {
-    List<RowEvent> history = EventRules.sorted(ofKey);
+    List<RowEvent> history = rules.settled(EventRules.sorted(ofKey));
     for (EventRules.Doubt doubt : EventRules.doubts(history, truncates)) {
       context.output(Rejects.OUTPUT, rules.warning(doubt));
     }

@@ -30,7 +30,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Writes a keyed Debezium source's table and its tombstones, and warns of values that are missing.
+ * Writes the table and tombstones of a keyed source of change events, and warns of missing values.
  *
  * <p>Partitions may be read in any order, but a warning depends on the record just before it in its
  * own.
@@ -100,7 +100,7 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
         Objects.requireNonNullElse(certainlyNew ? null : state.value(), EventEntry.EMPTY);
     List<RowEvent> held = unpack(entry);
     List<RowEvent> added = changes.stream().map(change -> unpack(change.row())).toList();
-    List<RowEvent> history = EventRules.sorted(Iterables.concat(held, added));
+    List<RowEvent> history = rules.settled(EventRules.sorted(Iterables.concat(held, added)));
     // What was stored has had its warnings, and cannot be judged before all of it is here.
     if (changes.isEmpty() || changes.get(0).kind() != STORED) {
       warn(history, added);

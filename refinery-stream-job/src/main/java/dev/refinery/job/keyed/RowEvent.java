@@ -10,7 +10,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One thing that a record of Debezium's says, as a row of {@link RowEvents#columns}.
+ * One thing that a change event says, as a row of {@link RowEvents#columns}.
  *
  * @param micros when the connector read the change; the highest value if the record does not say
  * @param unavailable the columns whose values the record lacks; they are null in the row
@@ -23,13 +23,19 @@ public record RowEvent(
     ROW,
     /** Has only its key. */
     DELETE,
+    /** A delete that a create has followed. Nothing from before it counts any more. */
+    FINAL_DELETE,
     TRUNCATE,
     /** A change that was rejected, with only its key. It is no version of the row. */
     REJECTED,
     /** A row that was deleted or truncated, without its data. */
     SPENT_ROW,
     /** A delete that was truncated. */
-    SPENT_DELETE
+    SPENT_DELETE,
+    /** A row whose key is new to the database, until {@link EventRules#settled}. */
+    CREATE,
+    /** The same, rejected. */
+    REJECTED_CREATE
   }
 
   /** From the values of a row whose position columns begin at {@code firstPosition}. */
@@ -54,14 +60,14 @@ public record RowEvent(
   }
 
   boolean isDelete() {
-    return kind == Kind.DELETE || kind == Kind.SPENT_DELETE;
+    return kind == Kind.DELETE || kind == Kind.FINAL_DELETE || kind == Kind.SPENT_DELETE;
   }
 
   int partition() {
     return position.partition();
   }
 
-  boolean follows(RowEvent other) {
+  public boolean follows(RowEvent other) {
     return partition() == other.partition() && position.offset() > other.position.offset();
   }
 

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that stand for {@link RowEvent}s: a source's columns, and two more. They travel from the
- * intake to the writer, and a Debezium source's tombstones table has those that may yet matter.
+ * intake to the writer, and the source's tombstones table has those that may yet matter.
  */
 public final class RowEvents implements Serializable {
   private static final long serialVersionUID = 1L;
@@ -36,6 +36,7 @@ public final class RowEvents implements Serializable {
 
   private final int firstPosition;
   private final int width;
+  private final boolean timed;
   private final List<String> dataColumns;
   private final Set<String> ordering;
   private final Set<String> keyColumns;
@@ -44,6 +45,7 @@ public final class RowEvents implements Serializable {
     dataColumns = plan.dataColumns().getFieldNames();
     firstPosition = dataColumns.size();
     width = plan.columns().getFieldCount();
+    timed = plan.source().format().isDebezium();
     ordering = plan.orderingColumns();
     keyColumns = plan.keyColumns();
   }
@@ -82,10 +84,12 @@ public final class RowEvents implements Serializable {
     boolean areEvents = stored.getFieldIndex(EXTRA.get(0).getName()) >= 0;
     Function<RowData, GenericRowData> widen =
         RowShape.converter(stored, areEvents ? columns(plan) : plan.columns());
+    RowEvent.Kind kind =
+        stored.getFieldIndex(Tombstones.DELETED) >= 0 ? RowEvent.Kind.DELETE : RowEvent.Kind.ROW;
     RowEvents events = new RowEvents(plan);
     return row -> {
       GenericRowData wide = widen.apply(row);
-      GenericRowData event = areEvents ? wide : toRow(RowEvent.Kind.ROW, wide, List.of());
+      GenericRowData event = areEvents ? wide : toRow(kind, wide, List.of());
       event.setRowKind(
           events.kindOf(event) == RowEvent.Kind.TRUNCATE
               ? SpoolingWriter.TRUNCATE
@@ -94,11 +98,21 @@ public final class RowEvents implements Serializable {
     };
   }
 
+  /**
+   * Tells the rows that {@link #fromStored} takes. Until its first placeholder, a source of
+   * flattened events has the tombstones table of any other.
+   */
+  public static Predicate<RowData> standsForEvent(RowType stored) {
+    int deleted = stored.getFieldIndex(Tombstones.DELETED);
+    return (Predicate<RowData> & Serializable) row -> deleted < 0 || row.getBoolean(deleted);
+  }
+
   /** Tells the stored events that remove rows. */
   static Predicate<RowData> deletes(RowType stored) {
     int kind = stored.getFieldIndex(EXTRA.get(0).getName());
     return row ->
-        EnumSet.of(RowEvent.Kind.DELETE, RowEvent.Kind.TRUNCATE).contains(kindAt(row, kind));
+        EnumSet.of(RowEvent.Kind.DELETE, RowEvent.Kind.FINAL_DELETE, RowEvent.Kind.TRUNCATE)
+            .contains(kindAt(row, kind));
   }
 
   private static RowEvent.Kind kindAt(RowData row, int column) {
@@ -111,7 +125,7 @@ public final class RowEvents implements Serializable {
 
   /** The event keeps the row, so the row must not be one that is reused. */
   RowEvent read(GenericRowData row) {
-    TimestampData time = (TimestampData) row.getField(width - 1);
+    TimestampData time = timed ? (TimestampData) row.getField(width - 1) : null;
     return RowEvent.of(kindOf(row), row, firstPosition, time, row.getArray(width + 1));
   }
 
@@ -123,8 +137,18 @@ public final class RowEvents implements Serializable {
   }
 
   /** From a row of the source's table. */
-  public GenericRowData rejected(GenericRowData row, List<String> unavailable) {
-    return toRow(RowEvent.Kind.REJECTED, only(keyColumns, row), unavailable);
+  public GenericRowData rejected(GenericRowData row, List<String> unavailable, boolean creates) {
+    RowEvent.Kind kind = creates ? RowEvent.Kind.REJECTED_CREATE : RowEvent.Kind.REJECTED;
+    return toRow(kind, onlyKey(row), unavailable);
+  }
+
+  /** A row of the source's table, with no data but its key. */
+  public GenericRowData onlyKey(GenericRowData row) {
+    return only(keyColumns, row);
+  }
+
+  RowEvent as(RowEvent.Kind kind, RowEvent event) {
+    return read(toRow(kind, tableRow(event), event.unavailable()));
   }
 
   private GenericRowData only(Set<String> columns, GenericRowData whole) {

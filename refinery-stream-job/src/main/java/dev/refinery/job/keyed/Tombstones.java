@@ -26,7 +26,7 @@ import org.jspecify.annotations.Nullable;
  * had.
  */
 public final class Tombstones {
-  private static final String DELETED = "_deleted_key";
+  static final String DELETED = "_deleted_key";
   private static final String TIED = "_tied_partitions";
 
   /** What a row says, apart from its key and its {@code order_by}. */

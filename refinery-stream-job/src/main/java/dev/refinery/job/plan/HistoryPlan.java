@@ -47,7 +47,8 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
       List.of(
           new RowType.RowField("_history_event", VarCharType.STRING_TYPE),
           new RowType.RowField("_history_time", RawRecords.INSTANT),
-          new RowType.RowField("_history_unavailable", new ArrayType(VarCharType.STRING_TYPE)));
+          new RowType.RowField("_history_unavailable", new ArrayType(VarCharType.STRING_TYPE)),
+          new RowType.RowField("_history_transaction", VarCharType.STRING_TYPE));
 
   /** Empty without {@code history}, and while the source waits for a column or for its key. */
   public static Optional<HistoryPlan> of(SourcePlan plan) {

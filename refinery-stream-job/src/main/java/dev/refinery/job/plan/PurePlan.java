@@ -7,6 +7,7 @@ import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.Traits;
 import dev.refinery.sql.FixedColumns;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.PlannedTables;
@@ -19,7 +20,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -38,7 +38,7 @@ public record PurePlan(
    * Plans the project. It changes nothing.
    *
    * @param columns by source, the data columns that its records gave
-   * @param hasRows by a source's name; without rows, it is too early to fix its columns
+   * @param traits by source; without rows, it is too early to fix its columns
    * @param fixedColumns gives the {@link FixedColumns} that were stored for a table
    * @param problems takes the mistakes; the plan must not be run if there are any
    */
@@ -46,7 +46,7 @@ public record PurePlan(
       Project project,
       UserFunctions functions,
       Map<String, RowType> columns,
-      Predicate<String> hasRows,
+      Map<String, Traits> traits,
       Function<TableName, Optional<String>> fixedColumns,
       Problems problems) {
     SqlPlanner planner =
@@ -59,8 +59,9 @@ public record PurePlan(
     List<SourcePlan> sources = new ArrayList<>();
     for (Source source : project.sources()) {
       RowType dataColumns = requireNonNull(columns.get(source.name()));
-      boolean unseen = !hasRows.test(source.name()) || dataColumns.getFieldCount() == 0;
-      SourcePlan plan = SourcePlan.of(source, dataColumns, unseen, planner, problems);
+      Traits shown = requireNonNull(traits.get(source.name()));
+      boolean unseen = SourcePlan.isUnseen(dataColumns, shown);
+      SourcePlan plan = SourcePlan.of(source, dataColumns, shown, planner, problems);
       sources.add(plan);
       HistoryPlan.waiting(plan).ifPresent(planner::declare);
       if (plan.waiting() != null) {

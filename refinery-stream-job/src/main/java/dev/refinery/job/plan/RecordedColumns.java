@@ -15,15 +15,21 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.TreeSet;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -32,9 +38,12 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
  * What inference has settled for a source. Its table's schema is that record, together with the
  * pins under which it was made.
  *
- * @param complete whether the columns account for every record of the raw layer
+ * @param repinned the table's top-level columns that {@code columns} lacks, as their pins have
+ *     changed
+ * @param complete whether the columns and traits account for every record of the raw layer
  */
-public record RecordedColumns(RowType columns, boolean complete) {
+public record RecordedColumns(
+    RowType columns, Traits traits, List<String> repinned, boolean complete) {
   private static final String PINS = "refinery.pins";
   private static final String KEY = "refinery.key";
   private static final String DATABASE_KEY = "refinery.database-key";
@@ -64,7 +73,7 @@ public record RecordedColumns(RowType columns, boolean complete) {
     if (table == null
         || !table.properties().containsKey(PINS)
         || table.schema().findField(PositionColumns.OFFSET) == null) {
-      return new RecordedColumns(new RowType(List.of()), false);
+      return new RecordedColumns(new RowType(List.of()), Traits.NONE, List.of(), false);
     }
     List<RowType.RowField> fields =
         FlinkSchemaUtil.convert(table.schema()).getFields().stream()
@@ -88,11 +97,53 @@ public record RecordedColumns(RowType columns, boolean complete) {
                     .map(Commit::offsets)
                     .orElse(Offsets.NONE));
     Offsets archived = RawLayer.offsets(lake, project, source);
+    RowType columns = SchemaInference.withoutPinned(new RowType(fields), changed);
+    Traits traits = StoredTraits.of(table);
     return new RecordedColumns(
-        SchemaInference.withoutPinned(new RowType(fields), changed),
-        table.properties().entrySet().containsAll(properties(source).entrySet())
+        columns,
+        traits,
+        fields.stream()
+            .map(RowType.RowField::getName)
+            .filter(name -> columns.getFieldIndex(name) < 0)
+            .toList(),
+        StoredTraits.decodingOf(table).equals(StoredTraits.decoding(source, traits))
+            && table.properties().entrySet().containsAll(properties(source).entrySet())
             && applied.of(source.name()).records() >= archived.records()
             && !SchemaCorrections.arePending(lake, project, source));
+  }
+
+  /** Goes on from here. */
+  public SchemaInference inference(Source source, RecordFormat format) {
+    SchemaInference inference = new SchemaInference(source, columns, traits, format);
+    inference.reopen(repinned);
+    return inference;
+  }
+
+  /**
+   * With the traits of expired records, if its table is too old to have any. That reads the table.
+   */
+  public RecordedColumns withExpiredTraits(Lake lake, String project, Source source) {
+    boolean unknown =
+        lake.find(TableName.pure(project, source.name()))
+                .filter(table -> !StoredTraits.areIn(table))
+                .isPresent()
+            && lake.find(TableName.raw(project, source.name()))
+                .filter(raw -> !ExpiredRecords.of(raw).isEmpty())
+                .isPresent();
+    if (!unknown) {
+      return this;
+    }
+    Set<String> exact = new TreeSet<>();
+    for (String name : source.tableNames()) {
+      TableVersion.find(lake, TableName.pure(project, name))
+          .map(ExactColumns::of)
+          .ifPresent(exact::addAll);
+    }
+    return new RecordedColumns(
+        columns,
+        new Traits(traits.hasRows(), false, exact, Set.of(), List.of()),
+        repinned,
+        complete);
   }
 
   static Map<String, String> properties(Source source) {

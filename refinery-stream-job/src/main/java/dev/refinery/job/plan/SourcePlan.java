@@ -9,7 +9,10 @@ import dev.refinery.lake.Json;
 import dev.refinery.lake.Layout;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.PartitionField;
+import dev.refinery.model.Pin;
+import dev.refinery.model.PinnedType;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
@@ -17,6 +20,7 @@ import dev.refinery.model.Sql;
 import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.FieldPath;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import dev.refinery.sql.Fields;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.RowCheck;
@@ -41,21 +45,25 @@ import java.util.function.UnaryOperator;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarBinaryType;
+import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A source with its columns known and its conditions compiled.
  *
  * @param dataColumns without the position columns
- * @param waiting set when its key or a condition names a column that no record has had; its records
- *     are then archived, but not applied
+ * @param waiting set when its key or a condition names a column that no record has had, or its
+ *     traits have a doubt; its records are then archived, but not applied
  */
 public record SourcePlan(
     Source source,
     RowType dataColumns,
+    Traits traits,
     @Nullable RowCheck deleteWhen,
     List<CompiledRule> rules,
     @Nullable Waiting waiting)
@@ -63,11 +71,9 @@ public record SourcePlan(
 
   private static final String DEFINITIONS = "refinery.definitions";
 
-  /**
-   * A source that is {@code unseen} has had no record with a value. A wrong condition is left out.
-   */
+  /** A wrong condition is left out. */
   public static SourcePlan of(
-      Source source, RowType dataColumns, boolean unseen, SqlPlanner planner, Problems problems) {
+      Source source, RowType dataColumns, Traits traits, SqlPlanner planner, Problems problems) {
     RowType columns = columns(source, dataColumns);
     boolean inDoubt = problems.inDoubt(source.name());
     List<Waiting> waits = new ArrayList<>();
@@ -87,6 +93,12 @@ public record SourcePlan(
                             name,
                             Fields.paths(columns)))
                 .forEach(waits::add));
+    for (Traits.Doubt doubt : traits.doubts()) {
+      Problem cause =
+          new Problem(
+              source.place().of(doubt.setting()), source.name() + " waits for " + doubt.remedy());
+      waits.add(new Waiting(source.name(), doubt.remedy(), false, List.of(cause)));
+    }
     BiFunction<String, Sql, Optional<RowCheck>> compile =
         (what, sql) -> {
           if (inDoubt && namesPin(sql, source)) {
@@ -105,6 +117,7 @@ public record SourcePlan(
         };
     RowCheck deleteWhen =
         Optional.ofNullable(source.deleteWhen())
+            .or(() -> deleteMark(source, dataColumns))
             .flatMap(sql -> compile.apply("delete_when", sql))
             .orElse(null);
     List<CompiledRule> rules = new ArrayList<>();
@@ -116,17 +129,31 @@ public record SourcePlan(
     if (inDoubt) {
       Waiting mistake =
           waits.stream().reduce(Waiting.forMistake(source.name()), Waiting::and).overUnseen();
-      return new SourcePlan(source, dataColumns, null, List.of(), mistake);
+      return new SourcePlan(source, dataColumns, traits, null, List.of(), mistake);
     }
     return new SourcePlan(
         source,
         dataColumns,
+        traits,
         deleteWhen,
         rules,
         waits.stream()
             .reduce(Waiting::and)
-            .map(all -> unseen ? all.asEmpty().overUnseen() : all)
+            .map(all -> isUnseen(dataColumns, traits) ? all.asEmpty().overUnseen() : all)
             .orElse(null));
+  }
+
+  /** Whether a source has had no record with a value. */
+  static boolean isUnseen(RowType dataColumns, Traits traits) {
+    return !traits.hasRows() || dataColumns.getFieldCount() == 0;
+  }
+
+  private static Optional<Sql> deleteMark(Source source, RowType dataColumns) {
+    return FieldPath.find(dataColumns, Source.DELETED)
+        .filter(mark -> source.deletesByMark())
+        .filter(mark -> mark.type() instanceof BooleanType || mark.type() instanceof VarCharType)
+        .map(mark -> "LOWER(CAST(`%s` AS STRING)) = 'true'".formatted(mark.column()))
+        .map(condition -> new Sql(condition, source.place()));
   }
 
   /** Where a source has a mistake, a pinned column may lack the type that was meant. */
@@ -156,7 +183,9 @@ public record SourcePlan(
 
   /** Whether its records become {@code RowEvent}s, which can depend on each other. */
   public boolean hasEvents() {
-    return source.format().isDebezium() && source.keyed() && waiting == null;
+    return (source.format().isDebezium() || traits.placeholders())
+        && source.keyed()
+        && waiting == null;
   }
 
   public RowKey key() {
@@ -219,6 +248,7 @@ public record SourcePlan(
     Map<String, String> properties = new HashMap<>(RecordedColumns.properties(source));
     properties.putAll(definitions(List.of(this)));
     properties.putAll(RecordedColumns.databaseKey(source));
+    properties.putAll(StoredTraits.properties(source, traits));
     return new Layout(columns(), waiting == null ? source.partitionBy() : List.of(), properties)
         .keyedBy(keyPaths(column -> column));
   }
@@ -246,7 +276,32 @@ public record SourcePlan(
   public boolean isDefinitionOf(Table table) {
     String stored = table.properties().getOrDefault(DEFINITIONS, "");
     return stored.contains(definition())
-        || source.rules().stream().anyMatch(rule -> stored.contains(definition(rule)));
+        || source.rules().stream().anyMatch(rule -> stored.contains(definition(source, rule)))
+        || withoutPinOfText(table)
+            .filter(was -> stored.contains(definition(was, null)))
+            .isPresent();
+  }
+
+  /** That pin only confirms what a table that is ordered by text has been all along. */
+  private Optional<Source> withoutPinOfText(Table table) {
+    String orderBy = source.orderBy();
+    Types.NestedField column =
+        orderBy == null ? null : table.schema().caseInsensitiveFindField(orderBy);
+    if (orderBy == null || column == null || !column.type().equals(Types.StringType.get())) {
+      return Optional.empty();
+    }
+    Pin text = new Pin(orderBy, PinnedType.Simple.STRING, false, List.of(), List.of());
+    return Optional.of(
+        source.withPins(source.pins().stream().filter(pin -> !pin.equals(text)).toList()));
+  }
+
+  /** All that is not in the {@link #definition}, and can change what a past record becomes. */
+  public String decoding() {
+    return StoredTraits.decoding(source, traits);
+  }
+
+  public boolean decodesAs(Table table) {
+    return StoredTraits.decodingOf(table).equals(decoding());
   }
 
   public Input asInput(String namespace) {
@@ -269,10 +324,10 @@ public record SourcePlan(
 
   /** A hash of all, besides its columns, that decides what a record becomes. It is stored. */
   public String definition() {
-    return definition(null);
+    return definition(source, null);
   }
 
-  private String definition(@Nullable Rule failing) {
+  private String definition(Source source, @Nullable Rule failing) {
     List<String> rules =
         source.rules().stream()
             .map(

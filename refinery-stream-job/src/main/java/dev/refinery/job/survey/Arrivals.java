@@ -15,6 +15,7 @@ import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -70,6 +71,7 @@ public final class Arrivals {
 
   private final Source source;
   private final RowType columns;
+  private final Traits traits;
   private final TableVersion raw;
   private final List<PartitionOffset> partitions;
 
@@ -85,6 +87,7 @@ public final class Arrivals {
   public Arrivals(
       SourcePlan plan, TableVersion raw, Offsets read, Set<String> used, Set<String> words) {
     source = plan.source();
+    traits = plan.traits();
     columns = SchemaInference.withPins(source, plan.dataColumns());
     this.raw = raw;
     partitions =
@@ -204,7 +207,8 @@ public final class Arrivals {
                   Expressions.lessThan(PositionColumns.OFFSET, end.applyAsLong(at))));
     }
     RawSchemas schemas = new RawSchemas(raw.table());
-    RecordDecoder decoder = new RecordDecoder(source, columns, RecordFormat.of(source, schemas));
+    RecordDecoder decoder =
+        new RecordDecoder(source, columns, traits, RecordFormat.of(source, schemas));
     RowReader reader = raw.reader();
     int time = RawRecords.COLUMNS.getFieldIndex(PositionColumns.MAX_TIMESTAMP);
     List<Seen> seen = new ArrayList<>();

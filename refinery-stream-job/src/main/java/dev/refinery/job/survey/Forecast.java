@@ -10,12 +10,11 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -26,7 +25,7 @@ public final class Forecast {
   private final Lake lake;
   private final String project;
   private final Map<String, RowType> columns = new LinkedHashMap<>();
-  private final Set<String> withRows = new HashSet<>();
+  private final Map<String, Traits> traits = new HashMap<>();
   private final Map<String, Replacements> replacements = new HashMap<>();
   private Offsets archived = Offsets.NONE;
 
@@ -60,9 +59,7 @@ public final class Forecast {
     columns.put(source.name(), inference.columns());
     replacements.put(source.name(), replaced);
     archived = archived.max(offsets);
-    if (inference.sawRow()) {
-      withRows.add(source.name());
-    }
+    traits.put(source.name(), inference.traits());
     return inference.sawRow() || offsets.records() > 0;
   }
 
@@ -70,12 +67,11 @@ public final class Forecast {
   public void assume(Source source, RowType assumed, boolean hasRows) {
     columns.put(source.name(), assumed);
     replacements.putIfAbsent(source.name(), new Replacements());
-    if (hasRows) {
-      withRows.add(source.name());
-    }
+    Traits recorded = RecordedColumns.of(lake, project, source).traits();
+    traits.put(source.name(), recorded.withRows(hasRows || recorded.hasRows()));
   }
 
   public Survey survey() {
-    return new Survey(columns, withRows, archived, archived, List.of(), List.of(), replacements);
+    return new Survey(columns, traits, archived, archived, List.of(), List.of(), replacements);
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.job.survey;
 
+import com.google.common.collect.Sets;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicExtent;
@@ -19,9 +20,9 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.Traits;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -34,15 +35,15 @@ import org.apache.flink.table.types.logical.RowType;
  * What a look at the records that are not in the raw layer yet has found.
  *
  * @param columns by source, data columns that fit every record up to {@code end}
- * @param withRows the sources for which a record held a row
+ * @param traits by source, what else those records show
  * @param start where the job goes on reading
  * @param end the topics' ends, with the number of records before them
- * @param news a sentence for each source whose recorded columns change
+ * @param news a sentence for each change of a source's recorded columns that a user should know of
  * @param replacements by source, those among the new records
  */
 public record Survey(
     Map<String, RowType> columns,
-    Set<String> withRows,
+    Map<String, Traits> traits,
     Offsets start,
     Offsets end,
     List<Gap> gaps,
@@ -56,7 +57,7 @@ public record Survey(
   public static Survey of(
       Project project, Lake lake, KafkaAccess kafka, boolean thorough, ProgressListener listener) {
     Map<String, RowType> columns = new LinkedHashMap<>();
-    Set<String> withRows = new HashSet<>();
+    Map<String, Traits> traits = new HashMap<>();
     Offsets start = Offsets.NONE;
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
@@ -91,8 +92,16 @@ public record Survey(
         }
         gaps.addAll(extent.gaps());
         columns.put(source.name(), inference.columns());
-        if (inference.sawRow()) {
-          withRows.add(source.name());
+        Traits shown = inference.traits();
+        traits.put(source.name(), shown);
+        Set<String> cut = Sets.difference(shown.cut(), recorded.traits().cut());
+        if (!cut.isEmpty()) {
+          news.add(
+              "note: %s has times finer than a microsecond in %s. The further digits stay in %s."
+                  .formatted(
+                      source.name(),
+                      String.join(", ", cut),
+                      TableName.raw(project.name(), source.name())));
         }
         List<String> changed =
             inference.columns().getFields().stream()
@@ -105,7 +114,7 @@ public record Survey(
         }
       }
     }
-    return new Survey(columns, withRows, start, end, gaps, news, replacements);
+    return new Survey(columns, traits, start, end, gaps, news, replacements);
   }
 
   /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
@@ -136,26 +145,25 @@ public record Survey(
     TableName name = TableName.raw(project, source.name());
     Optional<TableVersion> raw =
         thorough || !recorded.complete() ? TableVersion.find(lake, name) : Optional.empty();
-    RowType columns = recorded.columns();
-    while (true) {
-      SchemaInference inference =
-          new SchemaInference(source, columns, RecordFormat.of(source, schemas));
-      progress.startPass(raw.isPresent());
-      raw.ifPresent(
-          archived ->
-              schemas.forEachArchived(
-                  archived,
-                  row -> {
-                    inference.observe(
-                        RawRecords.key(row), RawRecords.value(row), RawRecords.landing(row));
-                    progress.countRecord();
-                  }));
-      newRecords.accept(inference);
-      if (inference.isSettled()) {
-        return inference;
-      }
-      columns = inference.columns();
-    }
+    return recorded
+        .withExpiredTraits(lake, project, source)
+        .inference(source, RecordFormat.of(source, schemas))
+        .settle(
+            inference -> {
+              progress.startPass(raw.isPresent());
+              raw.ifPresent(
+                  archived ->
+                      schemas.forEachArchived(
+                          archived,
+                          row -> {
+                            inference.observe(
+                                RawRecords.key(row),
+                                RawRecords.value(row),
+                                RawRecords.landing(row));
+                            progress.countRecord();
+                          }));
+              newRecords.accept(inference);
+            });
   }
 
   private static Offsets read(

@@ -18,7 +18,7 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
    * @param seq its order_by; in microseconds where that is a time
    * @param millis its partition's highest timestamp so far
    * @param micros the event's time
-   * @param landed whether that is when its file was landed
+   * @param transaction null where the record names none
    */
   record Sent(
       Kind kind,
@@ -26,11 +26,15 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
       boolean lacks,
       long millis,
       long micros,
-      boolean landed,
+      String transaction,
       int partition,
       long offset) {
     boolean isRow() {
-      return kind == Kind.ROW || kind == Kind.DELETED_ROW;
+      return isVersion() || kind == Kind.DELETED_ROW;
+    }
+
+    boolean isVersion() {
+      return kind == Kind.ROW || kind == Kind.CREATED_ROW;
     }
 
     boolean truncates(Sent other) {
@@ -46,6 +50,26 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
       Comparator.comparingLong(Sent::millis)
           .thenComparingInt(Sent::partition)
           .thenComparingLong(Sent::offset);
+
+  HistoryOracle {
+    List<Sent> all = seen;
+    seen =
+        all.stream().filter(row -> all.stream().noneMatch(it -> replaces(it, row, all))).toList();
+  }
+
+  /** Whether a create, right after its key's delete, takes the place of an earlier row. */
+  private static boolean replaces(Sent create, Sent row, List<Sent> all) {
+    List<Sent> before =
+        all.stream()
+            .filter(it -> it.partition == create.partition && it.offset < create.offset)
+            .filter(it -> it.kind != Kind.TRUNCATE)
+            .toList();
+    return create.kind == Kind.CREATED_ROW
+        && row.isRow()
+        && before.contains(row)
+        && before.get(before.size() - 1).kind == Kind.DELETE
+        && NULL_LOWEST.compare(row.seq, create.seq) >= 0;
+  }
 
   List<Version> versions() {
     List<Sent> rows = new ArrayList<>();
@@ -66,7 +90,7 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
         ends.add(start(rows, i + 1));
         replaced = Objects.equals(from, start(rows, i + 1));
       }
-      if (rows.get(i).kind == Kind.ROW && !replaced && !ends.contains(null)) {
+      if (rows.get(i).isVersion() && !replaced && !ends.contains(null)) {
         Long to = ends.stream().min(Long::compare).orElse(null);
         versions.add(new Version(rows.get(i).offset, value(rows, i), from, to));
       }
@@ -101,9 +125,10 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
     Sent before = rows.get(i - 1);
     boolean same =
         row.micros == before.micros
-            && !row.landed
-            && row.kind == Kind.ROW
-            && before.kind == Kind.ROW
+            && row.transaction != null
+            && row.transaction.equals(before.transaction)
+            && row.isVersion()
+            && before.isVersion()
             && closers(rows, i - 1).isEmpty();
     return same ? start(rows, i - 1) : Math.max(row.micros, start(rows, i - 1) + 1);
   }

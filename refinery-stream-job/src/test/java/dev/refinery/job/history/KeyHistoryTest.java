@@ -18,6 +18,8 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.OpaqueType;
 import dev.refinery.rows.RowValues;
+import dev.refinery.schemas.ChangeTimes;
+import dev.refinery.schemas.Traits;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -37,7 +39,6 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -75,7 +76,8 @@ class KeyHistoryTest {
     Shape shape = new Shape(format, order);
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
-      List<Sent> arriving = ReadingOrder.random(sent(format, random), Sent::partition, random);
+      List<Sent> arriving =
+          ReadingOrder.random(sent(format, order, random), Sent::partition, random);
       Job job = new Job(shape);
       List<RowData> trusted = new ArrayList<>();
       for (int read = 1; read <= arriving.size(); read++) {
@@ -111,7 +113,9 @@ class KeyHistoryTest {
     for (int i = 1; i < versions.size(); i++) {
       assertThat(versions.get(i - 1).to()).as(about).isLessThanOrEqualTo(versions.get(i).from());
     }
-    boolean truncated = seen.stream().anyMatch(sent -> sent.kind() == Kind.TRUNCATE);
+    boolean truncated =
+        seen.stream()
+            .anyMatch(sent -> sent.kind() == Kind.TRUNCATE || sent.kind() == Kind.CREATED_ROW);
     if (shape.order == Order.KAFKA
         || !truncated
         || seen.stream().map(Sent::partition).distinct().count() == 1) {
@@ -127,14 +131,14 @@ class KeyHistoryTest {
     Job job = new Job(shape);
     int count = 20_000;
     for (long i = 0; i < count; i++) {
-      job.receive(shape.event(new Sent(Kind.ROW, 2 * (count - i), false, 0, 0, false, 0, i)));
+      job.receive(shape.event(new Sent(Kind.ROW, 2 * (count - i), false, 0, 0, null, 0, i)));
     }
     job.barrier();
     long offset = count;
     for (Long seq : Arrays.asList(3L, count + 1L, 3L * count, null)) {
       job.accesses = 0;
       Kind kind = seq == null ? Kind.TRUNCATE : Kind.ROW;
-      job.receive(shape.event(new Sent(kind, seq, false, offset, 0, false, 0, offset++)));
+      job.receive(shape.event(new Sent(kind, seq, false, offset, 0, null, 0, offset++)));
       job.barrier();
       assertThat(job.accesses).as("order_by %s", seq).isBetween(1, 100);
     }
@@ -146,7 +150,7 @@ class KeyHistoryTest {
     Shape shape = new Shape(Source.Format.JSON, Order.NUMBER);
     Job job = new Job(shape);
     for (long i = 0; i < 100; i++) {
-      job.receive(shape.event(new Sent(Kind.ROW, i % 2, false, i, 0, true, 0, i)));
+      job.receive(shape.event(new Sent(Kind.ROW, i % 2, false, i, 0, null, 0, i)));
       job.barrier();
     }
     assertThat(job.shown())
@@ -192,6 +196,7 @@ class KeyHistoryTest {
                   null,
                   true,
                   List.of(),
+                  true,
                   List.of(),
                   List.of(),
                   1,
@@ -202,6 +207,7 @@ class KeyHistoryTest {
                     number, order == Order.TIME ? new TimestampType(6) : number, number
                   },
                   new String[] {"id", "seq", "value"}),
+              Traits.NONE,
               null,
               List.of(),
               null);
@@ -222,13 +228,16 @@ class KeyHistoryTest {
         sent.partition(),
         sent.offset(),
         RowValues.fromMicros(sent.micros()),
-        sent.landed() ? StringData.fromString("file") : null,
+        null,
         null,
         TimestampData.fromEpochMillis(sent.millis())
       };
       IntStream.range(0, values.length).forEach(i -> row.setField(i, values[i]));
       if (source.hasEvents()) {
-        RowEvent.Kind kind = RowEvent.Kind.valueOf(sent.kind().name());
+        RowEvent.Kind kind =
+            sent.kind() == Kind.CREATED_ROW
+                ? RowEvent.Kind.CREATE
+                : RowEvent.Kind.valueOf(sent.kind().name());
         return RowEvents.toRow(kind, row, sent.lacks() ? List.of("value") : List.of());
       } else if (sent.kind() != Kind.ROW) {
         row.setRowKind(sent.kind() == Kind.DELETE ? NewestPerKey.TOMBSTONE : NewestPerKey.DELETE);
@@ -237,7 +246,10 @@ class KeyHistoryTest {
     }
 
     RowData event(Sent sent) {
-      return events.fromRefined(refined(sent), null).orElseThrow();
+      Long made = sent.transaction() == null ? null : sent.micros();
+      return events
+          .fromRefined(refined(sent), new ChangeTimes(null, made, sent.transaction()))
+          .orElseThrow();
     }
 
     /** The offset of the key's row, by the rules of the source's own writer. */
@@ -383,7 +395,7 @@ class KeyHistoryTest {
     }
   }
 
-  private static List<Sent> sent(Source.Format format, Random random) {
+  private static List<Sent> sent(Source.Format format, Order order, Random random) {
     List<Sent> sent = new ArrayList<>();
     long[] millis = new long[PARTITIONS];
     int partitions = 1 + random.nextInt(PARTITIONS);
@@ -392,16 +404,18 @@ class KeyHistoryTest {
       millis[partition] += random.nextInt(3);
       int dice = random.nextInt(10);
       Kind rare = format.isDebezium() ? Kind.TRUNCATE : Kind.DELETED_ROW;
-      Kind kind = dice == 0 ? rare : dice <= 2 ? Kind.DELETE : Kind.ROW;
+      boolean creates = format.isDebezium() && order != Order.KAFKA && dice > 6;
+      Kind kind =
+          dice == 0 ? rare : dice <= 2 ? Kind.DELETE : creates ? Kind.CREATED_ROW : Kind.ROW;
       boolean hasSeq = kind != Kind.DELETE && kind != Kind.TRUNCATE && random.nextInt(6) > 0;
       sent.add(
           new Sent(
               kind,
               hasSeq ? Long.valueOf(2L * random.nextInt(6)) : null,
-              format.isDebezium() && kind == Kind.ROW && random.nextBoolean(),
+              format.isDebezium() && dice > 2 && random.nextBoolean(),
               millis[partition],
-              2 * millis[partition] + random.nextInt(3),
-              random.nextInt(4) == 0,
+              (order == Order.KAFKA ? 1000 : 1) * (2 * millis[partition] + random.nextInt(3)),
+              format.isDebezium() && random.nextInt(4) > 0 ? "t" + random.nextInt(2) : null,
               partition,
               offset));
     }

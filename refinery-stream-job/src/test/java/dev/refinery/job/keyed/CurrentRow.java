@@ -16,7 +16,8 @@ public final class CurrentRow {
   public static Optional<RowData> of(SourcePlan source, List<GenericRowData> records) {
     if (source.hasEvents()) {
       List<RowEvent> events = records.stream().map(new RowEvents(source)::read).toList();
-      return Optional.ofNullable(new EventRules(source).row(EventRules.sorted(events)));
+      EventRules rules = new EventRules(source);
+      return Optional.ofNullable(rules.row(rules.settled(EventRules.sorted(events))));
     }
     int first = source.dataColumns().getFieldCount();
     Comparator<RowData> order = source.order();

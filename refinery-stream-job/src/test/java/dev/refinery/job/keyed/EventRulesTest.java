@@ -13,6 +13,7 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.RowFormat;
+import dev.refinery.schemas.Traits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -49,7 +50,29 @@ class EventRulesTest {
 
   /** Its offset is unique, and is the value of each large column that it has. */
   private record Sent(
-      Kind kind, Long seq, List<String> lacks, long time, Long micros, int partition, long offset) {
+      Kind kind,
+      Long seq,
+      List<String> lacks,
+      long time,
+      Long micros,
+      int partition,
+      long offset,
+      boolean creates) {
+    Sent(
+        Kind kind,
+        Long seq,
+        List<String> lacks,
+        long time,
+        Long micros,
+        int partition,
+        long offset) {
+      this(kind, seq, lacks, time, micros, partition, offset, false);
+    }
+
+    Kind refined() {
+      return !creates ? kind : kind == Kind.ROW ? Kind.CREATE : Kind.REJECTED_CREATE;
+    }
+
     long level() {
       return seq == null ? -1 : seq;
     }
@@ -70,7 +93,7 @@ class EventRulesTest {
     SourcePlan plan = plan(ordered);
     for (int seed = 0; seed < SEEDS; seed++) {
       Random random = new Random(seed);
-      List<Sent> arriving = ReadingOrder.random(sent(random), Sent::partition, random);
+      List<Sent> arriving = ReadingOrder.random(sent(random, ordered), Sent::partition, random);
       Job job = new Job(plan);
       for (int read = 1; read <= arriving.size(); read++) {
         job.receive(arriving.get(read - 1));
@@ -178,7 +201,7 @@ class EventRulesTest {
               sent.micros == null
                   ? null
                   : TimestampData.fromEpochMillis(0, sent.micros.intValue() * 1000));
-      RowEvent event = events.read(RowEvents.toRow(sent.kind, row, sent.lacks));
+      RowEvent event = events.read(RowEvents.toRow(sent.refined(), row, sent.lacks));
       if (sent.kind == Kind.TRUNCATE) {
         drain();
         truncates = EventRules.withTruncate(truncates, event);
@@ -194,11 +217,12 @@ class EventRulesTest {
     }
 
     void barrier() {
-      List<RowEvent> history = EventRules.sorted(Iterables.concat(held, buffer));
+      List<RowEvent> history = rules.settled(EventRules.sorted(Iterables.concat(held, buffer)));
       EventRules.doubts(history, truncates).stream()
           .map(EventRules.Doubt::event)
-          .filter(buffer::contains)
-          .forEach(event -> warned.add(event.position().offset()));
+          .map(RowEvent::position)
+          .filter(buffer.stream().map(RowEvent::position).toList()::contains)
+          .forEach(at -> warned.add(at.offset()));
       held = rules.needed(history, truncates);
       buffer.clear();
     }
@@ -243,8 +267,23 @@ class EventRulesTest {
     return row;
   }
 
+  /** A create has followed it in its partition, with nothing but rejects in between. */
+  private static boolean isFinal(Sent delete, List<Sent> seen) {
+    return delete.kind == Kind.DELETE
+        && seen.stream()
+            .filter(sent -> sent.isAfter(delete) && (sent.creates || sent.kind != Kind.REJECTED))
+            .findFirst()
+            .filter(Sent::creates)
+            .isPresent();
+  }
+
   private static List<Object> byRank(List<Sent> seen) {
     List<Sent> spared = spared(seen);
+    for (Sent delete : spared(seen)) {
+      if (isFinal(delete, seen)) {
+        spared.removeIf(sent -> POSITION.compare(sent, delete) <= 0);
+      }
+    }
     ToLongFunction<Sent> level =
         sent ->
             sent.kind == Kind.ROW
@@ -318,7 +357,7 @@ class EventRulesTest {
     return warned;
   }
 
-  private static List<Sent> sent(Random random) {
+  private static List<Sent> sent(Random random, boolean ordered) {
     List<Sent> sent = new ArrayList<>();
     long[] time = new long[PARTITIONS];
     int partitions = 1 + random.nextInt(PARTITIONS);
@@ -338,7 +377,8 @@ class EventRulesTest {
               time[partition],
               random.nextInt(5) == 0 ? null : Long.valueOf(random.nextInt(3)),
               partition,
-              offset));
+              offset,
+              ordered && dice > 2 && random.nextInt(3) == 0));
     }
     return sent;
   }
@@ -359,6 +399,7 @@ class EventRulesTest {
             null,
             false,
             List.of(),
+            true,
             List.of(),
             List.of(),
             1,
@@ -367,6 +408,7 @@ class EventRulesTest {
         RowType.of(
             new LogicalType[] {number, number, number, number},
             new String[] {"id", "seq", "a", "b"}),
+        Traits.NONE,
         null,
         List.of(),
         null);

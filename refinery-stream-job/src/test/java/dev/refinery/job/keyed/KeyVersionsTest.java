@@ -7,6 +7,7 @@ import dev.refinery.job.raw.Position;
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.RowFormat;
+import dev.refinery.schemas.Traits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -42,12 +43,14 @@ class KeyVersionsTest {
               null,
               false,
               List.of(),
+              true,
               List.of(),
               List.of(),
               1,
               List.of(),
               Source.Retention.DEFAULT),
           DATA,
+          Traits.NONE,
           null,
           List.of(),
           null);
