@@ -4,16 +4,23 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
+import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.LostDeletes;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
+import dev.refinery.lake.Offsets;
 import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
+import dev.refinery.model.Source;
 import dev.refinery.schemas.registry.RegistryAccess;
+import java.io.IOException;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -54,6 +61,15 @@ public record Workspace(Project project, @Nullable String profileName) {
         registry == null
             ? new RegistryAccess(profile().registry())
             : RegistryAccess.at(registry.url()));
+  }
+
+  /** The deletes that compaction took from a source's topic unread. It starts no broker. */
+  public List<Gap> lostDeletes(Lake lake, Source source, Offsets read, boolean thorough)
+      throws IOException {
+    LostDeletes lost = new LostDeletes(lake, project.name(), source, read);
+    return profile().kafka().isEmpty()
+        ? lost.inFolder(EmbeddedKafka.logFolder(kafkaFolder()), thorough)
+        : lost.inCluster(profileKafka(), thorough);
   }
 
   /** Holds nothing that outlives a run. */

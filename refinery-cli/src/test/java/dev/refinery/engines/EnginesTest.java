@@ -6,13 +6,18 @@ import static org.assertj.core.api.Assertions.tuple;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.base.Splitter;
 import com.google.common.io.Resources;
+import dev.refinery.job.raw.RawSchemas;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableVersion;
+import dev.refinery.testing.FileTree;
 import dev.refinery.testing.Warehouse;
+import java.io.File;
 import java.io.IOException;
 import java.math.BigDecimal;
+import java.net.URI;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.LocalDateTime;
 import java.time.ZoneOffset;
@@ -28,6 +33,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.AfterAll;
@@ -67,6 +73,8 @@ class EnginesTest {
   private static Warehouse warehouse;
   private static Map<String, Commit> earlier;
   private static String said;
+  private static List<Path> kept;
+  private static final List<Path> ORPHANS = new ArrayList<>();
 
   @BeforeAll
   static void deliverAndCompact() throws IOException {
@@ -118,6 +126,7 @@ class EnginesTest {
         {"supplier_id": 7, "closed": true}
         """);
     shop.awaitCommits();
+    removeOrphans();
     said = shop.stop();
   }
 
@@ -263,6 +272,15 @@ class EnginesTest {
     shop.refinery().call("verify").succeeded();
   }
 
+  @Test
+  void removingOrphansSparesSchemasAndCopiesOfFiles() {
+    assertThat(ORPHANS).hasSize(3).noneMatch(Files::exists);
+    assertThat(kept)
+        .anyMatch(file -> file.toString().endsWith(".avsc"))
+        .anyMatch(file -> file.toString().endsWith(".csv.gz"))
+        .allMatch(Files::exists);
+  }
+
   /** Without delete files, the other tests would say nothing about them. */
   @Test
   void changedTablesHaveDeleteFiles() {
@@ -335,6 +353,28 @@ class EnginesTest {
       assertThat(error.asText()).containsAnyOf("ValidationException", "CommitFailedException");
     }
     spark.ask(call);
+  }
+
+  /** Each way of cleaning up gets a raw table, with a true orphan to show that it has worked. */
+  private static void removeOrphans() throws IOException {
+    for (String source : List.of("line_items", "products", "customers")) {
+      Table raw = shop.lake().load(TableName.raw("shop", source));
+      new RawSchemas(raw).adopt(1, "\"long\"");
+      ORPHANS.add(Files.writeString(Path.of(URI.create(raw.location())).resolve("orphan"), "x"));
+    }
+    List<Path> all =
+        FileTree.of(project.resolve(".refinery/warehouse/shop_raw")).stream()
+            .map(File::toPath)
+            .toList();
+    for (Path file : all) {
+      assertThat(file.toFile().setLastModified(1000) || Files.notExists(file)).isTrue();
+    }
+    kept = all.stream().filter(file -> file.toString().matches(".*\\.(avsc|gz)")).toList();
+    String call =
+        "CALL refinery.system.remove_orphan_files(table => 'shop_raw.%s', prefix_listing => %s)";
+    spark.ask(call.formatted("line_items", false));
+    spark.ask(call.formatted("products", true));
+    trino.ask("ALTER TABLE shop_raw.customers EXECUTE remove_orphan_files");
   }
 
   private static List<String> statements(String heading) {

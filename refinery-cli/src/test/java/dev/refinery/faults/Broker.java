@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -16,6 +17,8 @@ import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.util.FileUtils;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
 import org.apache.kafka.clients.admin.NewPartitions;
 import org.apache.kafka.clients.admin.NewTopic;
@@ -75,7 +78,7 @@ final class Broker implements AutoCloseable {
   /** Returns once the broker has heard of it, so that no record goes to the old topic. */
   void createAgain(String topic) throws Exception {
     Uuid old = idOf(topic).orElseThrow();
-    admin.deleteTopics(List.of(topic)).all().get();
+    delete(topic);
     ensureTopic(topic, 1);
     while (idOf(topic).orElse(old).equals(old)) {
       Thread.sleep(20);
@@ -89,6 +92,39 @@ final class Broker implements AutoCloseable {
 
   void growTo(String topic, int partitions) throws Exception {
     admin.createPartitions(Map.of(topic, NewPartitions.increaseTo(partitions))).all().get();
+  }
+
+  void delete(String topic) throws Exception {
+    admin.deleteTopics(List.of(topic)).all().get();
+  }
+
+  void configure(String topic, Map<String, String> values) throws Exception {
+    List<AlterConfigOp> changes = new ArrayList<>();
+    values.forEach(
+        (name, value) ->
+            changes.add(new AlterConfigOp(new ConfigEntry(name, value), AlterConfigOp.OpType.SET)));
+    admin
+        .incrementalAlterConfigs(
+            Map.of(new ConfigResource(ConfigResource.Type.TOPIC, topic), changes))
+        .all()
+        .get();
+  }
+
+  /** Has the cleaner look for work this often. */
+  void cleanEvery(Duration interval) throws Exception {
+    ConfigEntry pause =
+        new ConfigEntry("log.cleaner.backoff.ms", Long.toString(interval.toMillis()));
+    admin
+        .incrementalAlterConfigs(
+            Map.of(
+                new ConfigResource(ConfigResource.Type.BROKER, ""),
+                List.of(new AlterConfigOp(pause, AlterConfigOp.OpType.SET))))
+        .all()
+        .get();
+  }
+
+  Path logFolder() {
+    return EmbeddedKafka.logFolder(folder.resolve("data"));
   }
 
   /** Does to partition 0 what retention does. */

@@ -3,8 +3,24 @@ package dev.refinery.faults;
 import static dev.refinery.faults.Scenario.awaitOutput;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.LogSegments;
+import dev.refinery.job.kafka.LostDeletes;
+import dev.refinery.job.raw.RawLayer;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.LakeAddress;
+import dev.refinery.local.EmbeddedCatalog;
+import dev.refinery.model.Source;
+import dev.refinery.model.yaml.ProjectReader;
+import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.TestRefinery.Running;
+import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
@@ -81,6 +97,90 @@ class LostOffsetsTest {
     assertStops(run, REPLACED);
 
     assertGoesOnInTheNewTopic();
+  }
+
+  @Test
+  void deletedTopicStopsARunningJobAtOnce() throws Exception {
+    shop.send("1 a 10", "2 a 20");
+    Running run = shop.follow();
+    shop.broker().delete(shop.topic());
+
+    assertStops(run, REPLACED);
+
+    assertThat(run.output()).containsOnlyOnce("the topic " + shop.topic() + " is gone");
+  }
+
+  @Test
+  void compactionIsAGapOnlyWhereItTookATombstoneUnread() throws Exception {
+    shop.broker().cleanEvery(Duration.ofMillis(100));
+    shop.broker()
+        .configure(
+            shop.topic(),
+            Map.of(
+                "cleanup.policy",
+                "compact",
+                "delete.retention.ms",
+                "100",
+                "segment.ms",
+                "1",
+                "min.cleanable.dirty.ratio",
+                "0"));
+    shop.send("5 a 50");
+    shop.sendTombstone(5);
+    shop.send("1 a 10", "2 a 20", "3 a 30", "4 a 40");
+    compactAway(5);
+    shop.run();
+
+    shop.sendTombstone(2);
+    shop.send("1 a 11", "1 a 12");
+    try (KafkaProducer<String, String> producer = shop.broker().begin(shop.records(0, "3 a 99"))) {
+      producer.abortTransaction();
+    }
+    compactAway(2);
+    String lost = "the table still has deleted rows (1, from partition 0, offset 3)";
+    assertThat(shop.failure("run")).contains(shop.topic(), lost, "--accept-gaps");
+    for (String command : List.of("status --check", "verify")) {
+      Result result = shop.call(command.split(" "));
+      assertThat(result.status()).as(command).isOne();
+      assertThat(result.out() + result.err()).contains(lost);
+    }
+    assertThat(lostInBrokersFiles()).singleElement().asString().contains(lost);
+    shop.call("run", "--accept-gaps").succeeded();
+    assertThat(shop.rows("audit.gaps", "source", "undeleted_offsets")).containsExactly("items [3]");
+
+    try (KafkaProducer<String, String> producer =
+        shop.broker().begin(shop.records(0, "4 a 41", "4 a 42"))) {
+      producer.commitTransaction();
+    }
+    shop.send("6 a 60");
+    shop.sendTombstone(6);
+    compactAway(6);
+    shop.run();
+    shop.assertRows("items", "1 a 12", "2 a 20", "3 a 30", "4 a 42", "0 z 0");
+    assertThat(lostInBrokersFiles()).isEmpty();
+  }
+
+  /** The cleaner leaves the last segment alone, and needs a new one for each of its two rounds. */
+  private void compactAway(int id) throws Exception {
+    Set<String> keys = new HashSet<>();
+    Instant deadline = Instant.now().plusSeconds(60);
+    do {
+      assertThat(Instant.now()).as("The time that the cleaner takes").isBefore(deadline);
+      shop.send("0 z 0");
+      Thread.sleep(200);
+      keys.clear();
+      new LogSegments(shop.broker().logFolder())
+          .forEachText(shop.topic(), record -> keys.add(record.key()));
+    } while (keys.contains("{\"id\": " + id + "}") || !keys.contains("{\"id\": 1}"));
+  }
+
+  /** As status finds them with the embedded broker. */
+  private List<String> lostInBrokersFiles() throws IOException {
+    Source items = ProjectReader.read(shop.folder(), Map.of(), null).sources().get(0);
+    try (Lake lake = new LakeAddress(EmbeddedCatalog.properties(shop.state())).open()) {
+      return new LostDeletes(lake, shop.name(), items, RawLayer.offsets(lake, shop.name(), items))
+          .inFolder(shop.broker().logFolder(), true).stream().map(Gap::describe).toList();
+    }
   }
 
   @Test

@@ -9,6 +9,7 @@ import dev.refinery.job.intake.HistoryBacklog;
 import dev.refinery.job.intake.HistoryFeed;
 import dev.refinery.job.intake.Intake;
 import dev.refinery.job.intake.Refiner;
+import dev.refinery.job.kafka.GapLog;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicEnds;
 import dev.refinery.job.keyed.EventWriter;

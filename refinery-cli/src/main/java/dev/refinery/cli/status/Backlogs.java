@@ -11,6 +11,7 @@ import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.LogSegments;
 import dev.refinery.job.kafka.TopicInspector;
 import dev.refinery.job.kafka.TopicLag;
+import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
@@ -55,14 +56,28 @@ record Backlogs(
       }
       backlogs.listFiles(workspace.project(), landed);
     } catch (IOException | KafkaException | PlanOutdated e) {
-      backlogs.fail(
-          "kafka",
-          requireNonNull(
-              new KafkaCluster(workspace.profile().kafka())
-                  .failure("read the project's topics", e)
-                  .getMessage()));
+      backlogs.failToRead(workspace, e);
     }
     return backlogs;
+  }
+
+  /** A step of its own, since a frozen catalog serves one thread. */
+  void addLostDeletes(Workspace workspace, Lake lake, Offsets read) {
+    try {
+      for (Source source : workspace.project().sources()) {
+        TopicLag lag = topics.get(source.name());
+        if (lag != null) {
+          topics.put(source.name(), lag.withGaps(workspace.lostDeletes(lake, source, read, false)));
+        }
+      }
+    } catch (IOException | KafkaException | PlanOutdated e) {
+      failToRead(workspace, e);
+    }
+  }
+
+  private void failToRead(Workspace workspace, Exception cause) {
+    KafkaCluster kafka = new KafkaCluster(workspace.profile().kafka());
+    fail("kafka", requireNonNull(kafka.failure("read the project's topics", cause).getMessage()));
   }
 
   private void readFolder(Workspace workspace, Offsets read, LandedFiles landed)

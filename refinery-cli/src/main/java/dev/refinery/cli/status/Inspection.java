@@ -104,6 +104,7 @@ public final class Inspection {
       uses.plan(lake);
     }
     Backlogs backlogs = asking.join();
+    backlogs.addLostDeletes(workspace, lake, commits.offsets());
 
     TableReports reports = new TableReports(project, lake, uses, quoter);
     List<Status.Table> tables = new ArrayList<>(reports.ofPhase1(commits, backlogs, now));

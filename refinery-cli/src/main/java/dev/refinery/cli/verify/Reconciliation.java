@@ -6,10 +6,12 @@ import com.google.common.base.Throwables;
 import dev.refinery.cli.Counts;
 import dev.refinery.cli.Workspace;
 import dev.refinery.job.batch.OffsetAudit;
+import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.TopicRecords;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
 import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
@@ -33,12 +35,14 @@ import org.jspecify.annotations.Nullable;
 /** Accounts for each source's records, from Kafka through the raw table to their fates. */
 final class Reconciliation {
   private final Workspace workspace;
+  private final Lake lake;
   private final List<Entry> entries = new ArrayList<>();
 
   /** Each source would otherwise wait out the client's timeout again. */
   private @Nullable String kafkaFailure;
 
-  Reconciliation(Workspace workspace) {
+  Reconciliation(Workspace workspace, Lake lake) {
+    this.lake = lake;
     this.workspace = workspace;
   }
 
@@ -53,11 +57,15 @@ final class Reconciliation {
     return entries.stream().map(entry -> entry.verdict(accumulators)).toList();
   }
 
-  private Optional<TopicRecords> readKafka(Source source, Offsets read, ExpiredRecords expired) {
+  private Optional<TopicRecords> readKafka(
+      Source source, Offsets read, ExpiredRecords expired, List<String> problems) {
     if (kafkaFailure != null) {
       return Optional.empty();
     }
     try {
+      for (Gap gap : workspace.lostDeletes(lake, source, read, true)) {
+        problems.add("a gap: " + gap.cause() + ", or go on with: refinery run --accept-gaps");
+      }
       return Optional.of(
           workspace.profile().kafka().isEmpty()
               ? TopicRecords.inFolder(
@@ -114,7 +122,7 @@ final class Reconciliation {
       List<String> notes = new ArrayList<>();
       StringBuilder line = new StringBuilder(plan.name() + ": ");
 
-      TopicRecords kafka = readKafka(plan.source(), read, audit.expired()).orElse(null);
+      TopicRecords kafka = readKafka(plan.source(), read, audit.expired(), problems).orElse(null);
       if (kafka == null) {
         problems.add(requireNonNull(kafkaFailure));
       } else {

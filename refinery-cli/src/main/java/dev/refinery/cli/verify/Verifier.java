@@ -66,7 +66,7 @@ public final class Verifier {
     this.functions = functions;
     this.workspace = workspace;
     this.lake = lake;
-    reconciliation = new Reconciliation(workspace);
+    reconciliation = new Reconciliation(workspace, lake);
     project = workspace.project();
   }
 

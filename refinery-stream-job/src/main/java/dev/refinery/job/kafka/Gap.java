@@ -1,14 +1,19 @@
 package dev.refinery.job.kafka;
 
 import dev.refinery.lake.PartitionOffset;
+import java.util.List;
 
 /**
  * Records of a source that may have left Kafka unread.
  *
  * @param from the first offset that was not read
  * @param resumed where reading can go on
+ * @param undeleted the offsets of the rows that a lost tombstone would have deleted
  */
-public record Gap(long from, PartitionOffset resumed, String cause) {
+public record Gap(long from, PartitionOffset resumed, String cause, List<Long> undeleted) {
+  Gap(long from, PartitionOffset resumed, String cause) {
+    this(from, resumed, cause, List.of());
+  }
 
   public String describe() {
     return "source %s, topic %s, partition %d: %s"

@@ -67,10 +67,8 @@ public final class LogSegments {
     for (Path path : list(folder, Pattern.quote(topic) + "-[0-9]+")) {
       int number = Integer.parseInt(path.getFileName().toString().substring(topic.length() + 1));
       String topicId = valueAfter("topic_id: ", path.resolve("partition.metadata"), "");
-      String start =
-          valueAfter(
-              topic + " " + number + " ", folder.resolve("log-start-offset-checkpoint"), "0");
-      partitions.add(new Partition(path, number, topicId, Long.parseLong(start)));
+      long start = checkpoint("log-start-offset-checkpoint", topic, number);
+      partitions.add(new Partition(path, number, topicId, start));
     }
     return partitions;
   }
@@ -86,6 +84,15 @@ public final class LogSegments {
                   .forEach(
                       offset -> records.accept(partition.topicId(), partition.number(), offset)));
     }
+  }
+
+  /** The offset before which the cleaner has compacted a partition. */
+  long cleanedTo(String topic, int partition) throws IOException {
+    return checkpoint("cleaner-offset-checkpoint", topic, partition);
+  }
+
+  private long checkpoint(String file, String topic, int partition) throws IOException {
+    return Long.parseLong(valueAfter(topic + " " + partition + " ", folder.resolve(file), "0"));
   }
 
   /** Gives the whole records of a small topic of text. */

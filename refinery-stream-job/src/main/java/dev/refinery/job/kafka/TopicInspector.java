@@ -22,6 +22,8 @@ import org.apache.kafka.common.IsolationLevel;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 
@@ -102,6 +104,25 @@ public final class TopicInspector implements AutoCloseable {
     return await(admin.listTopics().names(), topic).contains(topic);
   }
 
+  Cleaning cleaning(String topic) {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    try {
+      return Cleaning.of(
+          requireNonNull(
+              await(admin.describeConfigs(List.of(resource)).all(), topic).get(resource)));
+    } catch (KafkaException e) {
+      // Reading a topic takes no right to its settings.
+      if (e.getCause() instanceof AuthorizationException) {
+        return Cleaning.UNKNOWN;
+      }
+      throw e;
+    }
+  }
+
+  static PlanOutdated gone(String topic) {
+    return new PlanOutdated("the topic " + topic + " is gone");
+  }
+
   String topicId(String topic) {
     return describe(topic).topicId().toString();
   }
@@ -129,7 +150,7 @@ public final class TopicInspector implements AutoCloseable {
       return answer.get();
     } catch (ExecutionException e) {
       if (e.getCause() instanceof UnknownTopicOrPartitionException) {
-        throw new PlanOutdated("the topic " + topic + " is gone");
+        throw gone(topic);
       }
       throw new KafkaException("Kafka did not describe the topic " + topic, e.getCause());
     } catch (InterruptedException e) {

@@ -20,6 +20,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
+import java.util.stream.Stream;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.record.RecordBatch;
 import org.jspecify.annotations.Nullable;
@@ -36,6 +37,14 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
   private static final int COUNTED_MAX = 1000;
 
   private record Batch(long records, long timestamp) {}
+
+  public TopicLag withGaps(List<Gap> more) {
+    return new TopicLag(
+        records,
+        exact,
+        oldest,
+        Stream.concat(gaps.stream(), more.stream().map(Gap::describe)).toList());
+  }
 
   /** Asks a cluster, and gives up once it has been silent for {@code patience}. */
   public static TopicLag inCluster(

@@ -16,6 +16,9 @@ import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.errors.TimeoutException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Reads some partitions of a source's topic. Unlike Flink's Kafka source, it knows its position
@@ -23,6 +26,7 @@ import org.apache.kafka.common.TopicPartition;
  * could not be told from a lost record.
  */
 public final class TopicReader implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
@@ -83,6 +87,9 @@ public final class TopicReader implements AutoCloseable {
     } catch (OffsetOutOfRangeException e) {
       throw new PlanOutdated("Kafka does not have the offsets " + e.offsetOutOfRangePartitions());
     }
+    if (batch.isEmpty()) {
+      requireTopic();
+    }
     boolean moved = false;
     for (Map.Entry<TopicPartition, PartitionOffset> entry : positions.entrySet()) {
       PartitionOffset at = entry.getValue();
@@ -108,6 +115,19 @@ public final class TopicReader implements AutoCloseable {
       }
     }
     return moved;
+  }
+
+  /** The consumer would ask for a deleted topic for ever, without a pause. */
+  private void requireTopic() {
+    String topic = positions.keySet().iterator().next().topic();
+    try {
+      // This asks a broker only once the consumer has heard that the topic is unknown.
+      if (consumer.partitionsFor(topic, POLL).isEmpty()) {
+        throw TopicInspector.gone(topic);
+      }
+    } catch (TimeoutException e) {
+      LOG.debug("No broker has said yet whether {} exists", topic, e);
+    }
   }
 
   @Override

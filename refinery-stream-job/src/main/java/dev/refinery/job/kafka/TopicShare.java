@@ -6,6 +6,7 @@ import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.Source;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.HashSet;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -26,13 +27,15 @@ public final class TopicShare implements AutoCloseable {
   private final Stopwatch sinceDiscovery = Stopwatch.createStarted();
   private @Nullable TopicReader reader;
   private @Nullable TopicInspector inspector;
-  private @Nullable CompletableFuture<TopicExtent> discovery;
+  private @Nullable CompletableFuture<Arrears.Look> discovery;
+  private final Arrears arrears;
   private final Offsets start;
 
   public TopicShare(KafkaAccess kafka, Source source, Offsets start, TaskInfo task) {
     this.kafka = kafka;
     this.source = source;
     this.start = start;
+    arrears = new Arrears(source.topic());
     // Sources with a single partition should not all fall to the first subtask.
     owns =
         partition ->
@@ -53,7 +56,11 @@ public final class TopicShare implements AutoCloseable {
       Thread.sleep(IDLE_MILLIS);
       return false;
     }
-    return reader.poll(records);
+    boolean moved = reader.poll(records);
+    if (source.keyed()) {
+      arrears.check(reader.positions(), Instant.now());
+    }
+    return moved;
   }
 
   /** A consumer goes on at its old offset in a topic that was deleted and created again. */
@@ -73,10 +80,14 @@ public final class TopicShare implements AutoCloseable {
       Offsets known = positions().max(start);
       discovery =
           CompletableFuture.supplyAsync(
-              () -> topics.extent(source, known), task -> new Thread(task).start());
+              () ->
+                  new Arrears.Look(
+                      Instant.now(), topics.extent(source, known), topics.cleaning(source.topic())),
+              task -> new Thread(task).start());
     } else if (discovery != null && discovery.isDone()) {
       if (!discovery.isCompletedExceptionally()) {
-        TopicExtent extent = discovery.join();
+        arrears.saw(discovery.join());
+        TopicExtent extent = discovery.join().extent();
         if (extent.gaps().stream().anyMatch(gap -> isNew(gap.resumed().partition()))) {
           throw new PlanOutdated("a new partition of " + source.topic() + " has lost records");
         }

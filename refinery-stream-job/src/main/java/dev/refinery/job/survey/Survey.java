@@ -3,6 +3,7 @@ package dev.refinery.job.survey;
 import com.google.common.collect.Sets;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.job.kafka.LostDeletes;
 import dev.refinery.job.kafka.TopicExtent;
 import dev.refinery.job.kafka.TopicInspector;
 import dev.refinery.job.kafka.TopicReader;
@@ -52,7 +53,8 @@ public record Survey(
   /**
    * Reads every source's new records.
    *
-   * @param thorough reads the raw layer too, even where the recorded columns should fit it
+   * @param thorough reads the raw layer too, even where the recorded columns should fit it, and all
+   *     of a compacted topic
    */
   public static Survey of(
       Project project, Lake lake, KafkaAccess kafka, boolean thorough, ProgressListener listener) {
@@ -91,6 +93,8 @@ public record Survey(
           schemas.requireRightRegistry();
         }
         gaps.addAll(extent.gaps());
+        gaps.addAll(
+            new LostDeletes(lake, project.name(), source, archived).inCluster(kafka, thorough));
         columns.put(source.name(), inference.columns());
         Traits shown = inference.traits();
         traits.put(source.name(), shown);
