@@ -1,5 +1,6 @@
 package dev.refinery.faults;
 
+import org.apache.kafka.clients.producer.ProducerRecord;
 import static dev.refinery.faults.Scenario.awaitOutput;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -162,11 +163,13 @@ class LostOffsetsTest {
 
   /** The cleaner leaves the last segment alone, and needs a new one for each of its two rounds. */
   private void compactAway(int id) throws Exception {
+    ProducerRecord<String, String> filler = shop.records(0, "0 z 0").get(0);
     Set<String> keys = new HashSet<>();
     Instant deadline = Instant.now().plusSeconds(60);
     do {
       assertThat(Instant.now()).as("The time that the cleaner takes").isBefore(deadline);
-      shop.send("0 z 0");
+      // Undated, since a segment rolls by its records' times.
+      shop.broker().send(List.of(new ProducerRecord<>(shop.topic(), filler.key(), filler.value())));
       Thread.sleep(200);
       keys.clear();
       new LogSegments(shop.broker().logFolder())
