@@ -1,6 +1,5 @@
 package dev.refinery.faults;
 
-import org.apache.kafka.clients.producer.ProducerRecord;
 import static dev.refinery.faults.Scenario.awaitOutput;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -23,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
