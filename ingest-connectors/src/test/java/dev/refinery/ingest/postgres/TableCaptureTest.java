@@ -4,84 +4,32 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.google.common.base.Throwables;
 import com.google.common.collect.Iterables;
-import dev.refinery.ingest.Topics;
-import dev.refinery.local.EmbeddedKafka;
-import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
-import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.servers.PostgresServer;
 import java.io.IOException;
-import java.nio.file.Files;
-import java.nio.file.Path;
-import java.sql.Connection;
-import java.sql.SQLException;
-import java.sql.Statement;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.TreeMap;
 import java.util.stream.IntStream;
 import org.apache.kafka.clients.admin.Admin;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.ByteArrayDeserializer;
 import org.assertj.core.api.ThrowableAssert.ThrowingCallable;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
-import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
-import org.junit.jupiter.api.io.TempDir;
 
-/** A real PostgreSQL and a real broker; the rows are what the topic's records add up to. */
 @Tag("servers")
 @Timeout(90)
-class TableCaptureTest {
+class TableCaptureTest extends CaptureRig {
   private static final String LARGE =
       "(SELECT string_agg(md5(i::text), '') FROM generate_series(1, 400) i)";
 
-  private static EmbeddedKafka broker;
-  private static PostgresServer server;
-  private static Map<String, String> kafka;
-  private static int projects;
-
-  @TempDir Path folder;
-  private final List<String> news = new ArrayList<>();
-  private List<String> storedKey;
-  private String name;
-  private Project project;
-
   @BeforeAll
-  static void startServers(@TempDir Path data) throws IOException {
-    broker = EmbeddedKafka.start(data, data.resolve("kafka.log"));
+  static void startServer() throws IOException {
     server = new PostgresServer();
-    kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
-  }
-
-  @AfterAll
-  static void stopServers() throws IOException {
-    broker.close();
-    server.close();
-  }
-
-  @BeforeEach
-  void createTable() throws Exception {
-    name = "shop" + ++projects;
-    execute(
-        "SELECT pg_drop_replication_slot(slot_name) FROM pg_replication_slots WHERE NOT active",
-        "DROP SCHEMA public CASCADE; CREATE SCHEMA public",
-        "CREATE TABLE items (id int PRIMARY KEY, note text DEFAULT 'none')",
-        "INSERT INTO items VALUES (1, 'a'), (2, NULL)");
-    define("items");
   }
 
   @Test
@@ -327,95 +275,6 @@ class TableCaptureTest {
   }
 
   @Test
-  void neverLeavesAPublicationThatFailsTheApplicationOnPostgres18() throws Exception {
-    PostgresServer usual = server;
-    try (PostgresServer newer = PostgresServer.version18()) {
-      server = newer;
-      createTable();
-      String publication = "refinery_" + name + "_items";
-      String write =
-          "UPDATE items SET note = note || '+' WHERE id = 1; DELETE FROM items WHERE id = 9";
-      capture();
-      execute(
-          "ALTER TABLE items REPLICA IDENTITY FULL",
-          "ALTER TABLE items ADD twice int GENERATED ALWAYS AS (2 * id) STORED",
-          write);
-      capture();
-      execute(write, "DELETE FROM items WHERE id = 2");
-      assertThat(capture()).isEqualTo(2);
-      assertThat(values("note")).containsExactly("1 \"a++\"");
-
-      execute("ALTER PUBLICATION " + publication + " SET (publish_generated_columns = none)");
-      assertThatThrownBy(() -> execute(write)).hasMessageContaining("unpublished generated");
-      execute(
-          "CREATE USER reader REPLICATION PASSWORD 'word'; GRANT USAGE ON SCHEMA public TO reader");
-      define(server.address("postgres"), "table: items, user: reader, password: word}");
-      assertRefused("run at once: ALTER PUBLICATION " + publication);
-      define("items");
-      capture();
-      execute(write);
-
-      // A virtual column comes while the capture follows.
-      try (TableCapture capture = open()) {
-        await(capture, "note", "1 \"a+++\"");
-        execute("ALTER TABLE items ADD thrice int GENERATED ALWAYS AS (3 * id) VIRTUAL");
-        assertThatThrownBy(() -> await(capture, "note", "never"))
-            .hasMessageContaining("virtual generated");
-      }
-      execute(write);
-      assertRefused("REPLICA IDENTITY DEFAULT");
-      execute(write, "ALTER TABLE items REPLICA IDENTITY DEFAULT");
-      capture();
-      execute(write);
-      assertThat(capture()).isOne();
-      assertThat(values("note")).containsExactly("1 \"a++++++\"");
-
-      execute(
-          "ALTER TABLE items ALTER twice SET NOT NULL; CREATE UNIQUE INDEX doubled ON items"
-              + " (twice)",
-          "ALTER TABLE items REPLICA IDENTITY USING INDEX doubled",
-          "ALTER PUBLICATION " + publication + " SET (publish_generated_columns = none)");
-      assertRefused("leaves the primary key out");
-      execute(write, "DROP INDEX doubled");
-      assertRefused("leaves the primary key out");
-      execute(
-          write,
-          "ALTER TABLE items REPLICA IDENTITY DEFAULT, DROP CONSTRAINT items_pkey, ADD PRIMARY KEY"
-              + " (twice)");
-      assertRefused("primary key has a generated column");
-      execute(write);
-    } finally {
-      server = usual;
-    }
-  }
-
-  @Test
-  void mendsAPublicationOnPostgres18WithoutANewSnapshot() throws Exception {
-    PostgresServer usual = server;
-    try (PostgresServer newer = PostgresServer.version18()) {
-      server = newer;
-      createTable();
-      execute(
-          "ALTER TABLE items ADD twice int GENERATED ALWAYS AS (2 * id) STORED",
-          "CREATE PUBLICATION refinery_" + name + "_items FOR TABLE items",
-          "CREATE USER reader REPLICATION PASSWORD 'word'",
-          "GRANT USAGE ON SCHEMA public TO reader; GRANT SELECT ON items TO reader");
-      define(server.address("postgres"), "table: items, user: reader, password: word}");
-      assertThat(capture()).isEqualTo(3);
-      assertThat(news).filteredOn(line -> line.contains("ALTER PUBLICATION")).hasSize(1);
-
-      execute("UPDATE items SET note = 'b' WHERE id = 1");
-      define("items");
-      assertThat(capture()).isOne();
-      execute("ALTER TABLE items REPLICA IDENTITY FULL", "DELETE FROM items WHERE id = 2");
-      assertThat(capture()).isOne();
-      assertThat(values("note")).containsExactly("1 \"b\"");
-    } finally {
-      server = usual;
-    }
-  }
-
-  @Test
   void saysWhetherWaitingMayHelp() throws Exception {
     server.stop();
     server.start("replica");
@@ -440,97 +299,5 @@ class TableCaptureTest {
   private static void assertAway(ThrowingCallable call) {
     assertThatThrownBy(call)
         .isInstanceOfSatisfying(RefineryException.class, e -> assertThat(e.mayPass()).isTrue());
-  }
-
-  private void assertRefused(String reason) {
-    assertThatThrownBy(this::capture)
-        .hasMessageContaining(reason)
-        .isInstanceOfSatisfying(
-            RefineryException.class,
-            e -> {
-              assertThat(e.mayPass()).isFalse();
-              assertThat(Throwables.getStackTraceAsString(e))
-                  .doesNotContain(PostgresServer.PASSWORD);
-            });
-  }
-
-  private void define(String table) throws IOException {
-    define(server.url("postgres"), "table: '" + table.replace("'", "''") + "'}");
-  }
-
-  private void define(String url, String rest) throws IOException {
-    Files.writeString(
-        folder.resolve("refinery.yaml"),
-        "name: %s\nsources: {items: {postgres: {url: '%s', %s}}".formatted(name, url, rest));
-    project = ProjectReader.read(folder, Map.of(), null);
-    Topics.ensure(kafka, project);
-  }
-
-  private TableCapture open() {
-    return TableCapture.open(
-        project, project.sources().get(0), kafka, news::add, key -> storedKey = key);
-  }
-
-  private long capture() throws InterruptedException {
-    try (TableCapture capture = open()) {
-      while (!capture.isCaughtUp()) {
-        capture.poll();
-      }
-      return capture.records();
-    }
-  }
-
-  private void await(TableCapture capture, String column, String... expected) throws Exception {
-    do {
-      long before = capture.records();
-      while (capture.records() == before) {
-        capture.poll();
-      }
-    } while (!values(column).equals(List.of(expected)));
-  }
-
-  private static void execute(String... statements) throws SQLException {
-    try (Connection connection = server.connect("postgres");
-        Statement statement = connection.createStatement()) {
-      for (String sql : statements) {
-        statement.execute(sql);
-      }
-    }
-  }
-
-  /** Each row's id, and the column as JSON. */
-  private List<String> values(String column) throws IOException {
-    return rows().values().stream().map(row -> row.get("id") + " " + row.path(column)).toList();
-  }
-
-  private Map<Integer, JsonNode> rows() throws IOException {
-    Map<Integer, JsonNode> rows = new TreeMap<>();
-    for (ConsumerRecord<byte[], byte[]> record : records()) {
-      JsonNode change = new ObjectMapper().readTree(record.value()).get("payload");
-      switch (change.get("op").asText()) {
-        case "t" -> rows.clear();
-        case "d" -> rows.remove(change.at("/before/id").asInt());
-        default -> rows.put(change.at("/after/id").asInt(), change.get("after"));
-      }
-    }
-    return rows;
-  }
-
-  private List<ConsumerRecord<byte[], byte[]>> records() {
-    Map<String, Object> settings = new HashMap<>(kafka);
-    settings.put("isolation.level", "read_committed");
-    settings.put("fetch.max.wait.ms", 10);
-    TopicPartition partition = new TopicPartition(name + ".raw.items", 0);
-    List<ConsumerRecord<byte[], byte[]>> records = new ArrayList<>();
-    try (KafkaConsumer<byte[], byte[]> consumer =
-        new KafkaConsumer<>(settings, new ByteArrayDeserializer(), new ByteArrayDeserializer())) {
-      consumer.assign(List.of(partition));
-      consumer.seekToBeginning(List.of(partition));
-      long end = consumer.endOffsets(List.of(partition)).get(partition);
-      while (consumer.position(partition) < end) {
-        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
-      }
-    }
-    return records;
   }
 }

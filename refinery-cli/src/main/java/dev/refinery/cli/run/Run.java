@@ -3,7 +3,6 @@ package dev.refinery.cli.run;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Stopwatch;
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.Failures;
 import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.cli.Terminal;
@@ -347,10 +346,7 @@ public final class Run {
         landings.landNewNowAndThen();
       }
       captures.requireAsPlanned();
-      long records = last.offsets().records() - shown.offsets().records();
-      if (records > 0) {
-        terminal.say("Commit " + last.id() + ": " + Counts.of(records, "new record"));
-      }
+      summary.describe(shown, last).ifPresent(terminal::say);
       shown = last;
       recovery.movedTo(last);
       if (sinceLook.elapsed().compareTo(OUTGROWN_INTERVAL) >= 0) {
