@@ -138,7 +138,8 @@ class ExportFormatsTest {
     List<Integer> lengths = new ArrayList<>();
     for (int id = 3; id <= 5; id++) {
       sales.add(id, "item " + id);
-      outlet.deliver(shop.lake, shop.commit(), List.of(new FollowedTable(sales.name, sales.key)), line -> {});
+      outlet.deliver(
+          shop.lake, shop.commit(), List.of(new FollowedTable(sales.name, sales.key)), line -> {});
       lengths.add(files().size());
     }
     assertThat(lengths).containsExactly(1, 2, 1);

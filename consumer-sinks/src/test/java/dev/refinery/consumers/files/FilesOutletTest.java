@@ -158,7 +158,11 @@ class FilesOutletTest {
   private Path exportAt(int minute, Shop.Rows table) throws IOException {
     Clock clock = Clock.fixed(Instant.EPOCH.plus(Duration.ofMinutes(minute)), ZoneOffset.UTC);
     new FilesOutlet(new Owner("shop", "mart"), folder.getParent().toString(), EXPORT, 1, clock)
-        .deliver(shop.lake, shop.commit(), List.of(new FollowedTable(table.name, table.key)), line -> {});
+        .deliver(
+            shop.lake,
+            shop.commit(),
+            List.of(new FollowedTable(table.name, table.key)),
+            line -> {});
     return current();
   }
 
