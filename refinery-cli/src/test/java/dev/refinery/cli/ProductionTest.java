@@ -128,7 +128,7 @@ class ProductionTest {
       assertThat(call(shop, "query", "--format=csv", asOf, total).lines()).endsWith("12");
       call(shop, "verify");
 
-      assertThat(servers.s3().keys("warehouse/shop_raw/orders/"))
+      assertThat(servers.s3().keys("warehouse/shop_raw/_kept/orders-"))
           .filteredOn(key -> key.endsWith(".csv.gz"))
           .hasSize(2);
 

@@ -215,7 +215,8 @@ public final class Run {
       return false;
     }
     terminal.progress("Reading new records for their types");
-    Survey survey = Survey.of(keyed, lake, services.kafka(), recovery.doubtsColumns(), terminal);
+    boolean thorough = recovery.doubtsColumns() || orders.acceptGaps();
+    Survey survey = Survey.of(keyed, lake, services.kafka(), thorough, terminal);
     requireNoGaps(survey);
     if (captures.renewIncomplete(survey)) {
       return false;
