@@ -1,6 +1,7 @@
 package dev.refinery.ingest;
 
 import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.RecordDecoder;
 import java.time.Duration;
@@ -16,11 +17,13 @@ import java.util.Set;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
 import org.apache.kafka.clients.admin.AlterConfigOp;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
 import org.apache.kafka.clients.admin.NewTopic;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.KafkaFuture;
 import org.apache.kafka.common.config.ConfigResource;
+import org.apache.kafka.common.errors.AuthorizationException;
 import org.apache.kafka.common.errors.RetriableException;
 import org.apache.kafka.common.errors.TimeoutException;
 import org.apache.kafka.common.errors.TopicExistsException;
@@ -33,11 +36,11 @@ public final class Topics {
   private static final Duration STAGING_RETENTION = Duration.ofDays(15);
 
   private static final String RETENTION = "retention.ms";
+  private static final String POLICY = "cleanup.policy";
 
   /** Each start reads the whole topic, of which only closed segments are compacted. */
   private static final Map<String, String> POSITIONS =
-      Map.of(
-          "cleanup.policy", "compact", "segment.ms", Long.toString(Duration.ofHours(4).toMillis()));
+      Map.of(POLICY, "compact", "segment.ms", Long.toString(Duration.ofHours(4).toMillis()));
 
   private Topics() {}
 
@@ -52,6 +55,7 @@ public final class Topics {
     try (Admin admin = Admin.create(cluster.clientSettings(Map.of(), timeouts))) {
       Set<String> existing = admin.listTopics().names().get();
       create(admin, wanted.values().stream().filter(t -> !existing.contains(t.name())).toList());
+      requireCompacted(admin, project, existing);
       retain(admin, project, existing);
       Instant deadline = Instant.now().plus(KafkaCluster.PATIENCE);
       while (!haveLeaders(admin, wanted.keySet())) {
@@ -65,6 +69,43 @@ public final class Topics {
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
       throw cluster.failure(action, e);
+    }
+  }
+
+  /**
+   * A position that Kafka deletes costs a new snapshot, and the history the changes since. The list
+   * of landed files needs no such care, as the lake has it too.
+   */
+  private static void requireCompacted(Admin admin, Project project, Set<String> existing)
+      throws ExecutionException, InterruptedException {
+    for (Source source : project.sources()) {
+      String topic = source.positionsTopic(project.name());
+      if (source.postgres() == null || !existing.contains(topic)) {
+        continue;
+      }
+      String policy = policyOf(admin, topic).orElse("compact");
+      if (!policy.equals("compact")) {
+        throw RefineryException.failed(
+            ("The topic %s has %s=%s, so Kafka would delete how far the database of %s has been"
+                    + " read. Let it only compact: kafka-configs.sh --bootstrap-server HOST:PORT"
+                    + " --alter --topic %1$s --add-config %2$s=compact")
+                .formatted(topic, POLICY, policy, source.name()));
+      }
+    }
+  }
+
+  /** Empty without the right to the topic's settings, which writing it does not take. */
+  private static Optional<String> policyOf(Admin admin, String topic)
+      throws ExecutionException, InterruptedException {
+    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    try {
+      Config settings = admin.describeConfigs(List.of(resource)).all().get().get(resource);
+      return Optional.of(Objects.requireNonNull(settings).get(POLICY).value());
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof AuthorizationException) {
+        return Optional.empty();
+      }
+      throw e;
     }
   }
 
@@ -104,7 +145,7 @@ public final class Topics {
       topics.putIfAbsent(source.topic(), topic(source.topic(), source.partitions(), staging));
       if (source.files() != null) {
         String ledger = Source.ledgerTopic(project.name());
-        topics.put(ledger, topic(ledger, 1, Map.of("cleanup.policy", "compact")));
+        topics.put(ledger, topic(ledger, 1, Map.of(POLICY, "compact")));
       }
       if (source.postgres() != null) {
         String positions = source.positionsTopic(project.name());

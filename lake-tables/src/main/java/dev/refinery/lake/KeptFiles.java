@@ -34,10 +34,11 @@ public record KeptFiles(Table table) {
   /** A location that is not a whole bucket. */
   private static final Pattern WITH_PARENT = Pattern.compile("(.*[^/])/[^/]+");
 
-  /** What is kept. Each file is named after a hash of its content. */
+  /** What is kept. Each file but the list of landed files is named after a hash of its content. */
   public enum Kind {
     SCHEMA("schemas", "\\p{XDigit}{32}\\.avsc"),
-    LANDED("files", "\\p{XDigit}{64}-.*");
+    LANDED("files", "\\p{XDigit}{64}-.*"),
+    LIST("lists", "landed\\.json");
 
     private final String folder;
     private final String names;

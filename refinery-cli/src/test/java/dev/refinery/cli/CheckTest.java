@@ -128,8 +128,8 @@ class CheckTest {
     assertThat(changed.status()).isEqualTo(1);
     assertThat(changed.err()).contains("visits/1.csv would be refused", "redelivery");
     refinery.write("visits/1.csv", "page\nhome\n").write("orders/1.csv", "id,amount\n1,4\n");
-    assertThat(check(refinery).succeeded().err())
-        .contains("orders/1.csv has landed before with other content", "redelivery: replace");
+    assertThat(check(refinery).err())
+        .contains("orders/1.csv would be refused", "id = 2", "redelivery: replace");
     assertThat(refinery.call("query", "SELECT * FROM big").err())
         .contains("Name it with its namespace: shop_mart.big.");
     refinery.write("orders/1.csv", "id,amount\n1,4\n2,7\n");
@@ -164,14 +164,7 @@ class CheckTest {
       refinery.write("lines2.csv", "invoice,line\n0,0\n");
       Result widened = refinery.call("run").succeeded();
       assertThat(widened.out()).containsPattern("shop.lines +30 ");
-      assertThat(widened.err()).doesNotContain("keeps one row", "win over");
-
-      refinery.write("lines1.csv", "invoice,line\n" + lines + "10,0\n");
-      for (String command : List.of("check", "run")) {
-        assertThat(refinery.call(command).succeeded().err())
-            .contains("lines1.csv has changed, so its rows win over", "up to lines2.csv")
-            .containsOnlyOnce("win over");
-      }
+      assertThat(widened.err()).doesNotContain("keeps one row");
     }
   }
 

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.testing.FaultyCatalog;
 import dev.refinery.testing.FaultyCatalog.Reply;
+import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.TestRefinery.Running;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -102,6 +103,57 @@ class RedeliveryTest {
     shop.assertRows("items", "1 2", "3 2", "4 1");
     assertThat(shop.rows("items_history", "id", "n")).containsExactly("1 2", "3 1", "3 2", "4 1");
     shop.assertRows("days", "1 2", "3 2", "3 1", "4 1");
+  }
+
+  @Test
+  void changedFilesUndoNoCorrectionAndNothingLandsTwiceWhenKafkaIsLost() throws Exception {
+    shop.withOneCommitPerRun()
+        .write(
+            """
+            sources:
+              items: {files: in, key: [id], history: true}
+              swapped: {files: {path: in, redelivery: replace}, key: [id]}
+              visits: {files: visits}
+            tables:
+              pairs:
+                sql: >
+                  SELECT a.n AS a, b.n AS b FROM visits a JOIN visits b
+                  ON a._source_file = b._source_file AND a._source_row = b._source_row
+                  WHERE a.n < b.n
+            """);
+    deliver("in/9.csv", "id,n\n1,5\n2,7\n");
+    deliver("in/10.csv", "id,n\n1,4\n3,1");
+    deliver("visits/today.csv", "n\n1\n2");
+    shop.run();
+
+    deliver("in/9.csv", "n;id\r\n8;2\r\n5;1\r\n");
+    deliver("in/10.csv", "id,n\n1,4\n3,15\n");
+    deliver("visits/monday.csv", "n\n1\n25\n");
+    deliver("visits/today.csv", "n\n3\n");
+    String renamed = "visits/today.csv was renamed to visits/monday.csv";
+    Result foretold = shop.call("check").succeeded();
+    assertThat(foretold.err()).contains(renamed);
+    assertThat(foretold.out()).containsPattern("items .*lands 2 records from 2 files");
+    assertThat(shop.run().err()).contains(renamed, "Landed items: 2 records from 2 files");
+    shop.assertRows("items", "1 4", "2 8", "3 15");
+    shop.assertRows("swapped", "1 4", "2 8", "3 15");
+    assertThat(shop.rows("items_history", "id", "n"))
+        .containsExactly("1 4", "1 5", "2 7", "2 8", "3 15");
+    shop.assertRows("visits", "1", "25", "3");
+    shop.assertRows("pairs", "1 3");
+
+    // A run that stops at a gap has landed this file, but not archived it.
+    deliver("visits/tuesday.csv", "n\n4\n");
+    for (List<String> lost : List.of(List.of("raw.visits", "landed"), List.of("raw.visits"))) {
+      for (String topic : lost) {
+        shop.broker().createAgain(shop.name() + "." + topic);
+      }
+      assertThat(shop.failure("run")).contains("Landed visits: 1 record", "--accept-gaps");
+    }
+    shop.broker().createAgain(shop.name() + ".landed");
+    assertThat(shop.call("run", "--accept-gaps").succeeded().err()).doesNotContain("Landed");
+    shop.assertRows("visits", "1", "25", "3", "4");
+    shop.call("verify").succeeded();
   }
 
   /** Under another name first, and old enough to land at once. */

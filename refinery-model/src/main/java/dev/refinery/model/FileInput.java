@@ -42,6 +42,8 @@ public record FileInput(
 
   /** What happens to a known file name with new content. */
   public enum Redelivery {
+    /** The default, which has no name in a project: what is new lands, unless anything is lost. */
+    CHANGES,
     APPEND,
     REPLACE,
     REFUSE

@@ -89,14 +89,6 @@ record CheckedFile(
         .toList();
   }
 
-  /** What to say where it lands beside its earlier content, in a source with a key. */
-  String remarkOnAppending() {
-    return file.name()
-        + " has landed before with other content. A row that it has lost since stays in the table."
-        + " To remove such rows, set \"redelivery: replace\" under \"files\" before a changed file"
-        + " lands.";
-  }
-
   /** A key that the very first row lacks is more likely misspelt than null. */
   private static String keyHint(Decoded.Rejected rejected, FileRecord record) {
     String names = namesOf(record).stream().limit(NAMES_SHOWN_MAX).collect(joining(", "));

@@ -2,7 +2,7 @@ package dev.refinery.ingest.files;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.Refusal;
@@ -12,7 +12,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Encoding;
 import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.VoidedOffsets;
 import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
@@ -21,15 +21,15 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
-import java.util.function.Supplier;
-import org.apache.flink.table.types.logical.RowType;
+import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.KafkaException;
+import org.apache.kafka.common.header.Header;
+import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lands files in their sources' topics: in name order, each whole or not at all, and each name and
- * content once. The topics must exist (see {@link Topics}). Not for several threads at once.
+ * Lands files in their sources' topics: in name order, each with all of its {@link Delivery} or
+ * none of it. The topics must exist (see {@link Topics}). Not for several threads at once.
  */
 public final class FileLander implements AutoCloseable {
   /** Files share a transaction until they reach this size. */
@@ -50,13 +50,11 @@ public final class FileLander implements AutoCloseable {
     }
   }
 
-  /** A checked file, whether its name has landed before, and whether it voids that content. */
-  private record Ready(CheckedFile checked, String content, boolean again, boolean replaces) {}
-
   private final Project project;
   private final KafkaCluster cluster;
   private final FileGlob glob;
   private final SeenFiles seen = new SeenFiles();
+  private final Map<Source, KeptList> lists = new HashMap<>();
   private Duration quiet = Duration.ZERO;
   private @Nullable Ledger ledger;
   private Instant ledgerOpened = Instant.EPOCH;
@@ -81,18 +79,8 @@ public final class FileLander implements AutoCloseable {
     }
   }
 
-  /**
-   * Lands the source's new files. When there are none, a repeated call only lists folders.
-   *
-   * @param recordedColumns the columns that records must fit under {@code bad_records: refuse}
-   * @param archived whether the raw layer has records of a name, which outlasts a lost ledger
-   */
-  public Result land(
-      Source source,
-      Supplier<RowType> recordedColumns,
-      Predicate<String> archived,
-      FileKeeper keeper,
-      ProgressListener listener) {
+  /** Lands the source's new files. When there are none, a repeated call only lists folders. */
+  public Result land(Source source, Archive archive, ProgressListener listener) {
     FileInput input = source.files();
     List<FoundFile> files;
     try {
@@ -100,15 +88,11 @@ public final class FileLander implements AutoCloseable {
     } catch (IOException e) {
       return new Result(0, 0, Optional.of(FileGlob.cannotList(source, e)));
     }
-    if (input == null || files.isEmpty()) {
-      return new Result(0, 0, Optional.empty());
-    }
     try {
-      Ledger entries = ledger();
-      List<FoundFile> newFiles =
-          files.stream().filter(file -> entries.find(source, file.name()).isEmpty()).toList();
-      LandingProgress progress = new LandingProgress(listener, source.name(), newFiles);
-      return new Round(source, input, recordedColumns, archived, keeper, progress).land(files);
+      if (input == null || (files.isEmpty() && ledger().of(source).isEmpty())) {
+        return new Result(0, 0, Optional.empty());
+      }
+      return new Round(source, input, files, archive, listener).land();
     } catch (KafkaException e) {
       close();
       throw cluster.failure("land files in topic " + source.topic(), e);
@@ -122,6 +106,7 @@ public final class FileLander implements AutoCloseable {
   public void close() {
     Ledger open = ledger;
     ledger = null;
+    lists.clear();
     if (open != null) {
       open.close();
     }
@@ -141,18 +126,13 @@ public final class FileLander implements AutoCloseable {
   /** One call of {@code land}. */
   private final class Round {
     private final Source source;
-    private final FileInput input;
-    private final Supplier<RowType> columns;
-    private final Predicate<String> archived;
-    private final FileKeeper keeper;
-    private final LandingProgress progress;
+    private final List<FoundFile> found;
+    private final Archive archive;
     private final Ledger entries = ledger();
+    private final KeptList list;
+    private final Deliveries deliveries;
+    private final LandingProgress progress;
     private final List<String> remarks = new ArrayList<>();
-    private final String settings;
-    private final Overtaking overtaking;
-    private final Map<String, Ledger.Entry> restated = new HashMap<>();
-    private boolean settingsChanged;
-    private @Nullable SchemaInference inference;
     private int files;
     private long records;
     private Optional<String> refusal = Optional.empty();
@@ -160,120 +140,94 @@ public final class FileLander implements AutoCloseable {
     Round(
         Source source,
         FileInput input,
-        Supplier<RowType> columns,
-        Predicate<String> archived,
-        FileKeeper keeper,
-        LandingProgress progress) {
+        List<FoundFile> found,
+        Archive archive,
+        ProgressListener listener) {
       this.source = source;
-      this.input = input;
-      this.settings = Ledger.Entry.settingsOf(input);
-      this.columns = Suppliers.memoize(columns::get);
-      this.archived = archived;
-      this.keeper = keeper;
-      this.progress = progress;
-      overtaking = new Overtaking(source);
+      this.found = found;
+      this.archive = archive;
+      list = lists.computeIfAbsent(source, unused -> mendLedger());
+      Map<String, Entry> known = entries.of(source);
+      deliveries = new Deliveries(project.folder(), source, input, found, known, archive, seen);
+      List<FoundFile> newFiles =
+          found.stream().filter(file -> !known.containsKey(file.name())).toList();
+      progress = new LandingProgress(listener, source.name(), newFiles);
     }
 
-    Result land(List<FoundFile> found) {
-      List<Ready> batch = new ArrayList<>();
+    /** Brings the ledger and the lake's list into step, either of which may lack entries. */
+    private KeptList mendLedger() {
+      KeptList kept = new KeptList(archive);
+      Map<String, Entry> known = entries.of(source);
+      Map<String, Entry> complete = kept.complete(known);
+      restate(Maps.filterEntries(complete, it -> !it.getValue().equals(known.get(it.getKey()))));
+      kept.keep(complete);
+      return kept;
+    }
+
+    private void restate(Map<String, Entry> changed) {
+      if (!changed.isEmpty()) {
+        entries.begin();
+        changed.forEach((name, entry) -> entries.addEntry(source, name, entry));
+        entries.commit();
+      }
+    }
+
+    Result land() {
+      long commits = entries.commits();
+      if (landAll()) {
+        deliveries.noteGoneFiles();
+      }
+      restate(deliveries.takeRestated());
+      if (entries.commits() > commits) {
+        list.keep(entries.of(source));
+      }
+      remarks.addAll(deliveries.remarks(files > 0));
+      return new Result(files, records, refusal, remarks);
+    }
+
+    /** Returns whether every file has had its turn. */
+    private boolean landAll() {
+      List<Delivery> batch = new ArrayList<>();
       long batchBytes = 0;
       for (FoundFile file : found) {
         if (file.changedWithin(quiet)) {
-          break;
+          commit(batch);
+          return false;
         }
+        Optional<Delivery> delivery;
         try {
-          Optional<Ready> ready = check(file);
-          ready.ifPresentOrElse(batch::add, () -> overtaking.isUnchanged(file.name()));
-          ready.filter(Ready::again).ifPresent(unused -> overtaking.landsAgain(file.name()));
-          batchBytes += ready.isPresent() ? file.size() : 0;
+          delivery = deliveries.of(file, progress::checking);
         } catch (Refusal e) {
           stopAt(file, e.reason());
-          break;
+          commit(batch);
+          return false;
+        }
+        if (delivery.isPresent()) {
+          progress.checked(file);
+          batch.add(delivery.get());
+          batchBytes += file.size();
         }
         if (batchBytes >= TRANSACTION_BYTES) {
           if (!commit(batch)) {
-            return result();
+            return false;
           }
           batch.clear();
           batchBytes = 0;
         }
       }
-      commit(batch);
-      return result();
-    }
-
-    private Result result() {
-      if (!restated.isEmpty()) {
-        entries.begin();
-        restated.forEach((name, entry) -> entries.addEntry(source, name, entry));
-        entries.commit();
-      }
-      if (settingsChanged) {
-        remarks.add(
-            ("in %s, the new settings under \"files\" do not apply to files that have landed. To"
-                    + " read one again, set \"redelivery: replace\" and change its content.")
-                .formatted(source.name()));
-      }
-      if (inference != null && files > 0) {
-        overtaking.remark().ifPresent(remarks::add);
-        inference.advice().forEach(advice -> remarks.add("in " + source.name() + ", " + advice));
-      }
-      return new Result(files, records, refusal, remarks);
-    }
-
-    /** Empty if this content has landed. */
-    private Optional<Ready> check(FoundFile file) {
-      seen.requireNotRefused(source, file, columns);
-      Refusal refused;
-      try {
-        return checkContent(file);
-      } catch (Refusal e) {
-        refused = e;
-      } catch (IOException e) {
-        refused = Refusal.of(e, input);
-      }
-      seen.refused(source, file, columns, refused);
-      throw refused;
-    }
-
-    private Optional<Ready> checkContent(FoundFile file) throws IOException {
-      String sha256 = seen.sha256(file);
-      Optional<Ledger.Entry> last = entries.find(source, file.name());
-      Optional<Ledger.Entry> same = last.filter(entry -> entry.sha256().equals(sha256));
-      String noted = same.map(Ledger.Entry::content).orElse("");
-      String content = noted.isEmpty() ? file.contentSha256(sha256) : noted;
-      if (same.isPresent() || last.filter(entry -> entry.content().equals(content)).isPresent()) {
-        Ledger.Entry landed = last.orElseThrow();
-        Ledger.Entry current = new Ledger.Entry(sha256, landed.records(), content, settings);
-        if (!current.equals(landed) && !file.hasChanged()) {
-          restated.put(file.name(), current);
-          settingsChanged |= !landed.settings().isEmpty() && !landed.settings().equals(settings);
-        }
-        return Optional.empty();
-      }
-      if (input.redelivery() == FileInput.Redelivery.REFUSE
-          && last.filter(entry -> entry.records() > 0).isPresent()) {
-        throw Refusal.ofRedelivery();
-      }
-      inference = inference == null ? new SchemaInference(source, columns.get()) : inference;
-      boolean replaces =
-          input.redelivery() == FileInput.Redelivery.REPLACE
-              && (last.isPresent() || archived.test(file.name()));
-      CheckedFile checked = CheckedFile.check(file, sha256, input, inference, progress::checking);
-      progress.checked(file);
-      return Optional.of(new Ready(checked, content, last.isPresent(), replaces));
+      return commit(batch);
     }
 
     /** Commits the files up to the first that fails; false if one does. */
-    private boolean commit(List<Ready> batch) {
+    private boolean commit(List<Delivery> batch) {
       if (batch.isEmpty()) {
         return true;
       }
+      restate(deliveries.takeRestated());
       entries.begin();
-      long sent = 0;
       for (int index = 0; index < batch.size(); index++) {
         try {
-          sent += send(batch.get(index));
+          send(batch.get(index));
         } catch (IOException | Refusal e) {
           entries.abort();
           stopAt(
@@ -284,53 +238,49 @@ public final class FileLander implements AutoCloseable {
         }
       }
       entries.commit();
-      for (Ready ready : batch) {
-        CheckedFile checked = ready.checked();
-        if (ready.replaces()) {
-          remarks.add(checked.file().name() + " replaces its earlier content.");
-        } else if (ready.again() && source.keyed()) {
-          remarks.add(checked.remarkOnAppending());
-        }
-        remarks.addAll(checked.remarks());
+      for (Delivery delivery : batch) {
+        remarks.addAll(delivery.remarks());
+        files += delivery.landsAny() ? 1 : 0;
+        records += delivery.rows().count();
       }
-      files += batch.size();
-      records += sent;
-
       return true;
     }
 
-    private long send(Ready ready) throws IOException {
-      CheckedFile checked = ready.checked();
-      boolean replaces = ready.replaces();
-      FoundFile file = checked.file();
-      long count =
-          checked.read(
-              (record, landing) -> {
-                long row = requireNonNull(landing.row());
-                entries.addRecord(
-                    source, record, replaces && row == 1 ? landing.replacing() : landing);
-                progress.sending(checked, row);
-              });
-      if (replaces && count == 0) {
-        entries.addRecord(
-            source,
-            FileRecord.NONE,
-            new Landing(file.name(), null, Encoding.JSON, null).replacing());
+    /** What voids records goes first, so that a running job stops before the new ones. */
+    private void send(Delivery delivery) throws IOException {
+      FoundFile file = delivery.checked().file();
+      Landing rowless = new Landing(file.name(), null, Encoding.JSON, null).replacing();
+      if (delivery.replaces() && delivery.rows().count() == 0) {
+        entries.addRecord(source, FileRecord.NONE, rowless, List.of());
       }
+      for (byte[] offsets : VoidedOffsets.headers(delivery.voids())) {
+        Header listing = new RecordHeader(VoidedOffsets.HEADER, offsets);
+        entries.addRecord(source, FileRecord.NONE, rowless, List.of(listing));
+      }
+      String lineage = delivery.entry().lineage();
+      List<Header> ofFirst = Lineage.headers(file.name(), lineage, !delivery.isWhole());
+      List<Header> ofOthers = Lineage.headers(file.name(), lineage, false);
+      AtomicLong sent = new AtomicLong();
+      delivery.read(
+          (record, landing) -> {
+            boolean first = requireNonNull(landing.row()) == 1;
+            entries.addRecord(
+                source,
+                record,
+                first && delivery.replaces() ? landing.replacing() : landing,
+                first ? ofFirst : ofOthers);
+            progress.sending(delivery, sent.incrementAndGet());
+          });
       requireUnchanged(file);
       try {
-        keeper.keep(file.name(), checked.sha256(), file.path());
+        archive.keepCopy(delivery.entry().sha256(), file.path());
       } catch (RuntimeException e) {
         requireUnchanged(file);
         throw e;
       }
       requireUnchanged(file);
-      entries.addEntry(
-          source,
-          file.name(),
-          new Ledger.Entry(checked.sha256(), count, ready.content(), settings));
-      progress.sent(checked);
-      return count;
+      entries.addEntry(source, file.name(), delivery.entry());
+      progress.sent(delivery);
     }
 
     private void requireUnchanged(FoundFile file) throws IOException {

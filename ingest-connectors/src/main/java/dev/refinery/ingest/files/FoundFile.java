@@ -22,6 +22,8 @@ import org.jspecify.annotations.Nullable;
  * @param inode tells the file from another that was moved into its place
  */
 record FoundFile(String name, Path path, long size, FileTime modified, @Nullable Object inode) {
+  record Content(String sha256, long size) {}
+
   static FoundFile of(String name, Path path, BasicFileAttributes attributes) {
     return new FoundFile(
         name, path, attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
@@ -31,17 +33,17 @@ record FoundFile(String name, Path path, long size, FileTime modified, @Nullable
     return MoreFiles.asByteSource(path).hash(Hashing.sha256()).toString();
   }
 
-  /** The hash of the unzipped content, given that of the bytes, which vary with the zipping. */
-  String contentSha256(String sha256) throws IOException {
+  /** Its unzipped content, given the hash of its bytes, which vary with the zipping. */
+  Content content(String sha256) throws IOException {
     DiskFile file = new DiskFile(path);
     if (!file.isZipped()) {
-      return sha256;
+      return new Content(sha256, size);
     }
     Hasher hasher = Hashing.sha256().newHasher();
     try (InputStream content = file.unzipped()) {
-      content.transferTo(Funnels.asOutputStream(hasher));
+      long unzippedSize = content.transferTo(Funnels.asOutputStream(hasher));
+      return new Content(hasher.hash().toString(), unzippedSize);
     }
-    return hasher.hash().toString();
   }
 
   /** A time far in the future comes from another machine's clock, and does not count. */

@@ -56,12 +56,13 @@ public final class LandedFiles {
         Instant changed = changed(file);
         if (!hasLanded(file, changed, entry)) {
           missing.add(
-              new UnlandedFile(file, changed, entry != null && Ledger.parse(entry).records() > 0));
+              new UnlandedFile(
+                  project.folder(), file, changed, entry == null ? null : Ledger.parse(entry)));
         }
       } catch (IOException e) {
         // One that cannot be read cannot land either, but one that has just gone is no matter.
         if (!file.hasChanged()) {
-          missing.add(new UnlandedFile(file, file.modified().toInstant(), false));
+          missing.add(new UnlandedFile(project.folder(), file, file.modified().toInstant(), null));
         }
       }
     }
@@ -78,9 +79,9 @@ public final class LandedFiles {
       return true;
     }
     hashedBytes += file.size();
-    Ledger.Entry landed = Ledger.parse(entry);
+    Entry landed = Ledger.parse(entry);
     String sha256 = file.sha256();
-    return sha256.equals(landed.sha256()) || file.contentSha256(sha256).equals(landed.content());
+    return sha256.equals(landed.sha256()) || file.content(sha256).sha256().equals(landed.content());
   }
 
   /** Not the time of modification, which a copy or a move can carry over. */

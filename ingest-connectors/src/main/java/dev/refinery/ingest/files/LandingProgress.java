@@ -47,15 +47,16 @@ final class LandingProgress {
     report(0, 0);
   }
 
-  void sending(CheckedFile checked, long row) {
-    if (row % ProgressListener.RECORDS_PER_REPORT == 0) {
-      report(row, Math.round(checked.file().size() * ProgressListener.share(row, checked.rows())));
+  void sending(Delivery delivery, long sent) {
+    if (sent % ProgressListener.RECORDS_PER_REPORT == 0) {
+      double share = ProgressListener.share(sent, delivery.rows().count());
+      report(sent, Math.round(delivery.checked().file().size() * share));
     }
   }
 
-  void sent(CheckedFile checked) {
-    bytesRead += checked.file().size();
-    recordsSent += checked.rows();
+  void sent(Delivery delivery) {
+    bytesRead += delivery.checked().file().size();
+    recordsSent += delivery.rows().count();
     report(0, 0);
   }
 

@@ -3,12 +3,13 @@ package dev.refinery.ingest.files;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.SchemaInference;
-import java.io.IOException;
+import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** A file that has not landed as it is now. */
 public final class UnlandedFile {
@@ -17,14 +18,16 @@ public final class UnlandedFile {
   /** A file that changed more lately may be half written. */
   private static final Duration QUIET_MIN = Duration.ofSeconds(5);
 
+  private final Path home;
   private final FoundFile file;
   private final Instant since;
-  private final boolean redelivered;
+  private final @Nullable Entry last;
 
-  UnlandedFile(FoundFile file, Instant since, boolean redelivered) {
+  UnlandedFile(Path home, FoundFile file, Instant since, @Nullable Entry last) {
+    this.home = home;
     this.file = file;
     this.since = since;
-    this.redelivered = redelivered;
+    this.last = last;
   }
 
   public String name() {
@@ -36,28 +39,25 @@ public final class UnlandedFile {
     return since;
   }
 
-  /** Why a run would refuse it, as far as a bounded read can tell. */
-  public Optional<String> refusal(Source source, FileInput input, RowType recorded) {
+  /** Why a run would refuse it. A large file is not read. */
+  public Optional<String> refusal(Source source, FileInput input, Archive archive) {
     if (file.changedWithin(QUIET_MIN)) {
       return Optional.empty();
     }
-    return check(source, input, recorded).filter(any -> !file.hasChanged()).map(Refusal::reason);
+    return check(source, input, archive).filter(any -> !file.hasChanged()).map(Refusal::reason);
   }
 
-  private Optional<Refusal> check(Source source, FileInput input, RowType recorded) {
-    if (redelivered && input.redelivery() == FileInput.Redelivery.REFUSE) {
-      return Optional.of(Refusal.ofRedelivery());
-    }
+  private Optional<Refusal> check(Source source, FileInput input, Archive archive) {
+    Map<String, Entry> entries = last == null ? Map.of() : Map.of(file.name(), last);
     try {
+      Redelivered.requireAllowed(input, last);
       if (file.size() <= TRIED_BYTES_MAX) {
-        CheckedFile.check(
-            file, file.sha256(), input, new SchemaInference(source, recorded), rows -> {});
+        new Deliveries(home, source, input, List.of(file), entries, archive, new SeenFiles())
+            .of(file, rows -> {});
       }
       return Optional.empty();
     } catch (Refusal e) {
       return Optional.of(e);
-    } catch (IOException e) {
-      return Optional.of(Refusal.of(e, input));
     }
   }
 }

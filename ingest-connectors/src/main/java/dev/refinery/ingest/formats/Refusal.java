@@ -55,13 +55,6 @@ public final class Refusal extends RuntimeException {
     return new Refusal("it cannot be read: " + error, true);
   }
 
-  public static Refusal ofRedelivery() {
-    return new Refusal(
-        "it has landed before with other content. Restore it and deliver the new rows under a"
-            + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
-            + " the new ones, or \"redelivery: append\" to keep both.");
-  }
-
   static Refusal ofUnknownFormat() {
     return new Refusal(
         "its extension does not tell its format. Under \"files\", set \"format\" to"

@@ -23,22 +23,16 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.zip.GZIPOutputStream;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
-import org.apache.kafka.clients.consumer.KafkaConsumer;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
-import org.apache.kafka.common.TopicPartition;
-import org.apache.kafka.common.serialization.StringDeserializer;
 import org.apache.kafka.common.serialization.StringSerializer;
 import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.BeforeAll;
@@ -50,14 +44,11 @@ import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
 class FileLanderTest {
-  private static final RowType NO_COLUMNS = new RowType(List.of());
-  private static final FileKeeper NO_COPY = (name, sha256, file) -> {};
-
   private static EmbeddedKafka broker;
   private static Map<String, String> kafka;
 
   @TempDir Path folder;
-  private final Set<String> archived = new HashSet<>();
+  private final TopicArchive archive = new TopicArchive(kafka, () -> this.source);
   private String projectName;
   private Project project;
   private Source source;
@@ -82,18 +73,13 @@ class FileLanderTest {
   void progressCountsBothReadingsOfTheNewFilesAndMovesWithinOne() throws IOException {
     define("{files: in/*}");
     write("old.jsonl", "{\"id\": 1}\n".repeat(100));
-    land(NO_COPY);
+    land();
     write("a.jsonl", "{\"id\": 2}\n".repeat(8192));
     write("b.jsonl", "{\"id\": 3}\n".repeat(8192));
     Set<String> reports = new LinkedHashSet<>();
 
     try (FileLander lander = new FileLander(project, kafka)) {
-      lander.land(
-          source,
-          () -> NO_COLUMNS,
-          archived::contains,
-          NO_COPY,
-          (work, records, share) -> reports.add(records + " " + share));
+      lander.land(source, archive, (work, records, share) -> reports.add(records + " " + share));
     }
 
     assertThat(reports)
@@ -105,23 +91,13 @@ class FileLanderTest {
     define("{files: in/*, key: id, partitions: 3}");
     write("b.jsonl", "{\"id\": 3}\n");
     write("a.csv", "id;v\n1;2,5\n2;\n");
-    List<String> kept = new ArrayList<>();
 
-    assertThat(land((name, sha256, file) -> kept.add(name + " " + sha256.length())))
-        .isEqualTo(landed(2, 3));
-    assertThat(kept).containsExactly("in/a.csv 64", "in/b.jsonl 64");
-    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    assertThat(land()).isEqualTo(landed(2, 3));
+    assertThat(archive.copies).hasSize(2);
+    assertThat(land()).isEqualTo(landed(0, 0));
     for (int id : List.of(4, 3)) {
-      write("b.jsonl", "{\"id\": " + id + "}\n");
-      FileLander.Result again = land(NO_COPY);
-      assertThat(again)
-          .usingRecursiveComparison()
-          .ignoringFields("remarks")
-          .isEqualTo(landed(1, 1));
-      assertThat(again.remarks())
-          .singleElement()
-          .asString()
-          .startsWith("in/b.jsonl has landed before");
+      write("b.jsonl", "{\"id\": 3, \"n\": " + id + "}\n");
+      assertThat(land()).isEqualTo(landed(1, 1));
     }
 
     assertThat(values())
@@ -129,8 +105,8 @@ class FileLanderTest {
             "{\"id\":\"1\",\"v\":\"2,5\"}",
             "{\"id\":\"2\",\"v\":null}",
             "{\"id\": 3}",
-            "{\"id\": 4}",
-            "{\"id\": 3}");
+            "{\"id\": 3, \"n\": 4}",
+            "{\"id\": 3, \"n\": 3}");
     Map<String, byte[]> headers = new HashMap<>();
     records().get(1).headers().forEach(header -> headers.put(header.key(), header.value()));
     assertThat(headers)
@@ -141,26 +117,25 @@ class FileLanderTest {
   @Test
   void theFirstRecordOfAKnownNameSaysThatItReplaces() throws IOException {
     define("{files: {path: in/*, redelivery: replace}}");
-    archived.add("in/b.log");
     write("a.csv", "n\n1\n2\n");
     write("b.log", "x\ny\n");
     write("c.json", "[{\"n\": 1}]");
     write("d.xml", "<item><n>1</n></item>");
-    assertThat(land(NO_COPY).remarks()).containsExactly("in/b.log replaces its earlier content.");
+    assertThat(land().remarks()).isEmpty();
 
     write("a.csv", "n\n");
     write("b.log", "");
     write("c.json", "[]");
     write("d.xml", "<item><n>2</n></item>");
-    land(NO_COPY);
+    assertThat(land().remarks()).contains("in/b.log replaces its earlier content.");
     write("a.csv", "n\n1\n2\n");
-    land(NO_COPY);
+    land();
 
     assertThat(records().stream().map(FileLanderTest::origin))
         .containsExactly(
             "in/a.csv 1",
             "in/a.csv 2",
-            "in/b.log 1 replaces",
+            "in/b.log 1",
             "in/b.log 2",
             "in/c.json 1",
             "in/d.xml 1",
@@ -182,13 +157,13 @@ class FileLanderTest {
               Source.ledgerTopic(project.name()), "s:in/early.log.gz", sha256 + " 1"));
     }
     zip("late.log.gz", "x\n", 1);
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(land()).isEqualTo(landed(1, 1));
 
     zip("early.log.gz", "landed\n", 2);
     zip("late.log.gz", "x\n", 2);
-    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    assertThat(land()).isEqualTo(landed(0, 0));
     zip("late.log.gz", "y\n", 2);
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(land()).isEqualTo(landed(1, 1));
     assertThat(values()).containsExactly("{\"line\":\"x\"}", "{\"line\":\"y\"}");
   }
 
@@ -196,13 +171,13 @@ class FileLanderTest {
   void saysOnceThatNewSettingsLeaveLandedFilesAlone() throws IOException {
     define("{files: in/*}");
     write("a.csv", "n\nNA\n");
-    land(NO_COPY);
+    land();
 
     define("{files: {path: in/*, nulls: NA, redelivery: replace}}");
-    assertThat(land(NO_COPY).remarks()).singleElement().asString().contains("do not apply");
-    assertThat(land(NO_COPY)).isEqualTo(landed(0, 0));
+    assertThat(land().remarks()).singleElement().asString().contains("do not apply");
+    assertThat(land()).isEqualTo(landed(0, 0));
     write("a.csv", "n\nNA\n\n");
-    land(NO_COPY);
+    land();
     assertThat(values()).containsExactly("{\"n\":\"NA\"}", "{\"n\":null}");
   }
 
@@ -214,7 +189,7 @@ class FileLanderTest {
         """
         {"payload": "{}", "headers": ["refinery.file", "a.csv", "refinery.replaces", "a.csv"]}
         """);
-    land(NO_COPY);
+    land();
     assertThat(records().stream().map(FileLanderTest::origin)).containsExactly("in/dump 1");
   }
 
@@ -225,14 +200,14 @@ class FileLanderTest {
     write("2.csv", "n\n2\nmany\n");
     write("3.csv", "n\n3\n");
 
-    assertThat(land(NO_COPY).refusal().orElseThrow())
+    assertThat(land().refusal().orElseThrow())
         .contains("in/2.csv", "row 2", "many", "bad_records: reject");
     assertThat(values()).containsExactly("{\"n\":\"1\"}");
 
     write("2.csv", "n\n2\n");
-    assertThat(land(NO_COPY)).isEqualTo(landed(2, 2));
+    assertThat(land()).isEqualTo(landed(2, 2));
     write("1.csv", "n\n9\n");
-    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/1.csv", "redelivery");
+    assertThat(land().refusal().orElseThrow()).contains("in/1.csv", "redelivery");
   }
 
   @Test
@@ -241,11 +216,11 @@ class FileLanderTest {
     write("1.csv", "a,b\n1,2\n3\n");
     Files.write(folder.resolve("in/2.csv"), "a\né\n".getBytes(ISO_8859_1));
 
-    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv", "\"encoding\"");
+    assertThat(land().refusal().orElseThrow()).contains("in/2.csv", "\"encoding\"");
     assertThat(values()).containsExactly("{\"a\":\"1\",\"b\":\"2\"}", "3");
 
     Files.move(folder.resolve("in/2.csv"), folder.resolve("in/2.csv.gz"));
-    assertThat(land(NO_COPY).refusal().orElseThrow()).contains("in/2.csv.gz", "gzip");
+    assertThat(land().refusal().orElseThrow()).contains("in/2.csv.gz", "gzip");
   }
 
   @Test
@@ -253,7 +228,7 @@ class FileLanderTest {
     define("{files: in/*}");
     write("1.jsonl", "{\"a\":\"" + "x".repeat((8 << 20) - 8) + "\"}\n");
 
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    assertThat(land()).isEqualTo(landed(1, 1));
     assertThat(values().get(0).getBytes(UTF_8).length).isEqualTo(8 << 20);
   }
 
@@ -263,11 +238,13 @@ class FileLanderTest {
     write("1.csv", "n\n1\n");
     write("2.csv", "n\n2\n");
 
-    Result first = land((name, sha256, file) -> write("2.csv", "n\n2\n3\n"));
+    archive.onCopy = () -> write("2.csv", "n\n2\n3\n");
+    Result first = land();
+    archive.onCopy = () -> {};
 
     assertThat(first.files()).isEqualTo(1);
     assertThat(first.refusal().orElseThrow()).contains("in/2.csv changed");
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 2));
+    assertThat(land()).isEqualTo(landed(1, 2));
     assertThat(values()).containsExactly("{\"n\":\"1\"}", "{\"n\":\"2\"}", "{\"n\":\"3\"}");
   }
 
@@ -276,14 +253,13 @@ class FileLanderTest {
     define("{files: in/*}");
     write("1.csv", "n\n1\n");
 
-    assertThatThrownBy(
-            () ->
-                land(
-                    (name, sha256, file) -> {
-                      throw new IllegalStateException("disk full");
-                    }))
-        .hasMessage("disk full");
-    assertThat(land(NO_COPY)).isEqualTo(landed(1, 1));
+    archive.onCopy =
+        () -> {
+          throw new IllegalStateException("disk full");
+        };
+    assertThatThrownBy(this::land).hasMessage("disk full");
+    archive.onCopy = () -> {};
+    assertThat(land()).isEqualTo(landed(1, 1));
     assertThat(values()).hasSize(1);
   }
 
@@ -296,15 +272,9 @@ class FileLanderTest {
 
     try (FileLander lander = new FileLander(project, kafka)) {
       lander.waitForQuietFiles(Duration.ofHours(1));
-      assertThat(
-              lander.land(
-                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
-          .isEqualTo(landed(1, 1));
+      assertThat(lander.land(source, archive, ProgressListener.NONE)).isEqualTo(landed(1, 1));
       age("2.csv");
-      assertThat(
-              lander.land(
-                  source, () -> NO_COLUMNS, archived::contains, NO_COPY, ProgressListener.NONE))
-          .isEqualTo(landed(2, 2));
+      assertThat(lander.land(source, archive, ProgressListener.NONE)).isEqualTo(landed(2, 2));
     }
   }
 
@@ -334,7 +304,7 @@ class FileLanderTest {
     return new KafkaProducer<>(settings, new StringSerializer(), new StringSerializer());
   }
 
-  private static String origin(ConsumerRecord<String, String> record) {
+  private static String origin(ConsumerRecord<byte[], byte[]> record) {
     Map<String, byte[]> headers = new HashMap<>();
     record.headers().forEach(header -> headers.put(header.key(), header.value()));
     Landing landing = Landing.from(headers::get);
@@ -379,33 +349,18 @@ class FileLanderTest {
     Files.setLastModifiedTime(folder.resolve("in").resolve(name), FileTime.fromMillis(0));
   }
 
-  /** Lands as a new run does, knowing only what Kafka holds. */
-  private Result land(FileKeeper keeper) {
+  /** Lands as a new run does. */
+  private Result land() {
     try (FileLander lander = new FileLander(project, kafka)) {
-      return lander.land(
-          source, () -> NO_COLUMNS, archived::contains, keeper, ProgressListener.NONE);
+      return lander.land(source, archive, ProgressListener.NONE);
     }
   }
 
   private List<String> values() {
-    return records().stream().map(ConsumerRecord::value).toList();
+    return records().stream().map(record -> new String(record.value(), UTF_8)).toList();
   }
 
-  private List<ConsumerRecord<String, String>> records() {
-    Map<String, Object> settings = new HashMap<>(kafka);
-    settings.put("isolation.level", "read_committed");
-    settings.put("fetch.max.wait.ms", 10);
-    List<TopicPartition> partition = List.of(new TopicPartition(source.topic(), 0));
-    List<ConsumerRecord<String, String>> records = new ArrayList<>();
-    try (var consumer =
-        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
-      consumer.assign(partition);
-      consumer.seekToBeginning(partition);
-      long end = consumer.endOffsets(partition).get(partition.get(0));
-      while (consumer.position(partition.get(0)) < end) {
-        consumer.poll(Duration.ofMillis(20)).forEach(records::add);
-      }
-    }
-    return records;
+  private List<ConsumerRecord<byte[], byte[]>> records() {
+    return archive.records();
   }
 }

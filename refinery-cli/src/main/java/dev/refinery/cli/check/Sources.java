@@ -1,11 +1,11 @@
 package dev.refinery.cli.check;
 
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.FileArchive;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.ingest.files.SourceFile;
-import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.survey.Forecast;
 import dev.refinery.job.survey.Survey;
@@ -90,10 +90,8 @@ final class Sources {
       }
       return;
     }
-    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
     NewFiles found =
-        new NewFiles(
-            project, source, input, recorded, new RawArchive(lake, project.name(), source));
+        new NewFiles(project, source, input, new FileArchive(lake, project.name(), source, null));
     files.put(source.name(), found);
     notes.addAll(found.remarks());
     new MissedFiles(project)

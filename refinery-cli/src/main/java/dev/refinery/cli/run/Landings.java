@@ -4,23 +4,19 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
 import dev.refinery.cli.Counts;
+import dev.refinery.cli.FileArchive;
 import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.files.FileLander;
 import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.job.kafka.KafkaAccess;
-import dev.refinery.job.plan.RecordedColumns;
-import dev.refinery.job.raw.FileCopies;
-import dev.refinery.job.raw.RawLayer;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /** Lands the sources' new files, and remembers which ones it had to refuse. */
@@ -36,7 +32,6 @@ final class Landings implements AutoCloseable {
   private @Nullable FileLander lander;
   private boolean pathsChecked;
   private final Map<String, String> refusals = new LinkedHashMap<>();
-  private final Map<String, Set<String>> archivedNames = new HashMap<>();
   private final Stopwatch sinceLast = Stopwatch.createStarted();
 
   Landings(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
@@ -76,15 +71,9 @@ final class Landings implements AutoCloseable {
   }
 
   private void land(Source source) {
-
     FileLander.Result result =
         requireNonNull(lander)
-            .land(
-                source,
-                () -> RecordedColumns.of(lake, project.name(), source).columns(),
-                name -> archivedNames(source).contains(name),
-                (name, sha256, file) -> FileCopies.keep(lake, project.name(), source, sha256, file),
-                terminal);
+            .land(source, new FileArchive(lake, project.name(), source, kafka), terminal);
     if (result.files() > 0) {
       terminal.say(
           "Landed %s: %s from %s"
@@ -106,12 +95,6 @@ final class Landings implements AutoCloseable {
 
   private void note(String remark) {
     terminal.say("note: " + remark);
-  }
-
-  /** Read once: what this run lands is in the ledger. */
-  private Set<String> archivedNames(Source source) {
-    return archivedNames.computeIfAbsent(
-        source.name(), unused -> RawLayer.fileNames(lake, project.name(), source));
   }
 
   /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */

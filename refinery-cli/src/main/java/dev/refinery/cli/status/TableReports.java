@@ -5,9 +5,9 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
+import dev.refinery.cli.FileArchive;
 import dev.refinery.ingest.files.UnlandedFile;
 import dev.refinery.job.kafka.TopicLag;
-import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
@@ -25,7 +25,6 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -204,8 +203,8 @@ final class TableReports {
   }
 
   private Optional<String> refusal(Source source, UnlandedFile file) {
-    RowType recorded = RecordedColumns.of(lake, project.name(), source).columns();
-    return file.refusal(source, requireNonNull(source.files()), recorded).map(quoter::line);
+    FileArchive archive = new FileArchive(lake, project.name(), source, null);
+    return file.refusal(source, requireNonNull(source.files()), archive).map(quoter::line);
   }
 
   private Status.Input input(Source source, RecentCommits commits, Backlogs backlogs, Instant now) {

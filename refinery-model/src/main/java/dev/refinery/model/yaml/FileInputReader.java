@@ -39,14 +39,28 @@ final class FileInputReader {
 
   private static final int SKIP_MAX = 1_000_000;
 
+  private enum NamedRedelivery {
+    APPEND,
+    REPLACE,
+    REFUSE
+  }
+
   private FileInputReader() {}
 
-  static FileInput read(Setting setting, boolean keyed) {
-    Redelivery redelivery = keyed ? Redelivery.APPEND : Redelivery.REFUSE;
+  static FileInput read(Setting setting) {
     if (!setting.isMapping()) {
       String path = setting.text().orElse("");
       return new FileInput(
-          path, null, null, null, List.of(), null, null, List.of(), BadRecords.REFUSE, redelivery);
+          path,
+          null,
+          null,
+          null,
+          List.of(),
+          null,
+          null,
+          List.of(),
+          BadRecords.REFUSE,
+          Redelivery.CHANGES);
     }
     Section files = setting.section(KEYS.toArray(String[]::new));
     Format format = files.get("format").flatMap(value -> value.choice(Format.class)).orElse(null);
@@ -70,8 +84,9 @@ final class FileInputReader {
             .orElse(BadRecords.REFUSE),
         files
             .get("redelivery")
-            .flatMap(value -> value.choice(Redelivery.class))
-            .orElse(redelivery));
+            .flatMap(value -> value.choice(NamedRedelivery.class))
+            .map(named -> Redelivery.valueOf(named.name()))
+            .orElse(Redelivery.CHANGES));
   }
 
   private static void forbidOthers(Section files, Format format) {

@@ -68,10 +68,7 @@ final class SourceReader {
                 .orElse(Source.defaultTopic(project, entry.name())),
             source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
             format,
-            source
-                .get("files")
-                .map(files -> FileInputReader.read(files, !key.isEmpty()))
-                .orElse(null),
+            source.get("files").map(FileInputReader::read).orElse(null),
             postgres,
             key,
             source.text("order_by").orElse(null),

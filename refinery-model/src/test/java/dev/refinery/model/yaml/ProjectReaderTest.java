@@ -45,7 +45,7 @@ class ProjectReaderTest {
     assertThat(visits.topic()).isEqualTo("shop.raw.visits");
     assertThat(visits.partitions()).isEqualTo(1);
     assertThat(visits.maxRejects()).isEqualTo(0.1);
-    assertThat(visits.files().redelivery()).isEqualTo(Redelivery.REFUSE);
+    assertThat(visits.files().redelivery()).isEqualTo(Redelivery.CHANGES);
     assertThat(project.sources().get(1).place()).hasToString("refinery.yaml:5:3");
     assertThat(project.consumers().get(0).destinations())
         .containsExactly(new Destination.Iceberg());
@@ -85,7 +85,7 @@ class ProjectReaderTest {
                 "latin1",
                 List.of("null", "NA"),
                 BadRecords.REJECT,
-                Redelivery.APPEND));
+                Redelivery.CHANGES));
     assertThat(source.key()).containsExactly("id");
     assertThat(source.pins())
         .containsExactly(

@@ -307,7 +307,9 @@ public record SourcePlan(
   public Input asInput(String namespace) {
     List<List<String>> keys = new ArrayList<>();
     keys.add(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
-    if (source.files() != null && source.files().redelivery() == FileInput.Redelivery.REFUSE) {
+    FileInput.Redelivery redelivery = source.files() == null ? null : source.files().redelivery();
+    if (redelivery == FileInput.Redelivery.REFUSE
+        || (redelivery == FileInput.Redelivery.CHANGES && !source.keyed())) {
       keys.add(List.of(PositionColumns.FILE, PositionColumns.ROW));
     }
     List<String> names = columns().getFieldNames();

@@ -6,24 +6,65 @@ import dev.refinery.lake.TableName;
 import dev.refinery.model.Source;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
+import java.io.InputStream;
 import java.io.OutputStream;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Locale;
+import java.util.Optional;
+import java.util.zip.GZIPInputStream;
 import java.util.zip.GZIPOutputStream;
 import org.apache.iceberg.Table;
+import org.apache.iceberg.io.InputFile;
 
-/** The copies of landed files, which are kept with their source's raw table. */
+/** The copies of landed files and their list, which are kept with their source's raw table. */
 public final class FileCopies {
+  private static final String LIST = "landed.json";
+
   private FileCopies() {}
 
   /** Whether {@link #keep} has stored this content under the file's name. */
   public static boolean has(Lake lake, String project, Source source, String sha256, Path file) {
+    return find(lake, project, source, KeptFiles.Kind.LANDED, name(sha256, file)).isPresent();
+  }
+
+  /** The unzipped content of a copy that it {@link #has}. */
+  public static InputStream open(Lake lake, String project, Source source, String sha256, Path file)
+      throws IOException {
+    return new GZIPInputStream(
+        find(lake, project, source, KeptFiles.Kind.LANDED, name(sha256, file))
+            .orElseThrow()
+            .newStream());
+  }
+
+  private static Optional<InputFile> find(
+      Lake lake, String project, Source source, KeptFiles.Kind kind, String name) {
     return lake.find(TableName.raw(project, source.name()))
-        .filter(raw -> raw.currentSnapshot() != null)
-        .flatMap(raw -> new KeptFiles(raw).find(KeptFiles.Kind.LANDED, name(sha256, file)))
-        .isPresent();
+        .flatMap(raw -> new KeptFiles(raw).find(kind, name));
+  }
+
+  /** What {@link #keepList} has stored. */
+  public static Optional<byte[]> list(Lake lake, String project, Source source) {
+    return find(lake, project, source, KeptFiles.Kind.LIST, LIST)
+        .map(
+            list -> {
+              try (InputStream in = list.newStream()) {
+                return in.readAllBytes();
+              } catch (IOException e) {
+                throw new UncheckedIOException(e);
+              }
+            });
+  }
+
+  public static void keepList(Lake lake, String project, Source source, byte[] list) {
+    Table table = RawLayer.forWriting(lake, project, source);
+    String location = new KeptFiles(table).location(KeptFiles.Kind.LIST, LIST);
+    try (OutputStream out = table.io().newOutputFile(location).createOrOverwrite()) {
+      out.write(list);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   private static String name(String sha256, Path file) {

@@ -13,9 +13,7 @@ import dev.refinery.lake.write.Target;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import java.time.Duration;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
@@ -105,19 +103,5 @@ public final class RawLayer {
                       PositionColumns.OFFSET, from.next(end.source(), end.partition()))));
     }
     return TableVersion.tasks(raw.table().newScan().filter(after).ignoreResiduals());
-  }
-
-  /** The names of the files that the raw table has records of. */
-  public static Set<String> fileNames(Lake lake, String project, Source source) {
-    Set<String> names = new HashSet<>();
-    head(lake, project, source)
-        .forEach(
-            List.of(PositionColumns.FILE),
-            row -> {
-              if (!row.isNullAt(0)) {
-                names.add(row.getString(0).toString());
-              }
-            });
-    return names;
   }
 }

@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
@@ -89,24 +90,32 @@ public final class RawRecords {
   }
 
   public static Landing landing(ConsumerRecord<byte[], byte[]> record) {
-    return Landing.from(
-        name -> {
-          Header header = record.headers().lastHeader(name);
-          return header == null ? null : header.value();
-        });
+    return Landing.from(headers(record));
   }
 
   public static Landing landing(RowData raw) {
-    return landing(raw.getArray(HEADERS));
+    return Landing.from(headers(raw));
   }
 
-  static Landing landing(ArrayData headers) {
+  /** Gives the value of the last header with a name. */
+  public static Function<String, byte @Nullable []> headers(ConsumerRecord<byte[], byte[]> record) {
+    return name -> {
+      Header header = record.headers().lastHeader(name);
+      return header == null ? null : header.value();
+    };
+  }
+
+  public static Function<String, byte @Nullable []> headers(RowData raw) {
+    return headers(raw.getArray(HEADERS));
+  }
+
+  static Function<String, byte @Nullable []> headers(ArrayData headers) {
     Map<String, byte @Nullable []> values = new HashMap<>();
     for (int i = 0; i < headers.size(); i++) {
       RowData header = headers.getRow(i, 2);
       values.put(header.getString(0).toString(), header.isNullAt(1) ? null : header.getBinary(1));
     }
-    return Landing.from(values::get);
+    return values::get;
   }
 
   public static byte @Nullable [] key(RowData raw) {

@@ -6,18 +6,22 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.TableVersion;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.VoidedOffsets;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
+import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
 /**
- * Where the current content of each replaced file of a source begins. The file's records before
- * that are void: they stay in the raw layer, but give no row, version or reject.
+ * The records of a source's files that are void: they stay in the raw layer, but give no row,
+ * version or reject. A replacement voids all earlier records of its file, or those that it lists.
  *
  * <p>No operator takes such rows back. A new replacement makes the job start over without them.
  */
@@ -37,7 +41,8 @@ public final class Replacements implements Serializable {
       return replacements.isEmpty()
           || row.isNullAt(file)
           || replacements.keeps(
-              new Origin(row.getInt(partition), row.getString(file).toString()),
+              row.getInt(partition),
+              row.getString(file).toString(),
               row.getLong(offset),
               row.isNullAt(number));
     }
@@ -50,6 +55,9 @@ public final class Replacements implements Serializable {
 
   /** The offset of the record that replaced each file last. */
   private final HashMap<Origin, Long> firstOffsets = new HashMap<>();
+
+  /** By partition, the listed offsets and those of the records that list them. */
+  private final HashMap<Integer, Roaring64NavigableMap> listed = new HashMap<>();
 
   /** Must come before the table gets its first replacing record. */
   public static void announce(Table raw) {
@@ -66,7 +74,7 @@ public final class Replacements implements Serializable {
               "headers", PositionColumns.PARTITION, PositionColumns.OFFSET, PositionColumns.ROW),
           row -> {
             if (row.isNullAt(3) || row.getLong(3) == 1) {
-              found.note(RawRecords.landing(row.getArray(0)), row.getInt(1), row.getLong(2));
+              found.note(RawRecords.headers(row.getArray(0)), row.getInt(1), row.getLong(2));
             }
           });
     }
@@ -74,24 +82,44 @@ public final class Replacements implements Serializable {
   }
 
   /** Takes any record, in any order. */
-  public void note(Landing landing, int partition, long offset) {
-    if (landing.replaces()) {
-      firstOffsets.merge(new Origin(partition, requireNonNull(landing.file())), offset, Math::max);
+  public void note(Function<String, byte @Nullable []> headers, int partition, long offset) {
+    Landing landing = Landing.from(headers);
+    if (!landing.replaces()) {
+      return;
     }
+    byte[] some = landing.row() == null ? headers.apply(VoidedOffsets.HEADER) : null;
+    if (some == null) {
+      firstOffsets.merge(new Origin(partition, requireNonNull(landing.file())), offset, Math::max);
+      return;
+    }
+    Roaring64NavigableMap offsets = listedIn(partition);
+    offsets.addLong(offset);
+    for (VoidedOffsets.Range range : VoidedOffsets.parse(some)) {
+      if (range.first() <= range.last() && range.last() < offset) {
+        offsets.addRange(range.first(), range.last() + 1);
+      }
+    }
+  }
+
+  private Roaring64NavigableMap listedIn(int partition) {
+    return listed.computeIfAbsent(partition, unused -> new Roaring64NavigableMap());
   }
 
   public void addAll(Replacements others) {
     others.firstOffsets.forEach((origin, first) -> firstOffsets.merge(origin, first, Math::max));
+    others.listed.forEach((partition, offsets) -> listedIn(partition).or(offsets));
   }
 
   public boolean isEmpty() {
-    return firstOffsets.isEmpty();
+    return firstOffsets.isEmpty() && listed.isEmpty();
   }
 
   /** Whether any came after the records before {@code applied}. */
   public boolean anyFrom(String source, Offsets applied) {
     return firstOffsets.entrySet().stream()
-        .anyMatch(each -> each.getValue() >= applied.next(source, each.getKey().partition()));
+            .anyMatch(each -> each.getValue() >= applied.next(source, each.getKey().partition()))
+        || listed.entrySet().stream()
+            .anyMatch(each -> each.getValue().last() >= applied.next(source, each.getKey()));
   }
 
   /** Passes the rows, of any table with a position, whose record is not void. */
@@ -105,8 +133,10 @@ public final class Replacements implements Serializable {
   }
 
   /** The record that stands for an empty content is void itself. */
-  private boolean keeps(Origin origin, long offset, boolean rowless) {
-    long first = firstOffsets.getOrDefault(origin, -1L);
-    return offset > first || (offset == first && !rowless);
+  public boolean keeps(int partition, String file, long offset, boolean rowless) {
+    long first = firstOffsets.getOrDefault(new Origin(partition, file), -1L);
+    Roaring64NavigableMap offsets = listed.get(partition);
+    return (offset > first || (offset == first && !rowless))
+        && (offsets == null || !offsets.contains(offset));
   }
 }

@@ -54,7 +54,7 @@ public final class Forecast {
     Replacements replaced = new Replacements();
     for (String file : replacing) {
       Landing first = new Landing(file, 1L, Encoding.JSON, null).replacing();
-      replaced.note(first, 0, offsets.next(source.name(), 0));
+      replaced.note(first.headers()::get, 0, offsets.next(source.name(), 0));
     }
     columns.put(source.name(), inference.columns());
     replacements.put(source.name(), replaced);

@@ -184,7 +184,9 @@ public record Survey(
         (record, offset, time) -> {
           Landing landing = RawRecords.landing(record);
           inference.observe(record.key(), record.value(), landing);
-          replaced.note(landing, record.partition(), offset);
+          if (landing.replaces()) {
+            replaced.note(RawRecords.headers(record), record.partition(), offset);
+          }
           progress.countRecord();
         });
   }

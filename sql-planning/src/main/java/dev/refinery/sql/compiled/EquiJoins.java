@@ -1,5 +1,6 @@
 package dev.refinery.sql.compiled;
 
+import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.sql.Input;
 import dev.refinery.sql.join.JoinShape;
@@ -15,7 +16,8 @@ public final class EquiJoins {
 
   /** By the id of their node. */
   public static Map<Integer, JoinShape> of(List<PlanNode> plan, Collection<Input> inputs) {
-    UniqueKeys uniqueKeys = new UniqueKeys(inputs);
+    // A rotated log's name passes to another file, whose rows have the same numbers.
+    UniqueKeys uniqueKeys = new UniqueKeys(inputs, key -> !key.contains(PositionColumns.ROW));
     Map<Integer, JoinShape> joins = new LinkedHashMap<>();
     for (PlanNode node : plan) {
       if (node.kind().equals("join")

@@ -6,15 +6,23 @@ import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Works out which sets of a plan node's columns are certain to tell its rows apart. */
 final class UniqueKeys {
   private final Collection<Input> inputs;
+  private final Predicate<List<String>> trusted;
 
   UniqueKeys(Collection<Input> inputs) {
+    this(inputs, key -> true);
+  }
+
+  /** Goes only by some of the inputs' keys. */
+  UniqueKeys(Collection<Input> inputs, Predicate<List<String>> trusted) {
     this.inputs = inputs;
+    this.trusted = trusted;
   }
 
   boolean cover(PlanNode node, Collection<Integer> columns) {
@@ -53,7 +61,7 @@ final class UniqueKeys {
         inputs.stream()
             .filter(input -> input.name().equals(scan.table()))
             .flatMap(input -> keysOf.apply(input).stream())
-            .filter(key -> !key.isEmpty())
+            .filter(key -> !key.isEmpty() && trusted.test(key))
             .toList();
     return positions(keys, scan.columns().getFieldNames());
   }

@@ -1,0 +1,80 @@
+package dev.refinery.ingest.files;
+
+import dev.refinery.ingest.formats.FileRecord;
+import dev.refinery.schemas.Landing;
+import java.io.IOException;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.function.BiConsumer;
+import java.util.function.LongPredicate;
+import java.util.stream.Stream;
+
+/**
+ * A new or changed file, and what it lands.
+ *
+ * @param entry what the ledger then says of it
+ * @param replaces whether it voids all earlier records with its name
+ * @param voids the offsets of the earlier records that it voids, in order
+ * @param notes what the user should know, in sentences that follow the file's name
+ */
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record Delivery(
+    CheckedFile checked,
+    Entry entry,
+    Rows rows,
+    boolean replaces,
+    long[] voids,
+    List<String> notes) {
+
+  /** The rows that land, by their numbers in the file. */
+  record Rows(long count, LongPredicate includes) {
+    static Rows after(long row, CheckedFile checked) {
+      return new Rows(checked.rows() - row, number -> number > row);
+    }
+
+    static Rows at(BitSet indexes) {
+      return new Rows(indexes.cardinality(), number -> indexes.get(Math.toIntExact(number - 1)));
+    }
+  }
+
+  Delivery(CheckedFile checked, Entry entry, Rows rows) {
+    this(checked, entry, rows, false, new long[0], List.of());
+  }
+
+  String name() {
+    return checked.file().name();
+  }
+
+  boolean isWhole() {
+    return rows.count() == checked.rows();
+  }
+
+  boolean voidsAny() {
+    return replaces || voids.length > 0;
+  }
+
+  /** False for a file whose rows have all landed before. */
+  boolean landsAny() {
+    return rows.count() > 0 || isWhole() || voidsAny();
+  }
+
+  /** Passes each record that lands. */
+  void read(BiConsumer<FileRecord, Landing> action) throws IOException {
+    if (rows.count() > 0) {
+      checked.read(
+          (record, landing) -> {
+            if (rows.includes().test(Objects.requireNonNull(landing.row()))) {
+              action.accept(record, landing);
+            }
+          });
+    }
+  }
+
+  List<String> remarks() {
+    return Stream.concat(
+            notes.stream().map(note -> name() + " " + note),
+            landsAny() ? checked.remarks().stream() : Stream.empty())
+        .toList();
+  }
+}

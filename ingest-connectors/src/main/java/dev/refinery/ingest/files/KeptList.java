@@ -1,0 +1,102 @@
+package dev.refinery.ingest.files;
+
+import com.google.common.base.Suppliers;
+import java.util.function.Supplier;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.TreeMap;
+
+/**
+ * The lake's list of a source's landed files. The {@link Ledger} is ahead of it for a moment after
+ * each landing, but Kafka may lose the ledger's entries, or the records that they stand for.
+ */
+final class KeptList {
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  /** An entry, whose records all lie before the offset {@code end}. */
+  record Listed(String entry, long end) {}
+
+  /** A stored format. It accounts for the records before the offset {@code end}. */
+  record Stored(long end, Map<String, Listed> files) {}
+
+  private final Archive archive;
+  private Stored stored;
+
+  KeptList(Archive archive) {
+    this.archive = archive;
+    stored = archive.list().map(KeptList::parse).orElse(new Stored(0, Map.of()));
+  }
+
+  private static Stored parse(byte[] list) {
+    try {
+      return JSON.readValue(list, Stored.class);
+    } catch (IOException cutShortByACrash) {
+      return new Stored(0, Map.of());
+    }
+  }
+
+  boolean isEmpty() {
+    return stored.files().isEmpty();
+  }
+
+  /** The ledger's entries, with those that it has lost, and in doubt where records may be lost. */
+  Map<String, Entry> complete(Map<String, Entry> ledger) {
+    Archive.Extent extent = archive.extent();
+    Map<String, Entry> archived = new HashMap<>();
+    Map<String, Entry> entries = new HashMap<>();
+    // Retention takes a topic's oldest records first, so the ledger has all since any that it has.
+    boolean ledgerReachesBack = false;
+    for (Map.Entry<String, Listed> file : stored.files().entrySet()) {
+      Entry entry = Entry.parse(file.getValue().entry()).orElseThrow();
+      ledgerReachesBack |= entry.equals(ledger.get(file.getKey()));
+      if (file.getValue().end() <= extent.archived()) {
+        archived.put(file.getKey(), entry);
+      }
+      entries.put(file.getKey(), Entry.inDoubt(entry.lineage()));
+    }
+    entries.putAll(archived);
+    if (!ledgerReachesBack) {
+      Map<String, Long> newest = new HashMap<>();
+      archive.forEach(
+          stored.end(),
+          null,
+          record -> {
+            if (!ledger.containsKey(record.file())
+                && newest.merge(record.file(), record.offset(), Math::max) == record.offset()) {
+              entries.put(record.file(), Entry.inDoubt(Lineage.stated(record).orElse("")));
+            }
+          });
+    }
+    ledger.forEach(
+        (name, entry) -> {
+          boolean holds = !extent.hasGap() || entry.equals(archived.get(name));
+          entries.put(name, holds ? entry : Entry.inDoubt(entry.lineage()));
+        });
+    return entries;
+  }
+
+  /** Takes all of the source's entries, once they are committed. */
+  void keep(Map<String, Entry> entries) {
+    Map<String, Listed> files = new TreeMap<>();
+    Supplier<Long> end = Suppliers.memoize(() -> archive.extent().end());
+    entries.forEach(
+        (name, entry) -> {
+          Listed before = stored.files().get(name);
+          String text = entry.text();
+          files.put(
+              name, before != null && before.entry().equals(text) ? before : new Listed(text, end.get()));
+        });
+    if (!files.equals(stored.files())) {
+      Stored now = new Stored(end.get(), files);
+      try {
+        archive.keepList(JSON.writeValueAsBytes(now));
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
+      stored = now;
+    }
+  }
+}

@@ -1,0 +1,192 @@
+package dev.refinery.ingest.files;
+
+import com.google.common.base.Ascii;
+import dev.refinery.ingest.files.Comparison.Difference;
+import dev.refinery.ingest.files.Delivery.Rows;
+import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.FileInput;
+import dev.refinery.model.FileInput.Redelivery;
+import dev.refinery.model.Source;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/** A known name with new content, or with content that may be new. */
+final class Redelivered {
+  private static final long[] NO_OFFSETS = {};
+  private static final String REPLACES = "replaces its earlier content.";
+
+  private final boolean keyed;
+  private final Redelivery redelivery;
+  private final CheckedFile checked;
+  private final Entry last;
+  private final Entry next;
+  private final Archive archive;
+  private final Supplier<EarlierRecords> earlier;
+
+  Redelivered(
+      Source source,
+      FileInput input,
+      CheckedFile checked,
+      Entry last,
+      Entry next,
+      Archive archive,
+      Supplier<EarlierRecords> earlier) {
+    this.keyed = source.keyed();
+    this.redelivery = input.redelivery();
+    this.checked = checked;
+    this.last = last;
+    this.next = next;
+    this.archive = archive;
+    this.earlier = earlier;
+  }
+
+  /** Refuses new content, where that takes no reading of it. */
+  static void requireAllowed(FileInput input, @Nullable Entry last) {
+    if (input.redelivery() == Redelivery.REFUSE && last != null && last.records() > 0) {
+      throw refusal();
+    }
+  }
+
+  private static Refusal refusal() {
+    return new Refusal(
+        "it has landed before with other content. Restore it and deliver the new rows under a"
+            + " new name, or under \"files\" set \"redelivery: replace\" to swap its rows for"
+            + " the new ones, or \"redelivery: append\" to keep both.");
+  }
+
+  /** The archive is read only where the entry and the file's bytes do not tell enough. */
+  Delivery decide() throws IOException {
+    boolean landsWhole = last.isEmpty() || (!keyed && !last.isInDoubt());
+    if (redelivery == Redelivery.REPLACE) {
+      return landsWhole && last.lineage().isEmpty() ? replacingAll() : compare(false);
+    } else if (last.isEmpty() || (landsWhole && redelivery == Redelivery.APPEND)) {
+      return landing(Rows.after(0, checked));
+    }
+    Optional<Beginning> landed = Beginning.of(checked.file(), last, archive);
+    boolean wasCut = landed.filter(Beginning::cutsLine).isPresent();
+    return landed.isPresent() && !wasCut && checked.rows() >= last.records()
+        ? landing(Rows.after(last.records(), checked))
+        : compare(wasCut);
+  }
+
+  private Delivery compare(boolean wasCut) throws IOException {
+    EarlierRecords.OfFile landed = earlier.get().of(last.lineageOr(checked.file().name()));
+    Prints before = landed.prints();
+    boolean expired = !last.isEmpty() && !landed.hasStart() && archive.hasExpired();
+    if (expired && !(keyed && redelivery == Redelivery.APPEND)) {
+      return withoutEarlierRecords();
+    } else if (landed.offsets().findAny().isEmpty() && !expired) {
+      return landing(Rows.after(0, checked));
+    }
+    Prints now = earlier.get().printsOf(checked);
+    long[] cut = wasCut ? withdrawCutRecord(landed, now) : NO_OFFSETS;
+    Comparison comparison = new Comparison(before, now);
+    if (keyed && redelivery != Redelivery.REFUSE) {
+      if (redelivery == Redelivery.CHANGES) {
+        requireEveryKey(comparison, landed);
+      }
+      Difference difference = comparison.byKey();
+      return redelivery == Redelivery.REPLACE
+          ? replacing(landed, difference)
+          : completing(difference.landing(), cut, expired);
+    }
+    Optional<BitSet> growth =
+        comparison.growth().filter(added -> added.isEmpty() || redelivery == Redelivery.CHANGES);
+    if (growth.isPresent()) {
+      return completing(growth.get(), cut, false);
+    } else if (redelivery == Redelivery.REPLACE) {
+      BitSet all = new BitSet();
+      all.set(0, now.size());
+      return replacing(landed, new Difference(all, new BitSet()));
+    } else if (redelivery == Redelivery.APPEND) {
+      return landing(Rows.after(0, checked));
+    }
+    throw refusal();
+  }
+
+  private Delivery withoutEarlierRecords() {
+    if (redelivery == Redelivery.APPEND) {
+      return landing(Rows.after(0, checked));
+    } else if (redelivery == Redelivery.REPLACE && last.lineage().isEmpty()) {
+      return replacingAll();
+    }
+    throw new Refusal(
+        "it has landed before, and `retain` has let those records expire, so what has changed"
+            + " cannot be told. Restore it and deliver the new rows under a new name, or under"
+            + " \"files\" set \"redelivery: append\" to land it beside its earlier rows"
+            + (last.lineage().isEmpty() ? ", or \"redelivery: replace\" to swap them." : "."));
+  }
+
+  /** The offset of the record that was made of half a line, if the whole line gives another. */
+  private long[] withdrawCutRecord(EarlierRecords.OfFile landed, Prints now) {
+    Prints before = landed.prints();
+    int index = before.size() - 1;
+    if (landed.lastRow() != last.records()
+        || (last.records() <= now.size()
+            && now.get((int) last.records() - 1).equals(before.get(index)))) {
+      return NO_OFFSETS;
+    }
+    before.removeLast();
+    return new long[] {landed.offset(index)};
+  }
+
+  private void requireEveryKey(Comparison comparison, EarlierRecords.OfFile landed) {
+    int[] lost = comparison.lostKeys();
+    if (lost.length > 0) {
+      throw new Refusal(
+          ("it has landed before with the key %s%s, for which it has no valid row now. If it is"
+                  + " still being written, run again later. Otherwise restore such rows, or under"
+                  + " \"files\" set \"redelivery: replace\" to remove them from the table, or"
+                  + " \"redelivery: append\" to keep them.")
+              .formatted(
+                  Ascii.truncate(earlier.get().keyAt(landed.offset(lost[0])), 200, "..."),
+                  lost.length == 1 ? "" : " and " + (lost.length - 1) + " more"));
+    }
+  }
+
+  private Delivery landing(Rows rows) {
+    return new Delivery(checked, next, rows, false, NO_OFFSETS, notes(rows));
+  }
+
+  private List<String> notes(Rows rows) {
+    return rows.count() == 0 && checked.rows() > 0 && !last.isInDoubt()
+        ? List.of("has changed, but has no new or changed row.")
+        : List.of();
+  }
+
+  private Delivery completing(BitSet indexes, long[] cut, boolean expired) {
+    Rows rows = Rows.at(indexes);
+    List<String> notes = new ArrayList<>();
+    if (cut.length > 0) {
+      notes.add(
+          "had landed with half of row %d, which the whole row replaces."
+              .formatted(last.records()));
+    }
+    if (expired) {
+      notes.add("has rows whose records have expired from the raw table, so they land as new.");
+    }
+    return new Delivery(checked, next, rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
+  }
+
+  private Delivery replacingAll() {
+    return new Delivery(checked, next, Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
+  }
+
+  private Delivery replacing(EarlierRecords.OfFile landed, Difference difference) {
+    long[] staying = difference.staying().stream().mapToLong(landed::offset).toArray();
+    Rows rows = Rows.at(difference.landing());
+    if (staying.length == 0 && rows.count() == checked.rows() && last.lineage().isEmpty()) {
+      return replacingAll();
+    }
+    long[] voids =
+        landed.offsets().filter(offset -> Arrays.binarySearch(staying, offset) < 0).toArray();
+    return new Delivery(
+        checked, next, rows, false, voids, voids.length > 0 ? List.of(REPLACES) : notes(rows));
+  }
+}
