@@ -88,7 +88,10 @@ public final class MainJob {
       Set<String> rebuild) {
     String project = plan.project();
     List<String> definition = new ArrayList<>();
-    plan.sources().forEach(source -> definition.add(source.definition() + source.dataColumns()));
+    plan.sources()
+        .forEach(
+            source ->
+                definition.add(source.definition() + source.decoding() + source.dataColumns()));
     plan.tables().ready().forEach(table -> definition.add(table.fingerprint()));
     plan.tables().links().forEach(link -> definition.add(link.toString()));
     JobPlan job =
