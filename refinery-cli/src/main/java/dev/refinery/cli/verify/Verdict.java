@@ -6,7 +6,6 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.stream.Stream;
 
 /** The outcome of one check, in a line that starts with what was checked. */
 public record Verdict(boolean agrees, String text) {
@@ -16,16 +15,13 @@ public record Verdict(boolean agrees, String text) {
   static List<Verdict> of(Delivery delivery, Lake lake, Commit commit, String agreement) {
     List<String> undelivered = new ArrayList<>();
     List<String> differences = delivery.differences(lake, commit, undelivered);
-    return Stream.concat(
-            of(differences, agreement + (undelivered.isEmpty() ? "" : ", but for listed rows"))
-                .stream(),
-            undelivered.stream().map(line -> new Verdict(true, TextTable.printable(line))))
-        .toList();
-  }
-
-  static List<Verdict> of(List<String> differences, String agreement) {
-    return differences.isEmpty()
-        ? List.of(new Verdict(true, agreement))
-        : differences.stream().map(difference -> new Verdict(false, difference)).toList();
+    List<Verdict> verdicts = new ArrayList<>();
+    differences.forEach(difference -> verdicts.add(new Verdict(false, difference)));
+    if (differences.isEmpty()) {
+      verdicts.add(
+          new Verdict(true, agreement + (undelivered.isEmpty() ? "" : ", but for listed rows")));
+    }
+    undelivered.forEach(line -> verdicts.add(new Verdict(true, TextTable.printable(line))));
+    return verdicts;
   }
 }

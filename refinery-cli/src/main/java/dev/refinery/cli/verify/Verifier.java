@@ -227,9 +227,9 @@ public final class Verifier {
         && plan.consumer().destinations().stream()
             .anyMatch(
                 to -> !(to instanceof Destination.Iceberg || to instanceof Destination.Kafka))) {
-      List<String> differences = plan.delivery().differences(lake, commit);
       deliveries.addAll(
-          Verdict.of(differences, plan.name() + ": its destinations equal its tables"));
+          Verdict.of(
+              plan.delivery(), lake, commit, plan.name() + ": its destinations equal its tables"));
     }
   }
 
