@@ -11,6 +11,7 @@ import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.job.raw.Replacements;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
@@ -20,6 +21,7 @@ import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.RecordFormat;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.SourceSpellings.Proof;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -28,6 +30,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.expressions.Expression;
@@ -43,6 +46,10 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
     implements Archive {
   /** Where files land. */
   private static final int PARTITION = 0;
+
+  /** As a property of the raw table, they outlast its records and the topic. */
+  private static final Notices.Kind<Proof[]> PROOFS =
+      new Notices.Kind<>("refinery.spellings", Proof[].class);
 
   @Override
   public RowType columns() {
@@ -181,5 +188,22 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
   @Override
   public void keepList(byte[] list) {
     FileCopies.keepList(lake, project, source, list);
+  }
+
+  @Override
+  public List<Proof> proofs() {
+    return Notices.of(lake, TableName.raw(project, source.name()))
+        .read(PROOFS)
+        .map(List::of)
+        .orElse(List.of());
+  }
+
+  @Override
+  public void keepProofs(List<Proof> proofs) {
+    if (!proofs.isEmpty()) {
+      Proof[] all =
+          Stream.concat(proofs().stream(), proofs.stream()).distinct().toArray(Proof[]::new);
+      Notices.post(lake, TableName.raw(project, source.name()), PROOFS, all);
+    }
   }
 }

@@ -149,7 +149,7 @@ class InitCommandTest {
   }
 
   @Test
-  void datesArePinnedWhereTheirOrderIsBeyondDoubt() throws IOException {
+  void datesArePinnedOnlyWhereARunWouldLeaveThemText() throws IOException {
     try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
       data.write(
           "bills.csv",
@@ -159,21 +159,25 @@ class InitCommandTest {
               i ->
                   "%d;%d;%02d.01.2026;1/%d/2026;1/%d/2026 9:30"
                       .formatted(i / 2, i % 2, i, i % 2 + 1, i)));
+      data.write("calls/1.csv", "at,n\n1/2/2026 9:30,1\n");
+      data.write("calls/2.csv", "at,n\n1/20/2026 9:30,2\n");
+      data.write("apps.jsonl", "{\"sent\": \"20.01.2026\", \"version\": \"2026.01.20\"}\n");
     }
     assertThat(init(temp, "data").succeeded().out())
         .contains("key Bill-No, Pos", "Due is kept as text");
-    assertThat(sources(temp).get("bills").pins())
+    assertThat(temp.resolve("refinery.yaml")).content().containsPattern("Sent: +date");
+    assertThat(sources(temp).values().stream().flatMap(source -> source.pins().stream()))
         .extracting(Pin::column, Pin::type, Pin::patterns)
-        .containsExactly(
-            tuple("Sent", PinnedType.Simple.DATE, List.of("d.M.yyyy")),
-            tuple("Paid", PinnedType.Simple.TIMESTAMP, List.of("M/d/yyyy H:mm")));
+        .containsExactlyInAnyOrder(
+            tuple("sent", PinnedType.Simple.DATE, List.of("d.M.yyyy")),
+            tuple("at", PinnedType.Simple.TIMESTAMP, List.of("M/d/yyyy H:mm")));
     try (TestRefinery refinery = new TestRefinery(temp)) {
       refinery.call("check").succeeded();
     }
   }
 
   @Test
-  void aListOfThingsHasTheirKeyAndAmountsKeepTheirSeparators() {
+  void aListOfThingsHasTheirKeyAndAmountsWithSeparatorsAreDecimals() {
     try (TestRefinery data = new TestRefinery(temp.resolve("data"))) {
       data.write(
           "Payments Report.csv",
@@ -185,7 +189,7 @@ class InitCommandTest {
     // 1,234 may have thousands or decimals.
     assertThat(payments.pins())
         .extracting(Pin::column, Pin::type, Pin::patterns)
-        .containsExactly(tuple("Amount", new PinnedType.Decimal(18, 2), List.of("1,234.5")));
+        .containsExactly(tuple("Amount", new PinnedType.Decimal(18, 2), List.of()));
   }
 
   @Test

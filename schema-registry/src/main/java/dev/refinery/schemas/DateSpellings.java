@@ -8,6 +8,7 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
@@ -23,6 +24,7 @@ public final class DateSpellings {
   private record Candidate(Pin pin, TimePatterns reader) {}
 
   private final String column;
+  private final CellSurvey survey = new CellSurvey(Encoding.TEXT);
   private final Moment read = new Moment();
   private @Nullable List<Candidate> candidates;
   private @Nullable String misfit;
@@ -42,6 +44,7 @@ public final class DateSpellings {
         candidates.stream().filter(candidate -> candidate.reader().read(text, read)).toList();
     if (!fitting.isEmpty()) {
       candidates = fitting;
+      survey.see(text);
     } else if (misfit == null) {
       misfit = text;
     }
@@ -50,6 +53,16 @@ public final class DateSpellings {
   /** The first text that none of {@link #pins} reads. */
   public Optional<String> misfit() {
     return Optional.ofNullable(misfit);
+  }
+
+  /** The pin that reads every text, if a text file of them all would be read so without one. */
+  public Optional<Pin> certainPin() {
+    boolean certain =
+        misfit == null
+            && pins().size() == 1
+            && survey.settle(null, Set.of()).restates()
+            && !SourceSpellings.namesCodes(column);
+    return certain ? pins().stream().findFirst() : Optional.empty();
   }
 
   /** Two, the day first and the month first, until a day above 12 tells them apart. */

@@ -128,13 +128,14 @@ final class DocumentReader {
     long object = ++serial;
     for (String name = parser.nextFieldName(); name != null; name = parser.nextFieldName()) {
       Field field = fields.named(parent, name);
+      field.spell(parent, name);
       JsonToken token = parser.nextToken();
       if (fields.leavesOut(parent, field)) {
         countName(parent, field, object);
         parser.skipChildren();
         continue;
       } else if (field.namedIn == object
-          && !(field.aliased && (field.filledIn != object || isNull(parser, token)))) {
+          && !(field.aliased && (field.filledIn != object || isNull(parser, token, field)))) {
         growth.meets(field);
         throw new Fault(
             Fault.Rule.DUPLICATE_FIELD,
@@ -151,7 +152,7 @@ final class DocumentReader {
         parser.skipChildren();
         field.filledIn = object;
         noteLacking(field);
-      } else if (!isNull(parser, token)) {
+      } else if (!isNull(parser, token, field)) {
         field.filledIn = object;
         Object value = readField(parser, token, field);
         if (field.hasColumn()) {
@@ -185,6 +186,7 @@ final class DocumentReader {
     Map<Object, @Nullable Object> entries = new LinkedHashMap<>();
     openArrays++;
     while (parser.nextFieldName() != null) {
+      values.spell(field, parser.currentName());
       Object key = scalars.key(parser, field, keys);
       if (entries.containsKey(key)) {
         throw new Fault(
@@ -193,17 +195,29 @@ final class DocumentReader {
                 .formatted(field.path(), Fault.excerpt(key.toString())));
       }
       JsonToken token = parser.nextToken();
-      entries.put(key, isNull(parser, token) ? null : readField(parser, token, values));
+      entries.put(key, isNull(parser, token, values) ? null : readField(parser, token, values));
     }
     openArrays--;
     return new GenericMapData(entries);
   }
 
-  private boolean isNull(JsonParser parser, JsonToken token) throws IOException {
+  private boolean isNull(JsonParser parser, JsonToken token, Field field) throws IOException {
     return token == JsonToken.VALUE_NULL
         || (encoding != Encoding.JSON
             && token == JsonToken.VALUE_STRING
-            && parser.getTextLength() == 0);
+            && (parser.getTextLength() == 0 || isMark(parser, field)));
+  }
+
+  private boolean isMark(JsonParser parser, Field field) throws IOException {
+    CellSpelling spelling = field.spelling();
+    if (spelling == null
+        || !SourceSpellings.takesMarks(field, spelling)
+        || !MissingMarks.isOne(parser.getText())) {
+      return false;
+    }
+    // Should the field get a column of text, the mark will be a value.
+    growth.meets(field);
+    return true;
   }
 
   private @Nullable Object readField(JsonParser parser, JsonToken token, Field field)
@@ -302,7 +316,8 @@ final class DocumentReader {
       for (JsonToken next = parser.nextToken();
           next != JsonToken.END_ARRAY;
           next = parser.nextToken()) {
-        elements.add(isNull(parser, next) ? null : convert(parser, next, field, type, level + 1));
+        elements.add(
+            isNull(parser, next, field) ? null : convert(parser, next, field, type, level + 1));
       }
     } else if (level < impliedArrays(field)) {
       elements.add(convert(parser, token, field, type, level + 1));
@@ -324,7 +339,7 @@ final class DocumentReader {
     boolean empty = !field.typePinned;
     int depth = 0;
     for (JsonToken token = parser.currentToken(); ; token = parser.nextToken()) {
-      empty &= !token.isScalarValue() || isNull(parser, token);
+      empty &= !token.isScalarValue() || isNull(parser, token, field);
       depth += token.isStructStart() ? 1 : token.isStructEnd() ? -1 : 0;
       if (depth == 0) {
         break;
@@ -350,7 +365,7 @@ final class DocumentReader {
       for (JsonToken next = parser.nextToken();
           next != JsonToken.END_ARRAY;
           next = parser.nextToken()) {
-        if (!isNull(parser, next)) {
+        if (!isNull(parser, next, field)) {
           survey(parser, next, field, level + 1);
         }
       }

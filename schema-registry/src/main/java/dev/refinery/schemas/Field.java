@@ -88,6 +88,9 @@ final class Field {
   /** Set for an {@code order_by} whose column is text without a pin. */
   @Nullable OrderPins orderPins;
 
+  /** What the header of the record being read says about this place. */
+  @Nullable Spellings spelled;
+
   long firstSight = Long.MAX_VALUE;
 
   // Serial numbers of the last object or record in which each thing happened.
@@ -128,6 +131,16 @@ final class Field {
       field.children.put(MAP_VALUE, recorded(field, MAP_VALUE, 0, map.getValueType()));
     }
     return field;
+  }
+
+  /** Takes its {@link #spelled} from its parent's, by the name that the record has for it. */
+  void spell(Field outer, String nameInRecord) {
+    spelled = outer.spelled == null ? null : outer.spelled.inner(nameInRecord);
+  }
+
+  /** How the record's file writes this field; null if the plain rules read it. */
+  @Nullable CellSpelling spelling() {
+    return spelled == null ? null : spelled.own();
   }
 
   boolean hasColumn() {

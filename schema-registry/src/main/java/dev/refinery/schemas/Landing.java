@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param leftOut why the row is no data, if it is for the raw table alone; a header of the record's
  *     own
  * @param keySchemaInHeader whether a serializer has put the id of the key's schema in a header
+ * @param spellings from a text file that needs them; see {@link Spellings}
  */
 public record Landing(
     @Nullable String file,
@@ -28,7 +29,8 @@ public record Landing(
     @Nullable ByteBuffer types,
     boolean replaces,
     @Nullable String leftOut,
-    boolean keySchemaInHeader) {
+    boolean keySchemaInHeader,
+    @Nullable ByteBuffer spellings) {
   public static final String LEFT_OUT = "refinery.left-out";
 
   private static final String FILE = "refinery.file";
@@ -36,6 +38,7 @@ public record Landing(
   private static final String ENCODING = "refinery.encoding";
   private static final String UNREADABLE = "refinery.unreadable";
   private static final String TYPES = "refinery.types";
+  private static final String SPELLINGS = "refinery.spellings";
   private static final String REPLACES = "refinery.replaces";
 
   /** Those of Confluent's and Apicurio's serializers. */
@@ -58,24 +61,27 @@ public record Landing(
       Encoding encoding,
       @Nullable String unreadable,
       @Nullable ByteBuffer types) {
-    this(file, row, encoding, unreadable, types, false, null, false);
+    this(file, row, encoding, unreadable, types, false, null, false, null);
   }
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
   public static Landing from(Function<String, byte @Nullable []> header) {
     String file = text(header.apply(FILE));
     byte[] types = file == null ? null : header.apply(TYPES);
+    Encoding encoding = encodingNamed(text(header.apply(ENCODING)));
+    byte[] spellings = encoding == Encoding.JSON ? null : header.apply(SPELLINGS);
     Long row = rowNumber(text(header.apply(ROW)));
     return new Landing(
         file,
         row,
-        encodingNamed(text(header.apply(ENCODING))),
+        encoding,
         text(header.apply(UNREADABLE)),
         types == null ? null : ByteBuffer.wrap(types),
         // A dump of a topic replays the header, which then names another file than the dump.
         file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))),
         file == null ? null : text(header.apply(LEFT_OUT)),
-        hasAny(header, KEY_SCHEMA));
+        hasAny(header, KEY_SCHEMA),
+        spellings == null ? null : ByteBuffer.wrap(spellings));
   }
 
   private static boolean hasAny(Function<String, byte @Nullable []> header, List<String> names) {
@@ -88,7 +94,13 @@ public record Landing(
   }
 
   public Landing replacing() {
-    return new Landing(file, row, encoding, unreadable, types, true, leftOut, keySchemaInHeader);
+    return new Landing(
+        file, row, encoding, unreadable, types, true, leftOut, keySchemaInHeader, spellings);
+  }
+
+  public Landing spelled(@Nullable ByteBuffer header) {
+    return new Landing(
+        file, row, encoding, unreadable, types, replaces, leftOut, keySchemaInHeader, header);
   }
 
   /** Whether the headers leave the record to be read as any producer's JSON. */
@@ -96,8 +108,7 @@ public record Landing(
     return encoding == Encoding.JSON && unreadable == null && types == null && leftOut == null;
   }
 
-  @SuppressWarnings(
-      "ByteBufferBackingArray") // The types wrap a whole array, to compare by content.
+  @SuppressWarnings("ByteBufferBackingArray") // Each wraps a whole array, to compare by content.
   public Map<String, byte[]> headers() {
     Map<String, byte[]> headers = new LinkedHashMap<>();
     if (file != null) {
@@ -114,6 +125,9 @@ public record Landing(
     }
     if (types != null) {
       headers.put(TYPES, types.array());
+    }
+    if (spellings != null) {
+      headers.put(SPELLINGS, spellings.array());
     }
     if (replaces && file != null) {
       headers.put(REPLACES, file.getBytes(UTF_8));

@@ -5,7 +5,9 @@ import dev.refinery.model.NumberPattern;
 import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.jspecify.annotations.Nullable;
 
@@ -76,6 +78,21 @@ final class Misfit {
           ": it looks like a code, whose spelling a number would lose",
           "string");
     }
+    if (!stored && type.kind().isNumber() && value.written() == null) {
+      List<String> patterns = patternsFor(value);
+      if (!patterns.isEmpty()) {
+        return withWayOut(
+            field,
+            value.shown(),
+            ": its separators are in doubt",
+            "pin the column with its spelling, in the form columns: {%s: {type: %s, pattern: %s}}%s"
+                .formatted(
+                    inYaml(field.path()),
+                    inYaml(type.toString()),
+                    patterns.get(0),
+                    patterns.size() > 1 ? ", or with " + patterns.get(1) : ""));
+      }
+    }
     String doubt = value.maybeThousands() ? ": its point may mark decimals or thousands" : "";
     ValueType written = value.written();
     if (written != null && written.kind() != type.kind()) {
@@ -134,6 +151,17 @@ final class Misfit {
     return null;
   }
 
+  /** The patterns that would read text which is no plain number, each as another number. */
+  private static List<String> patternsFor(Scalar value) {
+    String text = value.trimmed();
+    Set<String> readings = new HashSet<>();
+    return Arrays.stream(NumberPattern.values())
+        .filter(any -> value.number() == null || value.maybeThousands())
+        .filter(pattern -> pattern.matches(text) && readings.add(pattern.plain(text)))
+        .map(pattern -> inYaml(pattern.example()))
+        .toList();
+  }
+
   static Fault notScalar(Field field, String shown) {
     return new Fault(
         Fault.Rule.MISFIT,
@@ -184,6 +212,14 @@ final class Misfit {
     // A month's name may be a real one in another language.
     if (spellings.misfit().isPresent() && patterns.stream().anyMatch(it -> !it.contains("MMM"))) {
       return withWayOut(field, shown, ": there is no such day or time", "correct it");
+    }
+    if (patterns.size() > 1 && field.spelling() == CellSpelling.DATES) {
+      return withWayOut(
+          field,
+          shown,
+          ": neither its file nor the earlier ones settle whether the day or the month comes first",
+          "write the file's dates like 2031-03-25. Or, if all the source's files have one order, pin it, in the form columns: {%s: {type: %s, pattern: %s}}, or with %s"
+              .formatted(inYaml(field.path()), type, patterns.get(0), patterns.get(1)));
     }
     String example =
         patterns.stream()

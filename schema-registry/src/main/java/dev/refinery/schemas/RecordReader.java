@@ -16,6 +16,7 @@ final class RecordReader {
   private final RecordFormat format;
   private final DocumentReader documents;
   private final JsonDocuments json = new JsonDocuments();
+  private final Spellings.Reader spellings = new Spellings.Reader();
   private boolean wasDelete;
 
   RecordReader(SourceFields fields, RecordFormat format, @Nullable Observations observations) {
@@ -30,6 +31,7 @@ final class RecordReader {
     if (landing.leftOut() != null) {
       return new Decoded.Nothing();
     }
+    fields.root.spelled = spellings.read(landing.spellings());
     String unreadable = landing.unreadable();
     return unreadable == null
         ? read(format.open(key, value, landing), List.of(), key, landing)

@@ -28,6 +28,9 @@ final class Scalar {
   private Encoding encoding = Encoding.JSON;
   private @Nullable ValueType written;
 
+  /** The cell as its file has it, if it has been restated. */
+  private @Nullable String cell;
+
   /** The type is the one that the record declares for the value. */
   void load(JsonParser parser, Encoding recordEncoding, @Nullable ValueType type, boolean ofKey)
       throws IOException {
@@ -46,6 +49,7 @@ final class Scalar {
     written = null;
     inKey = false;
     cut = false;
+    cell = null;
     text = characters;
     start = from;
     end = from + length;
@@ -73,14 +77,33 @@ final class Scalar {
   boolean respell(NumberPattern pattern) {
     String plain = quoted ? pattern.plain(trimmed()) : null;
     if (plain != null) {
-      text = plain.toCharArray();
-      start = 0;
-      trimmedStart = 0;
-      end = text.length;
-      trimmedEnd = end;
-      encoding = Encoding.TEXT;
+      replace(plain);
     }
     return plain != null || !quoted || !pattern.hasSeparator(trimmed());
+  }
+
+  /** Puts a plain number or date in the place of text that is one in its file's spelling. */
+  void respell(@Nullable CellSpelling spelling) {
+    if (spelling != null && spelling.restates() && quoted) {
+      cell = trimmed();
+      String plain = spelling.plain(cell);
+      if (plain != null) {
+        replace(plain);
+      }
+    }
+  }
+
+  private void replace(String plain) {
+    text = plain.toCharArray();
+    start = 0;
+    trimmedStart = 0;
+    end = text.length;
+    trimmedEnd = end;
+    encoding = Encoding.TEXT;
+  }
+
+  String asWritten() {
+    return cell == null ? trimmed() : cell;
   }
 
   /** The kinds, besides text, that inference may choose for this value. */
@@ -185,7 +208,7 @@ final class Scalar {
 
   /** The value as a message shows it. */
   String shown() {
-    String excerpt = Fault.excerpt(new String(text, start, end - start));
+    String excerpt = Fault.excerpt(cell == null ? new String(text, start, end - start) : cell);
     return quoted ? '"' + excerpt + '"' : excerpt;
   }
 

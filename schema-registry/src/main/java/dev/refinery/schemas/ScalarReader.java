@@ -34,6 +34,9 @@ final class ScalarReader {
       throws IOException, Fault {
     ValueType written = declarations.of(field);
     scalar.load(parser, encoding, written, field.leadsToKey);
+    if (field.spelled != null && takesFileSpelling(field, type.kind())) {
+      scalar.respell(field.spelling());
+    }
     if (field.leadsToKey
         && !field.typePinned
         && type.kind().isNumber()
@@ -59,6 +62,13 @@ final class ScalarReader {
       field.orderPins.see(scalar);
     }
     return value;
+  }
+
+  /** Text stays as it is written, and a pin's pattern wins. */
+  private static boolean takesFileSpelling(Field field, Kind column) {
+    return (column.isNumber() || column.isTemporal())
+        && field.patterns == null
+        && field.numberPattern == null;
   }
 
   /** Apart, so that the path of plain JSON stays small enough to be inlined. */
@@ -132,6 +142,7 @@ final class ScalarReader {
     scalar.requireWholeCharacters();
     if (written == null) {
       boolean undecided = growth.isInferring() && field.tentative.kinds() != 0;
+      scalar.respell(undecided ? field.spelling() : null);
       boolean typed = undecided && !(field.leadsToKey && scalar.isAmbiguousKey());
       int kinds = typed ? scalar.kinds() : 0;
       growth.needsColumn(field, kinds, level);
@@ -143,7 +154,7 @@ final class ScalarReader {
       if (growth.isInferring() && field.tentative.kinds() == 0) {
         field.lookalike = field.lookalike == null ? new Lookalike() : field.lookalike;
         if (field.lookalike.wantsMore()) {
-          field.lookalike.see(scalar.trimmed());
+          field.lookalike.see(scalar.asWritten());
         }
       }
       return;

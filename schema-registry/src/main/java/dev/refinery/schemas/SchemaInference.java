@@ -31,6 +31,7 @@ public final class SchemaInference {
   private final SourceFields fields;
   private final Observations observations;
   private final RecordReader reader;
+  private final SourceSpellings spellings;
 
   /** Made from the columns of some earlier moment: what added nothing then adds nothing now. */
   private @Nullable FlatReader flat;
@@ -49,6 +50,7 @@ public final class SchemaInference {
     this.recorded = recorded;
     this.format = format;
     fields = new SourceFields(source, recorded, traits);
+    spellings = new SourceSpellings(fields.root);
     observations = new Observations(fields);
     reader = new RecordReader(fields, format, observations);
   }
@@ -105,6 +107,11 @@ public final class SchemaInference {
       reader.growth.limit();
     }
     return decoded instanceof Decoded.Rejected rejected ? Optional.of(rejected) : Optional.empty();
+  }
+
+  /** Settles how the text files that are to be observed write their dates and numbers. */
+  public SourceSpellings spellings() {
+    return spellings;
   }
 
   public RowType columns() {
@@ -190,9 +197,9 @@ public final class SchemaInference {
     return fields.root.tree().anyMatch(field -> field.orderPins != null);
   }
 
-  /** A sentence for each new text column whose values look like dates or numbers. */
+  /** On marks of missing values, and on new text columns that look like dates or numbers. */
   public List<String> advice() {
-    return advice(fields.root).toList();
+    return Stream.concat(spellings.advice(), advice(fields.root)).toList();
   }
 
   /** What to say of a file with this header, before its records are observed. */

@@ -15,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  */
 final class XmlShapes {
   /** Ends the name of the column for what an element has besides the text that its own holds. */
-  private static final String REST = "_fields";
+  static final String REST = "_fields";
 
   private enum Shape {
     TEXT,

@@ -180,7 +180,7 @@ class RecordDecoderTest {
     assertThat(Landing.from(name -> bytes("?")))
         .isEqualTo(
             new Landing(
-                "?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?", true));
+                "?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?", true, null));
     TestSource source = keyless();
     assertThat(source.decoder().decode(null, null, landing))
         .isEqualTo(new Decoded.Rejected("malformed", "open quote"));

@@ -2,9 +2,11 @@ package dev.refinery.ingest.files;
 
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.SourceSpellings.Proof;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -72,4 +74,10 @@ public interface Archive {
   Optional<byte[]> list();
 
   void keepList(byte[] list);
+
+  /** What the files that have landed have proved about their spellings. */
+  List<Proof> proofs();
+
+  /** Adds to them, before the file's transaction commits. */
+  void keepProofs(List<Proof> proofs);
 }

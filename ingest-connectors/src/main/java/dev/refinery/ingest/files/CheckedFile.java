@@ -44,7 +44,7 @@ record CheckedFile(
       LongConsumer rowsRead)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
-    FileRecords records = FileRecords.open(file.path(), input);
+    FileRecords records = FileRecords.open(file.path(), input, inference.spellings());
     List<String> advice = new ArrayList<>();
     long rows =
         read(

@@ -97,7 +97,10 @@ final class Deliveries {
       return Optional.empty();
     }
     Redelivered.requireAllowed(input, last);
-    inference = inference == null ? archive.inference() : inference;
+    if (inference == null) {
+      inference = archive.inference();
+      inference.spellings().recall(archive.proofs());
+    }
     CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rowsRead);
     Entry next = entry(sha256, checked.rows(), content, last);
     Delivery delivery =

@@ -97,6 +97,7 @@ final class EarlierRecords {
                       file.note(record, isCurrent);
                     }
                   });
+              inference.spellings().recall(archive.proofs());
               changed.keySet().forEach(file -> observe(file, input, inference));
             });
     byLineage.values().forEach(OfFile::sort);
@@ -106,7 +107,7 @@ final class EarlierRecords {
 
   private static void observe(FoundFile file, FileInput input, SchemaInference inference) {
     try {
-      FileRecords.open(file.path(), input)
+      FileRecords.open(file.path(), input, inference.spellings())
           .forEach(
               read -> inference.observe(read.key(), read.value(), read.landing(file.name(), 1)));
     } catch (IOException | Refusal e) {

@@ -279,6 +279,7 @@ public final class FileLander implements AutoCloseable {
         throw e;
       }
       requireUnchanged(file);
+      archive.keepProofs(delivery.checked().records().proofs());
       entries.addEntry(source, file.name(), delivery.entry());
       progress.sent(delivery);
     }

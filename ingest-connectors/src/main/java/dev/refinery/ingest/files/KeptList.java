@@ -1,13 +1,13 @@
 package dev.refinery.ingest.files;
 
-import com.google.common.base.Suppliers;
-import java.util.function.Supplier;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.base.Suppliers;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 
 /**
  * The lake's list of a source's landed files. The {@link Ledger} is ahead of it for a moment after
@@ -87,7 +87,8 @@ final class KeptList {
           Listed before = stored.files().get(name);
           String text = entry.text();
           files.put(
-              name, before != null && before.entry().equals(text) ? before : new Listed(text, end.get()));
+              name,
+              before != null && before.entry().equals(text) ? before : new Listed(text, end.get()));
         });
     if (!files.equals(stored.files())) {
       Stored now = new Stored(end.get(), files);

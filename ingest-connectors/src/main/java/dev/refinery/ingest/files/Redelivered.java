@@ -70,7 +70,9 @@ final class Redelivered {
     }
     Optional<Beginning> landed = Beginning.of(checked.file(), last, archive);
     boolean wasCut = landed.filter(Beginning::cutsLine).isPresent();
-    return landed.isPresent() && !wasCut && checked.rows() >= last.records()
+    boolean onlyGrew = landed.isPresent() && !wasCut && checked.rows() >= last.records();
+    // The new rows may show that the earlier ones meant other dates or numbers.
+    return onlyGrew && !checked.records().provesNewSpelling()
         ? landing(Rows.after(last.records(), checked))
         : compare(wasCut);
   }

@@ -12,6 +12,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.SourceSpellings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -73,6 +74,7 @@ public record SourceFile(String name, Path path) {
                       .get(i)
                       .read(
                           requireNonNull(source.files()),
+                          inference.spellings(),
                           (key, value, landing) -> {
                             inference.observe(key, value, landing);
                             return left.decrementAndGet() > 0;
@@ -90,16 +92,24 @@ public record SourceFile(String name, Path path) {
     return new DiskFile(path).format();
   }
 
+  /** Reads the records without settling their spellings, for which all the file would be read. */
+  public List<String> read(FileInput input, Visitor visitor) {
+    return read(input, null, visitor);
+  }
+
   /**
    * Reads the records, and returns what the user should know about the reading.
    *
    * @throws RefineryException if the file would be refused; the message goes on from its name
    */
-  public List<String> read(FileInput input, Visitor visitor) {
+  public List<String> read(FileInput input, @Nullable SourceSpellings spellings, Visitor visitor) {
     AtomicLong rows = new AtomicLong();
     AtomicBoolean stopped = new AtomicBoolean();
     try {
-      FileRecords records = FileRecords.open(path, input);
+      FileRecords records =
+          spellings == null
+              ? FileRecords.open(path, input)
+              : FileRecords.open(path, input, spellings);
       records.forEach(
           record -> {
             long row = rows.incrementAndGet();

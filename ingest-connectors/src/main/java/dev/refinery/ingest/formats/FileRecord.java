@@ -21,6 +21,7 @@ import org.jspecify.annotations.Nullable;
  * @param unreadable why the value is only the record's text; null when it could be read
  * @param types the file's declared types, as a header
  * @param line the one on which it starts, where the format tells
+ * @param spellings how the file writes dates and numbers, as a header
  */
 @SuppressWarnings("ArrayRecordComponent") // Handed on at once, and never compared.
 public record FileRecord(
@@ -30,7 +31,8 @@ public record FileRecord(
     Encoding encoding,
     @Nullable String unreadable,
     @Nullable ByteBuffer types,
-    OptionalLong line) {
+    OptionalLong line,
+    @Nullable ByteBuffer spellings) {
 
   /** Kafka's limit on a message leaves a record this much beside its value, and some to spare. */
   private static final int EXTRA_BYTES_MAX = 960 << 10;
@@ -39,26 +41,32 @@ public record FileRecord(
   public static final FileRecord NONE = message(null, null, List.of());
 
   FileRecord(byte[] value, Encoding encoding, @Nullable String unreadable) {
-    this(null, value, List.of(), encoding, unreadable, null, OptionalLong.empty());
+    this(null, value, List.of(), encoding, unreadable, null, OptionalLong.empty(), null);
   }
 
   static FileRecord message(byte @Nullable [] key, byte @Nullable [] value, List<Header> headers) {
-    return new FileRecord(key, value, headers, Encoding.JSON, null, null, OptionalLong.empty());
+    return new FileRecord(
+        key, value, headers, Encoding.JSON, null, null, OptionalLong.empty(), null);
   }
 
   static FileRecord typed(byte[] value, @Nullable ByteBuffer types) {
-    return new FileRecord(null, value, List.of(), Encoding.JSON, null, types, OptionalLong.empty());
+    return new FileRecord(
+        null, value, List.of(), Encoding.JSON, null, types, OptionalLong.empty(), null);
   }
 
   FileRecord onLine(long number) {
     return new FileRecord(
-        key, value, headers, encoding, unreadable, types, OptionalLong.of(number));
+        key, value, headers, encoding, unreadable, types, OptionalLong.of(number), spellings);
+  }
+
+  FileRecord spelled(ByteBuffer header) {
+    return new FileRecord(key, value, headers, encoding, unreadable, types, line, header);
   }
 
   /** The same record for the raw table alone. */
   FileRecord leftOut(String reason) {
     Header mark = new RecordHeader(Landing.LEFT_OUT, reason.getBytes(UTF_8));
-    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types, line);
+    return new FileRecord(key, value, List.of(mark), encoding, unreadable, types, line, spellings);
   }
 
   /**
@@ -66,7 +74,7 @@ public record FileRecord(
    * ours.
    */
   public Landing landing(String file, long row) {
-    Landing landing = new Landing(file, row, encoding, unreadable, types);
+    Landing landing = new Landing(file, row, encoding, unreadable, types).spelled(spellings);
     if (headers.isEmpty()) {
       return landing;
     }
@@ -101,6 +109,7 @@ public record FileRecord(
 
   private int extraBytes() {
     int bytes = (key == null ? 0 : key.length) + (types == null ? 0 : types.capacity());
+    bytes += spellings == null ? 0 : spellings.capacity();
     for (Header header : headers) {
       bytes +=
           header.key().getBytes(UTF_8).length

@@ -3,6 +3,7 @@ package dev.refinery.ingest.formats;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.CellSurvey;
+import dev.refinery.schemas.SourceSpellings;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -27,6 +28,25 @@ public interface FileRecords {
   /** What the cells show, in a format whose values are all text. It may read the whole file. */
   default Optional<CellSurvey> survey() throws IOException {
     return Optional.empty();
+  }
+
+  /** What this file is the first to prove about its source's spellings. */
+  default List<SourceSpellings.Proof> proofs() {
+    return List.of();
+  }
+
+  /** Whether it has such proofs, and values that are not plain. */
+  default boolean provesNewSpelling() {
+    return false;
+  }
+
+  /** The records as they land: with the spellings that this file and those before it settle. */
+  static FileRecords open(Path path, FileInput input, SourceSpellings earlier) throws IOException {
+    FileRecords records = open(path, input);
+    return records
+        .survey()
+        .<FileRecords>map(cells -> new SpelledRecords(records, earlier.settle(cells)))
+        .orElse(records);
   }
 
   static FileRecords open(Path path, FileInput input) throws IOException {

@@ -89,12 +89,13 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
 
   /**
    * The index of a later row that may be the header just as well, or else 0. It follows an empty
-   * row and heads figures; or, in a single column, it follows comments or a phrase that is set off.
+   * row and heads figures, or all the figures start below it; or, in a single column, it follows
+   * comments or a phrase that is set off.
    */
   int rival() {
     if (index > 0 || rows.stream().anyMatch(row -> row.extent() > 1)) {
       return later()
-          .filter(guess -> guess.header().afterGap() && guess.headsFigures())
+          .filter(guess -> guess.header().afterGap() ? guess.headsFigures() : guess.startsFigures())
           .filter(guess -> !guess.below().get(0).afterGap())
           .mapToInt(HeaderGuess::index)
           .findFirst()
@@ -130,6 +131,29 @@ record HeaderGuess(char delimiter, List<SampleRow> rows, int index) {
     }
     return header().filled() > 1
         && IntStream.range(0, header().extent()).anyMatch(this::namesFigures);
+  }
+
+  /** Whether it has different words above several columns of figures that begin only below it. */
+  private boolean startsFigures() {
+    int[] columns =
+        IntStream.range(0, header().extent())
+            .filter(column -> mostBelow(row -> SampleRow.isNumberOrDate(row.cell(column))))
+            .toArray();
+    return IntStream.of(columns).mapToObj(header()::cell).distinct().count() > 1
+        && header().filled() == header().extent()
+        && IntStream.of(columns).allMatch(this::namesFigures)
+        && IntStream.of(columns)
+            .allMatch(column -> CellShape.of(header().cell(column)) == CellShape.TEXT)
+        && !UnitsRow.isOne(cellsOf(header()), cellsOf(below().get(0)))
+        && rows.subList(0, index).stream()
+            .noneMatch(
+                row ->
+                    IntStream.of(columns)
+                        .allMatch(column -> SampleRow.isNumberOrDate(row.cell(column))));
+  }
+
+  private static String[] cellsOf(SampleRow row) {
+    return row.cells().toArray(String[]::new);
   }
 
   private boolean namesFigures(int column) {

@@ -48,14 +48,12 @@ class CheckedFileTest {
   @Test
   void textThatLooksLikeDatesOrNumbersGetsAdvice() throws IOException {
     SchemaInference inference =
-        check("a.csv", "day,sum,zip,n\n04/03/2031,5,02139,1\n24/11/2031,\"1,234.50\",94611,2\n");
+        check("a.csv", "day,sum,zip,n\n04/03/2031,5,02139,1\n04/11/2031,\"1,234\",94611,2\n");
     assertThat(inference.advice())
         .satisfiesExactly(
             day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
             sum ->
-                assertThat(sum)
-                    .contains("sum", "1,234.50", "numbers")
-                    .endsWith("pattern: \"1,234.5\"}."));
+                assertThat(sum).contains("sum", "1,234", "numbers", "pattern: \"1,234.5\"} or "));
   }
 
   @Test
@@ -63,7 +61,7 @@ class CheckedFileTest {
     assertThat(
             check(
                     "a.csv",
-                    "sum,day,limit\n\"1.234,50\",02/28/2026,\"$13,000.00\"\n7,02/30/2026,$5\n")
+                    "sum,day,limit\n1.234.500,02/28/2026,\"$13,000.00\"\n7.000.000,02/30/2026,$5\n")
                 .advice())
         .satisfiesExactly(
             sum -> assertThat(sum).endsWith("pattern: \"1.234,5\"}."),
@@ -88,7 +86,8 @@ class CheckedFileTest {
           01/02/31          | 03/04/31           | {type: date, pattern: d/M/yy}, with your own order and signs.
           """)
   void theAdvisedPatternReadsTheDates(String one, String other, String pin) throws IOException {
-    assertThat(check("a.csv", "n,day\n1," + one + "\n2," + other + "\n").advice())
+    assertThat(
+            check("a.jsonl", "{\"day\":\"%s\"}\n{\"day\":\"%s\"}\n".formatted(one, other)).advice())
         .singleElement()
         .asString()
         .endsWith(" in the form " + pin);
@@ -127,7 +126,7 @@ class CheckedFileTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"$4.50", "4.50 €", "12%", "−4", "(4)", "4-", "４"})
+  @ValueSource(strings = {"$4.50", "4.50 €", "12%", "(4)", "4-", "４"})
   void soDoNumbersThatNoPatternReads(String number) throws IOException {
     assertThat(check("a.csv", "n,phone\n3,555 0100\n" + number + ",(0) 555\n7,\n").advice())
         .singleElement()

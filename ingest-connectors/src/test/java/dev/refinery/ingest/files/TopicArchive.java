@@ -4,6 +4,7 @@ import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.Landing;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.SourceSpellings.Proof;
 import dev.refinery.schemas.VoidedOffsets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -34,6 +35,7 @@ final class TopicArchive implements Archive {
   long expiredBefore;
   int readings;
 
+  private final List<Proof> proofs = new ArrayList<>();
   private final Map<String, String> kafka;
   private final Supplier<Source> source;
 
@@ -147,5 +149,15 @@ final class TopicArchive implements Archive {
   @Override
   public void keepList(byte[] kept) {
     list = kept.clone();
+  }
+
+  @Override
+  public List<Proof> proofs() {
+    return proofs;
+  }
+
+  @Override
+  public void keepProofs(List<Proof> more) {
+    proofs.addAll(more);
   }
 }

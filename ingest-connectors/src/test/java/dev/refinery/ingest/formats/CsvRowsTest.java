@@ -98,6 +98,13 @@ class CsvRowsTest {
     assertThat(read(csv, "").values()).hasSize((int) csv.lines().count() - 1);
   }
 
+  @Test
+  void linesAsWideAsTheTableAreNotTakenForItsHeaderAndData() throws IOException {
+    String csv = "Owner,Ann\nYear,2031\ndate,amount\n2031-01-01,5\n2031-01-02,6\n";
+    assertThatThrownBy(() -> read(csv, "")).hasMessageContaining("or to 2 for a title");
+    assertThat(read("day,n\nopen,open\n2031-01-01,5\n2031-01-02,6\n", "").values()).hasSize(3);
+  }
+
   private ReadFile read(String csv, String settings) throws IOException {
     return ReadFile.of(Files.writeString(folder.resolve("a.csv"), csv), settings);
   }

@@ -87,6 +87,8 @@ class FileRecordsTest {
     assertRefused("a.csv", "Report;Sales\nYear;2031\n;\nshop;sum\nx;5\n", "", "or to 3");
     assertRefused("a.csv", "Report,Sales,EUR\n\nshop,2030,2031\nx,5,6\n", "", "or to 2");
     assertRefused("a.csv", "All sales\nBy,Ann\nFor,Bo\n\nshop,sum\nx,5\n", "", "or to 4");
+    assertRefused("a.csv", "Report,Sales,\nshop,a,b\nx,5,6\ny,7,8\n", "", "or to 1");
+    assertRefused("a.csv", ",2030,,2031,\nshop,a,b,a,b\nx,1,2,3,4\n", "", "or to 1");
   }
 
   @ParameterizedTest
@@ -125,9 +127,7 @@ class FileRecordsTest {
   @ValueSource(
       strings = {
         "Sales,,\nRegion,1,2\nNorth,5,6\n",
-        "Report,Sales,\nshop,a,b\nx,5,6\ny,7,8\n",
         "Report,Staff,\nname,city,land\nAnn,Oslo,NO\n",
-        ",2030,,2031,\nshop,a,b,a,b\nx,1,2,3,4\n",
         "a,b,\n1,2\n3,4,5\n"
       })
   void gapsThatMayNotBeColumnsGetNoName(String csv) throws IOException {

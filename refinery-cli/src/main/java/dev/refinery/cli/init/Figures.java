@@ -176,11 +176,7 @@ final class Figures {
                 .pin()
                 .ifPresent(type -> pins.add(new Pin(path, type, false, List.of(), List.of()))));
     money.forEach((path, amounts) -> amounts.pin(path).ifPresent(pins::add));
-    dates.values().stream()
-        .filter(spellings -> spellings.misfit().isEmpty())
-        .map(DateSpellings::pins)
-        .filter(fitting -> fitting.size() == 1)
-        .forEach(pins::addAll);
+    dates.values().forEach(spellings -> spellings.certainPin().ifPresent(pins::add));
     return pins;
   }
 

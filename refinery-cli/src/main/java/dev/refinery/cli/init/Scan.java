@@ -10,6 +10,7 @@ import dev.refinery.schemas.Decoded;
 import dev.refinery.schemas.RecordDecoder;
 import dev.refinery.schemas.RejectTally;
 import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.SourceSpellings;
 import dev.refinery.schemas.Traits;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
@@ -55,6 +56,7 @@ final class Scan {
     records = 0;
     rejects = new RejectTally();
     read(
+        inference.spellings(),
         (key, value, landing) -> {
           records += landing.leftOut() == null ? 1 : 0;
           inference
@@ -69,6 +71,7 @@ final class Scan {
   void forEachRow(Consumer<Object[]> rows) {
     RecordDecoder decoder = new RecordDecoder(source, columns, traits);
     read(
+        new SchemaInference(source, columns).spellings(),
         (key, value, landing) -> {
           if (decoder.decode(key, value, landing) instanceof Decoded.Row row) {
             rows.accept(row.values());
@@ -77,11 +80,11 @@ final class Scan {
         });
   }
 
-  private void read(SourceFile.Visitor visitor) {
+  private void read(SourceSpellings spellings, SourceFile.Visitor visitor) {
     for (SourceFile file : files) {
       progress.accept("Reading " + TextTable.printable(file.name()));
       try {
-        file.read(requireNonNull(source.files()), visitor)
+        file.read(requireNonNull(source.files()), spellings, visitor)
             .forEach(it -> remarks.add(file.name() + " " + it));
       } catch (RefineryException e) {
         throw new Unreadable(file.path(), e);
