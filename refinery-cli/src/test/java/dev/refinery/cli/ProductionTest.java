@@ -226,7 +226,9 @@ class ProductionTest {
       log.append(commit(1), "owner");
       assertThat(log.last().map(Commit::id)).contains(1L);
     }
-    assertThat(servers.s3().keys("jdbc/kept_audit/commits/data/")).hasSize(1);
+    assertThat(servers.s3().keys("jdbc/kept_audit/commits-"))
+        .filteredOn(key -> key.contains("/data/"))
+        .hasSize(1);
 
     properties.put("uri", servers.postgres().url("missing"));
     assertThatThrownBy(new LakeAddress(properties)::open)

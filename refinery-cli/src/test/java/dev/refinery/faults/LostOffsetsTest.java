@@ -159,6 +159,17 @@ class LostOffsetsTest {
     shop.run();
     shop.assertRows("items", "1 a 12", "2 a 20", "3 a 30", "4 a 42", "0 z 0");
     assertThat(lostInBrokersFiles()).isEmpty();
+
+    // Once retention has taken the record of a row, only the holes are left to go by.
+    shop.broker().configure(shop.topic(), Map.of("cleanup.policy", "compact,delete"));
+    shop.broker().deleteBefore(shop.topic(), 5);
+    shop.call("status", "--check").succeeded();
+    shop.sendTombstone(3);
+    shop.sendTombstone(4);
+    compactAway(4);
+    assertThat(shop.failure("run")).contains("deleted rows (1,");
+    shop.send("4 a 43");
+    assertThat(shop.failure("run")).contains("no way to tell for 1 of the table's rows");
   }
 
   /** The cleaner leaves the last segment alone, and needs a new one for each of its two rounds. */

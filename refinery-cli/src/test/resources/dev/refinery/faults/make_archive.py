@@ -2,6 +2,7 @@
 
 Usage: python make_archive.py LAUNCHER FORMAT, with confluent-kafka[avro]. Writes format-FORMAT.tar.gz beside itself.
 """
+import fcntl
 import json
 import re
 import shutil
@@ -106,6 +107,8 @@ def anonymous(entry):
     return None if entry.name == "./.refinery/logs" else entry
 
 
+lock = open(f"{project}.lock", "w")
+fcntl.lockf(lock, fcntl.LOCK_EX)
 project.mkdir()
 try:
     write("refinery.yaml", PROJECT)
