@@ -171,6 +171,11 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
   }
 
   @Override
+  public void dropCopy(String sha256, Path file) {
+    FileCopies.drop(lake, project, source, sha256, file);
+  }
+
+  @Override
   public boolean hasCopy(String sha256, Path file) {
     return FileCopies.has(lake, project, source, sha256, file);
   }

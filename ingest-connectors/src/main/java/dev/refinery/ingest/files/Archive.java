@@ -65,6 +65,8 @@ public interface Archive {
    */
   void keepCopy(String sha256, Path file);
 
+  void dropCopy(String sha256, Path file);
+
   boolean hasCopy(String sha256, Path file);
 
   /** The unzipped content of a copy that it has. */

@@ -11,6 +11,7 @@ import dev.refinery.schemas.SchemaInference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -167,8 +168,9 @@ final class Deliveries {
   }
 
   /** Call it once every file has had its turn: no later file is a rename of those now missing. */
-  void noteGoneFiles() {
-    justGone().forEach(name -> restate(name, requireNonNull(entries.get(name)).asGone()));
+  void noteGoneFiles(Duration missingFor) {
+    seen.missingFor(missingFor, source, justGone())
+        .forEach(name -> restate(name, requireNonNull(entries.get(name)).asGone()));
   }
 
   private void restate(String name, Entry entry) {

@@ -6,6 +6,7 @@ import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.LongPredicate;
 import java.util.stream.Stream;
@@ -16,6 +17,7 @@ import java.util.stream.Stream;
  * @param entry what the ledger then says of it
  * @param replaces whether it voids all earlier records with its name
  * @param voids the offsets of the earlier records that it voids, in order
+ * @param outgrown the hash of an earlier content that this one begins with, whose copy can go
  * @param notes what the user should know, in sentences that follow the file's name
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
@@ -25,6 +27,7 @@ record Delivery(
     Rows rows,
     boolean replaces,
     long[] voids,
+    Optional<String> outgrown,
     List<String> notes) {
 
   /** The rows that land, by their numbers in the file. */
@@ -39,7 +42,7 @@ record Delivery(
   }
 
   Delivery(CheckedFile checked, Entry entry, Rows rows) {
-    this(checked, entry, rows, false, new long[0], List.of());
+    this(checked, entry, rows, false, new long[0], Optional.empty(), List.of());
   }
 
   String name() {

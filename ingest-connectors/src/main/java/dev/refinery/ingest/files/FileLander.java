@@ -38,6 +38,9 @@ public final class FileLander implements AutoCloseable {
   /** Kafka forgets a transactional id that stays idle for days. */
   private static final Duration LEDGER_AGE_MAX = Duration.ofHours(1);
 
+  /** A listing that is made during a rename may have neither name. */
+  private static final Duration RENAME_TIME_MAX = Duration.ofMinutes(1);
+
   /**
    * What one call landed.
    *
@@ -175,7 +178,7 @@ public final class FileLander implements AutoCloseable {
     Result land() {
       long commits = entries.commits();
       if (landAll()) {
-        deliveries.noteGoneFiles();
+        deliveries.noteGoneFiles(quiet.isZero() ? Duration.ZERO : RENAME_TIME_MAX);
       }
       restate(deliveries.takeRestated());
       if (entries.commits() > commits) {
@@ -240,6 +243,9 @@ public final class FileLander implements AutoCloseable {
       entries.commit();
       for (Delivery delivery : batch) {
         remarks.addAll(delivery.remarks());
+        delivery
+            .outgrown()
+            .ifPresent(sha256 -> archive.dropCopy(sha256, delivery.checked().file().path()));
         files += delivery.landsAny() ? 1 : 0;
         records += delivery.rows().count();
       }

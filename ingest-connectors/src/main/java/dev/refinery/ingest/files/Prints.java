@@ -4,11 +4,9 @@ import dev.refinery.ingest.files.Fingerprints.Kind;
 import dev.refinery.ingest.files.Fingerprints.Print;
 import java.util.Arrays;
 
-/** A list of records' fingerprints, at 25 bytes each. */
+/** A list of records' fingerprints, at 28 bytes each. */
 final class Prints {
-  private static final Kind[] KINDS = Kind.values();
-
-  private byte[] kinds = new byte[0];
+  private Kind[] kinds = new Kind[0];
   private long[] keys = new long[0];
   private long[] slots = new long[0];
   private long[] wholes = new long[0];
@@ -27,7 +25,7 @@ final class Prints {
       slots = Arrays.copyOf(slots, capacity);
       wholes = Arrays.copyOf(wholes, capacity);
     }
-    kinds[index] = (byte) print.kind().ordinal();
+    kinds[index] = print.kind();
     keys[index] = print.key();
     slots[index] = print.slot();
     wholes[index] = print.whole();
@@ -35,7 +33,7 @@ final class Prints {
   }
 
   Print get(int index) {
-    return new Print(KINDS[kinds[index]], keys[index], slots[index], wholes[index]);
+    return new Print(kinds[index], keys[index], slots[index], wholes[index]);
   }
 
   int size() {

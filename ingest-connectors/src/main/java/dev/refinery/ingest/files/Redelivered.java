@@ -28,6 +28,7 @@ final class Redelivered {
   private final Entry next;
   private final Archive archive;
   private final Supplier<EarlierRecords> earlier;
+  private boolean hasGrown;
 
   Redelivered(
       Source source,
@@ -69,8 +70,9 @@ final class Redelivered {
       return landing(Rows.after(0, checked));
     }
     Optional<Beginning> landed = Beginning.of(checked.file(), last, archive);
+    hasGrown = landed.isPresent();
     boolean wasCut = landed.filter(Beginning::cutsLine).isPresent();
-    boolean onlyGrew = landed.isPresent() && !wasCut && checked.rows() >= last.records();
+    boolean onlyGrew = hasGrown && !wasCut && checked.rows() >= last.records();
     // The new rows may show that the earlier ones meant other dates or numbers.
     return onlyGrew && !checked.records().provesNewSpelling()
         ? landing(Rows.after(last.records(), checked))
@@ -152,8 +154,13 @@ final class Redelivered {
     }
   }
 
+  private Delivery delivery(Rows rows, boolean replaces, long[] voids, List<String> notes) {
+    Optional<String> outgrown = hasGrown ? Optional.of(last.sha256()) : Optional.empty();
+    return new Delivery(checked, next, rows, replaces, voids, outgrown, notes);
+  }
+
   private Delivery landing(Rows rows) {
-    return new Delivery(checked, next, rows, false, NO_OFFSETS, notes(rows));
+    return delivery(rows, false, NO_OFFSETS, notes(rows));
   }
 
   private List<String> notes(Rows rows) {
@@ -173,11 +180,11 @@ final class Redelivered {
     if (expired) {
       notes.add("has rows whose records have expired from the raw table, so they land as new.");
     }
-    return new Delivery(checked, next, rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
+    return delivery(rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
   }
 
   private Delivery replacingAll() {
-    return new Delivery(checked, next, Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
+    return delivery(Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
   }
 
   private Delivery replacing(EarlierRecords.OfFile landed, Difference difference) {
@@ -188,7 +195,6 @@ final class Redelivered {
     }
     long[] voids =
         landed.offsets().filter(offset -> Arrays.binarySearch(staying, offset) < 0).toArray();
-    return new Delivery(
-        checked, next, rows, false, voids, voids.length > 0 ? List.of(REPLACES) : notes(rows));
+    return delivery(rows, false, voids, voids.length > 0 ? List.of(REPLACES) : notes(rows));
   }
 }

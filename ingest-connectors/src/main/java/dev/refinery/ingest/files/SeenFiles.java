@@ -1,9 +1,13 @@
 package dev.refinery.ingest.files;
 
+import com.google.common.collect.Maps;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.Source;
 import java.io.IOException;
+import java.time.Duration;
+import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 import org.apache.flink.table.types.logical.RowType;
@@ -16,6 +20,19 @@ final class SeenFiles {
 
   private final Map<String, Hashed> hashesByName = new HashMap<>();
   private final Map<Source, Refused> refusals = new HashMap<>();
+
+  /** When each file that has landed was first found missing, by source. */
+  private final Map<Source, Map<String, Instant>> missing = new HashMap<>();
+
+  /** Takes all of the source's names that are missing now, and gives those missing for a time. */
+  List<String> missingFor(Duration time, Source source, List<String> names) {
+    Instant now = Instant.now();
+    Map<String, Instant> before = missing.getOrDefault(source, Map.of());
+    missing.put(source, Maps.toMap(names, name -> before.getOrDefault(name, now)));
+    return names.stream()
+        .filter(name -> !before.getOrDefault(name, now).plus(time).isAfter(now))
+        .toList();
+  }
 
   String sha256(FoundFile file) throws IOException {
     Hashed known = hashesByName.get(file.name());

@@ -17,6 +17,7 @@ import java.io.OutputStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -145,6 +146,7 @@ class ChangedFilesTest {
 
     assertThat(land("a.csv", "p,n\na,1\nb,1\na,1\n")).containsExactly("+a.csv:3 a,1");
     assertThat(archive.readings).isEqualTo(readings);
+    assertThat(archive.copies).hasSize(1);
     assertThat(land("a.csv", "n,p\r\n1,b\r\n1,a\r\n1,a\r\n2,c\r\n"))
         .containsExactly("+a.csv:4 2,c");
     assertThat(land("a.csv", "n,p\r\n1,b\r\n1,a\r\n1,a\r\n2,cd\r\n")).isEmpty();
@@ -201,6 +203,17 @@ class ChangedFilesTest {
 
     define("{files: {path: in, redelivery: replace}}");
     assertThat(land("app.1.log", "x\n")).containsExactly("-app.log:1 d", "+app.1.log:1 x");
+  }
+
+  @Test
+  void aRenameMayTakeAMomentWhileFollowing() throws IOException {
+    define("{files: in}");
+    lander.waitForQuietFiles(Duration.ofSeconds(1));
+    land("a.log", "a\n");
+    Files.delete(folder.resolve("in/a.log"));
+    land();
+
+    assertThat(land("b.log", "a\n")).isEmpty();
   }
 
   @Test

@@ -132,6 +132,11 @@ final class TopicArchive implements Archive {
   }
 
   @Override
+  public void dropCopy(String sha256, Path file) {
+    copies.remove(sha256);
+  }
+
+  @Override
   public boolean hasCopy(String sha256, Path file) {
     return copies.containsKey(sha256);
   }

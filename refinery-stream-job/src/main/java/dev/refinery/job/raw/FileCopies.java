@@ -29,6 +29,15 @@ public final class FileCopies {
     return find(lake, project, source, KeptFiles.Kind.LANDED, name(sha256, file)).isPresent();
   }
 
+  /** Deletes a copy, unless it is still where another table's could be. */
+  public static void drop(Lake lake, String project, Source source, String sha256, Path file) {
+    Table table = RawLayer.forWriting(lake, project, source);
+    String location = new KeptFiles(table).location(KeptFiles.Kind.LANDED, name(sha256, file));
+    if (table.io().newInputFile(location).exists()) {
+      table.io().deleteFile(location);
+    }
+  }
+
   /** The unzipped content of a copy that it {@link #has}. */
   public static InputStream open(Lake lake, String project, Source source, String sha256, Path file)
       throws IOException {
