@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import java.util.HashSet;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.ByteBuffer;
@@ -41,6 +42,9 @@ public final class SourceSpellings {
 
   /** By the names that lead to a column. */
   private final Map<List<String>, Set<String>> marks = new LinkedHashMap<>();
+
+  /** Those whose files have values too, which the rows that were observed may not show. */
+  private final Set<List<String>> valued = new HashSet<>();
 
   SourceSpellings(Field root) {
     this.root = root;
@@ -86,6 +90,9 @@ public final class SourceSpellings {
     }
     if (spelling != CellSpelling.TEXT && !cells.marks.isEmpty()) {
       marks.computeIfAbsent(names, any -> new LinkedHashSet<>()).addAll(cells.marks);
+      if (spelling != CellSpelling.MARKS) {
+        valued.add(names);
+      }
     }
     return new Spellings(spelling.restates() || !cells.marks.isEmpty() ? spelling : null, fields);
   }
@@ -128,7 +135,7 @@ public final class SourceSpellings {
                   + " in "
                   + String.join(".", pathOf(names));
           if (field == null || !field.deservesColumn()) {
-            waiting.add(found);
+            (valued.contains(names) ? nulls : waiting).add(found);
           } else if (takesMarks(field.inferredType().kind())) {
             nulls.add(found);
           }

@@ -1,5 +1,6 @@
 package dev.refinery.ingest.formats;
 
+import com.google.common.primitives.Longs;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -17,7 +18,7 @@ record FirstRow(SampleRow row, List<SampleRow> below) {
 
   /** Whether it is like the rows below it, with nothing that only a header would have. */
   boolean looksLikeData() {
-    if (columns().anyMatch(this::namesValues) || isPositions()) {
+    if (columns().anyMatch(this::namesValues) || isPositions() || isSeries()) {
       return false;
     }
     int[] periods = columns().filter(column -> isPeriod(row.cell(column))).toArray();
@@ -45,6 +46,26 @@ record FirstRow(SampleRow row, List<SampleRow> below) {
     int first = row.cell(0).isEmpty() ? 1 : 0;
     return (first == 1 || row.extent() >= POSITIONS_MIN)
         && columns().skip(first).allMatch(it -> row.cell(it).equals(String.valueOf(it - first)));
+  }
+
+  /** Whether a label is followed by 1, 2, 3, 4 or by several years in a row, as no other row is. */
+  private boolean isSeries() {
+    int length = seriesAtEnd(row);
+    String first = row.cell(row.extent() - length);
+    return length < row.extent()
+        && (first.equals("1") ? length > POSITIONS_MIN : isPeriod(first) && length >= POSITIONS_MIN)
+        && below.stream().noneMatch(other -> seriesAtEnd(other) >= length);
+  }
+
+  /** How many of its last cells count up by one. */
+  private static int seriesAtEnd(SampleRow cells) {
+    int last = cells.extent() - 1;
+    Long end = Longs.tryParse(cells.cell(last));
+    int length = 0;
+    while (end != null && length <= last && cells.cell(last - length).equals(String.valueOf(end - length))) {
+      length++;
+    }
+    return length;
   }
 
   private boolean isValue(int column) {

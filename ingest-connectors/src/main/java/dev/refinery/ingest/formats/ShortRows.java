@@ -12,7 +12,7 @@ final class ShortRows {
       Pattern.compile(
           "(?i)[#*©(]|--|==|.*:(?: |$)|(?:\\d+ )?(?:rows?|records?|lines|count|page|sources?|notes?"
               + "|generated|exported|created|printed|report|copyright|confidential|end|eof|trailer"
-              + "|footer|totals?|sum|average|mean)\\b");
+              + "|footer|prepared|updated|as of|disclaimer|totals?|sum|average|mean)\\b");
 
   /** For each column, the shapes that the whole rows have there. */
   private final List<Set<CellShape>> shapes = new ArrayList<>();

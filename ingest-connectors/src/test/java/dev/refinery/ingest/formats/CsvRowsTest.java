@@ -60,6 +60,7 @@ class CsvRowsTest {
       strings = {
         "I,1,kettle,5\nU,1,kettle,4\nD,2,mug,9\n",
         "1,2,3\n4,5,6\n",
+        "a,1,2,3,4\nb,5,6,7,8\n",
         "1,kettle\n",
         "Ann,1990\nBo,1991\n",
         "Ann;n/a;3,5\nBo;4;2,5\n",
@@ -88,6 +89,8 @@ class CsvRowsTest {
         "shop,1/22/20,1/23/20\nx,1,2\n",
         "shop,203101,203102\nx,1,2\n",
         "shop,2031-01,Feb 2031\nx,1,2\n",
+        "shop,1,2,3,4\nx,5,3,9,2\n",
+        "shop,2029,2030,2031\nx,1990,2005,1999\n",
         "id,1,2,3\n7,4,5,6\n",
         "0,1,2\n4,5,6\n",
         ",0,1\n0,5,6\n",
