@@ -1,11 +1,11 @@
 package dev.refinery.schemas;
 
-import java.util.HashSet;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;

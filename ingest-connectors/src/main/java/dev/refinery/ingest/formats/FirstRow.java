@@ -62,7 +62,9 @@ record FirstRow(SampleRow row, List<SampleRow> below) {
     int last = cells.extent() - 1;
     Long end = Longs.tryParse(cells.cell(last));
     int length = 0;
-    while (end != null && length <= last && cells.cell(last - length).equals(String.valueOf(end - length))) {
+    while (end != null
+        && length <= last
+        && cells.cell(last - length).equals(String.valueOf(end - length))) {
       length++;
     }
     return length;
