@@ -2,7 +2,6 @@ package dev.refinery.cli;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.collect.Iterables;
 import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,11 +49,11 @@ public final class Failures {
 
   /** What to store where others may read it, as in a table's properties. */
   public static String withoutRows(Throwable failure) {
+    List<Throwable> chain = chain(failure);
     String gist =
-        RefineryException.withoutRows(
-            find(failure, RefineryException.class)
-                .<Throwable>map(known -> known)
-                .orElse(Iterables.getLast(chain(failure))));
+        find(failure, RefineryException.class)
+            .map(RefineryException::withoutRows)
+            .orElseGet(() -> RefineryException.withoutRows(chain.get(chain.size() - 1)));
     return gist.equals(message(failure)) ? gist : gist + " " + SEE_LOGS;
   }
 
