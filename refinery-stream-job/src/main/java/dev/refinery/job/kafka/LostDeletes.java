@@ -44,7 +44,7 @@ public final class LostDeletes {
   private final Offsets read;
 
   /** A record of the topic, at the offset that it has in the tables. */
-  private record Entry(int partition, long offset, byte @Nullable [] key) {}
+  private record Entry(Key key, long offset) {}
 
   private record Key(int partition, ByteBuffer bytes) {
     static Key of(int partition, byte @Nullable [] key) {
@@ -160,7 +160,7 @@ public final class LostDeletes {
 
   private Entry entry(int partition, long inKafka, byte @Nullable [] key) {
     long shift = read.find(source.name(), partition).map(PartitionOffset::shift).orElse(0L);
-    return new Entry(partition, inKafka + shift, key);
+    return new Entry(Key.of(partition, key), inKafka + shift);
   }
 
   /** By partition, the highest timestamp before the first unread offset that has no record. */
@@ -187,7 +187,7 @@ public final class LostDeletes {
       return List.of();
     }
     OffsetSet inTopic = new OffsetSet();
-    topic.run(record -> inTopic.add(record.partition(), record.offset()));
+    topic.run(record -> inTopic.add(record.key().partition(), record.offset()));
     OffsetSet rows = rows(suspects).minus(inTopic).minus(GapLog.undeleted(lake, project, source));
     if (rows.size() == 0) {
       return List.of();
@@ -206,7 +206,7 @@ public final class LostDeletes {
             }
           }
         });
-    topic.run(record -> byKey.removeAll(Key.of(record.partition(), record.key())));
+    topic.run(record -> byKey.removeAll(record.key()));
     if (!byKey.isEmpty()) {
       // A tombstone that was read is not lost, even if the table does not show it.
       raw.forEach(
