@@ -34,7 +34,7 @@ class FreshTest {
     shop.assertArchived(0);
 
     // The run lands the file and then stops at the duplicate, so all of this stays in Kafka.
-    shop.send("1 a 10.5", "3 c 9", "4 b 1");
+    shop.send("1 a 10000000000000000005", "3 c 9", "4 b 1");
     deliver("b.csv", "id,n\n3,3\n");
     assertThat(shop.failure("run")).contains("2 rows for the key");
 
@@ -45,13 +45,13 @@ class FreshTest {
         """;
     assertThat(shop.query(sql, "--fresh"))
         .containsExactly(
-            "day,1,1.0",
-            "day,3,3.0",
-            "item,1,10.5",
-            "item,2,10.0",
-            "item,4,1.0",
-            "stock,1,1.0",
-            "stock,3,3.0");
+            "day,1,1",
+            "day,3,3",
+            "item,1,10000000000000000005",
+            "item,2,10",
+            "item,4,1",
+            "stock,1,1",
+            "stock,3,3");
     assertThat(shop.failure("query", "--fresh", "SELECT * FROM kinds"))
         .contains("several rows for the key (kind = b)");
 

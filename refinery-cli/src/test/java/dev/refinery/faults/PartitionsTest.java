@@ -3,8 +3,11 @@ package dev.refinery.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.testing.TestRefinery.Running;
+import java.time.Instant;
 import java.util.List;
+import java.util.Map;
 import org.apache.kafka.clients.producer.KafkaProducer;
+import org.apache.kafka.clients.producer.ProducerRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -61,6 +64,23 @@ class PartitionsTest {
 
     run.stop().succeeded();
     assertThat(positions()).containsExactly("0 0", "1 0", "1 1", "2 0", "2 1");
+  }
+
+  @Test
+  void aRecordDatedInTheFutureDoesNotLetItsPartitionWinForGood() throws Exception {
+    shop.broker().growTo(shop.topic(), 2);
+    shop.broker()
+        .configure(shop.topic(), Map.of("message.timestamp.after.max.ms", "" + Long.MAX_VALUE));
+    long future = Instant.parse("2099-01-01T00:00:00Z").toEpochMilli();
+    shop.broker().send(List.of(new ProducerRecord<>(shop.topic(), 1, future, null, "{\"id\": 9}")));
+    shop.broker().send(shop.records(1, "1 a 10"));
+    shop.run();
+
+    shop.broker()
+        .send(List.of(new ProducerRecord<>(shop.topic(), 0, null, "{\"id\": 1, \"n\": 11}")));
+    shop.run();
+
+    assertThat(shop.rows("items", "id", "n")).containsExactly("1 11", "9 null");
   }
 
   private List<String> positions() {

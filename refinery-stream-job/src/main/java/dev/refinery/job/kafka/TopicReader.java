@@ -30,6 +30,12 @@ public final class TopicReader implements AutoCloseable {
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
+  /**
+   * A record that is dated further ahead counts as of when it is read. Otherwise its partition
+   * would outrank the others until that date. Kafka 4 refuses the same records by default.
+   */
+  private static final Duration SKEW_MAX = Duration.ofHours(1);
+
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, PartitionOffset> positions = new LinkedHashMap<>();
 
@@ -90,6 +96,7 @@ public final class TopicReader implements AutoCloseable {
     if (batch.isEmpty()) {
       requireTopic();
     }
+    long now = System.currentTimeMillis();
     boolean moved = false;
     for (Map.Entry<TopicPartition, PartitionOffset> entry : positions.entrySet()) {
       PartitionOffset at = entry.getValue();
@@ -97,7 +104,8 @@ public final class TopicReader implements AutoCloseable {
       long count = at.records();
       OffsetAndMetadata next = batch.nextOffsets().get(entry.getKey());
       for (ConsumerRecord<byte[], byte[]> record : batch.records(entry.getKey())) {
-        long highest = Math.max(maxTimestamp, record.timestamp());
+        long time = record.timestamp() > now + SKEW_MAX.toMillis() ? now : record.timestamp();
+        long highest = Math.max(maxTimestamp, time);
         try {
           records.accept(record, record.offset() + at.shift(), highest);
         } catch (HoldBack held) {
