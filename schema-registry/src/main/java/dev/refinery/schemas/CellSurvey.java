@@ -3,6 +3,7 @@ package dev.refinery.schemas;
 import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -35,6 +36,9 @@ public final class CellSurvey {
   private boolean twoWayDates;
   private boolean dayFirst;
   private boolean monthFirst;
+
+  /** What stands between the day and the month in its last date that has them as numbers. */
+  private char sign;
 
   public CellSurvey(Encoding encoding) {
     decimalComma = encoding == Encoding.TEXT_DECIMAL_COMMA;
@@ -83,6 +87,9 @@ public final class CellSurvey {
     twoWayDates |= date.onlyReading() == null;
     dayFirst |= date.monthFirst() == null;
     monthFirst |= date.dayFirst() == null;
+    if (!Objects.equals(date.dayFirst(), date.monthFirst())) {
+      sign = cell.charAt(Character.isDigit(cell.charAt(1)) ? 2 : 1);
+    }
     return true;
   }
 
@@ -115,6 +122,15 @@ public final class CellSurvey {
     return day == month
         ? Optional.empty()
         : Optional.of(day ? CellSpelling.DAY_FIRST : CellSpelling.MONTH_FIRST);
+  }
+
+  boolean isInDoubtOfOrder() {
+    return twoWayDates && !dayFirst && !monthFirst;
+  }
+
+  /** Whether these cells prove an order of day and month, for dates written like the other's. */
+  boolean provesOrderFor(CellSurvey other) {
+    return !text && dayFirst != monthFirst && sign == other.sign;
   }
 
   /** What these cells alone prove about the order of day and month, or about the decimal sign. */

@@ -1,5 +1,6 @@
 package dev.refinery.schemas;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import java.nio.ByteBuffer;
@@ -10,6 +11,7 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.regex.Pattern;
@@ -60,27 +62,28 @@ public final class SourceSpellings {
   /** For the next file, before its records are observed. */
   public Settled settle(CellSurvey file) {
     List<Proof> proofs = new ArrayList<>();
-    Spellings spellings = settle(file, List.of(), proofs);
+    Spellings spellings = settle(file, List.of(), file, proofs);
     recall(proofs);
     return new Settled(spellings.isEmpty() ? null : spellings.header(), List.copyOf(proofs));
   }
 
-  private Spellings settle(CellSurvey cells, List<String> names, List<Proof> proofs) {
+  private Spellings settle(
+      CellSurvey cells, List<String> names, CellSurvey parent, List<Proof> proofs) {
     Map<String, Spellings> fields = new LinkedHashMap<>();
     cells.fields.forEach(
         (name, inner) -> {
           Spellings settled =
-              settle(inner, Stream.concat(names.stream(), Stream.of(name)).toList(), proofs);
+              settle(inner, Stream.concat(names.stream(), Stream.of(name)).toList(), cells, proofs);
           if (!settled.isEmpty()) {
             fields.put(name, settled);
           }
         });
     Field field = find(names);
-    String column = ColumnNames.fold(String.join(".", pathOf(names)));
+    String column = columnOf(names);
     Kind kind = field == null || field.type == null ? null : field.type.kind();
     Kind known = kind != null && takesMarks(kind) ? kind : null;
     Set<String> earlier = proven.getOrDefault(column, Set.of());
-    CellSpelling spelling = cells.settle(known, earlier);
+    CellSpelling spelling = cells.settle(known, orderBeside(cells, names, parent).orElse(earlier));
     if (known == null && spelling.restates() && namesCodes(String.join(".", names))) {
       spelling = CellSpelling.TEXT;
     }
@@ -95,6 +98,33 @@ public final class SourceSpellings {
       }
     }
     return new Spellings(spelling.restates() || !cells.marks.isEmpty() ? spelling : null, fields);
+  }
+
+  /**
+   * The order of day and month that the columns beside this one agree on. It yields to the column's
+   * own past, unless it is news for one of them too: then the file comes from another locale.
+   */
+  private Optional<Set<String>> orderBeside(
+      CellSurvey cells, List<String> names, CellSurvey parent) {
+    if (!cells.isInDoubtOfOrder()) {
+      return Optional.empty();
+    }
+    Set<String> orders = new TreeSet<>();
+    boolean applies = proven.getOrDefault(columnOf(names), Set.of()).size() != 1;
+    for (Map.Entry<String, CellSurvey> other : parent.fields.entrySet()) {
+      if (other.getValue().provesOrderFor(cells)) {
+        Set<String> order = Set.of(requireNonNull(other.getValue().proof()));
+        List<String> path = new ArrayList<>(names);
+        path.set(path.size() - 1, other.getKey());
+        applies |= !proven.getOrDefault(columnOf(path), order).equals(order);
+        orders.addAll(order);
+      }
+    }
+    return applies && orders.size() == 1 ? Optional.of(orders) : Optional.empty();
+  }
+
+  private String columnOf(List<String> names) {
+    return ColumnNames.fold(String.join(".", pathOf(names)));
   }
 
   static boolean namesCodes(String column) {

@@ -50,6 +50,21 @@ class CellsTest {
   }
 
   @Test
+  void aColumnOfDatesSettlesTheOnesBesideItThatAreWrittenAlike() throws IOException {
+    ReadSource read = source("").run("sold,paid,due\n25/03/2031,04/03/2031,04.03.2031\n");
+    read.run("sold,paid\n26/03/2031,27/03/2031\n").run("sold,paid\n3/28/2031,4/3/2031\n");
+
+    assertThat(read.rows())
+        .containsExactly(
+            "2031-03-25|2031-03-04|04.03.2031",
+            "2031-03-26|2031-03-27|∅",
+            "2031-03-28|2031-04-03|∅");
+    assertThat(
+            source("").run("a,b\n25/03/2031,3/25/2031\n").run("a,b\n26/03/2031,3/4/2031\n").rows())
+        .endsWith("2031-03-26|2031-03-04");
+  }
+
+  @Test
   void marksAloneWaitForTheirColumnsType() throws IOException {
     ReadSource read = source("").run("id,n,land\n1,n/a,NA\n");
     assertThat(read.columns()).isEqualTo("id BIGINT");
