@@ -151,8 +151,13 @@ class RedeliveryTest {
       assertThat(shop.failure("run")).contains("Landed visits: 1 record", "--accept-gaps");
     }
     shop.broker().createAgain(shop.name() + ".landed");
-    assertThat(shop.call("run", "--accept-gaps").succeeded().err()).doesNotContain("Landed");
-    shop.assertRows("visits", "1", "25", "3", "4");
+    // Its rotation is followed, though what has landed is in doubt.
+    deliver("visits/rotated.csv", "n\n4\n");
+    deliver("visits/tuesday.csv", "n\n5\n");
+    assertThat(shop.call("run", "--accept-gaps").succeeded().err())
+        .contains("Landed visits: 1 record")
+        .containsOnlyOnce("Landed");
+    shop.assertRows("visits", "1", "25", "3", "4", "5");
     shop.call("verify").succeeded();
   }
 

@@ -89,7 +89,9 @@ final class Deliveries {
         last != null && last.sha256().equals(sha256) && last.size() >= 0
             ? new FoundFile.Content(last.content(), last.size())
             : file.content(sha256);
-    if (last != null && (last.sha256().equals(sha256) || last.content().equals(content.sha256()))) {
+    if (last != null
+        && !last.isInDoubt()
+        && (last.sha256().equals(sha256) || last.content().equals(content.sha256()))) {
       Entry current = entry(sha256, last.records(), content, last);
       if (!current.equals(last) && !file.hasChanged()) {
         restate(file.name(), current);

@@ -41,6 +41,11 @@ record Entry(
     return new Entry("", 0, "", "", -1, false, lineage);
   }
 
+  /** For a content whose records may be lost. Its hash can still tell where its file has gone. */
+  Entry doubted() {
+    return new Entry("", records, content, "", size, gone, lineage);
+  }
+
   /** For a name whose file was renamed: a file that takes it is another. */
   static Entry vacated() {
     String nothing = Hashing.sha256().hashBytes(new byte[0]).toString();

@@ -55,7 +55,7 @@ final class KeptList {
       if (file.getValue().end() <= extent.archived()) {
         archived.put(file.getKey(), entry);
       }
-      entries.put(file.getKey(), Entry.inDoubt(entry.lineage()));
+      entries.put(file.getKey(), entry.doubted());
     }
     entries.putAll(archived);
     if (!ledgerReachesBack) {
@@ -73,7 +73,7 @@ final class KeptList {
     ledger.forEach(
         (name, entry) -> {
           boolean holds = !extent.hasGap() || entry.equals(archived.get(name));
-          entries.put(name, holds ? entry : Entry.inDoubt(entry.lineage()));
+          entries.put(name, holds ? entry : entry.doubted());
         });
     return entries;
   }

@@ -19,7 +19,7 @@ final class NameOrder implements Comparator<String> {
         i = leftEnd;
         j = rightEnd;
       } else {
-        order = Character.compare(left.charAt(i++), right.charAt(j++));
+        order = Integer.compare(rank(left.charAt(i++)), rank(right.charAt(j++)));
       }
       if (order != 0) {
         return order;
@@ -28,6 +28,11 @@ final class NameOrder implements Comparator<String> {
     int order = Integer.compare(left.length() - i, right.length() - j);
     // Only leading zeros are left to tell them apart.
     return order != 0 ? order : left.compareTo(right);
+  }
+
+  /** A name ends at its extension's dot, so it comes before its copies such as {@code a (1)}. */
+  private static int rank(char sign) {
+    return sign == '.' ? -1 : sign;
   }
 
   private static int compareNumbers(String left, String right) {

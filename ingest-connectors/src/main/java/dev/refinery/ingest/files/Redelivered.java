@@ -49,7 +49,10 @@ final class Redelivered {
 
   /** Refuses new content, where that takes no reading of it. */
   static void requireAllowed(FileInput input, @Nullable Entry last) {
-    if (input.redelivery() == Redelivery.REFUSE && last != null && last.records() > 0) {
+    if (input.redelivery() == Redelivery.REFUSE
+        && last != null
+        && last.records() > 0
+        && !last.isInDoubt()) {
       throw refusal();
     }
   }
@@ -69,7 +72,8 @@ final class Redelivered {
     } else if (last.isEmpty() || (landsWhole && redelivery == Redelivery.APPEND)) {
       return landing(Rows.after(0, checked));
     }
-    Optional<Beginning> landed = Beginning.of(checked.file(), last, archive);
+    Optional<Beginning> landed =
+        last.isInDoubt() ? Optional.empty() : Beginning.of(checked.file(), last, archive);
     hasGrown = landed.isPresent();
     boolean wasCut = landed.filter(Beginning::cutsLine).isPresent();
     boolean onlyGrew = hasGrown && !wasCut && checked.rows() >= last.records();

@@ -18,6 +18,8 @@ import java.util.TreeSet;
 
 /** Finds the files that have landed under another name. */
 final class Renames {
+  private static final int TELLING_ROWS = 10;
+
   /** The contents that have left their names in one folder. */
   private static final class Left {
     final ListMultimap<String, String> namesByContent = LinkedListMultimap.create();
@@ -79,7 +81,8 @@ final class Renames {
             Entry entry = entries.get(file.name());
             if (entry == null || entry.isEmpty()) {
               arrived.add(file);
-            } else if (!entry.isInDoubt() && Beginning.of(file, entry, archive).isEmpty()) {
+            } else if ((!entry.isInDoubt() || entry.size() >= 0)
+                && Beginning.of(file, entry, archive).isEmpty()) {
               // As in a rotation of logs, where each name passes to the next file.
               leave(file.name());
               arrived.add(file);
@@ -118,12 +121,16 @@ final class Renames {
     }
     for (Beginning beginning : Lists.reverse(Beginning.of(file, left.sizes))) {
       List<String> names = left.namesByContent.get(beginning.sha256());
-      // Half of one row is too little to know a file by.
-      if (!names.isEmpty()
-          && (!beginning.cutsLine() || requireNonNull(entries.get(names.get(0))).records() > 1)) {
+      if (!names.isEmpty() && tellsFile(beginning, names.get(0))) {
         take(file, names);
       }
     }
+  }
+
+  /** Two deliveries can begin with the same few rows. In a rotation, one whole row will do. */
+  private boolean tellsFile(Beginning beginning, String oldName) {
+    long rows = requireNonNull(entries.get(oldName)).records() - (beginning.cutsLine() ? 1 : 0);
+    return rows >= (Files.exists(home.resolve(oldName)) ? 1 : TELLING_ROWS);
   }
 
   private void take(FoundFile file, List<String> names) {

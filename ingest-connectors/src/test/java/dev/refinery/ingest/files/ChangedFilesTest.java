@@ -206,6 +206,16 @@ class ChangedFilesTest {
   }
 
   @Test
+  void aNewFileThatBeginsLikeAShortOneThatHasGoneLandsWhole() throws IOException {
+    define("{files: in}");
+    land("mon.log", "milk\n");
+    Files.delete(folder.resolve("in/mon.log"));
+
+    assertThat(land("tue.log", "milk\neggs\n", "tue (1).log", "ham\n"))
+        .containsExactly("+tue.log:1 milk", "+tue.log:2 eggs", "+tue (1).log:1 ham");
+  }
+
+  @Test
   void aRenameMayTakeAMomentWhileFollowing() throws IOException {
     define("{files: in}");
     lander.waitForQuietFiles(Duration.ofSeconds(1));
