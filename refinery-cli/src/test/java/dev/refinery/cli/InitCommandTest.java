@@ -157,7 +157,7 @@ class InitCommandTest {
               "Bill-No;Pos;Sent;Due;Paid",
               20,
               i ->
-                  "%d;%d;%02d.01.2026;1/%d/2026;1/%d/2026 9:30"
+                  "%d;%d;%02d.01.2026;1-%d-2026;1/%d/2026 9:30"
                       .formatted(i / 2, i % 2, i, i % 2 + 1, i)));
       data.write("calls/1.csv", "at,n\n1/2/2026 9:30,1\n");
       data.write("calls/2.csv", "at,n\n1/20/2026 9:30,2\n");

@@ -124,13 +124,21 @@ public final class CellSurvey {
         : Optional.of(day ? CellSpelling.DAY_FIRST : CellSpelling.MONTH_FIRST);
   }
 
-  boolean isInDoubtOfOrder() {
-    return twoWayDates && !dayFirst && !monthFirst;
+  /** Whether its dates or numbers could all be read in two ways. */
+  boolean isInDoubt() {
+    return dates ? twoWayDates && !dayFirst && !monthFirst : numbers.isInDoubt();
   }
 
-  /** Whether these cells prove an order of day and month, for dates written like the other's. */
-  boolean provesOrderFor(CellSurvey other) {
-    return !text && dayFirst != monthFirst && sign == other.sign;
+  /** Whether these cells prove how the other's, which are in doubt, are written. */
+  boolean speaksFor(CellSurvey other) {
+    return proof() != null
+        && settle(null, Set.of()) != CellSpelling.TEXT
+        && (other.dates ? dates && sign == other.sign : !dates);
+  }
+
+  /** Whether a proof only confirms what numbers are taken to have anyway, and so settles none. */
+  boolean isUsual(String proof) {
+    return proof.equals(numbers.usualSign());
   }
 
   /** What these cells alone prove about the order of day and month, or about the decimal sign. */

@@ -1,10 +1,13 @@
 package dev.refinery.schemas;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.NumberPattern;
+import java.util.EnumMap;
 import java.util.EnumSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
@@ -16,6 +19,8 @@ import org.jspecify.annotations.Nullable;
  */
 final class Lookalike {
   private static final int SAMPLES = 100;
+  private static final int CENTS = 2;
+  private static final int PLACES_MAX = 9;
   private static final Pattern DATE =
       Pattern.compile(
           "(?:[0-9]{1,2}[-/. ](?:[0-9]{1,2}|\\p{L}{3,9})[-/."
@@ -35,6 +40,7 @@ final class Lookalike {
   private int samples;
   private boolean dates = true;
   private final Set<NumberPattern> numbers = EnumSet.allOf(NumberPattern.class);
+  private final Map<NumberPattern, Integer> places = new EnumMap<>(NumberPattern.class);
   private boolean figures = true;
   private @Nullable String example;
   private @Nullable String ornamented;
@@ -48,6 +54,13 @@ final class Lookalike {
     dates = dates && DATE.matcher(text).matches();
     spellings.see(text);
     numbers.removeIf(way -> way.plain(text) == null);
+    for (NumberPattern way : numbers) {
+      String plain = requireNonNull(way.plain(text));
+      int decimals = plain.length() - 1 - plain.indexOf('.');
+      if (plain.contains(".") && decimals > CENTS) {
+        places.merge(way, Math.min(decimals, PLACES_MAX), Math::max);
+      }
+    }
     figures = figures && FIGURE.matcher(text).matches();
     if (figures && ornamented == null && ORNAMENT.matcher(text).find()) {
       ornamented = text;
@@ -76,7 +89,10 @@ final class Lookalike {
 
   private String numberPins() {
     return numbers.stream()
-        .map(way -> "{type: \"decimal(18,2)\", pattern: \"%s\"}".formatted(way.example()))
+        .map(
+            way ->
+                "{type: \"decimal(18,%d)\", pattern: \"%s\"}"
+                    .formatted(places.getOrDefault(way, CENTS), way.example()))
         .collect(joining(" or "));
   }
 

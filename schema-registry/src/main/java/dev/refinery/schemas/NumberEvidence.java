@@ -119,6 +119,16 @@ final class NumberEvidence {
     return comma == !WITH_COMMA.containsAll(candidates) ? null : sign(comma);
   }
 
+  /** Whether each of them, such as {@code 1.234}, could have decimals or thousands. */
+  boolean isInDoubt() {
+    return !candidates.isEmpty() && proof() == null && (points || commas);
+  }
+
+  /** The decimal sign that a file with its delimiter is otherwise taken to have. */
+  String usualSign() {
+    return sign(decimalComma);
+  }
+
   /** A file with semicolons comes from another locale than one without, and tells nothing of it. */
   private String sign(boolean comma) {
     return (comma ? "decimal comma" : "decimal point") + (decimalComma ? " with semicolons" : "");
@@ -134,7 +144,7 @@ final class NumberEvidence {
     Set<NumberPattern> left = EnumSet.copyOf(candidates);
     boolean wasComma = earlier.contains(sign(true));
     boolean wasPoint = earlier.contains(sign(false));
-    if (!left.isEmpty() && proof() == null && (points || commas)) {
+    if (isInDoubt()) {
       if (wasComma == wasPoint) {
         left.clear();
       } else {

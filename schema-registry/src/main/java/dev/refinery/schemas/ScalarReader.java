@@ -151,7 +151,11 @@ final class ScalarReader {
       } else if (isBeyondDouble(kinds)) {
         noteIfExact(field);
       }
-      if (growth.isInferring() && field.tentative.kinds() == 0) {
+      // Where the file's spelling is settled, a pattern is not what keeps the field text.
+      CellSpelling spelling = field.spelling();
+      if (growth.isInferring()
+          && field.tentative.kinds() == 0
+          && (spelling == null || !spelling.restates())) {
         field.lookalike = field.lookalike == null ? new Lookalike() : field.lookalike;
         if (field.lookalike.wantsMore()) {
           field.lookalike.see(scalar.asWritten());

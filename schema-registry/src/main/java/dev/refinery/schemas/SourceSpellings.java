@@ -83,7 +83,7 @@ public final class SourceSpellings {
     Kind kind = field == null || field.type == null ? null : field.type.kind();
     Kind known = kind != null && takesMarks(kind) ? kind : null;
     Set<String> earlier = proven.getOrDefault(column, Set.of());
-    CellSpelling spelling = cells.settle(known, orderBeside(cells, names, parent).orElse(earlier));
+    CellSpelling spelling = cells.settle(known, proofBeside(cells, names, parent).orElse(earlier));
     if (known == null && spelling.restates() && namesCodes(String.join(".", names))) {
       spelling = CellSpelling.TEXT;
     }
@@ -101,26 +101,28 @@ public final class SourceSpellings {
   }
 
   /**
-   * The order of day and month that the columns beside this one agree on. It yields to the column's
-   * own past, unless it is news for one of them too: then the file comes from another locale.
+   * The spelling that the columns beside this one agree on. It yields to the column's own past,
+   * unless it is news for one of them too: then the file comes from another locale.
    */
-  private Optional<Set<String>> orderBeside(
+  private Optional<Set<String>> proofBeside(
       CellSurvey cells, List<String> names, CellSurvey parent) {
-    if (!cells.isInDoubtOfOrder()) {
+    if (!cells.isInDoubt()) {
       return Optional.empty();
     }
-    Set<String> orders = new TreeSet<>();
+    Set<String> beside = new TreeSet<>();
     boolean applies = proven.getOrDefault(columnOf(names), Set.of()).size() != 1;
     for (Map.Entry<String, CellSurvey> other : parent.fields.entrySet()) {
-      if (other.getValue().provesOrderFor(cells)) {
-        Set<String> order = Set.of(requireNonNull(other.getValue().proof()));
+      if (other.getValue().speaksFor(cells) && !namesCodes(other.getKey())) {
+        Set<String> proof = Set.of(requireNonNull(other.getValue().proof()));
         List<String> path = new ArrayList<>(names);
         path.set(path.size() - 1, other.getKey());
-        applies |= !proven.getOrDefault(columnOf(path), order).equals(order);
-        orders.addAll(order);
+        applies |= !proven.getOrDefault(columnOf(path), proof).equals(proof);
+        beside.addAll(proof);
       }
     }
-    return applies && orders.size() == 1 ? Optional.of(orders) : Optional.empty();
+    return applies && beside.size() == 1 && beside.stream().noneMatch(cells::isUsual)
+        ? Optional.of(beside)
+        : Optional.empty();
   }
 
   private String columnOf(List<String> names) {

@@ -65,6 +65,15 @@ class CellsTest {
   }
 
   @Test
+  void aFileThatProvesTheOtherDecimalSignIsNotReadWithTheUsualOne() throws IOException {
+    assertThat(source("").run("n,price\n1.234,\"4,50\"\n12.000,\"1.200,10\"\n").rows())
+        .containsExactly("1234|4.5", "12000|1200.1");
+    assertThat(source("").run("n;price\n1,234;9.50\n").rows()).containsExactly("1234|9.5");
+    assertThat(source("").run("n;version\n1,234;9.5\n").rows()).containsExactly("1.234|9.5");
+    assertThat(source("").run("n,price\n\"100,200\",9.50\n").rows()).containsExactly("100,200|9.5");
+  }
+
+  @Test
   void marksAloneWaitForTheirColumnsType() throws IOException {
     ReadSource read = source("").run("id,n,land\n1,n/a,NA\n");
     assertThat(read.columns()).isEqualTo("id BIGINT");
