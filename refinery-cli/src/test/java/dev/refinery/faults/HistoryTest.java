@@ -87,13 +87,18 @@ class HistoryTest {
     shop.loseCheckpoints();
     member(2, 15, "late");
     member(3, 50, "back");
-    record("items", 1, "{\"id\": 1, \"seq\": 30.5, \"tier\": \"top\", \"note\": \"new\"}");
+    String huge = "10000000000000000000";
+    record("items", 1, "{\"id\": 1, \"seq\": " + huge + ", \"tier\": \"top\", \"note\": \"new\"}");
     account("u", 7, null, 1, "\"d\"");
     assertThat(runAsForetold()).doesNotContain("raw.accounts from its start");
     String all =
-        "1 bronze 10.0 20.0, 1 silver 20.0 30.0, 1 gold 30.0 30.5, 1 top 30.5 null,"
-            + " 2 bronze 10.0 15.0, 2 late 15.0 20.0, 2 silver 20.0 20.0, 3 bronze 10.0 20.0,"
-            + " 3 late 20.0 40.0, 3 back 50.0 null, 4 none null 10.0, 4 bronze 10.0 null";
+        "1 bronze 10 20, 1 silver 20 30, 1 gold 30 "
+            + huge
+            + ", 1 top "
+            + huge
+            + " null,"
+            + " 2 bronze 10 15, 2 late 15 20, 2 silver 20 20, 3 bronze 10 20,"
+            + " 3 late 20 40, 3 back 50 null, 4 none null 10, 4 bronze 10 null";
     assertVersions("items", all);
     assertVersions("expiring", all);
     assertThat(shop.rows("accounts_history", "id", "valid_to_field", "valid_from", "valid_to"))
@@ -105,7 +110,7 @@ class HistoryTest {
             "2 b " + day(2) + " " + day(4),
             "4 c " + day(4) + " " + day(5));
     shop.assertRows("mart.counts", "1 4", "2 3", "3 3", "4 2");
-    assertThat(shop.call("get", "items_history", "1", "30.5").succeeded().out()).contains("top");
+    assertThat(shop.call("get", "items_history", "1", huge).succeeded().out()).contains("top");
     assertThat(shop.call("verify").succeeded().out()).contains("late_history: 8 rows");
 
     List<String> accounts = shop.rows("accounts_history");

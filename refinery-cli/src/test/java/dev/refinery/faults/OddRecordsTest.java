@@ -55,7 +55,7 @@ class OddRecordsTest {
   void flattenedEventsKeepValuesAndDeleteEvenOnceRawRecordsHaveExpired() throws Exception {
     shop.define(
         "sources: {items: {key: [id], order_by: n, history: true, evolve: false, retain: {raw:"
-            + " 100ms}, expect: {told: essay IS NOT NULL}}}");
+            + " 100ms}, columns: {essay: {required: true}}, expect: {told: essay IS NOT NULL}}}");
     send(
         "{'id': 1, 'n': 1, 'essay': 'long', '__deleted': 'false'}",
         "{'id': 2, 'n': 5, 'essay': 'short', '__deleted': 'false'}",
@@ -74,6 +74,45 @@ class OddRecordsTest {
     assertThat(shop.rows("items_history", "id", "essay", "valid_from", "valid_to"))
         .containsExactly("1 long 1 2", "1 long 2 null", "2 late 4 5", "2 short 5 5", "3 third 5 5");
     shop.call("verify").succeeded();
+  }
+
+  @Test
+  void onlyADeleteMayLackItsOrderAndARequiredValue() throws Exception {
+    shop.define(
+        "sources: {items: {key: [id], order_by: n, delete_when: gone, columns: {n: {required:"
+            + " true}}}}");
+    send(
+        "{'id': 1, 'n': 5}",
+        "{'id': 2, 'n': 5}",
+        "{'id': 1, 'gone': true}",
+        "{'id': 2, 'gone': false}");
+
+    shop.run();
+
+    assertThat(shop.rows("items", "id", "n")).containsExactly("2 5");
+    assertThat(shop.rows("audit.rejects", "_kafka_offset", "rule")).containsExactly("3 required");
+  }
+
+  @Test
+  void aTableWithoutTraitsKeepsTheLongIntegersOfExpiredRecords() throws Exception {
+    shop.define("sources: {items: {key: [id], delete_when: 'FALSE', retain: {raw: 100ms}}}");
+    send("{'id': 1, 'n': {'list': [%s]}, 'm': 1, '__deleted': true}".formatted(LONG));
+    shop.run();
+    shop.assertArchived(0);
+    try (OtherEngine engine = new OtherEngine(shop)) {
+      engine
+          .load("items")
+          .updateProperties()
+          .remove("refinery.traits")
+          .remove("refinery.decoding")
+          .commit();
+    }
+
+    send("{'id': 2, 'n': {'list': [4.5]}}", "{'id': 3, 'm': 4.5}");
+    shop.run();
+
+    assertThat(shop.query("SELECT id, n.list[1], m FROM items"))
+        .containsExactly("1," + LONG + ",1.0", "3,,4.5");
   }
 
   @Test

@@ -60,7 +60,7 @@ final class OtherEngine implements AutoCloseable {
     load(name).expireSnapshots().expireOlderThan(Long.MAX_VALUE).retainLast(1).commit();
   }
 
-  private Table load(String name) {
+  Table load(String name) {
     return catalog.loadTable(TableIdentifier.parse(shop.qualified(name)));
   }
 

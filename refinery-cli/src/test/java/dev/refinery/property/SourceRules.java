@@ -110,9 +110,13 @@ final class SourceRules {
     return winners.values().stream().filter(version -> !version.deletes());
   }
 
-  /** A tombstone takes the highest revision that its key has had in its partition. */
+  private static boolean isBareDelete(JsonNode fields) {
+    return fields.path("status").asText().equals("void") && !fields.hasNonNull("revision");
+  }
+
+  /** A tombstone, or a delete without one, takes its key's highest revision in its partition. */
   private @Nullable Long revision(Produced record, JsonNode fields) {
-    if (record.value() != null) {
+    if (record.value() != null && !isBareDelete(fields)) {
       return (Long) value(fields, "revision");
     }
     return versions.stream()
@@ -132,7 +136,9 @@ final class SourceRules {
     if (keyed && !fields.hasNonNull("id")) {
       return Optional.of("null_key");
     }
-    return fields.path("qty").asLong() < 0 ? Optional.of("counted") : Optional.empty();
+    return fields.path("qty").asLong() < 0 && !isBareDelete(fields)
+        ? Optional.of("counted")
+        : Optional.empty();
   }
 
   private static @Nullable Object value(JsonNode fields, String column) {

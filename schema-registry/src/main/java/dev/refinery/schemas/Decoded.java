@@ -7,8 +7,16 @@ import org.jspecify.annotations.Nullable;
 // The caller takes each array over; a list would cost a copy for every record.
 @SuppressWarnings("ArrayRecordComponent")
 public sealed interface Decoded {
-  /** Flink's internal values, one for each of the decoder's columns. */
-  record Row(Object[] values) implements Decoded {}
+  /**
+   * Flink's internal values, one for each of the decoder's columns.
+   *
+   * @param unlessDelete what it is if it is no delete, as it lacks a required value
+   */
+  record Row(Object[] values, @Nullable Rejected unlessDelete) implements Decoded {
+    public Row(Object[] values) {
+      this(values, null);
+    }
+  }
 
   /** A delete: like a row, with only the key's columns set. */
   record Tombstone(Object[] values) implements Decoded {}

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
+import dev.refinery.model.Source;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -51,6 +52,7 @@ final class DocumentReader {
   private long recordSerial;
   private int names;
   private int openArrays;
+  private @Nullable Fault unmet;
 
   DocumentReader(SourceFields fields, Growth growth, JsonDocuments json) {
     this.fields = fields;
@@ -96,6 +98,9 @@ final class DocumentReader {
         throw new Fault(Fault.Rule.MALFORMED, "there is more after the record's JSON object");
       }
     }
+    if (unmet != null && !mayBeBareDelete(values)) {
+      throw unmet;
+    }
     requireKey();
     Decoded unfit = growth.finish();
     if (unfit != null) {
@@ -104,7 +109,7 @@ final class DocumentReader {
     if (keyOnly) {
       return new Decoded.Tombstone(values);
     }
-    Decoded.Row row = new Decoded.Row(values);
+    Decoded.Row row = new Decoded.Row(values, unmet == null ? null : unmet.rejected());
     return lacking.isEmpty()
         ? row
         : new Decoded.Change(row, List.copyOf(lacking), false, null, ChangeTimes.UNKNOWN);
@@ -120,6 +125,7 @@ final class DocumentReader {
     names = 0;
     openArrays = 0;
     lacking.clear();
+    unmet = null;
     growth.begin(recordSerial);
   }
 
@@ -411,12 +417,28 @@ final class DocumentReader {
       }
     }
     for (Field.Requirement required : parent.requirements) {
-      if (required.step().filledIn != object && required.literal().filledIn != object) {
-        throw new Fault(
-            Fault.Rule.REQUIRED,
-            "column " + required.pin() + " is required, but is missing or null");
+      if (required.step().filledIn != object
+          && required.literal().filledIn != object
+          && unmet == null) {
+        unmet =
+            new Fault(
+                Fault.Rule.REQUIRED,
+                "column " + required.pin() + " is required, but is missing or null");
       }
     }
+  }
+
+  /** Whether a record does delete is for SQL to say, which the job runs. */
+  private boolean mayBeBareDelete(@Nullable Object[] values) {
+    if (!fields.source.deletesByMark()) {
+      return fields.source.deleteWhen() != null
+          && !fields.order.isEmpty()
+          && fields.order.stream().noneMatch(field -> field.keyedIn == recordSerial);
+    }
+    Field mark = fields.root.child(Source.DELETED);
+    return mark.hasColumn()
+        ? String.valueOf(values[mark.slot]).equalsIgnoreCase("true")
+        : mark.filledIn > recordSerial;
   }
 
   private String shown(JsonParser parser) throws IOException {

@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.table.types.logical.DecimalType;
-import org.jspecify.annotations.Nullable;
 
 /** The pins that fit an {@code order_by} that came out as text, where 9 is higher than 10. */
 final class OrderPins {
@@ -22,10 +21,9 @@ final class OrderPins {
   private final DateSpellings spellings = new DateSpellings("");
   private long values;
   private int scale;
-  private @Nullable String example;
 
   void see(Scalar value) throws Fault {
-    example = example == null ? value.shown() : example;
+
     if (values++ < SPELLINGS_SAMPLED) {
       spellings.see(value.trimmed());
     }
@@ -41,6 +39,7 @@ final class OrderPins {
     }
   }
 
+  /** It quotes no value, as a deployed job posts it in a table's properties. */
   Traits.Doubt doubt(String orderBy) {
     List<String> pins = new ArrayList<>();
     Optional<Kind> best =
@@ -58,9 +57,8 @@ final class OrderPins {
     pins.add(pin(orderBy, "string") + " for the order of text");
     return new Traits.Doubt(
         "order_by",
-        "a pin of its order_by, %s, which is text%s. As text, 9 is higher than 10. Add %s."
-            .formatted(
-                orderBy, example == null ? "" : " such as " + example, String.join("; or ", pins)));
+        "a pin of its order_by, %s, which is text. As text, 9 is higher than 10. Add %s."
+            .formatted(orderBy, String.join("; or ", pins)));
   }
 
   private long count(Kind kind) {

@@ -22,6 +22,9 @@ final class SourceFields {
   final Field root;
   final List<KeyPart> key = new ArrayList<>();
 
+  /** The readings of {@code order_by}. */
+  final List<Field> order = new ArrayList<>();
+
   /** As they were before the records that are being read. */
   final Traits traits;
 
@@ -51,7 +54,7 @@ final class SourceFields {
     }
     String orderBy = source.orderBy();
     if (orderBy != null && !isPosition(orderBy)) {
-      declareScalars(orderBy);
+      order.addAll(declareScalars(orderBy));
       FieldPath.find(recorded, orderBy)
           .filter(found -> found.type() instanceof VarCharType)
           .map(found -> declare(found.names()))

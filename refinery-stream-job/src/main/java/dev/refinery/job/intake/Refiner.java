@@ -1,5 +1,7 @@
 package dev.refinery.job.intake;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Suppliers;
 import dev.refinery.job.keyed.EventRules;
 import dev.refinery.job.keyed.NewestPerKey;
@@ -30,6 +32,7 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** Turns raw records into a source's rows, or into rejects. One per thread. */
 public final class Refiner {
@@ -108,7 +111,7 @@ public final class Refiner {
       Object[] nulls = new Object[plan.dataColumns().getFieldCount()];
       rows.accept(RowEvents.toRow(RowEvent.Kind.TRUNCATE, tableRow(nulls, raw), List.of()));
     } else if (decoded instanceof Decoded.Row values) {
-      applyRow(tableRow(values.values(), raw), List.of(), false, raw, rows);
+      applyRow(tableRow(values.values(), raw), values.unlessDelete(), List.of(), false, raw, rows);
     } else if (decoded instanceof Decoded.Tombstone delete) {
       rows.accept(asDelete(tableRow(delete.values(), raw)));
     }
@@ -128,7 +131,13 @@ public final class Refiner {
     // Without order_by, a create wins anyway.
     boolean creates = change.creates() && plan.source().orderBy() != null;
     if (after != null && decoded) {
-      applyRow(after, change.unavailable(), creates, raw, rows);
+      applyRow(
+          after,
+          requireNonNull(change.after()).unlessDelete(),
+          change.unavailable(),
+          creates,
+          raw,
+          rows);
     } else if (after != null) {
       rows.accept(events.get().rejected(after, change.unavailable(), creates));
     }
@@ -136,6 +145,7 @@ public final class Refiner {
 
   private void applyRow(
       GenericRowData row,
+      Decoded.@Nullable Rejected unlessDelete,
       List<String> unavailable,
       boolean creates,
       RowData raw,
@@ -144,7 +154,12 @@ public final class Refiner {
       rows.accept(asDelete(events.get().onlyKey(row)));
       return;
     }
-    boolean passes = passes(row, raw, unavailable);
+    boolean passes = false;
+    if (unlessDelete == null || (plan.source().deletesByMark() && plan.meetsDeleteWhen(row))) {
+      passes = passes(row, raw, unavailable);
+    } else {
+      note(raw, unlessDelete.rule(), "reject", unlessDelete.message());
+    }
     if (plan.hasEvents()) {
       rows.accept(
           passes
