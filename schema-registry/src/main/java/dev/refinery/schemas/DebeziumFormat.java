@@ -128,7 +128,7 @@ final class DebeziumFormat implements RecordFormat {
 
   /** The Kafka key is the table's primary key, so a part of it does not tell rows apart. */
   private List<String> unkeyed(byte @Nullable [] key, Members row) {
-    if (!source.keyed() || source.postgres() != null) {
+    if (!source.keyed() || source.postgres() != null || !mayHaveMoreFields(key)) {
       return List.of();
     }
     try {
@@ -147,6 +147,18 @@ final class DebeziumFormat implements RecordFormat {
       // The row has its key, so this one need not be readable.
     }
     return List.of();
+  }
+
+  /** Spares most keys in JSON from being parsed. */
+  private boolean mayHaveMoreFields(byte @Nullable [] key) {
+    if (key == null || WireFormat.isFramed(key)) {
+      return key != null;
+    }
+    int commas = 0;
+    for (byte each : key) {
+      commas += each == ',' ? 1 : 0;
+    }
+    return commas >= source.key().size();
   }
 
   /** Null for a Kafka key that is neither Avro nor a JSON object. */
