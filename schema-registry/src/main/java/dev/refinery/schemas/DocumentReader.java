@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.refinery.model.Source;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -36,6 +35,7 @@ final class DocumentReader {
   private final JsonDocuments json;
   private final Declarations declarations;
   private final ScalarReader scalars;
+  private final Requirements requirements;
 
   /** Whether a document may still have Debezium's placeholders, which its own format takes out. */
   private final boolean flattened;
@@ -52,7 +52,6 @@ final class DocumentReader {
   private long recordSerial;
   private int names;
   private int openArrays;
-  private @Nullable Fault unmet;
 
   DocumentReader(SourceFields fields, Growth growth, JsonDocuments json) {
     this.fields = fields;
@@ -60,6 +59,7 @@ final class DocumentReader {
     this.json = json;
     declarations = new Declarations(fields, growth);
     scalars = new ScalarReader(fields, growth, declarations);
+    requirements = new Requirements(fields);
     flattened = !fields.source.format().isDebezium();
   }
 
@@ -98,10 +98,7 @@ final class DocumentReader {
         throw new Fault(Fault.Rule.MALFORMED, "there is more after the record's JSON object");
       }
     }
-    if (unmet != null && !mayBeBareDelete(values)) {
-      throw unmet;
-    }
-    requireKey();
+    Decoded.Rejected unlessDelete = requirements.finish(values);
     Decoded unfit = growth.finish();
     if (unfit != null) {
       return unfit;
@@ -109,7 +106,7 @@ final class DocumentReader {
     if (keyOnly) {
       return new Decoded.Tombstone(values);
     }
-    Decoded.Row row = new Decoded.Row(values, unmet == null ? null : unmet.rejected());
+    Decoded.Row row = new Decoded.Row(values, unlessDelete);
     return lacking.isEmpty()
         ? row
         : new Decoded.Change(row, List.copyOf(lacking), false, null, ChangeTimes.UNKNOWN);
@@ -125,7 +122,7 @@ final class DocumentReader {
     names = 0;
     openArrays = 0;
     lacking.clear();
-    unmet = null;
+    requirements.begin(recordSerial);
     growth.begin(recordSerial);
   }
 
@@ -167,7 +164,7 @@ final class DocumentReader {
       }
     }
     if (!keyOnly && !parent.requirements.isEmpty()) {
-      requireFields(parent, object);
+      requirements.check(parent, object, unavailable);
     }
   }
 
@@ -396,49 +393,6 @@ final class DocumentReader {
     readObject(parser, field, NO_ROW);
     growth.insideText = wasInsideText;
     growth.sawObject(field, Kind.STRUCT.bit(), level, valuesBefore);
-  }
-
-  private void requireKey() throws Fault {
-    for (SourceFields.KeyPart part : fields.key) {
-      boolean present = false;
-      for (Field candidate : part.candidates()) {
-        present |= candidate.keyedIn == recordSerial;
-      }
-      if (!present) {
-        throw new Fault(Fault.Rule.NULL_KEY, "key column " + part.name() + " is missing or null");
-      }
-    }
-  }
-
-  private void requireFields(Field parent, long object) throws Fault {
-    if (parent.parent == null) {
-      for (String name : unavailable) {
-        fields.named(parent, name).filledIn = object;
-      }
-    }
-    for (Field.Requirement required : parent.requirements) {
-      if (required.step().filledIn != object
-          && required.literal().filledIn != object
-          && unmet == null) {
-        unmet =
-            new Fault(
-                Fault.Rule.REQUIRED,
-                "column " + required.pin() + " is required, but is missing or null");
-      }
-    }
-  }
-
-  /** Whether a record does delete is for SQL to say, which the job runs. */
-  private boolean mayBeBareDelete(@Nullable Object[] values) {
-    if (!fields.source.deletesByMark()) {
-      return fields.source.deleteWhen() != null
-          && !fields.order.isEmpty()
-          && fields.order.stream().noneMatch(field -> field.keyedIn == recordSerial);
-    }
-    Field mark = fields.root.child(Source.DELETED);
-    return mark.hasColumn()
-        ? String.valueOf(values[mark.slot]).equalsIgnoreCase("true")
-        : mark.filledIn > recordSerial;
   }
 
   private String shown(JsonParser parser) throws IOException {
