@@ -7,6 +7,7 @@ import dev.refinery.testing.FaultyCatalog.Reply;
 import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.TestRefinery.Running;
 import java.io.IOException;
+import java.net.URI;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardCopyOption;
@@ -159,6 +160,27 @@ class RedeliveryTest {
         .containsOnlyOnce("Landed");
     shop.assertRows("visits", "1", "25", "3", "4", "5");
     shop.call("verify").succeeded();
+  }
+
+  @Test
+  void aGrownFileKeepsItsEarlierCopyOnlyWhereTheTableForbidsDeletes() throws Exception {
+    shop.withOneCommitPerRun().write("sources: {items: {files: in}, kept: {files: in}}");
+    deliver("in/a.csv", "n\n1\n");
+    shop.run();
+    try (OtherEngine engine = new OtherEngine(shop)) {
+      engine.load("raw.kept").updateProperties().set("gc.enabled", "false").commit();
+    }
+
+    deliver("in/a.csv", "n\n1\n2\n");
+    shop.run();
+
+    assertThat(copies("raw.items")).hasSize(1);
+    assertThat(copies("raw.kept")).hasSize(2);
+  }
+
+  private String[] copies(String raw) {
+    URI kept = URI.create(shop.table(raw).properties().get("refinery.kept-files"));
+    return Path.of(kept).resolve("files").toFile().list();
   }
 
   /** Under another name first, and old enough to land at once. */

@@ -2,6 +2,7 @@ package dev.refinery.job.raw;
 
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Source;
 import java.io.BufferedOutputStream;
@@ -29,11 +30,12 @@ public final class FileCopies {
     return find(lake, project, source, KeptFiles.Kind.LANDED, name(sha256, file)).isPresent();
   }
 
-  /** Deletes a copy, unless it is still where another table's could be. */
+  /** Deletes a copy, unless its table forbids that, or it is where another table's could be. */
   public static void drop(Lake lake, String project, Source source, String sha256, Path file) {
     Table table = RawLayer.forWriting(lake, project, source);
     String location = new KeptFiles(table).location(KeptFiles.Kind.LANDED, name(sha256, file));
-    if (table.io().newInputFile(location).exists()) {
+    if (TableFolder.allowsDeletes(table.properties())
+        && table.io().newInputFile(location).exists()) {
       table.io().deleteFile(location);
     }
   }
