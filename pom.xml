@@ -20,12 +20,18 @@
     <module>ingest-connectors</module>
     <module>lake-tables</module>
     <module>sql-planning</module>
+    <module>refinery-runtime</module>
     <module>refinery-stream-job</module>
     <module>consumer-sinks</module>
     <module>local-stack</module>
+    <module>refinery-workspace</module>
+    <module>refinery-batch</module>
+    <module>refinery-supervisor</module>
+    <module>k8s</module>
     <module>refinery-cli</module>
     <module>examples/contacts/functions</module>
     <module>refinery-dist</module>
+    <module>refinery-tests</module>
   </modules>
 
   <properties>
@@ -109,6 +115,36 @@
       <dependency>
         <groupId>dev.refinery</groupId>
         <artifactId>local-stack</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-runtime</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-workspace</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-batch</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-supervisor</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>k8s</artifactId>
+        <version>${project.version}</version>
+      </dependency>
+      <dependency>
+        <groupId>dev.refinery</groupId>
+        <artifactId>refinery-cli</artifactId>
         <version>${project.version}</version>
       </dependency>
       <dependency>

@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>consumer-sinks</artifactId>
-  <description>Phase 2: one job per consumer, and its destinations</description>
+  <description>One job per consumer, and its destinations</description>
 
   <dependencies>
     <dependency>
@@ -29,6 +29,10 @@
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>sql-planning</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>refinery-runtime</artifactId>
     </dependency>
     <dependency>
       <groupId>org.apache.kafka</groupId>
@@ -89,6 +93,7 @@
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:lake-tables</include>
                 <include>dev.refinery:sql-planning</include>
+                <include>dev.refinery:refinery-runtime</include>
                 <include>dev.refinery:local-stack:*:jar:test</include>
                 <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>

@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>lake-tables</artifactId>
-  <description>Iceberg: the writer, the committer and the commit reader</description>
+  <description>Iceberg: tables, files, the commit log and maintenance</description>
 
   <dependencies>
     <dependency>

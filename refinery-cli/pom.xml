@@ -12,51 +12,19 @@
   <dependencies>
     <dependency>
       <groupId>dev.refinery</groupId>
-      <artifactId>refinery-model</artifactId>
+      <artifactId>refinery-batch</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
-      <artifactId>refinery-rows</artifactId>
+      <artifactId>refinery-supervisor</artifactId>
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
-      <artifactId>schema-registry</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>ingest-connectors</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>lake-tables</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>sql-planning</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>refinery-stream-job</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>consumer-sinks</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>local-stack</artifactId>
+      <artifactId>k8s</artifactId>
     </dependency>
     <dependency>
       <groupId>info.picocli</groupId>
       <artifactId>picocli</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-clients</artifactId>
-    </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-statebackend-rocksdb</artifactId>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>
@@ -71,10 +39,6 @@
       <groupId>org.apache.logging.log4j</groupId>
       <artifactId>log4j-core</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-    </dependency>
   </dependencies>
 
   <build>
@@ -86,16 +50,7 @@
           <rules>
             <bannedDependencies>
               <includes>
-                <include>dev.refinery:refinery-model</include>
-                <include>dev.refinery:refinery-rows</include>
-                <include>dev.refinery:schema-registry</include>
-                <include>dev.refinery:ingest-connectors</include>
-                <include>dev.refinery:lake-tables</include>
-                <include>dev.refinery:sql-planning</include>
-                <include>dev.refinery:refinery-stream-job</include>
-                <include>dev.refinery:consumer-sinks</include>
-                <include>dev.refinery:local-stack</include>
-                <include>dev.refinery:test-servers:*:jar:test</include>
+                <include>dev.refinery</include>
               </includes>
             </bannedDependencies>
           </rules>
@@ -129,24 +84,6 @@
               <overWriteSnapshots>true</overWriteSnapshots>
               <!-- Iceberg's runtime jar has its own copies. With two, the folder's order would choose one. -->
               <excludeArtifactIds>zstd-jni,RoaringBitmap</excludeArtifactIds>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <!-- Tests named *IT call the launcher, so they run once the jars exist. -->
-        <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>launcher-tests</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/*IT.java</include>
-              </includes>
             </configuration>
           </execution>
         </executions>

@@ -13,7 +13,6 @@
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>refinery-cli</artifactId>
-      <version>${project.version}</version>
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>

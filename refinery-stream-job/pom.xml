@@ -31,6 +31,10 @@
       <artifactId>sql-planning</artifactId>
     </dependency>
     <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>refinery-runtime</artifactId>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>kafka-clients</artifactId>
     </dependency>
@@ -49,6 +53,7 @@
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:lake-tables</include>
                 <include>dev.refinery:sql-planning</include>
+                <include>dev.refinery:refinery-runtime</include>
               </includes>
             </bannedDependencies>
           </rules>

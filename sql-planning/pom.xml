@@ -7,7 +7,7 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>sql-planning</artifactId>
-  <description>Checking and planning SQL, built-in functions and the batch twin</description>
+  <description>SQL text to a checked plan, with hints, functions and the dialects of views</description>
 
   <dependencies>
     <dependency>
@@ -39,22 +39,6 @@
       <groupId>com.google.guava</groupId>
       <artifactId>guava</artifactId>
     </dependency>
-    <dependency>
-      <groupId>org.apache.flink</groupId>
-      <artifactId>flink-clients</artifactId>
-      <scope>test</scope>
-    </dependency>
-    <!-- For SharedRpcLoader alone. -->
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -67,7 +51,6 @@
               <includes>
                 <include>dev.refinery:refinery-model</include>
                 <include>dev.refinery:refinery-rows</include>
-                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

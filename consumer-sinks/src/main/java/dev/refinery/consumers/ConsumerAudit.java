@@ -2,11 +2,11 @@ package dev.refinery.consumers;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.write.JobWriters;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.DerivedTable;
-import dev.refinery.sql.StreamingSql;
-import dev.refinery.sql.integrity.Integrity;
+import dev.refinery.runtime.integrity.Integrity;
+import dev.refinery.runtime.sql.StreamingSql;
+import dev.refinery.runtime.write.JobWriters;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
@@ -16,15 +16,15 @@ import java.util.stream.Stream;
  */
 record ConsumerAudit(ConsumerPlan plan) {
 
-  List<Target> targets(Lake lake) {
+  List<TargetTable> targets(Lake lake) {
     List<DerivedTable> tables = plan.consumer().tables();
     return Stream.of(
-            Target.onceUsed(
+            TargetTable.onceUsed(
                 lake,
                 plan.rejects(),
                 Layout.unpartitioned(Integrity.REJECT_COLUMNS),
                 tables.stream().anyMatch(table -> !table.rules().isEmpty())),
-            Target.onceUsed(
+            TargetTable.onceUsed(
                 lake,
                 plan.orphans(),
                 Layout.unpartitioned(Integrity.ORPHAN_COLUMNS),

@@ -7,20 +7,20 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.Committer;
-import dev.refinery.lake.commit.JobMetrics;
-import dev.refinery.lake.commit.JobPlan;
-import dev.refinery.lake.commit.JobSite;
-import dev.refinery.lake.commit.Resume;
-import dev.refinery.lake.read.CommitReader;
-import dev.refinery.lake.read.LogEnds;
-import dev.refinery.lake.read.Pace;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.JobWriters;
-import dev.refinery.lake.write.Target;
-import dev.refinery.sql.Feed;
-import dev.refinery.sql.StreamingSql;
-import dev.refinery.sql.TablePlan;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.lake.write.TargetTable;
+import dev.refinery.runtime.commit.Committer;
+import dev.refinery.runtime.commit.JobMetrics;
+import dev.refinery.runtime.follow.CommitReader;
+import dev.refinery.runtime.follow.LogEnds;
+import dev.refinery.runtime.follow.Pace;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Resume;
+import dev.refinery.runtime.sql.StreamingSql;
+import dev.refinery.runtime.write.JobWriters;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -34,10 +34,10 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  */
 public final class ConsumerJob {
   private final ConsumerPlan plan;
-  private final List<TableVersion> inputs;
+  private final List<TableSnapshot> inputs;
   private final JobPlan job;
 
-  private ConsumerJob(ConsumerPlan plan, List<TableVersion> inputs, JobPlan job) {
+  private ConsumerJob(ConsumerPlan plan, List<TableSnapshot> inputs, JobPlan job) {
     this.plan = plan;
     this.inputs = inputs;
     this.job = job;
@@ -46,11 +46,11 @@ public final class ConsumerJob {
   /** Creates the tables that are missing, and finds the state to start from. */
   public static ConsumerJob prepare(ConsumerPlan plan, JobSite site) {
     Lake lake = site.lake();
-    List<Target> targets = new ArrayList<>(new ConsumerAudit(plan).targets(lake));
+    List<TargetTable> targets = new ArrayList<>(new ConsumerAudit(plan).targets(lake));
     List<String> definition = new ArrayList<>();
     for (TablePlan table : plan.tables().ready()) {
       targets.add(
-          Target.indexed(
+          TargetTable.indexed(
               lake,
               plan.nameOf(table),
               Layout.of(table.definition(), table.columns(), table.properties()),
@@ -58,11 +58,11 @@ public final class ConsumerJob {
       definition.add(table.fingerprint());
     }
     plan.tables().links().forEach(link -> definition.add(link.toString()));
-    List<TableVersion> inputs = new ArrayList<>();
+    List<TableSnapshot> inputs = new ArrayList<>();
     plan.reads()
         .forEach(
             (name, columns) -> {
-              TableVersion input = TableVersion.head(lake, name);
+              TableSnapshot input = TableSnapshot.head(lake, name);
               inputs.add(input);
               // Files are read by field id, and a column that was replaced has a new one.
               columns.forEach(
@@ -120,7 +120,7 @@ public final class ConsumerJob {
             project,
             plan.functions(),
             (namespace, table, columns) -> {
-              TableName name = TableName.pure(project, table);
+              TableName name = TableName.phaseOne(project, table);
               return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
             });
     JobWriters writers = new JobWriters(job);

@@ -3,17 +3,17 @@ package dev.refinery.consumers;
 import com.google.common.collect.Multimaps;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
-import dev.refinery.sql.FixedColumns;
-import dev.refinery.sql.Input;
-import dev.refinery.sql.PlannedTables;
 import dev.refinery.sql.SqlPlanner;
-import dev.refinery.sql.TablePlan;
-import dev.refinery.sql.UserFunctions;
-import dev.refinery.sql.Waiting;
-import dev.refinery.sql.integrity.Link;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.Link;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.FixedColumns;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -38,7 +38,7 @@ public record ConsumerPlan(
       Project project,
       Consumer consumer,
       UserFunctions functions,
-      List<Input> pure,
+      List<Input> phaseOne,
       List<Waiting> waiting,
       PlannedTables shared,
       Function<TableName, Optional<String>> fixedColumns,
@@ -51,7 +51,7 @@ public record ConsumerPlan(
                 fixedColumns.apply(TableName.ofConsumer(project.name(), consumer.name(), table)),
             problems);
     // Even an append-only table takes its rows back when phase 1 starts over.
-    List<Input> inputs = pure.stream().map(Input::retractable).toList();
+    List<Input> inputs = phaseOne.stream().map(Input::retractable).toList();
     PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
 
     // A destination that could never be written is refused before anything runs.
@@ -99,7 +99,7 @@ public record ConsumerPlan(
                 if (!own.contains(name)) {
                   reads
                       .computeIfAbsent(
-                          TableName.pure(project.name(), name), unused -> new TreeSet<>())
+                          TableName.phaseOne(project.name(), name), unused -> new TreeSet<>())
                       .addAll(columns.getFieldNames());
                 }
               });
@@ -109,7 +109,7 @@ public record ConsumerPlan(
             (name, column) ->
                 reads
                     .computeIfAbsent(
-                        TableName.pure(project.name(), name), unused -> new TreeSet<>())
+                        TableName.phaseOne(project.name(), name), unused -> new TreeSet<>())
                     .add(column));
     return reads;
   }
@@ -120,20 +120,20 @@ public record ConsumerPlan(
         || consumer.destinations().stream()
             .anyMatch(
                 to ->
-                    to instanceof Destination.Files files
-                        ? files.mode() == Destination.Files.Mode.CHANGES
-                        : !(to instanceof Destination.Iceberg));
+                    to instanceof DestinationSpec.Files files
+                        ? files.mode() == DestinationSpec.Files.Mode.CHANGES
+                        : !(to instanceof DestinationSpec.Iceberg));
   }
 
-  public Publication publication() {
+  public PublishedTables publication() {
     Map<TableName, List<String>> keys = new LinkedHashMap<>();
     tables.ready().forEach(table -> keys.put(nameOf(table), table.definition().key()));
-    return Publication.ofConsumer(project, name(), keys);
+    return PublishedTables.ofConsumer(project, name(), keys);
   }
 
   /** To every destination but topics. */
-  public Delivery delivery() {
-    return new Delivery(
+  public Destinations delivery() {
+    return new Destinations(
         project, consumer, tables.ready().stream().map(TablePlan::definition).toList());
   }
 }

@@ -1,15 +1,15 @@
 package dev.refinery.consumers;
 
-import dev.refinery.consumers.files.FilesOutlet;
-import dev.refinery.consumers.jdbc.DatabaseOutlet;
+import dev.refinery.consumers.files.FilesDestination;
+import dev.refinery.consumers.jdbc.DatabaseDestination;
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
-import dev.refinery.sql.SqlWords;
-import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.text.SqlWords;
 import java.util.List;
 
 /** Finds, before anything runs, what a consumer's destinations could never take. */
@@ -18,14 +18,14 @@ final class DestinationLimits {
 
   /** It connects to nothing. */
   static void check(Project project, Consumer consumer, List<TablePlan> tables, Problems problems) {
-    for (Destination destination : consumer.destinations()) {
-      if (destination instanceof Destination.Jdbc jdbc
+    for (DestinationSpec destination : consumer.destinations()) {
+      if (destination instanceof DestinationSpec.Jdbc jdbc
           && !problems.inDoubt(consumer.describeDestinations())) {
         problems
-            .attempt(() -> new DatabaseOutlet(project, consumer, jdbc))
+            .attempt(() -> new DatabaseDestination(project, consumer, jdbc))
             .ifPresent(database -> tables.forEach(table -> checkNames(database, table, problems)));
-      } else if (destination instanceof Destination.Files files
-          && files.mode() == Destination.Files.Mode.CHANGES) {
+      } else if (destination instanceof DestinationSpec.Files files
+          && files.mode() == DestinationSpec.Files.Mode.CHANGES) {
         tables.forEach(table -> checkChangeColumns(table, problems));
       }
     }
@@ -33,7 +33,7 @@ final class DestinationLimits {
 
   private static void checkChangeColumns(TablePlan table, Problems problems) {
     for (String column : table.columns().getFieldNames()) {
-      if (FilesOutlet.isChangeColumn(column)) {
+      if (FilesDestination.isChangeColumn(column)) {
         problems.add(
             SqlWords.placeOfColumn(table.definition().sql(), column),
             "%s has a column \"%s\", a name that \"mode: changes\" needs. Rename it with AS."
@@ -42,7 +42,7 @@ final class DestinationLimits {
     }
   }
 
-  private static void checkNames(DatabaseOutlet database, TablePlan table, Problems problems) {
+  private static void checkNames(DatabaseDestination database, TablePlan table, Problems problems) {
     checkName(() -> database.checkTableName(table.name()), table.definition().place(), problems);
     for (String column : table.columns().getFieldNames()) {
       checkName(

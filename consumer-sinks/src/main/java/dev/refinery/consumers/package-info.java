@@ -1,4 +1,4 @@
-/** Phase 2: a job for each consumer, over the commits of phase 1. */
+/** A job for each consumer, over the commits of phase 1, and its destinations. */
 @NullMarked
 package dev.refinery.consumers;
 

@@ -28,7 +28,7 @@ import org.junit.jupiter.api.io.TempDir;
 public abstract class KeyedStoreContract {
   protected Shop shop;
 
-  protected abstract Delivery delivery();
+  protected abstract Destinations delivery();
 
   /** The rows of {@code sales} that a reader finds, by column and without the nulls. */
   protected abstract List<Map<String, String>> rows();

@@ -10,12 +10,12 @@ import dev.refinery.lake.Retracted;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.Report;
 import dev.refinery.lake.write.IndexedFiles;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
+import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Housekeeping;
 import dev.refinery.model.Place;
 import dev.refinery.model.Project;
@@ -50,9 +50,10 @@ import org.apache.iceberg.expressions.Expressions;
 
 /** A project whose consumer {@code mart} has real Iceberg tables, changed row by row. */
 public final class Shop implements AutoCloseable {
-  public static final Destination.Jdbc EMBEDDED = new Destination.Jdbc(null, null, null, null);
-  public static final Destination.Files CSV =
-      export(Destination.Files.Format.CSV, Destination.Files.Mode.SNAPSHOT);
+  public static final DestinationSpec.Jdbc EMBEDDED =
+      new DestinationSpec.Jdbc(null, null, null, null);
+  public static final DestinationSpec.Files CSV =
+      export(DestinationSpec.Files.Format.CSV, DestinationSpec.Files.Mode.SNAPSHOT);
 
   private static final Place PLACE = new Place("refinery.yaml", 4);
 
@@ -90,9 +91,10 @@ public final class Shop implements AutoCloseable {
     return (RowType) LogicalTypeParser.parse("ROW<" + columns + ">", Shop.class.getClassLoader());
   }
 
-  public static Destination.Files export(
-      Destination.Files.Format format, Destination.Files.Mode mode) {
-    return new Destination.Files("export", format, mode, format == Destination.Files.Format.CSV);
+  public static DestinationSpec.Files export(
+      DestinationSpec.Files.Format format, DestinationSpec.Files.Mode mode) {
+    return new DestinationSpec.Files(
+        "export", format, mode, format == DestinationSpec.Files.Format.CSV);
   }
 
   public static DecimalData decimal(String text, int precision, int scale) {
@@ -112,26 +114,26 @@ public final class Shop implements AutoCloseable {
         commits, Instant.EPOCH, epoch, commits, "", null, Offsets.NONE, snapshots, Map.of());
   }
 
-  public Delivery delivery(Destination... to) {
+  public Destinations delivery(DestinationSpec... to) {
     return delivery("shop", "mart", to);
   }
 
-  public Delivery delivery(String project, String consumer, Destination... to) {
+  public Destinations delivery(String project, String consumer, DestinationSpec... to) {
     List<DerivedTable> definitions = new ArrayList<>();
     tables.values().forEach(rows -> definitions.add(rows.definition()));
-    return new Delivery(
+    return new Destinations(
         project(project, Set.of()),
         new Consumer(consumer, PLACE, List.of(to), definitions, Duration.ZERO, null),
         definitions);
   }
 
   /** Of all its tables. */
-  public Publication publication() {
+  public PublishedTables publication() {
     Map<TableName, List<String>> keys = new LinkedHashMap<>();
     tables.values().forEach(rows -> keys.put(rows.name, rows.key));
     Set<String> topics =
         keys.keySet().stream().map(TableName::toString).collect(Collectors.toSet());
-    return Publication.ofConsumer(project("shop", topics), "mart", keys);
+    return PublishedTables.ofConsumer(project("shop", topics), "mart", keys);
   }
 
   private Project project(String name, Set<String> published) {
@@ -149,7 +151,7 @@ public final class Shop implements AutoCloseable {
         Secrets.NONE);
   }
 
-  public Commit deliver(Destination... to) {
+  public Commit deliver(DestinationSpec... to) {
     Commit commit = commit();
     delivery(to).run(lake, commit);
     return commit;
@@ -180,7 +182,7 @@ public final class Shop implements AutoCloseable {
       transaction.commitTransaction();
       table = lake.load(name);
       snapshot = table.currentSnapshot().snapshotId();
-      files = new IndexedFiles(Target.indexed(lake, name, layout, true));
+      files = new IndexedFiles(TargetTable.indexed(lake, name, layout, true));
     }
 
     private DerivedTable definition() {
@@ -210,7 +212,7 @@ public final class Shop implements AutoCloseable {
     }
 
     private long commit(Stamp stamp) {
-      Report.Written written = files.finish(0);
+      WriterReport.Written written = files.finish(0);
       if (!written.added().isEmpty()) {
         TableChange change = new TableChange(name, table, stamp);
         RowDelta delta = change.transaction().newRowDelta();

@@ -3,7 +3,7 @@ package dev.refinery.ingest;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -31,7 +31,7 @@ import org.apache.kafka.common.errors.TopicExistsException;
 /** Creates the topics that a project needs. Of one that exists, only the retention can change. */
 public final class Topics {
   /** Room for the largest record with its headers. */
-  static final int MESSAGE_BYTES_MAX = RecordDecoder.MAX_RECORD_BYTES + (1 << 20);
+  static final int MESSAGE_BYTES_MAX = Document.MAX_BYTES + (1 << 20);
 
   private static final Duration STAGING_RETENTION = Duration.ofDays(15);
 

@@ -18,6 +18,7 @@ import org.apache.iceberg.TableProperties;
 import org.apache.iceberg.catalog.Catalog;
 import org.apache.iceberg.catalog.Namespace;
 import org.apache.iceberg.catalog.SupportsNamespaces;
+import org.apache.iceberg.catalog.ViewCatalog;
 import org.apache.iceberg.exceptions.NoSuchNamespaceException;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.io.SupportsPrefixOperations;
@@ -93,8 +94,9 @@ public final class Lake implements AutoCloseable {
     return buckets.io();
   }
 
-  public Views views() {
-    return new Views(this, catalog);
+  /** Null for a catalog without views. */
+  public @Nullable ViewCatalog viewCatalog() {
+    return catalog instanceof ViewCatalog views ? views : null;
   }
 
   public Table load(TableName name) {
@@ -116,7 +118,7 @@ public final class Lake implements AutoCloseable {
             unused ->
                 original == null
                     ? findCurrent(name).map(table -> FrozenTable.of(name, table))
-                    : original.find(name).map(RehearsedTable::of));
+                    : original.find(name).map(DryRunTable::of));
   }
 
   private Optional<Table> findCurrent(TableName name) {
@@ -141,7 +143,7 @@ public final class Lake implements AutoCloseable {
   /** Loads a table, creating it empty when it is missing. An existing table keeps its layout. */
   public Table ensure(TableName name, Layout layout) {
     if (frozen != null && original != null && find(name).isEmpty()) {
-      frozen.put(name, Optional.of(RehearsedTable.create(name, layout)));
+      frozen.put(name, Optional.of(DryRunTable.create(name, layout)));
     }
     return frozen == null ? find(name).orElseGet(() -> create(name, layout)) : load(name);
   }

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * field keeps its id. A field of another type gets a new one: every row is about to be written
  * again.
  */
-final class SchemaEdit {
+public final class SchemaEdit {
   /** A null parent is the table itself. */
   private record Addition(@Nullable String parent, Types.NestedField field) {}
 
@@ -100,7 +100,7 @@ final class SchemaEdit {
   }
 
   /** A list's element, or a map's value. */
-  static Types.NestedField content(Type collection) {
+  public static Types.NestedField content(Type collection) {
     List<Types.NestedField> parts = collection.asNestedType().fields();
     return parts.get(parts.size() - 1);
   }

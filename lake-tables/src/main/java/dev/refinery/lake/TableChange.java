@@ -26,7 +26,7 @@ public final class TableChange {
   }
 
   /** {@code precondition} runs on each attempt, and throws to refuse it. */
-  TableChange(TableName name, Table table, Stamp stamp, Runnable precondition) {
+  public TableChange(TableName name, Table table, Stamp stamp, Runnable precondition) {
     this.name = name;
     this.stamp = stamp;
     this.precondition = precondition;
@@ -66,7 +66,7 @@ public final class TableChange {
     UpdateProperties update = transaction.updateProperties();
     stamp.entries().forEach(update::set);
     properties.forEach(update::set);
-    update.set(Standing.OUR_SNAPSHOT, Long.toString(head)).commit();
+    update.set(OutsideChanges.OUR_SNAPSHOT, Long.toString(head)).commit();
     transaction.commitTransaction();
     return head;
   }

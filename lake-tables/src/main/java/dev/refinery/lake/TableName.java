@@ -9,7 +9,7 @@ import org.apache.iceberg.catalog.TableIdentifier;
 /** A table's name in the catalog, which is the same in every engine. */
 public record TableName(String namespace, String name) implements Serializable {
 
-  public static TableName pure(String project, String table) {
+  public static TableName phaseOne(String project, String table) {
     return new TableName(project, table);
   }
 
@@ -88,7 +88,7 @@ public record TableName(String namespace, String name) implements Serializable {
     return new TableName(auditNamespace(project), table);
   }
 
-  TableIdentifier identifier() {
+  public TableIdentifier identifier() {
     return TableIdentifier.of(namespace, name);
   }
 

@@ -12,10 +12,10 @@ import org.apache.iceberg.rest.RESTCatalog;
  * takes a snapshot if only its branch has not moved, whatever has happened to the properties. So
  * the branch moves too, by a snapshot that changes no row.
  */
-final class Takeover {
+public final class Takeover {
   private Takeover() {}
 
-  static void claim(Table table, String property, String owner) {
+  public static void claim(Table table, String property, String owner) {
     Transaction takeover = table.newTransaction();
     takeover.updateProperties().set(property, owner).commit();
     if (isServedByRest(table)) {

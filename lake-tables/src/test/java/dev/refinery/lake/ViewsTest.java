@@ -3,7 +3,8 @@ package dev.refinery.lake;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.lake.view.Views;
 import dev.refinery.model.Place;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,8 +19,8 @@ import org.junit.jupiter.api.io.TempDir;
 
 class ViewsTest {
   private static final Place PLACE = new Place("refinery.yaml", 7);
-  private static final TableName SALES = TableName.pure("shop", "sales");
-  private static final TableName VIEW = TableName.pure("shop", "sales_v1");
+  private static final TableName SALES = TableName.phaseOne("shop", "sales");
+  private static final TableName VIEW = TableName.phaseOne("shop", "sales_v1");
   private static final Layout LAYOUT = Layout.unpartitioned(TestLake.columns("id BIGINT"));
 
   @TempDir Path folder;
@@ -27,18 +28,18 @@ class ViewsTest {
   @Test
   void aSnapshotGetsItsOwnStatementEvenBeforeTheViewIsReplaced() {
     try (Lake lake = TestLake.in(folder)) {
-      TableVersion first = commit(lake, 1);
-      lake.views().put(view("old"), 1);
-      lake.views().announce(view("abandoned"), 2);
-      lake.views().announce(view("new"), 2);
-      TableVersion second = commit(lake, 2);
+      TableSnapshot first = commit(lake, 1);
+      new Views(lake).put(view("old"), 1);
+      new Views(lake).announce(view("abandoned"), 2);
+      new Views(lake).announce(view("new"), 2);
+      TableSnapshot second = commit(lake, 2);
 
-      assertThat(lake.views().has(view("old"))).isTrue();
+      assertThat(new Views(lake).has(view("old"))).isTrue();
       assertThat(statements(lake, first, second)).containsExactly("old", "new");
 
-      lake.views().put(view("new"), 2);
+      new Views(lake).put(view("new"), 2);
 
-      assertThat(lake.views().has(view("old"))).isFalse();
+      assertThat(new Views(lake).has(view("old"))).isFalse();
       assertThat(statements(lake, first, second)).containsExactly("old", "new");
     }
   }
@@ -47,9 +48,9 @@ class ViewsTest {
   void aCatalogFromBeforeViewsKeepsItsTablesAndOthersViews() throws Exception {
     try (Lake old = withoutViews().open()) {
       commit(old, 1);
-      assertThatThrownBy(() -> old.views().requireRoom(PLACE, VIEW))
+      assertThatThrownBy(() -> new Views(old).requireRoom(PLACE, VIEW))
           .hasMessageContainingAll("refinery.yaml:7", "jdbc.schema-version: V1");
-      assertThat(old.views().keepOnly("shop", Set.of())).isEmpty();
+      assertThat(new Views(old).keepOnly("shop", Set.of())).isEmpty();
     }
     try (Lake lake = TestLake.in(folder);
         JdbcCatalog other = new JdbcCatalog(unused -> new LocalFileIo(), null, false)) {
@@ -60,17 +61,18 @@ class ViewsTest {
           .withSchema(LAYOUT.schema())
           .withQuery("spark", "SELECT 1")
           .create();
-      lake.views().requireRoom(PLACE, VIEW);
-      lake.views().put(view("a"), 1);
+      new Views(lake).requireRoom(PLACE, VIEW);
+      new Views(lake).put(view("a"), 1);
 
       assertThat(lake.list("shop")).containsExactly(SALES);
       assertThat(Stamp.newest(lake.load(SALES))).map(Stamp::commit).contains(1L);
       for (String taken : List.of("sales", "sales_v2")) {
-        assertThatThrownBy(() -> lake.views().requireRoom(PLACE, TableName.pure("shop", taken)))
+        assertThatThrownBy(
+                () -> new Views(lake).requireRoom(PLACE, TableName.phaseOne("shop", taken)))
             .hasMessageContaining("another table or view");
       }
-      assertThat(lake.views().keepOnly("shop", Set.of("sales_v1"))).isEmpty();
-      assertThat(lake.views().keepOnly("shop", Set.of())).containsExactly(VIEW);
+      assertThat(new Views(lake).keepOnly("shop", Set.of("sales_v1"))).isEmpty();
+      assertThat(new Views(lake).keepOnly("shop", Set.of())).containsExactly(VIEW);
       assertThat(other.listViews(Namespace.of("shop")))
           .containsExactly(TableIdentifier.of("shop", "sales_v2"));
     }
@@ -89,15 +91,17 @@ class ViewsTest {
         VIEW, "sales", LAYOUT.columns(), Map.of(Views.FLINK, sql), Map.of());
   }
 
-  private static List<String> statements(Lake lake, TableVersion... snapshots) {
-    return Stream.of(snapshots).map(each -> lake.views().of(List.of(each)).get(0).sql()).toList();
+  private static List<String> statements(Lake lake, TableSnapshot... snapshots) {
+    return Stream.of(snapshots)
+        .map(each -> new Views(lake).of(List.of(each)).get(0).sql())
+        .toList();
   }
 
-  private static TableVersion commit(Lake lake, long id) {
+  private static TableSnapshot commit(Lake lake, long id) {
     Stamp stamp = new Stamp(id, "epoch", id, "", 0, Offsets.NONE);
     TableChange change = new TableChange(SALES, lake.ensure(SALES, LAYOUT), stamp);
     change.add(change.transaction().newAppend());
     change.commit();
-    return TableVersion.head(SALES, lake.load(SALES));
+    return TableSnapshot.head(SALES, lake.load(SALES));
   }
 }

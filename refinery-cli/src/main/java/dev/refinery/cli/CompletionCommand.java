@@ -1,5 +1,6 @@
 package dev.refinery.cli;
 
+import dev.refinery.workspace.Terminal;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine;

@@ -1,13 +1,16 @@
 package dev.refinery.cli;
 
 import com.google.common.collect.Maps;
-import dev.refinery.cli.cluster.Deployable;
-import dev.refinery.cli.cluster.SessionDeployment;
-import dev.refinery.cli.kubernetes.Resources;
+import dev.refinery.k8s.Resources;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProjectReader;
-import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.supervisor.cluster.Deployable;
+import dev.refinery.supervisor.cluster.SessionDeployment;
+import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;

@@ -1,7 +1,9 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.read.KeyedTable;
+import dev.refinery.batch.query.KeyedTable;
 import dev.refinery.lake.Lake;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Callable;

@@ -3,6 +3,7 @@ package dev.refinery.cli;
 import dev.refinery.cli.init.Drafts;
 import dev.refinery.cli.init.NewProject;
 import dev.refinery.model.RefineryException;
+import dev.refinery.workspace.Terminal;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;

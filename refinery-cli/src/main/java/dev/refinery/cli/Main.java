@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProblemPrinter;
+import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.Terminal;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;
@@ -63,7 +65,7 @@ public final class Main {
     return status;
   }
 
-  static CommandLine commands(Terminal terminal) {
+  public static CommandLine commands(Terminal terminal) {
     CommandLine refinery = new CommandLine(new Main());
     refinery
         .addSubcommand(new InitCommand(terminal))

@@ -1,17 +1,19 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.flink.FlinkSettings;
-import dev.refinery.cli.read.AsOf;
-import dev.refinery.cli.read.FreshTables;
-import dev.refinery.cli.read.PastCut;
-import dev.refinery.cli.read.StoredTables;
+import dev.refinery.batch.query.AsOf;
+import dev.refinery.batch.query.FreshTables;
+import dev.refinery.batch.query.PastCut;
+import dev.refinery.batch.query.StoredTables;
+import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
-import dev.refinery.sql.BatchSql;
-import dev.refinery.sql.SqlWords;
-import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.text.SqlWords;
+import dev.refinery.workspace.FlinkSettings;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.List;
 import java.util.concurrent.Callable;
 import java.util.function.Function;

@@ -1,10 +1,12 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.run.Orders;
-import dev.refinery.cli.run.Run;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.Spelling;
+import dev.refinery.supervisor.RunRequest;
+import dev.refinery.supervisor.Supervisor;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Set;
@@ -41,10 +43,10 @@ final class RebuildCommand implements Callable<Integer> {
       }
     }
     terminal.catchInterrupts();
-    return Run.execute(
+    return Supervisor.execute(
         workspace,
         terminal,
-        new Run.Options(
-            false, false, new Orders(false, Set.copyOf(named.isEmpty() ? sources : named))));
+        new Supervisor.Options(
+            false, false, new RunRequest(false, Set.copyOf(named.isEmpty() ? sources : named))));
   }
 }

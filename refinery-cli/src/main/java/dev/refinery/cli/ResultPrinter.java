@@ -2,6 +2,7 @@ package dev.refinery.cli;
 
 import dev.refinery.consumers.files.CsvWriter;
 import dev.refinery.rows.RowValues;
+import dev.refinery.workspace.TextTable;
 import java.io.PrintWriter;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;

@@ -1,7 +1,9 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.run.Orders;
-import dev.refinery.cli.run.Run;
+import dev.refinery.supervisor.RunRequest;
+import dev.refinery.supervisor.Supervisor;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -45,7 +47,9 @@ final class RunCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Workspace workspace = options.open(terminal, "run");
     terminal.catchInterrupts();
-    return Run.execute(
-        workspace, terminal, new Run.Options(follow, takeOver, new Orders(acceptGaps, Set.of())));
+    return Supervisor.execute(
+        workspace,
+        terminal,
+        new Supervisor.Options(follow, takeOver, new RunRequest(acceptGaps, Set.of())));
   }
 }

@@ -11,6 +11,8 @@ import dev.refinery.cli.status.Thresholds;
 import dev.refinery.cli.status.page.StatusPage;
 import dev.refinery.model.Durations;
 import dev.refinery.model.RefineryException;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -1,16 +1,20 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.flink.FlinkSettings;
-import dev.refinery.cli.test.TestPlanner;
-import dev.refinery.cli.test.Trial;
+import dev.refinery.batch.test.PlannedTest;
+import dev.refinery.batch.test.TestPlanner;
 import dev.refinery.lake.Lake;
+import dev.refinery.model.Counts;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.TestCase;
 import dev.refinery.model.yaml.TestReader;
-import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.workspace.FlinkSettings;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.TextTable;
+import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -44,9 +48,9 @@ final class TestCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Workspace workspace = options.open(terminal, "test");
     try (UserFunctions functions = UserFunctions.load(workspace.project())) {
-      List<Trial> trials = plan(workspace, functions);
+      List<PlannedTest> trials = plan(workspace, functions);
       int failed = 0;
-      for (Trial trial : trials) {
+      for (PlannedTest trial : trials) {
         List<String> differences = trial.run(FlinkSettings.batchEnvironment(workspace, functions));
         print(trial.test(), differences);
         failed += differences.isEmpty() ? 0 : 1;
@@ -57,7 +61,7 @@ final class TestCommand implements Callable<Integer> {
     }
   }
 
-  private List<Trial> plan(Workspace workspace, UserFunctions functions) throws IOException {
+  private List<PlannedTest> plan(Workspace workspace, UserFunctions functions) throws IOException {
     Problems problems = new Problems();
     List<TestCase> all = TestReader.read(workspace.project(), problems);
     if (all.isEmpty() || !names.isEmpty()) {
@@ -66,7 +70,8 @@ final class TestCommand implements Callable<Integer> {
     List<TestCase> chosen = chosen(all, workspace.project().folder());
     try (Lake lake = workspace.openLakeOrNone()) {
       TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
-      List<Trial> trials = chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
+      List<PlannedTest> trials =
+          chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
       problems.throwIfAny();
       return trials;
     }

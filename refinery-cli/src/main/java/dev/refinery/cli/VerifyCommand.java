@@ -1,9 +1,11 @@
 package dev.refinery.cli;
 
-import dev.refinery.cli.verify.Verdict;
-import dev.refinery.cli.verify.Verifier;
+import dev.refinery.batch.verify.Verdict;
+import dev.refinery.batch.verify.Verifier;
 import dev.refinery.lake.Lake;
-import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.util.List;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;

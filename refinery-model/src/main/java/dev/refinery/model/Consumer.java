@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public record Consumer(
     String name,
     Place place,
-    List<Destination> destinations,
+    List<DestinationSpec> destinations,
     List<DerivedTable> tables,
     Duration every,
     @Nullable Reads reads) {

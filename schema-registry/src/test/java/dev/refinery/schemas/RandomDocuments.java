@@ -8,22 +8,22 @@ import java.util.Map;
 import java.util.Random;
 
 /** Small documents over few names, so that spellings, types and shapes collide often. */
-final class RandomDocuments {
-  sealed interface Node {
+public final class RandomDocuments {
+  public sealed interface Node {
     String json();
   }
 
   /** A scalar or null, as JSON. */
   record Leaf(String json) implements Node {}
 
-  record Array(List<Node> elements) implements Node {
+  public record Array(List<Node> elements) implements Node {
     @Override
     public String json() {
       return elements.stream().map(Node::json).collect(joining(", ", "[", "]"));
     }
   }
 
-  record Struct(List<Map.Entry<String, Node>> fields) implements Node {
+  public record Struct(List<Map.Entry<String, Node>> fields) implements Node {
     @Override
     public String json() {
       return fields.stream()
@@ -47,21 +47,21 @@ final class RandomDocuments {
   private final int salt;
   private final double unruliness;
 
-  RandomDocuments(Random random) {
+  public RandomDocuments(Random random) {
     this.random = random;
     this.salt = random.nextInt();
     this.unruliness = random.nextDouble() * random.nextDouble();
   }
 
-  Struct document() {
+  public Struct document() {
     return struct("", 0);
   }
 
-  Node scalar() {
+  public Node scalar() {
     return new Leaf(oneOf(oneOf(FAMILIES)));
   }
 
-  <T> T oneOf(List<T> choices) {
+  public <T> T oneOf(List<T> choices) {
     return choices.get(random.nextInt(choices.size()));
   }
 

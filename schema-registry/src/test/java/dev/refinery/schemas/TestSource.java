@@ -7,6 +7,16 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.Place;
 import dev.refinery.model.Source;
+import dev.refinery.schemas.decode.RecordDecoder;
+import dev.refinery.schemas.decode.RecordFormats;
+import dev.refinery.schemas.decode.json.DeclaredTypes;
+import dev.refinery.schemas.fields.ColumnLayout;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Decoded;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.values.ValueType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.time.LocalDate;
@@ -26,10 +36,10 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
 /** A source across runs. Records are written with single quotes, and results come back as text. */
-final class TestSource {
-  final Source source;
-  RowType columns = new RowType(List.of());
-  Traits traits = Traits.NONE;
+public final class TestSource {
+  public final Source source;
+  public RowType columns = new RowType(List.of());
+  public Traits traits = Traits.NONE;
   private Encoding encoding = Encoding.JSON;
   private RowType declared;
 
@@ -37,19 +47,20 @@ final class TestSource {
     this(Source.Format.JSON, key, pins);
   }
 
-  TestSource(Source.Format format, List<String> key, Pin... pins) {
+  public TestSource(Source.Format format, List<String> key, Pin... pins) {
     this(source(format, key, "seq", List.of(pins)));
   }
 
-  TestSource(Source source) {
+  public TestSource(Source source) {
     this.source = source;
   }
 
-  static Source source(Source.Format format, List<String> key, String orderBy, List<Pin> pins) {
+  public static Source source(
+      Source.Format format, List<String> key, String orderBy, List<Pin> pins) {
     return source(format, key, orderBy, pins, true);
   }
 
-  static Source source(
+  public static Source source(
       Source.Format format, List<String> key, String orderBy, List<Pin> pins, boolean evolve) {
     return new Source(
         "orders",
@@ -72,44 +83,44 @@ final class TestSource {
         Source.Retention.DEFAULT);
   }
 
-  static TestSource keyless(Pin... pins) {
+  public static TestSource keyless(Pin... pins) {
     return new TestSource(List.of(), pins);
   }
 
-  static TestSource keyedBy(String key, Pin... pins) {
+  public static TestSource keyedBy(String key, Pin... pins) {
     return new TestSource(List.of(key.split(",")), pins);
   }
 
-  static Pin pin(String column, PinnedType type, String... patterns) {
+  public static Pin pin(String column, PinnedType type, String... patterns) {
     return new Pin(column, type, false, List.of(), List.of(patterns));
   }
 
-  static Pin required(String column) {
+  public static Pin required(String column) {
     return new Pin(column, null, true, List.of(), List.of());
   }
 
-  static byte[] bytes(String record) {
+  public static byte[] bytes(String record) {
     return record == null ? null : record.replace('\'', '"').getBytes(UTF_8);
   }
 
-  TestSource in(Encoding recordEncoding) {
+  public TestSource in(Encoding recordEncoding) {
     encoding = recordEncoding;
     return this;
   }
 
   /** The fields of the records from now on, in SQL; null for plain JSON. */
-  TestSource declaring(String fields) {
+  public TestSource declaring(String fields) {
     declared = fields == null ? null : row(fields);
     return this;
   }
 
-  static RowType row(String fields) {
+  public static RowType row(String fields) {
     return (RowType)
         LogicalTypeParser.parse("ROW<" + fields + ">", TestSource.class.getClassLoader());
   }
 
   /** As a file with these declared types lands its records. */
-  static Landing landing(Encoding encoding, RowType declared) {
+  public static Landing landing(Encoding encoding, RowType declared) {
     try {
       return new Landing(
           null, null, encoding, null, declared == null ? null : DeclaredTypes.header(declared));
@@ -118,38 +129,38 @@ final class TestSource {
     }
   }
 
-  TestSource run(String... records) {
+  public TestSource run(String... records) {
     return run(
         pass -> Arrays.stream(records).forEach(it -> pass.observe(null, bytes(it), landing())));
   }
 
-  TestSource runDelete(String key) {
+  public TestSource runDelete(String key) {
     return run(pass -> pass.observe(bytes(key), null, landing()));
   }
 
-  TestSource run(Consumer<SchemaInference> records) {
+  public TestSource run(Consumer<SchemaInference> records) {
     SchemaInference inference =
-        new SchemaInference(source, columns, traits, RecordFormat.of(source)).settle(records);
+        new SchemaInference(source, columns, traits, RecordFormats.of(source)).settle(records);
     columns = inference.columns();
     traits = inference.traits();
     return this;
   }
 
-  String schema() {
+  public String schema() {
     return describe(columns);
   }
 
-  String decode(String record) {
+  public String decode(String record) {
     return decode(null, bytes(record));
   }
 
-  String delete(String key) {
+  public String delete(String key) {
     return decode(bytes(key), null);
   }
 
-  String decode(byte[] key, byte[] value) {
+  public String decode(byte[] key, byte[] value) {
     Decoded decoded = decoder().decode(key, value, landing());
-    RowType type = SchemaInference.withPins(source, columns);
+    RowType type = ColumnLayout.withPins(source, columns);
     if (decoded instanceof Decoded.Change change) {
       return show(GenericRowData.of(change.after().values()), type)
           + " without "
@@ -166,7 +177,7 @@ final class TestSource {
         : "outgrown: " + ((Decoded.Outgrown) decoded).reason();
   }
 
-  RecordDecoder decoder() {
+  public RecordDecoder decoder() {
     return new RecordDecoder(source, columns, traits);
   }
 
@@ -174,7 +185,7 @@ final class TestSource {
     return landing(encoding, declared);
   }
 
-  static String describe(LogicalType type) {
+  public static String describe(LogicalType type) {
     if (type instanceof RowType row) {
       return row.getFields().stream()
           .map(field -> field.getName() + " " + describe(field.getType()))
@@ -188,7 +199,7 @@ final class TestSource {
         : ValueType.of(type).toString();
   }
 
-  static String show(Object value, LogicalType type) {
+  public static String show(Object value, LogicalType type) {
     if (value instanceof GenericRowData row) {
       return IntStream.range(0, row.getArity())
           .mapToObj(i -> show(row.getField(i), type.getChildren().get(i)))

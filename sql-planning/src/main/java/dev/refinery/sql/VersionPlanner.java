@@ -8,8 +8,17 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
 import dev.refinery.sql.compiled.AllowList;
-import dev.refinery.sql.compiled.Inexact;
 import dev.refinery.sql.compiled.PlanNode;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.schema.Fields;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.StoredTypes;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.sql.session.SqlError;
+import dev.refinery.sql.session.SqlSession;
+import dev.refinery.sql.text.Inexact;
+import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -30,14 +39,14 @@ final class VersionPlanner {
   private final UserFunctions functions;
   private final Version version;
   private final Input table;
-  private final Optional<Promise> promise;
+  private final Optional<VersionContract> promise;
 
   VersionPlanner(
       SqlSession session,
       UserFunctions functions,
       Version version,
       Input table,
-      Optional<Promise> promise) {
+      Optional<VersionContract> promise) {
     this.session = session;
     this.functions = functions;
     this.version = version;
@@ -102,7 +111,8 @@ final class VersionPlanner {
               .formatted(table.name()));
     }
     new AllowList(List.of(), functions).check(nodes);
-    Promise made = new Promise(columns.asSerializableString(), sources, table.provisional());
+    VersionContract made =
+        new VersionContract(columns.asSerializableString(), sources, table.provisional());
     Optional<String> breach = promise.flatMap(kept -> kept.breach(made));
     if (breach.isPresent()) {
       throw refusal(version.place(), breach.get());

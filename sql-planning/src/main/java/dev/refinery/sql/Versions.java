@@ -6,6 +6,14 @@ import com.google.common.collect.Maps;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Version;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.sql.session.SqlSession;
+import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -66,7 +74,8 @@ final class Versions {
     for (Version version : table.definition().versions()) {
       Map<String, String> sources = new TreeMap<>();
       addSources(table, sources, new HashSet<>());
-      Optional<Promise> promise = promises.apply(version.name()).map(Promise::parse);
+      Optional<VersionContract> promise =
+          promises.apply(version.name()).map(VersionContract::parse);
       try {
         new VersionPlanner(session, functions, version, input, promise)
             .plan(sources, waits)

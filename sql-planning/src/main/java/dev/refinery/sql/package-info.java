@@ -1,4 +1,4 @@
-/** Checks users' SQL, plans it for streams, and runs its batch twin. */
+/** Checks users' SQL and compiles it to plans. It starts at {@code SqlPlanner}. */
 @NullMarked
 package dev.refinery.sql;
 

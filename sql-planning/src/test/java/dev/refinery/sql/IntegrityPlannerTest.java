@@ -9,8 +9,13 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Sql;
-import dev.refinery.sql.integrity.KeyColumns;
-import dev.refinery.sql.integrity.Link;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.Link;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.KeyColumns;
+import dev.refinery.sql.schema.Waiting;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,7 +26,7 @@ import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 
 class IntegrityPlannerTest {
-  private static final Place PLACE = SqlRig.PLACE;
+  private static final Place PLACE = TestTables.PLACE;
   private static final String IDS = "SELECT id, buyer FROM orders";
 
   private final Map<String, String> fixed = new HashMap<>();
@@ -103,7 +108,7 @@ class IntegrityPlannerTest {
     SqlPlanner planner =
         new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.ofNullable(fixed.get(table)));
     RowType columns =
-        SqlRig.columns(
+        TestTables.columns(
             "id BIGINT, buyer DOUBLE, note STRING, items ARRAY<ROW<sku BIGINT>>" + moreColumns);
     planner.declare(
         new Input("shop", "orders", columns, false, List.of(), true, List.of())

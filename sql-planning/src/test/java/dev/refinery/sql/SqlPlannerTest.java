@@ -1,8 +1,8 @@
 package dev.refinery.sql;
 
-import static dev.refinery.sql.SqlRig.PLACE;
-import static dev.refinery.sql.SqlRig.columns;
-import static dev.refinery.sql.SqlRig.table;
+import static dev.refinery.sql.TestTables.PLACE;
+import static dev.refinery.sql.TestTables.columns;
+import static dev.refinery.sql.TestTables.table;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -10,6 +10,12 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.sql.session.RowCheck;
 import java.math.BigDecimal;
 import java.time.LocalDateTime;
 import java.util.List;

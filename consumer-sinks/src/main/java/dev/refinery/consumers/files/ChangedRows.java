@@ -3,9 +3,9 @@ package dev.refinery.consumers.files;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multiset;
 import com.google.common.hash.HashCode;
-import dev.refinery.consumers.outlet.RowComparison;
+import dev.refinery.consumers.destination.RowComparison;
 import dev.refinery.lake.read.FileChange;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.RowValues;
 import java.util.List;
 import java.util.function.Consumer;
@@ -17,7 +17,7 @@ import org.apache.flink.types.RowKind;
  * The rows in which two versions of a table differ: first those that went, then those that came.
  * Rows that only moved to another file are left out, as many as memory allows.
  */
-record ChangedRows(TableVersion later, List<FileChange> files) implements ExportFormat.Rows {
+record ChangedRows(TableSnapshot later, List<FileChange> files) implements ExportFormat.Rows {
   /** Beyond this many, a row that moved is deleted and inserted again, which adds up the same. */
   private static final int REMEMBERED_MAX = 500_000;
 

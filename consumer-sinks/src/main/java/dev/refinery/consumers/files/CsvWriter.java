@@ -1,6 +1,6 @@
 package dev.refinery.consumers.files;
 
-import dev.refinery.consumers.outlet.RowComparison;
+import dev.refinery.consumers.destination.RowComparison;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.io.Writer;

@@ -1,9 +1,9 @@
 package dev.refinery.consumers.files;
 
-import dev.refinery.consumers.outlet.FollowedTable;
-import dev.refinery.consumers.outlet.RowComparison;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.model.Destination.Files.Mode;
+import dev.refinery.consumers.destination.FollowedTable;
+import dev.refinery.consumers.destination.RowComparison;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.DestinationSpec.Files.Mode;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -27,7 +27,7 @@ final class Export {
   private static final String DELETE = "delete";
   private static final String INSERT = "insert";
 
-  private final TableVersion version;
+  private final TableSnapshot version;
   private final Manifest.Settings settings;
   private final ExportFolder folder;
   private final RowType columns;
@@ -35,7 +35,7 @@ final class Export {
 
   record Written(long inserts, long deletes) {}
 
-  Export(TableVersion version, Manifest.Settings settings, ExportFolder folder) {
+  Export(TableSnapshot version, Manifest.Settings settings, ExportFolder folder) {
     this.folder = folder;
     this.version = version;
     this.settings = settings;
@@ -43,7 +43,7 @@ final class Export {
     format = ExportFormat.of(settings.format(), settings.escapeFormulas(), columns);
   }
 
-  private static RowType withChangeColumns(TableVersion version) {
+  private static RowType withChangeColumns(TableSnapshot version) {
     List<RowType.RowField> fields = new ArrayList<>();
     fields.add(new RowType.RowField(CHANGE, VarCharType.STRING_TYPE));
     fields.add(new RowType.RowField(COMMIT, new BigIntType()));

@@ -1,7 +1,7 @@
 package dev.refinery.consumers.files;
 
 import dev.refinery.lake.Lake;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -18,7 +18,7 @@ sealed interface ExportFolder permits LocalFolder, BucketFolder {
 
   /** {@code root} is an absolute path or an {@code s3://} location. */
   static ExportFolder of(Lake lake, String root, String table) {
-    return Destination.Files.isBucket(root)
+    return DestinationSpec.Files.isBucket(root)
         ? new BucketFolder(lake.buckets(), root.replaceFirst("/*$", "/") + table + "/")
         : new LocalFolder(Path.of(root, table));
   }

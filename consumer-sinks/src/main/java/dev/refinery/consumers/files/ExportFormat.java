@@ -2,7 +2,7 @@ package dev.refinery.consumers.files;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import java.io.BufferedReader;
 import java.io.BufferedWriter;
 import java.io.IOException;
@@ -26,7 +26,8 @@ sealed interface ExportFormat permits CsvFormat, JsonLinesFormat, ParquetFormat 
     void forEach(Consumer<RowData> rows);
   }
 
-  static ExportFormat of(Destination.Files.Format format, boolean escapeFormulas, RowType columns) {
+  static ExportFormat of(
+      DestinationSpec.Files.Format format, boolean escapeFormulas, RowType columns) {
     return switch (format) {
       case CSV -> new CsvFormat(columns, escapeFormulas);
       case JSONL -> new JsonLinesFormat(columns);

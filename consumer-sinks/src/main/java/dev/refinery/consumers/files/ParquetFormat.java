@@ -1,6 +1,6 @@
 package dev.refinery.consumers.files;
 
-import dev.refinery.consumers.outlet.RowComparison;
+import dev.refinery.consumers.destination.RowComparison;
 import dev.refinery.lake.parquet.ParquetFile;
 import dev.refinery.rows.RowValues;
 import java.io.IOException;

@@ -1,18 +1,18 @@
 package dev.refinery.consumers.jdbc;
 
-import static dev.refinery.consumers.outlet.RowComparison.texts;
+import static dev.refinery.consumers.destination.RowComparison.texts;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
 import com.google.common.hash.Hashing;
-import dev.refinery.consumers.outlet.FollowedTable;
-import dev.refinery.consumers.outlet.RowComparison;
-import dev.refinery.consumers.outlet.Undelivered;
+import dev.refinery.consumers.destination.FollowedTable;
+import dev.refinery.consumers.destination.RowComparison;
+import dev.refinery.consumers.destination.Undelivered;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.RowValues;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -81,7 +81,7 @@ final class DatabaseTable {
     return quoted(table.key());
   }
 
-  Columns columns(TableVersion version) {
+  Columns columns(TableSnapshot version) {
     Map<String, String> types = new LinkedHashMap<>();
     for (RowType.RowField column : version.columns().getFields()) {
       dialect.checkColumnName(column.getName());
@@ -92,13 +92,13 @@ final class DatabaseTable {
     return new Columns(types);
   }
 
-  void create(TableVersion version) throws SQLException {
+  void create(TableSnapshot version) throws SQLException {
     session.execute("CREATE TABLE " + name + " (" + columns(version).sql() + ")");
     load(version);
   }
 
   /** Replaces the rows and keeps the table, with whatever users have built on it. */
-  void reload(TableVersion version, DeliveryLedger.Entry held) throws SQLException {
+  void reload(TableSnapshot version, DeliveryLedger.Entry held) throws SQLException {
     Columns before = Columns.parse(held.columns());
     Columns after = columns(version);
     if (!held.key().equals(key())
@@ -116,7 +116,7 @@ final class DatabaseTable {
     load(version);
   }
 
-  private void load(TableVersion version) throws SQLException {
+  private void load(TableSnapshot version) throws SQLException {
     undelivered.clear();
     if (sifts) {
       // It is the index that refuses a long key.
@@ -127,7 +127,7 @@ final class DatabaseTable {
   }
 
   /** Deletes come first, because an updated row leaves one file and enters another. */
-  void apply(TableVersion version, List<FileChange> changes) throws SQLException {
+  void apply(TableSnapshot version, List<FileChange> changes) throws SQLException {
     dialect.prepareToDelete(session, name);
     delete(version, changes);
     if (insert(version, changes)) {
@@ -147,7 +147,7 @@ final class DatabaseTable {
     }
   }
 
-  Optional<String> difference(TableVersion version) throws SQLException {
+  Optional<String> difference(TableSnapshot version) throws SQLException {
     RowType columns = version.columns();
     List<String> present = new ArrayList<>();
     try (Statement statement = session.connection().createStatement();
@@ -188,7 +188,7 @@ final class DatabaseTable {
         });
   }
 
-  private void delete(TableVersion version, List<FileChange> changes) throws SQLException {
+  private void delete(TableSnapshot version, List<FileChange> changes) throws SQLException {
     RowReader reader = version.reader(table.key());
     RowType columns = reader.columns();
     try (Batches batches = new Batches(session, null)) {
@@ -218,7 +218,7 @@ final class DatabaseTable {
   }
 
   /** Returns whether a key had a null, to which a primary key gives way. */
-  private boolean insert(TableVersion version, List<FileChange> changes) throws SQLException {
+  private boolean insert(TableSnapshot version, List<FileChange> changes) throws SQLException {
     List<String> columns = version.columns().getFieldNames();
     List<Integer> key = table.key().stream().map(columns::indexOf).toList();
     String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));

@@ -1,6 +1,6 @@
 package dev.refinery.consumers.jdbc;
 
-import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.consumers.destination.Owner;
 import dev.refinery.lake.Commit;
 import java.sql.SQLException;
 import java.util.HashMap;

@@ -1,8 +1,8 @@
 package dev.refinery.consumers.jdbc;
 
-import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.consumers.destination.Owner;
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.sql.ResultSet;
@@ -19,7 +19,7 @@ sealed interface Dialect permits Sqlite, Postgres {
   Duration LOCK_WAIT = Duration.ofMinutes(5);
 
   /** Refuses what could never be written, and connects to nothing. */
-  static Dialect of(Project project, Consumer consumer, Destination.Jdbc jdbc) {
+  static Dialect of(Project project, Consumer consumer, DestinationSpec.Jdbc jdbc) {
     String url = jdbc.url();
     try {
       if (url == null || url.startsWith(Sqlite.PREFIX)) {

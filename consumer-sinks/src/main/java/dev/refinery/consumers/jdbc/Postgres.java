@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Sets;
 import com.google.common.hash.Hashing;
-import dev.refinery.consumers.outlet.Owner;
-import dev.refinery.model.Destination;
+import dev.refinery.consumers.destination.Owner;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
 import java.sql.Connection;
@@ -51,9 +51,9 @@ final class Postgres implements Dialect {
       List.of(Logger.getLogger(DRIVER), Logger.getLogger("org.postgresql.util.PGPropertyUtil"));
 
   private final String url;
-  private final Destination.Jdbc settings;
+  private final DestinationSpec.Jdbc settings;
 
-  Postgres(String url, Destination.Jdbc settings) {
+  Postgres(String url, DestinationSpec.Jdbc settings) {
     this.url = url;
     this.settings = settings;
     if (url.split("\\?", 2)[0].contains("@")) {

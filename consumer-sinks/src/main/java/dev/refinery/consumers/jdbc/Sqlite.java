@@ -3,8 +3,8 @@ package dev.refinery.consumers.jdbc;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.consumers.outlet.Owner;
-import dev.refinery.model.Destination;
+import dev.refinery.consumers.destination.Owner;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
@@ -52,7 +52,7 @@ final class Sqlite implements Dialect {
     this.file = file;
   }
 
-  static Sqlite of(Project project, String consumer, Destination.Jdbc jdbc) {
+  static Sqlite of(Project project, String consumer, DestinationSpec.Jdbc jdbc) {
     if (jdbc.schema() != null) {
       throw RefineryException.invalid("SQLite has no schemas. Remove \"schema\".");
     }

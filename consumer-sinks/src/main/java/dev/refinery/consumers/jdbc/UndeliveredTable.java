@@ -1,6 +1,6 @@
 package dev.refinery.consumers.jdbc;
 
-import dev.refinery.consumers.outlet.Undelivered;
+import dev.refinery.consumers.destination.Undelivered;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;

@@ -1,13 +1,13 @@
 package dev.refinery.consumers.kafka;
 
-import static dev.refinery.schemas.WireFormat.HEADER_BYTES;
+import static dev.refinery.schemas.decode.avro.WireFormat.HEADER_BYTES;
 
 import com.google.common.hash.Hashing;
 import com.google.common.primitives.Ints;
-import dev.refinery.consumers.outlet.KeyedRows;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.consumers.destination.KeyedRows;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.WireFormat;
+import dev.refinery.schemas.decode.avro.WireFormat;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -39,7 +39,7 @@ final class AvroRows extends KeyedRows<Bytes, byte[]> {
   record Ids(int key, int value) {}
 
   /** {@code identify} is given the key's schema and the value's. */
-  AvroRows(TableVersion version, List<String> key, BiFunction<Schema, Schema, Ids> identify) {
+  AvroRows(TableSnapshot version, List<String> key, BiFunction<Schema, Schema, Ids> identify) {
     super(version, key);
     List<RowType.RowField> keyFields =
         keyParts.stream()

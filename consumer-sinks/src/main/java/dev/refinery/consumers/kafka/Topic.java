@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.consumers.outlet.Progress;
+import dev.refinery.consumers.destination.Progress;
 import dev.refinery.model.RefineryException;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -2,7 +2,7 @@ package dev.refinery.consumers.kafka;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.consumers.outlet.Undelivered;
+import dev.refinery.consumers.destination.Undelivered;
 import dev.refinery.model.RefineryException;
 import java.util.HashMap;
 import java.util.LinkedHashMap;

@@ -1,4 +1,4 @@
-/** Published topics, of pure tables and of consumers. */
+/** Published topics, of phase 1 and of consumers. */
 @NullMarked
 package dev.refinery.consumers.kafka;
 

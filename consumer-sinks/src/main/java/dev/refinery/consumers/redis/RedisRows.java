@@ -1,8 +1,8 @@
 package dev.refinery.consumers.redis;
 
 import com.google.common.hash.Hashing;
-import dev.refinery.consumers.outlet.KeyedRows;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.consumers.destination.KeyedRows;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.RowValues;
 import dev.refinery.sql.functions.SurrogateKey;
 import java.util.LinkedHashMap;
@@ -20,7 +20,7 @@ final class RedisRows extends KeyedRows<String, Map<String, String>> {
   private final List<String> columns;
   private final Function<RowData, List<@Nullable Object>> converter;
 
-  RedisRows(TableVersion version, List<String> key) {
+  RedisRows(TableSnapshot version, List<String> key) {
     super(version, key);
     columns = version.columns().getFieldNames();
     converter = RowValues.converter(version.columns());

@@ -1,6 +1,6 @@
 package dev.refinery.consumers.redis;
 
-import dev.refinery.consumers.outlet.Entries;
+import dev.refinery.consumers.destination.Entries;
 import dev.refinery.model.RefineryException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;

@@ -7,13 +7,13 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.consumers.Shop;
-import dev.refinery.consumers.outlet.FollowedTable;
-import dev.refinery.consumers.outlet.Owner;
+import dev.refinery.consumers.destination.FollowedTable;
+import dev.refinery.consumers.destination.Owner;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.LocalFileIo;
-import dev.refinery.model.Destination;
-import dev.refinery.model.Destination.Files.Format;
-import dev.refinery.model.Destination.Files.Mode;
+import dev.refinery.model.DestinationSpec;
+import dev.refinery.model.DestinationSpec.Files.Format;
+import dev.refinery.model.DestinationSpec.Files.Mode;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -61,7 +61,7 @@ class ExportFormatsTest {
   @ParameterizedTest
   @EnumSource
   void changesAddUpToTheTableWhateverHappensBetweenTwoExports(Format format) throws IOException {
-    Destination to = Shop.export(format, Mode.CHANGES);
+    DestinationSpec to = Shop.export(format, Mode.CHANGES);
     Shop.Rows sales = shop.table("sales", SALES);
     shop.deliver(to);
     assertThat(fold(format)).isEmpty();
@@ -101,7 +101,7 @@ class ExportFormatsTest {
 
   @Test
   void changesLeaveOutRowsThatWereOnlyWrittenAgain() throws IOException {
-    Destination to = Shop.export(Format.CSV, Mode.CHANGES);
+    DestinationSpec to = Shop.export(Format.CSV, Mode.CHANGES);
     shop.table("sales", SALES).add(1, "twin").add(1, "twin").add(2, "=b");
     shop.deliver(to);
     shop.table("sales", SALES).add(3, "c").add(1, "twin").add(2, "=b");
@@ -120,7 +120,7 @@ class ExportFormatsTest {
 
   @Test
   void changesStartAgainWithOtherColumnsKeyOrFormatAndWhenTheListIsLong() throws IOException {
-    Destination.Files to = Shop.export(Format.JSONL, Mode.CHANGES);
+    DestinationSpec.Files to = Shop.export(Format.JSONL, Mode.CHANGES);
     shop.table("sales", "id INT", "id").add(1);
     shop.deliver(to);
     Shop.Rows sales = shop.table("sales", SALES, "id").add(1, "a");
@@ -132,13 +132,13 @@ class ExportFormatsTest {
     assertThat(manifest().get("key")).hasToString("[\"item\"]");
 
     to = Shop.export(Format.PARQUET, Mode.CHANGES);
-    FilesOutlet outlet =
-        new FilesOutlet(
+    FilesDestination destination =
+        new FilesDestination(
             new Owner("shop", "mart"), folder.getParent().toString(), to, 2, Clock.systemUTC());
     List<Integer> lengths = new ArrayList<>();
     for (int id = 3; id <= 5; id++) {
       sales.add(id, "item " + id);
-      outlet.deliver(
+      destination.deliver(
           shop.lake, shop.commit(), List.of(new FollowedTable(sales.name, sales.key)), line -> {});
       lengths.add(files().size());
     }
@@ -148,7 +148,7 @@ class ExportFormatsTest {
 
   @Test
   void aFileThatAKillLeftHalfWrittenIsNeverListed() throws IOException {
-    Destination to = Shop.export(Format.CSV, Mode.CHANGES);
+    DestinationSpec to = Shop.export(Format.CSV, Mode.CHANGES);
     Shop.Rows sales = shop.table("sales", SALES, "id").add(1, "a");
     shop.deliver(to);
     String half = "refinery-2-" + UUID.randomUUID() + ".csv";
@@ -162,7 +162,7 @@ class ExportFormatsTest {
 
   @Test
   void aReaderOfTheManifestSeesWholeExportsWhileTheyAreReplaced() throws IOException {
-    Destination to = Shop.export(Format.JSONL, Mode.SNAPSHOT);
+    DestinationSpec to = Shop.export(Format.JSONL, Mode.SNAPSHOT);
     Shop.Rows sales = shop.table("sales", SALES, "id");
     shop.deliver(to);
     CompletableFuture<Void> exports =
@@ -211,7 +211,7 @@ class ExportFormatsTest {
         .add(new Object[row.length]);
     for (Format format : List.of(Format.CSV, Format.PARQUET, Format.JSONL)) {
       for (Mode mode : List.of(Mode.CHANGES, Mode.SNAPSHOT)) {
-        Destination to = Shop.export(format, mode);
+        DestinationSpec to = Shop.export(format, mode);
         Commit commit = shop.deliver(to);
         assertThat(shop.delivery(to).differences(shop.lake, commit)).isEmpty();
         assertThat(files().get(0)).content(ISO_8859_1).contains("x-y").doesNotContain("_x2");

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.RefineryException;
 import dev.refinery.servers.JdbcRows;
 import java.io.IOException;
@@ -35,7 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 abstract class DatabaseContract {
   Shop shop;
 
-  abstract Destination.Jdbc database();
+  abstract DestinationSpec.Jdbc database();
 
   abstract Connection connect() throws SQLException;
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.servers.PostgresServer;
 import java.io.IOException;
 import java.sql.Connection;
@@ -44,8 +44,8 @@ class PostgresTest extends DatabaseContract {
   }
 
   @Override
-  Destination.Jdbc database() {
-    return new Destination.Jdbc(url, null, null, schema);
+  DestinationSpec.Jdbc database() {
+    return new DestinationSpec.Jdbc(url, null, null, schema);
   }
 
   @Override

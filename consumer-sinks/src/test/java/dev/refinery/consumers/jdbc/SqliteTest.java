@@ -3,10 +3,10 @@ package dev.refinery.consumers.jdbc;
 import static dev.refinery.consumers.Shop.decimal;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.refinery.consumers.Delivery;
+import dev.refinery.consumers.Destinations;
 import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -15,7 +15,7 @@ import org.junit.jupiter.api.Test;
 
 class SqliteTest extends DatabaseContract {
   @Override
-  Destination.Jdbc database() {
+  DestinationSpec.Jdbc database() {
     return Shop.EMBEDDED;
   }
 
@@ -51,10 +51,10 @@ class SqliteTest extends DatabaseContract {
   void verifiesWithoutCreatingAFile() {
     sales().add(1, "a");
     Commit commit = shop.commit();
-    Delivery delivery =
+    Destinations delivery =
         shop.delivery(
             database(),
-            new Destination.Jdbc(
+            new DestinationSpec.Jdbc(
                 "jdbc:sqlite:" + shop.folder.resolve("b.db").toUri(), null, null, null),
             Shop.CSV);
     assertThat(delivery.differences(shop.lake, commit))

@@ -1,8 +1,8 @@
 package dev.refinery.ingest.files;
 
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.SourceSpellings.Proof;
+import dev.refinery.schemas.fields.SourceSpellings.Proof;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;

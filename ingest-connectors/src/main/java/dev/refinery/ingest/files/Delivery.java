@@ -1,7 +1,7 @@
 package dev.refinery.ingest.files;
 
 import dev.refinery.ingest.formats.FileRecord;
-import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;

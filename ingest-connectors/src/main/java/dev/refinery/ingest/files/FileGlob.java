@@ -2,7 +2,7 @@ package dev.refinery.ingest.files;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
@@ -44,8 +44,8 @@ final class FileGlob {
     ownOutput.add(project.stateFolder());
     for (Consumer consumer : project.consumers()) {
       consumer.tables().forEach(table -> exporters.put(table.name(), project.name()));
-      for (Destination destination : consumer.destinations()) {
-        if (destination instanceof Destination.Files export) {
+      for (DestinationSpec destination : consumer.destinations()) {
+        if (destination instanceof DestinationSpec.Files export) {
           Path folder = home.resolve(export.path()).normalize();
           consumer.tables().forEach(table -> ownOutput.add(folder.resolve(table.name())));
         }

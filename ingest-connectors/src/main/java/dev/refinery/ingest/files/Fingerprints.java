@@ -7,11 +7,12 @@ import com.google.common.hash.HashFunction;
 import com.google.common.hash.Hasher;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Decoded;
-import dev.refinery.schemas.FieldPath;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.RecordDecoder;
-import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.decode.RecordDecoder;
+import dev.refinery.schemas.fields.ColumnLayout;
+import dev.refinery.schemas.fields.FieldPath;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Decoded;
+import dev.refinery.schemas.record.Landing;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
@@ -59,7 +60,7 @@ final class Fingerprints {
   Fingerprints(Source source, SchemaInference inference) {
     RowType columns = inference.columns();
     decoder = new RecordDecoder(source, columns, inference.traits());
-    RowType pinned = SchemaInference.withPins(source, columns);
+    RowType pinned = ColumnLayout.withPins(source, columns);
     key = source.key().stream().flatMap(name -> FieldPath.find(pinned, name).stream()).toList();
     order = Optional.ofNullable(source.orderBy()).flatMap(name -> FieldPath.find(pinned, name));
   }

@@ -6,7 +6,7 @@ import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.record.Landing;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;

@@ -5,9 +5,9 @@ import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.RejectTally;
-import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.infer.RejectTally;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -73,24 +73,23 @@ public final class NewFiles {
   }
 
   /** Shows an inference the records that would land. */
-  public void showTo(SchemaInference survey) {
+  public void showTo(SchemaInference scan) {
     rejects = new RejectTally();
     try {
       for (Delivery delivery : toLand) {
-        delivery.read((record, landing) -> show(record, landing, survey));
+        delivery.read((record, landing) -> show(record, landing, scan));
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  private void show(FileRecord record, Landing landing, SchemaInference survey) {
+  private void show(FileRecord record, Landing landing, SchemaInference scan) {
     if (input.badRecords() == FileInput.BadRecords.REFUSE) {
-      survey.observe(record.key(), record.value(), landing);
+      scan.observe(record.key(), record.value(), landing);
       return;
     }
-    survey
-        .check(record.key(), record.value(), landing)
+    scan.check(record.key(), record.value(), landing)
         .ifPresent(rejected -> rejects.add(rejected, landing));
   }
 

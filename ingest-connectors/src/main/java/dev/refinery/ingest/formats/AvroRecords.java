@@ -2,11 +2,11 @@ package dev.refinery.ingest.formats;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.schemas.AvroDocuments;
-import dev.refinery.schemas.AvroMeaning;
-import dev.refinery.schemas.Content;
-import dev.refinery.schemas.DeclaredTypes;
-import dev.refinery.schemas.Document;
+import dev.refinery.schemas.decode.avro.AvroDocuments;
+import dev.refinery.schemas.decode.avro.AvroMeaning;
+import dev.refinery.schemas.decode.json.DeclaredTypes;
+import dev.refinery.schemas.record.Content;
+import dev.refinery.schemas.record.Document;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.nio.file.Path;

@@ -1,7 +1,7 @@
 package dev.refinery.ingest.formats;
 
-import dev.refinery.schemas.MissingMarks;
-import dev.refinery.schemas.WrittenDate;
+import dev.refinery.schemas.values.MissingMarks;
+import dev.refinery.schemas.values.WrittenDate;
 import java.util.regex.Pattern;
 
 /** What a cell looks like, in any spelling. Rows are compared by it before columns have types. */

@@ -6,8 +6,8 @@ import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Ascii;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
-import dev.refinery.schemas.CellSurvey;
-import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.values.CellEvidence;
 import java.io.BufferedReader;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -83,20 +83,20 @@ final class CsvRows implements FileRecords {
   }
 
   @Override
-  public Optional<CellSurvey> survey() throws IOException {
-    Map<String, CellSurvey> columns = new LinkedHashMap<>();
+  public Optional<CellEvidence> scan() throws IOException {
+    Map<String, CellEvidence> columns = new LinkedHashMap<>();
     readData(
         row -> {
           String[] fields = row.fields();
           for (int column = 0; row.misfit() == null && column < fields.length; column++) {
             String name = row.header().columnOf(column, fields[column]);
             if (name != null) {
-              columns.computeIfAbsent(name, any -> new CellSurvey(encoding)).see(fields[column]);
+              columns.computeIfAbsent(name, any -> new CellEvidence(encoding)).see(fields[column]);
             }
           }
         },
         (row, reason) -> {});
-    CellSurvey table = new CellSurvey(encoding);
+    CellEvidence table = new CellEvidence(encoding);
     columns.forEach(table::put);
     return Optional.of(table);
   }

@@ -2,9 +2,9 @@ package dev.refinery.ingest.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.schemas.Encoding;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.record.Landing;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -98,7 +98,7 @@ public record FileRecord(
 
   /** Refuses the file if Kafka or the job could not take this record. */
   public void requireSize(long row) {
-    if (value != null && value.length > RecordDecoder.MAX_RECORD_BYTES) {
+    if (value != null && value.length > Document.MAX_BYTES) {
       throw Refusal.ofLargeRow(place(row));
     } else if (extraBytes() > EXTRA_BYTES_MAX) {
       throw new Refusal(

@@ -2,8 +2,8 @@ package dev.refinery.ingest.formats;
 
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
-import dev.refinery.schemas.CellSurvey;
-import dev.refinery.schemas.SourceSpellings;
+import dev.refinery.schemas.fields.SourceSpellings;
+import dev.refinery.schemas.values.CellEvidence;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -26,7 +26,7 @@ public interface FileRecords {
   }
 
   /** What the cells show, in a format whose values are all text. It may read the whole file. */
-  default Optional<CellSurvey> survey() throws IOException {
+  default Optional<CellEvidence> scan() throws IOException {
     return Optional.empty();
   }
 
@@ -44,7 +44,7 @@ public interface FileRecords {
   static FileRecords open(Path path, FileInput input, SourceSpellings earlier) throws IOException {
     FileRecords records = open(path, input);
     return records
-        .survey()
+        .scan()
         .<FileRecords>map(cells -> new SpelledRecords(records, earlier.settle(cells)))
         .orElse(records);
   }

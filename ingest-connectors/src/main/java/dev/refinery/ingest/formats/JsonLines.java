@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
-import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.record.Encoding;
 import java.io.IOException;
 import java.nio.charset.CharacterCodingException;
 import java.util.function.Consumer;

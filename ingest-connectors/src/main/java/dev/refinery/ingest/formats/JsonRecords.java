@@ -6,7 +6,7 @@ import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
 import dev.refinery.model.Spelling;
-import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.record.Encoding;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;

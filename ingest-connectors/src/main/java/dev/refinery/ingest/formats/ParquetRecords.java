@@ -1,7 +1,7 @@
 package dev.refinery.ingest.formats;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.refinery.schemas.DeclaredTypes;
+import dev.refinery.schemas.decode.json.DeclaredTypes;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.ByteBuffer;

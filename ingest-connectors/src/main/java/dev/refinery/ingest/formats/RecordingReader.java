@@ -1,6 +1,6 @@
 package dev.refinery.ingest.formats;
 
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
 import java.io.IOException;
 import java.io.Reader;
 
@@ -43,7 +43,7 @@ final class RecordingReader extends Reader {
   public int read(char[] buffer, int offset, int length) throws IOException {
     kept.delete(0, (int) (neededFrom - keptFrom));
     keptFrom = neededFrom;
-    if (kept.length() > RecordDecoder.MAX_RECORD_BYTES + READ_AHEAD_CHARS_MAX) {
+    if (kept.length() > Document.MAX_BYTES + READ_AHEAD_CHARS_MAX) {
       throw new TooLarge();
     }
     int count = input.read(buffer, offset, length);

@@ -3,7 +3,7 @@ package dev.refinery.ingest.formats;
 import com.google.common.base.Ascii;
 import com.google.common.base.Throwables;
 import dev.refinery.model.FileInput;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
 import java.io.EOFException;
 import java.io.FileNotFoundException;
 import java.io.IOException;
@@ -17,7 +17,7 @@ public final class Refusal extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   static final String SIZE_LIMIT =
-      "the limit of " + (RecordDecoder.MAX_RECORD_BYTES >> 20) + " MB for a record";
+      "the limit of " + (Document.MAX_BYTES >> 20) + " MB for a record";
 
   interface Reading<T> {
     T read() throws IOException;

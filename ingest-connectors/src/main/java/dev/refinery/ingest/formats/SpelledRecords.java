@@ -1,6 +1,6 @@
 package dev.refinery.ingest.formats;
 
-import dev.refinery.schemas.SourceSpellings;
+import dev.refinery.schemas.fields.SourceSpellings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.refinery.ingest.formats;
 
 import dev.refinery.model.NumberPattern;
-import dev.refinery.schemas.Encoding;
+import dev.refinery.schemas.record.Encoding;
 import java.math.BigDecimal;
 import java.math.RoundingMode;
 import java.util.Arrays;

@@ -1,9 +1,9 @@
 package dev.refinery.ingest.formats;
 
 import com.fasterxml.jackson.core.JsonGenerator;
-import dev.refinery.schemas.CellSurvey;
-import dev.refinery.schemas.Encoding;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.values.CellEvidence;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -27,8 +27,8 @@ final class XmlElement {
     private static final int NAMES_MAX = 10_000;
 
     private final Map<String, Shape> elements = new LinkedHashMap<>();
-    private final Map<String, CellSurvey> attributes = new LinkedHashMap<>();
-    private final CellSurvey texts = new CellSurvey(Encoding.XML);
+    private final Map<String, CellEvidence> attributes = new LinkedHashMap<>();
+    private final CellEvidence texts = new CellEvidence(Encoding.XML);
     private boolean hasFields;
 
     /** At the root, how many names the whole file has had. */
@@ -41,9 +41,9 @@ final class XmlElement {
     }
 
     /** With the names that the records will have. */
-    CellSurvey survey() {
+    CellEvidence scan() {
       attributes.forEach((name, values) -> texts.put(fieldOf(name), values));
-      elements.forEach((name, inner) -> texts.put(name, inner.survey()));
+      elements.forEach((name, inner) -> texts.put(name, inner.scan()));
       return texts;
     }
 
@@ -61,9 +61,9 @@ final class XmlElement {
           (name, value) -> {
             if (root.attributeNames < NAMES_MAX && !attributes.containsKey(name)) {
               root.attributeNames++;
-              attributes.put(name, new CellSurvey(Encoding.XML));
+              attributes.put(name, new CellEvidence(Encoding.XML));
             }
-            CellSurvey values = attributes.get(name);
+            CellEvidence values = attributes.get(name);
             if (values != null && !isNull(value, nulls)) {
               values.see(value);
             }
@@ -187,7 +187,7 @@ final class XmlElement {
         }
       }
       while (xml.next() != XMLStreamConstants.END_ELEMENT) {
-        if (markup + text.length() > RecordDecoder.MAX_RECORD_BYTES) {
+        if (markup + text.length() > Document.MAX_BYTES) {
           throw new Refusal(
               "the element that starts on line %d is over %s. If it holds the records, name theirs in \"records\"."
                   .formatted(line, Refusal.SIZE_LIMIT));

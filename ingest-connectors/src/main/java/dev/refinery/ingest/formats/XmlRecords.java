@@ -5,9 +5,9 @@ import com.ctc.wstx.stax.WstxInputFactory;
 import com.fasterxml.jackson.core.JsonGenerator;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Spelling;
-import dev.refinery.schemas.CellSurvey;
-import dev.refinery.schemas.Encoding;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.values.CellEvidence;
 import java.io.ByteArrayOutputStream;
 import java.io.CharConversionException;
 import java.io.Closeable;
@@ -39,7 +39,7 @@ final class XmlRecords implements FileRecords {
 
     @Override
     public synchronized void write(byte[] bytes, int from, int length) {
-      if (count + length > RecordDecoder.MAX_RECORD_BYTES) {
+      if (count + length > Document.MAX_BYTES) {
         throw Refusal.ofLargeRow("row " + row);
       }
       super.write(bytes, from, length);
@@ -92,8 +92,8 @@ final class XmlRecords implements FileRecords {
   }
 
   @Override
-  public Optional<CellSurvey> survey() {
-    return Optional.of(shape.survey());
+  public Optional<CellEvidence> scan() {
+    return Optional.of(shape.scan());
   }
 
   private void read(Visitor visitor) throws IOException {
@@ -170,8 +170,8 @@ final class XmlRecords implements FileRecords {
     parsers.setProperty(XMLInputFactory.IS_SUPPORTING_EXTERNAL_ENTITIES, false);
     parsers.setProperty(XMLInputFactory2.P_LAZY_PARSING, false);
     parsers.setProperty(WstxInputProperties.P_MAX_ELEMENT_DEPTH, DEPTH_MAX);
-    parsers.setProperty(WstxInputProperties.P_MAX_TEXT_LENGTH, RecordDecoder.MAX_RECORD_BYTES);
-    parsers.setProperty(WstxInputProperties.P_MAX_ATTRIBUTE_SIZE, RecordDecoder.MAX_RECORD_BYTES);
+    parsers.setProperty(WstxInputProperties.P_MAX_TEXT_LENGTH, Document.MAX_BYTES);
+    parsers.setProperty(WstxInputProperties.P_MAX_ATTRIBUTE_SIZE, Document.MAX_BYTES);
     return parsers;
   }
 }

@@ -11,7 +11,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
 import com.fasterxml.jackson.databind.util.RawValue;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
 import io.debezium.data.Envelope;
 import java.time.Duration;
 import java.time.Instant;
@@ -142,8 +142,8 @@ final class Envelopes {
         "schema", asText.isEmpty() ? usualSchema : new RawValue(schema(asText).toString()));
     byte[] value = envelope.set("payload", payload).toString().getBytes(UTF_8);
     // Kafka would refuse a larger record for ever. Cut, it is still too large, and so is rejected.
-    if (value.length > RecordDecoder.MAX_RECORD_BYTES) {
-      value = Arrays.copyOf(value, RecordDecoder.MAX_RECORD_BYTES + 1);
+    if (value.length > Document.MAX_BYTES) {
+      value = Arrays.copyOf(value, Document.MAX_BYTES + 1);
     }
     return new ProducerRecord<>(
         topic, 0, key == null ? null : key.toString().getBytes(UTF_8), value);

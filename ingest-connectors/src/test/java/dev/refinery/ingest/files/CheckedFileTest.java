@@ -9,7 +9,7 @@ import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProjectReader;
-import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.infer.SchemaInference;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -2,10 +2,10 @@ package dev.refinery.ingest.files;
 
 import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.SourceSpellings.Proof;
-import dev.refinery.schemas.VoidedOffsets;
+import dev.refinery.schemas.fields.SourceSpellings.Proof;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
 import java.io.InputStream;

@@ -4,12 +4,12 @@ import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProjectReader;
-import dev.refinery.schemas.Decoded;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.RecordDecoder;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.SourceSpellings;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.decode.RecordDecoder;
+import dev.refinery.schemas.fields.SourceSpellings;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Decoded;
+import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

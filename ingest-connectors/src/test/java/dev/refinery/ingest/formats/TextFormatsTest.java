@@ -7,8 +7,8 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.schemas.Encoding;
-import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.record.Encoding;
+import dev.refinery.schemas.record.Landing;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
 import dev.refinery.model.RefineryException;
-import dev.refinery.schemas.RecordDecoder;
+import dev.refinery.schemas.record.Document;
 import dev.refinery.servers.PostgresServer;
 import java.io.IOException;
 import java.util.HashMap;
@@ -212,22 +212,21 @@ class TableCaptureTest extends CaptureRig {
 
     execute("INSERT INTO items VALUES (5, repeat('x', 12000000))");
     assertThat(capture()).isOne();
-    assertThat(Iterables.getLast(records()).value().length)
-        .isEqualTo(RecordDecoder.MAX_RECORD_BYTES + 1);
+    assertThat(Iterables.getLast(records()).value().length).isEqualTo(Document.MAX_BYTES + 1);
   }
 
   @Test
   void keepsATablesNameAsText() throws Exception {
     String odd = "\"a.b\".\"It's (.*), \\E; -- ?\"";
-    String twin = odd.toLowerCase(Locale.ROOT);
+    String batch = odd.toLowerCase(Locale.ROOT);
     execute(
         "CREATE SCHEMA \"a.b\"",
         "CREATE TABLE " + odd + " (id int PRIMARY KEY, \"a \"\"b\"\"?\" text)",
-        "CREATE TABLE " + twin + " (id int PRIMARY KEY)",
-        "INSERT INTO " + odd + " VALUES (1, 'x'); INSERT INTO " + twin + " VALUES (8)");
+        "CREATE TABLE " + batch + " (id int PRIMARY KEY)",
+        "INSERT INTO " + odd + " VALUES (1, 'x'); INSERT INTO " + batch + " VALUES (8)");
     define(odd);
     capture();
-    execute("INSERT INTO " + odd + " VALUES (2, 'y'); INSERT INTO " + twin + " VALUES (9)");
+    execute("INSERT INTO " + odd + " VALUES (2, 'y'); INSERT INTO " + batch + " VALUES (9)");
     capture();
     assertThat(values("a \"b\"?")).containsExactly("1 \"x\"", "2 \"y\"");
   }

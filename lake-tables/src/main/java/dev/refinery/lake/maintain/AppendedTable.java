@@ -3,9 +3,11 @@ package dev.refinery.lake.maintain;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.files.CompactionPolicy;
+import dev.refinery.lake.files.StoredFile;
+import dev.refinery.lake.files.TableFiles;
 import dev.refinery.lake.read.RowReader;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.read.TableSnapshot;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Comparator;
@@ -144,7 +146,7 @@ record AppendedTable(TableName name, Table table) {
 
   /** Oldest first, so that merged files keep their rows in the order of arrival. */
   private List<StoredFile> files(TableScan scan) {
-    return TableVersion.tasks(scan.useSnapshot(head())).stream()
+    return TableSnapshot.tasks(scan.useSnapshot(head())).stream()
         .sorted(
             Comparator.comparingLong(
                 task -> Objects.requireNonNullElse(task.file().dataSequenceNumber(), 0L)))

@@ -5,16 +5,17 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.ReadClaims;
-import dev.refinery.lake.Standing;
+import dev.refinery.lake.OutsideChanges;
 import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.CommitPlan;
-import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.files.CompactionPolicy;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.log.ReadClaims;
+import dev.refinery.lake.write.TargetTable;
+import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.Housekeeping;
 import java.time.Duration;
 import java.time.Instant;
@@ -82,14 +83,14 @@ public final class Maintenance {
   }
 
   /** Merges the small files of the tables that a commit has added to. */
-  public void afterCommit(List<Report.Files> files) {
+  public void afterCommit(List<WriterReport.Files> files) {
     files.forEach(written -> filesSinceCompaction.add(written.table(), written.added().size()));
     filesSinceCompaction.add(plan.log());
     boolean busy =
-        files.stream().flatMap(Report.Files::files).mapToLong(ContentFile::recordCount).sum()
+        files.stream().flatMap(WriterReport.Files::files).mapToLong(ContentFile::recordCount).sum()
             > BUSY_COMMIT_ROWS;
     Stream.concat(
-            plan.targets().stream().filter(target -> !target.indexed()).map(Target::name),
+            plan.targets().stream().filter(target -> !target.indexed()).map(TargetTable::name),
             Stream.of(plan.log()))
         // Many short runs each add a file or two, so the first commit of a run takes a look too.
         .filter(
@@ -118,8 +119,8 @@ public final class Maintenance {
     boolean orphans =
         isDue(log, ORPHANS_SWEPT, retain.orphans().dividedBy(SWEEPS_PER_RETENTION), now);
     Instant orphanCutoff = Comparators.min(now.minus(retain.orphans()), uncommitted.since());
-    for (Target target : plan.targets()) {
-      if (target.kind() == Target.Kind.ARCHIVE) {
+    for (TargetTable target : plan.targets()) {
+      if (target.kind() == TargetTable.Kind.ARCHIVE) {
         sweepArchive(target, now);
       }
     }
@@ -127,7 +128,7 @@ public final class Maintenance {
     Set<Long> claimed = new HashSet<>(ReadClaims.of(lake, plan.log()));
     plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
     for (TableName name :
-        Iterables.concat(Lists.transform(plan.targets(), Target::name), List.of(plan.log()))) {
+        Iterables.concat(Lists.transform(plan.targets(), TargetTable::name), List.of(plan.log()))) {
       attemptDeletes(
           name,
           table -> {
@@ -143,7 +144,7 @@ public final class Maintenance {
     restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
   }
 
-  private void sweepArchive(Target target, Instant now) {
+  private void sweepArchive(TargetTable target, Instant now) {
     TableName name = target.name();
     attemptDeletes(name, table -> new KeptFiles(table).finishMove());
     Duration retention = target.retention();
@@ -179,7 +180,7 @@ public final class Maintenance {
 
   /** A stamp on a table whose rows another writer has changed would vouch for them. */
   private static void ifOurs(TableName name, Table table, Consumer<AppendedTable> work) {
-    if (Standing.of(table) != Standing.CHANGED) {
+    if (OutsideChanges.of(table) != OutsideChanges.CHANGED) {
       work.accept(new AppendedTable(name, table));
     }
   }

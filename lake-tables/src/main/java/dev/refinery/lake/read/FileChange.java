@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
 public record FileChange(@Nullable FileScanTask before, @Nullable FileScanTask after)
     implements Serializable {
 
-  DataFile file() {
+  public DataFile file() {
     return requireNonNull(after != null ? after : before).file();
   }
 }

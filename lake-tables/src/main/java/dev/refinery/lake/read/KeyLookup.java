@@ -35,7 +35,7 @@ public final class KeyLookup {
   private KeyLookup() {}
 
   /** The rows that have this key, as {@link RowValues#toJava} values. */
-  public static List<List<@Nullable Object>> rows(TableVersion table, List<Part> key) {
+  public static List<List<@Nullable Object>> rows(TableSnapshot table, List<Part> key) {
     RowReader keys = table.reader(key.stream().map(part -> part.path().get(0)).distinct().toList());
     RowReader whole = table.reader();
     Expression filter =

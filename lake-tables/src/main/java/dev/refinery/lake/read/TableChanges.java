@@ -7,7 +7,7 @@ import com.google.common.collect.Multimaps;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Retracted;
-import dev.refinery.lake.maintain.StoredFile;
+import dev.refinery.lake.files.StoredFile;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -40,11 +40,11 @@ public final class TableChanges {
   public record Steps(List<List<FileChange>> files, List<Long> snapshots) {}
 
   /** Passes over compactions, whose rows would all go and come back. */
-  public static Steps between(TableVersion earlier, TableVersion later) {
-    List<TableVersion> line = line(earlier, later);
+  public static Steps between(TableSnapshot earlier, TableSnapshot later) {
+    List<TableSnapshot> line = line(earlier, later);
     List<List<FileChange>> steps = new ArrayList<>();
     // The snapshots after this one have left no record of their changes, so far.
-    TableVersion reached = earlier;
+    TableSnapshot reached = earlier;
     for (int i = 1; i < line.size(); i++) {
       Optional<List<FileChange>> recorded = recorded(line.get(i));
       if (recorded.isPresent()) {
@@ -63,8 +63,8 @@ public final class TableChanges {
    * One step, with no row that came and went in between: a later commit may have corrected the very
    * row that a destination refused. Its deletes go before its inserts.
    */
-  public static List<FileChange> net(TableVersion earlier, TableVersion later) {
-    List<TableVersion> line = line(earlier, later);
+  public static List<FileChange> net(TableSnapshot earlier, TableSnapshot later) {
+    List<TableSnapshot> line = line(earlier, later);
     int[] changing =
         IntStream.range(1, line.size()).filter(i -> !onlyCompacts(line.get(i))).toArray();
     if (line.isEmpty()) {
@@ -72,8 +72,8 @@ public final class TableChanges {
     } else if (changing.length == 0) {
       return List.of();
     }
-    TableVersion before = line.get(changing[0] - 1);
-    TableVersion after = line.get(changing[changing.length - 1]);
+    TableSnapshot before = line.get(changing[0] - 1);
+    TableSnapshot after = line.get(changing[changing.length - 1]);
     return changing.length == 1
         ? recorded(after).orElseGet(() -> after.changesSince(before))
         : after.changesSince(before);
@@ -82,10 +82,10 @@ public final class TableChanges {
   /**
    * Both versions and all between them, oldest first; none if they are too many, or one is gone.
    */
-  private static List<TableVersion> line(TableVersion earlier, TableVersion later) {
-    Deque<TableVersion> line = new ArrayDeque<>(List.of(later));
+  private static List<TableSnapshot> line(TableSnapshot earlier, TableSnapshot later) {
+    Deque<TableSnapshot> line = new ArrayDeque<>(List.of(later));
     while (id(line.getFirst()) != id(earlier)) {
-      Optional<TableVersion> parent =
+      Optional<TableSnapshot> parent =
           Optional.ofNullable(requireNonNull(line.getFirst().snapshot()).parentId())
               .flatMap(later::earlier);
       if (parent.isEmpty() || line.size() > SNAPSHOTS_MAX) {
@@ -96,15 +96,15 @@ public final class TableChanges {
     return List.copyOf(line);
   }
 
-  private static long id(TableVersion version) {
+  private static long id(TableSnapshot version) {
     return requireNonNull(version.snapshot()).snapshotId();
   }
 
-  private static boolean onlyCompacts(TableVersion version) {
+  private static boolean onlyCompacts(TableSnapshot version) {
     return DataOperations.REPLACE.equals(requireNonNull(version.snapshot()).operation());
   }
 
-  private static Optional<List<FileChange>> recorded(TableVersion version) {
+  private static Optional<List<FileChange>> recorded(TableSnapshot version) {
     if (onlyCompacts(version)) {
       return Optional.of(List.of());
     }

@@ -1,4 +1,4 @@
-/** Reading tables at a snapshot, and following them from commit to commit. */
+/** Reading a table at a snapshot, and the difference between two. */
 @NullMarked
 package dev.refinery.lake.read;
 

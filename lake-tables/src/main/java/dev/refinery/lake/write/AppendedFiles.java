@@ -1,7 +1,7 @@
 package dev.refinery.lake.write;
 
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.files.TableFiles;
 import java.util.List;
 import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.table.data.RowData;
@@ -12,7 +12,7 @@ public final class AppendedFiles implements AutoCloseable {
   private final TableName name;
   private final TableFiles files;
 
-  public AppendedFiles(Target target) {
+  public AppendedFiles(TargetTable target) {
     name = target.name();
     files = new TableFiles(target.table(), target.columns());
   }
@@ -25,7 +25,7 @@ public final class AppendedFiles implements AutoCloseable {
   public void report(long checkpoint, Output<?> output) {
     List<ContentFile<?>> added = List.copyOf(files.finish());
     if (!added.isEmpty()) {
-      new Report.Written(name, checkpoint, added, List.of(), List.of()).send(output);
+      new WriterReport.Written(name, checkpoint, added, List.of(), List.of()).send(output);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.refinery.lake.write;
 
 import dev.refinery.lake.PlanOutdated;
-import dev.refinery.lake.maintain.StoredFile;
+import dev.refinery.lake.files.StoredFile;
 import dev.refinery.lake.read.RowReader;
 import java.util.ArrayList;
 import java.util.List;
@@ -13,13 +13,13 @@ import org.roaringbitmap.longlong.LongIterator;
 
 /** Copies the live rows of some files into new ones. It shares nothing with the table's writer. */
 final class Compaction {
-  private final Target target;
+  private final TargetTable target;
   private final List<List<IndexedFile>> groups;
   private final List<IndexedFile> copies = new ArrayList<>();
   private volatile boolean abandoned;
 
   /** Each group becomes files of its own, which keeps the ranges of their ids apart. */
-  Compaction(Target target, List<List<IndexedFile>> groups) {
+  Compaction(TargetTable target, List<List<IndexedFile>> groups) {
     this.target = target;
     this.groups = groups;
   }

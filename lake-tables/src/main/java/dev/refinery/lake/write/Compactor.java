@@ -1,8 +1,6 @@
 package dev.refinery.lake.write;
 
-import dev.refinery.lake.commit.FileEdit;
-import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.maintain.CompactionPolicy;
+import dev.refinery.lake.files.CompactionPolicy;
 import java.time.Instant;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -10,14 +8,14 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** Decides at each barrier what becomes of one subtask's files. Large work holds up no commit. */
-final class Compactor implements AutoCloseable {
+public final class Compactor implements AutoCloseable {
   /** Work this small is done at once, and needs no commit of its own. */
   private static final long QUICK_ROWS = 20_000;
 
   private static final long BACKGROUND_ROWS_MAX = 1_000_000;
 
   /** Where a job is in its life. */
-  enum Stage {
+  public enum Stage {
     /** Files that are tidied now would soon need it again. */
     CATCHING_UP,
     FOLLOWING,
@@ -28,24 +26,24 @@ final class Compactor implements AutoCloseable {
   private record Running(
       Compaction compaction, Instant since, CompletableFuture<List<IndexedFile>> copies) {}
 
-  private final Target target;
+  private final TargetTable target;
   private final IndexedFiles files;
   private @Nullable Running running;
 
   /** The stage in which the files were last found to need nothing, unless they changed since. */
   private @Nullable Stage tidyFor;
 
-  Compactor(Target target, IndexedFiles files) {
+  public Compactor(TargetTable target, IndexedFiles files) {
     this.target = target;
     this.files = files;
   }
 
-  void filesChanged() {
+  public void filesChanged() {
     tidyFor = null;
   }
 
   /** Reports the compactions that are done, and starts the next. */
-  void step(long checkpoint, Stage stage, Consumer<Report> reports) {
+  public void step(long checkpoint, Stage stage, Consumer<WriterReport> reports) {
     if (running != null && (stage == Stage.ENDING || running.copies.isDone())) {
       reports.accept(adopt(checkpoint, running.compaction, running.copies.join()));
       running = null;
@@ -56,11 +54,11 @@ final class Compactor implements AutoCloseable {
       start(checkpoint, stage, reports);
     }
     if (running != null) {
-      reports.accept(new Report.Compacting(running.since));
+      reports.accept(new WriterReport.Compacting(running.since));
     }
   }
 
-  private void start(long checkpoint, Stage stage, Consumer<Report> reports) {
+  private void start(long checkpoint, Stage stage, Consumer<WriterReport> reports) {
     CompactionPolicy policy =
         switch (stage) {
           case CATCHING_UP -> CompactionPolicy.LENIENT;
@@ -85,9 +83,9 @@ final class Compactor implements AutoCloseable {
     }
   }
 
-  private Report adopt(long checkpoint, Compaction compaction, List<IndexedFile> copies) {
+  private WriterReport adopt(long checkpoint, Compaction compaction, List<IndexedFile> copies) {
     FileEdit edit = files.replace(compaction.read(), copies);
-    return new Report.Compacted(target.name(), checkpoint, edit.added(), edit.removed());
+    return new WriterReport.Compacted(target.name(), checkpoint, edit.added(), edit.removed());
   }
 
   @Override

@@ -1,7 +1,7 @@
 package dev.refinery.lake.write;
 
-import dev.refinery.lake.commit.FileEdit;
-import dev.refinery.lake.maintain.CompactionPolicy;
+import dev.refinery.lake.files.CompactionPolicy;
+import dev.refinery.lake.files.FileOutputs;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;

@@ -4,8 +4,8 @@ import static com.google.common.base.Preconditions.checkState;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Retracted;
-import dev.refinery.lake.commit.FileEdit;
-import dev.refinery.lake.commit.Report;
+import dev.refinery.lake.files.FileOutputs;
+import dev.refinery.lake.files.TableFiles;
 import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
@@ -28,11 +28,11 @@ public final class IndexedFiles implements AutoCloseable {
   public static final long NO_ROW = -1;
 
   /** What a checkpoint keeps. */
-  record Saved(long nextId, List<IndexedFile> files) implements Serializable {
-    static final Saved NOTHING = new Saved(0, List.of());
+  public record Saved(long nextId, List<IndexedFile> files) implements Serializable {
+    public static final Saved NOTHING = new Saved(0, List.of());
   }
 
-  private final Target target;
+  private final TargetTable target;
   private final FileOutputs outputs;
   private final NumberedRows rows;
   private final @Nullable TableFiles retracted;
@@ -45,11 +45,11 @@ public final class IndexedFiles implements AutoCloseable {
   private long nextId;
 
   /** Starts with no files. */
-  public IndexedFiles(Target target) {
+  public IndexedFiles(TargetTable target) {
     this(target, Saved.NOTHING);
   }
 
-  IndexedFiles(Target target, Saved saved) {
+  public IndexedFiles(TargetTable target, Saved saved) {
     this.target = target;
     outputs = new FileOutputs(target.table(), target.columns());
     rows = new NumberedRows(target);
@@ -77,7 +77,7 @@ public final class IndexedFiles implements AutoCloseable {
   }
 
   /** Closes this commit's data files, and writes a delete file for each file that loses rows. */
-  public Report.Written finish(long checkpoint) {
+  public WriterReport.Written finish(long checkpoint) {
     FileEdit edit = new FileEdit();
     for (IndexedFile fresh : rows.finish()) {
       if (Roaring64NavigableMap.andCardinality(fresh.ids(), deleted) < fresh.liveRows()) {
@@ -92,7 +92,7 @@ public final class IndexedFiles implements AutoCloseable {
     writeDeletes(deleted, edit);
     deleted = new Roaring64NavigableMap();
     firstNewId = nextId;
-    return new Report.Written(
+    return new WriterReport.Written(
         target.name(),
         checkpoint,
         edit.added(),
@@ -143,7 +143,7 @@ public final class IndexedFiles implements AutoCloseable {
     owned.put(file.ids().first(), file.withoutStats());
   }
 
-  Saved save() {
+  public Saved save() {
     return new Saved(nextId, files());
   }
 

@@ -2,6 +2,7 @@ package dev.refinery.lake.write;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.lake.files.TableFiles;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -15,7 +16,7 @@ final class NumberedRows implements AutoCloseable {
   private final TableFiles files;
   private final Map<String, Roaring64NavigableMap> idsByFile = new HashMap<>();
 
-  NumberedRows(Target target) {
+  NumberedRows(TargetTable target) {
     files = new TableFiles(target.table(), target.columns());
   }
 

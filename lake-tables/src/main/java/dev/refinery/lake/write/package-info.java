@@ -1,4 +1,7 @@
-/** The table writer: data files, position deletes, and the index from keys to rows. */
+/**
+ * One subtask's files of a table: rows by id, position deletes and compaction, and the reports from
+ * which the committer makes snapshots.
+ */
 @NullMarked
 package dev.refinery.lake.write;
 

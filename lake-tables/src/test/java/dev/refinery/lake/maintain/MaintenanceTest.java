@@ -3,8 +3,6 @@ package dev.refinery.lake.maintain;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitHistory;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
@@ -14,12 +12,13 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
-import dev.refinery.lake.commit.CommitPlan;
-import dev.refinery.lake.commit.JobPlan;
-import dev.refinery.lake.commit.JobSite;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.TableFiles;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.files.CompactionPolicy;
+import dev.refinery.lake.files.TableFiles;
+import dev.refinery.lake.log.CommitHistory;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.Housekeeping;
 import java.io.IOException;
 import java.net.URI;
@@ -211,32 +210,6 @@ class MaintenanceTest {
     }
   }
 
-  @Test
-  void aJobDiscardsOnlyItsOwnCheckpoints() throws Exception {
-    Path shared = folder.resolve("checkpoints");
-    try (Lake ours = TestLake.in(folder);
-        Lake theirs = TestLake.in(folder, Map.of("name", "other"))) {
-      commit(ours, 1);
-      String others = plan(theirs, shared).resume().epoch();
-      JobPlan plan = plan(ours, shared);
-      String neverCommitted = plan(ours, shared).resume().epoch();
-      for (String epoch : List.of(others, plan.resume().epoch(), neverCommitted, "epoch")) {
-        write(shared.resolve(epoch + "/chk-1/_metadata"), "");
-      }
-
-      plan.discardOtherEpochs();
-
-      assertThat(shared.toFile().list()).containsExactlyInAnyOrder(others, plan.resume().epoch());
-    }
-  }
-
-  private static JobPlan plan(Lake lake, Path checkpoints) {
-    JobSite site =
-        new JobSite(
-            lake, "owner", checkpoints.toString(), 1, false, new Housekeeping(DAY, DAY, DAY));
-    return JobPlan.of(site, LOG, List.of(), List.of(), Offsets.NONE, List.of());
-  }
-
   private static void sweep(Lake lake, Duration raw) {
     CommitPlan plan =
         new CommitPlan(
@@ -245,7 +218,7 @@ class MaintenanceTest {
             "owner",
             "epoch",
             "",
-            List.of(Target.archive(lake, RAW, LAYOUT, raw)),
+            List.of(TargetTable.archive(lake, RAW, LAYOUT, raw)),
             Offsets.NONE,
             List.of(),
             new Housekeeping(AT_ONCE, DAY, AT_ONCE));
@@ -284,7 +257,7 @@ class MaintenanceTest {
 
   private static List<Long> offsets(Lake lake) {
     List<Long> offsets = new ArrayList<>();
-    TableVersion.head(lake, RAW).forEach(row -> offsets.add(row.getLong(1)));
+    TableSnapshot.head(lake, RAW).forEach(row -> offsets.add(row.getLong(1)));
     return offsets.stream().sorted().toList();
   }
 

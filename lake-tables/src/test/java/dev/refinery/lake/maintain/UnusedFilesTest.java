@@ -8,10 +8,10 @@ import dev.refinery.lake.Retracted;
 import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
-import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.commit.TestCommits;
 import dev.refinery.lake.write.IndexedFiles;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
+import dev.refinery.lake.write.TestCommits;
+import dev.refinery.lake.write.WriterReport;
 import java.nio.file.Path;
 import java.time.Instant;
 import java.util.List;
@@ -29,18 +29,18 @@ class UnusedFilesTest {
 
   @Test
   void copiesOfDeletedRowsStayExactlyAsLongAsTheirSnapshot() throws Exception {
-    TableName name = TableName.pure("shop", "items");
+    TableName name = TableName.phaseOne("shop", "items");
     try (Lake lake = TestLake.in(folder);
         IndexedFiles files =
             new IndexedFiles(
-                Target.indexed(
+                TargetTable.indexed(
                     lake, name, Layout.unpartitioned(TestLake.columns("n INT")), true))) {
       for (int n = 0; n < 4; n++) {
         files.append(GenericRowData.of(n));
         if (n > 0) {
           files.delete(n - 1, GenericRowData.of(n - 1));
         }
-        Report written = files.finish(n);
+        WriterReport written = files.finish(n);
         // The last is never committed.
         if (n < 3) {
           TestCommits.commit(lake, name, n, List.of(written));

@@ -7,9 +7,9 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
-import dev.refinery.lake.maintain.StoredFile;
+import dev.refinery.lake.files.StoredFile;
+import dev.refinery.lake.files.TableFiles;
 import dev.refinery.lake.read.RowReader;
-import dev.refinery.lake.write.TableFiles;
 import dev.refinery.rows.RowValues;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -100,8 +100,8 @@ class ParquetAppenderTest {
   }
 
   private DataFile assertSameAsIcebergs(List<RowData> rows) {
-    Table own = lake.ensure(TableName.pure("shop", "own"), Layout.unpartitioned(COLUMNS));
-    Table stock = lake.ensure(TableName.pure("shop", "stock"), Layout.unpartitioned(COLUMNS));
+    Table own = lake.ensure(TableName.phaseOne("shop", "own"), Layout.unpartitioned(COLUMNS));
+    Table stock = lake.ensure(TableName.phaseOne("shop", "stock"), Layout.unpartitioned(COLUMNS));
     stock.updateProperties().set(TableProperties.PARQUET_COMPRESSION_LEVEL, "1").commit();
     assertThat(List.of(own, stock)).map(ParquetAppender::suits).containsExactly(true, false);
 

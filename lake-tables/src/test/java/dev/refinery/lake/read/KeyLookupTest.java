@@ -7,7 +7,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
-import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.files.TableFiles;
 import dev.refinery.model.PartitionField;
 import dev.refinery.rows.RowValues;
 import java.math.BigDecimal;
@@ -42,7 +42,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class KeyLookupTest {
-  private static final TableName NAME = TableName.pure("shop", "items");
+  private static final TableName NAME = TableName.phaseOne("shop", "items");
   private static final String PREFIX = "https://example.com/catalogue/item/";
 
   @TempDir Path folder;
@@ -107,7 +107,7 @@ class KeyLookupTest {
         LongStream.range(0, 200).mapToObj(id -> GenericRowData.of(id)).toArray(RowData[]::new));
 
     Found found = find(part("id", 100L));
-    assertThat(TableVersion.head(NAME, lake.load(NAME)).files()).hasSize(8);
+    assertThat(TableSnapshot.head(NAME, lake.load(NAME)).files()).hasSize(8);
     assertThat(found.rows()).containsExactly(List.of(100L));
     assertThat(found.dataFiles()).hasSize(1);
   }
@@ -204,7 +204,7 @@ class KeyLookupTest {
         new BaseTable(
             new StaticTableOperations(metadata, files, stored.locationProvider()), stored.name());
     List<List<@Nullable Object>> rows =
-        KeyLookup.rows(TableVersion.head(NAME, watched), List.of(key));
+        KeyLookup.rows(TableSnapshot.head(NAME, watched), List.of(key));
     return new Found(rows, files.opened().stream().filter(f -> f.endsWith(".parquet")).toList());
   }
 }

@@ -12,12 +12,10 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.Retracted;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.TestLake;
-import dev.refinery.lake.commit.Report;
-import dev.refinery.lake.commit.TestCommits;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableChanges;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PartitionField;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -40,7 +38,7 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** Rows come and go while files are compacted, checkpoints abort and the writer is restored. */
 class IndexedFilesTest {
-  private static final TableName NAME = TableName.pure("shop", "items");
+  private static final TableName NAME = TableName.phaseOne("shop", "items");
   private static final RowType COLUMNS = TestLake.columns("n BIGINT, shelf INT");
 
   @TempDir Path folder;
@@ -50,13 +48,13 @@ class IndexedFilesTest {
   /** Each row's number and id. */
   private final List<long[]> live = new ArrayList<>();
 
-  private final List<Report> reports = new ArrayList<>();
+  private final List<WriterReport> reports = new ArrayList<>();
   private final Multiset<Long> follower = HashMultiset.create();
   private Lake lake;
-  private Target target;
+  private TargetTable target;
   private IndexedFiles files;
   private Compactor compactor;
-  private TableVersion followed;
+  private TableSnapshot followed;
   private long rowsMade;
   private long checkpoint;
   private long deletesDuringCompaction;
@@ -65,7 +63,7 @@ class IndexedFilesTest {
   void open() {
     lake = TestLake.in(folder);
     PartitionField byShelf = new PartitionField(PartitionField.Transform.IDENTITY, "shelf", 0);
-    target = Target.indexed(lake, NAME, new Layout(COLUMNS, List.of(byShelf), Map.of()), true);
+    target = TargetTable.indexed(lake, NAME, new Layout(COLUMNS, List.of(byShelf), Map.of()), true);
     files = new IndexedFiles(target);
     compactor = new Compactor(target, files);
   }
@@ -152,8 +150,8 @@ class IndexedFilesTest {
 
   private void commit() {
     deletesDuringCompaction +=
-        Streams.stream(Iterables.filter(reports, Report.Compacted.class))
-            .flatMap(Report.Files::files)
+        Streams.stream(Iterables.filter(reports, WriterReport.Compacted.class))
+            .flatMap(WriterReport.Files::files)
             .filter(DeleteFile.class::isInstance)
             .count();
     assertThat(TestCommits.commit(lake, NAME, checkpoint, reports)).isEqualTo(live.size());
@@ -164,7 +162,7 @@ class IndexedFilesTest {
   }
 
   private void follow() {
-    TableVersion head = head();
+    TableSnapshot head = head();
     RowReader reader = head.reader(List.of("n"));
     for (List<FileChange> step :
         followed == null
@@ -198,7 +196,7 @@ class IndexedFilesTest {
     return HashMultiset.create(Lists.transform(live, row -> row[0]));
   }
 
-  private TableVersion head() {
-    return TableVersion.head(NAME, lake.load(NAME));
+  private TableSnapshot head() {
+    return TableSnapshot.head(NAME, lake.load(NAME));
   }
 }

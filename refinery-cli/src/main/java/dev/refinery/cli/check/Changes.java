@@ -6,24 +6,25 @@ import com.google.common.base.Strings;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
-import dev.refinery.cli.Counts;
-import dev.refinery.cli.ProjectPlanner;
-import dev.refinery.cli.VersionViews;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.SchemaChanges;
+import dev.refinery.lake.view.Views;
+import dev.refinery.model.Counts;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
-import dev.refinery.sql.FixedColumns;
-import dev.refinery.sql.PlannedTables;
-import dev.refinery.sql.TablePlan;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.FixedColumns;
+import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.VersionViews;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashSet;
@@ -47,12 +48,12 @@ final class Changes {
     String name = project.name();
     Optional<Commit> last = CommitLog.last(stored, TableName.commits(name));
     Set<String> kept = new HashSet<>();
-    for (SourcePlan source : plans.pure().sources()) {
+    for (SourcePlan source : plans.phaseOne().sources()) {
       addSource(name, source, last, sources.filesOf(source.source()));
       kept.addAll(source.source().tableNames());
     }
-    addTables(name, project.tables(), plans.pure().tables(), last, kept);
-    addViews(VersionViews.of(stored, plans.pure()));
+    addTables(name, project.tables(), plans.phaseOne().tables(), last, kept);
+    addViews(VersionViews.of(stored, plans.phaseOne()));
     for (ConsumerPlan consumer : plans.consumers()) {
       addTables(
           TableName.consumerNamespace(name, consumer.name()),
@@ -75,7 +76,7 @@ final class Changes {
 
   private void addSource(
       String project, SourcePlan source, Optional<Commit> last, Optional<NewFiles> files) {
-    TableName name = TableName.pure(project, source.name());
+    TableName name = TableName.phaseOne(project, source.name());
     boolean known = last.filter(it -> it.has(TableName.raw(project, source.name()))).isPresent();
     Optional<Table> table = stored.find(name).filter(unused -> known);
     List<String> what = new ArrayList<>();
@@ -89,7 +90,7 @@ final class Changes {
     }
     files.filter(found -> !found.names().isEmpty()).map(Changes::describe).ifPresent(what::add);
     add(table.isEmpty() ? '+' : '~', name, String.join("; ", what));
-    TableName history = TableName.pure(project, source.source().historyName());
+    TableName history = TableName.phaseOne(project, source.source().historyName());
     if (HistoryPlan.of(source).isPresent() && last.filter(it -> it.has(history)).isEmpty()) {
       add('+', history, "new history");
     }
@@ -171,7 +172,7 @@ final class Changes {
 
   private void addViews(VersionViews views) {
     for (TableName view : views.outdated()) {
-      boolean known = stored.views().property(view, FixedColumns.PROPERTY).isPresent();
+      boolean known = new Views(stored).property(view, FixedColumns.PROPERTY).isPresent();
       add(known ? '~' : '+', view, known ? "the view is replaced" : "new view");
     }
   }

@@ -1,11 +1,8 @@
 package dev.refinery.cli.check;
 
-import dev.refinery.cli.ProjectPlanner;
-import dev.refinery.cli.Terminal;
-import dev.refinery.cli.Workspace;
-import dev.refinery.cli.test.TestPlanner;
+import dev.refinery.batch.test.TestPlanner;
 import dev.refinery.job.plan.RecordedColumns;
-import dev.refinery.job.survey.Survey;
+import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.model.Problems;
@@ -14,8 +11,11 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.TestCase;
 import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.model.yaml.TestReader;
-import dev.refinery.sql.UserFunctions;
-import dev.refinery.sql.Waiting;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -65,7 +65,7 @@ public final class Check {
   private int execute(UserFunctions functions, Lake stored, Problems problems) throws IOException {
     Project project = RecordedColumns.withDatabaseKeys(stored, workspace.project());
     Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
-    Survey survey = sources.survey();
+    SchemaScan scan = sources.scan();
     List<TestCase> tests =
         problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
 
@@ -77,14 +77,14 @@ public final class Check {
     try {
       plans =
           new ProjectPlanner(functions, stored)
-              .plan(project, survey.columns(), survey.traits(), problems);
+              .plan(project, scan.columns(), scan.traits(), problems);
       checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
       remarks.forEach(terminal::say);
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
     }
-    Rehearsal rehearsal = new Rehearsal(workspace, functions, stored, plans, survey);
+    DryRun rehearsal = new DryRun(workspace, functions, stored, plans, scan);
     List<String> changes = new Changes(project, stored, plans, sources).lines();
     changes.forEach(this::print);
     rehearsal.lines().forEach(this::print);

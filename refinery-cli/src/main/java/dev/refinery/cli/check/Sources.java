@@ -1,15 +1,13 @@
 package dev.refinery.cli.check;
 
-import dev.refinery.cli.Counts;
-import dev.refinery.cli.FileArchive;
-import dev.refinery.cli.Terminal;
 import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.raw.RawLayer;
-import dev.refinery.job.survey.Forecast;
-import dev.refinery.job.survey.Survey;
+import dev.refinery.job.scan.ScanForecast;
+import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
+import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
@@ -17,8 +15,11 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProblemPrinter;
-import dev.refinery.schemas.RejectTally;
-import dev.refinery.schemas.SchemaInference;
+import dev.refinery.schemas.fields.ColumnLayout;
+import dev.refinery.schemas.infer.RejectTally;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.workspace.FileArchive;
+import dev.refinery.workspace.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,7 +40,7 @@ final class Sources {
 
   private final Project project;
   private final Lake lake;
-  private final Forecast forecast;
+  private final ScanForecast forecast;
   private final Map<String, NewFiles> files = new HashMap<>();
   private final List<String> refusals = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
@@ -50,7 +51,7 @@ final class Sources {
   Sources(Project project, Lake lake, Problems problems, Terminal terminal) {
     this.project = project;
     this.lake = lake;
-    forecast = new Forecast(lake, project.name());
+    forecast = new ScanForecast(lake, project.name());
     for (Source source : project.sources()) {
       terminal.progress("Reading the new files of " + source.name());
       boolean inDoubt = problems.inDoubt(source.name());
@@ -129,7 +130,7 @@ final class Sources {
               .toList();
       forecast.assume(
           source,
-          SchemaInference.withPins(
+          ColumnLayout.withPins(
               source, SchemaInference.withoutPinned(unpinnedColumns(source), pinned)),
           true);
     }
@@ -168,8 +169,8 @@ final class Sources {
                             first)));
   }
 
-  Survey survey() {
-    return forecast.survey();
+  SchemaScan scan() {
+    return forecast.scan();
   }
 
   Optional<NewFiles> filesOf(Source source) {

@@ -1,17 +1,21 @@
 package dev.refinery.cli.cluster;
 
-import dev.refinery.cli.ProjectFiles;
-import dev.refinery.cli.Terminal;
-import dev.refinery.cli.Workspace;
-import dev.refinery.cli.flink.Cluster;
-import dev.refinery.cli.run.ConsumerRun;
-import dev.refinery.cli.run.Run;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.yaml.ProjectReader;
+import dev.refinery.supervisor.ConsumerSupervisor;
+import dev.refinery.supervisor.Supervisor;
+import dev.refinery.supervisor.cluster.ApplicationCluster;
+import dev.refinery.supervisor.cluster.ApplicationLife;
+import dev.refinery.supervisor.cluster.Deployable;
+import dev.refinery.supervisor.cluster.SupervisorThread;
+import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.workspace.ProjectFiles;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
@@ -39,33 +43,7 @@ public final class Application {
   @Option(names = "--consumer")
   @Nullable String consumer;
 
-  private final Life life = new Life();
-
-  /** What the supervisor's thread and Flink's know of the cluster's one job. */
-  static final class Life {
-    private volatile boolean spent;
-    private volatile boolean leaving;
-    private volatile @Nullable Exception refusal;
-
-    /** The job has been stopped. */
-    void spend() {
-      spent = true;
-    }
-
-    /** Flink did not take the job, and will take no other. */
-    void refused(@Nullable Exception cause) {
-      refusal = cause;
-    }
-
-    boolean isSpent() {
-      return spent || refusal != null;
-    }
-
-    /** This JobManager has stopped leading, so the job is the next one's. */
-    boolean isLeaving() {
-      return leaving;
-    }
-  }
+  private final ApplicationLife life = new ApplicationLife();
 
   private Application() {}
 
@@ -82,28 +60,28 @@ public final class Application {
     TableName log = logOf(project);
     // Once there is a job, Flink takes an exception from here as fatal, and never reports the job.
     while (!life.isSpent()) {
-      try (Supervision supervision =
-          new Supervision(
+      try (SupervisorThread supervisor =
+          new SupervisorThread(
               files,
               System.getenv(),
               profile,
               (workspace, terminal) -> supervise(workspace, terminal, log))) {
-        awaitEnd(supervision);
+        awaitEnd(supervisor);
       }
     }
-    Exception refusal = life.refusal;
+    Exception refusal = life.refusal();
     if (refusal != null) {
       throw refusal;
     }
   }
 
-  private void awaitEnd(Supervision supervision) throws InterruptedException {
+  private void awaitEnd(SupervisorThread supervisor) throws InterruptedException {
     try {
-      while (!supervision.awaitEnd(PAUSE)) {
+      while (!supervisor.awaitEnd(PAUSE)) {
         LOG.trace("The supervisor is at work");
       }
     } catch (InterruptedException e) {
-      life.leaving = true;
+      life.leave();
       throw e;
     } catch (RuntimeException failure) {
       LOG.warn("The supervisor failed: {}", failure.getMessage());
@@ -131,9 +109,9 @@ public final class Application {
     Cluster.Opener cluster =
         (functions, lake) -> new ApplicationCluster(workspace, functions, lake, log, life);
     if (consumer == null) {
-      Run.supervise(workspace, terminal, cluster);
+      Supervisor.supervise(workspace, terminal, cluster);
     } else {
-      ConsumerRun.execute(workspace, consumer, terminal, cluster);
+      ConsumerSupervisor.execute(workspace, consumer, terminal, cluster);
     }
   }
 }

@@ -1,4 +1,4 @@
-/** Runs a project on a Flink cluster. */
+/** The entry point in Flink's application mode. */
 @NullMarked
 package dev.refinery.cli.cluster;
 

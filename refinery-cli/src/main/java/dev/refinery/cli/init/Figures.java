@@ -7,7 +7,7 @@ import com.google.common.hash.Hashing;
 import com.google.common.math.DoubleMath;
 import dev.refinery.model.Pin;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.DateSpellings;
+import dev.refinery.schemas.fields.DateSpellings;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;

@@ -4,13 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Strings;
 import com.google.common.math.LongMath;
-import dev.refinery.cli.Counts;
-import dev.refinery.cli.TextTable;
+import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.Source;
+import dev.refinery.workspace.TextTable;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;

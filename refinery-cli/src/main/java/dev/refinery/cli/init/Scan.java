@@ -2,16 +2,16 @@ package dev.refinery.cli.init;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.cli.TextTable;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Decoded;
-import dev.refinery.schemas.RecordDecoder;
-import dev.refinery.schemas.RejectTally;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.SourceSpellings;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.decode.RecordDecoder;
+import dev.refinery.schemas.fields.SourceSpellings;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.schemas.infer.RejectTally;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.Decoded;
+import dev.refinery.workspace.TextTable;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;

@@ -1,8 +1,8 @@
 package dev.refinery.cli.init;
 
 import com.google.common.collect.ImmutableSet;
-import dev.refinery.cli.Counts;
 import dev.refinery.ingest.files.SourceFile;
+import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.Source;
 import java.util.ArrayList;

@@ -4,9 +4,9 @@ import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Ascii;
 import com.google.common.collect.Range;
-import dev.refinery.cli.TextTable;
 import dev.refinery.model.PositionColumns;
-import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.text.SqlWords;
+import dev.refinery.workspace.TextTable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;

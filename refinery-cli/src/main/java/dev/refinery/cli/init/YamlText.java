@@ -2,7 +2,7 @@ package dev.refinery.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.cli.TextTable;
+import dev.refinery.workspace.TextTable;
 import java.util.List;
 import java.util.regex.Pattern;
 

@@ -6,7 +6,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.RowReader;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Reference;
 import java.util.ArrayList;
@@ -139,7 +139,7 @@ final class Audit {
     if (commit.isEmpty() || commit.get().rows(name) == 0 || lake.find(name).isEmpty()) {
       return;
     }
-    TableVersion table = TableVersion.asOf(lake, name, commit);
+    TableSnapshot table = TableSnapshot.asOf(lake, name, commit);
     RowReader reader = table.reader(columns);
     List<FileScanTask> files = new ArrayList<>(table.files());
     files.sort(Comparator.comparingLong(task -> -task.file().dataSequenceNumber()));
@@ -160,7 +160,7 @@ final class Audit {
   }
 
   /** The commonest first. Only a source has a {@code raw} table, which gives the payloads. */
-  List<Status.Reject> rejects(String table, Optional<TableVersion> raw) {
+  List<Status.Reject> rejects(String table, Optional<TableSnapshot> raw) {
     return samples.entrySet().stream()
         .filter(entry -> entry.getKey().table().equals(table))
         .map(
@@ -184,7 +184,7 @@ final class Audit {
   }
 
   /** The record's value, or else its key. Empty once it has expired. */
-  private Optional<String> payload(TableVersion raw, Position at) {
+  private Optional<String> payload(TableSnapshot raw, Position at) {
     RowReader reader =
         raw.reader(List.of("key", "value", PositionColumns.PARTITION, PositionColumns.OFFSET));
     List<String> found = new ArrayList<>(1);

@@ -3,7 +3,6 @@ package dev.refinery.cli.status;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
-import dev.refinery.cli.Workspace;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.files.LandedFiles;
 import dev.refinery.ingest.files.UnlandedFile;
@@ -20,6 +19,7 @@ import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.registry.RegistryAccess;
+import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -118,7 +118,7 @@ record Backlogs(
           files.put(source.name(), landed.missing(source, input));
         } catch (IOException e) {
           fail(
-              TableName.pure(project.name(), source.name()).toString(),
+              TableName.phaseOne(project.name(), source.name()).toString(),
               "Cannot list the files of " + source.name() + ": " + e);
         }
       }

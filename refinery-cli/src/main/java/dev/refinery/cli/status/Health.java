@@ -2,11 +2,11 @@ package dev.refinery.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status.Problem;
 import dev.refinery.cli.status.Status.Problem.Kind;
-import dev.refinery.job.survey.Arrivals;
+import dev.refinery.job.scan.Arrivals;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Counts;
 import dev.refinery.model.Project;
 import java.time.Duration;
 import java.time.Instant;
@@ -59,7 +59,7 @@ final class Health {
             .toList();
     String command = job.deployed() ? "refinery deploy" : "refinery run";
     if (tables.stream().allMatch(table -> table.state() == Status.Table.State.NOT_BUILT)) {
-      if (name.equals(Status.PHASE_1)) {
+      if (name.equals(Status.PHASE_ONE)) {
         add(Kind.NOT_BUILT, name, "Nothing has been committed yet. Start with: " + command);
       }
     } else if (!unbuilt.isEmpty()) {
@@ -143,7 +143,7 @@ final class Health {
                       "The newest record of %s is %s old.".formatted(name, time)));
     }
     if (project.sources().stream()
-        .filter(source -> TableName.pure(project.name(), source.name()).toString().equals(name))
+        .filter(source -> TableName.phaseOne(project.name(), source.name()).toString().equals(name))
         .anyMatch(source -> source.tooManyRejects(input.recentRejects(), input.recentRecords()))) {
       add(
           Kind.REJECTS,

@@ -1,19 +1,19 @@
 package dev.refinery.cli.status;
 
 import com.google.common.collect.Comparators;
-import dev.refinery.cli.Failures;
-import dev.refinery.cli.Workspace;
-import dev.refinery.cli.run.LastRun;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Notices;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.Pace;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
+import dev.refinery.runtime.follow.Pace;
+import dev.refinery.supervisor.LastRun;
+import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.time.Instant;
 import java.time.temporal.ChronoUnit;
@@ -109,12 +109,12 @@ public final class Inspection {
     TableReports reports = new TableReports(project, lake, uses, quoter);
     List<Status.Table> tables = new ArrayList<>(reports.ofPhase1(commits, backlogs, now));
     List<Status.Job> jobs = new ArrayList<>();
-    jobs.add(phase1(lake, name, commits, quoter));
+    jobs.add(phaseOne(lake, name, commits, quoter));
     for (Consumer consumer : project.consumers()) {
       TableName log = TableName.commits(name, consumer.name());
       Optional<Commit> own = CommitLog.last(lake, log);
       tables.addAll(reports.ofConsumer(consumer, own));
-      jobs.add(consumer(consumer, Notices.of(lake, log), own, commits, now, quoter));
+      jobs.add(consumer(consumer, ControlChannel.of(lake, log), own, commits, now, quoter));
     }
 
     Health health = new Health(project, limits, now, quoter);
@@ -129,24 +129,24 @@ public final class Inspection {
     return health.status(workspace.profileName(), jobs, tables, commits.volumes(project.sources()));
   }
 
-  private static Status.Job phase1(
+  private static Status.Job phaseOne(
       Lake lake, String project, RecentCommits commits, Quoter quoter) {
-    Notices notices = Notices.of(lake, TableName.commits(project));
+    ControlChannel channel = ControlChannel.of(lake, TableName.commits(project));
     return new Status.Job(
-        Status.PHASE_1,
-        notices.deployed(),
+        Status.PHASE_ONE,
+        channel.deployed(),
         commits.last().map(Commit::id).orElse(null),
         commits.last().map(Commit::committedAt).orElse(null),
         null,
         null,
         null,
-        failures(notices, quoter),
+        failures(channel, quoter),
         List.of());
   }
 
   private static Status.Job consumer(
       Consumer consumer,
-      Notices notices,
+      ControlChannel channel,
       Optional<Commit> own,
       RecentCommits commits,
       Instant now,
@@ -159,7 +159,7 @@ public final class Inspection {
             .orElse(Instant.MIN);
     return new Status.Job(
         consumer.name(),
-        notices.deployed(),
+        channel.deployed(),
         own.map(Commit::id).orElse(null),
         own.map(Commit::committedAt).orElse(null),
         own.isPresent() ? behind : null,
@@ -168,14 +168,14 @@ public final class Inspection {
             .filter(since -> !due.isAfter(now))
             .orElse(null),
         due.isAfter(now) ? due : null,
-        failures(notices, quoter),
+        failures(channel, quoter),
         // Their settings can hold secrets.
         consumer.destinations().stream()
             .map(to -> to.getClass().getSimpleName().toLowerCase(Locale.ROOT))
             .toList());
   }
 
-  private static List<String> failures(Notices notices, Quoter quoter) {
-    return notices.problems().stream().map(quoter::line).toList();
+  private static List<String> failures(ControlChannel channel, Quoter quoter) {
+    return channel.problems().stream().map(quoter::line).toList();
   }
 }

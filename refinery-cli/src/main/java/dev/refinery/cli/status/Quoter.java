@@ -2,8 +2,8 @@ package dev.refinery.cli.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.cli.TextTable;
-import dev.refinery.schemas.WireFormat;
+import dev.refinery.schemas.decode.avro.WireFormat;
+import dev.refinery.workspace.TextTable;
 import java.util.HexFormat;
 import java.util.function.UnaryOperator;
 

@@ -2,15 +2,14 @@ package dev.refinery.cli.status;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
-import dev.refinery.cli.ProjectPlanner;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.plan.SourcePlan;
-import dev.refinery.job.survey.Arrivals;
+import dev.refinery.job.scan.Arrivals;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
@@ -18,12 +17,13 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Version;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.Traits;
-import dev.refinery.sql.SqlWords;
-import dev.refinery.sql.TablePlan;
-import dev.refinery.sql.UserFunctions;
-import dev.refinery.sql.Waiting;
+import dev.refinery.schemas.fields.ColumnLayout;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.sql.text.SqlWords;
+import dev.refinery.workspace.ProjectPlanner;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -62,9 +62,9 @@ final class SqlUses {
     try (UserFunctions functions = UserFunctions.load(project)) {
       ProjectPlanner.Plans plans =
           new ProjectPlanner(functions, lake).plan(project, columns, traits);
-      plans.pure().sources().forEach(source -> sources.put(source.name(), source));
-      plans.pure().tables().ready().forEach(table -> ready.put(pure(table.name()), table));
-      waiting.put(Status.PHASE_1, plans.pure().waiting());
+      plans.phaseOne().sources().forEach(source -> sources.put(source.name(), source));
+      plans.phaseOne().tables().ready().forEach(table -> ready.put(phaseOne(table.name()), table));
+      waiting.put(Status.PHASE_ONE, plans.phaseOne().waiting());
       for (ConsumerPlan consumer : plans.consumers()) {
         consumer.tables().ready().forEach(table -> ready.put(consumer.nameOf(table), table));
         waiting.put(consumer.name(), consumer.tables().waiting());
@@ -75,12 +75,12 @@ final class SqlUses {
   /** A column whose pin has gone keeps its type: only a scan of the raw table could tell better. */
   private RowType columns(Lake lake, Source source, RowType recorded) {
     List<RowType.RowField> fields =
-        new ArrayList<>(SchemaInference.withPins(source, recorded).getFields());
+        new ArrayList<>(ColumnLayout.withPins(source, recorded).getFields());
     Set<String> taken = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     fields.forEach(field -> taken.add(field.getName()));
     taken.addAll(PositionColumns.ALL);
     taken.add(PositionColumns.DEBEZIUM_TIME);
-    lake.find(pure(source.name())).stream()
+    lake.find(phaseOne(source.name())).stream()
         .flatMap(table -> FlinkSchemaUtil.convert(table.schema()).getFields().stream())
         .filter(field -> !taken.contains(field.getName()))
         .forEach(fields::add);
@@ -115,8 +115,8 @@ final class SqlUses {
             project.sources().stream()
                 .flatMap(source -> source.tableNames().stream())
                 .filter(names::contains)
-                .map(this::pure),
-            project.tables().stream().filter(named).map(other -> pure(other.name())),
+                .map(this::phaseOne),
+            project.tables().stream().filter(named).map(other -> phaseOne(other.name())),
             siblings.stream()
                 .filter(named)
                 .map(other -> new TableName(name.namespace(), other.name())))
@@ -126,7 +126,7 @@ final class SqlUses {
   }
 
   List<Arrivals.Stopped> stoppedColumns(
-      Source source, TableVersion raw, TableVersion table, Offsets read) {
+      Source source, TableSnapshot raw, TableSnapshot table, Offsets read) {
     SourcePlan plan = sources.get(source.name());
     if (plan == null) {
       return List.of();
@@ -145,7 +145,7 @@ final class SqlUses {
     return new Arrivals(plan, raw, read, used, words).stopped(table);
   }
 
-  private TableName pure(String table) {
-    return TableName.pure(project.name(), table);
+  private TableName phaseOne(String table) {
+    return TableName.phaseOne(project.name(), table);
   }
 }

@@ -7,7 +7,7 @@ import com.fasterxml.jackson.databind.SerializationFeature;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
-import dev.refinery.job.survey.Arrivals;
+import dev.refinery.job.scan.Arrivals;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -29,7 +29,7 @@ public record Status(
     List<Job> jobs,
     List<Table> tables,
     List<Volume> commits) {
-  public static final String PHASE_1 = "phase 1";
+  public static final String PHASE_ONE = "phase 1";
 
   /** A constant that users read and write in lower case. */
   public interface Word {

@@ -1,6 +1,6 @@
 package dev.refinery.cli.status;
 
-import dev.refinery.cli.TextTable;
+import dev.refinery.workspace.TextTable;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;

@@ -5,21 +5,21 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import dev.refinery.cli.FileArchive;
 import dev.refinery.ingest.files.UnlandedFile;
 import dev.refinery.job.kafka.TopicLag;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
-import dev.refinery.lake.SchemaChanges;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.log.SchemaChanges;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
 import dev.refinery.model.Version;
+import dev.refinery.workspace.FileArchive;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -57,7 +57,7 @@ final class TableReports {
   }
 
   List<Status.Table> ofPhase1(RecentCommits commits, Backlogs backlogs, Instant now) {
-    Job job = new Job(Status.PHASE_1, commits.last(), new Audit(lake, commits.last(), quoter));
+    Job job = new Job(Status.PHASE_ONE, commits.last(), new Audit(lake, commits.last(), quoter));
     job.audit().readRejects(TableName.rejects(project.name()), commits);
     job.audit().readOrphans(TableName.orphans(project.name()));
     List<Status.Table> tables = new ArrayList<>();
@@ -65,7 +65,7 @@ final class TableReports {
       Status.Input input = input(source, commits, backlogs, now);
       // A source without records has no columns yet, which is no reason to call it waiting.
       boolean empty = input.records() == 0;
-      TableName name = TableName.pure(project.name(), source.name());
+      TableName name = TableName.phaseOne(project.name(), source.name());
       tables.add(
           table(
               job,
@@ -80,7 +80,7 @@ final class TableReports {
               input,
               empty));
       if (source.history()) {
-        TableName history = TableName.pure(project.name(), source.historyName());
+        TableName history = TableName.phaseOne(project.name(), source.historyName());
         tables.add(
             table(
                 job,
@@ -97,7 +97,7 @@ final class TableReports {
       }
     }
     for (DerivedTable table : project.tables()) {
-      tables.add(derived(job, TableName.pure(project.name(), table.name()), table, List.of()));
+      tables.add(derived(job, TableName.phaseOne(project.name(), table.name()), table, List.of()));
     }
     return tables;
   }
@@ -135,13 +135,13 @@ final class TableReports {
   private Status.Table table(
       Job job, Definition definition, Status.@Nullable Input input, boolean empty) {
     TableName name = definition.name();
-    Optional<TableVersion> stored = stored(name, job.commit());
+    Optional<TableSnapshot> stored = stored(name, job.commit());
     List<String> waitsFor =
         empty
             ? List.of()
             : uses.waitsFor(
                 job.name(), name.name(), definition.versions(), definition.references());
-    Optional<TableVersion> raw =
+    Optional<TableSnapshot> raw =
         input == null
             ? Optional.empty()
             : stored(TableName.raw(project.name(), name.name()), job.commit());
@@ -174,14 +174,14 @@ final class TableReports {
         definition.sql());
   }
 
-  private Optional<TableVersion> stored(TableName name, Optional<Commit> commit) {
+  private Optional<TableSnapshot> stored(TableName name, Optional<Commit> commit) {
     return commit
         .filter(last -> last.has(name) && lake.find(name).isPresent())
-        .map(last -> TableVersion.asOf(lake, name, commit));
+        .map(last -> TableSnapshot.asOf(lake, name, commit));
   }
 
   /** Compaction changes no row. Where only its snapshots are left, the oldest stands in. */
-  private static Optional<Instant> changedAt(TableVersion version) {
+  private static Optional<Instant> changedAt(TableSnapshot version) {
     Snapshot current = version.snapshot();
     if (current == null) {
       return Optional.empty();
@@ -196,7 +196,7 @@ final class TableReports {
         .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
   }
 
-  private static List<Status.Column> columns(TableVersion version) {
+  private static List<Status.Column> columns(TableSnapshot version) {
     return SchemaChanges.types(version.schema()).entrySet().stream()
         .map(field -> new Status.Column(field.getKey(), field.getValue()))
         .toList();
@@ -214,7 +214,8 @@ final class TableReports {
     Optional<TopicLag> lag = Optional.ofNullable(backlogs.topics().get(name));
     Optional<List<UnlandedFile>> files = Optional.ofNullable(backlogs.files().get(name));
     Optional<UnlandedFile> next = files.flatMap(found -> found.stream().findFirst());
-    Optional<TableVersion> table = stored(TableName.pure(project.name(), name), commits.last());
+    Optional<TableSnapshot> table =
+        stored(TableName.phaseOne(project.name(), name), commits.last());
     // A producer may set any timestamp, so it is not believed against the commits or the clock.
     Instant advanced = commits.lastAdvance(source).orElse(Instant.EPOCH);
     return new Status.Input(

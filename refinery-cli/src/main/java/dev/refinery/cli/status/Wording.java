@@ -2,7 +2,7 @@ package dev.refinery.cli.status;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.cli.Counts;
+import dev.refinery.model.Counts;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Objects;
@@ -40,11 +40,11 @@ public final class Wording {
 
   /** Such as {@code profile prod, deployed, commit 7, 3s ago}. */
   public static String position(Status status) {
-    Optional<Status.Job> phase1 = status.jobs().stream().findFirst();
+    Optional<Status.Job> phaseOne = status.jobs().stream().findFirst();
     return Stream.of(
             Optional.ofNullable(status.profile()).map(profile -> "profile " + profile),
-            phase1.filter(Status.Job::deployed).map(job -> "deployed"),
-            phase1.map(
+            phaseOne.filter(Status.Job::deployed).map(job -> "deployed"),
+            phaseOne.map(
                 job ->
                     job.commit() == null
                         ? "no commit yet"

@@ -2,7 +2,7 @@ package dev.refinery.model.yaml;
 
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Reads;
 import dev.refinery.model.Spelling;
@@ -23,13 +23,13 @@ final class ConsumerReader {
   private record Target(String store, String table) {}
 
   private final Path folder;
-  private final Names pureTables;
+  private final Names phaseOneTables;
   private final Problems problems;
   private final Map<Target, String> writers = new HashMap<>();
 
-  ConsumerReader(Path folder, Names pureTables, Problems problems) {
+  ConsumerReader(Path folder, Names phaseOneTables, Problems problems) {
     this.folder = folder;
-    this.pureTables = pureTables;
+    this.phaseOneTables = phaseOneTables;
     this.problems = problems;
   }
 
@@ -72,8 +72,8 @@ final class ConsumerReader {
             profilesTo
                 .or(() -> section.get("to"))
                 .map(new DestinationReader(folder)::read)
-                .orElse(List.of(new Destination.Iceberg())),
-            new TableReader(folder, "consumers/" + name).read(tables, pureTables.nested()),
+                .orElse(List.of(new DestinationSpec.Iceberg())),
+            new TableReader(folder, "consumers/" + name).read(tables, phaseOneTables.nested()),
             section.get("every").flatMap(Setting::duration).orElse(Duration.ZERO),
             section
                 .get("reads")
@@ -82,16 +82,16 @@ final class ConsumerReader {
     if (!section.isSound("to")) {
       entry.doubt(consumer.describeDestinations());
     }
-    for (Destination destination : consumer.destinations()) {
+    for (DestinationSpec destination : consumer.destinations()) {
       consumer.tables().forEach(table -> check(name, destination, table));
     }
     return consumer;
   }
 
-  private void check(String consumer, Destination destination, DerivedTable table) {
-    if (destination instanceof Destination.Files files) {
+  private void check(String consumer, DestinationSpec destination, DerivedTable table) {
+    if (destination instanceof DestinationSpec.Files files) {
       claim(folder.resolve(files.path()).normalize().toString(), "path", consumer, table);
-    } else if (destination instanceof Destination.Jdbc jdbc) {
+    } else if (destination instanceof DestinationSpec.Jdbc jdbc) {
       if (table.key().isEmpty()) {
         problems.add(
             table.place(),
@@ -100,7 +100,7 @@ final class ConsumerReader {
       if (jdbc.url() != null) {
         claim(jdbc.url() + " " + jdbc.schema(), "schema", consumer, table);
       }
-    } else if (destination instanceof Destination.Redis && table.key().isEmpty()) {
+    } else if (destination instanceof DestinationSpec.Redis && table.key().isEmpty()) {
       problems.add(
           table.place(),
           "table \"" + table.name() + "\" needs a \"key\", by which Redis finds its rows.");

@@ -1,8 +1,8 @@
 package dev.refinery.model.yaml;
 
-import dev.refinery.model.Destination;
-import dev.refinery.model.Destination.Files.Format;
-import dev.refinery.model.Destination.Files.Mode;
+import dev.refinery.model.DestinationSpec;
+import dev.refinery.model.DestinationSpec.Files.Format;
+import dev.refinery.model.DestinationSpec.Files.Mode;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.util.ArrayList;
@@ -22,13 +22,13 @@ final class DestinationReader {
     this.folder = folder;
   }
 
-  List<Destination> read(Setting to) {
+  List<DestinationSpec> read(Setting to) {
     if (to.items().isEmpty()) {
       to.report("\"to\" needs at least one of " + String.join(", ", TYPES) + ".");
     }
-    List<Destination> destinations = new ArrayList<>();
+    List<DestinationSpec> destinations = new ArrayList<>();
     for (Setting item : to.items()) {
-      Optional<Destination> destination =
+      Optional<DestinationSpec> destination =
           item.isMapping() ? longForm(item) : type(item).flatMap(type -> shortForm(item, type));
       if (destination.filter(destinations::contains).isPresent()) {
         item.report("\"to\" names this destination twice.");
@@ -51,22 +51,22 @@ final class DestinationReader {
     return Optional.empty();
   }
 
-  private static Optional<Destination> shortForm(Setting item, String type) {
+  private static Optional<DestinationSpec> shortForm(Setting item, String type) {
     if (type.equals("redis")) {
       item.report("redis needs a \"url\", as in {type: redis, url: \"redis://host\"}.");
       return Optional.empty();
     }
     return Optional.of(
         switch (type) {
-          case "jdbc" -> new Destination.Jdbc(null, null, null, null);
+          case "jdbc" -> new DestinationSpec.Jdbc(null, null, null, null);
           case "files" ->
-              new Destination.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
-          case "kafka" -> new Destination.Kafka();
-          default -> new Destination.Iceberg();
+              new DestinationSpec.Files(DEFAULT_EXPORT_PATH, Format.CSV, Mode.SNAPSHOT, true);
+          case "kafka" -> new DestinationSpec.Kafka();
+          default -> new DestinationSpec.Iceberg();
         });
   }
 
-  private Optional<Destination> longForm(Setting item) {
+  private Optional<DestinationSpec> longForm(Setting item) {
     Optional<Setting> type = item.entry("type");
     if (type.isEmpty()) {
       item.report("a destination needs a \"type\": " + String.join(" or ", TYPES) + ".");
@@ -88,7 +88,7 @@ final class DestinationReader {
                 });
   }
 
-  private static Destination jdbc(Section jdbc) {
+  private static DestinationSpec jdbc(Section jdbc) {
     if (jdbc.get("url").isEmpty()) {
       jdbc.forbid(
           "needs a \"url\": the embedded SQLite file has none.", "user", "password", "schema");
@@ -97,14 +97,14 @@ final class DestinationReader {
     if (url.filter(text -> !text.startsWith("jdbc:")).isPresent()) {
       jdbc.forbid("must start with jdbc:, as in jdbc:postgresql://host/database.", "url");
     }
-    return new Destination.Jdbc(
+    return new DestinationSpec.Jdbc(
         url.orElse(null),
         jdbc.text("user").orElse(null),
         jdbc.get("password").flatMap(Setting::anyText).orElse(null),
         jdbc.text("schema").orElse(null));
   }
 
-  private Destination files(Section files) {
+  private DestinationSpec files(Section files) {
     Format format =
         files.get("format").flatMap(word -> word.choice(Format.class)).orElse(Format.CSV);
     boolean escape =
@@ -112,7 +112,7 @@ final class DestinationReader {
     if (escape && format != Format.CSV) {
       files.forbid("is for csv; the other formats are exact.", "escape_formulas");
     }
-    return new Destination.Files(
+    return new DestinationSpec.Files(
         files
             .get("path")
             .flatMap(path -> path.parsed("a folder's path or s3://bucket/folder", this::validPath))
@@ -124,7 +124,7 @@ final class DestinationReader {
 
   private Optional<String> validPath(String path) {
     if (path.matches("(?s)\\w+://.*")) {
-      return Optional.of(path).filter(Destination.Files::isBucket);
+      return Optional.of(path).filter(DestinationSpec.Files::isBucket);
     }
     try {
       return Optional.of(folder.resolve(path)).map(resolved -> path);

@@ -32,9 +32,9 @@ final class Parents {
 
   /** Reports all that is wrong with a project's references, short of their columns. */
   static void check(Project project, Problems problems) {
-    Parents pure = new Parents(project.sources(), project.tables(), problems);
-    project.sources().forEach(pure::check);
-    project.tables().forEach(pure::check);
+    Parents phaseOne = new Parents(project.sources(), project.tables(), problems);
+    project.sources().forEach(phaseOne::check);
+    project.tables().forEach(phaseOne::check);
     for (Consumer consumer : project.consumers()) {
       List<DerivedTable> tables = new ArrayList<>(project.tables());
       tables.addAll(consumer.tables());

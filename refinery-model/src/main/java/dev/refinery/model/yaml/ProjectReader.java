@@ -64,12 +64,12 @@ public final class ProjectReader {
       file.get("sources").orElse(root).report("a project needs an entry under \"sources\".");
     }
     List<Setting> profiles = file.entries("profiles");
-    Names pureTables = new Names();
-    List<Source> declared = sources(sources, name, pureTables);
+    Names phaseOneTables = new Names();
+    List<Source> declared = sources(sources, name, phaseOneTables);
     List<DerivedTable> tables =
-        new TableReader(home, "tables").read(file.entries("tables"), pureTables);
+        new TableReader(home, "tables").read(file.entries("tables"), phaseOneTables);
     List<Consumer> consumers =
-        new ConsumerReader(home, pureTables, problems)
+        new ConsumerReader(home, phaseOneTables, problems)
             .read(file.entries("consumers"), profiles, profile);
     Map<String, Profile> chosen =
         ProfileReader.read(file.get("profiles").orElse(root), profiles, profile);
@@ -92,13 +92,13 @@ public final class ProjectReader {
     return project;
   }
 
-  private static List<Source> sources(List<Setting> entries, String project, Names pureTables) {
+  private static List<Source> sources(List<Setting> entries, String project, Names phaseOneTables) {
     List<Source> sources = new ArrayList<>();
     for (Setting entry : entries) {
-      if (pureTables.declare(entry)) {
+      if (phaseOneTables.declare(entry)) {
         Source source = SourceReader.read(entry, project);
         if (source.history()) {
-          pureTables.takeFor(entry, source.historyName(), "the history of");
+          phaseOneTables.takeFor(entry, source.historyName(), "the history of");
         }
         sources.add(source);
       }

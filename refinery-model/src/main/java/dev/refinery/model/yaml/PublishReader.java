@@ -2,7 +2,7 @@ package dev.refinery.model.yaml;
 
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Source;
@@ -55,7 +55,7 @@ final class PublishReader {
               .flatMap(entry -> entry.entry("tables"))
               .map(Setting::entries)
               .orElse(List.of());
-      boolean all = consumer.destinations().contains(new Destination.Kafka());
+      boolean all = consumer.destinations().contains(new DestinationSpec.Kafka());
       add(project + "_" + consumer.name(), consumer.tables(), entries, all);
     }
     return Collections.unmodifiableSet(published);

@@ -2,7 +2,7 @@ package dev.refinery.model.yaml;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import java.net.URLDecoder;
 import java.util.Objects;
 import java.util.Optional;
@@ -24,7 +24,7 @@ final class RedisReader {
 
   private RedisReader() {}
 
-  static Optional<Destination> read(Setting item) {
+  static Optional<DestinationSpec> read(Setting item) {
     Optional<Setting> url = item.section("type", "url").require("url");
     Optional<Matcher> parts = url.flatMap(Setting::text).map(text -> URL.matcher(text.strip()));
     if (parts.isPresent() && !parts.get().matches()) {
@@ -35,8 +35,8 @@ final class RedisReader {
     return parts.map(RedisReader::address);
   }
 
-  private static Destination address(Matcher url) {
-    return new Destination.Redis(
+  private static DestinationSpec address(Matcher url) {
+    return new DestinationSpec.Redis(
         Objects.requireNonNullElse(url.group("host"), url.group("ipv6")),
         url.group("port") == null ? DEFAULT_PORT : Integer.parseInt(url.group("port")),
         url.group("database") == null ? 0 : Integer.parseInt(url.group("database")),

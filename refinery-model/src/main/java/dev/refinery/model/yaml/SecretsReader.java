@@ -1,7 +1,7 @@
 package dev.refinery.model.yaml;
 
 import dev.refinery.model.Consumer;
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Profile;
 import dev.refinery.model.SecretSigns;
@@ -68,10 +68,10 @@ final class SecretsReader {
     }
   }
 
-  private void add(Destination destination) {
-    if (destination instanceof Destination.Jdbc jdbc) {
+  private void add(DestinationSpec destination) {
+    if (destination instanceof DestinationSpec.Jdbc jdbc) {
       add(jdbc.url(), jdbc.password());
-    } else if (destination instanceof Destination.Redis redis) {
+    } else if (destination instanceof DestinationSpec.Redis redis) {
       add(null, redis.password());
     }
   }

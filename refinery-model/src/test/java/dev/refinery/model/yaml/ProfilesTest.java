@@ -3,9 +3,9 @@ package dev.refinery.model.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.model.Destination;
-import dev.refinery.model.Destination.Files.Format;
-import dev.refinery.model.Destination.Files.Mode;
+import dev.refinery.model.DestinationSpec;
+import dev.refinery.model.DestinationSpec.Files.Format;
+import dev.refinery.model.DestinationSpec.Files.Mode;
 import dev.refinery.model.Project;
 import dev.refinery.model.Secrets;
 import java.io.IOException;
@@ -34,14 +34,14 @@ class ProfilesTest {
 
     Project embedded = read(yaml, Map.of(), null);
     assertThat(embedded.consumers().get(0).destinations())
-        .containsExactly(new Destination.Jdbc(null, null, null, null));
+        .containsExactly(new DestinationSpec.Jdbc(null, null, null, null));
     assertThat(embedded.published()).isEmpty();
 
     Project prod = read(yaml, Map.of("B", "lake"), "prod");
     assertThat(prod.consumers().get(0).destinations())
         .containsExactly(
-            new Destination.Kafka(),
-            new Destination.Files("s3://lake/out", Format.CSV, Mode.SNAPSHOT, true));
+            new DestinationSpec.Kafka(),
+            new DestinationSpec.Files("s3://lake/out", Format.CSV, Mode.SNAPSHOT, true));
     assertThat(prod.published()).containsExactly("shop_mart.t");
   }
 

@@ -3,7 +3,7 @@ package dev.refinery.model.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.BadRecords;
 import dev.refinery.model.FileInput.Format;
@@ -48,7 +48,7 @@ class ProjectReaderTest {
     assertThat(visits.files().redelivery()).isEqualTo(Redelivery.CHANGES);
     assertThat(project.sources().get(1).place()).hasToString("refinery.yaml:5:3");
     assertThat(project.consumers().get(0).destinations())
-        .containsExactly(new Destination.Iceberg());
+        .containsExactly(new DestinationSpec.Iceberg());
   }
 
   @Test

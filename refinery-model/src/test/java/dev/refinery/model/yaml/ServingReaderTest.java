@@ -3,7 +3,7 @@ package dev.refinery.model.yaml;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.model.Destination;
+import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Project;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,17 +69,17 @@ class ServingReaderTest {
   @Test
   void takesARedisUrlApartAndNeverShowsIt() throws IOException {
     assertThat(redis("redis://my_redis"))
-        .isEqualTo(new Destination.Redis("my_redis", 6379, 0, false, null, null));
+        .isEqualTo(new DestinationSpec.Redis("my_redis", 6379, 0, false, null, null));
     assertThat(redis("rediss://me:a%40b+c@d:/%@[::1]:7000/2"))
-        .isEqualTo(new Destination.Redis("::1", 7000, 2, true, "me", "a@b+c@d:/%"));
+        .isEqualTo(new DestinationSpec.Redis("::1", 7000, 2, true, "me", "a@b+c@d:/%"));
     assertThat(List.of(redis("redis://:sesame@h/"), redis("redis://sesame@h")))
-        .containsOnly(new Destination.Redis("h", 6379, 0, false, null, "sesame"));
+        .containsOnly(new DestinationSpec.Redis("h", 6379, 0, false, null, "sesame"));
     assertThatThrownBy(() -> redis("http://:sesame@h"))
         .hasMessageContaining("must have the form redis://")
         .hasMessageNotContaining("sesame");
   }
 
-  private Destination redis(String url) throws IOException {
+  private DestinationSpec redis(String url) throws IOException {
     return read(REDIS.formatted(url)).consumers().get(0).destinations().get(0);
   }
 

@@ -10,7 +10,7 @@ import dev.refinery.job.raw.Position;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowShape;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.ChangeTimes;
+import dev.refinery.schemas.record.ChangeTimes;
 import java.io.Serializable;
 import java.util.Locale;
 import java.util.Optional;
@@ -138,7 +138,7 @@ public final class HistoryEvents implements Serializable {
   }
 
   /** The event keeps the row, so the row must not be one that is reused. */
-  HistoryEvent read(GenericRowData row) {
+  public HistoryEvent read(GenericRowData row) {
     TimestampData time = row.getTimestamp(width + 1, TIMESTAMP_PRECISION);
     return new HistoryEvent(
         kindOf(row),

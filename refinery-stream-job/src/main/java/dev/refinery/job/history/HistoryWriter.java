@@ -2,10 +2,10 @@ package dev.refinery.job.history;
 
 import dev.refinery.job.keyed.SpoolingWriter;
 import dev.refinery.job.plan.HistoryPlan;
-import dev.refinery.lake.commit.JobPlan;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
+import dev.refinery.runtime.job.JobPlan;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -35,7 +35,11 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
   private transient KeyHistory history;
 
   private HistoryWriter(
-      HistoryPlan plan, Target table, Target eventTable, boolean hasBacklog, boolean follow) {
+      HistoryPlan plan,
+      TargetTable table,
+      TargetTable eventTable,
+      boolean hasBacklog,
+      boolean follow) {
     super(plan.source(), table, eventTable, hasBacklog, follow);
     this.plan = plan;
     events = new HistoryEvents(plan);
@@ -44,15 +48,15 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
 
   /** Takes the events from the side output of the source's intake. */
   public static SingleOutputStreamOperator<RowData> attach(
-      SingleOutputStreamOperator<RowData> intake,
+      SingleOutputStreamOperator<RowData> ingest,
       HistoryPlan plan,
       String project,
       JobPlan job,
       boolean hasBacklog) {
-    Target table = job.target(plan.table(project));
-    Target eventTable = job.target(plan.eventTable(project));
+    TargetTable table = job.target(plan.table(project));
+    TargetTable eventTable = job.target(plan.eventTable(project));
     return new HistoryWriter(plan, table, eventTable, hasBacklog, job.follow())
-        .attach(intake.getSideOutput(plan.events()));
+        .attach(ingest.getSideOutput(plan.events()));
   }
 
   @Override

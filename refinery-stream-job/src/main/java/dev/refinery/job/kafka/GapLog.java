@@ -4,8 +4,8 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.TableFiles;
+import dev.refinery.lake.files.TableFiles;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Source;
 import java.util.HashSet;
 import java.util.List;
@@ -48,7 +48,7 @@ public final class GapLog {
       table.updateSchema().addColumn(UNDELETED, LAYOUT.schema().findType(UNDELETED)).commit();
     }
     Set<List<Object>> known = new HashSet<>();
-    TableVersion.head(name, table).forEach(row -> known.add(identity(row)));
+    TableSnapshot.head(name, table).forEach(row -> known.add(identity(row)));
     TableFiles files = new TableFiles(table, COLUMNS);
     for (Gap gap : gaps) {
       RowData row =
@@ -73,7 +73,7 @@ public final class GapLog {
   /** The rows of a source whose deletes were lost in a gap that has been accepted. */
   static OffsetSet undeleted(Lake lake, String project, Source source) {
     OffsetSet rows = new OffsetSet();
-    TableVersion.find(lake, TableName.gaps(project))
+    TableSnapshot.find(lake, TableName.gaps(project))
         .filter(gaps -> gaps.schema().findField(UNDELETED) != null)
         .ifPresent(
             gaps ->

@@ -10,7 +10,7 @@ import dev.refinery.lake.OffsetSet;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import java.io.IOException;
@@ -192,7 +192,7 @@ public final class LostDeletes {
     if (rows.size() == 0) {
       return List.of();
     }
-    TableVersion raw = TableVersion.head(lake, TableName.raw(project, source.name()));
+    TableSnapshot raw = TableSnapshot.head(lake, TableName.raw(project, source.name()));
     ListMultimap<Key, Long> byKey = ArrayListMultimap.create();
     OffsetSet archived = new OffsetSet();
     raw.forEach(
@@ -232,7 +232,7 @@ public final class LostDeletes {
   /** Where the table's rows come from, in what has been read of the present topic. */
   private OffsetSet rows(Map<Integer, Suspect> suspects) {
     OffsetSet rows = new OffsetSet();
-    TableVersion.find(lake, TableName.pure(project, source.name()))
+    TableSnapshot.find(lake, TableName.phaseOne(project, source.name()))
         .filter(table -> table.snapshot() != null)
         .ifPresent(
             table ->

@@ -2,8 +2,8 @@ package dev.refinery.job.kafka;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
-import dev.refinery.lake.commit.Upstream;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.commit.Upstream;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

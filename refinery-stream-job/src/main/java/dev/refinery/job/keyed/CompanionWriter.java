@@ -1,9 +1,9 @@
 package dev.refinery.job.keyed;
 
 import dev.refinery.lake.write.IndexedFiles;
-import dev.refinery.lake.write.TableWriter;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Packer;
+import dev.refinery.runtime.write.TableWriter;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
@@ -16,13 +16,13 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompanionWriter extends TableWriter {
   private static final long serialVersionUID = 1L;
 
-  private final Target table;
-  private final Target companion;
+  private final TargetTable table;
+  private final TargetTable companion;
 
   private transient IndexedFiles rows;
   private transient IndexedFiles notes;
 
-  CompanionWriter(Target table, Target companion, boolean follow) {
+  CompanionWriter(TargetTable table, TargetTable companion, boolean follow) {
     super(follow);
     this.table = table;
     this.companion = companion;

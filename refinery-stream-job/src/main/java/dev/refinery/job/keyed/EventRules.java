@@ -35,16 +35,16 @@ public final class EventRules {
   private final Comparator<RowEvent> order;
 
   /** An event whose row may not have the database's value, and why. */
-  record Doubt(RowEvent event, String message) {}
+  public record Doubt(RowEvent event, String message) {}
 
-  EventRules(SourcePlan plan) {
+  public EventRules(SourcePlan plan) {
     this.plan = plan;
     events = new RowEvents(plan);
     order = Comparator.comparing(RowEvent::row, plan.order());
   }
 
   /** One for each position. A table's row, whose gaps are filled, yields to the event behind it. */
-  static List<RowEvent> sorted(Iterable<RowEvent> events) {
+  public static List<RowEvent> sorted(Iterable<RowEvent> events) {
     Map<Position, RowEvent> sorted = new TreeMap<>();
     for (RowEvent event : events) {
       sorted.merge(event.position(), event, (known, again) -> known.isWhole() ? again : known);
@@ -56,7 +56,7 @@ public final class EventRules {
    * Turns creates into plain rows or rejects, and makes final each delete that one follows in its
    * partition. That is settled at once, since the events between the two may not be kept.
    */
-  List<RowEvent> settled(List<RowEvent> history) {
+  public List<RowEvent> settled(List<RowEvent> history) {
     List<RowEvent> settled = new ArrayList<>(history.size());
     Map<Integer, Integer> last = new HashMap<>();
     for (RowEvent event : history) {
@@ -80,7 +80,7 @@ public final class EventRules {
    * The key's row by the events that no truncate removes, or null while it is deleted. A column
    * that the winner lacks comes from the highest record that has it, since the last delete.
    */
-  @Nullable GenericRowData row(List<RowEvent> history) {
+  public @Nullable GenericRowData row(List<RowEvent> history) {
     Map<Integer, RowEvent> highest = new HashMap<>();
     List<RowEvent> sinceDelete = new ArrayList<>();
     RowEvent winner = null;
@@ -130,7 +130,7 @@ public final class EventRules {
    * value. Only their own partition counts: another may be read at any later time, and a warning
    * cannot be taken back.
    */
-  static List<Doubt> doubts(List<RowEvent> history, List<RowEvent> truncates) {
+  public static List<Doubt> doubts(List<RowEvent> history, List<RowEvent> truncates) {
     List<Doubt> doubts = new ArrayList<>(0);
     Map<Integer, RowEvent> last = new HashMap<>();
     List<RowEvent> rejected = new ArrayList<>(0);
@@ -173,7 +173,7 @@ public final class EventRules {
   }
 
   /** A row of the audit table. */
-  RowData warning(Doubt doubt) {
+  public RowData warning(Doubt doubt) {
     Stream<Object> texts =
         Stream.of(plan.name(), UNAVAILABLE, "warn", doubt.message()).map(StringData::fromString);
     int first = plan.dataColumns().getFieldCount();

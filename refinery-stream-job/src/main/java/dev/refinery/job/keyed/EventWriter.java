@@ -7,7 +7,7 @@ import com.google.common.collect.Streams;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
 import dev.refinery.job.raw.Rejects;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
@@ -49,7 +49,11 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
   private transient List<RowEvent> truncates;
 
   private EventWriter(
-      SourcePlan plan, Target table, Target tombstones, boolean hasBacklog, boolean follow) {
+      SourcePlan plan,
+      TargetTable table,
+      TargetTable tombstones,
+      boolean hasBacklog,
+      boolean follow) {
     super(plan, table, tombstones, hasBacklog, follow);
     this.plan = plan;
     rowFormat = new RowFormat(table.columns());
@@ -58,8 +62,8 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
   public static SingleOutputStreamOperator<RowData> attach(
       DataStream<RowData> events,
       SourcePlan plan,
-      Target table,
-      Target tombstones,
+      TargetTable table,
+      TargetTable tombstones,
       boolean hasBacklog,
       boolean follow) {
     return new EventWriter(plan, table, tombstones, hasBacklog, follow).attach(events);

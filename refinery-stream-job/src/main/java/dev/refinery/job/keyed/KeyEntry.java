@@ -18,7 +18,7 @@ import org.apache.flink.table.data.RowData;
 /**
  * A key's state: its versions, and the ids of its rows in the source's table and its tombstones.
  */
-record KeyEntry(KeyVersions versions, long row, long note) {
+record KeyEntry(KeyRecords versions, long row, long note) {
   static final class Format extends OpaqueType<KeyEntry> {
     private static final long serialVersionUID = 1L;
 
@@ -33,11 +33,11 @@ record KeyEntry(KeyVersions versions, long row, long note) {
 
     @Override
     public void write(KeyEntry entry, DataOutputView out) throws IOException {
-      KeyVersions.Best best = entry.versions.best();
+      KeyRecords.Best best = entry.versions.best();
       Packed.TYPE.write(best.packed(), out);
       out.writeBoolean(best.deletes());
       Varints.write(entry.versions.marks().size(), out);
-      for (KeyVersions.Mark mark : entry.versions.marks()) {
+      for (KeyRecords.Mark mark : entry.versions.marks()) {
         Varints.write(mark.partition(), out);
         Varints.write(mark.firstAtTop(), out);
         out.writeBoolean(mark.tombstone() != null);
@@ -54,17 +54,17 @@ record KeyEntry(KeyVersions versions, long row, long note) {
       Packed packed = Packed.TYPE.read(in);
       RowData row = rows.unpack(packed);
       var best =
-          new KeyVersions.Best(row, packed, in.readBoolean(), Position.of(row, firstPosition));
-      List<KeyVersions.Mark> marks = new ArrayList<>(1);
+          new KeyRecords.Best(row, packed, in.readBoolean(), Position.of(row, firstPosition));
+      List<KeyRecords.Mark> marks = new ArrayList<>(1);
       for (long count = Varints.read(in); count > 0; count--) {
         marks.add(
-            new KeyVersions.Mark(
+            new KeyRecords.Mark(
                 (int) Varints.read(in),
                 Varints.read(in),
                 in.readBoolean() ? Position.read(in) : null));
       }
       return new KeyEntry(
-          new KeyVersions(best, marks), Varints.read(in) + NO_ROW, Varints.read(in) + NO_ROW);
+          new KeyRecords(best, marks), Varints.read(in) + NO_ROW, Varints.read(in) + NO_ROW);
     }
   }
 }

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
@@ -37,7 +37,8 @@ public final class NewestPerKey extends CompanionWriter {
   private transient Tombstones tombstones;
   private transient Comparator<RowData> order;
 
-  private NewestPerKey(SourcePlan plan, Target table, Target tombstoneTable, boolean follow) {
+  private NewestPerKey(
+      SourcePlan plan, TargetTable table, TargetTable tombstoneTable, boolean follow) {
     super(table, tombstoneTable, follow);
     this.plan = plan;
     format = new RowFormat(table.columns());
@@ -46,8 +47,8 @@ public final class NewestPerKey extends CompanionWriter {
   public static SingleOutputStreamOperator<RowData> attach(
       DataStream<RowData> versions,
       SourcePlan plan,
-      Target table,
-      Target tombstones,
+      TargetTable table,
+      TargetTable tombstones,
       boolean follow) {
     return new NewestPerKey(plan, table, tombstones, follow)
         .attach(versions, new Packer(table.columns(), plan.key()));
@@ -64,7 +65,7 @@ public final class NewestPerKey extends CompanionWriter {
   @Override
   protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
     KeyEntry entry = certainlyNew ? null : state.value();
-    KeyVersions versions = version(changes.get(0));
+    KeyRecords versions = version(changes.get(0));
     for (int i = 1; i < changes.size(); i++) {
       versions = versions.merge(version(changes.get(i)), order);
     }
@@ -74,23 +75,23 @@ public final class NewestPerKey extends CompanionWriter {
     state.update(new KeyEntry(versions, writeRow(entry, versions), writeNote(entry, versions)));
   }
 
-  private KeyVersions version(Change change) {
+  private KeyRecords version(Change change) {
     RowData row = format.unpack(change.row());
     Position at = Position.of(row, plan.dataColumns().getFieldCount());
-    return KeyVersions.of(row, change.row(), change.kind(), at);
+    return KeyRecords.of(row, change.row(), change.kind(), at);
   }
 
-  private long writeRow(@Nullable KeyEntry entry, KeyVersions versions) {
+  private long writeRow(@Nullable KeyEntry entry, KeyRecords versions) {
     long id = entry == null ? NO_ROW : entry.row();
-    KeyVersions.Best before = entry == null ? null : entry.versions().winner();
-    KeyVersions.Best after = versions.winner();
+    KeyRecords.Best before = entry == null ? null : entry.versions().winner();
+    KeyRecords.Best after = versions.winner();
     if (before != null && after != null && before.position().equals(after.position())) {
       return id;
     }
     return replaceRow(id, before == null ? null : before.row(), after == null ? null : after.row());
   }
 
-  private long writeNote(@Nullable KeyEntry entry, KeyVersions versions) {
+  private long writeNote(@Nullable KeyEntry entry, KeyRecords versions) {
     Tombstones.Note after = Tombstones.noteOf(versions);
     if (entry != null && entry.note() != NO_ROW) {
       Tombstones.Note before = requireNonNull(Tombstones.noteOf(entry.versions()));

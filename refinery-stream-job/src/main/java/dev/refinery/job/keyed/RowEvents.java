@@ -124,7 +124,7 @@ public final class RowEvents implements Serializable {
   }
 
   /** The event keeps the row, so the row must not be one that is reused. */
-  RowEvent read(GenericRowData row) {
+  public RowEvent read(GenericRowData row) {
     TimestampData time = timed ? (TimestampData) row.getField(width - 1) : null;
     return RowEvent.of(kindOf(row), row, firstPosition, time, row.getArray(width + 1));
   }

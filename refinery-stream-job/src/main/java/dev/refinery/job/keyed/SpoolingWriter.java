@@ -2,7 +2,7 @@ package dev.refinery.job.keyed;
 
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
@@ -52,7 +52,11 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
 
   /** The events come as rows of the companion table. */
   protected SpoolingWriter(
-      SourcePlan source, Target table, Target companion, boolean hasBacklog, boolean follow) {
+      SourcePlan source,
+      TargetTable table,
+      TargetTable companion,
+      boolean hasBacklog,
+      boolean follow) {
     super(table, companion, follow);
     this.hasBacklog = hasBacklog;
     this.source = source;
@@ -103,9 +107,9 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   @Override
   protected final void checkCommit() throws Exception {
     if (spool != null) {
-      try (EventSpool backlog = spool) {
+      try (EventSpool bootstrap = spool) {
         spool = null;
-        backlog.replay(this::take);
+        bootstrap.replay(this::take);
       }
       drain();
     }

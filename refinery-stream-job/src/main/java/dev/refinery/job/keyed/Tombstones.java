@@ -58,7 +58,7 @@ public final class Tombstones {
   }
 
   /** Null for a key whose row in the source's table says everything. */
-  static @Nullable Note noteOf(KeyVersions versions) {
+  static @Nullable Note noteOf(KeyRecords versions) {
     if (versions.isPlain()) {
       return null;
     }
@@ -69,7 +69,7 @@ public final class Tombstones {
     return deleted || !tied.isEmpty() ? new Note(last, deleted, tied) : null;
   }
 
-  RowData toRow(KeyVersions versions, Note note) {
+  RowData toRow(KeyRecords versions, Note note) {
     GenericRowData row = narrow.apply(versions.best().row());
     if (!note.position().equals(versions.best().position())) {
       note.position().setIn(row, position);

@@ -1,5 +1,5 @@
 /**
- * Keeps the newest row of each key. {@code NewestPerKey} writes by {@code KeyVersions}; for
+ * Keeps the newest row of each key. {@code NewestPerKey} writes by {@code KeyRecords}; for
  * Debezium's events, {@code EventWriter} writes by {@code EventRules}.
  */
 @NullMarked

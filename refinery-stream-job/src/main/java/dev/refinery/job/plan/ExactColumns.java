@@ -1,6 +1,6 @@
 package dev.refinery.job.plan;
 
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.RowValues;
 import java.math.BigDecimal;
 import java.util.HashMap;
@@ -24,7 +24,7 @@ final class ExactColumns {
   private final Set<String> paths = new TreeSet<>();
   private final Map<String, RowData.FieldGetter[]> getters = new HashMap<>();
 
-  static Set<String> of(TableVersion table) {
+  static Set<String> of(TableSnapshot table) {
     ExactColumns found = new ExactColumns();
     RowType columns = table.columns();
     table.forEach(row -> found.addFields("", columns, row));

@@ -6,11 +6,11 @@ import dev.refinery.job.raw.RawRecords;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.PartitionField;
-import dev.refinery.schemas.FieldPath;
-import dev.refinery.sql.Input;
-import dev.refinery.sql.Waiting;
+import dev.refinery.schemas.fields.FieldPath;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
 import java.io.Serializable;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -81,7 +81,7 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
   }
 
   public TableName table(String project) {
-    return TableName.pure(project, name());
+    return TableName.phaseOne(project, name());
   }
 
   public TableName eventTable(String project) {
@@ -126,7 +126,7 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
   }
 
   /** While the history waits it has none, but its table exists, as that of its source does. */
-  public List<Target> targets(Lake lake, String project, Set<TableName> followed) {
+  public List<TargetTable> targets(Lake lake, String project, Set<TableName> followed) {
     TableName table = table(project);
     if (of(source).isEmpty()) {
       lake.ensure(table, layout());
@@ -134,8 +134,8 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
     }
     Layout events = new Layout(eventColumns(), List.of(), layout().properties());
     return List.of(
-        Target.indexed(lake, eventTable(project), events, false),
-        Target.indexed(lake, table, layout(), followed.contains(table)));
+        TargetTable.indexed(lake, eventTable(project), events, false),
+        TargetTable.indexed(lake, table, layout(), followed.contains(table)));
   }
 
   private Layout layout() {

@@ -9,21 +9,21 @@ import com.google.common.collect.Streams;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.raw.SchemaCorrections;
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.ExpiredRecords;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.RecordFormat;
-import dev.refinery.schemas.SchemaInference;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.schemas.infer.SchemaInference;
+import dev.refinery.schemas.record.RecordFormat;
 import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
@@ -58,7 +58,7 @@ public record RecordedColumns(
     if (source.postgres() == null || source.keyed()) {
       return source;
     }
-    return lake.find(TableName.pure(project, source.name()))
+    return lake.find(TableName.phaseOne(project, source.name()))
         .map(table -> table.properties().get(DATABASE_KEY))
         .map(key -> source.withKey(List.of(Json.read(key, String[].class))))
         .orElse(source);
@@ -69,7 +69,7 @@ public record RecordedColumns(
   }
 
   public static RecordedColumns of(Lake lake, String project, Source source) {
-    Table table = lake.find(TableName.pure(project, source.name())).orElse(null);
+    Table table = lake.find(TableName.phaseOne(project, source.name())).orElse(null);
     if (table == null
         || !table.properties().containsKey(PINS)
         || table.schema().findField(PositionColumns.OFFSET) == null) {
@@ -93,7 +93,7 @@ public record RecordedColumns(
             .orElse(Offsets.NONE)
             .max(
                 CommitLog.last(lake, TableName.commits(project))
-                    .filter(commit -> commit.has(TableName.pure(project, source.name())))
+                    .filter(commit -> commit.has(TableName.phaseOne(project, source.name())))
                     .map(Commit::offsets)
                     .orElse(Offsets.NONE));
     Offsets archived = RawLayer.offsets(lake, project, source);
@@ -124,7 +124,7 @@ public record RecordedColumns(
    */
   public RecordedColumns withExpiredTraits(Lake lake, String project, Source source) {
     boolean unknown =
-        lake.find(TableName.pure(project, source.name()))
+        lake.find(TableName.phaseOne(project, source.name()))
                 .filter(table -> !StoredTraits.areIn(table))
                 .isPresent()
             && lake.find(TableName.raw(project, source.name()))
@@ -135,7 +135,7 @@ public record RecordedColumns(
     }
     Set<String> exact = new TreeSet<>();
     for (String name : source.tableNames()) {
-      TableVersion.find(lake, TableName.pure(project, name))
+      TableSnapshot.find(lake, TableName.phaseOne(project, name))
           .map(ExactColumns::of)
           .ifPresent(exact::addAll);
     }

@@ -3,7 +3,7 @@ package dev.refinery.job.plan;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Stamp;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.fields.Traits;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;

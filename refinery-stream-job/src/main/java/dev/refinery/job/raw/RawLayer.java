@@ -1,6 +1,5 @@
 package dev.refinery.job.raw;
 
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
@@ -8,8 +7,9 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.read.TableVersion;
-import dev.refinery.lake.write.Target;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import java.time.Duration;
@@ -59,12 +59,12 @@ public final class RawLayer {
   }
 
   /** The records of a source that is waiting have not been applied yet, so none of them expires. */
-  public static Target target(Lake lake, String project, Source source, boolean waiting) {
+  public static TargetTable target(Lake lake, String project, Source source, boolean waiting) {
     Duration retention = waiting ? null : source.retain().raw();
     TableName name = TableName.raw(project, source.name());
     Layout layout =
         RawSchemas.areNamedIn(forWriting(lake, project, source)) ? WITH_SCHEMAS : LAYOUT;
-    return Target.archive(lake, name, layout, retention);
+    return TargetTable.archive(lake, name, layout, retention);
   }
 
   /** What the raw table holds, which is where reading Kafka goes on. */
@@ -85,13 +85,13 @@ public final class RawLayer {
         : stamped;
   }
 
-  public static TableVersion head(Lake lake, String project, Source source) {
+  public static TableSnapshot head(Lake lake, String project, Source source) {
     TableName name = TableName.raw(project, source.name());
-    return TableVersion.head(name, ensure(lake, name, source));
+    return TableSnapshot.head(name, ensure(lake, name, source));
   }
 
   /** The files that may hold records from {@code from} to the end of the archive. */
-  public static List<FileScanTask> filesBetween(TableVersion raw, Offsets from, Offsets archived) {
+  public static List<FileScanTask> filesBetween(TableSnapshot raw, Offsets from, Offsets archived) {
     Expression after = Expressions.alwaysFalse();
     for (PartitionOffset end : archived.partitions()) {
       after =
@@ -102,6 +102,6 @@ public final class RawLayer {
                   Expressions.greaterThanOrEqual(
                       PositionColumns.OFFSET, from.next(end.source(), end.partition()))));
     }
-    return TableVersion.tasks(raw.table().newScan().filter(after).ignoreResiduals());
+    return TableSnapshot.tasks(raw.table().newScan().filter(after).ignoreResiduals());
   }
 }

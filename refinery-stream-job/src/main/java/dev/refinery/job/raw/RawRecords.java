@@ -2,7 +2,7 @@ package dev.refinery.job.raw;
 
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.Landing;
+import dev.refinery.schemas.record.Landing;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;

@@ -4,9 +4,9 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.TreeMultiset;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.FileChange;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
-import dev.refinery.sql.integrity.Integrity;
+import dev.refinery.runtime.integrity.Integrity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -40,13 +40,13 @@ public final class Rejects {
   }
 
   /** By source, how many of the records after {@code since} each rule has rejected. */
-  public static Map<String, Multiset<String>> since(TableVersion rejects, Offsets since) {
+  public static Map<String, Multiset<String>> since(TableSnapshot rejects, Offsets since) {
     return among(rejects, rejects.changesSince(null), since);
   }
 
   /** The same of the rows that these changes added. */
   public static Map<String, Multiset<String>> among(
-      TableVersion rejects, List<FileChange> changes, Offsets since) {
+      TableSnapshot rejects, List<FileChange> changes, Offsets since) {
     Map<String, Multiset<String>> counts = new HashMap<>();
     rejects
         .reader(

@@ -3,10 +3,10 @@ package dev.refinery.job.raw;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Offsets;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
-import dev.refinery.schemas.Landing;
-import dev.refinery.schemas.VoidedOffsets;
+import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.Serializable;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +66,7 @@ public final class Replacements implements Serializable {
     }
   }
 
-  public static Replacements archived(TableVersion raw) {
+  public static Replacements archived(TableSnapshot raw) {
     Replacements found = new Replacements();
     if (raw.table().properties().containsKey(ANNOUNCED)) {
       raw.forEach(

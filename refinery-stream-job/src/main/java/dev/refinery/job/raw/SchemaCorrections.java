@@ -2,17 +2,17 @@ package dev.refinery.job.raw;
 
 import com.google.common.collect.Maps;
 import dev.refinery.lake.Commit;
-import dev.refinery.lake.CommitLog;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.ExpiredRecords;
-import dev.refinery.lake.read.TableVersion;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.WireFormat;
-import dev.refinery.schemas.WriterSchemas;
+import dev.refinery.schemas.decode.avro.WireFormat;
+import dev.refinery.schemas.record.WriterSchemas;
 import dev.refinery.schemas.registry.RecentAnswers;
 import dev.refinery.schemas.registry.RegistryAccess;
 import java.util.ArrayList;
@@ -72,7 +72,7 @@ public final class SchemaCorrections {
     if (!source.format().needsRegistry()) {
       return Optional.empty();
     }
-    TableVersion raw = RawLayer.head(lake, project, source);
+    TableSnapshot raw = RawLayer.head(lake, project, source);
     // Such a source cannot be derived again.
     if (!ExpiredRecords.of(raw.table()).isEmpty()) {
       return Optional.empty();
@@ -109,7 +109,7 @@ public final class SchemaCorrections {
   }
 
   /** The answers under which no record can be read. Replacing one of those changes no row. */
-  private static List<Answer> useless(TableVersion raw, RawSchemas schemas, Source source) {
+  private static List<Answer> useless(TableSnapshot raw, RawSchemas schemas, Source source) {
     WireFormat wire = new WireFormat(source, schemas);
     Map<Answer, Boolean> useful = new LinkedHashMap<>();
     raw.forEach(

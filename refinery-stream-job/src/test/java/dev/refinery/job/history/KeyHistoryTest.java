@@ -18,8 +18,8 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.OpaqueType;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.ChangeTimes;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.fields.Traits;
+import dev.refinery.schemas.record.ChangeTimes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -174,7 +174,7 @@ class KeyHistoryTest {
     private final SourcePlan source;
     private final HistoryPlan plan;
     private final HistoryEvents events;
-    private final BatchHistory batch;
+    private final WholeHistory batch;
     private final HistoryEntry.Format entries;
     private final HistoryHead.Format heads;
 
@@ -213,7 +213,7 @@ class KeyHistoryTest {
               null);
       plan = new HistoryPlan(source);
       events = new HistoryEvents(plan);
-      batch = new BatchHistory(plan);
+      batch = new WholeHistory(plan);
       entries = new HistoryEntry.Format(plan);
       heads = new HistoryHead.Format(plan);
     }

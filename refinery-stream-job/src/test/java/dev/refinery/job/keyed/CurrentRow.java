@@ -22,9 +22,9 @@ public final class CurrentRow {
     int first = source.dataColumns().getFieldCount();
     Comparator<RowData> order = source.order();
     return records.stream()
-        .map(row -> KeyVersions.of(row, null, row.getRowKind(), Position.of(row, first)))
+        .map(row -> KeyRecords.of(row, null, row.getRowKind(), Position.of(row, first)))
         .reduce((a, b) -> a.merge(b, order))
-        .map(KeyVersions::winner)
-        .map(KeyVersions.Best::row);
+        .map(KeyRecords::winner)
+        .map(KeyRecords.Best::row);
   }
 }

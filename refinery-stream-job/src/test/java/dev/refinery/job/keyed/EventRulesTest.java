@@ -13,7 +13,7 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.schemas.Traits;
+import dev.refinery.schemas.fields.Traits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Throwables;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Secrets;
-import dev.refinery.schemas.AvroDocuments;
+import dev.refinery.schemas.decode.avro.AvroDocuments;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;

@@ -1,17 +1,14 @@
 package dev.refinery.sql.compiled;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.refinery.sql.Input;
-import dev.refinery.sql.SqlWords;
-import dev.refinery.sql.UserFunctions;
-import dev.refinery.sql.functions.CalendarPart;
-import dev.refinery.sql.functions.EveryElement;
-import dev.refinery.sql.functions.ExactAggregate;
-import dev.refinery.sql.functions.SurrogateKey;
+import dev.refinery.sql.functions.BuiltIns;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.text.Inexact;
+import dev.refinery.sql.text.SqlWords;
 import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -27,24 +24,7 @@ public final class AllowList {
           "exchange",
           "mini-batch-assigner",
           "sink");
-  private static final Set<String> AGGREGATES =
-      Set.of("COUNT", "SUM", "$SUM0", "AVG", "MIN", "MAX", ExactAggregate.SUM, ExactAggregate.AVG);
   private static final Set<String> DRIFTING = Set.of("SUM", "$SUM0", "AVG");
-  private static final Set<String> UNREPEATABLE =
-      Set.of(
-          "CURRENT_TIMESTAMP",
-          "CURRENT_DATE",
-          "CURRENT_TIME",
-          "CURRENT_ROW_TIMESTAMP",
-          "LOCALTIME",
-          "LOCALTIMESTAMP",
-          "NOW",
-          "PROCTIME",
-          "PROCTIME_MATERIALIZE",
-          "CURRENT_WATERMARK",
-          "RAND",
-          "RAND_INTEGER",
-          "UUID");
 
   private static final List<String> WINDOWS = List.of("TUMBLE", "HOP", "CUMULATE", "SESSION");
 
@@ -96,17 +76,6 @@ public final class AllowList {
   private static boolean drifts(JsonNode call) {
     return DRIFTING.contains(PlanNode.function(call))
         && PlanNode.type(call.path("type")).is(LogicalTypeFamily.APPROXIMATE_NUMERIC);
-  }
-
-  /** Whether the checks and rewrites of SQL take this name to mean a built-in function. */
-  public static boolean isReserved(String function) {
-    String name = function.toUpperCase(Locale.ROOT);
-    return AGGREGATES.contains(name)
-        || UNREPEATABLE.contains(name)
-        || name.equals(SurrogateKey.NAME)
-        || name.equals(CalendarPart.DAY)
-        || name.equals(CalendarPart.TIME)
-        || name.equals(EveryElement.NAME);
   }
 
   /** Flink refuses windows itself, for want of a time attribute, which no setting here can give. */
@@ -163,7 +132,7 @@ public final class AllowList {
   /** Refuses the calls whose results cannot be repeated. */
   public void checkCalls(JsonNode json) {
     String function = PlanNode.function(json);
-    if (UNREPEATABLE.contains(function)
+    if (BuiltIns.UNREPEATABLE.contains(function)
         || (function.equals("UNIX_TIMESTAMP") && json.path("operands").isEmpty())) {
       throw new Inexact(
           ("%s gives another value each time. Use a column of the data, such as _kafka_timestamp,"
@@ -202,7 +171,7 @@ public final class AllowList {
       }
       if (ownFunctions.isOwn(call)) {
         ownFunctions.checkAggregate(aggregate, call);
-      } else if (!AGGREGATES.contains(PlanNode.function(call))) {
+      } else if (!BuiltIns.AGGREGATES.contains(PlanNode.function(call))) {
         throw new Inexact(
             ("the aggregate %s can depend on the order in which rows arrive. Use COUNT, SUM, AVG,"
                     + " MIN or MAX, or pick a row with ROW_NUMBER().")

@@ -2,8 +2,7 @@ package dev.refinery.sql.compiled;
 
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.sql.Input;
-import dev.refinery.sql.join.JoinShape;
+import dev.refinery.sql.schema.Input;
 import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;

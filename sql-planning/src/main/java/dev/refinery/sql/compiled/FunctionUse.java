@@ -1,7 +1,8 @@
 package dev.refinery.sql.compiled;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.refinery.sql.UserFunctions;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.text.Inexact;
 import java.lang.reflect.Method;
 import java.util.Optional;
 import java.util.stream.Stream;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

@@ -1,7 +1,7 @@
 package dev.refinery.sql.compiled;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.refinery.sql.Input;
+import dev.refinery.sql.schema.Input;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

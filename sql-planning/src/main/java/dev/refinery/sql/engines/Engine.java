@@ -1,6 +1,6 @@
 package dev.refinery.sql.engines;
 
-import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.text.SqlWords;
 import java.util.Locale;
 import org.apache.flink.table.types.logical.LogicalType;
 

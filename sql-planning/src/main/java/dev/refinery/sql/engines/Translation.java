@@ -2,8 +2,8 @@ package dev.refinery.sql.engines;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.sql.VersionPlan;
 import dev.refinery.sql.compiled.PlanNode;
+import dev.refinery.sql.plan.VersionPlan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;

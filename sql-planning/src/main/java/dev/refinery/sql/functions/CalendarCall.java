@@ -1,7 +1,7 @@
 package dev.refinery.sql.functions;
 
 import com.google.common.collect.ImmutableSet;
-import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.text.SqlWords;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;

@@ -2,7 +2,7 @@ package dev.refinery.sql.functions;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multimaps;
-import dev.refinery.sql.SqlWords;
+import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;

@@ -3,9 +3,9 @@ package dev.refinery.cli.status.page;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status;
 import dev.refinery.cli.status.Wording;
+import dev.refinery.model.Counts;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;

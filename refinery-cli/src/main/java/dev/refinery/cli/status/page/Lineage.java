@@ -2,9 +2,9 @@ package dev.refinery.cli.status.page;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status;
 import dev.refinery.cli.status.Wording;
+import dev.refinery.model.Counts;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -91,7 +91,7 @@ final class Lineage {
   }
 
   private void addPhase1() {
-    for (Status.Table table : status.tablesOf(Status.PHASE_1)) {
+    for (Status.Table table : status.tablesOf(Status.PHASE_ONE)) {
       Node node =
           add(
               layerOf(table),

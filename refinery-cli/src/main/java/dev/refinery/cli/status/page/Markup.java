@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.hash.Hashing;
 import com.google.common.html.HtmlEscapers;
 import com.google.common.io.Resources;
-import dev.refinery.cli.TextTable;
+import dev.refinery.workspace.TextTable;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.stream.Stream;

@@ -1,9 +1,9 @@
 package dev.refinery.cli.status.page;
 
-import dev.refinery.cli.Counts;
 import dev.refinery.cli.status.Status;
 import dev.refinery.cli.status.StatusText;
 import dev.refinery.cli.status.Wording;
+import dev.refinery.model.Counts;
 import dev.refinery.model.PositionColumns;
 import java.io.IOException;
 import java.time.ZoneOffset;
@@ -120,7 +120,9 @@ public final class StatusPage {
       facts.add("to: " + String.join(", ", job.destinations()));
     }
     return section(
-        job.name().equals(Status.PHASE_1) ? "Sources and shared tables" : "Consumer " + job.name(),
+        job.name().equals(Status.PHASE_ONE)
+            ? "Sources and shared tables"
+            : "Consumer " + job.name(),
         Markup.of("div")
             .add(Markup.of("p", "quiet facts").text(String.join(" · ", facts)))
             .add(status.tablesOf(job.name()).stream().map(this::table)));

@@ -1,5 +1,0 @@
-/** What all kinds of destination share: following a table, and comparing with it. */
-@NullMarked
-package dev.refinery.consumers.outlet;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,169 @@
+package dev.refinery.lake.log;
+
+import com.google.common.base.Stopwatch;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableChange;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.Takeover;
+import dev.refinery.lake.files.TableFiles;
+import dev.refinery.lake.read.RowReader;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.RefineryException;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.TreeMap;
+import org.apache.iceberg.AppendFiles;
+import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.TableScan;
+import org.apache.iceberg.expressions.Expressions;
+import org.jspecify.annotations.Nullable;
+
+/** The audit table that lists one job's commits. Not for use by several threads. */
+public final class CommitLog {
+  public static final String COMMITTED_AT = "committed_at";
+  static final String OWNER = "refinery.owner";
+
+  /** Added to an owner's name, it stops that owner's job. */
+  private static final String WITHDRAWN = ", withdrawn";
+
+  private static final Duration SERVER_POLL_INTERVAL = Duration.ofMillis(500);
+
+  private final Duration pollInterval;
+  private final Stopwatch sinceRefresh = Stopwatch.createStarted();
+  private final TableName name;
+  private final Table table;
+  private @Nullable Long readAtSnapshot;
+  private Optional<Commit> last = Optional.empty();
+
+  private CommitLog(Lake lake, TableName name, Table table) {
+    pollInterval = lake.address().isSqlite() ? Duration.ZERO : SERVER_POLL_INTERVAL;
+    this.name = name;
+    this.table = table;
+  }
+
+  public static CommitLog ensure(Lake lake, TableName name) {
+    return new CommitLog(lake, name, lake.ensure(name, Layout.unpartitioned(CommitRows.COLUMNS)));
+  }
+
+  /** The newest commit of a log that may not exist; this creates nothing. */
+  public static Optional<Commit> last(Lake lake, TableName name) {
+    return lake.find(name).flatMap(table -> new CommitLog(lake, name, table).known());
+  }
+
+  /** The newest commit. It reads a file only when the log has moved. */
+  public Optional<Commit> last() {
+    refresh();
+    return known();
+  }
+
+  /** For a loop: the newest commit, or with a catalog on a server that of a moment ago. */
+  public Optional<Commit> polled() {
+    return sinceRefresh.elapsed().compareTo(pollInterval) < 0 ? known() : last();
+  }
+
+  public void refresh() {
+    table.refresh();
+    sinceRefresh.reset().start();
+  }
+
+  /** The notices as of the last refresh. */
+  public ControlChannel channel() {
+    return new ControlChannel(table.properties());
+  }
+
+  private Optional<Commit> known() {
+    Snapshot head = table.currentSnapshot();
+    if (head != null && !Long.valueOf(head.snapshotId()).equals(readAtSnapshot)) {
+      last = readNewest(head);
+      readAtSnapshot = head.snapshotId();
+    }
+    return last;
+  }
+
+  /** Takes the log over, which fences out any job that has been writing it. */
+  public void claim(String owner) {
+    table.refresh();
+    if (!owner.equals(table.properties().get(OWNER))) {
+      Takeover.claim(table, OWNER, owner);
+    }
+  }
+
+  /** Makes this owner's job fail at its next checkpoint, as one that needs a new plan. */
+  public void withdraw(String owner) {
+    table.refresh();
+    if (owner.equals(table.properties().get(OWNER))) {
+      claim(owner + WITHDRAWN);
+    }
+  }
+
+  public static boolean isWithdrawn(String owner) {
+    return owner.endsWith(WITHDRAWN);
+  }
+
+  public void requireOwner(String owner) {
+    table.refresh();
+    if ((owner + WITHDRAWN).equals(table.properties().get(OWNER))) {
+      throw new PlanOutdated("its supervisor has ended this job, to start it with a new plan");
+    }
+    if (!owner.equals(table.properties().get(OWNER))) {
+      throw RefineryException.failed(
+          "A newer run has taken over %s, so this one stops. Nothing is lost; keep one run per project."
+              .formatted(name));
+    }
+  }
+
+  /** Adds a commit. The owner is checked on the very metadata that the row is added to. */
+  public void append(Commit commit, String owner) {
+    TableFiles files = new TableFiles(table, CommitRows.COLUMNS);
+    files.append(CommitRows.toRow(commit));
+    long rows = Stamp.newest(table).map(Stamp::rows).orElse(0L) + 1;
+    Stamp stamp =
+        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), "", rows, commit.offsets());
+    TableChange change = new TableChange(name, table, stamp, () -> requireOwner(owner));
+    AppendFiles append = change.transaction().newAppend();
+    files.finish().forEach(append::appendFile);
+    change.add(append);
+    change.commit();
+  }
+
+  /**
+   * Reads the newest files first, until it has the commit that the stamp names. It needs no bounds,
+   * which the table's settings or another writer may leave out.
+   */
+  private Optional<Commit> readNewest(Snapshot head) {
+    long stamped = Stamp.newest(table).map(Stamp::commit).orElse(Long.MAX_VALUE);
+    TableScan all = table.newScan().useSnapshot(head.snapshotId());
+    return newestIn(all.filter(Expressions.greaterThanOrEqual(CommitRows.ID, stamped)), stamped)
+        .or(() -> newestIn(all, stamped));
+  }
+
+  private Optional<Commit> newestIn(TableScan scan, long stamped) {
+    List<FileScanTask> files = new ArrayList<>(TableSnapshot.tasks(scan.ignoreResiduals()));
+    files.sort(
+        Comparator.comparing((FileScanTask task) -> task.file().dataSequenceNumber()).reversed());
+    RowReader reader = new RowReader(table, table.schema());
+    NavigableMap<Long, Commit> commits = new TreeMap<>();
+    for (FileScanTask file : files) {
+      if (commits.ceilingKey(stamped) == null) {
+        reader.read(
+            file,
+            row -> {
+              Commit commit = CommitRows.fromRow(row);
+              commits.put(commit.id(), commit);
+            });
+      }
+    }
+    return Optional.ofNullable(commits.lastEntry()).map(Map.Entry::getValue);
+  }
+}

@@ -1,0 +1,93 @@
+package dev.refinery.lake.write;
+
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Layout;
+import dev.refinery.lake.OutsideChanges;
+import dev.refinery.lake.TableName;
+import java.io.Serializable;
+import java.time.Duration;
+import java.util.Optional;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.iceberg.SerializableTable;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.Transaction;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A table that a job writes.
+ *
+ * @param table the table as it will be once {@code layout} is committed
+ * @param followed whether something reads its changes, so that deleted rows are worth keeping
+ * @param retention how long an archive keeps a record; null is for ever
+ */
+public record TargetTable(
+    TableName name,
+    Layout layout,
+    Table table,
+    Kind kind,
+    boolean followed,
+    @Nullable Duration retention)
+    implements Serializable {
+
+  public enum Kind {
+    /** Replaced when the job starts over, and its state knows the id of each row. */
+    INDEXED,
+    /** Replaced when the job starts over, and only added to from then on. */
+    APPENDED,
+    /** Outlives the job's state: the raw layer. */
+    ARCHIVE
+  }
+
+  public static TargetTable indexed(Lake lake, TableName name, Layout layout, boolean followed) {
+    return replaced(lake, name, layout, Kind.INDEXED, followed);
+  }
+
+  /**
+   * An indexed table that only some plans fill. It stays a target once it has been written, so that
+   * a plan with no use for it leaves it empty.
+   */
+  public static Optional<TargetTable> onceUsed(
+      Lake lake, TableName name, Layout layout, boolean used) {
+    return used || lake.find(name).map(Table::currentSnapshot).isPresent()
+        ? Optional.of(indexed(lake, name, layout, false))
+        : Optional.empty();
+  }
+
+  public static TargetTable appended(Lake lake, TableName name, Layout layout) {
+    return replaced(lake, name, layout, Kind.APPENDED, false);
+  }
+
+  public static TargetTable archive(
+      Lake lake, TableName name, Layout layout, @Nullable Duration retention) {
+    return new TargetTable(
+        name,
+        layout,
+        SerializableTable.copyOf(lake.ensure(name, layout)),
+        Kind.ARCHIVE,
+        false,
+        retention);
+  }
+
+  private static TargetTable replaced(
+      Lake lake, TableName name, Layout layout, Kind kind, boolean followed) {
+    Transaction rehearsal = lake.ensure(name, layout).newTransaction();
+    layout.applyTo(rehearsal);
+    return new TargetTable(
+        name, layout, SerializableTable.copyOf(rehearsal.table()), kind, followed, null);
+  }
+
+  public boolean indexed() {
+    return kind == Kind.INDEXED;
+  }
+
+  /** Whether the job's state still describes the table, after what other writers have done. */
+  public boolean fits(Table stored) {
+    OutsideChanges standing = OutsideChanges.of(stored);
+    return standing == OutsideChanges.UNTOUCHED
+        || (standing == OutsideChanges.REWRITTEN && !indexed());
+  }
+
+  public RowType columns() {
+    return layout.columns();
+  }
+}

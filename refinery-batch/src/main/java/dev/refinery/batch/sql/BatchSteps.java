@@ -1,0 +1,58 @@
+package dev.refinery.batch.sql;
+
+import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.integrity.Holding;
+import dev.refinery.runtime.integrity.Integrity;
+import dev.refinery.runtime.integrity.RuleGate;
+import dev.refinery.runtime.integrity.Steps;
+import dev.refinery.sql.schema.Fields;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
+
+/** In batch, as SQL. */
+public record BatchSteps(Select select) implements Steps {
+
+  /** Runs a SELECT with a {@code %s} for the name of each of these tables. */
+  public interface Select {
+    DataStream<RowData> run(String sql, List<DataStream<RowData>> tables, RowType result);
+  }
+
+  @Override
+  public DataStream<RowData> leftJoin(
+      String uid, DataStream<RowData> rows, DataStream<RowData> keys) {
+    RowType left = Fields.of(rows.getType());
+    return select.run(
+        "SELECT c.*, p.f0 AS parent_key FROM %s c LEFT JOIN %s p ON p.f0 = c.f"
+            + (left.getFieldCount() - 1),
+        List.of(rows, keys),
+        Holding.withText(left));
+  }
+
+  @Override
+  public DataStream<RowData> unlessFailed(String uid, SingleOutputStreamOperator<RowData> passed) {
+    return passed.union(
+        passed
+            .getSideOutput(RuleGate.FAILURES)
+            .map(
+                failure -> {
+                  throw RefineryException.failed(failure.getString(0).toString());
+                },
+                passed.getType()));
+  }
+
+  @Override
+  public DataStream<RowData> orphans(DataStream<RowData> mentions) {
+    return select.run(
+        """
+        SELECT child, parent, missing_key, COUNT(*) FROM %s c
+        WHERE child IS NOT NULL AND NOT EXISTS (
+          SELECT 1 FROM %<s p
+          WHERE p.child IS NULL AND p.parent = c.parent AND p.missing_key = c.missing_key)
+        GROUP BY child, parent, missing_key
+        """,
+        List.of(mentions), Integrity.ORPHAN_COLUMNS);
+  }
+}

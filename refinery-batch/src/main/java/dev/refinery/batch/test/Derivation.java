@@ -1,0 +1,124 @@
+package dev.refinery.batch.test;
+
+import com.google.common.collect.Lists;
+import dev.refinery.batch.sql.BatchSql;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Place;
+import dev.refinery.model.Reference;
+import dev.refinery.model.Sql;
+import dev.refinery.model.Version;
+import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
+import dev.refinery.sql.text.SqlWords;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+
+/** The plans that lead from a test's inputs up to one derived table or version. */
+final class Derivation {
+  private final String namespace;
+  private final String result;
+  private final PlannedTables planned;
+
+  /**
+   * Plans the subject.
+   *
+   * @param inputs by the name in the project's SQL; see {@link #inputName}
+   */
+  Derivation(Subject subject, Map<String, Input> inputs, UserFunctions functions) {
+    namespace = subject.project().name();
+    Set<String> needed = subject.needs(inputs.keySet());
+    List<DerivedTable> tables = new ArrayList<>();
+    for (DerivedTable table : subject.tables()) {
+      if (needed.contains(table.name())) {
+        List<Version> versions =
+            table.versions().stream()
+                .filter(it -> needed.contains(it.name()) && !inputs.containsKey(it.name()))
+                .toList();
+        Input given = inputs.get(table.name());
+        tables.add(
+            given == null
+                ? new DerivedTable(
+                    table.name(),
+                    table.place(),
+                    table.sql(),
+                    table.key(),
+                    List.of(),
+                    table.rules(),
+                    table.references().stream().filter(Reference::hold).toList(),
+                    versions)
+                : copyOf(
+                    given.name(),
+                    table.name(),
+                    table.place(),
+                    given.columns().getFieldNames().containsAll(table.key())
+                        ? table.key()
+                        : List.of(),
+                    versions));
+      }
+    }
+    DerivedTable own = subject.derived().orElseThrow();
+    boolean isVersion = !own.name().equals(subject.name());
+    result = isVersion ? subject.name() + " rows" : subject.name();
+    if (isVersion) {
+      tables.add(copyOf(subject.name(), result, own.place(), List.of(), List.of()));
+    }
+    SqlPlanner planner = new SqlPlanner(namespace, functions, table -> Optional.empty());
+    inputs.values().forEach(planner::declare);
+    planned = planner.plan(tables);
+  }
+
+  /** A given derived table keeps its key and its versions by selecting its rows from this name. */
+  static String inputName(Subject given) {
+    boolean derived = given.derived().filter(it -> it.name().equals(given.name())).isPresent();
+    return derived ? given.name() + " as given" : given.name();
+  }
+
+  private static DerivedTable copyOf(
+      String from, String name, Place place, List<String> key, List<Version> versions) {
+    Sql sql = new Sql("SELECT * FROM " + SqlWords.quote(from), place);
+    return new DerivedTable(name, place, sql, key, List.of(), List.of(), List.of(), versions);
+  }
+
+  /** Empty if it {@link #waiting waits}. */
+  Optional<TablePlan> plan() {
+    return planned.ready().stream().filter(table -> table.name().equals(result)).findFirst();
+  }
+
+  /** The first table to wait, for which any others do. */
+  Waiting waiting() {
+    return planned.waiting().get(0);
+  }
+
+  /** Adds its tables to a job in which the inputs have been provided. */
+  PlannedTest.Outputs attach(BatchSql sql) {
+    Set<String> read = new HashSet<>(Set.of(result));
+    Lists.reverse(planned.ready())
+        .forEach(
+            table -> {
+              if (read.contains(table.name())) {
+                read.addAll(table.reads().keySet());
+              }
+            });
+    for (TablePlan table : planned.ready()) {
+      if (read.contains(table.name()) && !table.name().equals(result)) {
+        sql.provide(
+            namespace,
+            table.name(),
+            sql.evaluate(table).map(row -> row, InternalTypeInfo.of(table.columns())));
+      }
+    }
+    TablePlan table = plan().orElseThrow();
+    return new PlannedTest.Outputs(
+        sql.evaluate(table),
+        Optional.of(table).filter(it -> !it.checks().rules().isEmpty()).map(sql::rejects));
+  }
+}

@@ -1,0 +1,178 @@
+package dev.refinery.batch.verify;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Throwables;
+import dev.refinery.batch.source.OffsetAudit;
+import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.TopicRecords;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.raw.Rejects;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.OffsetSet;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.Counts;
+import dev.refinery.model.Source;
+import dev.refinery.workspace.Workspace;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
+
+/** Accounts for each source's records, from Kafka through the raw table to their fates. */
+final class Reconciliation {
+  private final Workspace workspace;
+  private final Lake lake;
+  private final List<Entry> entries = new ArrayList<>();
+
+  /** Each source would otherwise wait out the client's timeout again. */
+  private @Nullable String kafkaFailure;
+
+  Reconciliation(Workspace workspace, Lake lake) {
+    this.lake = lake;
+    this.workspace = workspace;
+  }
+
+  Entry add(SourcePlan source, Commit commit, Function<TableName, TableSnapshot> stored) {
+    Entry entry = new Entry(source, commit, stored);
+    entries.add(entry);
+    return entry;
+  }
+
+  /** A line for each source, by the accumulators of the job whose rows the entries counted. */
+  List<Verdict> verdicts(Map<String, Object> accumulators) {
+    return entries.stream().map(entry -> entry.verdict(accumulators)).toList();
+  }
+
+  private Optional<TopicRecords> readKafka(
+      Source source, Offsets read, ExpiredRecords expired, List<String> problems) {
+    if (kafkaFailure != null) {
+      return Optional.empty();
+    }
+    try {
+      for (Gap gap : workspace.lostDeletes(lake, source, read, true)) {
+        problems.add("a gap: " + gap.cause() + ", or go on with: refinery run --accept-gaps");
+      }
+      return Optional.of(
+          workspace.profile().kafka().isEmpty()
+              ? TopicRecords.inFolder(
+                  EmbeddedKafka.logFolder(workspace.kafkaFolder()), source, read, expired)
+              : TopicRecords.inCluster(workspace.profileKafka(), source, read, expired));
+    } catch (IOException | KafkaException | PlanOutdated e) {
+      kafkaFailure =
+          "its topic could not be counted (" + Throwables.getRootCause(e).getMessage() + ")";
+      return Optional.empty();
+    }
+  }
+
+  private static String number(long count, String what) {
+    return Counts.number(count) + " " + what;
+  }
+
+  /** One source. */
+  final class Entry {
+    private final SourcePlan plan;
+    private final Commit commit;
+    private final Function<TableName, TableSnapshot> stored;
+    private final String project = workspace.project().name();
+
+    private Entry(SourcePlan plan, Commit commit, Function<TableName, TableSnapshot> stored) {
+      this.plan = plan;
+      this.commit = commit;
+      this.stored = stored;
+    }
+
+    /** Notes the rows that batch gives, and returns them. */
+    DataStream<RowData> countRows(DataStream<RowData> rows) {
+      Tally.attach(tally("rows"), rows, plan.columns());
+      return rows;
+    }
+
+    DataStream<RowData> countRejects(DataStream<RowData> rejects) {
+      int action = Rejects.COLUMNS.getFieldIndex("action");
+      Tally.attach(
+          tally("rejects"),
+          rejects.filter(row -> row.getString(action).toString().equals("reject")),
+          Rejects.COLUMNS);
+      return rejects;
+    }
+
+    private String tally(String what) {
+      return "positions of " + what + " of " + plan.name();
+    }
+
+    private Verdict verdict(Map<String, Object> accumulators) {
+      Offsets read = commit.offsets().of(plan.name());
+      OffsetAudit audit = new OffsetAudit(stored.apply(TableName.raw(project, plan.name())), read);
+      OffsetSet raw = audit.archived();
+      List<String> problems = new ArrayList<>(audit.problems());
+      List<String> notes = new ArrayList<>();
+      StringBuilder line = new StringBuilder(plan.name() + ": ");
+
+      TopicRecords kafka = readKafka(plan.source(), read, audit.expired(), problems).orElse(null);
+      if (kafka == null) {
+        problems.add(requireNonNull(kafkaFailure));
+      } else {
+        line.append(Counts.of(kafka.count(), "record")).append(" in Kafka, ");
+        OffsetSet lost = kafka.processed().minus(raw);
+        if (lost.size() > 0) {
+          problems.add("in Kafka but not in raw: " + lost);
+        }
+        note(kafka.unprocessed(), "not yet processed", notes);
+        note(raw.minus(kafka.processed()).size(), "no longer in Kafka", notes);
+      }
+      note(audit.expired().records(), "expired from raw, whose rows are taken on trust", notes);
+      line.append(number(raw.size(), "in raw"));
+
+      // A source that waits, or whose table is out of date, has no rows from batch.
+      OffsetSet batchRows = Tally.result(tally("rows"), accumulators).orElse(null);
+      OffsetSet batchRejects = Tally.result(tally("rejects"), accumulators).orElse(null);
+      if (batchRows == null || batchRejects == null) {
+        note(raw.size(), "waiting for a run that can apply them", notes);
+      } else {
+        Fates fates = fates(audit, batchRows.plus(batchRejects));
+        problems.addAll(fates.problems(raw));
+        line.append(": ")
+            .append(number(fates.applied().size(), "applied, "))
+            .append(number(fates.superseded().size(), "superseded, "))
+            .append(number(fates.rejected().size(), "rejected"));
+      }
+      Stream.concat(notes.stream(), problems.stream())
+          .forEach(text -> line.append("; ").append(text));
+      return new Verdict(problems.isEmpty(), line.toString());
+    }
+
+    private Fates fates(OffsetAudit audit, OffsetSet shownInBatch) {
+      OffsetSet rejected = audit.rejectedIn(stored.apply(TableName.rejects(project)));
+      TableName tombstones = TableName.tombstones(project, plan.name());
+      // A rejected change of a key still deletes the old one.
+      OffsetSet deletes =
+          commit.has(tombstones)
+              ? audit.deletesIn(stored.apply(tombstones)).minus(rejected)
+              : new OffsetSet();
+      return new Fates(
+          audit.rowsIn(stored.apply(TableName.phaseOne(project, plan.name()))).plus(deletes),
+          audit.archived().minus(shownInBatch).minus(deletes),
+          rejected);
+    }
+
+    private static void note(long count, String what, List<String> notes) {
+      if (count > 0) {
+        notes.add(number(count, what));
+      }
+    }
+  }
+}

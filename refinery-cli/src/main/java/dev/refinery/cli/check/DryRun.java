@@ -1,0 +1,164 @@
+package dev.refinery.cli.check;
+
+import dev.refinery.consumers.ConsumerJob;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.consumers.PublishedTables;
+import dev.refinery.job.PhaseOneJob;
+import dev.refinery.job.plan.SourcePlan;
+import dev.refinery.job.scan.SchemaScan;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.lake.write.TargetTable;
+import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Resume;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.supervisor.flink.LocalFlink;
+import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.Workspace;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.CoreOptions;
+import org.apache.iceberg.Transaction;
+
+/**
+ * Prepares each job as a run does, on tables whose changes stay in memory, to learn which would
+ * start over, from what, and which could not.
+ */
+final class DryRun {
+  private final Workspace workspace;
+  private final LocalFlink flink;
+  private final Lake lake;
+  private final boolean deployed;
+  private final List<String> lines = new ArrayList<>();
+  private final List<String> remarks = new ArrayList<>();
+  private final List<String> refusals = new ArrayList<>();
+  private boolean newPlan;
+
+  DryRun(
+      Workspace workspace,
+      UserFunctions functions,
+      Lake stored,
+      ProjectPlanner.Plans plans,
+      SchemaScan scan) {
+    this.workspace = workspace;
+    // It starts no cluster until it is given a job.
+    flink = new LocalFlink(workspace, functions);
+    lake = stored.rehearsal();
+    Project project = workspace.project();
+    deployed = ControlChannel.of(lake, TableName.commits(project.name())).deployed();
+    try {
+      Set<TableName> published =
+          PublishedTables.ofPhaseOne(project, plans.phaseOne().keys()).tables();
+      PhaseOneJob main =
+          PhaseOneJob.prepare(
+              plans.phaseOne(), site("main"), scan, plans.readers(), published, Set.of());
+      boolean startsOver = addPhaseOne(main, plans, scan);
+      main.job().commits().targets().forEach(this::giveItsLayout);
+      plans.consumers().stream()
+          .filter(consumer -> !consumer.tables().ready().isEmpty())
+          .forEach(consumer -> addConsumer(consumer, startsOver));
+    } catch (RefineryException refusal) {
+      refusals.add(String.valueOf(refusal.getMessage()));
+    }
+  }
+
+  /** What would be built again. */
+  List<String> lines() {
+    return lines;
+  }
+
+  List<String> remarks() {
+    return remarks;
+  }
+
+  List<String> refusals() {
+    return refusals;
+  }
+
+  /** The command that would do it. */
+  String command() {
+    return deployed && newPlan ? "deploy" : "run";
+  }
+
+  private boolean addPhaseOne(PhaseOneJob main, ProjectPlanner.Plans plans, SchemaScan scan) {
+    boolean replaces = scan.replacements().values().stream().anyMatch(it -> !it.isEmpty());
+    Optional<String> reason = whyAgain(main.job(), replaces);
+    if (reason.isPresent()) {
+      lines.add("Phase 1 builds its tables again: " + reason.get() + ".");
+      List<String> sources = plans.phaseOne().sources().stream().map(SourcePlan::name).toList();
+      addList("from the raw layer", sources.stream().filter(main::readsRawLayer).toList());
+      addList("from their own tables", sources.stream().filter(main::readsOwnTable).toList());
+      addList("by their SQL", names(plans.phaseOne().tables()));
+      main.remarks().stream().filter(it -> it.startsWith("warning")).forEach(remarks::add);
+    }
+    return reason.isPresent();
+  }
+
+  private void addConsumer(ConsumerPlan plan, boolean afterPhaseOne) {
+    JobPlan job = ConsumerJob.prepare(plan, site("consumers/" + plan.name())).job();
+    Optional<String> reason = whyAgain(job, false);
+    if (reason.isPresent()) {
+      lines.add("Consumer %s builds its tables again: %s.".formatted(plan.name(), reason.get()));
+      addList("by their SQL", names(plan.tables()));
+    } else if (afterPhaseOne && CommitLog.last(lake, plan.log()).isPresent()) {
+      lines.add("Consumer %s goes on, and takes the rows that differ.".formatted(plan.name()));
+    }
+  }
+
+  /** Empty for a job's first start. A cluster's checkpoints are out of reach, and taken to fit. */
+  private Optional<String> whyAgain(JobPlan job, boolean replacesFile) {
+    boolean samePlan =
+        CommitLog.last(lake, job.commits().log())
+            .map(Commit::fingerprint)
+            .equals(Optional.of(job.commits().fingerprint()));
+    newPlan |= !samePlan;
+    if (deployed && samePlan && !replacesFile) {
+      return Optional.empty();
+    }
+    return job.resume() instanceof Resume.StartOver over ? over.reason() : Optional.empty();
+  }
+
+  /** A consumer is prepared after phase 1's first commit, which gives the tables their columns. */
+  private void giveItsLayout(TargetTable target) {
+    if (target.kind() != TargetTable.Kind.ARCHIVE) {
+      Transaction change = lake.load(target.name()).newTransaction();
+      target.layout().applyTo(change);
+      change.commitTransaction();
+    }
+  }
+
+  private JobSite site(String job) {
+    Project project = workspace.project();
+    return new JobSite(
+        lake,
+        flink.owner(),
+        workspace.checkpointsOf(deployed ? workspace.ownCheckpoints() : flink.checkpoints(), job),
+        deployed
+            ? Configuration.fromMap(workspace.profile().flink())
+                .get(CoreOptions.DEFAULT_PARALLELISM)
+            : flink.parallelism(),
+        false,
+        project.housekeeping());
+  }
+
+  private void addList(String how, List<String> tables) {
+    if (!tables.isEmpty()) {
+      lines.add("  " + how + ": " + String.join(", ", tables));
+    }
+  }
+
+  private static List<String> names(PlannedTables tables) {
+    return tables.ready().stream().map(TablePlan::name).toList();
+  }
+}

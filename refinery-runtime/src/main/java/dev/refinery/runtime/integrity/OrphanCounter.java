@@ -1,0 +1,146 @@
+package dev.refinery.runtime.integrity;
+
+import dev.refinery.rows.Change;
+import dev.refinery.rows.ChangeBatch;
+import dev.refinery.rows.ChangeBuffer;
+import dev.refinery.rows.NetChange;
+import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.RowKey;
+import dev.refinery.rows.Varints;
+import java.io.IOException;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import org.apache.flink.api.common.state.ValueState;
+import org.apache.flink.api.common.state.ValueStateDescriptor;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.types.RowKind;
+
+/**
+ * Counts the {@link Mentions} of each key, and emits the changes to the table of orphans. It keeps
+ * no rows. A count can be negative between barriers, as a released row's changes take two ways
+ * here.
+ */
+final class OrphanCounter extends AbstractStreamOperator<RowData>
+    implements OneInputStreamOperator<ChangeBatch, RowData> {
+  private static final long serialVersionUID = 1L;
+
+  /** Stands for the parent among the children's names. */
+  private static final String PARENT = "";
+
+  private final RowFormat format = new RowFormat(Mentions.COLUMNS);
+  private transient ChangeBuffer buffer;
+  private transient ValueState<Counts> state;
+
+  private record Counts(Map<String, Long> byChild) {
+    long orphans(String child) {
+      return byChild.getOrDefault(PARENT, 0L) > 0
+          ? 0
+          : Math.max(0, byChild.getOrDefault(child, 0L));
+    }
+  }
+
+  static DataStream<RowData> attach(DataStream<RowData> mentions) {
+    RowKey key = RowKey.at(Mentions.COLUMNS, List.of(1, 2));
+    return ChangeBatch.byKey(mentions, Mentions.COLUMNS, key, "audit/mentions")
+        .transform(
+            "Count orphans", InternalTypeInfo.of(Integrity.ORPHAN_COLUMNS), new OrphanCounter())
+        .uid("audit/mentions/count");
+  }
+
+  @Override
+  public void open() throws Exception {
+    super.open();
+    buffer = new ChangeBuffer();
+    state = getPartitionedState(new ValueStateDescriptor<>("counts", new Format()));
+  }
+
+  /** The key is set when changes leave the buffer. */
+  @Override
+  public boolean hasKeyContext1() {
+    return false;
+  }
+
+  @Override
+  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
+    buffer.add(element.getValue());
+    if (buffer.isFull()) {
+      buffer.drain(this::apply);
+    }
+  }
+
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+    buffer.drain(this::apply);
+  }
+
+  private void apply(Packed key, List<Change> changes) throws IOException {
+    setCurrentKey(key);
+    Counts before = Objects.requireNonNullElse(state.value(), new Counts(Map.of()));
+    Counts after = new Counts(new HashMap<>(before.byChild));
+    for (NetChange change : NetChange.of(changes, format)) {
+      Object child = format.unpack(change.row()).getField(0);
+      after.byChild.merge(Objects.toString(child, PARENT), change.count(), Long::sum);
+    }
+    RowData mention = format.unpack(changes.get(0).row());
+    for (String child : after.byChild.keySet()) {
+      if (before.orphans(child) != after.orphans(child)) {
+        emit(RowKind.DELETE, child, mention, before.orphans(child));
+        emit(RowKind.INSERT, child, mention, after.orphans(child));
+      }
+    }
+    after.byChild.values().removeIf(count -> count == 0);
+    state.update(after.byChild.isEmpty() ? null : after);
+  }
+
+  private void emit(RowKind kind, String child, RowData mention, long rows) {
+    if (rows > 0) {
+      output.collect(
+          new StreamRecord<>(
+              GenericRowData.ofKind(
+                  kind,
+                  StringData.fromString(child),
+                  mention.getString(1),
+                  mention.getString(2),
+                  rows)));
+    }
+  }
+
+  private static final class Format extends OpaqueType<Counts> {
+    private static final long serialVersionUID = 1L;
+
+    Format() {
+      super(Counts.class);
+    }
+
+    @Override
+    public void write(Counts counts, DataOutputView out) throws IOException {
+      Varints.write(counts.byChild.size(), out);
+      for (Map.Entry<String, Long> count : counts.byChild.entrySet()) {
+        out.writeUTF(count.getKey());
+        Varints.write(count.getValue(), out);
+      }
+    }
+
+    @Override
+    public Counts read(DataInputView in) throws IOException {
+      Map<String, Long> byChild = new HashMap<>();
+      for (long size = Varints.read(in); size > 0; size--) {
+        byChild.put(in.readUTF(), Varints.read(in));
+      }
+      return new Counts(byChild);
+    }
+  }
+}

@@ -1,0 +1,18 @@
+package dev.refinery.runtime.integrity;
+
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
+import org.apache.flink.table.data.RowData;
+
+/** The parts of {@link Integrity} that look across rows. A stream and its batch twin share none. */
+public interface Steps {
+
+  /** Each row, whose last column is a key's text, followed by its match in {@code keys} or null. */
+  DataStream<RowData> leftJoin(String uid, DataStream<RowData> rows, DataStream<RowData> keys);
+
+  /** The rows that a {@link RuleGate} passed, in a job that stops if any of its failures stays. */
+  DataStream<RowData> unlessFailed(String uid, SingleOutputStreamOperator<RowData> passed);
+
+  /** Of {@link Mentions}, the rows of the audit table of orphans. */
+  DataStream<RowData> orphans(DataStream<RowData> mentions);
+}

@@ -1,0 +1,71 @@
+package dev.refinery.runtime.job;
+
+import dev.refinery.lake.TableMark;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import org.apache.flink.core.fs.FileStatus;
+import org.apache.flink.core.fs.FileSystem;
+import org.apache.flink.core.fs.Path;
+
+/**
+ * The folder of one job's checkpoints, which has a folder for each epoch. A project of the same
+ * name in another catalog may have its own there too.
+ *
+ * @param log the mark of the job's log, with which the names of its epochs start
+ * @param committed the epoch of the log's last commit, which is the job's whatever its name
+ */
+public record Checkpoints(String folder, TableMark log, Optional<String> committed) {
+  private static final String PREFIX = "chk-";
+
+  Resume.StartOver startOver(String reason) {
+    return new Resume.StartOver(log.newId(), Optional.of(reason));
+  }
+
+  String of(String epoch) {
+    return folder + "/" + epoch;
+  }
+
+  String of(String epoch, long checkpoint) {
+    return of(epoch) + "/" + PREFIX + checkpoint;
+  }
+
+  /** The id of the epoch's newest complete checkpoint, or -1. */
+  long newest(String epoch) {
+    long newest = -1;
+    try {
+      for (FileStatus entry : list(new Path(of(epoch)))) {
+        Path path = entry.getPath();
+        // Flink writes _metadata last.
+        if (path.getName().matches(PREFIX + "\\d+")
+            && path.getFileSystem().exists(new Path(path, "_metadata"))) {
+          newest = Math.max(newest, Long.parseLong(path.getName().substring(PREFIX.length())));
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return newest;
+  }
+
+  /** Deletes the checkpoints of the job's epochs that match. */
+  public void discard(Predicate<String> epochs) {
+    try {
+      for (FileStatus entry : list(new Path(folder))) {
+        String epoch = entry.getPath().getName();
+        if ((log.starts(epoch) || committed.equals(Optional.of(epoch))) && epochs.test(epoch)) {
+          entry.getPath().getFileSystem().delete(entry.getPath(), true);
+        }
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  private static List<FileStatus> list(Path path) throws IOException {
+    FileSystem files = path.getFileSystem();
+    return files.exists(path) ? List.of(files.listStatus(path)) : List.of();
+  }
+}

@@ -1,0 +1,122 @@
+package dev.refinery.runtime.job;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.collect.MoreCollectors;
+import com.google.common.hash.Hashing;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableMark;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.write.TargetTable;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.FlinkVersion;
+import org.apache.flink.configuration.CheckpointingOptions;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.configuration.ExternalizedCheckpointRetention;
+import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.iceberg.Table;
+
+/** A job as far as the lake is concerned: its tables, and the state that it starts from. */
+public record JobPlan(
+    CommitPlan commits, Resume resume, Checkpoints checkpoints, int parallelism, boolean follow) {
+  /**
+   * Raise this when operators, the bytes of their state or the names of its classes change. It is
+   * part of the fingerprint, so jobs then start over and open no older checkpoint.
+   */
+  private static final int STATE_VERSION = 5;
+
+  /**
+   * Plans a job over {@code targets}.
+   *
+   * @param definition everything else that decides what the job's state means
+   */
+  public static JobPlan of(
+      JobSite site,
+      TableName log,
+      List<TargetTable> targets,
+      List<String> definition,
+      Offsets archived,
+      List<TableName> readers) {
+    List<String> parts = new ArrayList<>(definition);
+    parts.add(STATE_VERSION + " " + FlinkVersion.current() + " " + site.parallelism());
+    for (TargetTable target : targets) {
+      Table table = target.table();
+      parts.add(target.name() + " " + table.uuid() + table.schema().asStruct() + table.spec());
+    }
+    String fingerprint =
+        Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
+    Optional<Commit> last = CommitLog.ensure(site.lake(), log).last();
+    Checkpoints checkpoints =
+        new Checkpoints(
+            site.checkpoints(), TableMark.of(site.lake().load(log)), last.map(Commit::epoch));
+    Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
+    if (resume instanceof Resume.FromCheckpoint) {
+      // The rows are this plan's already, so no first commit will come to set its properties.
+      targets.forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
+    }
+    return new JobPlan(
+        new CommitPlan(
+            site.lake().address(),
+            log,
+            site.owner(),
+            resume.epoch(),
+            fingerprint,
+            targets,
+            archived,
+            readers,
+            site.housekeeping()),
+        resume,
+        checkpoints,
+        site.parallelism(),
+        site.follow());
+  }
+
+  public JobPlan startingOver(String reason) {
+    Resume again = checkpoints.startOver(reason);
+    return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
+  }
+
+  public void discardOtherEpochs() {
+    checkpoints.discard(epoch -> !epoch.equals(resume.epoch()));
+  }
+
+  public TargetTable target(TableName name) {
+    return commits.targets().stream()
+        .filter(target -> target.name().equals(name))
+        .collect(MoreCollectors.onlyElement());
+  }
+
+  /** The settings that the commit protocol rests on; no profile overrides them. */
+  public Configuration settings() {
+    Configuration settings = new Configuration();
+    settings.set(CheckpointingOptions.CHECKPOINTS_DIRECTORY, checkpoints.of(resume.epoch()));
+    settings.set(CheckpointingOptions.CREATE_CHECKPOINT_SUB_DIR, false);
+    settings.set(
+        CheckpointingOptions.CHECKPOINTING_CONSISTENCY_MODE,
+        org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);
+    settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
+    settings.set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1);
+    // A barrier waits behind a whole step of the commit reader, or a whole replay of the raw layer.
+    // Yet Flink keeps the cancelled timer of each checkpoint in memory for this long.
+    settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(2));
+    settings.set(
+        CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
+        ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
+    // State is never rescaled. In one key group, rising keys go to the end of RocksDB's files.
+    settings.set(PipelineOptions.MAX_PARALLELISM, parallelism);
+    if (resume instanceof Resume.FromCheckpoint restored) {
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.checkpoint());
+      settings.set(
+          StateRecoveryOptions.RESTORE_MODE,
+          org.apache.flink.core.execution.RecoveryClaimMode.CLAIM);
+    }
+    return settings;
+  }
+}

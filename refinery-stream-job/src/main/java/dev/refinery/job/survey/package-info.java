@@ -1,5 +1,0 @@
-/** Looks at records outside the job: the columns that they need, and those that have stopped. */
-@NullMarked
-package dev.refinery.job.survey;
-
-import org.jspecify.annotations.NullMarked;

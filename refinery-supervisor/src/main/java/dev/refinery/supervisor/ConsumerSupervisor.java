@@ -1,0 +1,102 @@
+package dev.refinery.supervisor;
+
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.model.Project;
+import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
+import java.io.IOException;
+import java.util.List;
+
+/** Supervises a consumer that has a cluster to itself, until its one job has ended. */
+public final class ConsumerSupervisor {
+  private static final long POLL_MILLIS = 500;
+
+  private final Project project;
+  private final Services services;
+  private final Terminal terminal;
+  private final ConsumerRunners runners;
+  private final ControlEndpoint control;
+  private final CommitLog upstream;
+  private final String digest;
+  private PublishedSchema planned = PublishedSchema.CHANGING;
+
+  private ConsumerSupervisor(
+      Project project,
+      String consumer,
+      Services services,
+      DestinationWorkers workers,
+      Terminal terminal)
+      throws IOException {
+    this.project = project;
+    this.services = services;
+    this.terminal = terminal;
+    runners = new ConsumerRunners(services, workers, terminal, true);
+    control = new ControlEndpoint(services, TableName.commits(project.name(), consumer), terminal);
+    upstream = CommitLog.ensure(services.lake(), TableName.commits(project.name()));
+    digest = PublishedSchema.digestOf(project);
+  }
+
+  public static void execute(
+      Workspace workspace, String consumer, Terminal terminal, Cluster.Opener cluster)
+      throws Exception {
+    try (Services services = Services.open(workspace, terminal, true, cluster);
+        DestinationWorkers workers = new DestinationWorkers(terminal, services.kafka())) {
+      new ConsumerSupervisor(workspace.project(), consumer, services, workers, terminal)
+          .supervise();
+    }
+  }
+
+  private void supervise() throws InterruptedException {
+    Backoff backoff = new Backoff();
+    terminal.say("The consumer starts once phase 1 has committed with the same project.");
+    try {
+      while (!terminal.stopRequested() && !services.cluster().isSpent()) {
+        try {
+          if (backoff.isOver()) {
+            step();
+            backoff.reset();
+          }
+        } catch (RuntimeException failure) {
+          terminal.log("The consumer could not be planned", failure);
+          terminal.say(backoff.failed("The consumer", failure));
+          control.fail("", failure, control.request());
+        }
+        Thread.sleep(POLL_MILLIS);
+      }
+    } finally {
+      runners.stop();
+    }
+  }
+
+  /** A job that is running goes on whatever the shape, since it stops at columns that it lacks. */
+  private void step() {
+    PublishedSchema shape = readShape();
+    boolean settled = shape.project().equals(digest);
+    if (settled && !shape.equals(planned)) {
+      List<ConsumerPlan> plans = plan();
+      if (!readShape().equals(shape)) {
+        return;
+      }
+      runners.adopt(plans);
+      planned = shape;
+    }
+    if (!services.cluster().isSpent() && (settled || runners.haveStarted())) {
+      upstream.polled().ifPresent(runners::step);
+    }
+  }
+
+  private PublishedSchema readShape() {
+    upstream.refresh();
+    return upstream.channel().read(PublishedSchema.NOTICE).orElse(PublishedSchema.CHANGING);
+  }
+
+  private List<ConsumerPlan> plan() {
+    return new ProjectPlanner(services.functions(), services.lake())
+        .planAsStored(project)
+        .consumers();
+  }
+}

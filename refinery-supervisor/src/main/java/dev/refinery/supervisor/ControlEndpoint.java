@@ -1,0 +1,140 @@
+package dev.refinery.supervisor;
+
+import com.google.common.base.Suppliers;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.Terminal;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+
+/**
+ * A deployed supervisor's end of one job's {@link ControlChannel}; for any other it does nothing. A
+ * catalog that is away costs only the notice, as the job itself reports that. Whoever sees the
+ * catalog can read a notice, so none quotes a row.
+ */
+final class ControlEndpoint {
+  private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
+
+  private final Services services;
+  private final TableName log;
+  private final Terminal terminal;
+  private Supplier<Optional<ControlChannel>> lately = looksNowAndThen();
+
+  ControlEndpoint(Services services, TableName log, Terminal terminal) {
+    this.services = services;
+    this.log = log;
+    this.terminal = terminal;
+  }
+
+  boolean isOpen() {
+    return services.deployed();
+  }
+
+  /** The request that waits for an answer. */
+  Optional<ControlRequest> request() {
+    Optional<ControlChannel> channel = lately.get();
+    Optional<String> answered =
+        channel
+            .flatMap(all -> all.read(ControlRequest.Answer.NOTICE))
+            .map(ControlRequest.Answer::id);
+    return channel
+        .flatMap(all -> all.read(ControlRequest.NOTICE))
+        .filter(request -> !answered.equals(Optional.of(request.id())));
+  }
+
+  /** So that no later attempt carries out its orders again. */
+  void carriedOut(ControlRequest request) {
+    if (!request.orders().equals(RunRequest.NONE)
+        && look().flatMap(now -> now.read(ControlRequest.NOTICE)).equals(Optional.of(request))) {
+      post(ControlRequest.NOTICE, request.withoutOrders());
+    }
+  }
+
+  /** For a job that has caught up: reports its problems, and answers a request that is met. */
+  void attend(Commit last, List<String> waiting, DestinationWorkers workers) {
+    List<String> undelivered = workers.channel(log);
+    List<String> problems = Stream.concat(waiting.stream(), undelivered.stream()).toList();
+    report(problems);
+    request()
+        .filter(request -> request.orders().equals(RunRequest.NONE) && request.metBy(last))
+        .filter(request -> !undelivered.isEmpty() || workers.haveDelivered(log, request::metBy))
+        .ifPresent(request -> answer(request, true, problems));
+  }
+
+  /** For a consumer whose tables all wait, as phase 1 reports. */
+  void attendWithoutJob() {
+    report(List.of());
+    request().ifPresent(request -> answer(request, true, List.of()));
+  }
+
+  /** Reports the failure of an attempt, also to the request that it had taken up. */
+  void fail(String prefix, Throwable failure, Optional<ControlRequest> request) {
+    String problem = prefix + Failures.withoutRows(failure);
+    report(List.of(problem));
+    request
+        .filter(failed -> request().map(ControlRequest::id).equals(Optional.of(failed.id())))
+        .ifPresent(failed -> answer(failed, false, List.of(problem)));
+  }
+
+  private void answer(ControlRequest request, boolean met, List<String> problems) {
+    post(
+        ControlRequest.Answer.NOTICE,
+        new ControlRequest.Answer(request.id(), met, hidden(problems)));
+  }
+
+  private void report(List<String> problems) {
+    List<String> hidden = hidden(problems);
+    if (lately.get().filter(channel -> !channel.problems().equals(hidden)).isPresent()) {
+      post(ControlChannel.PROBLEMS, hidden.toArray(String[]::new));
+    }
+  }
+
+  <T> Optional<T> read(ControlChannel.Kind<T> kind) {
+    return lately.get().flatMap(channel -> channel.read(kind));
+  }
+
+  /** The log's present owner alone may post. */
+  <T> void post(ControlChannel.Kind<T> kind, T notice) {
+    try {
+      if (look().filter(this::areOurs).isPresent()) {
+        ControlChannel.post(services.lake(), log, kind, notice);
+        lately = looksNowAndThen();
+      }
+    } catch (RuntimeException failure) {
+      terminal.log("A notice could not be posted on " + log, failure);
+    }
+  }
+
+  private Supplier<Optional<ControlChannel>> looksNowAndThen() {
+    return Suppliers.memoizeWithExpiration(this::look, LOOK_INTERVAL);
+  }
+
+  boolean isTakenOver() {
+    return look().filter(channel -> !areOurs(channel)).isPresent();
+  }
+
+  private boolean areOurs(ControlChannel channel) {
+    return channel.owner().startsWith(services.cluster().owner());
+  }
+
+  private Optional<ControlChannel> look() {
+    try {
+      return isOpen() ? Optional.of(ControlChannel.of(services.lake(), log)) : Optional.empty();
+    } catch (RuntimeException failure) {
+      terminal.log("The notices of " + log + " could not be read", failure);
+      return Optional.empty();
+    }
+  }
+
+  private List<String> hidden(List<String> problems) {
+    return problems.stream()
+        .map(problem -> problem.replace(Failures.SEE_LOGS, "Flink's logs have the details."))
+        .map(terminal::hideSecretsIn)
+        .toList();
+  }
+}

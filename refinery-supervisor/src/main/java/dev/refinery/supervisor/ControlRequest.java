@@ -1,0 +1,36 @@
+package dev.refinery.supervisor;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.log.ControlChannel;
+import java.util.List;
+
+/**
+ * What {@code run} or {@code rebuild} asks of a deployed job: to say when it, and its destinations,
+ * are up to date.
+ *
+ * @param end the topics' ends at the time of asking
+ * @param upstreamCommit the commit of phase 1 that a consumer must have read
+ */
+record ControlRequest(String id, Offsets end, long upstreamCommit, RunRequest orders) {
+  static final ControlChannel.Kind<ControlRequest> NOTICE =
+      new ControlChannel.Kind<>("refinery.request", ControlRequest.class);
+
+  /**
+   * The reply to the request with this id. One that is met may have problems still, such as a table
+   * that waits.
+   */
+  record Answer(String id, boolean met, List<String> problems) {
+    static final ControlChannel.Kind<Answer> NOTICE =
+        new ControlChannel.Kind<>("refinery.answer", Answer.class);
+  }
+
+  boolean metBy(Commit commit) {
+    Long upstream = commit.upstreamCommit();
+    return upstream == null ? commit.offsets().covers(end) : upstream >= upstreamCommit;
+  }
+
+  ControlRequest withoutOrders() {
+    return new ControlRequest(id, end, upstreamCommit, RunRequest.NONE);
+  }
+}

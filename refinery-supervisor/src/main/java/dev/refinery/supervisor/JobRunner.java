@@ -1,0 +1,118 @@
+package dev.refinery.supervisor;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.maintain.Maintenance;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Resume;
+import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.supervisor.flink.RunningJob;
+import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.VersionViews;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.CompletionException;
+import java.util.function.Function;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.jspecify.annotations.Nullable;
+
+/** One planned job, which may never need to start, and its commits. */
+final class JobRunner {
+  private final String name;
+  private final JobPlan plan;
+  private final VersionViews views;
+  private final Terminal terminal;
+  private final Lake lake;
+  private final CommitLog log;
+  private @Nullable RunningJob job;
+
+  JobRunner(String name, JobPlan plan, VersionViews views, Lake lake, Terminal terminal) {
+    this.views = views;
+    this.name = name;
+    this.plan = plan;
+    this.lake = lake;
+    this.terminal = terminal;
+    log = CommitLog.ensure(lake, plan.commits().log());
+    views.announce(plan);
+  }
+
+  /** Returns the newest commit if it is of this plan, whose views can then take effect. */
+  Optional<Commit> pollAndReplaceViews() {
+    Optional<Commit> last =
+        (job == null ? log.last() : log.polled())
+            .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+    if (last.isPresent()) {
+      views.replace(terminal);
+    }
+    return last;
+  }
+
+  void start(Cluster cluster, Function<StreamExecutionEnvironment, StreamGraph> build)
+      throws Exception {
+    if (plan.resume() instanceof Resume.StartOver over) {
+      over.reason()
+          .ifPresent(reason -> terminal.say(name + " builds its tables again: " + reason + "."));
+    }
+    job = cluster.submit(name, plan, build);
+  }
+
+  /** Does the job's maintenance for it, when it is up to date and need not start. */
+  void tidy() {
+    new Maintenance(lake, plan.commits())
+        .sweepIfDue(new Maintenance.Uncommitted(Instant.now(), List.of()));
+  }
+
+  /** Throws what ended the job. Where its state was the cause, the next start is without it. */
+  void requireAlive() {
+    try {
+      requireNonNull(job).requireAlive();
+    } catch (CompletionException failure) {
+      boolean unreadable =
+          plan.resume() instanceof Resume.FromCheckpoint && Failures.isRestoreFailure(failure);
+      if (unreadable || Failures.find(failure, PlanOutdated.class).isPresent()) {
+        plan.checkpoints().discard(plan.resume().epoch()::equals);
+      }
+      if (unreadable) {
+        PlanOutdated outdated = new PlanOutdated("the checkpoint cannot be read");
+        outdated.addSuppressed(failure);
+        throw outdated;
+      }
+      throw failure;
+    }
+  }
+
+  Map<String, Long> accumulators() {
+    requireAlive();
+    return requireNonNull(job).accumulators();
+  }
+
+  void commitSoon() {
+    requireNonNull(job).commitSoon();
+  }
+
+  void commitNow() throws InterruptedException {
+    if (job != null) {
+      job.commitNow();
+      log.refresh();
+      if (views.areDue()) {
+        // It may be the plan's first commit, and nobody will look again.
+        pollAndReplaceViews();
+      }
+    }
+  }
+
+  void stop() {
+    if (job != null) {
+      job.stop();
+      job = null;
+    }
+  }
+}

@@ -1,0 +1,108 @@
+package dev.refinery.supervisor;
+
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.base.Stopwatch;
+import dev.refinery.ingest.files.FileLander;
+import dev.refinery.ingest.files.MissedFiles;
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Lake;
+import dev.refinery.model.Counts;
+import dev.refinery.model.Project;
+import dev.refinery.model.Source;
+import dev.refinery.workspace.FileArchive;
+import dev.refinery.workspace.Terminal;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Lands the sources' new files, and remembers which ones it had to refuse. */
+final class Landings implements AutoCloseable {
+  private static final Duration INTERVAL = Duration.ofSeconds(1);
+
+  private final Project project;
+  private final Lake lake;
+  private final Terminal terminal;
+  private final boolean follow;
+  private final List<Source> sources;
+  private final KafkaAccess kafka;
+  private @Nullable FileLander lander;
+  private boolean pathsChecked;
+  private final Map<String, String> refusals = new LinkedHashMap<>();
+  private final Stopwatch sinceLast = Stopwatch.createStarted();
+
+  Landings(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
+    this.project = project;
+    this.lake = lake;
+    this.terminal = terminal;
+    this.follow = follow;
+    sources = project.sources().stream().filter(source -> source.files() != null).toList();
+    this.kafka = kafka;
+  }
+
+  void landNew() {
+    if (lander == null && !sources.isEmpty()) {
+      lander = new FileLander(project, kafka.properties());
+      if (follow) {
+        lander.waitForQuietFiles(INTERVAL);
+      }
+      lander.recover();
+    }
+    sources.forEach(this::land);
+    if (!pathsChecked) {
+      pathsChecked = true;
+      MissedFiles missed = new MissedFiles(project);
+      sources.forEach(source -> missed.remark(source).ifPresent(this::note));
+    }
+    sinceLast.reset().start();
+  }
+
+  void landNewNowAndThen() {
+    if (sinceLast.elapsed().compareTo(INTERVAL) >= 0) {
+      landNew();
+    }
+  }
+
+  Collection<String> refusals() {
+    return refusals.values();
+  }
+
+  private void land(Source source) {
+    FileLander.Result result =
+        requireNonNull(lander)
+            .land(source, new FileArchive(lake, project.name(), source, kafka), terminal);
+    if (result.files() > 0) {
+      terminal.say(
+          "Landed %s: %s from %s"
+              .formatted(
+                  source.name(),
+                  Counts.of(result.records(), "record"),
+                  Counts.of(result.files(), "file")));
+    }
+    result.remarks().forEach(this::note);
+    String earlier = refusals.remove(source.name());
+    result.refusal().ifPresent(refusal -> refusals.put(source.name(), refusal));
+    if (follow) {
+      result
+          .refusal()
+          .filter(refusal -> !refusal.equals(earlier))
+          .ifPresent(refusal -> terminal.say("error: " + refusal));
+    }
+  }
+
+  private void note(String remark) {
+    terminal.say("note: " + remark);
+  }
+
+  /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */
+  @Override
+  public void close() {
+    if (lander != null) {
+      lander.close();
+      lander = null;
+    }
+  }
+}

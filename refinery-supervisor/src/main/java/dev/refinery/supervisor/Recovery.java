@@ -1,0 +1,122 @@
+package dev.refinery.supervisor;
+
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.model.RefineryException;
+import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.Terminal;
+import java.util.Optional;
+import org.apache.flink.runtime.execution.SuppressRestartsException;
+
+/** Decides, when phase 1 has failed, whether and how it is tried again. */
+final class Recovery {
+  static final int SAME_REPLANS_MAX = 3;
+
+  private final Services services;
+  private final ControlEndpoint control;
+  private final Terminal terminal;
+  private final boolean follow;
+  private final Backoff backoff = new Backoff();
+  private RetryState retries;
+  private long lastCommit;
+
+  Recovery(
+      Services services,
+      ControlEndpoint control,
+      Terminal terminal,
+      boolean follow,
+      long lastCommit) {
+    this.services = services;
+    this.control = control;
+    this.terminal = terminal;
+    this.follow = follow;
+    this.lastCommit = lastCommit;
+    retries = control.read(RetryState.NOTICE).orElse(RetryState.NONE);
+  }
+
+  /** Whether the recorded columns have failed twice, so that the raw layer must be read too. */
+  boolean doubtsColumns() {
+    return retries.timesAt(lastCommit) > 1;
+  }
+
+  boolean commitsOnlyAtEnd() {
+    return retries.badCut();
+  }
+
+  void movedTo(Commit commit) {
+    lastCommit = commit.id();
+  }
+
+  /** An attempt has caught up. */
+  void reached(Commit commit) {
+    movedTo(commit);
+    backoff.reset();
+    remember(retries.withBadCut(false));
+  }
+
+  /** Whether another plan, or a later cut, may get past the failure at once. */
+  boolean mends(RuntimeException failure) {
+    Optional<String> outdated = outdated(failure);
+    if (outdated.isPresent()) {
+      remember(retries.afterOutdated(outdated.get(), lastCommit));
+      if (retries.times() > SAME_REPLANS_MAX) {
+        return false;
+      }
+      terminal.say("Planning again: " + outdated.get() + ".");
+      return true;
+    }
+    boolean firstBadCut =
+        !retries.badCut()
+            && Failures.find(failure, RefineryException.class)
+                .filter(RefineryException::isBadCut)
+                .isPresent();
+    if (firstBadCut) {
+      remember(retries.withBadCut(true));
+    }
+    return firstBadCut;
+  }
+
+  /**
+   * Waits until the next attempt is due, or throws if there is to be none. Nobody would start a
+   * deployed job again, and new records or a request may mend it, so it is always tried again.
+   *
+   * @param request the one that the failed attempt had taken up
+   */
+  void sitOut(RuntimeException failure, Optional<ControlRequest> request)
+      throws InterruptedException {
+    RuntimeException cause =
+        outdated(failure)
+            .<RuntimeException>map(
+                reason ->
+                    RefineryException.failed(
+                        "The job cannot get past this: %s at commit %d."
+                            .formatted(reason, lastCommit),
+                        failure))
+            .orElse(failure);
+    if (control.isTakenOver()) {
+      throw new SuppressRestartsException(cause);
+    }
+    if (!services.deployed() && !(follow && Failures.mayPass(cause))) {
+      throw cause;
+    }
+    control.fail(Supervisor.PHASE_ONE + ": ", cause, request);
+    terminal.say(backoff.failed(Supervisor.PHASE_ONE, cause));
+    while (!backoff.isOver()
+        && !terminal.stopRequested()
+        && !services.cluster().isSpent()
+        && control.request().isEmpty()) {
+      Thread.sleep(Supervisor.POLL_MILLIS);
+    }
+  }
+
+  private static Optional<String> outdated(RuntimeException failure) {
+    return Failures.find(failure, PlanOutdated.class).map(Throwable::getMessage);
+  }
+
+  private void remember(RetryState now) {
+    if (!now.equals(retries)) {
+      retries = now;
+      control.post(RetryState.NOTICE, now);
+    }
+  }
+}

@@ -1,0 +1,154 @@
+package dev.refinery.supervisor;
+
+import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.local.ProjectBroker;
+import dev.refinery.local.ProjectLock;
+import dev.refinery.local.registry.EmbeddedRegistry;
+import dev.refinery.runtime.job.JobSite;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.Workspace;
+import java.io.File;
+import java.nio.file.Files;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.Optional;
+import org.apache.flink.util.FileUtils;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What a run holds from its start to its end: the project's lock, its broker, registry, catalog and
+ * Flink.
+ */
+final class Services implements AutoCloseable {
+
+  private final Workspace workspace;
+
+  private final Deque<AutoCloseable> opened;
+  private final @Nullable ProjectBroker broker;
+  private final @Nullable EmbeddedRegistry registry;
+  private final Lake lake;
+  private final UserFunctions functions;
+  private final Cluster cluster;
+
+  private Services(
+      Workspace workspace,
+      boolean ownsProcess,
+      boolean follow,
+      Cluster.Opener opener,
+      Deque<AutoCloseable> opened)
+      throws Exception {
+    this.workspace = workspace;
+    this.opened = opened;
+    opened.push(ProjectLock.acquire(workspace.project().stateFolder()));
+    broker =
+        workspace.profile().kafka().isEmpty()
+            ? ProjectBroker.own(workspace.kafkaFolder(), workspace.logFile("kafka"))
+            : null;
+    if (broker != null) {
+      opened.push(broker);
+    }
+    boolean needsRegistry =
+        !workspace.project().published().isEmpty()
+            || workspace.project().sources().stream()
+                .anyMatch(source -> source.format().needsRegistry());
+    registry =
+        (needsRegistry || (follow && broker != null)) && workspace.profile().registry().isEmpty()
+            ? EmbeddedRegistry.start(workspace.registryFolder())
+            : null;
+    if (registry != null) {
+      opened.push(registry);
+    }
+    File scratch = workspace.scratch().toFile();
+    FileUtils.deleteDirectory(scratch);
+    Files.createDirectories(scratch.toPath());
+    opened.push(() -> FileUtils.deleteDirectoryQuietly(scratch));
+    // Libraries unpack some 100 MB into this folder, which a killed run would leave behind in /tmp.
+    // Flink reads the setting as a list, so the folder's path must not look like one.
+    if (ownsProcess && !scratch.getPath().matches(".*[,:].*")) {
+      System.setProperty("java.io.tmpdir", scratch.getPath());
+    }
+    lake = workspace.openLake();
+    opened.push(lake);
+    functions = UserFunctions.loadCopies(workspace.project(), workspace.scratch().resolve("lib"));
+    opened.push(functions);
+    cluster = opener.open(functions, lake);
+    opened.push(cluster);
+    TableName.commitLogs(workspace.project()).stream()
+        .filter(cluster::hosts)
+        .forEach(log -> CommitLog.ensure(lake, log).claim(cluster.owner()));
+  }
+
+  /** Starts the services, and takes the project's tables over from any other run. */
+  static Services open(
+      Workspace workspace, Terminal terminal, boolean follow, Cluster.Opener cluster)
+      throws Exception {
+    Deque<AutoCloseable> opened = new ArrayDeque<>();
+    try {
+      return new Services(workspace, terminal.ownsProcess(), follow, cluster, opened);
+    } catch (Exception e) {
+      IOUtils.closeAllQuietly(opened);
+      throw e;
+    }
+  }
+
+  Lake lake() {
+    return lake;
+  }
+
+  UserFunctions functions() {
+    return functions;
+  }
+
+  Cluster cluster() {
+    return cluster;
+  }
+
+  boolean deployed() {
+    return cluster.owner().startsWith(ControlChannel.DEPLOYED);
+  }
+
+  /** A job would wait for ever on an embedded broker that has died. */
+  void requireBrokerAlive() {
+    embeddedBroker();
+  }
+
+  /** Waits for the embedded broker to serve. */
+  KafkaAccess kafka() {
+    return workspace.kafka(broker, registry);
+  }
+
+  Optional<String> embeddedRegistry() {
+    return Optional.ofNullable(registry).map(EmbeddedRegistry::url);
+  }
+
+  Optional<String> embeddedBroker() {
+    return Optional.ofNullable(broker).map(ProjectBroker::bootstrapServers);
+  }
+
+  void requireOwnership() {
+    CommitLog.ensure(lake, TableName.commits(workspace.project().name()))
+        .requireOwner(cluster.owner());
+  }
+
+  JobSite site(String job, boolean follow) {
+    return new JobSite(
+        lake,
+        cluster.owner(),
+        workspace.checkpointsOf(cluster.checkpoints(), job),
+        cluster.parallelism(),
+        follow,
+        workspace.project().housekeeping());
+  }
+
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(opened);
+  }
+}

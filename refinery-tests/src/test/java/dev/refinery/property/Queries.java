@@ -1,0 +1,320 @@
+package dev.refinery.property;
+
+import static dev.refinery.property.Query.keyed;
+import static dev.refinery.property.Query.keyless;
+
+import java.util.List;
+import java.util.stream.Stream;
+
+/** At least one table for each kind of SQL that is allowed. Each comes after those it reads. */
+final class Queries {
+  private static final List<Query> ROW_BY_ROW =
+      List.of(
+          keyed(
+                  "large_orders",
+                  "id",
+                  "SELECT id, status, qty * 2 + 1 AS slots, price FROM orders WHERE qty > 2")
+              .partitionedBy("status"),
+          keyless("order_tags", "SELECT id, tag FROM orders CROSS JOIN UNNEST(tags) AS t (tag)")
+              .inSqlite("SELECT o.id, t.value AS tag FROM orders o, json_each(o.tags) t"),
+          keyless(
+              "mentions",
+              "SELECT customer_id FROM orders UNION ALL SELECT customer_id FROM clicks"),
+          keyed(
+              "known_customers",
+              "customer_id",
+              "SELECT customer_id FROM orders UNION SELECT id FROM customers"),
+          keyless("order_shapes", "SELECT status, qty FROM orders"));
+
+  private static final List<Query> JOINS =
+      List.of(
+          keyed(
+              "inner_join",
+              "id",
+              """
+              SELECT o.id, o.qty, o.price, o.weight, c.region
+              FROM orders o JOIN customers c ON o.customer_id = c.id
+              """),
+          keyed(
+              "left_join",
+              "id",
+              """
+              SELECT o.id, o.customer_id, c.region, c.tier
+              FROM orders o LEFT JOIN customers c ON o.customer_id = c.id
+              """),
+          keyless(
+              "right_join",
+              """
+              SELECT o.status, c.id AS customer_id, c.region
+              FROM orders o RIGHT JOIN customers c ON o.customer_id = c.id
+              """),
+          keyed(
+              "full_join",
+              "order_id, customer_id",
+              """
+              SELECT o.id AS order_id, c.id AS customer_id, o.qty, c.region
+              FROM orders o FULL JOIN customers c ON o.customer_id = c.id
+              """),
+          keyed(
+              "non_equi_join",
+              "order_id, customer_id",
+              """
+              SELECT o.id AS order_id, c.id AS customer_id, o.qty, c.tier
+              FROM orders o FULL JOIN customers c ON o.customer_id = c.id AND o.qty > c.tier
+              """),
+          keyless(
+              "join_chain",
+              """
+              SELECT k.page, o.id AS order_id, c.region
+              FROM clicks k
+              LEFT JOIN orders o ON k.order_id = o.id
+              LEFT JOIN customers c ON o.customer_id = c.id
+              """),
+          keyless(
+              "equal_rows_and_nulls_join",
+              """
+              SELECT o.status, k.page FROM orders o
+              FULL JOIN clicks k ON o.customer_id IS NOT DISTINCT FROM k.customer_id
+              AND o.parent_id = k.order_id
+              """),
+          keyed(
+              "self_join",
+              "id",
+              """
+              SELECT o.id, p.id AS parent_id, p.status AS parent_status
+              FROM orders o LEFT JOIN orders p ON o.parent_id = p.id
+              """),
+          keyed(
+              "semi_join",
+              "id",
+              """
+              SELECT id, region FROM customers
+              WHERE id IN (SELECT customer_id FROM orders WHERE status = 'open')
+              """),
+          keyed(
+              "anti_join",
+              "id",
+              """
+              SELECT o.id, o.customer_id FROM orders o
+              WHERE NOT EXISTS (SELECT 1 FROM customers c WHERE c.id = o.customer_id)
+              """),
+          keyed(
+              "joined_back",
+              "id",
+              """
+              SELECT o.id, o.qty, t.total
+              FROM orders o
+              JOIN (SELECT customer_id, SUM(qty) AS total FROM orders GROUP BY customer_id) t
+                ON o.customer_id = t.customer_id
+              """));
+
+  private static final List<Query> AGGREGATES =
+      List.of(
+          keyed(
+              "customer_totals",
+              "customer_id",
+              """
+              SELECT customer_id, COUNT(*) AS n, COUNT(qty) AS counted,
+                COUNT(DISTINCT status) AS statuses, SUM(weight) AS total_weight,
+                AVG(weight) AS mean_weight, SUM(price) AS spent, AVG(qty) AS mean_qty,
+                MIN(weight) AS lightest, MAX(qty) AS most, MIN(status) AS first_status,
+                SUM(qty) FILTER (WHERE status = 'open') AS open_qty
+              FROM orders GROUP BY customer_id
+              """),
+          keyed(
+              "busy_customers",
+              "customer_id",
+              """
+              SELECT customer_id, MAX(weight) AS heaviest
+              FROM orders GROUP BY customer_id HAVING COUNT(*) > 2
+              """),
+          keyed(
+              "order_histogram",
+              "n",
+              """
+              SELECT n, COUNT(*) AS customer_count, SUM(total) AS total_weight
+              FROM (SELECT COUNT(*) AS n, SUM(weight) AS total FROM orders GROUP BY customer_id) t
+              GROUP BY n
+              """),
+          keyless(
+              "sometimes_empty",
+              """
+              SELECT COUNT(*) AS n, SUM(weight) AS total_weight, MAX(qty) AS most
+              FROM orders WHERE id <= 3 AND qty > 4
+              """),
+          // Each order counts twice, so a count of 1 occurs only between commits.
+          keyed(
+              "safe_at_commits",
+              "customer_id",
+              """
+              SELECT customer_id, 100 / (COUNT(*) - 1) AS quota
+              FROM (SELECT customer_id FROM orders UNION ALL SELECT customer_id FROM orders) t
+              GROUP BY customer_id
+              """),
+          keyed(
+              "distinct_pairs",
+              "customer_id, status",
+              "SELECT DISTINCT customer_id, status FROM orders"));
+
+  private static final List<Query> RANKS =
+      List.of(
+          keyed(
+              "ranked_orders",
+              "customer_id, rn",
+              """
+              SELECT customer_id, rn, id, qty FROM (
+                SELECT customer_id, id, qty,
+                  ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY qty DESC, id) AS rn
+                FROM orders) t
+              WHERE rn <= 2
+              """),
+          keyed(
+              "lightest_orders",
+              "id",
+              """
+              SELECT id, status, weight FROM (
+                SELECT id, status, weight,
+                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY weight, id) AS rn
+                FROM orders) t
+              WHERE rn <= 3
+              """),
+          keyed(
+              "ranked_clicks",
+              "page, rn",
+              """
+              SELECT page, rn, customer_id, dwell FROM (
+                SELECT page, customer_id, dwell, ROW_NUMBER() OVER (
+                  PARTITION BY page ORDER BY dwell DESC, _kafka_partition, _kafka_offset) AS rn
+                FROM clicks) t
+              WHERE rn <= 3
+              """),
+          keyed(
+              "last_clicks",
+              "customer_id",
+              """
+              SELECT customer_id, page FROM (
+                SELECT customer_id, page, ROW_NUMBER() OVER (
+                  PARTITION BY customer_id ORDER BY _kafka_offset DESC, _kafka_partition) AS rn
+                FROM clicks) t
+              WHERE rn = 1
+              """),
+          keyed(
+              "ranked_totals",
+              "status, rn",
+              """
+              SELECT status, rn, customer_id, total FROM (
+                SELECT status, customer_id, total,
+                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY total DESC, customer_id) AS rn
+                FROM (SELECT status, customer_id, SUM(qty) AS total
+                      FROM orders GROUP BY status, customer_id) s) t
+              WHERE rn <= 2
+              """),
+          keyed(
+              "commonest_customers",
+              "status, customer_id",
+              """
+              SELECT status, customer_id, n FROM (
+                SELECT status, customer_id, n,
+                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY n DESC, customer_id) AS rn
+                FROM (SELECT status, customer_id, COUNT(*) AS n
+                      FROM orders GROUP BY status, customer_id) s) t
+              WHERE rn <= 2
+              """),
+          keyed(
+              "heaviest_orders",
+              "id",
+              "SELECT id, weight FROM orders ORDER BY weight DESC, id LIMIT 5"));
+
+  /** A partition's last clicks, each of which leaves when the third after it arrives. */
+  private static final String LAST_CLICKS =
+      """
+      (SELECT a._kafka_partition AS p, a._kafka_offset AS o, a.page FROM clicks a
+       LEFT JOIN clicks b
+         ON a._kafka_partition = b._kafka_partition AND a._kafka_offset + 3 = b._kafka_offset
+       WHERE b._kafka_offset IS NULL) l
+      """;
+
+  private static final String PAGE_COUNTS =
+      "(SELECT page, COUNT(*) AS n FROM clicks GROUP BY page) c";
+
+  /** Rows are taken back where Flink expects values only to rise, or none to go. */
+  private static final List<Query> TAKEN_BACK =
+      List.of(
+          keyed(
+              "least_after_outer_join",
+              "p",
+              "SELECT p, MIN(o) AS o FROM " + LAST_CLICKS + "GROUP BY p"),
+          keyless(
+              "least_after_anti_join",
+              """
+              SELECT MIN(o) AS o FROM (
+                SELECT DISTINCT a._kafka_offset AS o FROM clicks a WHERE NOT EXISTS (
+                  SELECT 1 FROM clicks b WHERE b._kafka_offset = a._kafka_offset + 3)) d
+              """),
+          keyless(
+              "greatest_count_as_text", "SELECT MAX(CAST(n AS VARCHAR)) AS n FROM " + PAGE_COUNTS),
+          keyless(
+              "greatest_count_of_keyed_rows",
+              "SELECT MAX(n) AS n FROM (SELECT COUNT(*) AS n FROM orders WHERE qty > 4) c"),
+          keyless(
+              "commonest_pages",
+              "SELECT page, n FROM " + PAGE_COUNTS + " ORDER BY n DESC, page NULLS LAST LIMIT 2"),
+          keyless(
+              "commonest_after_outer_join",
+              "SELECT page, n FROM (SELECT page, COUNT(*) AS n FROM "
+                  + LAST_CLICKS
+                  + "GROUP BY page) c ORDER BY n DESC, page NULLS LAST LIMIT 2"),
+          keyless(
+              "second_orders",
+              """
+              SELECT id FROM (
+                SELECT id, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY id) AS rn
+                FROM orders) t
+              WHERE rn = 2
+              """));
+
+  private static final List<Query> LAYERED =
+      List.of(
+          keyed(
+              "region_totals",
+              "region",
+              """
+              SELECT region, COUNT(*) AS n, SUM(price) AS spent, SUM(weight) AS total_weight
+              FROM inner_join GROUP BY region
+              """),
+          keyed(
+              "order_context",
+              "id",
+              """
+              SELECT l.id, l.region, r.spent AS region_spent, t.n AS customer_orders
+              FROM left_join l
+              LEFT JOIN region_totals r ON l.region = r.region
+              LEFT JOIN customer_totals t ON l.customer_id = t.customer_id
+              """));
+
+  static final List<Query> PHASE_ONE =
+      Stream.of(ROW_BY_ROW, JOINS, AGGREGATES, RANKS, TAKEN_BACK, LAYERED)
+          .flatMap(List::stream)
+          .toList();
+
+  static final List<Query> OF_CONSUMER =
+      List.of(
+          keyed(
+              "order_facts",
+              "id",
+              """
+              SELECT o.id, o.slots, o.price, l.customer_id, c.region
+              FROM large_orders o
+              JOIN left_join l ON o.id = l.id
+              LEFT JOIN customers c ON l.customer_id = c.id
+              """),
+          keyed(
+              "region_facts",
+              "region",
+              """
+              SELECT region, COUNT(*) AS n, SUM(price) AS spent, MAX(slots) AS most
+              FROM order_facts GROUP BY region
+              """));
+
+  private Queries() {}
+}

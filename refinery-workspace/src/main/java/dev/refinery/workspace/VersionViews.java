@@ -1,0 +1,182 @@
+package dev.refinery.workspace;
+
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.job.plan.PhaseOnePlan;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.Stamp;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.view.Views;
+import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
+import dev.refinery.model.Problems;
+import dev.refinery.model.Project;
+import dev.refinery.model.Version;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.sql.engines.Engine;
+import dev.refinery.sql.engines.Translation;
+import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.schema.FixedColumns;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.iceberg.Table;
+import org.apache.iceberg.util.SnapshotUtil;
+
+/** Keeps the views of one job's versions in step with its tables. */
+public final class VersionViews {
+  private final Lake lake;
+  private final String namespace;
+  private final List<VersionPlan> versions;
+
+  /** The views that are yet to be replaced, with the first commit that each is for. */
+  private final Map<VersionPlan, Long> due = new LinkedHashMap<>();
+
+  private VersionViews(Lake lake, String namespace, PlannedTables tables) {
+    this.lake = lake;
+    this.namespace = namespace;
+    versions = tables.versions();
+  }
+
+  public static VersionViews of(Lake lake, PhaseOnePlan plan) {
+    return new VersionViews(lake, plan.project(), plan.tables());
+  }
+
+  public static VersionViews of(Lake lake, ConsumerPlan plan) {
+    return new VersionViews(lake, namespace(plan.project(), plan.consumer()), plan.tables());
+  }
+
+  /** Reports versions that the catalog could not hold. */
+  static void checkRoom(Lake lake, Project project, Problems problems) {
+    declared(project)
+        .forEach(
+            (namespace, versions) ->
+                versions.forEach(
+                    version ->
+                        problems.check(
+                            () ->
+                                new Views(lake)
+                                    .requireRoom(
+                                        version.place(),
+                                        new TableName(namespace, version.name())))));
+  }
+
+  /** Drops the views whose versions the project no longer has. */
+  public static void dropRemoved(Lake lake, Project project, Terminal terminal) {
+    declared(project)
+        .forEach(
+            (namespace, versions) ->
+                new Views(lake)
+                    .keepOnly(namespace, names(versions))
+                    .forEach(view -> terminal.say("Dropped the view " + view + ".")));
+  }
+
+  /** Those that {@link #dropRemoved} would drop. */
+  public static List<TableName> removed(Lake lake, Project project) {
+    return declared(project).entrySet().stream()
+        .flatMap(each -> new Views(lake).others(each.getKey(), names(each.getValue())).stream())
+        .toList();
+  }
+
+  private static Set<String> names(List<Version> versions) {
+    return Set.copyOf(Lists.transform(versions, Version::name));
+  }
+
+  /** For a job that is about to start, or need not. */
+  public void announce(JobPlan job) {
+    for (VersionPlan version : versions) {
+      // Within an epoch a table's SQL is the same, so the statement is right for all of it.
+      Table table = lake.load(new TableName(namespace, version.definition().table()));
+      long since =
+          Streams.stream(SnapshotUtil.currentAncestors(table))
+              .flatMap(snapshot -> Stamp.of(snapshot).stream())
+              .filter(stamp -> stamp.epoch().equals(job.resume().epoch()))
+              .map(Stamp::commit)
+              .min(Long::compare)
+              .orElseGet(() -> firstCommit(job, table));
+      new Views(lake).announce(definition(version), since);
+      due.put(version, since);
+    }
+  }
+
+  /** Another engine may have expired every snapshot of the epoch. */
+  private long firstCommit(JobPlan job, Table table) {
+    return Stamp.newest(table)
+        .filter(stamp -> stamp.epoch().equals(job.resume().epoch()))
+        .map(Stamp::commit)
+        .orElseGet(() -> CommitLog.last(lake, job.commits().log()).map(Commit::id).orElse(0L) + 1);
+  }
+
+  public boolean areDue() {
+    return !due.isEmpty();
+  }
+
+  /** For when the job's tables have their planned shape. Later calls do nothing. */
+  public void replace(Terminal terminal) {
+    due.forEach(
+        (version, since) -> {
+          Views.Definition view = definition(version);
+          if (!new Views(lake).has(view)) {
+            new Views(lake).put(view, since);
+            translate(version, Engine.SPARK)
+                .failing()
+                .forEach(
+                    (column, cause) ->
+                        terminal.say(
+                            "note: Spark and Trino cannot read the column %s of %s, since it uses %s. Work it out in the table's SQL."
+                                .formatted(column, view.name(), cause)));
+          }
+        });
+    due.clear();
+  }
+
+  /** The views that are missing, or differ from their versions. */
+  public List<TableName> outdated() {
+    return versions.stream()
+        .map(this::definition)
+        .filter(view -> !new Views(lake).has(view))
+        .map(Views.Definition::name)
+        .toList();
+  }
+
+  private Views.Definition definition(VersionPlan version) {
+    Map<String, String> queries = new LinkedHashMap<>(Map.of(Views.FLINK, version.sql()));
+    for (Engine engine : Engine.values()) {
+      queries.put(engine.dialect(), translate(version, engine).sql());
+    }
+    return new Views.Definition(
+        new TableName(namespace, version.name()),
+        version.definition().table(),
+        version.columns(),
+        queries,
+        Map.of(FixedColumns.PROPERTY, version.promise()));
+  }
+
+  /** Trino has no current catalog inside a view that names no default one. */
+  private Translation translate(VersionPlan version, Engine engine) {
+    String table = version.definition().table();
+    return Translation.of(
+        version,
+        engine,
+        engine == Engine.TRINO ? List.of(lake.address().name(), namespace, table) : List.of(table));
+  }
+
+  /** By namespace. */
+  private static Map<String, List<Version>> declared(Project project) {
+    Map<String, List<DerivedTable>> tables = new LinkedHashMap<>();
+    tables.put(project.name(), project.tables());
+    project.consumers().forEach(each -> tables.put(namespace(project, each), each.tables()));
+    return Maps.transformValues(
+        tables, each -> each.stream().flatMap(table -> table.versions().stream()).toList());
+  }
+
+  private static String namespace(Project project, Consumer consumer) {
+    return TableName.consumerNamespace(project.name(), consumer.name());
+  }
+}

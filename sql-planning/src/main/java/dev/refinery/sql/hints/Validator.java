@@ -1,0 +1,90 @@
+package dev.refinery.sql.hints;
+
+import dev.refinery.sql.schema.Fields;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.session.Draft;
+import dev.refinery.sql.session.SqlError;
+import dev.refinery.sql.session.SqlSession;
+import dev.refinery.sql.text.SqlWords;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.Table;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * Puts drafts to Flink's validator.
+ *
+ * @param declared the tables and versions that the session has
+ * @param standIns what is known of the tables that it lacks, since they wait or have a mistake
+ */
+public record Validator(SqlSession session, List<Input> declared, Collection<Input> standIns) {
+
+  public List<Input> readable() {
+    return Stream.concat(standIns.stream(), declared.stream()).toList();
+  }
+
+  /** The tables whose names are among its words. */
+  public List<Input> named(Draft draft) {
+    Set<String> words = SqlWords.names(draft.text());
+    return readable().stream().filter(input -> words.contains(input.name())).toList();
+  }
+
+  public List<Input> namedStandIns(Draft draft) {
+    return named(draft).stream().filter(standIns::contains).toList();
+  }
+
+  public <T> T query(Draft draft, Function<Table, T> use) {
+    return query(draft, List.of(), use);
+  }
+
+  private <T> T query(Draft draft, List<Input> instead, Function<Table, T> use) {
+    Map<String, Input> shown = new LinkedHashMap<>();
+    namedStandIns(draft).forEach(input -> shown.put(input.name(), input));
+    instead.forEach(input -> shown.put(input.name(), input));
+    return session.supposing(
+        shown.values(), () -> use.apply(session.tables().sqlQuery(draft.text())));
+  }
+
+  Optional<SqlError> error(Draft draft) {
+    return error(draft, List.of());
+  }
+
+  private Optional<SqlError> error(Draft draft, List<Input> instead) {
+    try {
+      return query(draft, instead, table -> Optional.empty());
+    } catch (RuntimeException | AssertionError e) {
+      return Optional.of(SqlError.of(e));
+    }
+  }
+
+  /** Whether the error goes once records have brought a field of this name, at whatever depth. */
+  boolean isMendedByField(Draft draft, SqlError error, String name) {
+    List<Input> grown =
+        named(draft).stream()
+            .filter(Input::inferred)
+            .map(
+                input ->
+                    Input.of(
+                        input.namespace(),
+                        input.name(),
+                        (RowType) Fields.withEverywhere(name, input.columns())))
+            .toList();
+    return !grown.isEmpty() && !error(draft, grown).equals(Optional.of(error));
+  }
+
+  /** Whether the draft parses, and the validator misses no name among these tokens. */
+  boolean knows(Draft draft, int first, int last) {
+    return error(draft)
+        .filter(
+            error ->
+                error.isSyntax()
+                    || error.missingIn(draft).filter(at -> at >= first && at <= last).isPresent())
+        .isEmpty();
+  }
+}

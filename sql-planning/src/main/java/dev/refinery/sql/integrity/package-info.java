@@ -1,5 +1,0 @@
-/** Rules and references: which rows a table admits, and what the audit tables say of the others. */
-@NullMarked
-package dev.refinery.sql.integrity;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,5 +1,0 @@
-/** The join on equal columns, which replaces Flink's where there is no other condition. */
-@NullMarked
-package dev.refinery.sql.join;
-
-import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,41 @@
+package dev.refinery.sql.plan;
+
+import com.google.common.collect.LinkedHashMultimap;
+import com.google.common.collect.SetMultimap;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.Waiting;
+import java.util.List;
+
+/**
+ * The outcome of planning a job's derived tables.
+ *
+ * @param ready each after the tables that it reads
+ * @param links the references of all the job's tables, sources too
+ * @param versions those that do not wait
+ * @param standIns what is known of the columns of those that do
+ */
+public record PlannedTables(
+    List<TablePlan> ready,
+    List<Waiting> waiting,
+    List<Link> links,
+    List<VersionPlan> versions,
+    List<Input> standIns) {
+
+  public static final PlannedTables NONE =
+      new PlannedTables(List.of(), List.of(), List.of(), List.of(), List.of());
+
+  /** Those that have rules. */
+  public List<TablePlan> ruled() {
+    return ready.stream().filter(table -> !table.checks().rules().isEmpty()).toList();
+  }
+
+  /** By table, the columns that are read to find orphans. */
+  public SetMultimap<String, String> linked() {
+    SetMultimap<String, String> columns = LinkedHashMultimap.create();
+    for (Link link : links) {
+      columns.putAll(link.child(), link.columns().topLevel());
+      columns.putAll(link.parent(), link.key().topLevel());
+    }
+    return columns;
+  }
+}

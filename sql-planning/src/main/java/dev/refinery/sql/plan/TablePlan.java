@@ -1,0 +1,73 @@
+package dev.refinery.sql.plan;
+
+import static java.util.stream.Collectors.joining;
+
+import dev.refinery.model.DerivedTable;
+import dev.refinery.sql.compiled.JoinShape;
+import dev.refinery.sql.schema.FixedColumns;
+import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.KeyColumns;
+import dev.refinery.sql.text.SqlWords;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A derived table whose SQL can be kept exact.
+ *
+ * @param sql the SELECT as it runs, in streams and in batch
+ * @param reads by table, the columns that it uses; a parent that it holds rows for is among them
+ * @param compiled Flink's streaming plan, as JSON
+ * @param equiJoins by the id of their node there, the joins on equal columns alone
+ * @param functions stands for the code of the project's own functions that it calls
+ * @param provisional whether it reads a table whose columns are not fixed yet
+ * @param versions those that it reads; {@code reads} has the tables beneath them
+ */
+public record TablePlan(
+    DerivedTable definition,
+    String sql,
+    RowType columns,
+    Map<String, RowType> reads,
+    String compiled,
+    Map<Integer, JoinShape> equiJoins,
+    FixedColumns fixed,
+    String functions,
+    boolean provisional,
+    TableChecks checks,
+    List<VersionPlan> versions) {
+
+  public String name() {
+    return definition.name();
+  }
+
+  public Input asInput(String namespace) {
+    List<String> key = definition.key();
+    return new Input(
+        namespace,
+        name(),
+        columns,
+        false,
+        key.isEmpty() ? List.of() : List.of(key),
+        provisional && SqlWords.selectsStar(sql),
+        List.of(),
+        provisional,
+        KeyColumns.of(key));
+  }
+
+  /** All that decides what the table's state means. */
+  public String fingerprint() {
+    return name()
+        + definition.key()
+        + sql
+        + reads
+        + equiJoins.values()
+        + functions
+        + checks.fingerprint()
+        + versions.stream().map(VersionPlan::fingerprint).collect(joining());
+  }
+
+  /** What its Iceberg table records of the plan. */
+  public Map<String, String> properties() {
+    return Map.of(FixedColumns.PROPERTY, fixed().toJson());
+  }
+}

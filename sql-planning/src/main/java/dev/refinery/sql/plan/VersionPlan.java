@@ -1,0 +1,38 @@
+package dev.refinery.sql.plan;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.refinery.model.Version;
+import dev.refinery.sql.schema.View;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * A version of a table, checked against the table's columns and against its promise.
+ *
+ * @param sql a SELECT that gives exactly {@code columns}
+ * @param reads the table's columns that it uses
+ * @param compiled Flink's plan, as JSON
+ * @param functions stands for the code of the project's own functions that it calls
+ * @param promise what later plans must keep to; it is stored as the view's {@code
+ *     FixedColumns.PROPERTY}
+ */
+public record VersionPlan(
+    Version definition,
+    String sql,
+    RowType columns,
+    RowType reads,
+    JsonNode compiled,
+    String functions,
+    String promise) {
+
+  public String name() {
+    return definition.name();
+  }
+
+  public View view(String namespace) {
+    return new View(namespace, name(), definition.table(), sql);
+  }
+
+  String fingerprint() {
+    return name() + sql + functions;
+  }
+}

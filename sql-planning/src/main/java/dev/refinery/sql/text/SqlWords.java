@@ -1,0 +1,128 @@
+package dev.refinery.sql.text;
+
+import dev.refinery.model.Place;
+import dev.refinery.model.Sql;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** The names and keywords of a SQL text, without its comments and string literals. */
+public final class SqlWords {
+  private static final Pattern TOKEN =
+      Pattern.compile(
+          "--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          Pattern.DOTALL);
+  private static final Pattern TOKEN_OR_PARENTHESIS =
+      Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
+  private static final Pattern TOKEN_OR_SIGN =
+      Pattern.compile(TOKEN.pattern() + "|\\S", Pattern.DOTALL);
+  private static final Set<String> BEFORE_STAR = Set.of("SELECT", "DISTINCT", "ALL", ",", ".");
+  private static final int QUOTED = 1;
+  private static final int BARE = 2;
+
+  private SqlWords() {}
+
+  /** In the order of their first use. */
+  public static Set<String> names(String sql) {
+    return tokens(sql).stream()
+        .filter(Token::isName)
+        .map(Token::text)
+        .collect(Collectors.toCollection(LinkedHashSet::new));
+  }
+
+  /**
+   * A name, a keyword, a literal text or any other single character.
+   *
+   * @param text of a name, without its backticks
+   */
+  public record Token(String text, int start, int end, boolean isName) {}
+
+  /** All but the comments. */
+  public static List<Token> tokens(String sql) {
+    return TOKEN_OR_SIGN
+        .matcher(sql)
+        .results()
+        .filter(token -> !token.group().startsWith("--") && !token.group().startsWith("/*"))
+        .map(
+            token ->
+                token.group(QUOTED) != null
+                    ? new Token(
+                        token.group(QUOTED).replace("``", "`"), token.start(), token.end(), true)
+                    : new Token(
+                        token.group(), token.start(), token.end(), token.group(BARE) != null))
+        .toList();
+  }
+
+  /**
+   * Where the first of these words that it has is written, in any letter case, or else its start.
+   */
+  public static Place placeOf(Sql sql, List<String> words) {
+    List<Token> tokens = tokens(sql.text());
+    return sql.placeOf(
+        Stream.concat(
+                words.stream()
+                    .flatMap(
+                        word ->
+                            tokens.stream().filter(token -> token.text().equalsIgnoreCase(word))),
+                tokens.stream())
+            .findFirst()
+            .map(Token::start)
+            .orElse(0));
+  }
+
+  /** Where a query names one of its columns. */
+  public static Place placeOfColumn(Sql sql, String column) {
+    return tokens(sql.text()).stream()
+        .filter(token -> token.text().equals(column))
+        .findFirst()
+        .map(token -> sql.placeOf(token.start()))
+        .orElseGet(() -> placeOf(sql, List.of("*")));
+  }
+
+  /** Where any of these keywords stands, in any letter case. */
+  public static List<MatchResult> find(String sql, Set<String> keywords) {
+    return TOKEN
+        .matcher(sql)
+        .results()
+        .filter(token -> token.group(BARE) != null)
+        .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
+        .toList();
+  }
+
+  /** Whether a {@code *} stands for columns, unlike that of {@code COUNT(*)} or a product. */
+  public static boolean selectsStar(String sql) {
+    String previous = "";
+    for (Token token : tokens(sql)) {
+      String written = sql.substring(token.start(), token.end());
+      if (written.equals("*") && BEFORE_STAR.contains(previous)) {
+        return true;
+      }
+      previous = written.toUpperCase(Locale.ROOT);
+    }
+    return false;
+  }
+
+  /** Just past the parenthesis that closes the first one from {@code start} on. */
+  public static int endOfArguments(String sql, int start) {
+    Matcher tokens = TOKEN_OR_PARENTHESIS.matcher(sql).region(start, sql.length());
+    int depth = 0;
+    while (tokens.find()) {
+      if (tokens.group().equals("(")) {
+        depth++;
+      } else if (tokens.group().equals(")") && --depth == 0) {
+        return tokens.end();
+      }
+    }
+    return sql.length();
+  }
+
+  public static String quote(String name) {
+    return "`" + name.replace("`", "``") + "`";
+  }
+}
