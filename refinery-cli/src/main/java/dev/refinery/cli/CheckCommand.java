@@ -1,13 +1,13 @@
 package dev.refinery.cli;
 
 import dev.refinery.cli.check.Check;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.util.concurrent.Callable;

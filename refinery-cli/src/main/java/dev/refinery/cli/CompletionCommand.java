@@ -1,6 +1,6 @@
 package dev.refinery.cli;
 
-import dev.refinery.workspace.Terminal;
+import dev.refinery.cli.terminal.Terminal;
 import java.util.concurrent.Callable;
 import picocli.AutoComplete;
 import picocli.CommandLine;

@@ -1,6 +1,8 @@
 package dev.refinery.cli;
 
 import com.google.common.collect.Maps;
+import dev.refinery.cli.terminal.Terminal;
+import dev.refinery.cli.terminal.TextTable;
 import dev.refinery.k8s.Resources;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.RefineryException;
@@ -9,8 +11,8 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.supervisor.cluster.Deployable;
 import dev.refinery.supervisor.cluster.SessionDeployment;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.concurrent.Callable;
@@ -71,8 +73,31 @@ final class DeployCommand implements Callable<Integer> {
         // Only a warning, as the cluster may reach what this machine cannot.
         plans.consumers().forEach(plan -> plan.delivery().unreachable().forEach(terminal::say));
       }
-      return deployment.deploy(variablesOf(workspace));
+      return print(deployment.deploy(variablesOf(workspace)), workspace);
     }
+  }
+
+  /** Returns the exit status. */
+  private int print(SessionDeployment.Outcome outcome, Workspace workspace) {
+    if (!outcome.problems().isEmpty()) {
+      outcome.problems().forEach(problem -> terminal.say("error: " + problem));
+      terminal.say("The project is deployed, and keeps trying. To stop it: refinery deploy --stop");
+      return 1;
+    }
+    if (!outcome.submitted()) {
+      terminal.say("This project is deployed already, so nothing was started again.");
+    }
+    terminal.endProgress();
+    TextTable table = new TextTable(List.of("job", "state", "id"), column -> false);
+    outcome.jobs().forEach(job -> table.add(List.of(job.name(), job.state(), job.id())));
+    table.print(terminal.out());
+    if (outcome.submitted()) {
+      terminal.say(
+          "Consumers start after phase 1's first commit. To land files and wait for all of them:"
+              + " refinery run --profile "
+              + workspace.profileName());
+    }
+    return 0;
   }
 
   /** Only those that this profile reads leave the machine. */

@@ -1,8 +1,8 @@
 package dev.refinery.cli;
 
 import dev.refinery.batch.query.KeyedTable;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.lake.Lake;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;

@@ -2,8 +2,8 @@ package dev.refinery.cli;
 
 import dev.refinery.cli.init.Drafts;
 import dev.refinery.cli.init.NewProject;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.model.RefineryException;
-import dev.refinery.workspace.Terminal;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.file.Path;
@@ -56,7 +56,7 @@ final class InitCommand implements Callable<Integer> {
     Path folder = NewProject.locate(options.folder);
     Drafts drafts =
         new Drafts(
-            folder, files, encoding == null ? null : encoding.name(), skip, terminal::progress);
+            folder, files, encoding == null ? null : encoding.name(), skip, terminal::activity);
     terminal.endProgress();
     NewProject written = new NewProject(folder, drafts);
     written.write();

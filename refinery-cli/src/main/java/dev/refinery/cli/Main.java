@@ -2,10 +2,10 @@ package dev.refinery.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
 import java.io.OutputStream;
 import java.io.PrintStream;
 import java.nio.file.Path;

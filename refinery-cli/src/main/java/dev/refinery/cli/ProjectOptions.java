@@ -1,8 +1,8 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.model.Project;
 import dev.refinery.model.yaml.ProjectReader;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
 import java.nio.file.Path;
 import org.jspecify.annotations.Nullable;

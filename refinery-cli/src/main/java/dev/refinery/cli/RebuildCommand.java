@@ -1,11 +1,10 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.Spelling;
-import dev.refinery.supervisor.RunRequest;
-import dev.refinery.supervisor.Supervisor;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.supervisor.control.RunRequest;
 import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -42,11 +41,7 @@ final class RebuildCommand implements Callable<Integer> {
                 .formatted(name, String.join(", ", sources), Spelling.didYouMean(name, sources)));
       }
     }
-    terminal.catchInterrupts();
-    return Supervisor.execute(
-        workspace,
-        terminal,
-        new Supervisor.Options(
-            false, false, new RunRequest(false, Set.copyOf(named.isEmpty() ? sources : named))));
+    RunRequest request = new RunRequest(false, Set.copyOf(named.isEmpty() ? sources : named));
+    return RunCommand.run(workspace, terminal, /* follow= */ false, /* takeOver= */ false, request);
   }
 }

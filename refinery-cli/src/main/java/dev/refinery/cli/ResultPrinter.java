@@ -1,8 +1,8 @@
 package dev.refinery.cli;
 
+import dev.refinery.cli.terminal.TextTable;
 import dev.refinery.consumers.files.CsvWriter;
 import dev.refinery.rows.RowValues;
-import dev.refinery.workspace.TextTable;
 import java.io.PrintWriter;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;

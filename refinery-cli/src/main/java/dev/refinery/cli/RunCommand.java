@@ -1,9 +1,14 @@
 package dev.refinery.cli;
 
-import dev.refinery.supervisor.RunRequest;
+import dev.refinery.cli.terminal.Terminal;
+import dev.refinery.cli.terminal.TextTable;
+import dev.refinery.model.Counts;
 import dev.refinery.supervisor.Supervisor;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.supervisor.control.RunRequest;
+import dev.refinery.supervisor.summary.RunSummary;
 import dev.refinery.workspace.Workspace;
+import java.util.List;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.concurrent.Callable;
 import picocli.CommandLine.Command;
@@ -46,10 +51,44 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Workspace workspace = options.open(terminal, "run");
+    return run(workspace, terminal, follow, takeOver, new RunRequest(acceptGaps, Set.of()));
+  }
+
+  /** Prints the run's summary, and returns its exit status. */
+  static int run(
+      Workspace workspace, Terminal terminal, boolean follow, boolean takeOver, RunRequest request)
+      throws Exception {
     terminal.catchInterrupts();
-    return Supervisor.execute(
-        workspace,
-        terminal,
-        new Supervisor.Options(follow, takeOver, new RunRequest(acceptGaps, Set.of())));
+    RunSummary summary =
+        Supervisor.execute(
+            workspace,
+            terminal,
+            terminal.stopSignal(),
+            new Supervisor.Options(follow, takeOver, terminal.ownsProcess(), request));
+    terminal.endProgress();
+    if (!summary.tables().isEmpty()) {
+      tableOf(summary).print(terminal.out());
+    }
+    summary.notes().forEach(terminal::say);
+    summary.problems().forEach(problem -> terminal.say("error: " + problem));
+    return summary.exitStatus();
+  }
+
+  private static TextTable tableOf(RunSummary summary) {
+    TextTable text =
+        new TextTable(List.of("table", "rows", "new records", "rejected"), column -> column > 0);
+    for (RunSummary.Table table : summary.tables()) {
+      text.add(
+          List.of(
+              table.name().toString(),
+              cell(table.rows(), "-"),
+              cell(table.newRecords(), ""),
+              cell(table.rejected(), "")));
+    }
+    return text;
+  }
+
+  private static String cell(OptionalLong count, String absent) {
+    return count.isPresent() ? Counts.number(count.getAsLong()) : absent;
   }
 }

@@ -2,9 +2,11 @@ package dev.refinery.cli;
 
 import dev.refinery.batch.test.PlannedTest;
 import dev.refinery.batch.test.TestPlanner;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Counts;
 import dev.refinery.model.Place;
+import dev.refinery.model.Printable;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
@@ -12,8 +14,6 @@ import dev.refinery.model.TestCase;
 import dev.refinery.model.yaml.TestReader;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.workspace.FlinkSettings;
-import dev.refinery.workspace.Terminal;
-import dev.refinery.workspace.TextTable;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -129,7 +129,7 @@ final class TestCommand implements Callable<Integer> {
     if (differences.size() > LINES_SHOWN_MAX) {
       lines.add(INDENT + "and " + (differences.size() - LINES_SHOWN_MAX) + " more");
     }
-    lines.forEach(line -> terminal.out().println(TextTable.printable(line)));
+    lines.forEach(line -> terminal.out().println(Printable.of(line)));
     terminal.out().flush();
   }
 }

@@ -2,9 +2,9 @@ package dev.refinery.cli;
 
 import dev.refinery.batch.verify.Verdict;
 import dev.refinery.batch.verify.Verifier;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.lake.Lake;
 import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
 import java.util.List;
 import java.util.concurrent.Callable;

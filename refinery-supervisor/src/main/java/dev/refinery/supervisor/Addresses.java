@@ -2,27 +2,28 @@ package dev.refinery.supervisor;
 
 import dev.refinery.ingest.Topics;
 import dev.refinery.model.Project;
-import java.io.PrintWriter;
+import dev.refinery.workspace.RunEvent;
+import dev.refinery.workspace.RunListener;
 import java.util.Optional;
+import java.util.function.Consumer;
 
 /** Tells whoever would produce to a following run where the embedded services are. */
 final class Addresses {
   private Addresses() {}
 
-  static void print(Project project, Services services, PrintWriter out) {
-    services.embeddedRegistry().ifPresent(url -> out.println("The schema registry is at " + url));
-    out.flush();
+  static void announce(Project project, Services services, RunListener listener) {
+    Consumer<String> tell = line -> listener.on(new RunEvent.Address(line));
+    services.embeddedRegistry().ifPresent(url -> tell.accept("The schema registry is at " + url));
     Optional<String> broker = services.embeddedBroker();
     if (broker.isPresent()) {
       // Whoever reads the address may produce at once.
       Topics.ensure(services.kafka().properties(), project);
-      out.println("Kafka is at " + broker.get());
+      tell.accept("Kafka is at " + broker.get());
       project
           .sources()
           .forEach(
-              source -> out.println("  " + source.name() + " reads the topic " + source.topic()));
-      project.published().forEach(topic -> out.println("  The topic " + topic + " is published"));
-      out.flush();
+              source -> tell.accept("  " + source.name() + " reads the topic " + source.topic()));
+      project.published().forEach(topic -> tell.accept("  The topic " + topic + " is published"));
     }
   }
 }

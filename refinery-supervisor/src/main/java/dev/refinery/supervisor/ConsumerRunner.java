@@ -7,9 +7,13 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.log.SchemaChanges;
 import dev.refinery.runtime.follow.CommitReader;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.supervisor.control.ControlEndpoint;
+import dev.refinery.supervisor.control.ControlRequest;
+import dev.refinery.supervisor.destination.DestinationWorkers;
 import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.VersionViews;
 import java.util.List;
 import java.util.Optional;
@@ -23,7 +27,7 @@ final class ConsumerRunner {
   private final Cluster cluster;
   private final ControlEndpoint control;
   private final DestinationWorkers workers;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final boolean follow;
   private final Backoff backoff = new Backoff();
   private @Nullable Attempt attempt;
@@ -49,13 +53,13 @@ final class ConsumerRunner {
       Cluster cluster,
       ControlEndpoint control,
       DestinationWorkers workers,
-      Terminal terminal) {
+      RunListener listener) {
     this.plan = plan;
     this.site = site;
     this.cluster = cluster;
     this.control = control;
     this.workers = workers;
-    this.terminal = terminal;
+    this.listener = listener;
     follow = site.follow();
   }
 
@@ -87,7 +91,7 @@ final class ConsumerRunner {
     try {
       return advance(upstream);
     } catch (Exception failure) {
-      terminal.log("Consumer " + name() + " stopped", failure);
+      listener.failure("Consumer " + name() + " stopped", failure);
       stop();
       if (Failures.find(failure, PlanOutdated.class).isPresent()
           && ++replans <= Recovery.SAME_REPLANS_MAX) {
@@ -95,7 +99,7 @@ final class ConsumerRunner {
       }
       problem = Optional.of("Consumer " + name() + ": " + Failures.message(failure));
       if (follow) {
-        terminal.say(backoff.failed("Consumer " + name(), failure));
+        listener.on(backoff.failed("Consumer " + name(), failure));
       }
       control.fail("Consumer " + name() + ": ", failure, request);
       return true;
@@ -115,7 +119,7 @@ final class ConsumerRunner {
                   job.job(),
                   VersionViews.of(site.lake(), plan),
                   site.lake(),
-                  terminal),
+                  listener),
               upstream);
       caughtUp = false;
       if (follow) {
@@ -174,7 +178,7 @@ final class ConsumerRunner {
           problem = Optional.empty();
         }
       } catch (RuntimeException failure) {
-        terminal.log("Consumer " + name() + " made no last commit", failure);
+        listener.failure("Consumer " + name() + " made no last commit", failure);
       }
     }
   }

@@ -3,7 +3,10 @@ package dev.refinery.supervisor;
 import com.google.common.collect.Iterables;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.Commit;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.supervisor.control.ControlEndpoint;
+import dev.refinery.supervisor.destination.DestinationWorkers;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -17,7 +20,7 @@ import java.util.stream.Stream;
 final class ConsumerRunners {
   private final Services services;
   private final DestinationWorkers workers;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final boolean follow;
   private final Map<String, ConsumerRunner> runners = new LinkedHashMap<>();
 
@@ -25,10 +28,10 @@ final class ConsumerRunners {
   private final List<ControlEndpoint> withoutJob = new ArrayList<>();
 
   ConsumerRunners(
-      Services services, DestinationWorkers workers, Terminal terminal, boolean follow) {
+      Services services, DestinationWorkers workers, RunListener listener, boolean follow) {
     this.services = services;
     this.workers = workers;
-    this.terminal = terminal;
+    this.listener = listener;
     this.follow = follow;
   }
 
@@ -43,7 +46,7 @@ final class ConsumerRunners {
         runners.remove(plan.name());
       }
       if (plan.tables().ready().isEmpty()) {
-        withoutJob.add(new ControlEndpoint(services, plan.log(), terminal));
+        withoutJob.add(services.control(plan.log(), listener));
       } else {
         runners.computeIfAbsent(
             plan.name(),
@@ -52,9 +55,9 @@ final class ConsumerRunners {
                     plan,
                     services.site("consumers/" + name, follow),
                     services.cluster(),
-                    new ControlEndpoint(services, plan.log(), terminal),
+                    services.control(plan.log(), listener),
                     workers,
-                    terminal));
+                    listener));
       }
     }
   }
@@ -69,9 +72,9 @@ final class ConsumerRunners {
   }
 
   /** Returns once each has reached the commit or given up, or false when asked to stop first. */
-  boolean deliver(Commit upstream) throws InterruptedException {
+  boolean deliver(Commit upstream, StopSignal stop) throws InterruptedException {
     List<ConsumerRunner> busy = new ArrayList<>(runners.values());
-    while (!terminal.stopRequested()) {
+    while (!stop.isRequested()) {
       busy.removeIf(runner -> runner.step(upstream));
       List<String> atWork =
           Stream.concat(busy.stream().map(ConsumerRunner::name), workers.atWork().stream())
@@ -79,7 +82,7 @@ final class ConsumerRunners {
       if (atWork.isEmpty()) {
         return true;
       }
-      terminal.progress("Bringing up to date: " + String.join(", ", atWork));
+      listener.activity("Bringing up to date: " + String.join(", ", atWork));
       Thread.sleep(Supervisor.POLL_MILLIS);
     }
     return false;

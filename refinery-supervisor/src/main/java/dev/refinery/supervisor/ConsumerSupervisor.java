@@ -4,9 +4,14 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.model.Project;
+import dev.refinery.supervisor.control.ControlEndpoint;
+import dev.refinery.supervisor.control.PublishedSchema;
+import dev.refinery.supervisor.destination.DestinationWorkers;
 import dev.refinery.supervisor.flink.Cluster;
+import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.util.List;
@@ -17,7 +22,7 @@ public final class ConsumerSupervisor {
 
   private final Project project;
   private final Services services;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final ConsumerRunners runners;
   private final ControlEndpoint control;
   private final CommitLog upstream;
@@ -29,40 +34,44 @@ public final class ConsumerSupervisor {
       String consumer,
       Services services,
       DestinationWorkers workers,
-      Terminal terminal)
+      RunListener listener)
       throws IOException {
     this.project = project;
     this.services = services;
-    this.terminal = terminal;
-    runners = new ConsumerRunners(services, workers, terminal, true);
-    control = new ControlEndpoint(services, TableName.commits(project.name(), consumer), terminal);
+    this.listener = listener;
+    runners = new ConsumerRunners(services, workers, listener, true);
+    control = services.control(TableName.commits(project.name(), consumer), listener);
     upstream = CommitLog.ensure(services.lake(), TableName.commits(project.name()));
     digest = PublishedSchema.digestOf(project);
   }
 
   public static void execute(
-      Workspace workspace, String consumer, Terminal terminal, Cluster.Opener cluster)
+      Workspace workspace,
+      String consumer,
+      RunListener listener,
+      StopSignal stop,
+      Cluster.Opener cluster)
       throws Exception {
-    try (Services services = Services.open(workspace, terminal, true, cluster);
-        DestinationWorkers workers = new DestinationWorkers(terminal, services.kafka())) {
-      new ConsumerSupervisor(workspace.project(), consumer, services, workers, terminal)
-          .supervise();
+    try (Services services = Services.open(workspace, false, true, cluster);
+        DestinationWorkers workers = new DestinationWorkers(listener, services.kafka())) {
+      new ConsumerSupervisor(workspace.project(), consumer, services, workers, listener)
+          .supervise(stop);
     }
   }
 
-  private void supervise() throws InterruptedException {
+  private void supervise(StopSignal stop) throws InterruptedException {
     Backoff backoff = new Backoff();
-    terminal.say("The consumer starts once phase 1 has committed with the same project.");
+    listener.notice("The consumer starts once phase 1 has committed with the same project.");
     try {
-      while (!terminal.stopRequested() && !services.cluster().isSpent()) {
+      while (!stop.isRequested() && !services.cluster().isSpent()) {
         try {
           if (backoff.isOver()) {
             step();
             backoff.reset();
           }
         } catch (RuntimeException failure) {
-          terminal.log("The consumer could not be planned", failure);
-          terminal.say(backoff.failed("The consumer", failure));
+          listener.failure("The consumer could not be planned", failure);
+          listener.on(backoff.failed("The consumer", failure));
           control.fail("", failure, control.request());
         }
         Thread.sleep(POLL_MILLIS);

@@ -12,7 +12,7 @@ import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.flink.RunningJob;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.VersionViews;
 import java.time.Instant;
 import java.util.List;
@@ -29,17 +29,17 @@ final class JobRunner {
   private final String name;
   private final JobPlan plan;
   private final VersionViews views;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final Lake lake;
   private final CommitLog log;
   private @Nullable RunningJob job;
 
-  JobRunner(String name, JobPlan plan, VersionViews views, Lake lake, Terminal terminal) {
+  JobRunner(String name, JobPlan plan, VersionViews views, Lake lake, RunListener listener) {
     this.views = views;
     this.name = name;
     this.plan = plan;
     this.lake = lake;
-    this.terminal = terminal;
+    this.listener = listener;
     log = CommitLog.ensure(lake, plan.commits().log());
     views.announce(plan);
   }
@@ -50,7 +50,7 @@ final class JobRunner {
         (job == null ? log.last() : log.polled())
             .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
     if (last.isPresent()) {
-      views.replace(terminal);
+      views.replace(listener);
     }
     return last;
   }
@@ -59,7 +59,7 @@ final class JobRunner {
       throws Exception {
     if (plan.resume() instanceof Resume.StartOver over) {
       over.reason()
-          .ifPresent(reason -> terminal.say(name + " builds its tables again: " + reason + "."));
+          .ifPresent(reason -> listener.notice(name + " builds its tables again: " + reason + "."));
     }
     job = cluster.submit(name, plan, build);
   }

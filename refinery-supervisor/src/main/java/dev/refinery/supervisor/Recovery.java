@@ -3,8 +3,13 @@ package dev.refinery.supervisor;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
+import dev.refinery.supervisor.control.ControlEndpoint;
+import dev.refinery.supervisor.control.ControlRequest;
+import dev.refinery.supervisor.retry.Backoff;
+import dev.refinery.supervisor.retry.RetryState;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import java.util.Optional;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 
@@ -14,7 +19,8 @@ final class Recovery {
 
   private final Services services;
   private final ControlEndpoint control;
-  private final Terminal terminal;
+  private final RunListener listener;
+  private final StopSignal stop;
   private final boolean follow;
   private final Backoff backoff = new Backoff();
   private RetryState retries;
@@ -23,12 +29,14 @@ final class Recovery {
   Recovery(
       Services services,
       ControlEndpoint control,
-      Terminal terminal,
+      RunListener listener,
+      StopSignal stop,
       boolean follow,
       long lastCommit) {
     this.services = services;
     this.control = control;
-    this.terminal = terminal;
+    this.listener = listener;
+    this.stop = stop;
     this.follow = follow;
     this.lastCommit = lastCommit;
     retries = control.read(RetryState.NOTICE).orElse(RetryState.NONE);
@@ -62,7 +70,7 @@ final class Recovery {
       if (retries.times() > SAME_REPLANS_MAX) {
         return false;
       }
-      terminal.say("Planning again: " + outdated.get() + ".");
+      listener.notice("Planning again: " + outdated.get() + ".");
       return true;
     }
     boolean firstBadCut =
@@ -100,9 +108,9 @@ final class Recovery {
       throw cause;
     }
     control.fail(Supervisor.PHASE_ONE + ": ", cause, request);
-    terminal.say(backoff.failed(Supervisor.PHASE_ONE, cause));
+    listener.on(backoff.failed(Supervisor.PHASE_ONE, cause));
     while (!backoff.isOver()
-        && !terminal.stopRequested()
+        && !stop.isRequested()
         && !services.cluster().isSpent()
         && control.request().isEmpty()) {
       Thread.sleep(Supervisor.POLL_MILLIS);

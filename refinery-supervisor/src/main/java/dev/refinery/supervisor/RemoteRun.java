@@ -17,7 +17,13 @@ import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.supervisor.control.ControlRequest;
+import dev.refinery.supervisor.control.RunRequest;
+import dev.refinery.supervisor.ingest.Landings;
+import dev.refinery.supervisor.summary.RunSummary;
+import dev.refinery.supervisor.summary.SummaryBuilder;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.Workspace;
 import java.time.Duration;
 import java.util.LinkedHashMap;
@@ -35,43 +41,44 @@ final class RemoteRun {
   private final Project project;
   private final Lake lake;
   private final KafkaAccess kafka;
-  private final Terminal terminal;
-  private final Summary summary;
+  private final RunListener listener;
+  private final StopSignal stop;
+  private final SummaryBuilder summary;
 
-  RemoteRun(Workspace workspace, Lake lake, Terminal terminal) {
+  RemoteRun(Workspace workspace, Lake lake, RunListener listener, StopSignal stop) {
     project = workspace.project();
     this.lake = lake;
-    this.terminal = terminal;
+    this.listener = listener;
+    this.stop = stop;
     if (workspace.profile().kafka().isEmpty()) {
       throw RefineryException.invalid(
           "The project is deployed, so the profile needs the \"kafka\" that its jobs read.");
     }
     kafka = workspace.profileKafka();
-    summary = new Summary(project, lake);
+    summary = new SummaryBuilder(project, lake);
   }
 
-  /** Returns the exit status. */
-  int execute(Supervisor.Options options) throws InterruptedException {
-    terminal.say("The project is deployed, so its jobs run on their cluster.");
+  RunSummary execute(Supervisor.Options options) throws InterruptedException {
+    listener.notice("The project is deployed, so its jobs run on their cluster.");
     Topics.ensure(kafka.properties(), project);
-    try (Landings landings = new Landings(project, lake, kafka, terminal, options.follow())) {
+    try (Landings landings = new Landings(project, lake, kafka, listener, options.follow())) {
       landings.landNew();
       if (options.follow()) {
-        follow(landings, options.orders());
+        follow(landings, options.request());
       } else {
-        bringUpToDate(options.orders());
+        bringUpToDate(options.request());
       }
       landings.refusals().forEach(summary::problem);
     }
-    return summary.print(terminal);
+    return summary.finish();
   }
 
   private void follow(Landings landings, RunRequest orders) throws InterruptedException {
     if (!orders.equals(RunRequest.NONE)) {
       bringUpToDate(orders);
     }
-    terminal.say("Following new files. Ctrl-C stops that, and leaves the jobs running.");
-    while (!terminal.stopRequested()) {
+    listener.notice("Following new files. Ctrl-C stops that, and leaves the jobs running.");
+    while (!stop.isRequested()) {
       landings.landNewNowAndThen();
       Thread.sleep(POLL_MILLIS);
     }
@@ -93,7 +100,8 @@ final class RemoteRun {
       } else if (consumer.every().isZero()) {
         logs.put(consumer.name(), own);
       } else {
-        terminal.say("The consumer " + consumer.name() + " follows at the pace of its \"every\".");
+        listener.notice(
+            "The consumer " + consumer.name() + " follows at the pace of its \"every\".");
       }
     }
     long commit = CommitLog.last(lake, log).orElseThrow().id();
@@ -118,10 +126,8 @@ final class RemoteRun {
     Map<String, ControlRequest.Answer> answers = new LinkedHashMap<>();
     Set<String> open = Sets.difference(logs.keySet(), answers.keySet());
     Stopwatch waited = Stopwatch.createStarted();
-    while (!open.isEmpty()
-        && !terminal.stopRequested()
-        && waited.elapsed().compareTo(ANSWER_LIMIT) < 0) {
-      terminal.progress("Waiting for " + String.join(", ", open));
+    while (!open.isEmpty() && !stop.isRequested() && waited.elapsed().compareTo(ANSWER_LIMIT) < 0) {
+      listener.activity("Waiting for " + String.join(", ", open));
       Thread.sleep(POLL_MILLIS);
       for (String job : List.copyOf(open)) {
         answer(requireNonNull(logs.get(job)), request)

@@ -10,8 +10,9 @@ import dev.refinery.local.ProjectLock;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.supervisor.control.ControlEndpoint;
 import dev.refinery.supervisor.flink.Cluster;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.Workspace;
 import java.io.File;
 import java.nio.file.Files;
@@ -87,11 +88,11 @@ final class Services implements AutoCloseable {
 
   /** Starts the services, and takes the project's tables over from any other run. */
   static Services open(
-      Workspace workspace, Terminal terminal, boolean follow, Cluster.Opener cluster)
+      Workspace workspace, boolean ownsProcess, boolean follow, Cluster.Opener cluster)
       throws Exception {
     Deque<AutoCloseable> opened = new ArrayDeque<>();
     try {
-      return new Services(workspace, terminal.ownsProcess(), follow, cluster, opened);
+      return new Services(workspace, ownsProcess, follow, cluster, opened);
     } catch (Exception e) {
       IOUtils.closeAllQuietly(opened);
       throw e;
@@ -135,6 +136,10 @@ final class Services implements AutoCloseable {
   void requireOwnership() {
     CommitLog.ensure(lake, TableName.commits(workspace.project().name()))
         .requireOwner(cluster.owner());
+  }
+
+  ControlEndpoint control(TableName log, RunListener listener) {
+    return new ControlEndpoint(lake, log, cluster.owner(), workspace.project().secrets(), listener);
   }
 
   JobSite site(String job, boolean follow) {

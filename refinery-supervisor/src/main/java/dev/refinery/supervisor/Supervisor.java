@@ -22,11 +22,22 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
+import dev.refinery.supervisor.control.ControlEndpoint;
+import dev.refinery.supervisor.control.ControlRequest;
+import dev.refinery.supervisor.control.PublishedSchema;
+import dev.refinery.supervisor.control.RunRequest;
+import dev.refinery.supervisor.destination.DestinationWorkers;
 import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.flink.LocalFlink;
+import dev.refinery.supervisor.ingest.Captures;
+import dev.refinery.supervisor.ingest.Landings;
+import dev.refinery.supervisor.summary.LastRun;
+import dev.refinery.supervisor.summary.RunSummary;
+import dev.refinery.supervisor.summary.SummaryBuilder;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.VersionViews;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
@@ -34,12 +45,12 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
  * The supervisor of one call of {@code run}, or of a deployment. It plans, runs the jobs, and plans
- * again whenever the plan is outdated.
+ * again whenever the plan is outdated. {@link #attempt} lists the steps, and {@link Recovery}
+ * decides what follows a failure.
  */
 public final class Supervisor {
   /** The name of the job, on a cluster too. */
@@ -52,17 +63,24 @@ public final class Supervisor {
    * What the call asked for.
    *
    * @param takeOver whether to run the jobs here even though the project is deployed
+   * @param ownsProcess whether the run may change the JVM's settings
    */
-  public record Options(boolean follow, boolean takeOver, RunRequest orders) {}
+  public record Options(
+      boolean follow, boolean takeOver, boolean ownsProcess, RunRequest request) {}
+
+  /** Phase 1 as one attempt has planned it. */
+  private record PhaseOne(
+      PhaseOneJob job, JobRunner runner, PublishedTables published, JobSite site) {}
 
   private final Project project;
   private final TableName log;
-  private final Terminal terminal;
+  private final RunListener listener;
+  private final StopSignal stop;
   private final boolean follow;
   private final Services services;
   private final Landings landings;
   private final Captures captures;
-  private final Summary summary;
+  private final SummaryBuilder summary;
   private final ProjectPlanner planner;
   private final DestinationWorkers workers;
   private final ConsumerRunners consumers;
@@ -70,15 +88,16 @@ public final class Supervisor {
   private final Recovery recovery;
   private final LastRun lastRun;
 
-  /** They are spent once a commit is made. */
-  private RunRequest orders;
+  /** It is spent once a commit is made. */
+  private RunRequest asked;
 
   /** The one that the present attempt has taken up. */
   private Optional<ControlRequest> request = Optional.empty();
 
   private Supervisor(
       Workspace workspace,
-      Terminal terminal,
+      RunListener listener,
+      StopSignal stop,
       Options options,
       Services services,
       Landings landings,
@@ -86,80 +105,289 @@ public final class Supervisor {
       DestinationWorkers workers) {
     project = workspace.project();
     lastRun = new LastRun(workspace);
-    this.terminal = terminal;
+    this.listener = listener;
+    this.stop = stop;
     this.services = services;
     this.landings = landings;
     this.captures = captures;
     this.workers = workers;
     log = TableName.commits(project.name());
     follow = options.follow();
-    orders = options.orders();
-    summary = new Summary(project, services.lake());
+    asked = options.request();
+    summary = new SummaryBuilder(project, services.lake());
     planner = new ProjectPlanner(services.functions(), services.lake());
-    consumers = new ConsumerRunners(services, workers, terminal, follow);
-    control = new ControlEndpoint(services, log, terminal);
+    consumers = new ConsumerRunners(services, workers, listener, follow);
+    control = services.control(log, listener);
     recovery =
         new Recovery(
-            services, control, terminal, follow, summary.lastCommit().map(Commit::id).orElse(0L));
+            services,
+            control,
+            listener,
+            stop,
+            follow,
+            summary.lastCommit().map(Commit::id).orElse(0L));
   }
 
-  /** Runs the jobs in this process, unless they are deployed. Returns the exit status. */
-  public static int execute(Workspace workspace, Terminal terminal, Options options)
+  /** Runs the jobs in this process, unless they are deployed. */
+  public static RunSummary execute(
+      Workspace workspace, RunListener listener, StopSignal stop, Options options)
       throws Exception {
     if (!options.takeOver() && !workspace.profile().catalog().isEmpty()) {
       try (Lake lake = workspace.openLake()) {
         if (ControlChannel.of(lake, TableName.commits(workspace.project().name())).deployed()) {
-          return new RemoteRun(workspace, lake, terminal).execute(options);
+          return new RemoteRun(workspace, lake, listener, stop).execute(options);
         }
       }
     }
     return execute(
-        workspace, terminal, options, (functions, lake) -> new LocalFlink(workspace, functions));
+        workspace,
+        listener,
+        stop,
+        options,
+        (functions, lake) -> new LocalFlink(workspace, functions));
   }
 
   /** Supervises a deployment, until it is asked to stop or the cluster is spent. */
-  public static void supervise(Workspace workspace, Terminal terminal, Cluster.Opener cluster)
+  public static void supervise(
+      Workspace workspace, RunListener listener, StopSignal stop, Cluster.Opener cluster)
       throws Exception {
-    execute(workspace, terminal, new Options(true, true, RunRequest.NONE), cluster);
+    execute(workspace, listener, stop, new Options(true, true, false, RunRequest.NONE), cluster);
   }
 
-  private static int execute(
-      Workspace workspace, Terminal terminal, Options options, Cluster.Opener cluster)
+  private static RunSummary execute(
+      Workspace workspace,
+      RunListener listener,
+      StopSignal stop,
+      Options options,
+      Cluster.Opener cluster)
       throws Exception {
     Project project = workspace.project();
-    try (Services services = Services.open(workspace, terminal, options.follow(), cluster);
+    try (Services services =
+            Services.open(workspace, options.ownsProcess(), options.follow(), cluster);
         Landings landings =
-            new Landings(project, services.lake(), services.kafka(), terminal, options.follow());
+            new Landings(project, services.lake(), services.kafka(), listener, options.follow());
         Captures captures =
-            new Captures(project, services.lake(), services.kafka(), terminal, options.follow());
-        DestinationWorkers workers = new DestinationWorkers(terminal, services.kafka())) {
-      return new Supervisor(workspace, terminal, options, services, landings, captures, workers)
+            new Captures(project, services.lake(), services.kafka(), listener, options.follow());
+        DestinationWorkers workers = new DestinationWorkers(listener, services.kafka())) {
+      return new Supervisor(
+              workspace, listener, stop, options, services, landings, captures, workers)
           .loop();
     }
   }
 
-  private int loop() throws Exception {
-    boolean upToDate = false;
+  private RunSummary loop() throws Exception {
     if (follow) {
-      Addresses.print(project, services, terminal.out());
+      Addresses.announce(project, services, listener);
     }
     seekLackingSchemas();
-    while (!upToDate && !terminal.stopRequested() && !services.cluster().isSpent()) {
+    boolean upToDate = false;
+    while (!upToDate && !stop.isRequested() && !services.cluster().isSpent()) {
       try {
         upToDate = attempt();
       } catch (RuntimeException failure) {
-        terminal.log("The job stopped", failure);
-        consumers.stop().forEach(summary::problem);
-        if (!recovery.mends(failure)) {
-          landings.close();
-          if (Failures.explain(failure).exitStatus() == 1) {
-            recordFailures(List.of(Failures.message(failure)));
-          }
-          recovery.sitOut(failure, request);
-        }
+        recover(failure);
       }
     }
-    if (follow && terminal.stopRequested()) {
+    return finish(upToDate);
+  }
+
+  /**
+   * Takes the project from its inputs to its destinations, with one plan. Returns whether
+   * everything is up to date; when following, it returns only to stop or to start again.
+   */
+  private boolean attempt() throws Exception {
+    takeRequest();
+    Project keyed = fillTopics().orElse(null);
+    if (keyed == null) {
+      return false;
+    }
+    SchemaScan scan = scan(keyed).orElse(null);
+    if (scan == null) {
+      return false;
+    }
+    PhaseOne phaseOne = plan(keyed, scan);
+    try {
+      start(phaseOne, scan);
+      Optional<Commit> reached = catchUp(phaseOne.runner(), scan);
+      return reached.isPresent() && serve(phaseOne, reached.get());
+    } finally {
+      phaseOne.runner().stop();
+    }
+  }
+
+  /** A deployed project is asked through its control channel. */
+  private void takeRequest() {
+    if (services.deployed()) {
+      request = control.request();
+      asked = request.map(ControlRequest::orders).orElse(RunRequest.NONE);
+      seekLackingSchemas();
+    }
+  }
+
+  /**
+   * Brings new files and databases' changes into Kafka. A deployed project's files are elsewhere.
+   *
+   * @return the project with its databases' keys, or nothing when asked to stop first
+   */
+  private Optional<Project> fillTopics() throws InterruptedException {
+    services.requireOwnership();
+    Topics.ensure(services.kafka().properties(), project);
+    if (!services.deployed()) {
+      landings.landNew();
+    }
+    return captures.catchUp(stop);
+  }
+
+  /** Finds the sources' columns. Returns nothing if a database's table must be captured again. */
+  private Optional<SchemaScan> scan(Project keyed) {
+    listener.activity("Reading new records for their types");
+    boolean thorough = recovery.doubtsColumns() || asked.acceptGaps();
+    SchemaScan scan = SchemaScan.of(keyed, services.lake(), services.kafka(), thorough, listener);
+    requireNoGaps(scan);
+    if (captures.renewIncomplete(scan)) {
+      return Optional.empty();
+    }
+    scan.gaps().forEach(gap -> listener.notice("Going on past a gap in " + gap.describe() + "."));
+    scan.news().forEach(listener::notice);
+    return Optional.of(scan);
+  }
+
+  /** Plans every job for those columns, and decides where phase 1 resumes. */
+  private PhaseOne plan(Project keyed, SchemaScan scan) throws Exception {
+    Lake lake = services.lake();
+    ProjectPlanner.Plans plans = planner.plan(keyed, scan.columns(), scan.traits());
+    summary.planned(scan, plans);
+    consumers.adopt(plans.consumers());
+    VersionViews.dropRemoved(lake, project, listener);
+    listSchemaChanges();
+
+    JobSite site = services.site("main", follow);
+    PublishedTables published = PublishedTables.ofPhaseOne(project, plans.phaseOne().keys());
+    PhaseOneJob job =
+        PhaseOneJob.prepare(
+            plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
+    JobRunner runner =
+        new JobRunner(
+            PHASE_ONE, job.job(), VersionViews.of(lake, plans.phaseOne()), lake, listener);
+    if (services.deployed() && job.job().resume() instanceof Resume.StartOver) {
+      ControlChannel.post(lake, log, PublishedSchema.NOTICE, PublishedSchema.CHANGING);
+    }
+    return new PhaseOne(job, runner, published, site);
+  }
+
+  /** Submits phase 1 to Flink, unless it would have nothing to read. */
+  private void start(PhaseOne phaseOne, SchemaScan scan) throws Exception {
+    JobRunner runner = phaseOne.runner();
+    if (!follow && covering(runner, scan).isPresent()) {
+      runner.tidy();
+      return;
+    }
+    runner.start(
+        services.cluster(),
+        env -> {
+          if (recovery.commitsOnlyAtEnd()) {
+            env.enableCheckpointing(Duration.ofDays(365).toMillis());
+          }
+          return phaseOne.job().build(env, services.kafka());
+        });
+    phaseOne.job().remarks().forEach(listener::notice);
+  }
+
+  /** Returns the commit that covers the scan, or nothing when asked to stop first. */
+  private Optional<Commit> catchUp(JobRunner runner, SchemaScan scan) throws InterruptedException {
+    long records = scan.end().records() - scan.start().records();
+    while (!stop.isRequested()) {
+      Optional<Commit> reached = covering(runner, scan);
+      if (reached.isPresent()) {
+        return reached;
+      }
+      services.requireBrokerAlive();
+      Map<String, Long> accumulators = runner.accumulators();
+      long read = Math.min(records, IngestProgress.read(accumulators));
+      listener.progress(PHASE_ONE, read, ProgressListener.share(read, records));
+      if (IngestProgress.hasRead(accumulators, scan.end())) {
+        runner.commitSoon();
+      }
+      Thread.sleep(POLL_MILLIS);
+    }
+    runner.commitNow();
+    return Optional.empty();
+  }
+
+  private static Optional<Commit> covering(JobRunner runner, SchemaScan scan) {
+    return runner.pollAndReplaceViews().filter(commit -> commit.offsets().covers(scan.end()));
+  }
+
+  /** Runs the consumers and the destinations. Returns whether they are up to date. */
+  private boolean serve(PhaseOne phaseOne, Commit reached)
+      throws IOException, InterruptedException {
+    JobRunner runner = phaseOne.runner();
+    boolean commitsByItself = !recovery.commitsOnlyAtEnd();
+    arrivedAt(reached);
+    if (!follow) {
+      runner.stop();
+    }
+    workers.serve(phaseOne.published(), log, reached.epoch(), phaseOne.site());
+    if (follow && commitsByItself) {
+      follow(runner, reached);
+    }
+    return !follow && consumers.deliver(runner.pollAndReplaceViews().orElseThrow(), stop);
+  }
+
+  /** Returns when asked to stop, or when a record or a request needs a new plan. */
+  private void follow(JobRunner runner, Commit first) throws InterruptedException {
+    recordFailures(List.of());
+    summary.waitingInFull().forEach(listener::notice);
+    listener.notice(
+        services.deployed()
+            ? "Following new records."
+            : "Following new files and records. Ctrl-C stops.");
+    Commit shown = first;
+    Stopwatch sinceLook = Stopwatch.createStarted();
+    while (!stop.isRequested()) {
+      runner.requireAlive();
+      services.requireBrokerAlive();
+      Commit last = runner.pollAndReplaceViews().orElseThrow();
+      consumers.step(last);
+      if (!services.deployed()) {
+        landings.landNewNowAndThen();
+      }
+      captures.requireAsPlanned();
+      summary.describe(shown, last).ifPresent(listener::notice);
+      shown = last;
+      recovery.movedTo(last);
+      if (sinceLook.elapsed().compareTo(OUTGROWN_INTERVAL) >= 0) {
+        Optional<String> outgrown = IngestProgress.outgrown(runner.accumulators());
+        if (outgrown.isPresent()) {
+          listener.notice("Planning again: " + outgrown.get() + ".");
+          return;
+        }
+        sinceLook.reset().start();
+      }
+      if (control.request().filter(next -> !next.orders().equals(RunRequest.NONE)).isPresent()) {
+        return;
+      }
+      control.attend(last, summary.waiting(), workers);
+      Thread.sleep(4 * POLL_MILLIS);
+    }
+    runner.commitNow();
+  }
+
+  /** Returns when the next attempt is due, and throws if there is to be none. */
+  private void recover(RuntimeException failure) throws InterruptedException {
+    listener.failure("The job stopped", failure);
+    consumers.stop().forEach(summary::problem);
+    if (!recovery.mends(failure)) {
+      landings.close();
+      if (Failures.explain(failure).exitStatus() == 1) {
+        recordFailures(List.of(Failures.message(failure)));
+      }
+      recovery.sitOut(failure, request);
+    }
+  }
+
+  private RunSummary finish(boolean upToDate) throws InterruptedException {
+    if (follow && stop.isRequested()) {
       consumers.commitNow();
     }
     List<String> failures = consumers.stop();
@@ -171,107 +399,34 @@ public final class Supervisor {
     if (!upToDate && !follow) {
       summary.problem("Stopped before the tables were up to date. Run again to go on.");
     }
-    return services.deployed() ? 0 : summary.print(terminal);
+    return services.deployed() ? RunSummary.NONE : summary.finish();
   }
 
-  /** A deployed job reports at its desk. */
+  /** A deployed job reports on its control channel. */
   private void recordFailures(List<String> failures) {
     if (!services.deployed()) {
-      lastRun.record(failures, terminal);
+      lastRun.record(failures);
     }
   }
 
   private void seekLackingSchemas() {
     for (Source source : project.sources()) {
-      if (orders.rebuild().contains(source.name())) {
+      if (asked.rebuild().contains(source.name())) {
         SchemaCorrections.seek(services.lake(), project.name(), source, services.kafka().registry())
-            .ifPresent(terminal::say);
+            .ifPresent(listener::notice);
       }
-    }
-  }
-
-  /** A deployed project's files are elsewhere, and its orders come with requests. */
-  private void takeInNews() {
-    if (services.deployed()) {
-      request = control.request();
-      orders = request.map(ControlRequest::orders).orElse(RunRequest.NONE);
-      seekLackingSchemas();
-    }
-    services.requireOwnership();
-    Topics.ensure(services.kafka().properties(), project);
-    if (!services.deployed()) {
-      landings.landNew();
-    }
-  }
-
-  /**
-   * Returns whether everything is up to date; when following, it returns only to stop or to start
-   * again.
-   */
-  private boolean attempt() throws Exception {
-    Lake lake = services.lake();
-    takeInNews();
-    Project keyed = captures.catchUp().orElse(null);
-    if (keyed == null) {
-      return false;
-    }
-    terminal.progress("Reading new records for their types");
-    boolean thorough = recovery.doubtsColumns() || orders.acceptGaps();
-    SchemaScan scan = SchemaScan.of(keyed, lake, services.kafka(), thorough, terminal);
-    requireNoGaps(scan);
-    if (captures.renewIncomplete(scan)) {
-      return false;
-    }
-    scan.gaps().forEach(gap -> terminal.say("Going on past a gap in " + gap.describe() + "."));
-    scan.news().forEach(terminal::say);
-    ProjectPlanner.Plans plans = planner.plan(keyed, scan.columns(), scan.traits());
-    summary.planned(scan, plans);
-    consumers.adopt(plans.consumers());
-    VersionViews.dropRemoved(lake, project, terminal);
-    listSchemaChanges();
-    JobSite site = services.site("main", follow);
-    PublishedTables publication = PublishedTables.ofPhaseOne(project, plans.phaseOne().keys());
-    PhaseOneJob main =
-        PhaseOneJob.prepare(
-            plans.phaseOne(), site, scan, plans.readers(), publication.tables(), orders.rebuild());
-    JobRunner job =
-        new JobRunner(
-            PHASE_ONE, main.job(), VersionViews.of(lake, plans.phaseOne()), lake, terminal);
-    if (services.deployed() && main.job().resume() instanceof Resume.StartOver) {
-      ControlChannel.post(lake, log, PublishedSchema.NOTICE, PublishedSchema.CHANGING);
-    }
-    try {
-      Commit reached = catchUp(job, main, scan).orElse(null);
-      if (reached == null) {
-        return false;
-      }
-      boolean commitsByItself = !recovery.commitsOnlyAtEnd();
-      arrivedAt(reached);
-      if (!follow) {
-        job.stop();
-      }
-      workers.serve(publication, log, reached.epoch(), site);
-      if (follow) {
-        if (commitsByItself) {
-          follow(job, reached);
-        }
-        return false;
-      }
-      return consumers.deliver(job.pollAndReplaceViews().orElseThrow());
-    } finally {
-      job.stop();
     }
   }
 
   private void arrivedAt(Commit commit) throws IOException {
-    orders = RunRequest.NONE;
+    asked = RunRequest.NONE;
     request.ifPresent(control::carriedOut);
     listSchemaChanges();
     recovery.reached(commit);
     if (services.deployed()) {
-      PublishedSchema shape =
+      PublishedSchema schema =
           new PublishedSchema(PublishedSchema.digestOf(project), commit.fingerprint());
-      ControlChannel.post(services.lake(), log, PublishedSchema.NOTICE, shape);
+      ControlChannel.post(services.lake(), log, PublishedSchema.NOTICE, schema);
     }
   }
 
@@ -287,87 +442,12 @@ public final class Supervisor {
 
   /** The option covers the gaps that the operator was told of, not those that open later. */
   private void requireNoGaps(SchemaScan scan) {
-    if (!scan.gaps().isEmpty() && !orders.acceptGaps()) {
+    if (!scan.gaps().isEmpty() && !asked.acceptGaps()) {
       throw RefineryException.failed(
           scan.gaps().stream().map(Gap::describe).collect(joining(".\n"))
               + ".\nTo go on without those records, and list the gap in "
               + TableName.gaps(project.name())
               + ": refinery run --accept-gaps");
     }
-  }
-
-  /** Returns the commit that covers the survey, or nothing when asked to stop first. */
-  private Optional<Commit> catchUp(JobRunner job, PhaseOneJob main, SchemaScan scan)
-      throws Exception {
-    Predicate<Commit> covers = commit -> commit.offsets().covers(scan.end());
-    if (follow || job.pollAndReplaceViews().filter(covers).isEmpty()) {
-      job.start(
-          services.cluster(),
-          env -> {
-            if (recovery.commitsOnlyAtEnd()) {
-              env.enableCheckpointing(Duration.ofDays(365).toMillis());
-            }
-            return main.build(env, services.kafka());
-          });
-      main.remarks().forEach(terminal::say);
-    } else {
-      job.tidy();
-    }
-    long records = scan.end().records() - scan.start().records();
-    while (!terminal.stopRequested()) {
-      Optional<Commit> reached = job.pollAndReplaceViews().filter(covers);
-      if (reached.isPresent()) {
-        return reached;
-      }
-      services.requireBrokerAlive();
-      Map<String, Long> accumulators = job.accumulators();
-      long read = Math.min(records, IngestProgress.read(accumulators));
-      terminal.progress(PHASE_ONE, read, ProgressListener.share(read, records));
-      if (IngestProgress.hasRead(accumulators, scan.end())) {
-        job.commitSoon();
-      }
-      Thread.sleep(POLL_MILLIS);
-    }
-    job.commitNow();
-    return Optional.empty();
-  }
-
-  /** Returns when asked to stop, or when a record or a request needs a new plan. */
-  private void follow(JobRunner job, Commit first) throws InterruptedException {
-    recordFailures(List.of());
-    summary.waitingInFull().forEach(terminal::say);
-    terminal.say(
-        services.deployed()
-            ? "Following new records."
-            : "Following new files and records. Ctrl-C stops.");
-    Commit shown = first;
-    Stopwatch sinceLook = Stopwatch.createStarted();
-    while (!terminal.stopRequested()) {
-      job.requireAlive();
-      services.requireBrokerAlive();
-      Commit last = job.pollAndReplaceViews().orElseThrow();
-      consumers.step(last);
-      if (!services.deployed()) {
-        landings.landNewNowAndThen();
-      }
-      captures.requireAsPlanned();
-      summary.describe(shown, last).ifPresent(terminal::say);
-      shown = last;
-      recovery.movedTo(last);
-      if (sinceLook.elapsed().compareTo(OUTGROWN_INTERVAL) >= 0) {
-        Optional<String> outgrown = IngestProgress.outgrown(job.accumulators());
-        if (outgrown.isPresent()) {
-          terminal.say("Planning again: " + outgrown.get() + ".");
-          return;
-        }
-        sinceLook.reset().start();
-      }
-      if (control.request().filter(asked -> !asked.orders().equals(RunRequest.NONE)).isPresent()) {
-        return;
-      }
-      control.attend(last, summary.waiting(), workers);
-      Thread.sleep(4 * POLL_MILLIS);
-    }
-    job.commitNow();
   }
 }

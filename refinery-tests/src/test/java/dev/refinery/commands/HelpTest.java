@@ -5,8 +5,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatCode;
 
 import dev.refinery.cli.Main;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.testing.ShellWords;
-import dev.refinery.workspace.Terminal;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.Writer;

@@ -1,8 +1,8 @@
 package dev.refinery.k8s;
 
 import dev.refinery.cli.Main;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.testing.TestRefinery.Result;
-import dev.refinery.workspace.Terminal;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.nio.file.Files;

@@ -3,7 +3,7 @@ package dev.refinery.testing;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.cli.Main;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.cli.terminal.Terminal;
 import java.io.IOException;
 import java.io.StringWriter;
 import java.io.UncheckedIOException;
@@ -153,7 +153,7 @@ public final class TestRefinery implements AutoCloseable {
 
     /** Does what Ctrl-C does, and waits for the end. */
     public Result stop() {
-      terminal.requestStop();
+      terminal.stopSignal().request();
       return result();
     }
 

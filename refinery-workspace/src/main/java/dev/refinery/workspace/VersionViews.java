@@ -68,13 +68,13 @@ public final class VersionViews {
   }
 
   /** Drops the views whose versions the project no longer has. */
-  public static void dropRemoved(Lake lake, Project project, Terminal terminal) {
+  public static void dropRemoved(Lake lake, Project project, RunListener listener) {
     declared(project)
         .forEach(
             (namespace, versions) ->
                 new Views(lake)
                     .keepOnly(namespace, names(versions))
-                    .forEach(view -> terminal.say("Dropped the view " + view + ".")));
+                    .forEach(view -> listener.notice("Dropped the view " + view + ".")));
   }
 
   /** Those that {@link #dropRemoved} would drop. */
@@ -118,7 +118,7 @@ public final class VersionViews {
   }
 
   /** For when the job's tables have their planned shape. Later calls do nothing. */
-  public void replace(Terminal terminal) {
+  public void replace(RunListener listener) {
     due.forEach(
         (version, since) -> {
           Views.Definition view = definition(version);
@@ -128,7 +128,7 @@ public final class VersionViews {
                 .failing()
                 .forEach(
                     (column, cause) ->
-                        terminal.say(
+                        listener.notice(
                             "note: Spark and Trino cannot read the column %s of %s, since it uses %s. Work it out in the table's SQL."
                                 .formatted(column, view.name(), cause)));
           }

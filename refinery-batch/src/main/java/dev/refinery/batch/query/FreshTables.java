@@ -35,7 +35,7 @@ import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.FlinkSettings;
 import dev.refinery.workspace.KafkaSession;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -69,7 +69,7 @@ public final class FreshTables implements AutoCloseable {
 
   private final Workspace workspace;
   private final UserFunctions functions;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final StreamExecutionEnvironment env;
   private final String name;
   private final Set<String> words;
@@ -86,11 +86,11 @@ public final class FreshTables implements AutoCloseable {
 
   /** {@code words} are the names in the query. */
   public FreshTables(
-      Workspace workspace, UserFunctions functions, Terminal terminal, Set<String> words)
+      Workspace workspace, UserFunctions functions, RunListener listener, Set<String> words)
       throws IOException {
     this.workspace = workspace;
     this.functions = functions;
-    this.terminal = terminal;
+    this.listener = listener;
     this.words = words;
     env = FlinkSettings.batchEnvironment(workspace, functions);
     name = workspace.project().name();
@@ -168,7 +168,7 @@ public final class FreshTables implements AutoCloseable {
       if (NeededTables.names(words, raw)) {
         fresh.put(raw, sources.rawRows(env, source.source()));
       }
-      BatchSource batch = sources.batch(env, source, terminal::say);
+      BatchSource batch = sources.batch(env, source, listener::notice);
       if (NeededTables.names(words, TableName.rejects(name))) {
         rejects.add(batch.rejects());
       }

@@ -15,7 +15,7 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -60,7 +60,7 @@ public final class PastCut {
   }
 
   /** The tables at that point. It says which commit that is. */
-  public StoredTables tables(AsOf point, Terminal terminal) {
+  public StoredTables tables(AsOf point, RunListener listener) {
     Entry asked = find(point);
     Instant until =
         point instanceof AsOf.Time time
@@ -83,7 +83,7 @@ public final class PastCut {
       }
     }
     commits.put(TableName.commits(project.name()), commit);
-    terminal.say(
+    listener.notice(
         "As of commit %d, made at %s%s.".formatted(commit.id(), commit.committedAt(), why));
     return collect(commits, commit.id());
   }

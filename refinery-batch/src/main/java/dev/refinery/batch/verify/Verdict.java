@@ -3,7 +3,7 @@ package dev.refinery.batch.verify;
 import dev.refinery.consumers.Destinations;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.workspace.TextTable;
+import dev.refinery.model.Printable;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -21,7 +21,7 @@ public record Verdict(boolean agrees, String text) {
       verdicts.add(
           new Verdict(true, agreement + (undelivered.isEmpty() ? "" : ", but for listed rows")));
     }
-    undelivered.forEach(line -> verdicts.add(new Verdict(true, TextTable.printable(line))));
+    undelivered.forEach(line -> verdicts.add(new Verdict(true, Printable.of(line))));
     return verdicts;
   }
 }

@@ -15,7 +15,7 @@ import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Project;
 import dev.refinery.model.yaml.ProjectReader;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunEvent;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.io.StringWriter;
@@ -137,7 +137,7 @@ class PastCutTest {
 
   private StoredTables cut(String point, String word) {
     return new PastCut(project, lake, Set.of(word))
-        .tables(AsOf.parse(point), new Terminal(said, said, Map.of()));
+        .tables(AsOf.parse(point), event -> said.write(((RunEvent.Notice) event).text() + "\n"));
   }
 
   private Map<TableName, Long> snapshots(String point, String word) {

@@ -1,6 +1,7 @@
 package dev.refinery.cli.check;
 
 import dev.refinery.batch.test.TestPlanner;
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
@@ -14,7 +15,6 @@ import dev.refinery.model.yaml.TestReader;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -46,7 +46,7 @@ public final class Check {
     } catch (RuntimeException e) {
       // Whatever else failed may be down to a mistake that is known.
       if (!problems.isEmpty()) {
-        terminal.log("The check ended early", e);
+        terminal.failure("The check ended early", e);
       }
       problems.throwIfAny();
       throw e;

@@ -1,5 +1,6 @@
 package dev.refinery.cli.check;
 
+import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.ingest.files.NewFiles;
 import dev.refinery.ingest.files.SourceFile;
@@ -19,7 +20,6 @@ import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.infer.RejectTally;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.workspace.FileArchive;
-import dev.refinery.workspace.Terminal;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -53,7 +53,7 @@ final class Sources {
     this.lake = lake;
     forecast = new ScanForecast(lake, project.name());
     for (Source source : project.sources()) {
-      terminal.progress("Reading the new files of " + source.name());
+      terminal.activity("Reading the new files of " + source.name());
       boolean inDoubt = problems.inDoubt(source.name());
       try {
         add(source, inDoubt);

@@ -14,7 +14,8 @@ import dev.refinery.supervisor.cluster.Deployable;
 import dev.refinery.supervisor.cluster.SupervisorThread;
 import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.workspace.ProjectFiles;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.Workspace;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -65,7 +66,7 @@ public final class Application {
               files,
               System.getenv(),
               profile,
-              (workspace, terminal) -> supervise(workspace, terminal, log))) {
+              (workspace, listener, stop) -> supervise(workspace, listener, stop, log))) {
         awaitEnd(supervisor);
       }
     }
@@ -105,13 +106,14 @@ public final class Application {
     return TableName.commits(project.name(), name);
   }
 
-  private void supervise(Workspace workspace, Terminal terminal, TableName log) throws Exception {
+  private void supervise(Workspace workspace, RunListener listener, StopSignal stop, TableName log)
+      throws Exception {
     Cluster.Opener cluster =
         (functions, lake) -> new ApplicationCluster(workspace, functions, lake, log, life);
     if (consumer == null) {
-      Supervisor.supervise(workspace, terminal, cluster);
+      Supervisor.supervise(workspace, listener, stop, cluster);
     } else {
-      ConsumerSupervisor.execute(workspace, consumer, terminal, cluster);
+      ConsumerSupervisor.execute(workspace, consumer, listener, stop, cluster);
     }
   }
 }

@@ -9,11 +9,11 @@ import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
+import dev.refinery.model.Printable;
 import dev.refinery.model.Project;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.TestReader;
-import dev.refinery.workspace.TextTable;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.LinkOption;
@@ -137,7 +137,7 @@ public final class NewProject {
     lines.add("");
     lines.add("Wrote the project " + name + ":");
     files.keySet().stream().sorted().forEach(file -> lines.add("  " + file));
-    return Lists.transform(lines, TextTable::printable);
+    return Lists.transform(lines, Printable::of);
   }
 
   private void account(SourceDraft draft, List<String> lines) {
@@ -224,7 +224,7 @@ public final class NewProject {
         .forEach(
             (file, reason) ->
                 lines.add(
-                    TextTable.printable(
+                    Printable.of(
                         "left out "
                             + (file.startsWith(here) ? here.relativize(file) : file)
                             + ": "

@@ -8,9 +8,9 @@ import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
+import dev.refinery.model.Printable;
 import dev.refinery.model.ProjectSchema;
 import dev.refinery.model.Source;
-import dev.refinery.workspace.TextTable;
 import java.math.RoundingMode;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -70,8 +70,7 @@ final class ProjectFile {
     if (source.keyed()) {
       line("    key: " + YamlText.list(source.key()) + comment(draft.aboutKey()));
     } else {
-      line(
-          "    # No key, so every record is a row: " + TextTable.printable(draft.aboutKey()) + ".");
+      line("    # No key, so every record is a row: " + Printable.of(draft.aboutKey()) + ".");
     }
     if (!source.pins().isEmpty()) {
       line("    columns:");
@@ -161,7 +160,7 @@ final class ProjectFile {
   }
 
   private static String comment(String words) {
-    return "  # " + TextTable.printable(words);
+    return "  # " + Printable.of(words);
   }
 
   private void line(String line) {

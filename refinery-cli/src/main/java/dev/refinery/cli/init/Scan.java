@@ -3,6 +3,7 @@ package dev.refinery.cli.init;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.ingest.files.SourceFile;
+import dev.refinery.model.Printable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.decode.RecordDecoder;
@@ -11,7 +12,6 @@ import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.RejectTally;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.workspace.TextTable;
 import java.nio.file.Path;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -82,7 +82,7 @@ final class Scan {
 
   private void read(SourceSpellings spellings, SourceFile.Visitor visitor) {
     for (SourceFile file : files) {
-      progress.accept("Reading " + TextTable.printable(file.name()));
+      progress.accept("Reading " + Printable.of(file.name()));
       try {
         file.read(requireNonNull(source.files()), spellings, visitor)
             .forEach(it -> remarks.add(file.name() + " " + it));

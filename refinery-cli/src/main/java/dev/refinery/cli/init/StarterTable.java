@@ -5,8 +5,8 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Range;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.Printable;
 import dev.refinery.sql.text.SqlWords;
-import dev.refinery.workspace.TextTable;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -35,7 +35,7 @@ record StarterTable(
   static StarterTable of(SourceDraft source, Set<String> taken) {
     List<String> columns =
         source.scan().columns().getFieldNames().stream()
-            .filter(name -> TextTable.printable(name).equals(name))
+            .filter(name -> Printable.of(name).equals(name))
             .toList();
     List<String> money =
         columns.stream()

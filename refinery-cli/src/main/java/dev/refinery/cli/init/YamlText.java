@@ -2,7 +2,7 @@ package dev.refinery.cli.init;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.workspace.TextTable;
+import dev.refinery.model.Printable;
 import java.util.List;
 import java.util.regex.Pattern;
 
@@ -22,7 +22,7 @@ final class YamlText {
   static String text(String text) {
     return PLAIN_NAME.matcher(text).matches() || PLAIN_PATH.matcher(text).matches()
         ? text
-        : '"' + TextTable.printable(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
+        : '"' + Printable.of(text.replace("\\", "\\\\").replace("\"", "\\\"")) + '"';
   }
 
   static String list(List<String> names) {

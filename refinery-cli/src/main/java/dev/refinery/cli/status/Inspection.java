@@ -11,7 +11,7 @@ import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Project;
 import dev.refinery.runtime.follow.Pace;
-import dev.refinery.supervisor.LastRun;
+import dev.refinery.supervisor.summary.LastRun;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;

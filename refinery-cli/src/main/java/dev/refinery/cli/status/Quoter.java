@@ -2,8 +2,8 @@ package dev.refinery.cli.status;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.Printable;
 import dev.refinery.schemas.decode.avro.WireFormat;
-import dev.refinery.workspace.TextTable;
 import java.util.HexFormat;
 import java.util.function.UnaryOperator;
 
@@ -13,13 +13,13 @@ record Quoter(UnaryOperator<String> hideSecrets) {
 
   /** One line without secrets or control characters. */
   String line(String text) {
-    return TextTable.printable(hideSecrets.apply(text));
+    return Printable.of(hideSecrets.apply(text));
   }
 
   /** The same, cut short. Secrets go first, as half of one would not be recognised. */
   String start(String text) {
     String hidden = hideSecrets.apply(text);
-    return TextTable.printable(
+    return Printable.of(
         hidden.codePointCount(0, hidden.length()) <= CHARACTERS_MAX
             ? hidden
             : hidden.substring(0, hidden.offsetByCodePoints(0, CHARACTERS_MAX)) + "...");

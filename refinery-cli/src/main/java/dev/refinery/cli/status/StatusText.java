@@ -1,6 +1,7 @@
 package dev.refinery.cli.status;
 
-import dev.refinery.workspace.TextTable;
+import dev.refinery.cli.terminal.TextTable;
+import dev.refinery.model.Printable;
 import java.io.PrintWriter;
 import java.util.List;
 import java.util.Set;
@@ -76,7 +77,7 @@ public final class StatusText {
     if (!lines.isEmpty()) {
       out.println();
       out.println(title);
-      lines.forEach(line -> out.println("  " + TextTable.printable(line)));
+      lines.forEach(line -> out.println("  " + Printable.of(line)));
     }
   }
 }

@@ -10,8 +10,7 @@ import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.RefineryException;
 import dev.refinery.supervisor.Supervisor;
 import dev.refinery.workspace.ProjectFiles;
-import dev.refinery.workspace.Terminal;
-import dev.refinery.workspace.TextTable;
+import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.Workspace;
 import java.security.GeneralSecurityException;
 import java.util.ArrayList;
@@ -36,17 +35,28 @@ public final class SessionDeployment implements AutoCloseable {
   private static final int HASH_ROUNDS = 200_000;
   private static final int HASH_BITS = 32;
 
+  /**
+   * How a call of {@link #deploy} ended.
+   *
+   * @param submitted false if this very project was there already
+   * @param jobs the project's live jobs, oldest first; none while it has problems
+   * @param problems why phase 1 has not started, though its supervisor keeps trying
+   */
+  public record Outcome(boolean submitted, List<Job> jobs, List<String> problems) {}
+
+  public record Job(String name, String state, String id) {}
+
   private final Workspace workspace;
   private final Lake lake;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final TableName log;
   private final ProjectJobs jobs;
   private final String address;
 
-  public SessionDeployment(Workspace workspace, Lake lake, Terminal terminal) throws Exception {
+  public SessionDeployment(Workspace workspace, Lake lake, RunListener listener) throws Exception {
     this.workspace = workspace;
     this.lake = lake;
-    this.terminal = terminal;
+    this.listener = listener;
     log = TableName.commits(workspace.project().name());
     Configuration settings = Configuration.fromMap(Map.of("rest.retry.max-attempts", "3"));
     workspace.profile().flink().forEach(settings::setString);
@@ -62,25 +72,23 @@ public final class SessionDeployment implements AutoCloseable {
   }
 
   /**
-   * Returns once phase 1 is running, with the exit status.
+   * Returns once phase 1 is running, or has failed to start.
    *
    * @param variables the values of the project's <code>${...}</code>
    */
-  public int deploy(Map<String, String> variables) throws Exception {
+  public Outcome deploy(Map<String, String> variables) throws Exception {
     fit().require(workspace);
     Map<String, byte[]> files = ProjectFiles.of(workspace.project());
-    String name = ProjectJobs.SUPERVISOR + " " + revision(files, variables);
+    String name = ProjectJobs.SUPERVISOR + " " + digest(files, variables);
     if (!jobs.live(name).isEmpty()) {
-      terminal.say("This project is deployed already, so nothing was started again.");
-      printJobs();
-      return 0;
+      return new Outcome(false, liveJobs(), List.of());
     }
     stopJobs();
 
     if (lake.find(log).isPresent()) {
       ControlChannel.post(lake, log, ControlChannel.PROBLEMS, new String[0]);
     }
-    terminal.say("Submitting to " + address + ".");
+    listener.notice("Submitting to " + address + ".");
     String profile = requireNonNull(workspace.profileName());
     JobGraph supervisor = SupervisorTask.job(jobs.fullName(name), files, variables, profile);
     return awaitPhaseOne(jobs.client().submitJob(supervisor).join());
@@ -95,7 +103,7 @@ public final class SessionDeployment implements AutoCloseable {
           .filter(each -> ControlChannel.of(lake, each).deployed())
           .forEach(each -> CommitLog.ensure(lake, each).claim("nobody"));
     }
-    terminal.say(
+    listener.notice(
         any
             ? "Stopped. The tables stay as they are."
             : "No job of this project is running on " + address + ".");
@@ -108,7 +116,7 @@ public final class SessionDeployment implements AutoCloseable {
   private boolean stopJobs() {
     List<JobStatusMessage> live = jobs.live("");
     if (!live.isEmpty()) {
-      terminal.say("Stopping the deployed jobs after a last commit.");
+      listener.notice("Stopping the deployed jobs after a last commit.");
       jobs.cancel(live.stream().filter(jobs::isSupervisor).toList());
       jobs.cancel(jobs.live(""));
     }
@@ -116,7 +124,7 @@ public final class SessionDeployment implements AutoCloseable {
   }
 
   /** It is shown in a job's name and depends on secrets, so it is hashed as a password would be. */
-  private static String revision(Map<String, byte[]> files, Map<String, String> variables)
+  private static String digest(Map<String, byte[]> files, Map<String, String> variables)
       throws GeneralSecurityException {
     PBEKeySpec input =
         new PBEKeySpec(
@@ -131,7 +139,7 @@ public final class SessionDeployment implements AutoCloseable {
                 .getEncoded());
   }
 
-  private int awaitPhaseOne(JobID supervisor) throws InterruptedException {
+  private Outcome awaitPhaseOne(JobID supervisor) throws InterruptedException {
     while (jobs.live(Supervisor.PHASE_ONE).stream()
         .noneMatch(job -> job.getJobState() == JobStatus.RUNNING)) {
       List<String> problems = new ArrayList<>(ControlChannel.of(lake, log).problems());
@@ -141,33 +149,19 @@ public final class SessionDeployment implements AutoCloseable {
         throw RefineryException.failed("The supervisor was cancelled before phase 1 started.");
       }
       if (!problems.isEmpty()) {
-        problems.forEach(problem -> terminal.say("error: " + problem));
-        terminal.say(
-            "The project is deployed, and keeps trying. To stop it: refinery deploy --stop");
-        return 1;
+        return new Outcome(true, List.of(), problems);
       }
-      terminal.progress("Waiting for phase 1 to start. Ctrl-C leaves the project deployed.");
+      listener.activity("Waiting for phase 1 to start. Ctrl-C leaves the project deployed.");
       Thread.sleep(POLL_MILLIS);
     }
-    printJobs();
-    terminal.say(
-        "Consumers start after phase 1's first commit. To land files and wait for all of them:"
-            + " refinery run --profile "
-            + workspace.profileName());
-    return 0;
+    return new Outcome(true, liveJobs(), List.of());
   }
 
-  private void printJobs() {
-    terminal.endProgress();
-    TextTable table = new TextTable(List.of("job", "state", "id"), column -> false);
-    jobs.live("").stream()
+  private List<Job> liveJobs() {
+    return jobs.live("").stream()
         .sorted(Comparator.comparingLong(JobStatusMessage::getStartTime))
-        .forEach(
-            job ->
-                table.add(
-                    List.of(
-                        job.getJobName(), job.getJobState().name(), job.getJobId().toString())));
-    table.print(terminal.out());
+        .map(job -> new Job(job.getJobName(), job.getJobState().name(), job.getJobId().toString()))
+        .toList();
   }
 
   @Override

@@ -30,7 +30,7 @@ final class SupervisorTask extends AbstractStreamOperator<Void>
   private final Map<String, byte[]> files;
   private final Map<String, String> variables;
   private final String profile;
-  private transient SupervisorThread supervision;
+  private transient SupervisorThread supervisor;
 
   private SupervisorTask(Map<String, byte[]> files, Map<String, String> variables, String profile) {
     this.files = new TreeMap<>(files);
@@ -62,25 +62,26 @@ final class SupervisorTask extends AbstractStreamOperator<Void>
   public void open() throws IOException {
     Configuration own =
         getContainingTask().getEnvironment().getTaskManagerInfo().getConfiguration();
-    supervision =
+    supervisor =
         new SupervisorThread(
             files,
             variables,
             profile,
-            (workspace, terminal) ->
+            (workspace, listener, stop) ->
                 Supervisor.supervise(
                     workspace,
-                    terminal,
+                    listener,
+                    stop,
                     (functions, lake) -> new SessionCluster(workspace, functions, own)));
   }
 
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
-    checkState(!supervision.awaitEnd(TICK), "The supervisor has ended");
+    checkState(!supervisor.awaitEnd(TICK), "The supervisor has ended");
   }
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(supervision, super::close);
+    IOUtils.closeAll(supervisor, super::close);
   }
 }

@@ -1,14 +1,16 @@
 package dev.refinery.supervisor.cluster;
 
+import com.google.common.base.Ticker;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.Secrets;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.ProjectFiles;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
-import java.io.StringWriter;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Map;
@@ -29,19 +31,19 @@ public final class SupervisorThread implements AutoCloseable {
 
   private static final Duration INTERRUPT_LIMIT = Duration.ofSeconds(40);
 
-  public interface Supervisor {
-    void run(Workspace workspace, Terminal terminal) throws Exception;
+  public interface Work {
+    void run(Workspace workspace, RunListener listener, StopSignal stop) throws Exception;
   }
 
-  private final Terminal terminal;
+  private final StopSignal stop = new StopSignal();
   private final Path folder;
   private final Thread thread;
   private volatile @Nullable RuntimeException failure;
 
   public SupervisorThread(
-      Map<String, byte[]> files, Map<String, String> environment, String profile, Supervisor work)
+      Map<String, byte[]> files, Map<String, String> environment, String profile, Work work)
       throws IOException {
-    terminal = new Terminal(new LogLines(), new LogLines(), environment);
+
     folder = ProjectFiles.unpack(files);
     thread = new Thread(() -> run(work, environment, profile), "Refinery's supervisor");
     thread.setDaemon(true);
@@ -49,20 +51,24 @@ public final class SupervisorThread implements AutoCloseable {
     thread.start();
   }
 
-  private void run(Supervisor work, Map<String, String> environment, String profile) {
+  private void run(Work work, Map<String, String> environment, String profile) {
+    Secrets secrets = Secrets.NONE;
     try {
       Workspace workspace =
           new Workspace(ProjectReader.read(folder, environment, profile), profile);
-      terminal.hide(workspace.project().secrets());
-      work.run(workspace, terminal);
+      secrets = workspace.project().secrets();
+      work.run(workspace, listener(secrets), stop);
     } catch (Exception | Error cause) {
-      terminal.log("The supervisor stopped", cause);
+      listener(secrets).failure("The supervisor stopped", cause);
       // Flink shows this with all its causes, and those may hold a secret.
-      RefineryException told =
-          RefineryException.failed(terminal.hideSecretsIn(Failures.message(cause)));
+      RefineryException told = RefineryException.failed(secrets.hideIn(Failures.message(cause)));
       failure =
           cause instanceof SuppressRestartsException ? new SuppressRestartsException(told) : told;
     }
+  }
+
+  private static RunListener listener(Secrets secrets) {
+    return new LogListener(LOG::info, LOG::warn, secrets, Ticker.systemTicker());
   }
 
   /** Returns whether it has ended within this time, and throws if it has failed. */
@@ -79,18 +85,10 @@ public final class SupervisorThread implements AutoCloseable {
   /** Does what Ctrl-C does. A supervisor that outlives this is fenced out by the next. */
   @Override
   public void close() {
-    terminal.requestStop();
+    stop.request();
     Uninterruptibles.joinUninterruptibly(thread, LAST_COMMITS_LIMIT);
     thread.interrupt();
     Uninterruptibles.joinUninterruptibly(thread, INTERRUPT_LIMIT);
     FileUtils.deleteDirectoryQuietly(folder.toFile());
-  }
-
-  private static final class LogLines extends StringWriter {
-    @Override
-    public synchronized void flush() {
-      toString().lines().forEach(LOG::info);
-      getBuffer().setLength(0);
-    }
   }
 }

@@ -6,7 +6,7 @@ import static java.util.stream.Collectors.joining;
 import com.google.common.hash.Hashing;
 import com.google.common.html.HtmlEscapers;
 import com.google.common.io.Resources;
-import dev.refinery.workspace.TextTable;
+import dev.refinery.model.Printable;
 import java.io.IOException;
 import java.util.Base64;
 import java.util.stream.Stream;
@@ -86,8 +86,7 @@ final class Markup {
   }
 
   private static String escape(String text) {
-    String visible =
-        text.replace("\t", "    ").lines().map(TextTable::printable).collect(joining("\n"));
+    String visible = text.replace("\t", "    ").lines().map(Printable::of).collect(joining("\n"));
     return HtmlEscapers.htmlEscaper().escape(visible);
   }
 }

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.ingest;
 
 import static org.assertj.core.api.Assertions.assertThat;
 

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.destination;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.util.concurrent.Uninterruptibles;
@@ -7,11 +7,12 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ReadClaims;
+import dev.refinery.model.Printable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
-import dev.refinery.workspace.TextTable;
+import dev.refinery.workspace.RunListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -39,7 +40,7 @@ final class DestinationWorker {
   private final String destination;
   private final TableName logName;
   private final JobSite site;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final Thread thread;
   private final Backoff backoff = new Backoff();
   private final Stopwatch sinceDelivery = Stopwatch.createStarted();
@@ -53,12 +54,12 @@ final class DestinationWorker {
 
   /** Unless the job follows, it makes one attempt and ends. */
   DestinationWorker(
-      String destination, TableName log, Order order, JobSite site, Terminal terminal) {
+      String destination, TableName log, Order order, JobSite site, RunListener listener) {
     this.destination = destination;
     this.logName = log;
     this.order = order;
     this.site = site;
-    this.terminal = terminal;
+    this.listener = listener;
     finishing = !site.follow();
     thread = new Thread(this::work, "Delivery to " + destination);
     thread.setDaemon(true);
@@ -90,8 +91,7 @@ final class DestinationWorker {
     return lastFailure.map(failure -> sentence(failure, Failures.message(failure)));
   }
 
-  /** The same without the values of rows. */
-  Optional<String> notice() {
+  Optional<String> problemWithoutRows() {
     return lastFailure.map(failure -> sentence(failure, Failures.withoutRows(failure)));
   }
 
@@ -130,17 +130,17 @@ final class DestinationWorker {
       deliverNewest();
       if (lastFailure.isPresent()) {
         lastFailure = Optional.empty();
-        terminal.say("Delivering to " + destination + " again.");
+        listener.notice("Delivering to " + destination + " again.");
       }
       backoff.reset();
     } catch (RuntimeException | Error failure) {
       if (abandoned) {
         return;
       }
-      terminal.log("The delivery to " + destination + " failed", failure);
+      listener.failure("The delivery to " + destination + " failed", failure);
       lastFailure = Optional.of(failure);
       if (!last) {
-        terminal.say(problem().orElseThrow() + " " + backoff.failed());
+        listener.on(backoff.failed(problem().orElseThrow()));
       }
     }
   }
@@ -175,7 +175,7 @@ final class DestinationWorker {
       undelivered = current.delivery().run(site.lake(), commit);
       undelivered.stream()
           .filter(line -> !reported.contains(line))
-          .forEach(line -> terminal.say("warning: " + TextTable.printable(line)));
+          .forEach(line -> listener.notice("warning: " + Printable.of(line)));
     } finally {
       slow.complete(false);
       claimed.join();
@@ -188,7 +188,7 @@ final class DestinationWorker {
     try {
       ReadClaims.announceDelivery(site.lake(), logName, destination, commit);
     } catch (RuntimeException e) {
-      terminal.log("The snapshots that " + destination + " is reading may expire", e);
+      listener.failure("The snapshots that " + destination + " is reading may expire", e);
     }
   }
 }

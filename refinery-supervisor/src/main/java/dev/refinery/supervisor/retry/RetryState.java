@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.retry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
@@ -12,25 +12,25 @@ import dev.refinery.lake.log.ControlChannel;
  *     come up {@code times} at {@code commit}
  * @param badCut whether the next commit must wait until all that Kafka holds has been read
  */
-record RetryState(String outdated, long commit, int times, boolean badCut) {
-  static final RetryState NONE = new RetryState("", 0, 0, false);
+public record RetryState(String outdated, long commit, int times, boolean badCut) {
+  public static final RetryState NONE = new RetryState("", 0, 0, false);
 
   /** An application's supervisor ends with each attempt, so the next one reads them here. */
-  static final ControlChannel.Kind<RetryState> NOTICE =
+  public static final ControlChannel.Kind<RetryState> NOTICE =
       new ControlChannel.Kind<>("refinery.setbacks", RetryState.class);
 
   /** The same reason at the same commit means that planning again has not helped. */
-  RetryState afterOutdated(String reason, long lastCommit) {
+  public RetryState afterOutdated(String reason, long lastCommit) {
     String hash = Hashing.sha256().hashString(reason, UTF_8).toString();
     int before = hash.equals(outdated) ? timesAt(lastCommit) : 0;
     return new RetryState(hash, lastCommit, before + 1, badCut);
   }
 
-  int timesAt(long lastCommit) {
+  public int timesAt(long lastCommit) {
     return commit == lastCommit ? times : 0;
   }
 
-  RetryState withBadCut(boolean now) {
+  public RetryState withBadCut(boolean now) {
     return new RetryState(outdated, commit, times, now);
   }
 }

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.ingest;
 
 import static java.util.Objects.requireNonNull;
 
@@ -11,7 +11,7 @@ import dev.refinery.model.Counts;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.workspace.FileArchive;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.LinkedHashMap;
@@ -20,12 +20,12 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** Lands the sources' new files, and remembers which ones it had to refuse. */
-final class Landings implements AutoCloseable {
+public final class Landings implements AutoCloseable {
   private static final Duration INTERVAL = Duration.ofSeconds(1);
 
   private final Project project;
   private final Lake lake;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final boolean follow;
   private final List<Source> sources;
   private final KafkaAccess kafka;
@@ -34,16 +34,17 @@ final class Landings implements AutoCloseable {
   private final Map<String, String> refusals = new LinkedHashMap<>();
   private final Stopwatch sinceLast = Stopwatch.createStarted();
 
-  Landings(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
+  public Landings(
+      Project project, Lake lake, KafkaAccess kafka, RunListener listener, boolean follow) {
     this.project = project;
     this.lake = lake;
-    this.terminal = terminal;
+    this.listener = listener;
     this.follow = follow;
     sources = project.sources().stream().filter(source -> source.files() != null).toList();
     this.kafka = kafka;
   }
 
-  void landNew() {
+  public void landNew() {
     if (lander == null && !sources.isEmpty()) {
       lander = new FileLander(project, kafka.properties());
       if (follow) {
@@ -60,22 +61,22 @@ final class Landings implements AutoCloseable {
     sinceLast.reset().start();
   }
 
-  void landNewNowAndThen() {
+  public void landNewNowAndThen() {
     if (sinceLast.elapsed().compareTo(INTERVAL) >= 0) {
       landNew();
     }
   }
 
-  Collection<String> refusals() {
+  public Collection<String> refusals() {
     return refusals.values();
   }
 
   private void land(Source source) {
     FileLander.Result result =
         requireNonNull(lander)
-            .land(source, new FileArchive(lake, project.name(), source, kafka), terminal);
+            .land(source, new FileArchive(lake, project.name(), source, kafka), listener);
     if (result.files() > 0) {
-      terminal.say(
+      listener.notice(
           "Landed %s: %s from %s"
               .formatted(
                   source.name(),
@@ -89,12 +90,12 @@ final class Landings implements AutoCloseable {
       result
           .refusal()
           .filter(refusal -> !refusal.equals(earlier))
-          .ifPresent(refusal -> terminal.say("error: " + refusal));
+          .ifPresent(refusal -> listener.notice("error: " + refusal));
     }
   }
 
   private void note(String remark) {
-    terminal.say("note: " + remark);
+    listener.notice("note: " + remark);
   }
 
   /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.ingest;
 
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.ingest.postgres.TableCapture;
@@ -11,8 +11,10 @@ import dev.refinery.model.Counts;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import java.time.Duration;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -24,25 +26,28 @@ import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /** Captures the sources' database tables, each on a thread of its own. */
-final class Captures implements AutoCloseable {
+public final class Captures implements AutoCloseable {
 
   /** The creation of a slot waits for other transactions, and cannot be interrupted. */
   private static final Duration STOP_MAX = Duration.ofSeconds(30);
 
+  private static final long POLL_MILLIS = 50;
+
   private final Project project;
   private final Lake lake;
   private final KafkaAccess kafka;
-  private final Terminal terminal;
+  private final RunListener listener;
   private final boolean follow;
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final Set<String> renewed = new HashSet<>();
   private final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
-  Captures(Project project, Lake lake, KafkaAccess kafka, Terminal terminal, boolean follow) {
+  public Captures(
+      Project project, Lake lake, KafkaAccess kafka, RunListener listener, boolean follow) {
     this.project = project;
     this.lake = lake;
     this.kafka = kafka;
-    this.terminal = terminal;
+    this.listener = listener;
     this.follow = follow;
     FormerSlots.report(project, lake, this::say);
   }
@@ -50,7 +55,7 @@ final class Captures implements AutoCloseable {
   /** Several captures, and each attempt of one, can find the same thing to warn of. */
   private void say(String news) {
     if (!news.startsWith("warning:") || warnings.add(news)) {
-      terminal.say(news);
+      listener.notice(news);
     }
   }
 
@@ -60,18 +65,18 @@ final class Captures implements AutoCloseable {
    *
    * @return the project with its tables' keys, or nothing when asked to stop first
    */
-  Optional<Project> catchUp() throws InterruptedException {
+  public Optional<Project> catchUp(StopSignal stop) throws InterruptedException {
     project.sources().stream()
         .filter(source -> source.postgres() != null)
         .forEach(source -> workers.computeIfAbsent(source.name(), name -> start(source)));
     for (Worker worker : workers.values()) {
       while (!worker.settled) {
         requireAlive();
-        if (terminal.stopRequested()) {
+        if (stop.isRequested()) {
           return Optional.empty();
         }
-        terminal.progress("Capturing " + worker.source.name(), worker.read, 0);
-        Thread.sleep(Supervisor.POLL_MILLIS);
+        listener.progress("Capturing " + worker.source.name(), worker.read, 0);
+        Thread.sleep(POLL_MILLIS);
       }
     }
     return Optional.of(project.withSources(this::withKey));
@@ -83,7 +88,7 @@ final class Captures implements AutoCloseable {
    *
    * @return whether there is such a table
    */
-  boolean renewIncomplete(SchemaScan scan) {
+  public boolean renewIncomplete(SchemaScan scan) {
     boolean any = false;
     for (Worker worker : List.copyOf(workers.values())) {
       String name = worker.source.name();
@@ -114,7 +119,7 @@ final class Captures implements AutoCloseable {
   }
 
   /** Throws if a capture has failed for good, or a table's key is not the planned one. */
-  void requireAsPlanned() {
+  public void requireAsPlanned() {
     requireAlive();
     for (Worker worker : workers.values()) {
       if (!worker.source.keyed() && !worker.key.isEmpty() && !worker.key.equals(worker.planned)) {
@@ -170,7 +175,7 @@ final class Captures implements AutoCloseable {
       try {
         while (!closed && !attempt()) {
           while (!closed && !backoff.isOver()) {
-            Thread.sleep(Supervisor.POLL_MILLIS);
+            Thread.sleep(POLL_MILLIS);
           }
         }
       } catch (InterruptedException e) {
@@ -187,7 +192,7 @@ final class Captures implements AutoCloseable {
           poll(capture);
         }
         if (capture.records() > 0) {
-          terminal.say(
+          listener.notice(
               "Captured %s: %s".formatted(source.name(), Counts.of(capture.records(), "record")));
         }
         backoff.reset();
@@ -200,8 +205,8 @@ final class Captures implements AutoCloseable {
         if (!follow || !Failures.mayPass(e)) {
           throw e;
         }
-        terminal.log("The capture of " + source.name() + " stopped", e);
-        terminal.say(backoff.failed("The capture of " + source.name(), e));
+        listener.failure("The capture of " + source.name() + " stopped", e);
+        listener.on(backoff.failed("The capture of " + source.name(), e));
         settled = true;
         return false;
       }

@@ -7,7 +7,7 @@ import java.util.Locale;
 /**
  * Words the progress of one piece of work, with its average rate and the time left at that rate.
  */
-final class ProgressLine {
+final class ProgressRate {
   /** A rate over less time than this would be a guess. */
   private static final Duration MEASURED_MIN = Duration.ofSeconds(2);
 
@@ -18,16 +18,16 @@ final class ProgressLine {
   private Point first;
   private Point last;
 
-  ProgressLine(Point point) {
+  ProgressRate(Point point) {
     started = point.time();
     first = point;
     last = point;
   }
 
-  /** Returns this, or a new line if the work has gone back, and so has started again. */
-  ProgressLine at(Point point) {
+  /** Returns this, or a new rate if the work has gone back, and so has started again. */
+  ProgressRate at(Point point) {
     if (point.records() < last.records() || point.share() < last.share()) {
-      return new ProgressLine(point);
+      return new ProgressRate(point);
     }
     // The wait for a job to start says nothing of its rate.
     if (point.records() == 0 && point.share() == 0) {

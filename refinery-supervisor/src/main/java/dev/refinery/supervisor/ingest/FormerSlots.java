@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.ingest;
 
 import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;

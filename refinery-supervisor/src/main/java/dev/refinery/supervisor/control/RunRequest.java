@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.control;
 
 import java.util.Set;
 

@@ -1,11 +1,14 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.control;
 
 import com.google.common.base.Suppliers;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.model.Secrets;
+import dev.refinery.supervisor.destination.DestinationWorkers;
 import dev.refinery.workspace.Failures;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -17,26 +20,31 @@ import java.util.stream.Stream;
  * catalog that is away costs only the notice, as the job itself reports that. Whoever sees the
  * catalog can read a notice, so none quotes a row.
  */
-final class ControlEndpoint {
+public final class ControlEndpoint {
   private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
 
-  private final Services services;
+  private final Lake lake;
+  private final String owner;
+  private final Secrets secrets;
   private final TableName log;
-  private final Terminal terminal;
+  private final RunListener listener;
   private Supplier<Optional<ControlChannel>> lately = looksNowAndThen();
 
-  ControlEndpoint(Services services, TableName log, Terminal terminal) {
-    this.services = services;
+  public ControlEndpoint(
+      Lake lake, TableName log, String owner, Secrets secrets, RunListener listener) {
+    this.lake = lake;
+    this.owner = owner;
+    this.secrets = secrets;
     this.log = log;
-    this.terminal = terminal;
+    this.listener = listener;
   }
 
-  boolean isOpen() {
-    return services.deployed();
+  public boolean isOpen() {
+    return owner.startsWith(ControlChannel.DEPLOYED);
   }
 
   /** The request that waits for an answer. */
-  Optional<ControlRequest> request() {
+  public Optional<ControlRequest> request() {
     Optional<ControlChannel> channel = lately.get();
     Optional<String> answered =
         channel
@@ -48,7 +56,7 @@ final class ControlEndpoint {
   }
 
   /** So that no later attempt carries out its orders again. */
-  void carriedOut(ControlRequest request) {
+  public void carriedOut(ControlRequest request) {
     if (!request.orders().equals(RunRequest.NONE)
         && look().flatMap(now -> now.read(ControlRequest.NOTICE)).equals(Optional.of(request))) {
       post(ControlRequest.NOTICE, request.withoutOrders());
@@ -56,8 +64,8 @@ final class ControlEndpoint {
   }
 
   /** For a job that has caught up: reports its problems, and answers a request that is met. */
-  void attend(Commit last, List<String> waiting, DestinationWorkers workers) {
-    List<String> undelivered = workers.channel(log);
+  public void attend(Commit last, List<String> waiting, DestinationWorkers workers) {
+    List<String> undelivered = workers.problemsWithoutRows(log);
     List<String> problems = Stream.concat(waiting.stream(), undelivered.stream()).toList();
     report(problems);
     request()
@@ -67,13 +75,13 @@ final class ControlEndpoint {
   }
 
   /** For a consumer whose tables all wait, as phase 1 reports. */
-  void attendWithoutJob() {
+  public void attendWithoutJob() {
     report(List.of());
     request().ifPresent(request -> answer(request, true, List.of()));
   }
 
   /** Reports the failure of an attempt, also to the request that it had taken up. */
-  void fail(String prefix, Throwable failure, Optional<ControlRequest> request) {
+  public void fail(String prefix, Throwable failure, Optional<ControlRequest> request) {
     String problem = prefix + Failures.withoutRows(failure);
     report(List.of(problem));
     request
@@ -94,19 +102,19 @@ final class ControlEndpoint {
     }
   }
 
-  <T> Optional<T> read(ControlChannel.Kind<T> kind) {
+  public <T> Optional<T> read(ControlChannel.Kind<T> kind) {
     return lately.get().flatMap(channel -> channel.read(kind));
   }
 
   /** The log's present owner alone may post. */
-  <T> void post(ControlChannel.Kind<T> kind, T notice) {
+  public <T> void post(ControlChannel.Kind<T> kind, T notice) {
     try {
       if (look().filter(this::areOurs).isPresent()) {
-        ControlChannel.post(services.lake(), log, kind, notice);
+        ControlChannel.post(lake, log, kind, notice);
         lately = looksNowAndThen();
       }
     } catch (RuntimeException failure) {
-      terminal.log("A notice could not be posted on " + log, failure);
+      listener.failure("A notice could not be posted on " + log, failure);
     }
   }
 
@@ -114,19 +122,19 @@ final class ControlEndpoint {
     return Suppliers.memoizeWithExpiration(this::look, LOOK_INTERVAL);
   }
 
-  boolean isTakenOver() {
+  public boolean isTakenOver() {
     return look().filter(channel -> !areOurs(channel)).isPresent();
   }
 
   private boolean areOurs(ControlChannel channel) {
-    return channel.owner().startsWith(services.cluster().owner());
+    return channel.owner().startsWith(owner);
   }
 
   private Optional<ControlChannel> look() {
     try {
-      return isOpen() ? Optional.of(ControlChannel.of(services.lake(), log)) : Optional.empty();
+      return isOpen() ? Optional.of(ControlChannel.of(lake, log)) : Optional.empty();
     } catch (RuntimeException failure) {
-      terminal.log("The notices of " + log + " could not be read", failure);
+      listener.failure("The notices of " + log + " could not be read", failure);
       return Optional.empty();
     }
   }
@@ -134,7 +142,7 @@ final class ControlEndpoint {
   private List<String> hidden(List<String> problems) {
     return problems.stream()
         .map(problem -> problem.replace(Failures.SEE_LOGS, "Flink's logs have the details."))
-        .map(terminal::hideSecretsIn)
+        .map(secrets::hideIn)
         .toList();
   }
 }

@@ -1,12 +1,13 @@
-package dev.refinery.workspace;
+package dev.refinery.cli.terminal;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import com.google.common.base.Stopwatch;
-import com.google.common.base.Throwables;
 import com.google.common.base.Ticker;
-import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Secrets;
+import dev.refinery.workspace.ProgressMeter;
+import dev.refinery.workspace.RunEvent;
+import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.StopSignal;
 import java.io.BufferedWriter;
 import java.io.FileDescriptor;
 import java.io.FileOutputStream;
@@ -14,16 +15,15 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
-import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** A command's surroundings: results go to {@code out}, progress and errors to {@code err}. */
-public final class Terminal implements ProgressListener {
+public final class Terminal implements RunListener {
   private static final Logger LOG = LoggerFactory.getLogger(Terminal.class);
-  private static final Duration PIPED_PROGRESS_INTERVAL = Duration.ofSeconds(5);
+
   private static final Duration REDRAW_INTERVAL = Duration.ofMillis(100);
   private static final String CLEAR_LINE = "\r\033[K";
 
@@ -36,11 +36,10 @@ public final class Terminal implements ProgressListener {
   private final Map<String, String> environment;
   private final boolean ownsProcess;
   private final boolean interactive;
-  private final Stopwatch clock;
-  private final Map<String, ProgressLine> lines = new HashMap<>();
-  private Duration lastPrinted = Duration.ZERO;
+  private final ProgressMeter meter;
+  private final StopSignal stop = new StopSignal();
   private boolean showsProgress;
-  private volatile boolean stopRequested;
+
   private Secrets secrets = Secrets.NONE;
 
   /** For a command that runs inside another program. */
@@ -60,7 +59,7 @@ public final class Terminal implements ProgressListener {
     this.environment = environment;
     this.ownsProcess = ownsProcess;
     this.interactive = interactive;
-    clock = Stopwatch.createStarted(ticker);
+    meter = new ProgressMeter(ticker);
   }
 
   public static Terminal ofProcess() {
@@ -104,42 +103,36 @@ public final class Terminal implements ProgressListener {
     return secrets.hideIn(text);
   }
 
-  public synchronized void say(String message) {
-    String line = secrets.hideIn(message);
-    endProgress();
-    out.flush();
-    err.println(line);
-    lastPrinted = clock.elapsed();
-  }
-
-  /** A cluster's log hides nothing by itself. */
-  public void log(String event, Throwable failure) {
-    LOG.warn("{}: {}", event, hideSecretsIn(Throwables.getStackTraceAsString(failure)));
-  }
-
-  /** Rewrites one line on a terminal, and prints a line now and then to a pipe. */
-  public synchronized void progress(String line) {
-    Duration silence = clock.elapsed().minus(lastPrinted);
-    if (!interactive) {
-      if (silence.compareTo(PIPED_PROGRESS_INTERVAL) > 0) {
-        say(line);
-      }
-    } else if (!showsProgress || silence.compareTo(REDRAW_INTERVAL) >= 0) {
-      // Of a line that has wrapped, only the last part could be cleared.
-      err.print(CLEAR_LINE + NO_WRAPPING + line + WRAPPING);
-      err.flush();
-      showsProgress = true;
-      lastPrinted = clock.elapsed();
+  @Override
+  public synchronized void on(RunEvent event) {
+    if (event instanceof RunEvent.Failure failure) {
+      LOG.warn("{}", secrets.hideIn(failure.text()));
+    } else if (event instanceof RunEvent.Address address) {
+      out.println(address.text());
+      out.flush();
+    } else if (event instanceof RunEvent.Message message) {
+      say(message.text());
+    } else if (interactive) {
+      meter.line(event).ifPresent(this::redraw);
+    } else {
+      meter.plainLine(event).ifPresent(this::say);
     }
   }
 
-  @Override
-  public synchronized void progress(String work, long records, double share) {
-    ProgressLine.Point point = new ProgressLine.Point(clock.elapsed(), records, share);
-    ProgressLine line = lines.computeIfAbsent(work, unused -> new ProgressLine(point)).at(point);
-    lines.put(work, line);
-    if (interactive || line.isLong()) {
-      progress(work + ": " + line.describe());
+  public synchronized void say(String message) {
+    endProgress();
+    out.flush();
+    err.println(secrets.hideIn(message));
+    meter.shown();
+  }
+
+  private void redraw(String line) {
+    if (!showsProgress || meter.silence().compareTo(REDRAW_INTERVAL) >= 0) {
+      // Of a line that has wrapped, only the last part could be cleared.
+      err.print(CLEAR_LINE + NO_WRAPPING + secrets.hideIn(line) + WRAPPING);
+      err.flush();
+      showsProgress = true;
+      meter.shown();
     }
   }
 
@@ -163,18 +156,14 @@ public final class Terminal implements ProgressListener {
   }
 
   private void interrupted() {
-    if (stopRequested) {
+    if (stop.isRequested()) {
       Runtime.getRuntime().halt(INTERRUPTED_STATUS);
     }
     say("Stopping. Press Ctrl-C again to quit at once; nothing is lost either way.");
-    requestStop();
+    stop.request();
   }
 
-  public void requestStop() {
-    stopRequested = true;
-  }
-
-  public boolean stopRequested() {
-    return stopRequested;
+  public StopSignal stopSignal() {
+    return stop;
   }
 }

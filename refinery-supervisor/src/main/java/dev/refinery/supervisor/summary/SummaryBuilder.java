@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.summary;
 
 import static dev.refinery.model.Counts.number;
 
@@ -21,20 +21,18 @@ import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.ProjectPlanner;
-import dev.refinery.workspace.Terminal;
-import dev.refinery.workspace.TextTable;
-import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** What a run did, and what it could not do. */
-final class Summary {
+/** Gathers a run's {@link RunSummary}. */
+public final class SummaryBuilder {
   private static final double KEPT_SHARE_MIN = 0.5;
   private static final double SUPERSEDED_SHARE_MAX = 0.1;
   private static final int SUPERSEDED_RECORDS_MIN = 10;
@@ -48,18 +46,18 @@ final class Summary {
   private List<Source> emptyAtPlanning = List.of();
   private final List<String> notes = new ArrayList<>();
 
-  Summary(Project project, Lake lake) {
+  public SummaryBuilder(Project project, Lake lake) {
     this.project = project;
     this.lake = lake;
     earlier = lastCommit();
     before = earlier.map(Commit::offsets).orElse(Offsets.NONE);
   }
 
-  Optional<Commit> lastCommit() {
+  public Optional<Commit> lastCommit() {
     return CommitLog.last(lake, TableName.commits(project.name()));
   }
 
-  void planned(SchemaScan scan, ProjectPlanner.Plans plans) {
+  public void planned(SchemaScan scan, ProjectPlanner.Plans plans) {
     problems.clear();
     // A source that has had no record at all is merely empty.
     Set<String> empty =
@@ -78,22 +76,22 @@ final class Summary {
   }
 
   /** A line for each table that waits. */
-  List<String> waiting() {
+  public List<String> waiting() {
     return waiting.stream().map(Waiting::sentence).toList();
   }
 
   /** The same with the lines of the project's files that name what is missing. */
-  List<String> waitingInFull() {
+  public List<String> waitingInFull() {
     ProblemPrinter printer = new ProblemPrinter(project.folder());
     return waiting.stream().flatMap(table -> table.messages(printer).stream()).toList();
   }
 
-  void problem(String problem) {
+  public void problem(String problem) {
     problems.add(problem);
   }
 
   /** A line for the records that were committed after {@code shown}, if there are any. */
-  Optional<String> describe(Commit shown, Commit last) {
+  public Optional<String> describe(Commit shown, Commit last) {
     long records = last.offsets().records() - shown.offsets().records();
     if (records <= 0) {
       return Optional.empty();
@@ -118,19 +116,15 @@ final class Summary {
                 .formatted(line, number(rejected) + (rejected == 1 ? " was" : " were"), rejects));
   }
 
-  /** Returns the exit status. */
-  int print(Terminal terminal) {
-    terminal.endProgress();
+  public RunSummary finish() {
     Optional<Commit> last = lastCommit();
     Offsets read = last.map(Commit::offsets).orElse(Offsets.NONE);
     emptyAtPlanning.stream()
         .filter(source -> read.of(source.name()).records() == 0)
         .forEach(source -> notes.add(hasNoRecords(source)));
-    last.ifPresent(commit -> printTables(commit, terminal.out()));
-    notes.forEach(terminal::say);
+    List<RunSummary.Table> tables = last.map(this::tables).orElse(List.of());
     problems.addAll(waitingInFull());
-    problems.forEach(problem -> terminal.say("error: " + problem));
-    return problems.isEmpty() ? 0 : 1;
+    return new RunSummary(tables, List.copyOf(notes), List.copyOf(problems));
   }
 
   private static String hasNoRecords(Source source) {
@@ -140,23 +134,26 @@ final class Summary {
             source.files() == null ? "the topic " + source.topic() : source.files().path());
   }
 
-  private void printTables(Commit commit, PrintWriter out) {
+  /** Also notes what their counts suggest. */
+  private List<RunSummary.Table> tables(Commit commit) {
     String name = project.name();
     Map<String, Multiset<String>> rejects =
         Rejects.since(
             TableSnapshot.asOf(lake, TableName.rejects(name), Optional.of(commit)), before);
-    TextTable table =
-        new TextTable(List.of("table", "rows", "new records", "rejected"), column -> column > 0);
+    List<RunSummary.Table> tables = new ArrayList<>();
     for (Source source : project.sources()) {
       long records =
           commit.offsets().of(source.name()).records() - before.of(source.name()).records();
       Multiset<String> rules = rejects.getOrDefault(source.name(), ImmutableMultiset.of());
       TableName phaseOne = TableName.phaseOne(name, source.name());
-      table.add(
-          List.of(
-              phaseOne.toString(), rows(commit, phaseOne), number(records), number(rules.size())));
+      tables.add(
+          new RunSummary.Table(
+              phaseOne,
+              rows(commit, phaseOne),
+              OptionalLong.of(records),
+              OptionalLong.of(rules.size())));
       if (source.history()) {
-        table.add(line(TableName.phaseOne(name, source.historyName()), Optional.of(commit)));
+        tables.add(line(TableName.phaseOne(name, source.historyName()), Optional.of(commit)));
       }
       noteRejects(source, records, rules);
       if (commit.has(phaseOne)) {
@@ -167,17 +164,17 @@ final class Summary {
       }
     }
     for (DerivedTable derived : project.tables()) {
-      table.add(line(TableName.phaseOne(name, derived.name()), Optional.of(commit)));
+      tables.add(line(TableName.phaseOne(name, derived.name()), Optional.of(commit)));
     }
     notes.addAll(AuditFindings.ofPhaseOne(lake, project, commit));
     for (Consumer consumer : project.consumers()) {
       Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
       own.ifPresent(last -> notes.addAll(AuditFindings.ofConsumer(lake, name, consumer, last)));
       for (DerivedTable derived : consumer.tables()) {
-        table.add(line(TableName.ofConsumer(name, consumer.name(), derived.name()), own));
+        tables.add(line(TableName.ofConsumer(name, consumer.name(), derived.name()), own));
       }
     }
-    table.print(out);
+    return List.copyOf(tables);
   }
 
   /** A changed key, pin or rule applies to past records, which the count of rejects leaves out. */
@@ -237,11 +234,13 @@ final class Summary {
   }
 
   /** For a table that has no records of its own. */
-  private static List<String> line(TableName table, Optional<Commit> commit) {
-    return List.of(table.toString(), commit.map(last -> rows(last, table)).orElse("-"), "", "");
+  private static RunSummary.Table line(TableName table, Optional<Commit> commit) {
+    OptionalLong none = OptionalLong.empty();
+    return new RunSummary.Table(
+        table, commit.map(last -> rows(last, table)).orElse(none), none, none);
   }
 
-  private static String rows(Commit commit, TableName table) {
-    return commit.has(table) ? number(commit.rows(table)) : "-";
+  private static OptionalLong rows(Commit commit, TableName table) {
+    return commit.has(table) ? OptionalLong.of(commit.rows(table)) : OptionalLong.empty();
   }
 }

@@ -1,34 +1,34 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.retry;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Comparators;
 import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.RunEvent;
 import java.time.Duration;
 
 /** Spaces out the attempts to start a job whose last one failed. */
-final class Backoff {
+public final class Backoff {
   private static final Duration LONGEST = Duration.ofSeconds(30);
 
   private final Stopwatch sinceFailure = Stopwatch.createStarted();
   private Duration pause = Duration.ZERO;
 
   /** Starts the next pause, and returns what to tell the user. */
-  String failed(String job, Throwable failure) {
-    return "%s stopped: %s %s".formatted(job, Failures.message(failure), failed());
+  public RunEvent.Retry failed(String job, Throwable failure) {
+    return failed(job + " stopped: " + Failures.message(failure));
   }
 
-  /** Starts the next pause, and says how long it is. */
-  String failed() {
+  public RunEvent.Retry failed(String problem) {
     pause = Comparators.min(pause.multipliedBy(2).plusSeconds(1), LONGEST);
     sinceFailure.reset().start();
-    return "Trying again in %d s.".formatted(pause.toSeconds());
+    return new RunEvent.Retry(problem, pause);
   }
 
-  boolean isOver() {
+  public boolean isOver() {
     return sinceFailure.elapsed().compareTo(pause) >= 0;
   }
 
-  void reset() {
+  public void reset() {
     pause = Duration.ZERO;
   }
 }

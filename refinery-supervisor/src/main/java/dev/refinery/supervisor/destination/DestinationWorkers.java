@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.destination;
 
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
@@ -9,7 +9,7 @@ import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.TableName;
 import dev.refinery.runtime.job.JobSite;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.workspace.RunListener;
 import java.time.Duration;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -18,20 +18,21 @@ import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** A run's couriers. They outlast the restarts of jobs, so a destination never has two. */
-final class DestinationWorkers implements AutoCloseable {
+public final class DestinationWorkers implements AutoCloseable {
   private static final Duration LAST_DELIVERY_LIMIT = Duration.ofSeconds(30);
+  private static final long POLL_MILLIS = 50;
 
-  private final Terminal terminal;
+  private final RunListener listener;
   private final TopicAccess topics;
   private final Map<String, DestinationWorker> byDestination = new LinkedHashMap<>();
 
-  DestinationWorkers(Terminal terminal, KafkaAccess kafka) {
+  public DestinationWorkers(RunListener listener, KafkaAccess kafka) {
     topics = new TopicAccess(kafka.properties(), kafka.registry());
-    this.terminal = terminal;
+    this.listener = listener;
   }
 
   /** Has each destination brought to the newest commit of this epoch in the log. */
-  void serve(Destinations delivery, TableName log, String epoch, JobSite site) {
+  public void serve(Destinations delivery, TableName log, String epoch, JobSite site) {
     delivery
         .byDestination()
         .forEach(
@@ -41,34 +42,34 @@ final class DestinationWorkers implements AutoCloseable {
               if (worker != null && worker.isAtWork()) {
                 worker.take(order);
               } else {
-                worker = new DestinationWorker(destination, log, order, site, terminal);
+                worker = new DestinationWorker(destination, log, order, site, listener);
                 byDestination.put(destination, worker);
                 worker.start();
               }
             });
   }
 
-  void serve(PublishedTables publication, TableName log, String epoch, JobSite site) {
+  public void serve(PublishedTables publication, TableName log, String epoch, JobSite site) {
     if (!publication.tables().isEmpty()) {
       serve(publication.delivery(topics), log, epoch, site);
     }
   }
 
-  List<String> atWork() {
+  public List<String> atWork() {
     return List.copyOf(Maps.filterValues(byDestination, DestinationWorker::isAtWork).keySet());
   }
 
-  List<String> problems() {
+  public List<String> problems() {
     return byDestination.values().stream().flatMap(worker -> worker.problem().stream()).toList();
   }
 
-  /** The problems of one log's destinations, without the values of rows. */
-  List<String> channel(TableName log) {
-    return of(log).flatMap(worker -> worker.notice().stream()).toList();
+  /** The problems of one log's destinations, which anyone may read. */
+  public List<String> problemsWithoutRows(TableName log) {
+    return of(log).flatMap(worker -> worker.problemWithoutRows().stream()).toList();
   }
 
   /** Whether each destination of this log has been brought to such a commit. */
-  boolean haveDelivered(TableName log, Predicate<Commit> commit) {
+  public boolean haveDelivered(TableName log, Predicate<Commit> commit) {
     return of(log).allMatch(worker -> worker.hasDelivered(commit));
   }
 
@@ -77,13 +78,14 @@ final class DestinationWorkers implements AutoCloseable {
   }
 
   /** Delivers the last commits, where that is quick. */
-  void finish() throws InterruptedException {
+  public void finish() throws InterruptedException {
     byDestination.values().forEach(DestinationWorker::finish);
     Stopwatch waited = Stopwatch.createStarted();
     while (!atWork().isEmpty() && waited.elapsed().compareTo(LAST_DELIVERY_LIMIT) < 0) {
-      Thread.sleep(Supervisor.POLL_MILLIS);
+      Thread.sleep(POLL_MILLIS);
     }
-    atWork().forEach(late -> terminal.say(late + " is behind. The next run brings it up to date."));
+    atWork()
+        .forEach(late -> listener.notice(late + " is behind. The next run brings it up to date."));
   }
 
   @Override

@@ -1,9 +1,13 @@
-package dev.refinery.workspace;
+package dev.refinery.cli.terminal;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.base.Ticker;
+import dev.refinery.model.Secrets;
+import dev.refinery.workspace.RunEvent;
 import java.io.StringWriter;
+import java.time.Duration;
+import java.util.List;
 import java.util.Map;
 import java.util.concurrent.TimeUnit;
 import org.junit.jupiter.api.Test;
@@ -63,6 +67,21 @@ class TerminalTest {
             "Landing orders: 500 records, 50%, 50 a second, 2 h 47 min left",
             "Capturing customers: 201 records, 20 a second",
             "Landing orders: 250,000 records, 62%, 2,500 a second, 5 min left");
+  }
+
+  @Test
+  void anAddressIsAResultAndNoOtherEventShowsASecret() {
+    Terminal terminal = terminal(true);
+    terminal.hide(new Secrets(List.of("hunter2")));
+    terminal.activity("Waiting for hunter2");
+    terminal.on(new RunEvent.Address("Kafka is at 127.0.0.1:9092"));
+    terminal.on(new RunEvent.Retry("hunter2 was refused.", Duration.ofSeconds(3)));
+    terminal.failure("Only for the log", new IllegalStateException());
+
+    assertThat(out.toString()).isEqualTo("Kafka is at 127.0.0.1:9092\n");
+    assertThat(err.toString())
+        .contains("Waiting for <hidden>")
+        .endsWith("<hidden> was refused. Trying again in 3 s.\n");
   }
 
   @Test

@@ -1,9 +1,9 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.summary;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.refinery.workspace.Terminal;
+import dev.refinery.model.Secrets;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.net.URLEncoder;
@@ -22,8 +22,10 @@ public final class LastRun {
   private static final ObjectMapper JSON = new ObjectMapper();
 
   private final Path file;
+  private final Secrets secrets;
 
   public LastRun(Workspace workspace) {
+    secrets = workspace.project().secrets();
     String profile = workspace.profileName();
     file =
         workspace.logFile(
@@ -41,13 +43,13 @@ public final class LastRun {
     }
   }
 
-  void record(List<String> failures, Terminal terminal) {
+  public void record(List<String> failures) {
     try {
       if (failures.isEmpty()) {
         Files.deleteIfExists(file);
       } else {
         Files.createDirectories(file.getParent());
-        JSON.writeValue(file.toFile(), failures.stream().map(terminal::hideSecretsIn).toList());
+        JSON.writeValue(file.toFile(), failures.stream().map(secrets::hideIn).toList());
       }
     } catch (IOException e) {
       LOG.warn("The run's failures could not be recorded", e);

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.control;
 
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.Project;
@@ -12,12 +12,12 @@ import java.io.IOException;
  * @param project the digest of the project's files
  * @param plan the fingerprint of phase 1's plan, which also changes with its columns
  */
-record PublishedSchema(String project, String plan) {
-  static final PublishedSchema CHANGING = new PublishedSchema("", "");
-  static final ControlChannel.Kind<PublishedSchema> NOTICE =
+public record PublishedSchema(String project, String plan) {
+  public static final PublishedSchema CHANGING = new PublishedSchema("", "");
+  public static final ControlChannel.Kind<PublishedSchema> NOTICE =
       new ControlChannel.Kind<>("refinery.shape", PublishedSchema.class);
 
-  static String digestOf(Project project) throws IOException {
+  public static String digestOf(Project project) throws IOException {
     return ProjectFiles.digest(ProjectFiles.of(project)).toString();
   }
 }

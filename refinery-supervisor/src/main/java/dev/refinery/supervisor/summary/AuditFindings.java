@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.summary;
 
 import com.google.common.base.Joiner;
 import com.google.common.collect.Multiset;

@@ -1,21 +1,16 @@
-package dev.refinery.workspace;
+package dev.refinery.cli.terminal;
 
 import com.google.common.base.Strings;
+import dev.refinery.model.Printable;
 import java.io.PrintWriter;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.StringJoiner;
 import java.util.function.IntPredicate;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** Rows of text in aligned columns. */
 public final class TextTable {
-  /** Controls, what breaks a line or turns the direction of text, and what is no character. */
-  private static final Pattern UNPRINTABLE =
-      Pattern.compile("[\\p{Cc}\\p{Cs}\\u2028-\\u202e\\u2066-\\u2069\\ufeff\\ufffe\\uffff]");
-
   private final List<List<String>> rows = new ArrayList<>();
   private final IntPredicate rightAligned;
 
@@ -26,7 +21,7 @@ public final class TextTable {
 
   /** Control characters are shown as escapes, so that data cannot steer the terminal. */
   public void add(List<String> cells) {
-    rows.add(cells.stream().map(TextTable::printable).toList());
+    rows.add(cells.stream().map(Printable::of).toList());
   }
 
   public int size() {
@@ -47,20 +42,5 @@ public final class TextTable {
       }
       out.println(line.toString().stripTrailing());
     }
-  }
-
-  /** One line, with escapes for the characters that a terminal would obey. YAML reads them back. */
-  public static String printable(String text) {
-    return UNPRINTABLE
-        .matcher(text)
-        .replaceAll(found -> Matcher.quoteReplacement(escape(found.group().charAt(0))));
-  }
-
-  private static String escape(char c) {
-    return switch (c) {
-      case '\n' -> "\\n";
-      case '\t' -> "\\t";
-      default -> "\\u%04x".formatted((int) c);
-    };
   }
 }

@@ -1,4 +1,4 @@
-package dev.refinery.supervisor;
+package dev.refinery.supervisor.control;
 
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Offsets;
@@ -12,16 +12,16 @@ import java.util.List;
  * @param end the topics' ends at the time of asking
  * @param upstreamCommit the commit of phase 1 that a consumer must have read
  */
-record ControlRequest(String id, Offsets end, long upstreamCommit, RunRequest orders) {
-  static final ControlChannel.Kind<ControlRequest> NOTICE =
+public record ControlRequest(String id, Offsets end, long upstreamCommit, RunRequest orders) {
+  public static final ControlChannel.Kind<ControlRequest> NOTICE =
       new ControlChannel.Kind<>("refinery.request", ControlRequest.class);
 
   /**
    * The reply to the request with this id. One that is met may have problems still, such as a table
    * that waits.
    */
-  record Answer(String id, boolean met, List<String> problems) {
-    static final ControlChannel.Kind<Answer> NOTICE =
+  public record Answer(String id, boolean met, List<String> problems) {
+    public static final ControlChannel.Kind<Answer> NOTICE =
         new ControlChannel.Kind<>("refinery.answer", Answer.class);
   }
 

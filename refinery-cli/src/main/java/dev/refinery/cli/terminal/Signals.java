@@ -1,4 +1,4 @@
-package dev.refinery.workspace;
+package dev.refinery.cli.terminal;
 
 import java.lang.invoke.MethodHandle;
 import java.lang.invoke.MethodHandleProxies;
