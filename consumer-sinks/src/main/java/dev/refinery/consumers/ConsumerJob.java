@@ -73,7 +73,7 @@ public final class ConsumerJob {
         && inputs.stream()
             .anyMatch(
                 input -> input.table().snapshot(from.last().snapshot(input.name())) == null)) {
-      job = job.startingOver("the commit that it had reached has expired");
+      job = job.startingOver(Resume.Reason.INPUT_EXPIRED);
     }
     return new ConsumerJob(plan, inputs, job);
   }

@@ -47,7 +47,8 @@ public final class Lake implements AutoCloseable {
   /** The catalog that this one is a rehearsal on. */
   private final @Nullable Lake original;
 
-  Lake(LakeAddress address, Catalog catalog) {
+  /** Over a catalog that is open already; it closes with this one. */
+  public Lake(LakeAddress address, Catalog catalog) {
     this(address, catalog, new Buckets(address, catalog), null, null);
   }
 

@@ -1,5 +1,7 @@
 package dev.refinery.lake;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Iterables;
 import java.util.HashMap;
 import java.util.Map;
@@ -12,7 +14,8 @@ import org.apache.iceberg.UpdateProperties;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One transaction of ours on one table. It is stamped, and it never builds on another's snapshot.
+ * One transaction of ours on one table. It is stamped, and it builds only on the snapshot that its
+ * caller has seen, so whatever the caller has checked there still holds when it lands.
  */
 public final class TableChange {
   private final TableName name;
@@ -20,6 +23,9 @@ public final class TableChange {
   private final Stamp stamp;
   private final Runnable precondition;
   private final Map<String, String> properties = new HashMap<>();
+
+  /** The snapshot that the next one must follow. */
+  private @Nullable Long head;
 
   public TableChange(TableName name, Table table, Stamp stamp) {
     this(name, table, stamp, () -> {});
@@ -30,6 +36,8 @@ public final class TableChange {
     this.name = name;
     this.stamp = stamp;
     this.precondition = precondition;
+    // In this order, as a new transaction refreshes the table.
+    head = idOf(table.currentSnapshot());
     transaction = table.newTransaction();
   }
 
@@ -39,7 +47,7 @@ public final class TableChange {
 
   /** Adds a snapshot to the transaction, and returns its id. */
   public long add(SnapshotUpdate<?> update) {
-    Long parent = idOf(transaction.table().currentSnapshot());
+    Long parent = head;
     stamp.entries().forEach(update::set);
     update.scanManifestsWith(Lake.SAME_THREAD);
     update.writeManifestsWith(Lake.SAME_THREAD, 1);
@@ -53,7 +61,8 @@ public final class TableChange {
           return true;
         });
     update.commit();
-    return transaction.table().currentSnapshot().snapshotId();
+    head = transaction.table().currentSnapshot().snapshotId();
+    return head;
   }
 
   public void set(String property, String value) {
@@ -62,13 +71,13 @@ public final class TableChange {
 
   /** Commits the transaction, and returns the table's new snapshot id. */
   public long commit() {
-    long head = transaction.table().currentSnapshot().snapshotId();
+    long ours = requireNonNull(head);
     UpdateProperties update = transaction.updateProperties();
     stamp.entries().forEach(update::set);
     properties.forEach(update::set);
-    update.set(OutsideChanges.OUR_SNAPSHOT, Long.toString(head)).commit();
+    update.set(OutsideChanges.OUR_SNAPSHOT, Long.toString(ours)).commit();
     transaction.commitTransaction();
-    return head;
+    return ours;
   }
 
   private static @Nullable Long idOf(@Nullable Snapshot snapshot) {

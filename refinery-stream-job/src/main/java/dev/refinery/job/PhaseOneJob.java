@@ -112,14 +112,14 @@ public final class PhaseOneJob {
         .filter(source -> SchemaCorrections.arePending(site.lake(), project, source.source()))
         .forEach(source -> fromRaw.add(source.name()));
     if (!fromRaw.isEmpty()) {
-      job = job.startingOver("a rebuild was asked for");
+      job = job.startingOver(Resume.Reason.REBUILD);
     } else if (!scan.gaps().isEmpty()) {
-      job = job.startingOver("it goes on past a gap");
+      job = job.startingOver(Resume.Reason.GAP_ACCEPTED);
     }
     for (Source source : plan.sources().stream().map(SourcePlan::source).toList()) {
       if (!requireNonNull(scan.replacements().get(source.name())).isEmpty()) {
         Replacements.announce(RawLayer.head(site.lake(), project, source).table());
-        job = job.startingOver("a file of " + source.name() + " was replaced");
+        job = job.startingOver(Resume.Reason.FILE_REPLACED, source.name());
       }
     }
     Map<String, Bootstrap> bootstraps = new LinkedHashMap<>();

@@ -4,14 +4,12 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.flink.RunningJob;
-import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.VersionViews;
 import java.time.Instant;
@@ -23,9 +21,13 @@ import java.util.function.Function;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** One planned job, which may never need to start, and its commits. */
 final class JobRunner {
+  private static final Logger LOG = LoggerFactory.getLogger(JobRunner.class);
+
   private final String name;
   private final JobPlan plan;
   private final VersionViews views;
@@ -58,7 +60,13 @@ final class JobRunner {
   void start(Cluster cluster, Function<StreamExecutionEnvironment, StreamGraph> build)
       throws Exception {
     if (plan.resume() instanceof Resume.StartOver over) {
-      over.reason()
+      LOG.info(
+          "{} starts over in the epoch {}: {} {}",
+          name,
+          over.epoch(),
+          over.reason(),
+          over.subject());
+      over.explanation()
           .ifPresent(reason -> listener.notice(name + " builds its tables again: " + reason + "."));
     }
     job = cluster.submit(name, plan, build);
@@ -75,17 +83,7 @@ final class JobRunner {
     try {
       requireNonNull(job).requireAlive();
     } catch (CompletionException failure) {
-      boolean unreadable =
-          plan.resume() instanceof Resume.FromCheckpoint && Failures.isRestoreFailure(failure);
-      if (unreadable || Failures.find(failure, PlanOutdated.class).isPresent()) {
-        plan.checkpoints().discard(plan.resume().epoch()::equals);
-      }
-      if (unreadable) {
-        PlanOutdated outdated = new PlanOutdated("the checkpoint cannot be read");
-        outdated.addSuppressed(failure);
-        throw outdated;
-      }
-      throw failure;
+      throw Recovery.afterJobFailure(plan, failure);
     }
   }
 

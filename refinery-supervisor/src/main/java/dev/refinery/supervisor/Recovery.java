@@ -3,6 +3,8 @@ package dev.refinery.supervisor;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.control.ControlEndpoint;
 import dev.refinery.supervisor.control.ControlRequest;
 import dev.refinery.supervisor.retry.Backoff;
@@ -12,10 +14,16 @@ import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.StopSignal;
 import java.util.Optional;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
-/** Decides, when phase 1 has failed, whether and how it is tried again. */
+/**
+ * Decides what a failure does to a job's state and, for phase 1, whether and how it is tried again.
+ */
 final class Recovery {
   static final int SAME_REPLANS_MAX = 3;
+
+  private static final Logger LOG = LoggerFactory.getLogger(Recovery.class);
 
   private final Services services;
   private final ControlEndpoint control;
@@ -40,6 +48,28 @@ final class Recovery {
     this.follow = follow;
     this.lastCommit = lastCommit;
     retries = control.read(RetryState.NOTICE).orElse(RetryState.NONE);
+  }
+
+  /**
+   * Discards the checkpoints of a job that has failed, if its state was the cause. Returns the
+   * failure to go on with.
+   */
+  static RuntimeException afterJobFailure(JobPlan plan, RuntimeException failure) {
+    RuntimeException result = failure;
+    if (plan.resume() instanceof Resume.FromCheckpoint && Failures.isRestoreFailure(failure)) {
+      result = new PlanOutdated(PlanOutdated.Cause.CHECKPOINT_UNREADABLE);
+      result.addSuppressed(failure);
+    }
+    Failures.find(result, PlanOutdated.class).ifPresent(outdated -> remedy(plan, outdated.why()));
+    return result;
+  }
+
+  private static void remedy(JobPlan plan, PlanOutdated.Cause cause) {
+    LOG.info("The plan for {} is outdated: {}, so {}", plan.commits().log(), cause, cause.remedy());
+    switch (cause.remedy()) {
+      case KEEP_CHECKPOINTS -> {}
+      case DISCARD_CHECKPOINTS -> plan.discardCheckpoints();
+    }
   }
 
   /** Whether the recorded columns have failed twice, so that the raw layer must be read too. */

@@ -166,16 +166,16 @@ class ProductionTest {
         CommitLog next = CommitLog.ensure(other, name);
         former.claim("former");
         if (earlier > 0) {
-          former.append(commit(1), "former");
+          former.append(commit(1), "batch", "former");
         }
 
         servers.catalog().beforeNextCommit(() -> next.claim("next"));
-        assertThatThrownBy(() -> former.append(commit(7), "former"))
+        assertThatThrownBy(() -> former.append(commit(7), "batch", "former"))
             .hasMessageContaining("A newer run has taken over");
         assertThat(next.last().map(Commit::id).orElse(0L)).isEqualTo(earlier);
 
         servers.catalog().loseNextReply();
-        next.append(commit(2), "next");
+        next.append(commit(2), "batch", "next");
         next.claim("third");
         assertThat(former.last().map(Commit::id)).contains(2L);
         assertThat(OutsideChanges.of(one.load(name))).isNotEqualTo(OutsideChanges.CHANGED);
@@ -191,8 +191,8 @@ class ProductionTest {
     try (Lake lake = address.open()) {
       CommitLog log = CommitLog.ensure(lake, name);
       log.claim("owner");
-      log.append(commit(1), "owner");
-      log.append(commit(2), "owner");
+      log.append(commit(1), "batch", "owner");
+      log.append(commit(2), "batch", "owner");
       servers
           .s3()
           .write(
@@ -223,7 +223,7 @@ class ProductionTest {
     try (Lake lake = new LakeAddress(properties).open()) {
       CommitLog log = CommitLog.ensure(lake, TableName.commits("kept"));
       log.claim("owner");
-      log.append(commit(1), "owner");
+      log.append(commit(1), "batch", "owner");
       assertThat(log.last().map(Commit::id)).contains(1L);
     }
     assertThat(servers.s3().keys("jdbc/kept_audit/commits-"))

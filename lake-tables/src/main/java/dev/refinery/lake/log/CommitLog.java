@@ -114,7 +114,7 @@ public final class CommitLog {
   public void requireOwner(String owner) {
     table.refresh();
     if ((owner + WITHDRAWN).equals(table.properties().get(OWNER))) {
-      throw new PlanOutdated("its supervisor has ended this job, to start it with a new plan");
+      throw new PlanOutdated(PlanOutdated.Cause.CLAIM_WITHDRAWN);
     }
     if (!owner.equals(table.properties().get(OWNER))) {
       throw RefineryException.failed(
@@ -123,18 +123,28 @@ public final class CommitLog {
     }
   }
 
+  /** The batch of the newest commit, as of the last refresh. */
+  public Optional<String> lastBatch() {
+    return Stamp.newest(table).map(Stamp::batch);
+  }
+
   /** Adds a commit. The owner is checked on the very metadata that the row is added to. */
-  public void append(Commit commit, String owner) {
+  public void append(Commit commit, String batch, String owner) {
+    requireOwner(owner);
+    if (known().filter(newest -> newest.id() >= commit.id()).isPresent()) {
+      throw PlanOutdated.changedByAnother(name);
+    }
     TableFiles files = new TableFiles(table, CommitRows.COLUMNS);
     files.append(CommitRows.toRow(commit));
     long rows = Stamp.newest(table).map(Stamp::rows).orElse(0L) + 1;
     Stamp stamp =
-        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), "", rows, commit.offsets());
+        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), batch, rows, commit.offsets());
     TableChange change = new TableChange(name, table, stamp, () -> requireOwner(owner));
     AppendFiles append = change.transaction().newAppend();
     files.finish().forEach(append::appendFile);
     change.add(append);
-    change.commit();
+    readAtSnapshot = change.commit();
+    last = Optional.of(commit);
   }
 
   /**

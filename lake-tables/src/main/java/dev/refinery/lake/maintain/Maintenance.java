@@ -19,6 +19,7 @@ import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.Housekeeping;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -55,6 +56,7 @@ public final class Maintenance {
 
   private final Lake lake;
   private final CommitPlan plan;
+  private final InstantSource clock;
   private final Housekeeping retain;
   private final Duration sweepInterval;
   private final Multiset<TableName> filesSinceCompaction = HashMultiset.create();
@@ -70,6 +72,11 @@ public final class Maintenance {
   public record Uncommitted(Instant since, Collection<String> reported) {}
 
   public Maintenance(Lake lake, CommitPlan plan) {
+    this(lake, plan, InstantSource.system());
+  }
+
+  public Maintenance(Lake lake, CommitPlan plan, InstantSource clock) {
+    this.clock = clock;
     this.lake = lake;
     this.plan = plan;
     retain = plan.housekeeping();
@@ -108,7 +115,7 @@ public final class Maintenance {
 
   /** Deletes what has outlived its retention, if it is time to look. */
   public void sweepIfDue(Uncommitted uncommitted) {
-    Instant now = Instant.now();
+    Instant now = clock.instant();
     if (now.isBefore(restUntil)) {
       return;
     }
@@ -141,7 +148,7 @@ public final class Maintenance {
     }
     UpdateProperties swept = lake.load(plan.log()).updateProperties().set(SWEPT, now.toString());
     (orphans ? swept.set(ORPHANS_SWEPT, now.toString()) : swept).commit();
-    restUntil = now.plus(Duration.between(now, Instant.now()).multipliedBy(TIME_PER_SWEEP));
+    restUntil = now.plus(Duration.between(now, clock.instant()).multipliedBy(TIME_PER_SWEEP));
   }
 
   private void sweepArchive(TargetTable target, Instant now) {

@@ -252,7 +252,9 @@ class MaintenanceTest {
     log.claim("owner");
     Instant at = Instant.EPOCH.plus(Duration.ofDays(id));
     log.append(
-        new Commit(id, at, "epoch", id, "", null, Offsets.NONE, Map.of(), Map.of()), "owner");
+        new Commit(id, at, "epoch", id, "", null, Offsets.NONE, Map.of(), Map.of()),
+        "batch",
+        "owner");
   }
 
   private static List<Long> offsets(Lake lake) {

@@ -132,7 +132,9 @@ class PastCutTest {
     CommitLog log = CommitLog.ensure(lake, name);
     log.claim("test");
     log.append(
-        new Commit(id, at, "e", id, "", upstream, Offsets.NONE, snapshots, Map.of()), "test");
+        new Commit(id, at, "e", id, "", upstream, Offsets.NONE, snapshots, Map.of()),
+        "batch",
+        "test");
   }
 
   private StoredTables cut(String point, String word) {

@@ -126,7 +126,7 @@ final class DryRun {
     if (deployed && samePlan && !replacesFile) {
       return Optional.empty();
     }
-    return job.resume() instanceof Resume.StartOver over ? over.reason() : Optional.empty();
+    return job.resume() instanceof Resume.StartOver over ? over.explanation() : Optional.empty();
   }
 
   /** A consumer is prepared after phase 1's first commit, which gives the tables their columns. */

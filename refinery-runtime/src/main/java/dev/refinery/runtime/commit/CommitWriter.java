@@ -13,7 +13,7 @@ import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.RefineryException;
-import java.time.Instant;
+import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Map;
@@ -28,9 +28,11 @@ final class CommitWriter {
   private final CommitPlan plan;
   private final CommitLog log;
   private final JobMetrics metrics;
+  private final InstantSource clock;
 
-  CommitWriter(Lake lake, CommitPlan plan, JobMetrics metrics) {
+  CommitWriter(Lake lake, CommitPlan plan, JobMetrics metrics, InstantSource clock) {
     this.metrics = metrics;
+    this.clock = clock;
     this.lake = lake;
     this.plan = plan;
     log = CommitLog.ensure(lake, plan.log());
@@ -49,14 +51,22 @@ final class CommitWriter {
     }
   }
 
-  /** The state has handed over all files up to this checkpoint, so the tables must have them. */
-  void requireCommitted(long checkpoint) {
-    if (log.last()
-            .filter(commit -> commit.epoch().equals(plan.epoch()))
-            .map(Commit::checkpoint)
-            .orElse(0L)
-        < checkpoint) {
-      throw new PlanOutdated("the catalog is older than the checkpoint");
+  /** The batch of the log's last commit, if that is of this epoch. */
+  Optional<String> loggedBatch() {
+    return ours(log.last()).flatMap(commit -> log.lastBatch());
+  }
+
+  private Optional<Commit> ours(Optional<Commit> last) {
+    return last.filter(commit -> commit.epoch().equals(plan.epoch()));
+  }
+
+  /** The state has handed over all files up to here, so the log must end exactly here. */
+  void requireCommitted(Lineage lineage) {
+    if (!loggedBatch().equals(lineage.batchOf(plan.log()))) {
+      throw new PlanOutdated(
+          ours(log.last()).map(Commit::checkpoint).orElse(0L) < lineage.checkpoint()
+              ? PlanOutdated.Cause.CATALOG_BEHIND
+              : PlanOutdated.Cause.CHECKPOINT_FORKED);
     }
   }
 
@@ -68,11 +78,12 @@ final class CommitWriter {
   void commit(PendingCommit pending, boolean restored) {
     requireOwnership();
     Optional<Commit> last = log.last();
-    Optional<Commit> previous = last.filter(commit -> commit.epoch().equals(plan.epoch()));
-    if (previous.isPresent() && previous.get().checkpoint() >= pending.checkpoint()) {
+    Optional<Commit> previous = ours(last);
+    Optional<String> logged = previous.flatMap(commit -> log.lastBatch());
+    if (logged.equals(Optional.of(pending.batch()))) {
       return;
     }
-    if (previous.isEmpty() && !pending.first()) {
+    if (!logged.equals(pending.previous().batchOf(plan.log()))) {
       throw PlanOutdated.changedByAnother(plan.log());
     }
     Stamp stamp =
@@ -92,13 +103,9 @@ final class CommitWriter {
             .sorted(
                 Comparator.comparing((TargetTable each) -> each.kind() == TargetTable.Kind.ARCHIVE))
             .toList()) {
-      boolean changed = pending.first() || !pending.filesOf(target.name()).isEmpty();
       // Maintenance may have moved an unindexed table on, and an old snapshot would pin its files.
-      if (changed || !target.indexed()) {
-        Table table = lake.load(target.name());
-        if (changed) {
-          commitOnce(target, table, pending, stamp, restored);
-        }
+      if (pending.changes(target.name()) || !target.indexed()) {
+        Table table = bringUpToDate(target, pending, stamp, restored);
         // Not the table's head, which another writer may have moved already.
         snapshots.put(target.name().toString(), OutsideChanges.ourSnapshot(table));
         rows.put(target.name().toString(), Stamp.newest(table).orElseThrow().rows());
@@ -108,7 +115,7 @@ final class CommitWriter {
     Commit commit =
         new Commit(
             stamp.commit(),
-            Instant.now().truncatedTo(ChronoUnit.MICROS),
+            clock.instant().truncatedTo(ChronoUnit.MICROS),
             plan.epoch(),
             pending.checkpoint(),
             plan.fingerprint(),
@@ -116,33 +123,46 @@ final class CommitWriter {
             pending.reached().offsets(),
             snapshots,
             rows);
-    log.append(commit, plan.owner());
+    log.append(commit, pending.batch(), plan.owner());
     metrics.committed(commit);
   }
 
-  private void commitOnce(
-      TargetTable target, Table table, PendingCommit pending, Stamp stamp, boolean restored) {
-    if (Stamp.newest(table).filter(newest -> newest.batch().equals(pending.batch())).isEmpty()) {
-      requireFit(target, table, pending, stamp, restored);
-      commit(target, table, pending, stamp);
-    } else if (!target.fits(table)) {
+  /** Returns the table, whose newest stamp is then the one that the log's row vouches for. */
+  private Table bringUpToDate(
+      TargetTable target, PendingCommit pending, Stamp stamp, boolean restored) {
+    Table table = lake.load(target.name());
+    Optional<String> wanted =
+        pending.changes(target.name())
+            ? Optional.of(pending.batch())
+            : pending.previous().batchOf(target.name());
+    if (pending.changes(target.name())) {
+      if (!batchOf(table).equals(wanted)) {
+        requireFit(target, table, pending, restored);
+        commit(target, table, pending, stamp);
+      } else if (!target.fits(table)) {
+        throw PlanOutdated.changedByAnother(target.name());
+      }
+    }
+    if (!batchOf(table).equals(wanted)) {
       throw PlanOutdated.changedByAnother(target.name());
     }
+    return table;
+  }
+
+  private static Optional<String> batchOf(Table table) {
+    return Stamp.newest(table).map(Stamp::batch);
   }
 
   private void requireFit(
-      TargetTable target, Table table, PendingCommit pending, Stamp stamp, boolean restored) {
-    Optional<Stamp> newest = Stamp.newest(table);
+      TargetTable target, Table table, PendingCommit pending, boolean restored) {
     boolean fits;
     if (!pending.first()) {
-      fits =
-          target.fits(table)
-              && newest
-                  .filter(s -> s.epoch().equals(plan.epoch()) && s.commit() < stamp.commit())
-                  .isPresent();
+      fits = target.fits(table) && batchOf(table).equals(pending.previous().batchOf(target.name()));
     } else {
+      // It takes the table as it finds it. Checked after the load, that cannot be a successor's.
+      requireOwnership();
       String source = target.name().name();
-      Offsets held = newest.map(Stamp::offsets).orElse(Offsets.NONE).of(source);
+      Offsets held = Stamp.newest(table).map(Stamp::offsets).orElse(Offsets.NONE).of(source);
       fits =
           target.kind() != TargetTable.Kind.ARCHIVE
               || held.records() == plan.archived().of(source).records();
@@ -154,8 +174,7 @@ final class CommitWriter {
         && !pending.filesOf(target.name()).stream()
             .flatMap(WriterReport.Files::files)
             .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
-      throw new PlanOutdated(
-          "files of " + target.name() + " were deleted before they were committed");
+      throw new PlanOutdated(PlanOutdated.Cause.FILES_DELETED, target.name());
     }
   }
 

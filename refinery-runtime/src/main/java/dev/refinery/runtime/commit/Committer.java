@@ -1,24 +1,17 @@
 package dev.refinery.runtime.commit;
 
-import com.google.common.collect.Comparators;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitPlan;
-import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
-import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
+import java.time.InstantSource;
 import java.util.List;
-import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -30,12 +23,11 @@ import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
-import org.apache.iceberg.ContentFile;
 
 /**
  * The one operator of a job that changes the catalog. Barriers are aligned, so the reports that it
- * has when one passes are exactly those up to that checkpoint. They stay in its state until they
- * are committed, and a restored job commits them again, which is harmless.
+ * has when one passes are exactly those up to that checkpoint. The {@link CommitQueue} commits
+ * them.
  */
 public final class Committer extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<WriterReport, Void> {
@@ -44,40 +36,18 @@ public final class Committer extends AbstractStreamOperator<Void>
   /** The accumulator with the newest checkpoint whose commit is done. */
   public static final String SETTLED = "settled-checkpoint";
 
-  /** File times can be this much coarser than the clock. */
-  private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
-
   private final CommitPlan plan;
   private final JobMetrics.Subject subject;
   private final Duration interval;
 
-  private transient ListState<State> state;
+  private transient ListState<CommitQueue.State> state;
   private transient Lake lake;
-  private transient CommitWriter writer;
+  private transient CommitQueue queue;
   private transient JobMetrics jobMetrics;
-  private transient Maintenance maintenance;
   private transient ExecutorService executor;
   private transient LongMaximum settled;
-  private transient WriterReport.Reached reached;
-  private transient List<WriterReport.Files> files;
-  private transient Deque<PendingCommit> pending;
-  private transient Instant compactingSince;
 
-  /** Every file that was begun before this has been reported. */
-  private transient Instant reportedUpTo;
-
-  private transient long lastSealed;
-  private transient boolean moved;
-
-  /** {@code lastSealed} is the checkpoint of the newest commit, pending or done, or 0. */
-  private record State(
-      long lastSealed,
-      WriterReport.Reached reached,
-      List<WriterReport.Files> files,
-      List<PendingCommit> pending)
-      implements Serializable {}
-
-  private Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
+  Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
     this.plan = plan;
     this.subject = subject;
     this.interval = interval;
@@ -101,94 +71,37 @@ public final class Committer extends AbstractStreamOperator<Void>
     state =
         context
             .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("commits", new JavaSerialized<>(State.class)));
-    State restored =
-        context.isRestored()
-            ? state.get().iterator().next()
-            : new State(0, new WriterReport.Reached(plan.archived()), List.of(), List.of());
-    lastSealed = restored.lastSealed();
-    reached = restored.reached();
-    files = new ArrayList<>(restored.files());
-    pending = new ArrayDeque<>(restored.pending());
-    compactingSince = Instant.MAX;
-    reportedUpTo = Instant.EPOCH;
+            .getListState(
+                new ListStateDescriptor<>(
+                    "commits", new JavaSerialized<>(CommitQueue.State.class)));
+    CommitQueue.State restored =
+        context.isRestored() ? state.get().iterator().next() : CommitQueue.State.initial(plan);
     lake = plan.lake().open();
     jobMetrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
-    writer = new CommitWriter(lake, plan, jobMetrics);
-    jobMetrics.start(writer.last(), interval);
-    maintenance = new Maintenance(lake, plan);
+    queue = new CommitQueue(lake, plan, restored, jobMetrics, InstantSource.system());
+    jobMetrics.start(queue.lastCommit(), interval);
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
     getRuntimeContext().addAccumulator(SETTLED, settled);
-    writer.requireCommitted(pending.isEmpty() ? lastSealed : pending.getFirst().previous());
-    uninterrupted(() -> commitUpTo(Long.MAX_VALUE, true));
+    uninterrupted(queue::recover);
   }
 
   @Override
   public void processElement(StreamRecord<WriterReport> element) {
-    if (element.getValue() instanceof WriterReport.Files written) {
-      files.add(written);
-      moved |= written instanceof WriterReport.Compacted && lastSealed > 0;
-    } else if (element.getValue() instanceof WriterReport.Compacting compacting) {
-      compactingSince = Comparators.min(compactingSince, compacting.since());
-    } else if (element.getValue() instanceof WriterReport.Reached next) {
-      reached = reached.then(next);
-      moved = true;
-    }
+    queue.add(element.getValue());
   }
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    if (moved) {
-      pending.add(
-          new PendingCommit(
-              context.getCheckpointId(),
-              UUID.randomUUID().toString(),
-              lastSealed,
-              reached,
-              List.copyOf(files)));
-      files.clear();
-      lastSealed = context.getCheckpointId();
-      moved = false;
-    }
-    reportedUpTo =
-        Comparators.min(compactingSince, Instant.ofEpochMilli(context.getCheckpointTimestamp()));
-    compactingSince = Instant.MAX;
-    state.update(List.of(new State(lastSealed, reached, List.copyOf(files), List.copyOf(pending))));
+    Instant begunAt = Instant.ofEpochMilli(context.getCheckpointTimestamp());
+    state.update(List.of(queue.seal(context.getCheckpointId(), begunAt)));
   }
 
   @Override
   public void notifyCheckpointComplete(long checkpoint) throws Exception {
     super.notifyCheckpointComplete(checkpoint);
-    uninterrupted(
-        () -> {
-          writer.requireOwnership();
-          commitUpTo(checkpoint, false);
-          if (lastSealed > 0 && pending.stream().noneMatch(PendingCommit::first)) {
-            maintenance.sweepIfDue(uncommitted());
-          }
-        });
+    uninterrupted(() -> queue.complete(checkpoint));
     settled.add(checkpoint);
-  }
-
-  private void commitUpTo(long checkpoint, boolean restored) {
-    while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
-      PendingCommit next = pending.removeFirst();
-      jobMetrics.time(
-          () -> {
-            writer.commit(next, restored);
-            maintenance.afterCommit(next.files());
-          });
-    }
-  }
-
-  private Maintenance.Uncommitted uncommitted() {
-    List<String> reported =
-        Stream.concat(files.stream(), pending.stream().flatMap(commit -> commit.files().stream()))
-            .flatMap(WriterReport.Files::files)
-            .map(ContentFile::location)
-            .toList();
-    return new Maintenance.Uncommitted(reportedUpTo.minus(FILE_TIME_PRECISION), reported);
   }
 
   /** On a thread that cancelling the job does not interrupt, so that a stop leaves a whole cut. */

@@ -9,19 +9,23 @@ import java.util.List;
  * The files of one checkpoint, and of the aborted ones just before it.
  *
  * @param batch names these files wherever they are committed
- * @param previous the checkpoint of the commit before it in its epoch, or 0
+ * @param previous what the commits before it in its epoch have left
  */
 record PendingCommit(
     long checkpoint,
     String batch,
-    long previous,
+    Lineage previous,
     WriterReport.Reached reached,
     List<WriterReport.Files> files)
     implements Serializable {
 
   /** Whether it opens its epoch, and so replaces what the tables held. */
   boolean first() {
-    return previous == 0;
+    return previous.batches().isEmpty();
+  }
+
+  boolean changes(TableName table) {
+    return first() || !filesOf(table).isEmpty();
   }
 
   List<WriterReport.Files> filesOf(TableName table) {

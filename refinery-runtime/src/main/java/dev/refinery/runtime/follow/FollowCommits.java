@@ -132,11 +132,11 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     for (TableName name : tables) {
       Long at = snapshots.get(name.toString());
       if (!next.has(name)) {
-        throw new PlanOutdated(name + " is not in commit " + next.id());
+        throw new PlanOutdated(PlanOutdated.Cause.INPUT_MISSING, name, next.id());
       } else if (at == null || at != next.snapshot(name)) {
         Table table = lake.load(name);
         Supplier<PlanOutdated> expired =
-            () -> new PlanOutdated("a snapshot of " + name + " has expired");
+            () -> new PlanOutdated(PlanOutdated.Cause.INPUT_EXPIRED, name);
         TableSnapshot after = TableSnapshot.inCommit(name, table, next).orElseThrow(expired);
         requireFields(after);
         TableChanges.Steps steps =
@@ -170,7 +170,7 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
         TypeUtil.indexById(requireNonNull(used.get(table.name())).asStruct()).values()) {
       Type now = table.table().schema().findType(field.fieldId());
       if (now == null || (now.isPrimitiveType() && !now.equals(field.type()))) {
-        throw new PlanOutdated("the column " + field.name() + " of " + table.name() + " changed");
+        throw new PlanOutdated(PlanOutdated.Cause.INPUT_COLUMN_CHANGED, field.name(), table.name());
       }
     }
   }

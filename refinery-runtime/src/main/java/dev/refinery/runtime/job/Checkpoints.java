@@ -20,8 +20,8 @@ import org.apache.flink.core.fs.Path;
 public record Checkpoints(String folder, TableMark log, Optional<String> committed) {
   private static final String PREFIX = "chk-";
 
-  Resume.StartOver startOver(String reason) {
-    return new Resume.StartOver(log.newId(), Optional.of(reason));
+  Resume.StartOver startOver(Resume.Reason reason, String subject) {
+    return new Resume.StartOver(log.newId(), reason, subject);
   }
 
   String of(String epoch) {

@@ -78,9 +78,19 @@ public record JobPlan(
         site.follow());
   }
 
-  public JobPlan startingOver(String reason) {
-    Resume again = checkpoints.startOver(reason);
+  public JobPlan startingOver(Resume.Reason reason) {
+    return startingOver(reason, "");
+  }
+
+  /** {@code subject} is the table or source that the reason is about. */
+  public JobPlan startingOver(Resume.Reason reason, String subject) {
+    Resume again = checkpoints.startOver(reason, subject);
     return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
+  }
+
+  /** The next plan then starts over. */
+  public void discardCheckpoints() {
+    checkpoints.discard(resume.epoch()::equals);
   }
 
   public void discardOtherEpochs() {

@@ -61,6 +61,8 @@ class CheckpointsTest {
     log.claim("owner");
     Instant at = Instant.EPOCH.plus(Duration.ofDays(id));
     log.append(
-        new Commit(id, at, "epoch", id, "", null, Offsets.NONE, Map.of(), Map.of()), "owner");
+        new Commit(id, at, "epoch", id, "", null, Offsets.NONE, Map.of(), Map.of()),
+        "batch",
+        "owner");
   }
 }

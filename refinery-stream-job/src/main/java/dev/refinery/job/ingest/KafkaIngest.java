@@ -155,7 +155,7 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
             registry);
     try {
       if (landing.replaces() && offset >= goal.next(plan.name(), record.partition())) {
-        throw new PlanOutdated(landing.file() + " has new content");
+        throw new PlanOutdated(PlanOutdated.Cause.FILE_REPLACED, landing.file());
       }
       if (current.test(row)) {
         processor.refine(row, landing, this::emitNew);

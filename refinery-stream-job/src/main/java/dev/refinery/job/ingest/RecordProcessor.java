@@ -83,7 +83,8 @@ public final class RecordProcessor {
     } else if (landing.leftOut() != null) {
       note(raw, "left_out", "warn", landing.leftOut());
     } else if (decoded instanceof Decoded.Outgrown outgrown) {
-      throw new PlanOutdated("source " + plan.name() + ": " + outgrown.reason());
+      throw new PlanOutdated(
+          PlanOutdated.Cause.RECORD_OUTGREW_PLAN, plan.name(), outgrown.reason());
     } else if (plan.waiting() == null) {
       apply(decoded, raw, rows);
     }

@@ -44,7 +44,7 @@ final class Arrears {
         && clearAt != null
         && cleaning.compacts()
         && now.isAfter(clearAt.plus(Comparators.max(cleaning.safeLag(), LAG_MIN)))) {
-      throw new PlanOutdated("the job fell behind the compaction of " + topic);
+      throw new PlanOutdated(PlanOutdated.Cause.BEHIND_COMPACTION, topic);
     }
     if (unreached != null && positions.covers(unreached.extent().end().in(positions))) {
       clearAt = unreached.at();

@@ -120,7 +120,7 @@ public final class TopicInspector implements AutoCloseable {
   }
 
   static PlanOutdated gone(String topic) {
-    return new PlanOutdated("the topic " + topic + " is gone");
+    return new PlanOutdated(PlanOutdated.Cause.TOPIC_GONE, topic);
   }
 
   String topicId(String topic) {

@@ -91,7 +91,7 @@ public final class TopicReader implements AutoCloseable {
     try {
       batch = consumer.poll(POLL);
     } catch (OffsetOutOfRangeException e) {
-      throw new PlanOutdated("Kafka does not have the offsets " + e.offsetOutOfRangePartitions());
+      throw new PlanOutdated(PlanOutdated.Cause.OFFSETS_GONE, e.offsetOutOfRangePartitions());
     }
     if (batch.isEmpty()) {
       requireTopic();

@@ -68,7 +68,7 @@ public final class TopicShare implements AutoCloseable {
     if (reader != null) {
       String id = inspector().topicId(source.topic());
       if (positions().partitions().stream().anyMatch(at -> !at.topicId().equals(id))) {
-        throw new PlanOutdated("the topic " + source.topic() + " was replaced");
+        throw new PlanOutdated(PlanOutdated.Cause.TOPIC_REPLACED, source.topic());
       }
     }
   }
@@ -89,7 +89,7 @@ public final class TopicShare implements AutoCloseable {
         arrears.saw(discovery.join());
         TopicExtent extent = discovery.join().extent();
         if (extent.gaps().stream().anyMatch(gap -> isNew(gap.resumed().partition()))) {
-          throw new PlanOutdated("a new partition of " + source.topic() + " has lost records");
+          throw new PlanOutdated(PlanOutdated.Cause.NEW_PARTITION_TRUNCATED, source.topic());
         }
         adopt(extent.start());
       }

@@ -138,7 +138,7 @@ public final class ApplicationCluster extends Cluster {
         return job;
       }
       job.stop();
-      throw new PlanOutdated("the job that Flink recovered does not fit the tables");
+      throw new PlanOutdated(PlanOutdated.Cause.RECOVERED_JOB_UNFIT);
     }
     StreamGraph graph = prepareStreamGraph(jobs.fullName(name), plan, build);
     Configuration settings = settingsOf(plan);

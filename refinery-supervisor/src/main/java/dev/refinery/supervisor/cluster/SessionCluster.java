@@ -58,7 +58,7 @@ final class SessionCluster extends Cluster {
         jobs.live(name).stream().filter(job -> job.getJobName().equals(fullName)).toList();
     if (!earlier.isEmpty()) {
       jobs.cancel(earlier);
-      throw new PlanOutdated("an earlier job was still running");
+      throw new PlanOutdated(PlanOutdated.Cause.EARLIER_JOB_RUNNING);
     }
     JobGraph job = prepareJobGraph(fullName, plan, build);
     return new RunningJob(jobs.client(), jobs.client().submitJob(job).join());

@@ -123,7 +123,8 @@ public final class Captures implements AutoCloseable {
     requireAlive();
     for (Worker worker : workers.values()) {
       if (!worker.source.keyed() && !worker.key.isEmpty() && !worker.key.equals(worker.planned)) {
-        throw new PlanOutdated("source " + worker.source.name() + " has the key " + worker.key);
+        throw new PlanOutdated(
+            PlanOutdated.Cause.SOURCE_KEY_CHANGED, worker.source.name(), worker.key);
       }
     }
   }

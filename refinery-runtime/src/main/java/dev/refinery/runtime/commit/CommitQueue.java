@@ -1,0 +1,145 @@
+package dev.refinery.runtime.commit;
+
+import com.google.common.collect.Comparators;
+import com.google.common.collect.Iterables;
+import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
+import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.maintain.Maintenance;
+import dev.refinery.lake.write.WriterReport;
+import java.io.Serializable;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.InstantSource;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.stream.Stream;
+import org.apache.iceberg.ContentFile;
+
+/**
+ * The commit protocol between checkpoints, without Flink. Reports gather until a barrier seals them
+ * as a {@link PendingCommit}, which is committed once its checkpoint is complete. It stays in the
+ * state until then, so a restored job commits it again, which is harmless.
+ */
+final class CommitQueue {
+  /** File times can be this much coarser than the clock. */
+  private static final Duration FILE_TIME_PRECISION = Duration.ofSeconds(2);
+
+  /** {@code sealed} covers the pending commits too. */
+  record State(
+      Lineage sealed,
+      WriterReport.Reached reached,
+      List<WriterReport.Files> files,
+      List<PendingCommit> pending)
+      implements Serializable {
+    static State initial(CommitPlan plan) {
+      return new State(
+          Lineage.NONE, new WriterReport.Reached(plan.archived()), List.of(), List.of());
+    }
+  }
+
+  private final CommitPlan plan;
+  private final CommitWriter writer;
+  private final JobMetrics metrics;
+  private final Maintenance maintenance;
+  private final List<WriterReport.Files> files;
+  private final Deque<PendingCommit> pending;
+  private WriterReport.Reached reached;
+  private Lineage sealed;
+  private boolean moved;
+  private Instant compactingSince = Instant.MAX;
+
+  /** Every file that was begun before this has been reported. */
+  private Instant reportedUpTo = Instant.EPOCH;
+
+  CommitQueue(Lake lake, CommitPlan plan, State state, JobMetrics metrics, InstantSource clock) {
+    this.plan = plan;
+    this.metrics = metrics;
+    writer = new CommitWriter(lake, plan, metrics, clock);
+    maintenance = new Maintenance(lake, plan, clock);
+    sealed = state.sealed();
+    reached = state.reached();
+    files = new ArrayList<>(state.files());
+    pending = new ArrayDeque<>(state.pending());
+  }
+
+  Optional<Commit> lastCommit() {
+    return writer.last();
+  }
+
+  /** Finishes the commits that the state had pending. It comes before all else. */
+  void recover() {
+    Optional<String> logged = writer.loggedBatch();
+    int done = Iterables.indexOf(pending, commit -> logged.equals(Optional.of(commit.batch())));
+    if (done < 0) {
+      writer.requireCommitted(pending.isEmpty() ? sealed : pending.getFirst().previous());
+    }
+    for (int earlier = 0; earlier < done; earlier++) {
+      pending.removeFirst();
+    }
+    commitUpTo(Long.MAX_VALUE, true);
+  }
+
+  void add(WriterReport report) {
+    if (report instanceof WriterReport.Files written) {
+      files.add(written);
+      moved |= written instanceof WriterReport.Compacted && sealed.checkpoint() > 0;
+    } else if (report instanceof WriterReport.Compacting compacting) {
+      compactingSince = Comparators.min(compactingSince, compacting.since());
+    } else if (report instanceof WriterReport.Reached next) {
+      reached = reached.then(next);
+      moved = true;
+    }
+  }
+
+  /**
+   * A barrier passes; returns what its checkpoint keeps. If that is aborted, the next complete one
+   * covers it.
+   */
+  State seal(long checkpoint, Instant begunAt) {
+    if (moved) {
+      pending.add(
+          new PendingCommit(
+              checkpoint, UUID.randomUUID().toString(), sealed, reached, List.copyOf(files)));
+      files.clear();
+      sealed = sealed.after(pending.getLast(), plan);
+      moved = false;
+    }
+    reportedUpTo = Comparators.min(compactingSince, begunAt);
+    compactingSince = Instant.MAX;
+    return new State(sealed, reached, List.copyOf(files), List.copyOf(pending));
+  }
+
+  /** A checkpoint is complete: commits all that was sealed up to it. */
+  void complete(long checkpoint) {
+    writer.requireOwnership();
+    commitUpTo(checkpoint, false);
+    if (sealed.checkpoint() > 0 && pending.stream().noneMatch(PendingCommit::first)) {
+      maintenance.sweepIfDue(uncommitted());
+    }
+  }
+
+  private void commitUpTo(long checkpoint, boolean restored) {
+    while (!pending.isEmpty() && pending.getFirst().checkpoint() <= checkpoint) {
+      PendingCommit next = pending.removeFirst();
+      metrics.time(
+          () -> {
+            writer.commit(next, restored);
+            maintenance.afterCommit(next.files());
+          });
+    }
+  }
+
+  private Maintenance.Uncommitted uncommitted() {
+    List<String> reported =
+        Stream.concat(files.stream(), pending.stream().flatMap(commit -> commit.files().stream()))
+            .flatMap(WriterReport.Files::files)
+            .map(ContentFile::location)
+            .toList();
+    return new Maintenance.Uncommitted(reportedUpTo.minus(FILE_TIME_PRECISION), reported);
+  }
+}

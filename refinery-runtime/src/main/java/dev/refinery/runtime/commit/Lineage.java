@@ -1,0 +1,34 @@
+package dev.refinery.runtime.commit;
+
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.write.TargetTable;
+import java.io.Serializable;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Where a job's commits leave its tables. Epoch and checkpoint ids cannot say that: a run that has
+ * been taken over goes on using the same ones as its successor, for other batches.
+ *
+ * @param checkpoint that of the newest commit, or 0 before the first
+ * @param batches for each table and for the log, the batch that changed it last
+ */
+record Lineage(long checkpoint, Map<TableName, String> batches) implements Serializable {
+  static final Lineage NONE = new Lineage(0, Map.of());
+
+  Optional<String> batchOf(TableName table) {
+    return Optional.ofNullable(batches.get(table));
+  }
+
+  Lineage after(PendingCommit commit, CommitPlan plan) {
+    Map<TableName, String> next = new HashMap<>(batches);
+    next.put(plan.log(), commit.batch());
+    plan.targets().stream()
+        .map(TargetTable::name)
+        .filter(commit::changes)
+        .forEach(table -> next.put(table, commit.batch()));
+    return new Lineage(commit.checkpoint(), next);
+  }
+}
