@@ -13,7 +13,6 @@
   </licenses>
 
   <modules>
-    <module>test-servers</module>
     <module>refinery-model</module>
     <module>refinery-rows</module>
     <module>schema-registry</module>
@@ -43,10 +42,11 @@
     <flink.version>2.1.1</flink.version>
     <hadoop.version>3.4.3</hadoop.version>
     <kafka.version>4.2.1</kafka.version>
-    <!-- Tests tagged "faults" take long, and those tagged "servers" need other programs. Each tag has a profile of its name. -->
-    <excludedGroups>faults,servers</excludedGroups>
+    <!-- Each of these tags has a profile of its name, which runs those tests and no others. -->
+    <excludedGroups>faults,servers,slow</excludedGroups>
     <faults.tag>none</faults.tag>
     <servers.tag>none</servers.tag>
+    <slow.tag>none</slow.tag>
   </properties>
 
   <dependencyManagement>
@@ -146,12 +146,6 @@
         <groupId>dev.refinery</groupId>
         <artifactId>refinery-cli</artifactId>
         <version>${project.version}</version>
-      </dependency>
-      <dependency>
-        <groupId>dev.refinery</groupId>
-        <artifactId>test-servers</artifactId>
-        <version>${project.version}</version>
-        <scope>test</scope>
       </dependency>
       <dependency>
         <groupId>org.postgresql</groupId>
@@ -530,7 +524,7 @@
       <id>faults</id>
       <properties>
         <faults.tag>faults</faults.tag>
-        <groups>${faults.tag},${servers.tag}</groups>
+        <groups>${faults.tag},${servers.tag},${slow.tag}</groups>
         <excludedGroups>none</excludedGroups>
       </properties>
     </profile>
@@ -538,7 +532,15 @@
       <id>servers</id>
       <properties>
         <servers.tag>servers</servers.tag>
-        <groups>${faults.tag},${servers.tag}</groups>
+        <groups>${faults.tag},${servers.tag},${slow.tag}</groups>
+        <excludedGroups>none</excludedGroups>
+      </properties>
+    </profile>
+    <profile>
+      <id>slow</id>
+      <properties>
+        <slow.tag>slow</slow.tag>
+        <groups>${faults.tag},${servers.tag},${slow.tag}</groups>
         <excludedGroups>none</excludedGroups>
       </properties>
     </profile>

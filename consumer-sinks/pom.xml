@@ -74,10 +74,6 @@
       <artifactId>local-stack</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-    </dependency>
   </dependencies>
 
   <build>
@@ -95,11 +91,21 @@
                 <include>dev.refinery:sql-planning</include>
                 <include>dev.refinery:refinery-runtime</include>
                 <include>dev.refinery:local-stack:*:jar:test</include>
-                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- refinery-tests holds PostgreSQL and Redis to this module's contracts. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

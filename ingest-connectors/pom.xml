@@ -128,10 +128,6 @@
       <artifactId>local-stack</artifactId>
       <scope>test</scope>
     </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-    </dependency>
   </dependencies>
 
   <build>
@@ -145,7 +141,6 @@
                 <include>dev.refinery:refinery-model</include>
                 <include>dev.refinery:schema-registry</include>
                 <include>dev.refinery:local-stack:*:jar:test</include>
-                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>

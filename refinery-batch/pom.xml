@@ -14,16 +14,6 @@
       <groupId>dev.refinery</groupId>
       <artifactId>refinery-workspace</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -45,11 +35,21 @@
                 <include>dev.refinery:consumer-sinks</include>
                 <include>dev.refinery:local-stack</include>
                 <include>dev.refinery:refinery-workspace</include>
-                <include>dev.refinery:test-servers:*:jar:test</include>
               </includes>
             </bannedDependencies>
           </rules>
         </configuration>
+      </plugin>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <!-- refinery-tests uses SharedRpcLoader too. -->
+          <execution>
+            <goals>
+              <goal>test-jar</goal>
+            </goals>
+          </execution>
+        </executions>
       </plugin>
     </plugins>
   </build>

@@ -14,17 +14,6 @@
       <groupId>dev.refinery</groupId>
       <artifactId>refinery-cli</artifactId>
     </dependency>
-    <dependency>
-      <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
-      <!-- Its libraries must have no say in the versions that the job jar gets. -->
-      <exclusions>
-        <exclusion>
-          <groupId>*</groupId>
-          <artifactId>*</artifactId>
-        </exclusion>
-      </exclusions>
-    </dependency>
   </dependencies>
 
   <build>
@@ -148,28 +137,6 @@
               <appendAssemblyId>false</appendAssemblyId>
               <attach>false</attach>
               <tarLongFileMode>posix</tarLongFileMode>
-            </configuration>
-          </execution>
-        </executions>
-      </plugin>
-      <plugin>
-        <artifactId>maven-surefire-plugin</artifactId>
-        <configuration>
-          <systemPropertyVariables>
-            <refinery.version>${project.version}</refinery.version>
-          </systemPropertyVariables>
-        </configuration>
-        <executions>
-          <execution>
-            <id>packaged-tests</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/*IT.java</include>
-              </includes>
             </configuration>
           </execution>
         </executions>

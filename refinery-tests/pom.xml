@@ -7,17 +7,42 @@
     <version>0.1.0-SNAPSHOT</version>
   </parent>
   <artifactId>refinery-tests</artifactId>
-  <description>End-to-end, fault and server tests</description>
+  <description>End-to-end, fault and server tests. The main code is the servers that they start.</description>
 
   <dependencies>
     <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>refinery-cli</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>software.amazon.awssdk</groupId>
+      <artifactId>s3</artifactId>
+    </dependency>
+    <dependency>
+      <groupId>org.testcontainers</groupId>
+      <artifactId>testcontainers</artifactId>
+      <version>2.0.5</version>
+      <!-- Tests must run with the product's versions of these. -->
+      <exclusions>
+        <exclusion>
+          <groupId>org.apache.commons</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>dev.refinery</groupId>
+      <artifactId>consumer-sinks</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>
       <groupId>dev.refinery</groupId>
-      <artifactId>test-servers</artifactId>
+      <artifactId>refinery-batch</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
     </dependency>
   </dependencies>
 
@@ -36,23 +61,50 @@
         </configuration>
       </plugin>
       <plugin>
-        <!-- Tests named *IT call the launcher, so they run once the jars exist. -->
         <artifactId>maven-surefire-plugin</artifactId>
-        <executions>
-          <execution>
-            <id>launcher-tests</id>
-            <phase>integration-test</phase>
-            <goals>
-              <goal>test</goal>
-            </goals>
-            <configuration>
-              <includes>
-                <include>**/*IT.java</include>
-              </includes>
-            </configuration>
-          </execution>
-        </executions>
+        <configuration>
+          <!-- Those named *IT need the packaged jars, so each has a tag. -->
+          <includes>
+            <include>**/*Test.java</include>
+            <include>**/*IT.java</include>
+          </includes>
+          <!-- A run waits about as long as it works, so one JVM leaves a core idle. -->
+          <forkCount>2</forkCount>
+          <!-- The longest are in chaos and cluster, and the short ones fill in behind them. -->
+          <runOrder>alphabetical</runOrder>
+          <systemPropertyVariables>
+            <refinery.version>${project.version}</refinery.version>
+          </systemPropertyVariables>
+        </configuration>
       </plugin>
     </plugins>
   </build>
+
+  <!-- These tests use the job jar or the archive. The others run while those are packed. -->
+  <profiles>
+    <profile>
+      <id>servers</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.refinery</groupId>
+          <artifactId>refinery-dist</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+    <profile>
+      <id>slow</id>
+      <dependencies>
+        <dependency>
+          <groupId>dev.refinery</groupId>
+          <artifactId>refinery-dist</artifactId>
+          <version>${project.version}</version>
+          <type>pom</type>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+    </profile>
+  </profiles>
 </project>

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.property.Workload;
-import dev.refinery.servers.JdbcRows;
+import dev.refinery.consumers.jdbc.JdbcRows;
 import dev.refinery.servers.PostgresServer;
 import dev.refinery.servers.RedisServer;
 import dev.refinery.testing.Python;

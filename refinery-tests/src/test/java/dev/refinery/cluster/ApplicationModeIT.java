@@ -9,7 +9,7 @@ import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ControlChannel;
-import dev.refinery.servers.JdbcRows;
+import dev.refinery.consumers.jdbc.JdbcRows;
 import dev.refinery.servers.ProductionServers;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;

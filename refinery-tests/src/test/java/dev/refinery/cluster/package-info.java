@@ -1,4 +1,4 @@
-/** Runs projects on real Flink clusters. */
+/** Projects in production: real Flink clusters, SASL, REST catalogs and S3. */
 @NullMarked
 package dev.refinery.cluster;
 

@@ -18,7 +18,7 @@ import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 
-/** One of the programs of {@code test-servers/engines}. It ends when its input does. */
+/** One of the programs of {@code refinery-tests/engines}. It ends when its input does. */
 final class Engine implements AutoCloseable {
   private static final ObjectMapper JSON =
       new ObjectMapper().enable(DeserializationFeature.USE_BIG_DECIMAL_FOR_FLOATS);

@@ -14,7 +14,7 @@ import java.util.regex.Pattern;
 /** Starts engines with the settings that docs/reference/engines.md gives for a project. */
 final class Engines {
   static final Path HOME = Path.of(System.getProperty("refinery.home"));
-  private static final Path PROGRAMS = HOME.resolve("test-servers/engines");
+  private static final Path PROGRAMS = HOME.resolve("refinery-tests/engines");
 
   /** Generating code for each query would take longer than reading these few rows without. */
   private static final String SMALL_SPARK =
@@ -104,7 +104,7 @@ final class Engines {
 
   private static List<String> java(String jdk, Path folder, String module) {
     Path jars = PROGRAMS.resolve(module).resolve("target/lib");
-    assertThat(jars).as("What `mvn -f test-servers/engines package` makes").isDirectory();
+    assertThat(jars).as("What `mvn -f refinery-tests/engines package` makes").isDirectory();
     return new ArrayList<>(
         List.of(
             jdk + "/bin/java",

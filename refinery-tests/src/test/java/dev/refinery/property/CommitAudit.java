@@ -49,9 +49,7 @@ public final class CommitAudit {
   private record Claim(String table, long snapshot, Cut cut) {}
 
   /** {@code produced} must give every record that Kafka had when it was called. */
-  public CommitAudit(Warehouse warehouse, Supplier<List<Produced>> produced) {
-    this(Scope.EVERY_KIND, warehouse, produced);
-  }
+  
 
   public CommitAudit(Scope scope, Warehouse warehouse, Supplier<List<Produced>> produced) {
     this.scope = scope;

@@ -1,5 +1,6 @@
 package dev.refinery.property;
 
+import org.junit.jupiter.api.Tag;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.collect.Streams;
@@ -30,8 +31,21 @@ class EveryCommitTest {
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   Path folder;
 
+  private Scope scope;
+
   @Test
-  void everySnapshotEqualsTheOracleAtItsOffsets() {
+  void ofAFewTables() {
+    everySnapshotEqualsTheOracleAtItsOffsets(Scope.SMALL, 100);
+  }
+
+  @Test
+  @Tag("slow")
+  void ofEveryKindOfSql() {
+    everySnapshotEqualsTheOracleAtItsOffsets(Scope.EVERY_KIND, 400);
+  }
+
+  private void everySnapshotEqualsTheOracleAtItsOffsets(Scope tables, long snapshotsMin) {
+    scope = tables;
     try (EmbeddedKafka kafka =
             EmbeddedKafka.start(folder.resolve("kafka"), folder.resolve("kafka.log"));
         Workload workload = new Workload(SEED, kafka.bootstrapServers());
@@ -47,21 +61,21 @@ class EveryCommitTest {
       configure(refinery, kafka, 3);
       refinery.call("run", "--profile", Workload.PROFILE).succeeded();
 
-      audit(workload);
+      audit(workload, snapshotsMin);
       refinery.call("verify", "--profile", Workload.PROFILE).succeeded();
     } catch (Exception | AssertionError e) {
       throw new AssertionError("With -Dseed=" + SEED + ", in " + folder + ": " + e.getMessage(), e);
     }
   }
 
-  private static void configure(TestRefinery refinery, EmbeddedKafka kafka, int parallelism) {
+  private void configure(TestRefinery refinery, EmbeddedKafka kafka, int parallelism) {
     String profile =
         """
         kafka: {bootstrap.servers: "%s"}
         flink: {parallelism.default: %d}
         """
             .formatted(kafka.bootstrapServers(), parallelism);
-    refinery.write("refinery.yaml", Workload.project("500ms", profile));
+    refinery.write("refinery.yaml", Workload.project(scope, "500ms", profile));
   }
 
   /** Produces without regard to checkpoints, so that barriers fall among records in flight. */
@@ -98,9 +112,9 @@ class EveryCommitTest {
         : 0;
   }
 
-  private void audit(Workload workload) {
+  private void audit(Workload workload, long snapshotsMin) {
     try (Warehouse warehouse = new Warehouse(folder)) {
-      CommitAudit audit = new CommitAudit(warehouse, workload::log);
+      CommitAudit audit = new CommitAudit(scope, warehouse, workload::log);
       audit.check();
       for (String log : List.of(Workload.LOG, Workload.CONSUMER_LOG)) {
         List<LoggedCommit> commits = warehouse.commits(log);
@@ -125,7 +139,7 @@ class EveryCommitTest {
                       .isGreaterThanOrEqualTo(
                           table.startsWith("shop_mart.") ? CONSUMER_COMMITS : 3));
       assertThat(audit.snapshotsCompared().values().stream().mapToLong(Long::longValue).sum())
-          .isGreaterThan(400);
+          .isGreaterThan(snapshotsMin);
     }
   }
 }

@@ -46,9 +46,7 @@ public final class Workload implements AutoCloseable {
    *
    * @param profile the YAML under the profile {@link #PROFILE}
    */
-  public static String project(String commitEvery, String profile) {
-    return project(Scope.EVERY_KIND, commitEvery, profile);
-  }
+  
 
   public static String project(Scope scope, String commitEvery, String profile) {
     return """

@@ -22,7 +22,7 @@ public final class Python {
       List<String> command = new ArrayList<>();
       command.add(INTERPRETER);
       command.add(
-          Path.of(Python.class.getResource("/dev/refinery/commands/" + script).toURI()).toString());
+          Path.of(Python.class.getResource("/dev/refinery/clients/" + script).toURI()).toString());
       command.addAll(arguments);
       Process process =
           new ProcessBuilder(command).redirectError(ProcessBuilder.Redirect.INHERIT).start();

@@ -8,7 +8,6 @@ import dev.refinery.consumers.Shop;
 import dev.refinery.lake.Commit;
 import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.RefineryException;
-import dev.refinery.servers.JdbcRows;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
