@@ -4,12 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import dev.refinery.consumers.jdbc.JdbcRows;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ControlChannel;
-import dev.refinery.consumers.jdbc.JdbcRows;
 import dev.refinery.servers.ProductionServers;
 import dev.refinery.testing.TestRefinery;
 import java.io.IOException;

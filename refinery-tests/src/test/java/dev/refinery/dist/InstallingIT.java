@@ -63,7 +63,6 @@ class InstallingIT {
   }
 
   @Test
-  
   void aCloneBuildsItselfAndRuns() throws Exception {
     assumeTrue(Files.exists(HOME.resolve(".git")), "These sources are not a git repository");
     Shell.run(folder, "git clone --quiet --depth 1 \"%s\" clone".formatted(HOME.toUri()));

@@ -50,7 +50,8 @@ class JobJarIT {
   }
 
   @Test
-  @Tag("slow") void itMergesServicesAndLeavesLoggingToTheCluster() throws IOException {
+  @Tag("slow")
+  void itMergesServicesAndLeavesLoggingToTheCluster() throws IOException {
     try (JarFile jar = new JarFile(JOB_JAR.toFile())) {
       String main = jar.getManifest().getMainAttributes().getValue("Main-Class");
 

@@ -1,6 +1,5 @@
 package dev.refinery.docs;
 
-import org.junit.jupiter.api.Tag;
 import static dev.refinery.testing.FileTree.filesIn;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -18,6 +17,7 @@ import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.spi.ToolProvider;
 import java.util.stream.Stream;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -80,7 +80,8 @@ class DocsPagesTest {
   }
 
   @Test
-  @Tag("slow") void nestedData() throws IOException {
+  @Tag("slow")
+  void nestedData() throws IOException {
     try (TestRefinery refinery = new TestRefinery(project)) {
       replay("nested.md", "examples/orders", refinery);
       refinery.call("verify").succeeded();
@@ -90,7 +91,8 @@ class DocsPagesTest {
   }
 
   @Test
-  @Tag("slow") void functionsAndThenAChangedJar() throws IOException {
+  @Tag("slow")
+  void functionsAndThenAChangedJar() throws IOException {
     try (TestRefinery refinery = new TestRefinery(project)) {
       replay("functions.md", "examples/contacts", refinery);
       refinery.call("test").succeeded();

@@ -75,7 +75,10 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
   @Override
   public void beforeEach(ExtensionContext context) throws IOException {
     // With several JVMs, each class is run on its own, and only the session's store outlasts it.
-    ExtensionContext.Store store = context.getStore(ExtensionContext.StoreScope.LAUNCHER_SESSION, ExtensionContext.Namespace.create(Scenario.class));
+    ExtensionContext.Store store =
+        context.getStore(
+            ExtensionContext.StoreScope.LAUNCHER_SESSION,
+            ExtensionContext.Namespace.create(Scenario.class));
     broker = store.getOrComputeIfAbsent(Broker.class);
     refinery = new TestRefinery(Files.createTempDirectory("refinery-" + name));
   }

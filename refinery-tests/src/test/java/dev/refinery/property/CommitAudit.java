@@ -49,8 +49,6 @@ public final class CommitAudit {
   private record Claim(String table, long snapshot, Cut cut) {}
 
   /** {@code produced} must give every record that Kafka had when it was called. */
-  
-
   public CommitAudit(Scope scope, Warehouse warehouse, Supplier<List<Produced>> produced) {
     this.scope = scope;
     empty = Oracle.at(scope, List.of(), new Cut(Map.of()));

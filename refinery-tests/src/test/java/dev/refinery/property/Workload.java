@@ -46,8 +46,6 @@ public final class Workload implements AutoCloseable {
    *
    * @param profile the YAML under the profile {@link #PROFILE}
    */
-  
-
   public static String project(Scope scope, String commitEvery, String profile) {
     return """
     name: shop
