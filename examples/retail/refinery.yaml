@@ -19,7 +19,7 @@ sources:
     files: data/products/*.csv
     key: [product_id]
     order_by: updated_at
-    history: true                     # also keeps every version, in products_history
+    history: true                     # also keeps every revision, in products_history
   customers:
     files: data/customers/*.jsonl
     key: [customer_id]

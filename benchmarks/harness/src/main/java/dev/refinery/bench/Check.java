@@ -21,7 +21,7 @@ final class Check implements Callable<Integer> {
   @Override
   public Integer call() {
     try (RefineryCatalog catalog = new RefineryCatalog(project)) {
-      catalog.lake().check(Workload.load(scale, event -> {}).expected(), Output.SHARED);
+      catalog.lake().check(Workload.load(scale, event -> {}).expected(), Output.PHASE_ONE);
       System.out.println("All five tables are right.");
       return 0;
     } catch (WrongResult e) {

@@ -46,7 +46,7 @@ record Peers(Settings settings, Site site, Report report) {
   private void load(Contender peer, Command command, Lake lake) throws Exception {
     Usage usage = command.run(site.timeout());
     Workload workload = site.feed().workload();
-    lake.check(workload.expected(), Output.SHARED);
+    lake.check(workload.expected(), Output.PHASE_ONE);
     report.put(peer, new Load(workload.events(), usage, lake.snapshots(Output.SALES)));
   }
 

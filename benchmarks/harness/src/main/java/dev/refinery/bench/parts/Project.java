@@ -77,7 +77,7 @@ final class Project {
 
   /** Throws unless every table is right for all that the feed has sent. */
   void check() {
-    List<Output> tables = new ArrayList<>(Output.SHARED);
+    List<Output> tables = new ArrayList<>(Output.PHASE_ONE);
     tables.addAll(consumerTables);
     try (RefineryCatalog catalog = catalog()) {
       catalog.lake().check(feed.workload().expected(), tables);

@@ -4,7 +4,7 @@ import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.util.List;
 
-/** A version of a TPC-H line item. */
+/** A TPC-H line item, as one record has it. */
 record Line(
     long orderKey,
     long lineNumber,

@@ -10,7 +10,7 @@ import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
 
-/** The current version of every line item, packed so that twelve million fit in a gigabyte. */
+/** The newest record of every line item, packed so that twelve million fit in a gigabyte. */
 final class LineStore {
   private static final int SLOT_BYTES = 80;
   private static final int SLOTS_PER_PAGE = 1 << 14;

@@ -17,7 +17,7 @@ public enum Output {
   BRAND_REVENUE(2, "part_brand shipmode line_count revenue");
 
   /** What every contender writes, besides a raw table for each topic. */
-  public static final List<Output> SHARED = List.of(PARTS, LINE_ITEMS, SALES);
+  public static final List<Output> PHASE_ONE = List.of(PARTS, LINE_ITEMS, SALES);
 
   private final int keyLength;
   private final String columns;
@@ -31,7 +31,7 @@ public enum Output {
     return name().toLowerCase(Locale.ROOT);
   }
 
-  /** The consumer that writes this table; empty for a shared one. */
+  /** The consumer that writes this table; empty for one of phase 1. */
   public Optional<String> consumer() {
     return switch (this) {
       case PARTS, LINE_ITEMS, SALES -> Optional.empty();

@@ -3,7 +3,7 @@ package dev.refinery.bench.workload;
 import java.math.BigDecimal;
 import java.util.List;
 
-/** A version of a TPC-H part. */
+/** A TPC-H part, as one record has it. */
 record Part(io.trino.tpch.Part generated, String name, long seq) {
   /** In the order of {@link Output#PARTS}. */
   List<Object> row() {
