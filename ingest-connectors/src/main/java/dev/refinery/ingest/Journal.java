@@ -2,6 +2,7 @@ package dev.refinery.ingest;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.stored.KafkaNames;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
@@ -31,7 +32,6 @@ public final class Journal implements AutoCloseable {
   /** The most that a broker allows by default. */
   public static final Duration CLUSTER_TRANSACTION_MAX = Duration.ofMinutes(15);
 
-  /** Also the transactional id. */
   private final String topic;
 
   private final Admin admin;
@@ -62,7 +62,13 @@ public final class Journal implements AutoCloseable {
                 Topics.MESSAGE_BYTES_MAX,
                 "transaction.timeout.ms",
                 (int) transactionMax.toMillis()),
-            Map.of("transactional.id", topic, "enable.idempotence", true, "acks", "all"));
+            Map.of(
+                "transactional.id",
+                KafkaNames.transactionalId(topic),
+                "enable.idempotence",
+                true,
+                "acks",
+                "all"));
     Journal journal =
         new Journal(
             topic,
@@ -154,8 +160,9 @@ public final class Journal implements AutoCloseable {
   /** Kafka confirms a commit before it marks the partitions, whose readable end moves only then. */
   private void awaitMarkers() {
     Instant deadline = Instant.now().plus(KafkaCluster.PATIENCE);
+    String id = KafkaNames.transactionalId(topic);
     try {
-      while (admin.describeTransactions(List.of(topic)).description(topic).get().state()
+      while (admin.describeTransactions(List.of(id)).description(id).get().state()
           != TransactionState.COMPLETE_COMMIT) {
         if (Instant.now().isAfter(deadline)) {
           throw new TimeoutException("The commit has not completed");

@@ -3,6 +3,7 @@ package dev.refinery.ingest;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.schemas.record.Document;
 import java.time.Duration;
 import java.time.Instant;
@@ -79,7 +80,7 @@ public final class Topics {
   private static void requireCompacted(Admin admin, Project project, Set<String> existing)
       throws ExecutionException, InterruptedException {
     for (Source source : project.sources()) {
-      String topic = source.positionsTopic(project.name());
+      String topic = KafkaNames.positionsTopic(project.name(), source.name());
       if (source.postgres() == null || !existing.contains(topic)) {
         continue;
       }
@@ -117,7 +118,7 @@ public final class Topics {
       Duration staging = source.retain().staging();
       if (staging != null
           && existing.contains(source.topic())
-          && source.topic().equals(Source.defaultTopic(project.name(), source.name()))) {
+          && source.topic().equals(KafkaNames.sourceTopic(project.name(), source.name()))) {
         changes.put(
             new ConfigResource(ConfigResource.Type.TOPIC, source.topic()),
             List.of(
@@ -144,11 +145,11 @@ public final class Topics {
               Integer.toString(MESSAGE_BYTES_MAX));
       topics.putIfAbsent(source.topic(), topic(source.topic(), source.partitions(), staging));
       if (source.files() != null) {
-        String ledger = Source.ledgerTopic(project.name());
+        String ledger = KafkaNames.ledgerTopic(project.name());
         topics.put(ledger, topic(ledger, 1, Map.of(POLICY, "compact")));
       }
       if (source.postgres() != null) {
-        String positions = source.positionsTopic(project.name());
+        String positions = KafkaNames.positionsTopic(project.name(), source.name());
         topics.put(positions, topic(positions, 1, POSITIONS));
       }
     }

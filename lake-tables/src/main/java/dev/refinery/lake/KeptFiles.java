@@ -2,6 +2,7 @@ package dev.refinery.lake;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.stored.TableProperty;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -26,7 +27,6 @@ import org.slf4j.LoggerFactory;
  */
 public record KeptFiles(Table table) {
   private static final Logger LOG = LoggerFactory.getLogger(KeptFiles.class);
-  private static final String PROPERTY = "refinery.kept-files";
 
   /** Spark passes over a folder whose name starts like this, wherever it is. */
   private static final String FOLDER = "_kept";
@@ -51,11 +51,11 @@ public record KeptFiles(Table table) {
 
   /** Gives the table its place, if it has none. Cut short, this is done again from the start. */
   public static void settle(Lake lake, TableName name, Table table) {
-    if (!lake.isFrozen() && !table.properties().containsKey(PROPERTY)) {
+    if (!lake.isFrozen() && !TableProperty.KEPT_FILES.isIn(table.properties())) {
       KeptFiles kept = new KeptFiles(table);
       String place = kept.newPlace(name);
       kept.copyTo(place);
-      table.updateProperties().set(PROPERTY, place).commit();
+      table.updateProperties().set(TableProperty.KEPT_FILES.key(), place).commit();
     }
   }
 
@@ -89,11 +89,11 @@ public record KeptFiles(Table table) {
 
   /** Whether they are in a place that no other table has. */
   public boolean isSettled() {
-    return table.properties().containsKey(PROPERTY);
+    return TableProperty.KEPT_FILES.isIn(table.properties());
   }
 
   private String place() {
-    return table.properties().getOrDefault(PROPERTY, table.location());
+    return TableProperty.KEPT_FILES.in(table.properties()).orElse(table.location());
   }
 
   /** A catalog may hand out credentials that reach no further than the table's own folder. */

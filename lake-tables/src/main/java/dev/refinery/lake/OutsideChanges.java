@@ -1,7 +1,6 @@
 package dev.refinery.lake;
 
-import static java.util.Objects.requireNonNull;
-
+import dev.refinery.model.stored.TableProperty;
 import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
@@ -14,15 +13,13 @@ public enum OutsideChanges {
   /** Rows changed, or there is no telling any more. */
   CHANGED;
 
-  static final String OUR_SNAPSHOT = "refinery.snapshot";
-
   /** The id of the last snapshot that Refinery committed to the table. */
   public static long ourSnapshot(Table table) {
-    return Long.parseLong(requireNonNull(table.properties().get(OUR_SNAPSHOT)));
+    return Long.parseLong(TableProperty.OUR_SNAPSHOT.in(table.properties()).orElseThrow());
   }
 
   public static OutsideChanges of(Table table) {
-    String ours = table.properties().get(OUR_SNAPSHOT);
+    String ours = table.properties().get(TableProperty.OUR_SNAPSHOT.key());
     Snapshot snapshot = table.currentSnapshot();
     if (snapshot != null && String.valueOf(snapshot.snapshotId()).equals(ours)) {
       return UNTOUCHED;

@@ -1,5 +1,6 @@
 package dev.refinery.lake;
 
+import dev.refinery.model.stored.SummaryKey;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -20,8 +21,6 @@ public final class Retracted {
   /** In the table's location. */
   public static final String FOLDER = "retracted";
 
-  private static final String SUMMARY = "refinery.retracted";
-
   record File(String name, long bytes, long rows) {}
 
   private Retracted() {}
@@ -32,12 +31,12 @@ public final class Retracted {
       String name = TableFolder.fileName(file.location());
       named.add(new File(name, file.fileSizeInBytes(), file.recordCount()));
     }
-    snapshot.set(SUMMARY, Json.write(named));
+    snapshot.set(SummaryKey.RETRACTED.key(), Json.write(named));
   }
 
   /** Empty where the snapshot's writer kept none. */
   public static Optional<List<DataFile>> of(Table table, Snapshot snapshot) {
-    return Optional.ofNullable(snapshot.summary().get(SUMMARY))
+    return Optional.ofNullable(snapshot.summary().get(SummaryKey.RETRACTED.key()))
         .map(json -> Stream.of(Json.read(json, File[].class)).map(f -> open(table, f)).toList());
   }
 

@@ -3,6 +3,7 @@ package dev.refinery.lake;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
+import dev.refinery.model.stored.SummaryKey;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -22,12 +23,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Stamp(
     long commit, String epoch, long checkpoint, String batch, long rows, Offsets offsets) {
-  private static final String COMMIT = "refinery.commit";
-  private static final String EPOCH = "refinery.epoch";
-  private static final String CHECKPOINT = "refinery.checkpoint";
-  private static final String BATCH = "refinery.batch";
-  private static final String ROWS = "refinery.rows";
-  private static final String OFFSETS = "refinery.offsets";
 
   /** Empty for no snapshot, and for one that another writer made. */
   public static Optional<Stamp> of(@Nullable Snapshot snapshot) {
@@ -35,18 +30,20 @@ public record Stamp(
   }
 
   private static Optional<Stamp> of(Map<String, String> entries) {
-    if (!entries.containsKey(COMMIT)) {
+    if (!entries.containsKey(SummaryKey.COMMIT.key())) {
       return Optional.empty();
     }
-    Function<String, String> value = key -> requireNonNull(entries.get(key), key);
+    Function<SummaryKey, String> value =
+        each -> requireNonNull(entries.get(each.key()), each.key());
     return Optional.of(
         new Stamp(
-            Long.parseLong(value.apply(COMMIT)),
-            value.apply(EPOCH),
-            Long.parseLong(value.apply(CHECKPOINT)),
-            value.apply(BATCH),
-            Long.parseLong(value.apply(ROWS)),
-            new Offsets(List.of(Json.read(value.apply(OFFSETS), PartitionOffset[].class)))));
+            Long.parseLong(value.apply(SummaryKey.COMMIT)),
+            value.apply(SummaryKey.EPOCH),
+            Long.parseLong(value.apply(SummaryKey.CHECKPOINT)),
+            value.apply(SummaryKey.BATCH),
+            Long.parseLong(value.apply(SummaryKey.ROWS)),
+            new Offsets(
+                List.of(Json.read(value.apply(SummaryKey.OFFSETS), PartitionOffset[].class)))));
   }
 
   /** The newest stamp in a table's history, looking past other writers' snapshots. */
@@ -63,11 +60,11 @@ public record Stamp(
 
   Map<String, String> entries() {
     return Map.of(
-        COMMIT, Long.toString(commit),
-        EPOCH, epoch,
-        CHECKPOINT, Long.toString(checkpoint),
-        BATCH, batch,
-        ROWS, Long.toString(rows),
-        OFFSETS, Json.write(offsets.partitions()));
+        SummaryKey.COMMIT.key(), Long.toString(commit),
+        SummaryKey.EPOCH.key(), epoch,
+        SummaryKey.CHECKPOINT.key(), Long.toString(checkpoint),
+        SummaryKey.BATCH.key(), batch,
+        SummaryKey.ROWS.key(), Long.toString(rows),
+        SummaryKey.OFFSETS.key(), Json.write(offsets.partitions()));
   }
 }

@@ -3,6 +3,7 @@ package dev.refinery.lake;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Iterables;
+import dev.refinery.model.stored.TableProperty;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Objects;
@@ -75,7 +76,7 @@ public final class TableChange {
     UpdateProperties update = transaction.updateProperties();
     stamp.entries().forEach(update::set);
     properties.forEach(update::set);
-    update.set(OutsideChanges.OUR_SNAPSHOT, Long.toString(ours)).commit();
+    update.set(TableProperty.OUR_SNAPSHOT.key(), Long.toString(ours)).commit();
     transaction.commitTransaction();
     return ours;
   }

@@ -92,20 +92,6 @@ public record Source(
         Retention.DEFAULT);
   }
 
-  public static String defaultTopic(String project, String source) {
-    return project + ".raw." + source;
-  }
-
-  /** The topic that lists the files that a project has landed. */
-  public static String ledgerTopic(String project) {
-    return project + ".landed";
-  }
-
-  /** The topic that says how far this source's database has been read. */
-  public String positionsTopic(String project) {
-    return project + ".captured." + name;
-  }
-
   public Source withKey(List<String> columns) {
     return with(columns, pins);
   }

@@ -8,7 +8,7 @@ import dev.refinery.ingest.Topics;
 import dev.refinery.lake.Json;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.registry.EmbeddedRegistry;
-import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.testing.TestRefinery;
 import dev.refinery.testing.TestRefinery.Result;
@@ -228,7 +228,7 @@ class ReadingTest {
         new KafkaProducer<>(
             Map.of("bootstrap.servers", broker), new StringSerializer(), new StringSerializer())) {
       for (String record : records) {
-        String topic = Source.defaultTopic("shop", source);
+        String topic = KafkaNames.sourceTopic("shop", source);
         Futures.getUnchecked(
             producer.send(
                 record.endsWith("|")

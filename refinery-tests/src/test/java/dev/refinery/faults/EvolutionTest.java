@@ -6,7 +6,6 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
 import dev.refinery.lake.TableName;
 import dev.refinery.local.EmbeddedCatalog;
-import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.testing.FaultyCatalog;
 import dev.refinery.testing.FaultyCatalog.Reply;
 import dev.refinery.testing.TestRefinery.Running;
@@ -194,7 +193,7 @@ class EvolutionTest {
               TableName.ofConsumer(shop.name(), "mart", "copy_of_copy"))) {
         lake.load(name)
             .updateProperties()
-            .remove(FixedColumns.PROPERTY)
+            .remove("refinery.fixed-columns")
             .remove("refinery.values-without-column")
             .commit();
       }

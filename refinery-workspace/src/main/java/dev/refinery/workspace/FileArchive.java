@@ -10,15 +10,16 @@ import dev.refinery.job.raw.FileCopies;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.job.raw.Replacements;
+import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.decode.RecordFormats;
 import dev.refinery.schemas.fields.SourceSpellings.Proof;
 import dev.refinery.schemas.infer.SchemaInference;
@@ -46,10 +47,6 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
     implements Archive {
   /** Where files land. */
   private static final int PARTITION = 0;
-
-  /** As a property of the raw table, they outlast its records and the topic. */
-  private static final ControlChannel.Kind<Proof[]> PROOFS =
-      new ControlChannel.Kind<>("refinery.spellings", Proof[].class);
 
   @Override
   public RowType columns() {
@@ -197,9 +194,8 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
 
   @Override
   public List<Proof> proofs() {
-    return ControlChannel.of(lake, TableName.raw(project, source.name()))
-        .read(PROOFS)
-        .map(List::of)
+    return lake.find(TableName.raw(project, source.name()))
+        .map(raw -> Json.listProperty(raw, TableProperty.SPELLINGS, Proof[].class))
         .orElse(List.of());
   }
 
@@ -208,7 +204,9 @@ public record FileArchive(Lake lake, String project, Source source, @Nullable Ka
     if (!proofs.isEmpty()) {
       Proof[] all =
           Stream.concat(proofs().stream(), proofs.stream()).distinct().toArray(Proof[]::new);
-      ControlChannel.post(lake, TableName.raw(project, source.name()), PROOFS, all);
+      // As a property of the raw table, they outlast its records and the topic.
+      Json.setProperty(
+          lake.load(TableName.raw(project, source.name())), TableProperty.SPELLINGS, all);
     }
   }
 }

@@ -11,10 +11,10 @@ import dev.refinery.lake.view.Views;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
-import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Waiting;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -115,7 +115,10 @@ public final class ProjectPlanner {
 
   private Optional<String> fixedColumns(TableName name) {
     return Optional.ofNullable(fixed.get(name))
-        .or(() -> lake.find(name).map(table -> table.properties().get(FixedColumns.PROPERTY)))
-        .or(() -> new Views(lake).property(name, FixedColumns.PROPERTY));
+        .or(
+            () ->
+                lake.find(name)
+                    .map(table -> table.properties().get(TableProperty.FIXED_COLUMNS.key())))
+        .or(() -> new Views(lake).property(name, TableProperty.FIXED_COLUMNS));
   }
 }

@@ -16,12 +16,12 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Version;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.sql.engines.Engine;
 import dev.refinery.sql.engines.Translation;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.VersionPlan;
-import dev.refinery.sql.schema.FixedColumns;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -155,7 +155,7 @@ public final class VersionViews {
         version.definition().table(),
         version.columns(),
         queries,
-        Map.of(FixedColumns.PROPERTY, version.promise()));
+        Map.of(TableProperty.FIXED_COLUMNS.key(), version.promise()));
   }
 
   /** Trino has no current catalog inside a view that names no default one. */

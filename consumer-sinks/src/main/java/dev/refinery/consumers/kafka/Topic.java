@@ -10,6 +10,7 @@ import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.consumers.destination.Progress;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.stored.KafkaNames;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -184,7 +185,7 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
   }
 
   private String group() {
-    return name + ".refinery";
+    return KafkaNames.progressGroup(name);
   }
 
   private List<TopicPartition> partitions() {

@@ -3,6 +3,7 @@ package dev.refinery.consumers.kafka;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.primitives.Longs;
+import dev.refinery.model.stored.HeaderNames;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Queue;
@@ -20,8 +21,6 @@ import org.jspecify.annotations.Nullable;
 
 /** Writes records to a topic, and counts them. It connects only once there is one. */
 final class TopicWriter implements AutoCloseable {
-  /** On every record, so that a topic tells whose it is without its note. */
-  private static final String OWNER_HEADER = "refinery.owner";
 
   private final Topic topic;
   private final List<Header> headers;
@@ -34,7 +33,7 @@ final class TopicWriter implements AutoCloseable {
 
   TopicWriter(Topic topic, String owner) {
     this.topic = topic;
-    headers = List.of(new RecordHeader(OWNER_HEADER, owner.getBytes(UTF_8)));
+    headers = List.of(new RecordHeader(HeaderNames.OWNER, owner.getBytes(UTF_8)));
     ends = Longs.toArray(topic.ends());
   }
 
@@ -81,7 +80,7 @@ final class TopicWriter implements AutoCloseable {
   }
 
   static boolean wrote(String owner, ConsumerRecord<byte[], byte[]> record) {
-    Header header = record.headers().lastHeader(OWNER_HEADER);
+    Header header = record.headers().lastHeader(HeaderNames.OWNER);
     return header != null && Arrays.equals(header.value(), owner.getBytes(UTF_8));
   }
 

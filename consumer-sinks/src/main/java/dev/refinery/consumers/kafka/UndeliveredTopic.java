@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refinery.consumers.destination.Undelivered;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.stored.KafkaNames;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -26,7 +27,7 @@ final class UndeliveredTopic {
   UndeliveredTopic(Topic published, String owner) {
     this.published = published;
     this.owner = owner;
-    name = published.name() + ".refinery-undelivered";
+    name = KafkaNames.undeliveredTopic(published.name());
     try {
       topic = Topic.find(published.access(), published.admin(), name).orElse(null);
     } catch (TopicAuthorizationException e) {

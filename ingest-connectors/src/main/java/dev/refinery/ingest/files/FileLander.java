@@ -10,6 +10,7 @@ import dev.refinery.model.FileInput;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.Landing;
 import dev.refinery.schemas.record.VoidedOffsets;
@@ -260,7 +261,7 @@ public final class FileLander implements AutoCloseable {
         entries.addRecord(source, FileRecord.NONE, rowless, List.of());
       }
       for (byte[] offsets : VoidedOffsets.headers(delivery.voids())) {
-        Header listing = new RecordHeader(VoidedOffsets.HEADER, offsets);
+        Header listing = new RecordHeader(HeaderNames.VOIDS, offsets);
         entries.addRecord(source, FileRecord.NONE, rowless, List.of(listing));
       }
       String lineage = delivery.entry().lineage();

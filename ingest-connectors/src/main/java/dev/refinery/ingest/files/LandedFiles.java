@@ -5,6 +5,7 @@ import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -33,7 +34,7 @@ public final class LandedFiles {
 
   /** Takes the entries from a cluster that has their topic. */
   public void readFrom(KafkaCluster cluster) {
-    Journal.read(Source.ledgerTopic(project.name()), cluster, this::add);
+    Journal.read(KafkaNames.ledgerTopic(project.name()), cluster, this::add);
   }
 
   /** Takes the next record of that topic. */

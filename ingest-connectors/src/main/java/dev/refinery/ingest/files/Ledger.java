@@ -6,6 +6,7 @@ import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.schemas.record.Landing;
 import java.time.Duration;
 import java.util.HashMap;
@@ -32,7 +33,7 @@ final class Ledger implements AutoCloseable {
   Ledger(Project project, KafkaCluster cluster) {
     boolean embedded = project.profiles().values().stream().allMatch(p -> p.kafka().isEmpty());
     Duration timeout = embedded ? EMBEDDED_TRANSACTION_MAX : Journal.CLUSTER_TRANSACTION_MAX;
-    journal = Journal.open(Source.ledgerTopic(project.name()), cluster, timeout, this::apply);
+    journal = Journal.open(KafkaNames.ledgerTopic(project.name()), cluster, timeout, this::apply);
   }
 
   private void apply(ConsumerRecord<String, String> record) {

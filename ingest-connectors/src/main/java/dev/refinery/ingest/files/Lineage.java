@@ -3,6 +3,7 @@ package dev.refinery.ingest.files;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.refinery.ingest.files.Archive.Landed;
+import dev.refinery.model.stored.HeaderNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -14,10 +15,6 @@ import org.apache.kafka.common.header.internals.RecordHeader;
  * first landed, or an id if another file had had that name. It outlasts renames.
  */
 final class Lineage {
-  private static final String LINEAGE = "refinery.lineage";
-
-  /** On a first row that lands without all the others. */
-  private static final String IN_PART = "refinery.in-part";
 
   private Lineage() {}
 
@@ -25,17 +22,17 @@ final class Lineage {
   static List<Header> headers(String file, String lineage, boolean firstOfPart) {
     List<Header> headers = new ArrayList<>();
     if (!lineage.isEmpty()) {
-      headers.add(new RecordHeader(LINEAGE, (file + "\n" + lineage).getBytes(UTF_8)));
+      headers.add(new RecordHeader(HeaderNames.LINEAGE, (file + "\n" + lineage).getBytes(UTF_8)));
     }
     if (firstOfPart) {
-      headers.add(new RecordHeader(IN_PART, (file + "\n").getBytes(UTF_8)));
+      headers.add(new RecordHeader(HeaderNames.IN_PART, (file + "\n").getBytes(UTF_8)));
     }
     return headers;
   }
 
   /** Empty where it is the record's file name, untouched by renames. */
   static Optional<String> stated(Landed record) {
-    return header(record, LINEAGE);
+    return header(record, HeaderNames.LINEAGE);
   }
 
   static String of(Landed record) {
@@ -44,7 +41,7 @@ final class Lineage {
 
   /** Whether a first row begins a content that landed whole. */
   static boolean isOfWhole(Landed first) {
-    return header(first, IN_PART).isEmpty();
+    return header(first, HeaderNames.IN_PART).isEmpty();
   }
 
   private static Optional<String> header(Landed record, String name) {

@@ -2,6 +2,7 @@ package dev.refinery.ingest.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.Landing;
@@ -65,7 +66,7 @@ public record FileRecord(
 
   /** The same record for the raw table alone. */
   FileRecord leftOut(String reason) {
-    Header mark = new RecordHeader(Landing.LEFT_OUT, reason.getBytes(UTF_8));
+    Header mark = new RecordHeader(HeaderNames.LEFT_OUT, reason.getBytes(UTF_8));
     return new FileRecord(key, value, List.of(mark), encoding, unreadable, types, line, spellings);
   }
 

@@ -7,6 +7,7 @@ import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -40,7 +41,7 @@ final class Positions implements AutoCloseable {
   Positions(Project project, Source source, KafkaCluster cluster) {
     journal =
         Journal.open(
-            source.positionsTopic(project.name()),
+            KafkaNames.positionsTopic(project.name(), source.name()),
             cluster,
             Journal.CLUSTER_TRANSACTION_MAX,
             entry -> entries.put(entry.key(), entry.value()));

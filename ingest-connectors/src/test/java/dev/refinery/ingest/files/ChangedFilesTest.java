@@ -11,6 +11,7 @@ import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -247,7 +248,7 @@ class ChangedFilesTest {
             new HashMap<String, Object>(kafka), new StringSerializer(), new StringSerializer())) {
       String entry = "%s 2 %1$s %s".formatted(sha256, Entry.settingsOf(source.files()));
       producer
-          .send(new ProducerRecord<>(Source.ledgerTopic(project.name()), "s:in/a.csv", entry))
+          .send(new ProducerRecord<>(KafkaNames.ledgerTopic(project.name()), "s:in/a.csv", entry))
           .get();
     }
     lander.close();
@@ -285,7 +286,7 @@ class ChangedFilesTest {
   /** As retention does; -1 is the topic's end. */
   private void deleteLedgerBefore(long offset) throws Exception {
     lander.close();
-    String topic = Source.ledgerTopic(project.name());
+    String topic = KafkaNames.ledgerTopic(project.name());
     try (Admin admin = Admin.create(new HashMap<>(kafka))) {
       AlterConfigOp deleting =
           new AlterConfigOp(new ConfigEntry("cleanup.policy", "delete"), AlterConfigOp.OpType.SET);

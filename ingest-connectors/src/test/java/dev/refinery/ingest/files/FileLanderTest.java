@@ -12,6 +12,7 @@ import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.Landing;
@@ -154,7 +155,7 @@ class FileLanderTest {
     try (var earlierRelease = producer(new HashMap<>(kafka))) {
       earlierRelease.send(
           new ProducerRecord<>(
-              Source.ledgerTopic(project.name()), "s:in/early.log.gz", sha256 + " 1"));
+              KafkaNames.ledgerTopic(project.name()), "s:in/early.log.gz", sha256 + " 1"));
     }
     zip("late.log.gz", "x\n", 1);
     assertThat(land()).isEqualTo(landed(1, 1));
@@ -282,7 +283,7 @@ class FileLanderTest {
   void recoveryAbortsTheTransactionOfAKilledRun() throws IOException {
     define("{files: in/*}");
     Map<String, Object> transactional = new HashMap<>(kafka);
-    transactional.put("transactional.id", Source.ledgerTopic(project.name()));
+    transactional.put("transactional.id", KafkaNames.ledgerTopic(project.name()));
     try (var killed = producer(transactional);
         var other = producer(new HashMap<>(kafka));
         FileLander lander = new FileLander(project, kafka)) {

@@ -2,6 +2,7 @@ package dev.refinery.ingest.files;
 
 import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.fields.SourceSpellings.Proof;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Landing;
@@ -114,7 +115,7 @@ final class TopicArchive implements Archive {
   }
 
   private static boolean voids(Landed replacing, Landed record) {
-    byte[] listed = replacing.headers().apply(VoidedOffsets.HEADER);
+    byte[] listed = replacing.headers().apply(HeaderNames.VOIDS);
     return listed == null
         ? record.file().equals(replacing.file()) && record.offset() < replacing.offset()
         : VoidedOffsets.parse(listed).stream()

@@ -13,6 +13,7 @@ import dev.refinery.lake.files.TableFiles;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.stored.TableProperty;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -32,7 +33,6 @@ import org.jspecify.annotations.Nullable;
 /** The audit table that lists one job's commits. Not for use by several threads. */
 public final class CommitLog {
   public static final String COMMITTED_AT = "committed_at";
-  static final String OWNER = "refinery.owner";
 
   /** Added to an owner's name, it stops that owner's job. */
   private static final String WITHDRAWN = ", withdrawn";
@@ -94,15 +94,15 @@ public final class CommitLog {
   /** Takes the log over, which fences out any job that has been writing it. */
   public void claim(String owner) {
     table.refresh();
-    if (!owner.equals(table.properties().get(OWNER))) {
-      Takeover.claim(table, OWNER, owner);
+    if (!owner.equals(channel().owner())) {
+      Takeover.claim(table, TableProperty.OWNER.key(), owner);
     }
   }
 
   /** Makes this owner's job fail at its next checkpoint, as one that needs a new plan. */
   public void withdraw(String owner) {
     table.refresh();
-    if (owner.equals(table.properties().get(OWNER))) {
+    if (owner.equals(channel().owner())) {
       claim(owner + WITHDRAWN);
     }
   }
@@ -113,10 +113,10 @@ public final class CommitLog {
 
   public void requireOwner(String owner) {
     table.refresh();
-    if ((owner + WITHDRAWN).equals(table.properties().get(OWNER))) {
+    if ((owner + WITHDRAWN).equals(channel().owner())) {
       throw new PlanOutdated(PlanOutdated.Cause.CLAIM_WITHDRAWN);
     }
-    if (!owner.equals(table.properties().get(OWNER))) {
+    if (!owner.equals(channel().owner())) {
       throw RefineryException.failed(
           "A newer run has taken over %s, so this one stops. Nothing is lost; keep one run per project."
               .formatted(name));

@@ -3,6 +3,7 @@ package dev.refinery.lake.log;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.stored.TableProperty;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -16,10 +17,10 @@ public final class ControlChannel {
   /** How the name of an owner on a cluster begins. */
   public static final String DEPLOYED = "deployed ";
 
-  public static final Kind<String[]> PROBLEMS = new Kind<>("refinery.problems", String[].class);
+  public static final Kind<String[]> PROBLEMS = new Kind<>(TableProperty.PROBLEMS, String[].class);
 
   /** A property, and the type of the JSON in it. */
-  public record Kind<T>(String property, Class<T> type) {}
+  public record Kind<T>(TableProperty property, Class<T> type) {}
 
   private final Map<String, String> properties;
 
@@ -33,17 +34,16 @@ public final class ControlChannel {
   }
 
   public static <T> void post(Lake lake, TableName log, Kind<T> kind, T notice) {
-    lake.load(log).updateProperties().set(kind.property(), Json.write(notice)).commit();
+    Json.setProperty(lake.load(log), kind.property(), notice);
   }
 
   public <T> Optional<T> read(Kind<T> kind) {
-    return Optional.ofNullable(properties.get(kind.property()))
-        .map(json -> Json.read(json, kind.type()));
+    return kind.property().in(properties).map(json -> Json.read(json, kind.type()));
   }
 
   /** Who claimed the log last; empty if nobody has. */
   public String owner() {
-    return properties.getOrDefault(CommitLog.OWNER, "");
+    return TableProperty.OWNER.in(properties).orElse("");
   }
 
   public boolean deployed() {

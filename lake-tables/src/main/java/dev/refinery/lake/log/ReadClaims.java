@@ -1,10 +1,10 @@
 package dev.refinery.lake.log;
 
-import com.google.common.collect.Maps;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.stored.TableProperty;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
@@ -19,8 +19,6 @@ import org.apache.iceberg.Table;
  * that a consumer has announced on its log for a long read or delivery.
  */
 public final class ReadClaims {
-  private static final String READING = "refinery.reading";
-  private static final String DELIVERING = "refinery.delivering.";
 
   /** Nothing takes such a claim back but the next one, since its process may have been killed. */
   private static final Duration DELIVERY_MAX = Duration.ofDays(2);
@@ -33,17 +31,17 @@ public final class ReadClaims {
   private ReadClaims() {}
 
   public static void announce(Lake lake, TableName log, long commit, Collection<Long> snapshots) {
-    lake.load(log)
-        .updateProperties()
-        .set(READING, Json.write(new Reading(commit, snapshots)))
-        .commit();
+    Json.setProperty(lake.load(log), TableProperty.READING, new Reading(commit, snapshots));
   }
 
   public static void announceDelivery(Lake lake, TableName log, String destination, Commit commit) {
     Delivering claim =
         new Delivering(
             Instant.now().plus(DELIVERY_MAX).toEpochMilli(), commit.snapshots().values());
-    lake.load(log).updateProperties().set(DELIVERING + destination, Json.write(claim)).commit();
+    lake.load(log)
+        .updateProperties()
+        .set(TableProperty.DELIVERING.key(destination), Json.write(claim))
+        .commit();
   }
 
   public static Set<Long> of(Lake lake, TableName log) {
@@ -52,11 +50,12 @@ public final class ReadClaims {
     last.ifPresent(commit -> snapshots.addAll(commit.snapshots().values()));
     long committed = last.map(Commit::upstreamCommit).orElse(0L);
     Map<String, String> properties = lake.find(log).map(Table::properties).orElse(Map.of());
-    Maps.filterKeys(properties, key -> key.startsWith(DELIVERING)).values().stream()
+    TableProperty.DELIVERING.membersIn(properties).values().stream()
         .map(json -> Json.read(json, Delivering.class))
         .filter(delivering -> delivering.untilMillis() > System.currentTimeMillis())
         .forEach(delivering -> snapshots.addAll(delivering.snapshots()));
-    Optional.ofNullable(properties.get(READING))
+    TableProperty.READING
+        .in(properties)
         .map(json -> Json.read(json, Reading.class))
         .filter(reading -> reading.commit() >= committed)
         .ifPresent(reading -> snapshots.addAll(reading.snapshots()));

@@ -12,6 +12,7 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.files.TableFiles;
+import dev.refinery.model.stored.TableProperty;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
@@ -43,7 +44,6 @@ import org.apache.iceberg.util.SnapshotUtil;
  * of its own, committed with the rows, so a change is listed once wherever a run dies.
  */
 public final class SchemaChanges {
-  private static final String LISTED = "refinery.listed.";
   private static final RowType COLUMNS =
       (RowType)
           LogicalTypeParser.parse(
@@ -80,10 +80,10 @@ public final class SchemaChanges {
       }
       Listed now = new Listed(table.uuid().toString(), newest.schemaId());
       Optional<Listed> before =
-          Optional.ofNullable(audit.properties().get(LISTED + each))
+          Optional.ofNullable(audit.properties().get(TableProperty.LISTED.key(each.toString())))
               .map(json -> Json.read(json, Listed.class));
       if (!before.equals(Optional.of(now))) {
-        listed.put(LISTED + each, Json.write(now));
+        listed.put(TableProperty.LISTED.key(each.toString()), Json.write(now));
         latest = Stamp.of(newest).orElseThrow();
         before
             .filter(earlier -> earlier.tableUuid().equals(now.tableUuid()))

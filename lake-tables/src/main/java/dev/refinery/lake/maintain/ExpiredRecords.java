@@ -3,6 +3,7 @@ package dev.refinery.lake.maintain;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Offsets;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.stored.TableProperty;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,14 +17,12 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 
 /** The records that retention has taken from a raw table: the start of each partition. */
 public record ExpiredRecords(List<Prefix> partitions) implements Serializable {
-  private static final String PROPERTY = "refinery.expired";
 
   /** The {@code records} records before {@code endOffset} are gone. */
   public record Prefix(int partition, long endOffset, long records) implements Serializable {}
 
   public static ExpiredRecords of(Table raw) {
-    return new ExpiredRecords(
-        List.of(Json.read(raw.properties().getOrDefault(PROPERTY, "[]"), Prefix[].class)));
+    return new ExpiredRecords(Json.listProperty(raw, TableProperty.EXPIRED, Prefix[].class));
   }
 
   public boolean isEmpty() {
@@ -83,6 +82,6 @@ public record ExpiredRecords(List<Prefix> partitions) implements Serializable {
                         a.partition(),
                         Math.max(a.endOffset(), b.endOffset()),
                         a.records() + b.records())),
-        change -> change.set(PROPERTY, Json.write(gone.values())));
+        change -> change.set(TableProperty.EXPIRED.key(), Json.write(gone.values())));
   }
 }

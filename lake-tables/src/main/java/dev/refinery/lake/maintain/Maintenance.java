@@ -17,6 +17,7 @@ import dev.refinery.lake.log.ReadClaims;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.Housekeeping;
+import dev.refinery.model.stored.TableProperty;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -39,8 +40,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Maintenance {
   private static final Logger LOG = LoggerFactory.getLogger(Maintenance.class);
-  private static final String SWEPT = "refinery.swept-at";
-  private static final String ORPHANS_SWEPT = "refinery.orphans-swept-at";
   private static final Duration SWEEP_INTERVAL_MAX = Duration.ofMinutes(10);
 
   /** A job with commits this large has better things to do than to merge their files. */
@@ -120,11 +119,15 @@ public final class Maintenance {
       return;
     }
     Table log = lake.load(plan.log());
-    if (!isDue(log, SWEPT, sweepInterval, now)) {
+    if (!isDue(log, TableProperty.SWEPT_AT, sweepInterval, now)) {
       return;
     }
     boolean orphans =
-        isDue(log, ORPHANS_SWEPT, retain.orphans().dividedBy(SWEEPS_PER_RETENTION), now);
+        isDue(
+            log,
+            TableProperty.ORPHANS_SWEPT_AT,
+            retain.orphans().dividedBy(SWEEPS_PER_RETENTION),
+            now);
     Instant orphanCutoff = Comparators.min(now.minus(retain.orphans()), uncommitted.since());
     for (TargetTable target : plan.targets()) {
       if (target.kind() == TargetTable.Kind.ARCHIVE) {
@@ -146,8 +149,9 @@ public final class Maintenance {
             }
           });
     }
-    UpdateProperties swept = lake.load(plan.log()).updateProperties().set(SWEPT, now.toString());
-    (orphans ? swept.set(ORPHANS_SWEPT, now.toString()) : swept).commit();
+    UpdateProperties swept =
+        lake.load(plan.log()).updateProperties().set(TableProperty.SWEPT_AT.key(), now.toString());
+    (orphans ? swept.set(TableProperty.ORPHANS_SWEPT_AT.key(), now.toString()) : swept).commit();
     restUntil = now.plus(Duration.between(now, clock.instant()).multipliedBy(TIME_PER_SWEEP));
   }
 
@@ -211,8 +215,8 @@ public final class Maintenance {
     }
   }
 
-  private static boolean isDue(Table log, String property, Duration interval, Instant now) {
-    String last = log.properties().get(property);
+  private static boolean isDue(Table log, TableProperty property, Duration interval, Instant now) {
+    String last = log.properties().get(property.key());
     return last == null || !Instant.parse(last).plus(interval).isAfter(now);
   }
 }

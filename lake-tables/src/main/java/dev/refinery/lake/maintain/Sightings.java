@@ -3,6 +3,7 @@ package dev.refinery.lake.maintain;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.stored.TableProperty;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -17,7 +18,6 @@ import org.apache.iceberg.expressions.Expressions;
  * dated in the future. Their highest timestamp says nothing of the age of any record since.
  */
 record Sightings(List<Sighting> oldestFirst) {
-  private static final String PROPERTY = "refinery.sightings";
 
   /** The records before {@code endOffset} were in the table at {@code millis}. */
   record Sighting(int partition, long endOffset, long millis) {}
@@ -27,7 +27,7 @@ record Sightings(List<Sighting> oldestFirst) {
    */
   static Sightings update(AppendedTable raw, Instant now, Duration interval) {
     List<Sighting> stored =
-        List.of(Json.read(raw.table().properties().getOrDefault(PROPERTY, "[]"), Sighting[].class));
+        Json.listProperty(raw.table(), TableProperty.SIGHTINGS, Sighting[].class);
     List<Sighting> all = new ArrayList<>(stored);
     long recently = now.minus(interval).toEpochMilli();
     for (PartitionOffset at : raw.stamp().offsets().of(raw.name().name()).partitions()) {
@@ -41,7 +41,7 @@ record Sightings(List<Sighting> oldestFirst) {
     ExpiredRecords expired = ExpiredRecords.of(raw.table());
     all.removeIf(seen -> seen.endOffset() <= expired.of(seen.partition()).endOffset());
     if (!all.equals(stored)) {
-      raw.table().updateProperties().set(PROPERTY, Json.write(all)).commit();
+      Json.setProperty(raw.table(), TableProperty.SIGHTINGS, all);
     }
     return new Sightings(all);
   }

@@ -13,6 +13,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.stored.TableProperty;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -40,8 +41,6 @@ import org.jspecify.annotations.Nullable;
 public final class Views {
   public static final String FLINK = "flink";
 
-  private static final String TABLE = "refinery.table";
-  private static final String STATEMENTS = "refinery.statements";
   private static final int STATEMENTS_MAX = 10;
 
   /**
@@ -88,8 +87,8 @@ public final class Views {
     }
   }
 
-  public Optional<String> property(TableName name, String key) {
-    return find(name).map(view -> view.properties().get(key));
+  public Optional<String> property(TableName name, TableProperty property) {
+    return find(name).flatMap(view -> property.in(view.properties()));
   }
 
   public boolean has(Definition wanted) {
@@ -104,8 +103,8 @@ public final class Views {
     View view = find(next.name()).orElse(null);
     if (view != null) {
       String statements = statementsWith(statements(view), next, since);
-      if (!statements.equals(view.properties().get(STATEMENTS))) {
-        view.updateProperties().set(STATEMENTS, statements).commit();
+      if (!statements.equals(view.properties().get(TableProperty.VIEW_STATEMENTS.key()))) {
+        view.updateProperties().set(TableProperty.VIEW_STATEMENTS.key(), statements).commit();
       }
     }
   }
@@ -120,8 +119,9 @@ public final class Views {
             .withDefaultNamespace(Namespace.of(next.name().namespace()))
             .withSchema(Layout.unpartitioned(next.columns()).schema())
             .withProperties(next.properties())
-            .withProperty(TABLE, next.table())
-            .withProperty(STATEMENTS, statementsWith(earlier, next, since));
+            .withProperty(TableProperty.VIEW_TABLE.key(), next.table())
+            .withProperty(
+                TableProperty.VIEW_STATEMENTS.key(), statementsWith(earlier, next, since));
     next.queries().forEach(builder::withQuery);
     builder.createOrReplace();
   }
@@ -155,7 +155,9 @@ public final class Views {
   private static Optional<Stated> stated(
       TableName name, View view, Map<TableName, TableSnapshot> tables) {
     TableSnapshot table =
-        tables.get(new TableName(name.namespace(), view.properties().getOrDefault(TABLE, "")));
+        tables.get(
+            new TableName(
+                name.namespace(), TableProperty.VIEW_TABLE.in(view.properties()).orElse("")));
     if (table == null) {
       return Optional.empty();
     }
@@ -179,7 +181,10 @@ public final class Views {
   }
 
   private static List<Statement> statements(View view) {
-    return List.of(Json.read(view.properties().getOrDefault(STATEMENTS, "[]"), Statement[].class));
+    return List.of(
+        Json.read(
+            view.properties().getOrDefault(TableProperty.VIEW_STATEMENTS.key(), "[]"),
+            Statement[].class));
   }
 
   private static Map<String, String> queries(View view) {
@@ -189,7 +194,7 @@ public final class Views {
   }
 
   private static boolean isOurs(View view) {
-    return view.properties().containsKey(TABLE);
+    return TableProperty.VIEW_TABLE.isIn(view.properties());
   }
 
   private Optional<View> find(TableName name) {

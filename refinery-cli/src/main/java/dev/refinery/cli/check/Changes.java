@@ -20,6 +20,7 @@ import dev.refinery.lake.view.Views;
 import dev.refinery.model.Counts;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.FixedColumns;
@@ -130,7 +131,7 @@ final class Changes {
         if (last.filter(commit -> commit.has(name)).isEmpty()) {
           what.add("is kept up to date again");
         }
-        String fixed = table.get().properties().get(FixedColumns.PROPERTY);
+        String fixed = table.get().properties().get(TableProperty.FIXED_COLUMNS.key());
         if (fixed == null || !FixedColumns.areOfSql(fixed, definition)) {
           what.add("its SQL changed");
         }
@@ -172,7 +173,7 @@ final class Changes {
 
   private void addViews(VersionViews views) {
     for (TableName view : views.outdated()) {
-      boolean known = new Views(stored).property(view, FixedColumns.PROPERTY).isPresent();
+      boolean known = new Views(stored).property(view, TableProperty.FIXED_COLUMNS).isPresent();
       add(known ? '~' : '+', view, known ? "the view is replaced" : "new view");
     }
   }

@@ -18,6 +18,7 @@ import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.schemas.registry.RegistryAccess;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
@@ -87,7 +88,7 @@ record Backlogs(
       topics.put(source.name(), TopicLag.inFolder(folder, source, read));
     }
     new LogSegments(folder)
-        .forEachText(Source.ledgerTopic(workspace.project().name()), landed::add);
+        .forEachText(KafkaNames.ledgerTopic(workspace.project().name()), landed::add);
   }
 
   private void readCluster(
@@ -103,7 +104,7 @@ record Backlogs(
     }
     if (project.sources().stream().anyMatch(source -> source.files() != null)) {
       try (TopicInspector inspector = new TopicInspector(kafka)) {
-        if (inspector.exists(Source.ledgerTopic(project.name()))) {
+        if (inspector.exists(KafkaNames.ledgerTopic(project.name()))) {
           landed.readFrom(new KafkaCluster(settings));
         }
       }

@@ -6,6 +6,7 @@ import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.LinkedHashSet;
@@ -35,12 +36,12 @@ final class PublishReader {
       List<Source> sources,
       List<DerivedTable> tables,
       List<Consumer> consumers) {
-    users.put(folded(Source.ledgerTopic(project)), "lists the files that have landed");
+    users.put(folded(KafkaNames.ledgerTopic(project)), "lists the files that have landed");
     for (Source source : sources) {
       String user = "belongs to the source \"" + source.name() + "\"";
       users.put(folded(source.topic()), user);
       if (source.postgres() != null) {
-        users.put(folded(source.positionsTopic(project)), user);
+        users.put(folded(KafkaNames.positionsTopic(project, source.name())), user);
       }
     }
     for (Source source : sources) {

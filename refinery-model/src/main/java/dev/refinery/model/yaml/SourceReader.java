@@ -2,6 +2,7 @@ package dev.refinery.model.yaml;
 
 import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.KafkaNames;
 import java.math.BigDecimal;
 import java.util.List;
 import java.util.Optional;
@@ -65,7 +66,7 @@ final class SourceReader {
             source
                 .get("topic")
                 .flatMap(topic -> topic(topic, project))
-                .orElse(Source.defaultTopic(project, entry.name())),
+                .orElse(KafkaNames.sourceTopic(project, entry.name())),
             source.get("partitions").flatMap(count -> count.integer(1, PARTITIONS_MAX)).orElse(1),
             format,
             source.get("files").map(FileInputReader::read).orElse(null),
@@ -108,7 +109,7 @@ final class SourceReader {
         setting.parsed(
             "a Kafka topic name: up to 249 letters, digits, dots, _ and -",
             text -> Optional.of(text).filter(name -> name.matches("(?!\\.\\.?$)[\\w.-]{1,249}")));
-    if (topic.filter(Source.ledgerTopic(project)::equals).isPresent()) {
+    if (topic.filter(KafkaNames.ledgerTopic(project)::equals).isPresent()) {
       setting.report("this topic lists the files that the project has landed. Choose another.");
     }
     return topic;

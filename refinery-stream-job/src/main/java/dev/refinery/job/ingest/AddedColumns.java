@@ -4,6 +4,7 @@ import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.write.WriterReport;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.decode.ValuesWithoutColumn;
 import java.io.Serializable;
 import java.util.BitSet;
@@ -19,7 +20,6 @@ import org.apache.flink.table.types.logical.RowType;
  */
 public final class AddedColumns implements Serializable {
   private static final long serialVersionUID = 1L;
-  private static final String PROPERTY = "refinery.values-without-column";
 
   /** This mark says that the others account for all records, from the first. */
   private static final int COMPLETE = ValuesWithoutColumn.MARKS;
@@ -36,7 +36,8 @@ public final class AddedColumns implements Serializable {
     marks.set(COMPLETE, fromFirstRecord);
     if (!marks.equals(reported)) {
       reported = marks;
-      new WriterReport.Marked(table, checkpoint, PROPERTY, marks).send(output);
+      new WriterReport.Marked(table, checkpoint, TableProperty.VALUES_WITHOUT_COLUMN.key(), marks)
+          .send(output);
     }
   }
 
@@ -44,7 +45,8 @@ public final class AddedColumns implements Serializable {
   static boolean leaveThePastAlone(TableSnapshot rows, SourcePlan source) {
     RowType stored = rows.columns();
     RowType wanted = source.columns();
-    BitSet marks = WriterReport.Marked.stored(rows.table(), PROPERTY);
+    BitSet marks =
+        WriterReport.Marked.stored(rows.table(), TableProperty.VALUES_WITHOUT_COLUMN.key());
     // A condition can tell that a struct has grown, by a cast to text or through a function.
     return stored.getFields().equals(wanted.getFields())
         || (marks.get(COMPLETE)

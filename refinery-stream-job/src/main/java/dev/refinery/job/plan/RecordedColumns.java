@@ -1,7 +1,5 @@
 package dev.refinery.job.plan;
 
-import static java.util.Objects.requireNonNull;
-
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -21,6 +19,7 @@ import dev.refinery.model.Pin;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.RecordFormat;
@@ -44,9 +43,6 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
  */
 public record RecordedColumns(
     RowType columns, Traits traits, List<String> repinned, boolean complete) {
-  private static final String PINS = "refinery.pins";
-  private static final String KEY = "refinery.key";
-  private static final String DATABASE_KEY = "refinery.database-key";
 
   /** The project with {@link #withDatabaseKey} applied to each source. */
   public static Project withDatabaseKeys(Lake lake, Project project) {
@@ -59,19 +55,21 @@ public record RecordedColumns(
       return source;
     }
     return lake.find(TableName.phaseOne(project, source.name()))
-        .map(table -> table.properties().get(DATABASE_KEY))
-        .map(key -> source.withKey(List.of(Json.read(key, String[].class))))
+        .flatMap(table -> Json.property(table, TableProperty.DATABASE_KEY, String[].class))
+        .map(key -> source.withKey(List.of(key)))
         .orElse(source);
   }
 
   static Map<String, String> databaseKey(Source source) {
-    return source.postgres() == null ? Map.of() : Map.of(DATABASE_KEY, Json.write(source.key()));
+    return source.postgres() == null
+        ? Map.of()
+        : Map.of(TableProperty.DATABASE_KEY.key(), Json.write(source.key()));
   }
 
   public static RecordedColumns of(Lake lake, String project, Source source) {
     Table table = lake.find(TableName.phaseOne(project, source.name())).orElse(null);
     if (table == null
-        || !table.properties().containsKey(PINS)
+        || !TableProperty.PINS.isIn(table.properties())
         || table.schema().findField(PositionColumns.OFFSET) == null) {
       return new RecordedColumns(new RowType(List.of()), Traits.NONE, List.of(), false);
     }
@@ -80,7 +78,7 @@ public record RecordedColumns(
             .filter(field -> !PositionColumns.ALL.contains(field.getName()))
             .filter(field -> !field.getName().equals(PositionColumns.DEBEZIUM_TIME))
             .toList();
-    JsonNode before = Json.read(requireNonNull(table.properties().get(PINS)), JsonNode.class);
+    JsonNode before = Json.property(table, TableProperty.PINS, JsonNode.class).orElseThrow();
     JsonNode now = pins(source);
     List<String> changed =
         Streams.concat(Streams.stream(before.fieldNames()), Streams.stream(now.fieldNames()))
@@ -149,7 +147,10 @@ public record RecordedColumns(
   static Map<String, String> properties(Source source) {
     String format = source.format() == Source.Format.JSON ? "" : " in " + source.format();
     return Map.of(
-        PINS, pins(source).toString(), KEY, source.key() + " by " + source.orderBy() + format);
+        TableProperty.PINS.key(),
+        pins(source).toString(),
+        TableProperty.KEY.key(),
+        source.key() + " by " + source.orderBy() + format);
   }
 
   /** Each pin under every spelling that it claims. */

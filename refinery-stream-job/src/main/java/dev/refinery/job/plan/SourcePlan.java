@@ -17,6 +17,7 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Sql;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.rows.RowKey;
 import dev.refinery.schemas.fields.FieldPath;
 import dev.refinery.schemas.fields.Traits;
@@ -68,8 +69,6 @@ public record SourcePlan(
     List<CompiledRule> rules,
     @Nullable Waiting waiting)
     implements Serializable {
-
-  private static final String DEFINITIONS = "refinery.definitions";
 
   /** A wrong condition is left out. */
   public static SourcePlan of(
@@ -266,7 +265,9 @@ public record SourcePlan(
 
   /** The table property that says under which definitions these sources' rows were made. */
   public static Map<String, String> definitions(List<SourcePlan> sources) {
-    return Map.of(DEFINITIONS, sources.stream().map(SourcePlan::definition).collect(joining(" ")));
+    return Map.of(
+        TableProperty.DEFINITIONS.key(),
+        sources.stream().map(SourcePlan::definition).collect(joining(" ")));
   }
 
   /**
@@ -274,7 +275,7 @@ public record SourcePlan(
    * rule, and changing it is the way past one that does, even after raw records have expired.
    */
   public boolean isDefinitionOf(Table table) {
-    String stored = table.properties().getOrDefault(DEFINITIONS, "");
+    String stored = TableProperty.DEFINITIONS.in(table.properties()).orElse("");
     return stored.contains(definition())
         || source.rules().stream().anyMatch(rule -> stored.contains(definition(source, rule)))
         || withoutPinOfText(table)

@@ -3,6 +3,7 @@ package dev.refinery.job.plan;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Stamp;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.fields.Traits;
 import java.util.List;
 import java.util.Map;
@@ -12,8 +13,6 @@ import org.apache.iceberg.Table;
 
 /** A source's {@link Traits}, as a property of its table holds them. */
 record StoredTraits(boolean hasRows, boolean placeholders, Set<String> exact, Set<String> cut) {
-  private static final String TRAITS = "refinery.traits";
-  private static final String DECODING = "refinery.decoding";
 
   /**
    * Raise this when some record comes to give another row or reject than it did. Sources are then
@@ -28,19 +27,21 @@ record StoredTraits(boolean hasRows, boolean placeholders, Set<String> exact, Se
             traits.placeholders(),
             new TreeSet<>(traits.exact()),
             new TreeSet<>(traits.cut()));
-    return Map.of(TRAITS, Json.write(stored), DECODING, decoding(source, traits));
+    return Map.of(
+        TableProperty.TRAITS.key(),
+        Json.write(stored),
+        TableProperty.DECODING.key(),
+        decoding(source, traits));
   }
 
   static boolean areIn(Table table) {
-    return table.properties().containsKey(TRAITS);
+    return TableProperty.TRAITS.isIn(table.properties());
   }
 
   static Traits of(Table table) {
-    String json = table.properties().get(TRAITS);
     StoredTraits stored =
-        json == null
-            ? new StoredTraits(false, false, Set.of(), Set.of())
-            : Json.read(json, StoredTraits.class);
+        Json.property(table, TableProperty.TRAITS, StoredTraits.class)
+            .orElse(new StoredTraits(false, false, Set.of(), Set.of()));
     // First rows that fit the pins need no new plan, and only a plan sets the property.
     boolean hasRows = stored.hasRows || Stamp.newest(table).filter(it -> it.rows() > 0).isPresent();
     return new Traits(hasRows, stored.placeholders, stored.exact, stored.cut, List.of());
@@ -53,6 +54,6 @@ record StoredTraits(boolean hasRows, boolean placeholders, Set<String> exact, Se
   }
 
   static String decodingOf(Table table) {
-    return table.properties().getOrDefault(DECODING, "1");
+    return TableProperty.DECODING.in(table.properties()).orElse("1");
   }
 }

@@ -7,6 +7,7 @@ import com.google.common.hash.Hashing;
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.decode.avro.WireFormat;
 import dev.refinery.schemas.record.WriterSchemas;
 import dev.refinery.schemas.registry.RecentAnswers;
@@ -51,9 +52,6 @@ public final class RawSchemas implements WriterSchemas {
   private static final String UNKNOWN = "unknown";
   private static final String EXTENSION = ".avsc";
   private static final int NAME_LENGTH = 32;
-
-  /** By id, the schemas of records that were archived under a format which asked for none. */
-  private static final String ADOPTED = "refinery.schema.";
 
   private final Table table;
   private final boolean named;
@@ -136,7 +134,8 @@ public final class RawSchemas implements WriterSchemas {
   public void commitAdopted() {
     if (!adopted.isEmpty()) {
       UpdateProperties update = table.updateProperties();
-      adopted.forEach((id, name) -> update.set(ADOPTED + id, name));
+      adopted.forEach(
+          (id, name) -> update.set(TableProperty.ADOPTED_SCHEMA.key(id.toString()), name));
       update.commit();
     }
   }
@@ -148,7 +147,7 @@ public final class RawSchemas implements WriterSchemas {
     String name =
         column < record.getArity() && !record.isNullAt(column)
             ? record.getString(column).toString()
-            : table.properties().get(ADOPTED + id);
+            : table.properties().get(TableProperty.ADOPTED_SCHEMA.key(String.valueOf(id)));
     for (SchemaCorrections.Correction correction : corrections) {
       if (correction.id() == id && correction.was().equals(name) && correction.covers(record)) {
         name = correction.now();

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.stored.HeaderNames;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.record.Landing;
 import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.Serializable;
@@ -27,9 +29,6 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  */
 public final class Replacements implements Serializable {
   private static final long serialVersionUID = 1L;
-
-  /** On a raw table that may have some, so that no other is ever searched. */
-  private static final String ANNOUNCED = "refinery.has-replacements";
 
   private record Origin(int partition, String file) implements Serializable {}
 
@@ -61,14 +60,14 @@ public final class Replacements implements Serializable {
 
   /** Must come before the table gets its first replacing record. */
   public static void announce(Table raw) {
-    if (!raw.properties().containsKey(ANNOUNCED)) {
-      raw.updateProperties().set(ANNOUNCED, "true").commit();
+    if (!TableProperty.HAS_REPLACEMENTS.isIn(raw.properties())) {
+      raw.updateProperties().set(TableProperty.HAS_REPLACEMENTS.key(), "true").commit();
     }
   }
 
   public static Replacements archived(TableSnapshot raw) {
     Replacements found = new Replacements();
-    if (raw.table().properties().containsKey(ANNOUNCED)) {
+    if (TableProperty.HAS_REPLACEMENTS.isIn(raw.table().properties())) {
       raw.forEach(
           List.of(
               "headers", PositionColumns.PARTITION, PositionColumns.OFFSET, PositionColumns.ROW),
@@ -87,7 +86,7 @@ public final class Replacements implements Serializable {
     if (!landing.replaces()) {
       return;
     }
-    byte[] some = landing.row() == null ? headers.apply(VoidedOffsets.HEADER) : null;
+    byte[] some = landing.row() == null ? headers.apply(HeaderNames.VOIDS) : null;
     if (some == null) {
       firstOffsets.merge(new Origin(partition, requireNonNull(landing.file())), offset, Math::max);
       return;

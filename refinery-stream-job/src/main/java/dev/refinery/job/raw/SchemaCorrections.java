@@ -11,6 +11,7 @@ import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.schemas.decode.avro.WireFormat;
 import dev.refinery.schemas.record.WriterSchemas;
 import dev.refinery.schemas.registry.RecentAnswers;
@@ -30,7 +31,6 @@ import org.apache.iceberg.Table;
  * so these are a property of their table.
  */
 public final class SchemaCorrections {
-  private static final String PROPERTY = "refinery.corrected-schemas";
 
   /**
    * Records that give {@code id} the schema named {@code was} are read with {@code now}.
@@ -54,8 +54,7 @@ public final class SchemaCorrections {
 
   /** Oldest first. */
   static List<Correction> of(Table raw) {
-    String stored = raw.properties().get(PROPERTY);
-    return stored == null ? List.of() : List.of(Json.read(stored, Correction[].class));
+    return Json.listProperty(raw, TableProperty.CORRECTED_SCHEMAS, Correction[].class);
   }
 
   /** Whether the rebuild that found one has yet to commit. Any run then has to do it instead. */
@@ -102,7 +101,7 @@ public final class SchemaCorrections {
       return Optional.empty();
     }
     List<Correction> all = Stream.concat(of(raw.table()).stream(), found.stream()).toList();
-    raw.table().updateProperties().set(PROPERTY, Json.write(all)).commit();
+    Json.setProperty(raw.table(), TableProperty.CORRECTED_SCHEMAS, all);
     return Optional.of(
         "The registry now has the schemas %s, which rejected records of %s name."
             .formatted(found.stream().map(Correction::id).distinct().toList(), source.name()));

@@ -3,6 +3,7 @@ package dev.refinery.supervisor.control;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.model.stored.TableProperty;
 import java.util.List;
 
 /**
@@ -14,7 +15,7 @@ import java.util.List;
  */
 public record ControlRequest(String id, Offsets end, long upstreamCommit, RunRequest orders) {
   public static final ControlChannel.Kind<ControlRequest> NOTICE =
-      new ControlChannel.Kind<>("refinery.request", ControlRequest.class);
+      new ControlChannel.Kind<>(TableProperty.REQUEST, ControlRequest.class);
 
   /**
    * The reply to the request with this id. One that is met may have problems still, such as a table
@@ -22,7 +23,7 @@ public record ControlRequest(String id, Offsets end, long upstreamCommit, RunReq
    */
   public record Answer(String id, boolean met, List<String> problems) {
     public static final ControlChannel.Kind<Answer> NOTICE =
-        new ControlChannel.Kind<>("refinery.answer", Answer.class);
+        new ControlChannel.Kind<>(TableProperty.ANSWER, Answer.class);
   }
 
   boolean metBy(Commit commit) {

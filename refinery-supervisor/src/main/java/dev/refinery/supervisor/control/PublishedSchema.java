@@ -2,6 +2,7 @@ package dev.refinery.supervisor.control;
 
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.Project;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.workspace.ProjectFiles;
 import java.io.IOException;
 
@@ -15,7 +16,7 @@ import java.io.IOException;
 public record PublishedSchema(String project, String plan) {
   public static final PublishedSchema CHANGING = new PublishedSchema("", "");
   public static final ControlChannel.Kind<PublishedSchema> NOTICE =
-      new ControlChannel.Kind<>("refinery.shape", PublishedSchema.class);
+      new ControlChannel.Kind<>(TableProperty.PUBLISHED_SCHEMA, PublishedSchema.class);
 
   public static String digestOf(Project project) throws IOException {
     return ProjectFiles.digest(ProjectFiles.of(project)).toString();

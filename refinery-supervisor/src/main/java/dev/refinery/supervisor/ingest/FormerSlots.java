@@ -1,12 +1,12 @@
 package dev.refinery.supervisor.ingest;
 
-import com.google.common.collect.Maps;
 import com.google.common.collect.Sets;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.model.stored.TableProperty;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.function.Consumer;
@@ -18,8 +18,6 @@ import org.apache.iceberg.UpdateProperties;
  * credentials with which to drop its slot, so the commit log's properties remember what there was.
  */
 final class FormerSlots {
-  /** Followed by the slot's name, a space and its database's address. */
-  private static final String PREFIX = "refinery.slot.";
 
   private FormerSlots() {}
 
@@ -29,21 +27,21 @@ final class FormerSlots {
     for (Source source : project.sources()) {
       PostgresInput input = source.postgres();
       if (input != null) {
-        named.put(PREFIX + input.slot() + " " + input.address(), source.name());
+        named.put(input.slot() + " " + input.address(), source.name());
       }
     }
     Table log = lake.load(TableName.commits(project.name()));
-    Map<String, String> known = Maps.filterKeys(log.properties(), key -> key.startsWith(PREFIX));
+    Map<String, String> known = TableProperty.SLOT.membersIn(log.properties());
     if (known.equals(named)) {
       return;
     }
     UpdateProperties update = log.updateProperties();
     for (String former : Sets.difference(known.keySet(), named.keySet())) {
-      String[] slotAndAddress = former.substring(PREFIX.length()).split(" ", 2);
+      String[] slotAndAddress = former.split(" ", 2);
       user.accept(PostgresInput.retirement(slotAndAddress[0], slotAndAddress[1]));
-      update.remove(former);
+      update.remove(TableProperty.SLOT.key(former));
     }
-    named.forEach(update::set);
+    named.forEach((slot, source) -> update.set(TableProperty.SLOT.key(slot), source));
     update.commit();
   }
 }

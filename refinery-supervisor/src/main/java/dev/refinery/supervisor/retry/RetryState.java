@@ -4,6 +4,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.log.ControlChannel;
+import dev.refinery.model.stored.TableProperty;
 
 /**
  * What phase 1's failures mean for its next attempt.
@@ -17,7 +18,7 @@ public record RetryState(String outdated, long commit, int times, boolean badCut
 
   /** An application's supervisor ends with each attempt, so the next one reads them here. */
   public static final ControlChannel.Kind<RetryState> NOTICE =
-      new ControlChannel.Kind<>("refinery.setbacks", RetryState.class);
+      new ControlChannel.Kind<>(TableProperty.RETRY_STATE, RetryState.class);
 
   /** The same reason at the same commit means that planning again has not helped. */
   public RetryState afterOutdated(String reason, long lastCommit) {

@@ -2,6 +2,7 @@ package dev.refinery.schemas.record;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.stored.HeaderNames;
 import java.nio.ByteBuffer;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -31,15 +32,6 @@ public record Landing(
     @Nullable String leftOut,
     boolean keySchemaInHeader,
     @Nullable ByteBuffer spellings) {
-  public static final String LEFT_OUT = "refinery.left-out";
-
-  private static final String FILE = "refinery.file";
-  private static final String ROW = "refinery.row";
-  private static final String ENCODING = "refinery.encoding";
-  private static final String UNREADABLE = "refinery.unreadable";
-  private static final String TYPES = "refinery.types";
-  private static final String SPELLINGS = "refinery.spellings";
-  private static final String REPLACES = "refinery.replaces";
 
   /** Those of Confluent's and Apicurio's serializers. */
   private static final List<String> KEY_SCHEMA =
@@ -66,20 +58,22 @@ public record Landing(
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
   public static Landing from(Function<String, byte @Nullable []> header) {
-    String file = text(header.apply(FILE));
-    byte[] types = file == null ? null : header.apply(TYPES);
-    Encoding encoding = encodingNamed(text(header.apply(ENCODING)));
-    byte[] spellings = encoding == Encoding.JSON ? null : header.apply(SPELLINGS);
-    Long row = rowNumber(text(header.apply(ROW)));
+    String file = text(header.apply(HeaderNames.FILE));
+    byte[] types = file == null ? null : header.apply(HeaderNames.TYPES);
+    Encoding encoding = encodingNamed(text(header.apply(HeaderNames.ENCODING)));
+    byte[] spellings = encoding == Encoding.JSON ? null : header.apply(HeaderNames.SPELLINGS);
+    Long row = rowNumber(text(header.apply(HeaderNames.ROW)));
     return new Landing(
         file,
         row,
         encoding,
-        text(header.apply(UNREADABLE)),
+        text(header.apply(HeaderNames.UNREADABLE)),
         types == null ? null : ByteBuffer.wrap(types),
         // A dump of a topic replays the header, which then names another file than the dump.
-        file != null && (row == null || row == 1) && file.equals(text(header.apply(REPLACES))),
-        file == null ? null : text(header.apply(LEFT_OUT)),
+        file != null
+            && (row == null || row == 1)
+            && file.equals(text(header.apply(HeaderNames.REPLACES))),
+        file == null ? null : text(header.apply(HeaderNames.LEFT_OUT)),
         hasAny(header, KEY_SCHEMA),
         spellings == null ? null : ByteBuffer.wrap(spellings));
   }
@@ -112,25 +106,25 @@ public record Landing(
   public Map<String, byte[]> headers() {
     Map<String, byte[]> headers = new LinkedHashMap<>();
     if (file != null) {
-      headers.put(FILE, file.getBytes(UTF_8));
+      headers.put(HeaderNames.FILE, file.getBytes(UTF_8));
     }
     if (row != null) {
-      headers.put(ROW, row.toString().getBytes(UTF_8));
+      headers.put(HeaderNames.ROW, row.toString().getBytes(UTF_8));
     }
     if (encoding != Encoding.JSON) {
-      headers.put(ENCODING, encoding.name().getBytes(UTF_8));
+      headers.put(HeaderNames.ENCODING, encoding.name().getBytes(UTF_8));
     }
     if (unreadable != null) {
-      headers.put(UNREADABLE, unreadable.getBytes(UTF_8));
+      headers.put(HeaderNames.UNREADABLE, unreadable.getBytes(UTF_8));
     }
     if (types != null) {
-      headers.put(TYPES, types.array());
+      headers.put(HeaderNames.TYPES, types.array());
     }
     if (spellings != null) {
-      headers.put(SPELLINGS, spellings.array());
+      headers.put(HeaderNames.SPELLINGS, spellings.array());
     }
     if (replaces && file != null) {
-      headers.put(REPLACES, file.getBytes(UTF_8));
+      headers.put(HeaderNames.REPLACES, file.getBytes(UTF_8));
     }
     return headers;
   }

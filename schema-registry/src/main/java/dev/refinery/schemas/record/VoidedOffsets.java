@@ -15,7 +15,6 @@ import java.util.regex.Pattern;
  * 3-7,9-9}.
  */
 public final class VoidedOffsets {
-  public static final String HEADER = "refinery.voids";
 
   /** Keeps a header well below Kafka's limit on a message. */
   private static final int RANGES_MAX = 10_000;

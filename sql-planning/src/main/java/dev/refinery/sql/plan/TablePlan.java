@@ -3,6 +3,7 @@ package dev.refinery.sql.plan;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.DerivedTable;
+import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.compiled.JoinShape;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
@@ -68,6 +69,6 @@ public record TablePlan(
 
   /** What its Iceberg table records of the plan. */
   public Map<String, String> properties() {
-    return Map.of(FixedColumns.PROPERTY, fixed().toJson());
+    return Map.of(TableProperty.FIXED_COLUMNS.key(), fixed().toJson());
   }
 }

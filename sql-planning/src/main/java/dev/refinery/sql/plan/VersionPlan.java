@@ -13,7 +13,7 @@ import org.apache.flink.table.types.logical.RowType;
  * @param compiled Flink's plan, as JSON
  * @param functions stands for the code of the project's own functions that it calls
  * @param promise what later plans must keep to; it is stored as the view's {@code
- *     FixedColumns.PROPERTY}
+ *     TableProperty.FIXED_COLUMNS}
  */
 public record VersionPlan(
     Version definition,

@@ -32,7 +32,6 @@ import org.apache.flink.table.types.logical.RowType;
  * @param inputs by table, a tree of names; arrays and maps are passed through
  */
 public record FixedColumns(String sql, List<String> columns, ObjectNode inputs) {
-  public static final String PROPERTY = "refinery.fixed-columns";
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** For SQL that has never been planned: it sees everything. */
