@@ -1,6 +1,6 @@
 package dev.refinery.workspace;
 
-import dev.refinery.ingest.files.Archive;
+import dev.refinery.ingest.landing.Archive;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicExtent;
 import dev.refinery.job.kafka.TopicInspector;

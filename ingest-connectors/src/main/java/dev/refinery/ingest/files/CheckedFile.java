@@ -22,7 +22,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /** A file that is about to land, with the number of records that its check read. */
-record CheckedFile(
+public record CheckedFile(
     FoundFile file, String sha256, FileRecords records, long rows, List<String> advice) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
@@ -36,7 +36,7 @@ record CheckedFile(
    * @param inference has seen the files before this one, whose columns count towards the limit too
    * @throws Refusal if the file must not land
    */
-  static CheckedFile check(
+  public static CheckedFile check(
       FoundFile file,
       String sha256,
       FileInput input,
@@ -83,7 +83,7 @@ record CheckedFile(
   }
 
   /** What the user should know about it. */
-  List<String> remarks() {
+  public List<String> remarks() {
     return Stream.concat(records.remarks().stream(), advice.stream())
         .map(remark -> file.name() + " " + remark)
         .toList();
@@ -108,7 +108,7 @@ record CheckedFile(
   }
 
   /** Passes each record and its origin, and returns how many there were. */
-  long read(BiConsumer<FileRecord, Landing> action) throws IOException {
+  public long read(BiConsumer<FileRecord, Landing> action) throws IOException {
     return read(file, records, action);
   }
 

@@ -27,7 +27,7 @@ import java.util.Set;
 import java.util.function.Predicate;
 
 /** Finds a source's files. A wildcard never matches hidden files or what the project writes. */
-final class FileGlob {
+public final class FileGlob {
   private final Path home;
 
   private final Set<Path> ownOutput = new HashSet<>();
@@ -35,11 +35,11 @@ final class FileGlob {
   /** The project's name, by that of each table which a profile could export. */
   private final Map<String, String> exporters = new HashMap<>();
 
-  FileGlob(Path home) {
+  public FileGlob(Path home) {
     this.home = home;
   }
 
-  FileGlob(Project project) {
+  public FileGlob(Project project) {
     this(project.folder());
     ownOutput.add(project.stateFolder());
     for (Consumer consumer : project.consumers()) {
@@ -57,7 +57,7 @@ final class FileGlob {
    * The matching files in {@link NameOrder}. A folder's name stands for all files under it, but for
    * names with a leading {@code _}, which Spark and its like give to what is no data.
    */
-  List<FoundFile> find(Source source, String glob) throws IOException {
+  public List<FoundFile> find(Source source, String glob) throws IOException {
     Path base = home;
     PathMatcher matcher;
     int depth;
@@ -96,7 +96,7 @@ final class FileGlob {
   }
 
   /** What to say when {@link #find} fails. */
-  static String cannotList(Source source, IOException error) {
+  public static String cannotList(Source source, IOException error) {
     return "Cannot list the files of source \"" + source.name() + "\": " + error;
   }
 

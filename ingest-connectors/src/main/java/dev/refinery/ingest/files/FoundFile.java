@@ -21,20 +21,20 @@ import org.jspecify.annotations.Nullable;
  * @param name relative to the project
  * @param inode tells the file from another that was moved into its place
  */
-record FoundFile(String name, Path path, long size, FileTime modified, @Nullable Object inode) {
-  record Content(String sha256, long size) {}
+public record FoundFile(String name, Path path, long size, FileTime modified, @Nullable Object inode) {
+  public record Content(String sha256, long size) {}
 
   static FoundFile of(String name, Path path, BasicFileAttributes attributes) {
     return new FoundFile(
         name, path, attributes.size(), attributes.lastModifiedTime(), attributes.fileKey());
   }
 
-  String sha256() throws IOException {
+  public String sha256() throws IOException {
     return MoreFiles.asByteSource(path).hash(Hashing.sha256()).toString();
   }
 
   /** Its unzipped content, given the hash of its bytes, which vary with the zipping. */
-  Content content(String sha256) throws IOException {
+  public Content content(String sha256) throws IOException {
     DiskFile file = new DiskFile(path);
     if (!file.isZipped()) {
       return new Content(sha256, size);
@@ -47,12 +47,12 @@ record FoundFile(String name, Path path, long size, FileTime modified, @Nullable
   }
 
   /** A time far in the future comes from another machine's clock, and does not count. */
-  boolean changedWithin(Duration time) {
+  public boolean changedWithin(Duration time) {
     return Duration.between(modified.toInstant(), Instant.now()).abs().compareTo(time) < 0;
   }
 
   /** Also true when the file is gone. */
-  boolean hasChanged() {
+  public boolean hasChanged() {
     try {
       return !equals(of(name, path, Files.readAttributes(path, BasicFileAttributes.class)));
     } catch (IOException e) {

@@ -5,7 +5,7 @@ import java.util.Comparator;
 /**
  * Orders names as text, but their runs of digits as numbers: {@code 9.csv} before {@code 10.csv}.
  */
-final class NameOrder implements Comparator<String> {
+public final class NameOrder implements Comparator<String> {
   @Override
   public int compare(String left, String right) {
     int i = 0;

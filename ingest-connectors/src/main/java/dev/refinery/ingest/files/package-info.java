@@ -1,4 +1,4 @@
-/** Finds a source's files, checks them and lands each in its topic once. */
+/** Finds a source's files, and reads them as they would land, without Kafka. */
 @NullMarked
 package dev.refinery.ingest.files;
 

@@ -2,7 +2,7 @@ package dev.refinery.cli.check;
 
 import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.ingest.files.MissedFiles;
-import dev.refinery.ingest.files.NewFiles;
+import dev.refinery.ingest.landing.LandingForecast;
 import dev.refinery.ingest.files.SourceFile;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.scan.ScanForecast;
@@ -41,7 +41,7 @@ final class Sources {
   private final Project project;
   private final Lake lake;
   private final ScanForecast forecast;
-  private final Map<String, NewFiles> files = new HashMap<>();
+  private final Map<String, LandingForecast> files = new HashMap<>();
   private final List<String> refusals = new ArrayList<>();
   private final List<String> notes = new ArrayList<>();
   private final Map<String, String> warnings = new LinkedHashMap<>();
@@ -91,8 +91,8 @@ final class Sources {
       }
       return;
     }
-    NewFiles found =
-        new NewFiles(project, source, input, new FileArchive(lake, project.name(), source, null));
+    LandingForecast found =
+        new LandingForecast(project, source, input, new FileArchive(lake, project.name(), source, null));
     files.put(source.name(), found);
     notes.addAll(found.remarks());
     new MissedFiles(project)
@@ -152,7 +152,7 @@ final class Sources {
     }
   }
 
-  private void addRejects(Source source, NewFiles found) {
+  private void addRejects(Source source, LandingForecast found) {
     List<String> said =
         source.tooManyRejects(found.rejects().count(), found.records()) ? refusals : notes;
     found
@@ -173,7 +173,7 @@ final class Sources {
     return forecast.scan();
   }
 
-  Optional<NewFiles> filesOf(Source source) {
+  Optional<LandingForecast> filesOf(Source source) {
     return Optional.ofNullable(files.get(source.name()));
   }
 

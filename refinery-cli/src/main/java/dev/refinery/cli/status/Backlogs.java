@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.primitives.Ints;
 import dev.refinery.ingest.KafkaCluster;
-import dev.refinery.ingest.files.LandedFiles;
-import dev.refinery.ingest.files.UnlandedFile;
+import dev.refinery.ingest.landing.LandedFiles;
+import dev.refinery.ingest.landing.UnlandedFile;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.LogSegments;
 import dev.refinery.job.kafka.TopicInspector;

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
-import dev.refinery.ingest.files.UnlandedFile;
+import dev.refinery.ingest.landing.UnlandedFile;
 import dev.refinery.job.kafka.TopicLag;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;

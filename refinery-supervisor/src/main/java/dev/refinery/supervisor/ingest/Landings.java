@@ -3,7 +3,7 @@ package dev.refinery.supervisor.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import dev.refinery.ingest.files.FileLander;
+import dev.refinery.ingest.landing.FileLander;
 import dev.refinery.ingest.files.MissedFiles;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;

@@ -213,7 +213,7 @@ public final class SchemaInference {
 
   /** What to say of a file with this header, before its records are observed. */
   public Optional<String> adviceOn(List<String> header) {
-    return Renames.advice(header, columns().getFields(), fields.source.pins());
+    return SwappedColumn.advice(header, columns().getFields(), fields.source.pins());
   }
 
   private static Stream<String> advice(Field parent) {

@@ -1,9 +1,9 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.ingest.files.Archive.Landed;
 import dev.refinery.model.stored.HeaderNames;
+import dev.refinery.ingest.landing.Archive.Landed;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

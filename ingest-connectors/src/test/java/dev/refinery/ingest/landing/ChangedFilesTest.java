@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.Topics;
-import dev.refinery.ingest.files.Archive.Landed;
+import dev.refinery.ingest.landing.Archive.Landed;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
@@ -246,7 +246,7 @@ class ChangedFilesTest {
     try (var producer =
         new KafkaProducer<>(
             new HashMap<String, Object>(kafka), new StringSerializer(), new StringSerializer())) {
-      String entry = "%s 2 %1$s %s".formatted(sha256, Entry.settingsOf(source.files()));
+      String entry = "%s 2 %1$s %s".formatted(sha256, LedgerEntry.settingsOf(source.files()));
       producer
           .send(new ProducerRecord<>(KafkaNames.ledgerTopic(project.name()), "s:in/a.csv", entry))
           .get();
@@ -321,7 +321,7 @@ class ChangedFilesTest {
     for (int i = 0; i < namesAndTexts.length; i += 2) {
       write(namesAndTexts[i], namesAndTexts[i + 1].getBytes(UTF_8));
     }
-    NewFiles foretold = new NewFiles(project, source, source.files(), archive);
+    LandingForecast foretold = new LandingForecast(project, source, source.files(), archive);
     result = lander.land(source, archive, ProgressListener.NONE);
     assertThat(foretold.records()).isEqualTo(result.records());
     assertThat(foretold.remarks()).isEqualTo(result.remarks());

@@ -1,8 +1,11 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.CheckedFile;
+import dev.refinery.ingest.landing.compare.Comparison;
+import dev.refinery.ingest.landing.compare.FingerprintList;
 import com.google.common.base.Ascii;
-import dev.refinery.ingest.files.Comparison.Difference;
-import dev.refinery.ingest.files.Delivery.Rows;
+import dev.refinery.ingest.landing.compare.Comparison.Difference;
+import dev.refinery.ingest.landing.PlannedLanding.Rows;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Redelivery;
@@ -17,25 +20,25 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** A known name with new content, or with content that may be new. */
-final class Redelivered {
+final class ChangedFile {
   private static final long[] NO_OFFSETS = {};
   private static final String REPLACES = "replaces its earlier content.";
 
   private final boolean keyed;
   private final Redelivery redelivery;
   private final CheckedFile checked;
-  private final Entry last;
-  private final Entry next;
+  private final LedgerEntry last;
+  private final LedgerEntry next;
   private final Archive archive;
   private final Supplier<EarlierRecords> earlier;
   private boolean hasGrown;
 
-  Redelivered(
+  ChangedFile(
       Source source,
       FileInput input,
       CheckedFile checked,
-      Entry last,
-      Entry next,
+      LedgerEntry last,
+      LedgerEntry next,
       Archive archive,
       Supplier<EarlierRecords> earlier) {
     this.keyed = source.keyed();
@@ -48,7 +51,7 @@ final class Redelivered {
   }
 
   /** Refuses new content, where that takes no reading of it. */
-  static void requireAllowed(FileInput input, @Nullable Entry last) {
+  static void requireAllowed(FileInput input, @Nullable LedgerEntry last) {
     if (input.redelivery() == Redelivery.REFUSE
         && last != null
         && last.records() > 0
@@ -65,17 +68,17 @@ final class Redelivered {
   }
 
   /** The archive is read only where the entry and the file's bytes do not tell enough. */
-  Delivery decide() throws IOException {
+  PlannedLanding decide() throws IOException {
     boolean landsWhole = last.isEmpty() || (!keyed && !last.isInDoubt());
     if (redelivery == Redelivery.REPLACE) {
       return landsWhole && last.lineage().isEmpty() ? replacingAll() : compare(false);
     } else if (last.isEmpty() || (landsWhole && redelivery == Redelivery.APPEND)) {
       return landing(Rows.after(0, checked));
     }
-    Optional<Beginning> landed =
-        last.isInDoubt() ? Optional.empty() : Beginning.of(checked.file(), last, archive);
+    Optional<FilePrefix> landed =
+        last.isInDoubt() ? Optional.empty() : FilePrefix.of(checked.file(), last, archive);
     hasGrown = landed.isPresent();
-    boolean wasCut = landed.filter(Beginning::cutsLine).isPresent();
+    boolean wasCut = landed.filter(FilePrefix::cutsLine).isPresent();
     boolean onlyGrew = hasGrown && !wasCut && checked.rows() >= last.records();
     // The new rows may show that the earlier ones meant other dates or numbers.
     return onlyGrew && !checked.records().provesNewSpelling()
@@ -83,16 +86,16 @@ final class Redelivered {
         : compare(wasCut);
   }
 
-  private Delivery compare(boolean wasCut) throws IOException {
+  private PlannedLanding compare(boolean wasCut) throws IOException {
     EarlierRecords.OfFile landed = earlier.get().of(last.lineageOr(checked.file().name()));
-    Prints before = landed.prints();
+    FingerprintList before = landed.prints();
     boolean expired = !last.isEmpty() && !landed.hasStart() && archive.hasExpired();
     if (expired && !(keyed && redelivery == Redelivery.APPEND)) {
       return withoutEarlierRecords();
     } else if (landed.offsets().findAny().isEmpty() && !expired) {
       return landing(Rows.after(0, checked));
     }
-    Prints now = earlier.get().printsOf(checked);
+    FingerprintList now = earlier.get().printsOf(checked);
     long[] cut = wasCut ? withdrawCutRecord(landed, now) : NO_OFFSETS;
     Comparison comparison = new Comparison(before, now);
     if (keyed && redelivery != Redelivery.REFUSE) {
@@ -118,7 +121,7 @@ final class Redelivered {
     throw refusal();
   }
 
-  private Delivery withoutEarlierRecords() {
+  private PlannedLanding withoutEarlierRecords() {
     if (redelivery == Redelivery.APPEND) {
       return landing(Rows.after(0, checked));
     } else if (redelivery == Redelivery.REPLACE && last.lineage().isEmpty()) {
@@ -132,8 +135,8 @@ final class Redelivered {
   }
 
   /** The offset of the record that was made of half a line, if the whole line gives another. */
-  private long[] withdrawCutRecord(EarlierRecords.OfFile landed, Prints now) {
-    Prints before = landed.prints();
+  private long[] withdrawCutRecord(EarlierRecords.OfFile landed, FingerprintList now) {
+    FingerprintList before = landed.prints();
     int index = before.size() - 1;
     if (landed.lastRow() != last.records()
         || (last.records() <= now.size()
@@ -158,12 +161,12 @@ final class Redelivered {
     }
   }
 
-  private Delivery delivery(Rows rows, boolean replaces, long[] voids, List<String> notes) {
+  private PlannedLanding delivery(Rows rows, boolean replaces, long[] voids, List<String> notes) {
     Optional<String> outgrown = hasGrown ? Optional.of(last.sha256()) : Optional.empty();
-    return new Delivery(checked, next, rows, replaces, voids, outgrown, notes);
+    return new PlannedLanding(checked, next, rows, replaces, voids, outgrown, notes);
   }
 
-  private Delivery landing(Rows rows) {
+  private PlannedLanding landing(Rows rows) {
     return delivery(rows, false, NO_OFFSETS, notes(rows));
   }
 
@@ -173,7 +176,7 @@ final class Redelivered {
         : List.of();
   }
 
-  private Delivery completing(BitSet indexes, long[] cut, boolean expired) {
+  private PlannedLanding completing(BitSet indexes, long[] cut, boolean expired) {
     Rows rows = Rows.at(indexes);
     List<String> notes = new ArrayList<>();
     if (cut.length > 0) {
@@ -187,11 +190,11 @@ final class Redelivered {
     return delivery(rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
   }
 
-  private Delivery replacingAll() {
+  private PlannedLanding replacingAll() {
     return delivery(Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
   }
 
-  private Delivery replacing(EarlierRecords.OfFile landed, Difference difference) {
+  private PlannedLanding replacing(EarlierRecords.OfFile landed, Difference difference) {
     long[] staying = difference.staying().stream().mapToLong(landed::offset).toArray();
     Rows rows = Rows.at(difference.landing());
     if (staying.length == 0 && rows.count() == checked.rows() && last.lineage().isEmpty()) {

@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.CheckedFile;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
@@ -21,9 +22,9 @@ import java.util.stream.Stream;
  * @param notes what the user should know, in sentences that follow the file's name
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
-record Delivery(
+record PlannedLanding(
     CheckedFile checked,
-    Entry entry,
+    LedgerEntry entry,
     Rows rows,
     boolean replaces,
     long[] voids,
@@ -41,7 +42,7 @@ record Delivery(
     }
   }
 
-  Delivery(CheckedFile checked, Entry entry, Rows rows) {
+  PlannedLanding(CheckedFile checked, LedgerEntry entry, Rows rows) {
     this(checked, entry, rows, false, new long[0], Optional.empty(), List.of());
   }
 

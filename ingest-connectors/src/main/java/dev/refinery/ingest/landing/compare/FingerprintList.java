@@ -1,23 +1,23 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing.compare;
 
-import dev.refinery.ingest.files.Fingerprints.Kind;
-import dev.refinery.ingest.files.Fingerprints.Print;
+import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
+import dev.refinery.ingest.landing.compare.Fingerprints.Fingerprint;
 import java.util.Arrays;
 
 /** A list of records' fingerprints, at 28 bytes each. */
-final class Prints {
+public final class FingerprintList {
   private Kind[] kinds = new Kind[0];
   private long[] keys = new long[0];
   private long[] slots = new long[0];
   private long[] wholes = new long[0];
   private int size;
 
-  void add(Print print) {
+  public void add(Fingerprint print) {
     set(size, print);
   }
 
   /** The list grows to hold it, and the caller fills the places in between. */
-  void set(int index, Print print) {
+  public void set(int index, Fingerprint print) {
     if (index >= kinds.length) {
       int capacity = Math.addExact(index + 1, index / 4);
       kinds = Arrays.copyOf(kinds, capacity);
@@ -32,15 +32,15 @@ final class Prints {
     size = Math.max(size, index + 1);
   }
 
-  Print get(int index) {
-    return new Print(kinds[index], keys[index], slots[index], wholes[index]);
+  public Fingerprint get(int index) {
+    return new Fingerprint(kinds[index], keys[index], slots[index], wholes[index]);
   }
 
-  int size() {
+  public int size() {
     return size;
   }
 
-  void removeLast() {
+  public void removeLast() {
     size--;
   }
 }

@@ -1,7 +1,7 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing.compare;
 
-import dev.refinery.ingest.files.Fingerprints.Kind;
-import dev.refinery.ingest.files.Fingerprints.Print;
+import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
+import dev.refinery.ingest.landing.compare.Fingerprints.Fingerprint;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;
@@ -9,47 +9,47 @@ import java.util.function.ToLongFunction;
 import java.util.stream.IntStream;
 
 /** Compares a file's new content with the records that it has landed. Indexes count from 0. */
-final class Comparison {
+public final class Comparison {
   /**
    * What a new content changes.
    *
    * @param landing the new records that must land
    * @param staying the earlier records that stand for the other new ones
    */
-  record Difference(BitSet landing, BitSet staying) {}
+  public record Difference(BitSet landing, BitSet staying) {}
 
   /** Numbers the hashes that the earlier records have; any other gets a negative number. */
   private static final class Numbering {
     private final long[] sorted;
-    private final ToLongFunction<Print> hash;
+    private final ToLongFunction<Fingerprint> hash;
 
-    Numbering(Prints prints, ToLongFunction<Print> hash) {
+    Numbering(FingerprintList prints, ToLongFunction<Fingerprint> hash) {
       this.hash = hash;
       sorted = new long[prints.size()];
       Arrays.setAll(sorted, i -> hash.applyAsLong(prints.get(i)));
       Arrays.sort(sorted);
     }
 
-    int of(Print print) {
+    int of(Fingerprint print) {
       return Arrays.binarySearch(sorted, hash.applyAsLong(print));
     }
   }
 
-  private final Prints earlier;
-  private final Prints now;
+  private final FingerprintList earlier;
+  private final FingerprintList now;
   private final Numbering wholes;
 
   /** How often each record is among the earlier ones. */
   private final int[] had;
 
-  Comparison(Prints earlier, Prints now) {
+  public Comparison(FingerprintList earlier, FingerprintList now) {
     this.earlier = earlier;
     this.now = now;
-    wholes = new Numbering(earlier, Print::whole);
+    wholes = new Numbering(earlier, Fingerprint::whole);
     had = counts(earlier);
   }
 
-  private int[] counts(Prints prints) {
+  private int[] counts(FingerprintList prints) {
     int[] counts = new int[earlier.size()];
     for (int i = 0; i < prints.size(); i++) {
       int whole = wholes.of(prints.get(i));
@@ -61,7 +61,7 @@ final class Comparison {
   }
 
   /** The records to add, if the content begins with all the earlier ones, in any order. */
-  Optional<BitSet> growth() {
+  public Optional<BitSet> growth() {
     int[] unmatched = had.clone();
     long missing =
         IntStream.range(0, earlier.size())
@@ -69,7 +69,7 @@ final class Comparison {
             .count();
     BitSet landing = new BitSet();
     for (int i = 0; i < now.size(); i++) {
-      Print print = now.get(i);
+      Fingerprint print = now.get(i);
       int whole = wholes.of(print);
       boolean isData = print.kind() != Kind.NOTHING;
       if (whole >= 0 && unmatched[whole] > 0) {
@@ -85,8 +85,8 @@ final class Comparison {
   }
 
   /** An earlier record of each key that the new content lacks. */
-  int[] lostKeys() {
-    Numbering keys = new Numbering(earlier, Print::key);
+  public int[] lostKeys() {
+    Numbering keys = new Numbering(earlier, Fingerprint::key);
     BitSet seen = new BitSet();
     for (int i = 0; i < now.size(); i++) {
       int key = keys.of(now.get(i));
@@ -110,8 +110,8 @@ final class Comparison {
    * follows it in that slot lands. In any other slot, all lands from the first record that is new,
    * and at least the last.
    */
-  Difference byKey() {
-    Numbering slots = new Numbering(earlier, Print::slot);
+  public Difference byKey() {
+    Numbering slots = new Numbering(earlier, Fingerprint::slot);
     int[] winners = new int[earlier.size()];
     for (int i = 0; i < earlier.size(); i++) {
       winners[slots.of(earlier.get(i))] = wholes.of(earlier.get(i));
@@ -129,7 +129,7 @@ final class Comparison {
     BitSet landing = new BitSet();
     Followers followers = new Followers();
     for (int i = 0; i < now.size(); i++) {
-      Print print = now.get(i);
+      Fingerprint print = now.get(i);
       int slot = slots.of(print);
       int whole = wholes.of(print);
       boolean isKnown = whole >= 0 && matched[whole] < had[whole];
@@ -157,13 +157,13 @@ final class Comparison {
 
   /** The records that must land again to stay behind one that lands, whatever their slots. */
   private final class Followers {
-    private final Numbering keys = new Numbering(earlier, Print::key);
+    private final Numbering keys = new Numbering(earlier, Fingerprint::key);
     private final BitSet landed = new BitSet();
     private final BitSet landedUnordered = new BitSet();
     private boolean truncated;
     private boolean anyLanded;
 
-    void follow(Print print) {
+    void follow(Fingerprint print) {
       int key = keys.of(print);
       if (key >= 0) {
         landed.set(key);
@@ -174,7 +174,7 @@ final class Comparison {
     }
 
     /** Takes a record of a slot that the earlier ones have. */
-    boolean includes(Print print) {
+    boolean includes(Fingerprint print) {
       int key = keys.of(print);
       return truncated
           || (print.kind() == Kind.TRUNCATE && anyLanded)

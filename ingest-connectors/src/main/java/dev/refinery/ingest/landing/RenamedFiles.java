@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FoundFile;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.LinkedListMultimap;
@@ -17,7 +18,7 @@ import java.util.SortedSet;
 import java.util.TreeSet;
 
 /** Finds the files that have landed under another name. */
-final class Renames {
+final class RenamedFiles {
   private static final int TELLING_ROWS = 10;
 
   /** The contents that have left their names in one folder. */
@@ -27,13 +28,13 @@ final class Renames {
   }
 
   private final Path home;
-  private final Map<String, Entry> entries;
+  private final Map<String, LedgerEntry> entries;
   private final Archive archive;
   private final SeenFiles seen;
   private final Map<Path, Left> byFolder = new LinkedHashMap<>();
   private final Map<String, String> oldNames = new LinkedHashMap<>();
 
-  Renames(Path home, Map<String, Entry> entries, Archive archive, SeenFiles seen) {
+  RenamedFiles(Path home, Map<String, LedgerEntry> entries, Archive archive, SeenFiles seen) {
     this.home = home;
     this.entries = entries;
     this.archive = archive;
@@ -68,7 +69,7 @@ final class Renames {
   }
 
   private boolean hasRecords(String name) {
-    Entry entry = entries.get(name);
+    LedgerEntry entry = entries.get(name);
     return entry != null && !entry.isEmpty();
   }
 
@@ -78,11 +79,11 @@ final class Renames {
     for (FoundFile file : unsettled) {
       ifReadable(
           () -> {
-            Entry entry = entries.get(file.name());
+            LedgerEntry entry = entries.get(file.name());
             if (entry == null || entry.isEmpty()) {
               arrived.add(file);
             } else if ((!entry.isInDoubt() || entry.size() >= 0)
-                && Beginning.of(file, entry, archive).isEmpty()) {
+                && FilePrefix.of(file, entry, archive).isEmpty()) {
               // As in a rotation of logs, where each name passes to the next file.
               leave(file.name());
               arrived.add(file);
@@ -94,12 +95,12 @@ final class Renames {
   }
 
   private void leave(String name) throws IOException {
-    Entry entry = entries.get(name);
+    LedgerEntry entry = entries.get(name);
     if (entry != null && entry.records() > 0 && !entry.gone()) {
       Path file = home.resolve(name).normalize();
       Left left = byFolder.computeIfAbsent(file.getParent(), folder -> new Left());
       left.namesByContent.put(entry.content(), name);
-      long size = Beginning.sizeOf(entry, file, archive);
+      long size = FilePrefix.sizeOf(entry, file, archive);
       if (size > 0) {
         left.sizes.add(size);
       }
@@ -119,7 +120,7 @@ final class Renames {
     if (left == null || left.namesByContent.isEmpty()) {
       return;
     }
-    for (Beginning beginning : Lists.reverse(Beginning.of(file, left.sizes))) {
+    for (FilePrefix beginning : Lists.reverse(FilePrefix.of(file, left.sizes))) {
       List<String> names = left.namesByContent.get(beginning.sha256());
       if (!names.isEmpty() && tellsFile(beginning, names.get(0))) {
         take(file, names);
@@ -128,7 +129,7 @@ final class Renames {
   }
 
   /** Two deliveries can begin with the same few rows. In a rotation, one whole row will do. */
-  private boolean tellsFile(Beginning beginning, String oldName) {
+  private boolean tellsFile(FilePrefix beginning, String oldName) {
     long rows = requireNonNull(entries.get(oldName)).records() - (beginning.cutsLine() ? 1 : 0);
     return rows >= (Files.exists(home.resolve(oldName)) ? 1 : TELLING_ROWS);
   }

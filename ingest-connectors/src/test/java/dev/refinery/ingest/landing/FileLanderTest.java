@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -7,7 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.Topics;
-import dev.refinery.ingest.files.FileLander.Result;
+import dev.refinery.ingest.landing.FileLander.Result;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;

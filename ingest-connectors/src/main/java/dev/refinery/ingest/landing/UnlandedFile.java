@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
@@ -21,9 +22,9 @@ public final class UnlandedFile {
   private final Path home;
   private final FoundFile file;
   private final Instant since;
-  private final @Nullable Entry last;
+  private final @Nullable LedgerEntry last;
 
-  UnlandedFile(Path home, FoundFile file, Instant since, @Nullable Entry last) {
+  UnlandedFile(Path home, FoundFile file, Instant since, @Nullable LedgerEntry last) {
     this.home = home;
     this.file = file;
     this.since = since;
@@ -48,11 +49,11 @@ public final class UnlandedFile {
   }
 
   private Optional<Refusal> check(Source source, FileInput input, Archive archive) {
-    Map<String, Entry> entries = last == null ? Map.of() : Map.of(file.name(), last);
+    Map<String, LedgerEntry> entries = last == null ? Map.of() : Map.of(file.name(), last);
     try {
-      Redelivered.requireAllowed(input, last);
+      ChangedFile.requireAllowed(input, last);
       if (file.size() <= TRIED_BYTES_MAX) {
-        new Deliveries(home, source, input, List.of(file), entries, archive, new SeenFiles())
+        new LandingDecider(home, source, input, List.of(file), entries, archive, new SeenFiles())
             .of(file, rows -> {});
       }
       return Optional.empty();

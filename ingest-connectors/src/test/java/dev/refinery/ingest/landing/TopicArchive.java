@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.model.Source;

@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Notices a header that lacks one column and brings another, as one does after a rename. */
-final class Renames {
-  private Renames() {}
+final class SwappedColumn {
+  private SwappedColumn() {}
 
   /** A sentence that follows the file's name. */
   static Optional<String> advice(

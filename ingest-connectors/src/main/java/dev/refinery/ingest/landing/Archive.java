@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import dev.refinery.schemas.fields.SourceSpellings.Proof;
 import dev.refinery.schemas.infer.SchemaInference;

@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing.compare;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
@@ -27,7 +27,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /** Hashes records by what they mean for a source's table, however their file spells that. */
-final class Fingerprints {
+public final class Fingerprints {
   private static final HashFunction HASH = Hashing.murmur3_128();
 
   enum Kind {
@@ -50,14 +50,14 @@ final class Fingerprints {
    *
    * @param slot of its key and {@code order_by} value: of the records that share it, the last wins
    */
-  record Print(Kind kind, long key, long slot, long whole) {}
+  public record Fingerprint(Kind kind, long key, long slot, long whole) {}
 
   private final RecordDecoder decoder;
   private final List<FieldPath> key;
   private final Optional<FieldPath> order;
 
   /** The inference must have settled on all the records. */
-  Fingerprints(Source source, SchemaInference inference) {
+  public Fingerprints(Source source, SchemaInference inference) {
     RowType columns = inference.columns();
     decoder = new RecordDecoder(source, columns, inference.traits());
     RowType pinned = ColumnLayout.withPins(source, columns);
@@ -65,7 +65,7 @@ final class Fingerprints {
     order = Optional.ofNullable(source.orderBy()).flatMap(name -> FieldPath.find(pinned, name));
   }
 
-  Print of(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
+  public Fingerprint of(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
     Decoded decoded = decoder.decode(kafkaKey, value, landing);
     RowData row = rowOf(decoded);
     Hasher whole = HASH.newHasher();
@@ -79,7 +79,7 @@ final class Fingerprints {
               : decoded instanceof Decoded.Nothing ? Kind.NOTHING : Kind.REJECT;
       // A dump's Avro is not decoded here, but its Kafka key tells which records belong together.
       long slot = kafkaKey == null ? hash : HASH.hashBytes(kafkaKey).asLong();
-      return new Print(kind, slot, slot, hash);
+      return new Fingerprint(kind, slot, slot, hash);
     }
     put(row, whole);
     whole.putBoolean(decoded instanceof Decoded.Tombstone);
@@ -95,7 +95,7 @@ final class Fingerprints {
     Hasher slot = HASH.newHasher().putLong(keyHash);
     put(orderValue, slot);
     boolean unordered = order.isPresent() && (orderValue == null || isDelete(decoded));
-    return new Print(
+    return new Fingerprint(
         unordered ? Kind.UNORDERED : Kind.ROW,
         keyHash,
         slot.hash().asLong(),
@@ -103,7 +103,7 @@ final class Fingerprints {
   }
 
   /** The key of a record that has one, for a message. */
-  String keyOf(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
+  public String keyOf(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
     RowData row = Objects.requireNonNull(rowOf(decoder.decode(kafkaKey, value, landing)));
     return key.stream()
         .map(part -> String.join(".", part.names()) + " = " + shown(part, part.get(row)))

@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.model.ProgressListener;
 import java.util.Collection;
 import java.util.HashSet;
@@ -47,14 +48,14 @@ final class LandingProgress {
     report(0, 0);
   }
 
-  void sending(Delivery delivery, long sent) {
+  void sending(PlannedLanding delivery, long sent) {
     if (sent % ProgressListener.RECORDS_PER_REPORT == 0) {
       double share = ProgressListener.share(sent, delivery.rows().count());
       report(sent, Math.round(delivery.checked().file().size() * share));
     }
   }
 
-  void sent(Delivery delivery) {
+  void sent(PlannedLanding delivery) {
     bytesRead += delivery.checked().file().size();
     recordsSent += delivery.rows().count();
     report(0, 0);

@@ -1,5 +1,7 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FileGlob;
+import dev.refinery.ingest.files.FoundFile;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
@@ -29,7 +31,7 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lands files in their sources' topics: in name order, each with all of its {@link Delivery} or
+ * Lands files in their sources' topics: in name order, each with all of its {@link PlannedLanding} or
  * none of it. The topics must exist (see {@link Topics}). Not for several threads at once.
  */
 public final class FileLander implements AutoCloseable {
@@ -134,7 +136,7 @@ public final class FileLander implements AutoCloseable {
     private final Archive archive;
     private final Ledger entries = ledger();
     private final KeptList list;
-    private final Deliveries deliveries;
+    private final LandingDecider deliveries;
     private final LandingProgress progress;
     private final List<String> remarks = new ArrayList<>();
     private int files;
@@ -151,8 +153,8 @@ public final class FileLander implements AutoCloseable {
       this.found = found;
       this.archive = archive;
       list = lists.computeIfAbsent(source, unused -> mendLedger());
-      Map<String, Entry> known = entries.of(source);
-      deliveries = new Deliveries(project.folder(), source, input, found, known, archive, seen);
+      Map<String, LedgerEntry> known = entries.of(source);
+      deliveries = new LandingDecider(project.folder(), source, input, found, known, archive, seen);
       List<FoundFile> newFiles =
           found.stream().filter(file -> !known.containsKey(file.name())).toList();
       progress = new LandingProgress(listener, source.name(), newFiles);
@@ -161,14 +163,14 @@ public final class FileLander implements AutoCloseable {
     /** Brings the ledger and the lake's list into step, either of which may lack entries. */
     private KeptList mendLedger() {
       KeptList kept = new KeptList(archive);
-      Map<String, Entry> known = entries.of(source);
-      Map<String, Entry> complete = kept.complete(known);
+      Map<String, LedgerEntry> known = entries.of(source);
+      Map<String, LedgerEntry> complete = kept.complete(known);
       restate(Maps.filterEntries(complete, it -> !it.getValue().equals(known.get(it.getKey()))));
       kept.keep(complete);
       return kept;
     }
 
-    private void restate(Map<String, Entry> changed) {
+    private void restate(Map<String, LedgerEntry> changed) {
       if (!changed.isEmpty()) {
         entries.begin();
         changed.forEach((name, entry) -> entries.addEntry(source, name, entry));
@@ -191,14 +193,14 @@ public final class FileLander implements AutoCloseable {
 
     /** Returns whether every file has had its turn. */
     private boolean landAll() {
-      List<Delivery> batch = new ArrayList<>();
+      List<PlannedLanding> batch = new ArrayList<>();
       long batchBytes = 0;
       for (FoundFile file : found) {
         if (file.changedWithin(quiet)) {
           commit(batch);
           return false;
         }
-        Optional<Delivery> delivery;
+        Optional<PlannedLanding> delivery;
         try {
           delivery = deliveries.of(file, progress::checking);
         } catch (Refusal e) {
@@ -223,7 +225,7 @@ public final class FileLander implements AutoCloseable {
     }
 
     /** Commits the files up to the first that fails; false if one does. */
-    private boolean commit(List<Delivery> batch) {
+    private boolean commit(List<PlannedLanding> batch) {
       if (batch.isEmpty()) {
         return true;
       }
@@ -242,7 +244,7 @@ public final class FileLander implements AutoCloseable {
         }
       }
       entries.commit();
-      for (Delivery delivery : batch) {
+      for (PlannedLanding delivery : batch) {
         remarks.addAll(delivery.remarks());
         delivery
             .outgrown()
@@ -254,7 +256,7 @@ public final class FileLander implements AutoCloseable {
     }
 
     /** What voids records goes first, so that a running job stops before the new ones. */
-    private void send(Delivery delivery) throws IOException {
+    private void send(PlannedLanding delivery) throws IOException {
       FoundFile file = delivery.checked().file();
       Landing rowless = new Landing(file.name(), null, Encoding.JSON, null).replacing();
       if (delivery.replaces() && delivery.rows().count() == 0) {

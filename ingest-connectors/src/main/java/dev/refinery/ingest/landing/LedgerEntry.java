@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import static java.util.stream.Collectors.joining;
 
@@ -22,7 +22,7 @@ import java.util.stream.Stream;
  * @param gone whether a landing has found the file missing, after which it cannot be renamed
  * @param lineage see {@link Lineage}; empty unless a rename has touched the name
  */
-record Entry(
+record LedgerEntry(
     String sha256,
     long records,
     String content,
@@ -37,29 +37,29 @@ record Entry(
               + "(?: (-1|[0-9]{1,18}) (here|gone) (.*))?)?",
           Pattern.DOTALL);
 
-  static Entry inDoubt(String lineage) {
-    return new Entry("", 0, "", "", -1, false, lineage);
+  static LedgerEntry inDoubt(String lineage) {
+    return new LedgerEntry("", 0, "", "", -1, false, lineage);
   }
 
   /** For a content whose records may be lost. Its hash can still tell where its file has gone. */
-  Entry doubted() {
-    return new Entry("", records, content, "", size, gone, lineage);
+  LedgerEntry doubted() {
+    return new LedgerEntry("", records, content, "", size, gone, lineage);
   }
 
   /** For a name whose file was renamed: a file that takes it is another. */
-  static Entry vacated() {
+  static LedgerEntry vacated() {
     String nothing = Hashing.sha256().hashBytes(new byte[0]).toString();
-    return new Entry(nothing, 0, nothing, "", 0, true, UUID.randomUUID().toString());
+    return new LedgerEntry(nothing, 0, nothing, "", 0, true, UUID.randomUUID().toString());
   }
 
-  static Optional<Entry> parse(String text) {
+  static Optional<LedgerEntry> parse(String text) {
     Matcher parts = TEXT.matcher(text);
     if (!parts.matches()) {
       return Optional.empty();
     }
     boolean whole = parts.group(5) != null;
     return Optional.of(
-        new Entry(
+        new LedgerEntry(
             hash(parts, 1),
             Long.parseLong(parts.group(2)),
             hash(parts, 3),
@@ -107,11 +107,11 @@ record Entry(
     return lineage.isEmpty() ? name : lineage;
   }
 
-  Entry asGone() {
-    return new Entry(sha256, records, content, settings, size, true, lineage);
+  LedgerEntry asGone() {
+    return new LedgerEntry(sha256, records, content, settings, size, true, lineage);
   }
 
-  Entry renamedFrom(String name) {
-    return new Entry(sha256, records, content, settings, size, false, lineageOr(name));
+  LedgerEntry renamedFrom(String name) {
+    return new LedgerEntry(sha256, records, content, settings, size, false, lineageOr(name));
   }
 }

@@ -1,5 +1,7 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FileGlob;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
@@ -19,16 +21,16 @@ import java.util.Optional;
  * What the next landing would do with a source's files. The ledger is in Kafka, so this goes by the
  * lake's list.
  */
-public final class NewFiles {
+public final class LandingForecast {
   private final FileInput input;
-  private final List<Delivery> toLand = new ArrayList<>();
+  private final List<PlannedLanding> toLand = new ArrayList<>();
   private final List<String> remarks = new ArrayList<>();
   private final boolean anyFile;
   private RejectTally rejects = new RejectTally();
   private Optional<String> refusal = Optional.empty();
 
   /** Reads the files that are new, up to the first that would be refused. */
-  public NewFiles(Project project, Source source, FileInput input, Archive archive) {
+  public LandingForecast(Project project, Source source, FileInput input, Archive archive) {
     this.input = input;
     List<FoundFile> files;
     try {
@@ -39,14 +41,14 @@ public final class NewFiles {
     }
     anyFile = !files.isEmpty();
     SeenFiles seen = new SeenFiles();
-    Map<String, Entry> entries = anyFile ? entries(files, archive, seen) : Map.of();
-    Deliveries deliveries =
-        new Deliveries(project.folder(), source, input, files, entries, archive, seen);
+    Map<String, LedgerEntry> entries = anyFile ? entries(files, archive, seen) : Map.of();
+    LandingDecider deliveries =
+        new LandingDecider(project.folder(), source, input, files, entries, archive, seen);
     for (FoundFile file : files) {
       try {
-        Optional<Delivery> delivery = deliveries.of(file, rows -> {});
-        delivery.map(Delivery::remarks).ifPresent(remarks::addAll);
-        delivery.filter(Delivery::landsAny).ifPresent(toLand::add);
+        Optional<PlannedLanding> delivery = deliveries.of(file, rows -> {});
+        delivery.map(PlannedLanding::remarks).ifPresent(remarks::addAll);
+        delivery.filter(PlannedLanding::landsAny).ifPresent(toLand::add);
       } catch (Refusal e) {
         refusal = Optional.of(file.name() + " would be refused: " + e.reason());
         break;
@@ -56,14 +58,14 @@ public final class NewFiles {
   }
 
   /** Until the lake has a list, a file with records and a copy there is taken to have landed. */
-  private static Map<String, Entry> entries(
+  private static Map<String, LedgerEntry> entries(
       List<FoundFile> files, Archive archive, SeenFiles seen) {
     KeptList list = new KeptList(archive);
-    Map<String, Entry> entries = list.complete(Map.of());
+    Map<String, LedgerEntry> entries = list.complete(Map.of());
     for (FoundFile file : list.isEmpty() ? files : List.<FoundFile>of()) {
       try {
         if (entries.containsKey(file.name()) && archive.hasCopy(seen.sha256(file), file.path())) {
-          entries.put(file.name(), new Entry(seen.sha256(file), 0, "", "", 0, false, ""));
+          entries.put(file.name(), new LedgerEntry(seen.sha256(file), 0, "", "", 0, false, ""));
         }
       } catch (IOException e) {
         // It is refused when its turn comes.
@@ -76,7 +78,7 @@ public final class NewFiles {
   public void showTo(SchemaInference scan) {
     rejects = new RejectTally();
     try {
-      for (Delivery delivery : toLand) {
+      for (PlannedLanding delivery : toLand) {
         delivery.read((record, landing) -> show(record, landing, scan));
       }
     } catch (IOException e) {
@@ -104,7 +106,7 @@ public final class NewFiles {
   }
 
   public List<String> names() {
-    return toLand.stream().map(Delivery::name).toList();
+    return toLand.stream().map(PlannedLanding::name).toList();
   }
 
   public long records() {
@@ -113,7 +115,7 @@ public final class NewFiles {
 
   /** Those that would void records of their earlier content. */
   public List<String> replacing() {
-    return toLand.stream().filter(Delivery::voidsAny).map(Delivery::name).toList();
+    return toLand.stream().filter(PlannedLanding::voidsAny).map(PlannedLanding::name).toList();
   }
 
   public List<String> remarks() {

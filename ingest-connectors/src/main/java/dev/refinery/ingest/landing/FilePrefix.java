@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FoundFile;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.io.ByteStreams;
 import dev.refinery.ingest.formats.DiskFile;
@@ -21,10 +22,10 @@ import java.util.SortedSet;
  * @param sha256 their hash
  * @param cutsLine whether the file goes on in the middle of a line
  */
-record Beginning(String sha256, boolean cutsLine) {
+record FilePrefix(String sha256, boolean cutsLine) {
   /** Those of each size that the file reaches, from one reading. */
-  static List<Beginning> of(FoundFile file, SortedSet<Long> sizes) throws IOException {
-    List<Beginning> beginnings = new ArrayList<>();
+  static List<FilePrefix> of(FoundFile file, SortedSet<Long> sizes) throws IOException {
+    List<FilePrefix> beginnings = new ArrayList<>();
     try (InputStream bytes = new BufferedInputStream(new DiskFile(file.path()).unzipped())) {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       byte[] buffer = new byte[1 << 16];
@@ -44,7 +45,7 @@ record Beginning(String sha256, boolean cutsLine) {
         int next = bytes.read();
         bytes.reset();
         beginnings.add(
-            new Beginning(
+            new FilePrefix(
                 HexFormat.of().formatHex(((MessageDigest) digest.clone()).digest()),
                 next >= 0 && !endsLine(last) && !endsLine(next)));
       }
@@ -55,7 +56,7 @@ record Beginning(String sha256, boolean cutsLine) {
   }
 
   /** The part of a file that is an entry's content, if the file still begins with that. */
-  static Optional<Beginning> of(FoundFile file, Entry entry, Archive archive) throws IOException {
+  static Optional<FilePrefix> of(FoundFile file, LedgerEntry entry, Archive archive) throws IOException {
     long size = sizeOf(entry, file.path(), archive);
     return size < 0
         ? Optional.empty()
@@ -65,7 +66,7 @@ record Beginning(String sha256, boolean cutsLine) {
   }
 
   /** That of an entry's content, or -1. Where the entry does not say, the file's copy does. */
-  static long sizeOf(Entry entry, Path file, Archive archive) throws IOException {
+  static long sizeOf(LedgerEntry entry, Path file, Archive archive) throws IOException {
     if (entry.size() >= 0 || entry.isInDoubt() || !archive.hasCopy(entry.sha256(), file)) {
       return entry.size();
     }

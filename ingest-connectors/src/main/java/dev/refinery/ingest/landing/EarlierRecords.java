@@ -1,6 +1,10 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.Archive.Landed;
+import dev.refinery.ingest.files.CheckedFile;
+import dev.refinery.ingest.landing.compare.Fingerprints;
+import dev.refinery.ingest.files.FoundFile;
+import dev.refinery.ingest.landing.compare.FingerprintList;
+import dev.refinery.ingest.landing.Archive.Landed;
 import dev.refinery.ingest.formats.FileRecords;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
@@ -28,10 +32,10 @@ final class EarlierRecords {
     private long start = -1;
     private long lastRow;
     private int first;
-    private final Prints prints = new Prints();
+    private final FingerprintList prints = new FingerprintList();
 
     /** In order, from the last content that landed whole. Earlier ones only lie beside it. */
-    Prints prints() {
+    FingerprintList prints() {
       return prints;
     }
 
@@ -75,7 +79,7 @@ final class EarlierRecords {
   private final @Nullable Set<String> names;
   private final Fingerprints fingerprints;
 
-  EarlierRecords(Source source, FileInput input, Map<FoundFile, Entry> changed, Archive archive) {
+  EarlierRecords(Source source, FileInput input, Map<FoundFile, LedgerEntry> changed, Archive archive) {
     this.archive = archive;
     changed.forEach((file, entry) -> byLineage.put(entry.lineageOr(file.name()), new OfFile()));
     names =
@@ -143,8 +147,8 @@ final class EarlierRecords {
   }
 
   /** The fingerprints of a changed file's new content. */
-  Prints printsOf(CheckedFile checked) throws IOException {
-    Prints prints = new Prints();
+  FingerprintList printsOf(CheckedFile checked) throws IOException {
+    FingerprintList prints = new FingerprintList();
     checked.read((read, landing) -> prints.add(fingerprints.of(read.key(), read.value(), landing)));
     return prints;
   }

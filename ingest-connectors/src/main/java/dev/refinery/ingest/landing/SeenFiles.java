@@ -1,5 +1,6 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FoundFile;
 import com.google.common.collect.Maps;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.Source;

@@ -1,9 +1,12 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.CheckedFile;
+import dev.refinery.ingest.files.FoundFile;
+import dev.refinery.ingest.files.NameOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.refinery.ingest.files.Delivery.Rows;
+import dev.refinery.ingest.landing.PlannedLanding.Rows;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
@@ -26,28 +29,28 @@ import org.jspecify.annotations.Nullable;
  * Decides what a source's files land, for {@code run} and {@code check} alike. It is asked about
  * the files of one listing, in their order, and changes nothing outside itself.
  */
-final class Deliveries {
+final class LandingDecider {
   private final Path home;
   private final Source source;
   private final FileInput input;
   private final List<FoundFile> files;
-  private final Map<String, Entry> entries;
+  private final Map<String, LedgerEntry> entries;
   private final Archive archive;
   private final SeenFiles seen;
   private final String settings;
-  private final Map<String, Entry> restated = new LinkedHashMap<>();
+  private final Map<String, LedgerEntry> restated = new LinkedHashMap<>();
   private final List<String> remarks = new ArrayList<>();
   private @Nullable SchemaInference inference;
   private @Nullable EarlierRecords earlier;
   private boolean renamesFollowed;
   private boolean settingsChanged;
 
-  Deliveries(
+  LandingDecider(
       Path home,
       Source source,
       FileInput input,
       List<FoundFile> files,
-      Map<String, Entry> entries,
+      Map<String, LedgerEntry> entries,
       Archive archive,
       SeenFiles seen) {
     this.home = home;
@@ -57,7 +60,7 @@ final class Deliveries {
     this.entries = new HashMap<>(entries);
     this.archive = archive;
     this.seen = seen;
-    settings = Entry.settingsOf(input);
+    settings = LedgerEntry.settingsOf(input);
   }
 
   /**
@@ -65,7 +68,7 @@ final class Deliveries {
    *
    * @throws Refusal if the file must not land
    */
-  Optional<Delivery> of(FoundFile file, LongConsumer rowsRead) {
+  Optional<PlannedLanding> of(FoundFile file, LongConsumer rowsRead) {
     seen.requireNotRefused(source, file, archive::columns);
     Refusal refused;
     try {
@@ -79,12 +82,12 @@ final class Deliveries {
     throw refused;
   }
 
-  private Optional<Delivery> decide(FoundFile file, LongConsumer rowsRead) throws IOException {
+  private Optional<PlannedLanding> decide(FoundFile file, LongConsumer rowsRead) throws IOException {
     if (!renamesFollowed && !isSettled(file)) {
       followRenames();
     }
     String sha256 = seen.sha256(file);
-    Entry last = entries.get(file.name());
+    LedgerEntry last = entries.get(file.name());
     FoundFile.Content content =
         last != null && last.sha256().equals(sha256) && last.size() >= 0
             ? new FoundFile.Content(last.content(), last.size())
@@ -92,36 +95,36 @@ final class Deliveries {
     if (last != null
         && !last.isInDoubt()
         && (last.sha256().equals(sha256) || last.content().equals(content.sha256()))) {
-      Entry current = entry(sha256, last.records(), content, last);
+      LedgerEntry current = entry(sha256, last.records(), content, last);
       if (!current.equals(last) && !file.hasChanged()) {
         restate(file.name(), current);
         settingsChanged |= !last.settings().isEmpty() && !last.settings().equals(settings);
       }
       return Optional.empty();
     }
-    Redelivered.requireAllowed(input, last);
+    ChangedFile.requireAllowed(input, last);
     if (inference == null) {
       inference = archive.inference();
       inference.spellings().recall(archive.proofs());
     }
     CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rowsRead);
-    Entry next = entry(sha256, checked.rows(), content, last);
-    Delivery delivery =
+    LedgerEntry next = entry(sha256, checked.rows(), content, last);
+    PlannedLanding delivery =
         last == null
-            ? new Delivery(checked, next, Rows.after(0, checked))
-            : new Redelivered(source, input, checked, last, next, archive, this::earlier).decide();
+            ? new PlannedLanding(checked, next, Rows.after(0, checked))
+            : new ChangedFile(source, input, checked, last, next, archive, this::earlier).decide();
     entries.put(file.name(), next);
     return Optional.of(delivery);
   }
 
-  private Entry entry(
-      String sha256, long records, FoundFile.Content content, @Nullable Entry last) {
+  private LedgerEntry entry(
+      String sha256, long records, FoundFile.Content content, @Nullable LedgerEntry last) {
     String lineage = last == null ? "" : last.lineage();
-    return new Entry(sha256, records, content.sha256(), settings, content.size(), false, lineage);
+    return new LedgerEntry(sha256, records, content.sha256(), settings, content.size(), false, lineage);
   }
 
   private boolean isSettled(FoundFile file) {
-    Entry entry = entries.get(file.name());
+    LedgerEntry entry = entries.get(file.name());
     try {
       return entry != null && entry.sha256().equals(seen.sha256(file));
     } catch (IOException refusedInItsTurn) {
@@ -131,9 +134,9 @@ final class Deliveries {
 
   private EarlierRecords earlier() {
     if (earlier == null) {
-      Map<FoundFile, Entry> changed = new LinkedHashMap<>();
+      Map<FoundFile, LedgerEntry> changed = new LinkedHashMap<>();
       for (FoundFile file : files) {
-        Entry entry = entries.get(file.name());
+        LedgerEntry entry = entries.get(file.name());
         if (entry != null && !isSettled(file)) {
           changed.put(file, entry);
         }
@@ -147,9 +150,9 @@ final class Deliveries {
     renamesFollowed = true;
     List<FoundFile> unsettled = files.stream().filter(file -> !isSettled(file)).toList();
     Map<String, String> oldNames =
-        new Renames(home, entries, archive, seen).find(unsettled, justGone(), !source.keyed());
-    Map<String, Entry> moved = new LinkedHashMap<>();
-    oldNames.values().forEach(name -> moved.put(name, Entry.vacated()));
+        new RenamedFiles(home, entries, archive, seen).find(unsettled, justGone(), !source.keyed());
+    Map<String, LedgerEntry> moved = new LinkedHashMap<>();
+    oldNames.values().forEach(name -> moved.put(name, LedgerEntry.vacated()));
     oldNames.forEach(
         (name, oldName) -> {
           moved.put(name, requireNonNull(entries.get(oldName)).renamedFrom(oldName));
@@ -175,14 +178,14 @@ final class Deliveries {
         .forEach(name -> restate(name, requireNonNull(entries.get(name)).asGone()));
   }
 
-  private void restate(String name, Entry entry) {
+  private void restate(String name, LedgerEntry entry) {
     entries.put(name, entry);
     restated.put(name, entry);
   }
 
   /** The entries that have changed without a delivery since the last call. They commit first. */
-  Map<String, Entry> takeRestated() {
-    Map<String, Entry> taken = new LinkedHashMap<>(restated);
+  Map<String, LedgerEntry> takeRestated() {
+    Map<String, LedgerEntry> taken = new LinkedHashMap<>(restated);
     restated.clear();
     return taken;
   }

@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Suppliers;
@@ -43,14 +43,14 @@ final class KeptList {
   }
 
   /** The ledger's entries, with those that it has lost, and in doubt where records may be lost. */
-  Map<String, Entry> complete(Map<String, Entry> ledger) {
+  Map<String, LedgerEntry> complete(Map<String, LedgerEntry> ledger) {
     Archive.Extent extent = archive.extent();
-    Map<String, Entry> archived = new HashMap<>();
-    Map<String, Entry> entries = new HashMap<>();
+    Map<String, LedgerEntry> archived = new HashMap<>();
+    Map<String, LedgerEntry> entries = new HashMap<>();
     // Retention takes a topic's oldest records first, so the ledger has all since any that it has.
     boolean ledgerReachesBack = false;
     for (Map.Entry<String, Listed> file : stored.files().entrySet()) {
-      Entry entry = Entry.parse(file.getValue().entry()).orElseThrow();
+      LedgerEntry entry = LedgerEntry.parse(file.getValue().entry()).orElseThrow();
       ledgerReachesBack |= entry.equals(ledger.get(file.getKey()));
       if (file.getValue().end() <= extent.archived()) {
         archived.put(file.getKey(), entry);
@@ -66,7 +66,7 @@ final class KeptList {
           record -> {
             if (!ledger.containsKey(record.file())
                 && newest.merge(record.file(), record.offset(), Math::max) == record.offset()) {
-              entries.put(record.file(), Entry.inDoubt(Lineage.stated(record).orElse("")));
+              entries.put(record.file(), LedgerEntry.inDoubt(Lineage.stated(record).orElse("")));
             }
           });
     }
@@ -79,7 +79,7 @@ final class KeptList {
   }
 
   /** Takes all of the source's entries, once they are committed. */
-  void keep(Map<String, Entry> entries) {
+  void keep(Map<String, LedgerEntry> entries) {
     Map<String, Listed> files = new TreeMap<>();
     Supplier<Long> end = Suppliers.memoize(() -> archive.extent().end());
     entries.forEach(

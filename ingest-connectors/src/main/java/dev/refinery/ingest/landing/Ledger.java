@@ -1,4 +1,4 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
@@ -18,15 +18,15 @@ import org.apache.kafka.common.header.Header;
 
 /**
  * The last content landed under each name, and the only way to land more: a file's records and its
- * {@link Entry} commit together, under the key {@code SOURCE:NAME}. After any Kafka error, close
+ * {@link LedgerEntry} commit together, under the key {@code SOURCE:NAME}. After any Kafka error, close
  * the ledger and open a new one, which learns what committed.
  */
 final class Ledger implements AutoCloseable {
   private static final Duration EMBEDDED_TRANSACTION_MAX = Duration.ofHours(6);
 
   private final Journal journal;
-  private final Map<String, Entry> committed = new HashMap<>();
-  private final Map<String, Entry> pending = new HashMap<>();
+  private final Map<String, LedgerEntry> committed = new HashMap<>();
+  private final Map<String, LedgerEntry> pending = new HashMap<>();
   private long commits;
 
   /** Settles the transaction that an earlier run left open, and only then reads the entries. */
@@ -44,8 +44,8 @@ final class Ledger implements AutoCloseable {
     }
   }
 
-  static Entry parse(ConsumerRecord<String, String> record) {
-    return Entry.parse(record.value())
+  static LedgerEntry parse(ConsumerRecord<String, String> record) {
+    return LedgerEntry.parse(record.value())
         .orElseThrow(
             () ->
                 RefineryException.failed(
@@ -54,9 +54,9 @@ final class Ledger implements AutoCloseable {
   }
 
   /** The source's committed entries, by name. */
-  Map<String, Entry> of(Source source) {
+  Map<String, LedgerEntry> of(Source source) {
     String prefix = key(source, "");
-    Map<String, Entry> entries = new HashMap<>();
+    Map<String, LedgerEntry> entries = new HashMap<>();
     committed.forEach(
         (key, entry) -> {
           if (key.startsWith(prefix)) {
@@ -79,7 +79,7 @@ final class Ledger implements AutoCloseable {
     journal.send(record);
   }
 
-  void addEntry(Source source, String name, Entry entry) {
+  void addEntry(Source source, String name, LedgerEntry entry) {
     String key = key(source, name);
     journal.put(key, entry.text());
     pending.put(key, entry);

@@ -1,5 +1,7 @@
-package dev.refinery.ingest.files;
+package dev.refinery.ingest.landing;
 
+import dev.refinery.ingest.files.FileGlob;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.model.FileInput;
@@ -80,7 +82,7 @@ public final class LandedFiles {
       return true;
     }
     hashedBytes += file.size();
-    Entry landed = Ledger.parse(entry);
+    LedgerEntry landed = Ledger.parse(entry);
     String sha256 = file.sha256();
     return sha256.equals(landed.sha256()) || file.content(sha256).sha256().equals(landed.content());
   }
