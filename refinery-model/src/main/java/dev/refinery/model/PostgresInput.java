@@ -17,12 +17,13 @@ public record PostgresInput(
     return url.replaceFirst("^jdbc:postgresql:(//)?", "").replaceFirst("(?s)[?&;].*", "");
   }
 
-  /** What to tell the user of a slot that no source names. */
-  public static String retirement(String slot, String address) {
-    return ("warning: no source reads the slot %s of %s, and the server keeps its log for it until"
-            + " its disk is full. Unless it is in use elsewhere, run there: SELECT"
-            + " pg_drop_replication_slot('%1$s'); DROP PUBLICATION IF EXISTS %1$s;")
-        .formatted(slot, address);
+  /** For a slot that no source names. */
+  public static Advice retirement(String slot, String address) {
+    return AdviceCode.UNREAD_SLOT.of(
+        ("no source reads the slot %s of %s, and the server keeps its log for it until"
+                + " its disk is full. Unless it is in use elsewhere, run there: SELECT"
+                + " pg_drop_replication_slot('%1$s'); DROP PUBLICATION IF EXISTS %1$s;")
+            .formatted(slot, address));
   }
 
   /** A URL can hold a password too, so neither is shown. */

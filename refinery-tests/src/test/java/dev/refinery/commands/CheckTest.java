@@ -109,8 +109,8 @@ class CheckTest {
             .replace("expect: {known: page <> ''}", "columns: {page: date}"));
     assertThat(check(refinery).succeeded().err())
         .contains(
-            "warning: as it is defined now, visits rejects at least 1 of the 1 record that it has"
-                + " had, such as visits/1.csv, row 1: \"home\"");
+            "warning: [past_rejects] as it is defined now, visits rejects at least 1 of the 1"
+                + " record that it has had, such as visits/1.csv, row 1: \"home\"");
     assertThat(refinery.call("run").succeeded().err())
         .contains("warning: shop.visits has 0 rows, where it had 1.");
   }
@@ -236,7 +236,7 @@ class CheckTest {
           .write("tables/sales.sql", "SELECT id FROM orders")
           .write("consumers/mart/big.sql", "SELECT id FROM sales");
       assertThat(check(refinery).succeeded().err())
-          .contains("note: consumers/mart/big.sql is not used.")
+          .contains("note: [unused_sql] consumers/mart/big.sql is not used.")
           .doesNotContain("sales.sql");
     }
   }

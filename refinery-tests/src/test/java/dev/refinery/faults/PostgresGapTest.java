@@ -70,7 +70,8 @@ class PostgresGapTest {
     Map<String, String> kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
     Topics.ensure(kafka, project);
     try (TableCapture capture =
-        TableCapture.open(project, project.sources().get(0), kafka, news -> {}, key -> {})) {
+        TableCapture.open(
+            project, project.sources().get(0), kafka, news -> {}, advice -> {}, key -> {})) {
       while (!capture.isCaughtUp()) {
         capture.poll();
       }

@@ -50,7 +50,7 @@ class UndeliveredRunTest {
       String report =
           "mart (jdbc): notes lacks 1 row that it cannot hold, listed in _refinery_undelivered:"
               + " {\"id\":1} (remark has a NUL).";
-      run.await(() -> run.output().contains("warning: " + report));
+      run.await(() -> run.output().contains("warning: [undelivered_rows] " + report));
       assertThat(run.stop().succeeded().err())
           .contains("3 new records, of which 2 were rejected; see shop_audit.rejects");
       assertThat(JdbcRows.of(mart, "SELECT remark FROM notes")).containsExactly("b");

@@ -1,6 +1,7 @@
 package dev.refinery.workspace;
 
 import com.google.common.base.Throwables;
+import dev.refinery.model.Advice;
 import java.time.Duration;
 
 /** What a run tells while it works. Its texts may hold secrets, which the listener hides. */
@@ -22,6 +23,13 @@ public sealed interface RunEvent {
   }
 
   record Notice(String text) implements Message {}
+
+  record Advised(Advice advice) implements Message {
+    @Override
+    public String text() {
+      return advice.toString();
+    }
+  }
 
   /** Something has failed, and is tried again after a pause. */
   record Retry(String problem, Duration pause) implements Message {

@@ -1,5 +1,6 @@
 package dev.refinery.workspace;
 
+import dev.refinery.model.Advice;
 import dev.refinery.model.ProgressListener;
 
 /** Hears a run's events, from any of its threads. */
@@ -18,6 +19,10 @@ public interface RunListener extends ProgressListener {
 
   default void notice(String text) {
     on(new RunEvent.Notice(text));
+  }
+
+  default void advise(Advice advice) {
+    on(new RunEvent.Advised(advice));
   }
 
   default void failure(String what, Throwable cause) {

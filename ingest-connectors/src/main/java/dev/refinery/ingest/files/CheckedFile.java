@@ -8,6 +8,7 @@ import com.google.common.collect.ImmutableList;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.FileRecords;
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.Advice;
 import dev.refinery.model.FileInput;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
@@ -22,8 +23,7 @@ import java.util.function.LongConsumer;
 import java.util.stream.Stream;
 
 /** A file that is about to land, with the number of records that its check read. */
-public record CheckedFile(
-    FoundFile file, String sha256, FileRecords records, long rows, List<String> advice) {
+public record CheckedFile(FoundFile file, FileRecords records, long rows, List<Advice> advice) {
   /** Enough for inference to give its advice, where no row has to be checked. */
   private static final int SAMPLE_ROWS = 100;
 
@@ -37,15 +37,11 @@ public record CheckedFile(
    * @throws Refusal if the file must not land
    */
   public static CheckedFile check(
-      FoundFile file,
-      String sha256,
-      FileInput input,
-      SchemaInference inference,
-      LongConsumer rowsRead)
+      FoundFile file, FileInput input, SchemaInference inference, LongConsumer rowsRead)
       throws IOException {
     boolean refusesBadRecords = input.badRecords() == FileInput.BadRecords.REFUSE;
     FileRecords records = FileRecords.open(file.path(), input, inference.spellings());
-    List<String> advice = new ArrayList<>();
+    List<Advice> onHeader = new ArrayList<>();
     long rows =
         read(
             file,
@@ -55,7 +51,7 @@ public record CheckedFile(
               rowsRead.accept(row);
               record.requireSize(row);
               if (row == 1 && record.isTableRow()) {
-                inference.adviceOn(namesOf(record)).ifPresent(advice::add);
+                inference.adviceOn(namesOf(record)).ifPresent(onHeader::add);
               }
               if (!refusesBadRecords && row > SAMPLE_ROWS) {
                 return;
@@ -79,14 +75,11 @@ public record CheckedFile(
               }
             });
 
-    return new CheckedFile(file, sha256, records, rows, advice);
-  }
-
-  /** What the user should know about it. */
-  public List<String> remarks() {
-    return Stream.concat(records.remarks().stream(), advice.stream())
-        .map(remark -> file.name() + " " + remark)
-        .toList();
+    List<Advice> advice =
+        Stream.concat(records.advice().stream(), onHeader.stream())
+            .map(it -> it.after(file.name()))
+            .toList();
+    return new CheckedFile(file, records, rows, advice);
   }
 
   /** A key that the very first row lacks is more likely misspelt than null. */

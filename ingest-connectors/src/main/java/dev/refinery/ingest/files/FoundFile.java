@@ -21,7 +21,8 @@ import org.jspecify.annotations.Nullable;
  * @param name relative to the project
  * @param inode tells the file from another that was moved into its place
  */
-public record FoundFile(String name, Path path, long size, FileTime modified, @Nullable Object inode) {
+public record FoundFile(
+    String name, Path path, long size, FileTime modified, @Nullable Object inode) {
   public record Content(String sha256, long size) {}
 
   static FoundFile of(String name, Path path, BasicFileAttributes attributes) {

@@ -3,7 +3,10 @@ package dev.refinery.ingest.files;
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.ingest.formats.DiskFile;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.FileInput;
+import dev.refinery.model.Place;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import java.io.IOException;
@@ -42,10 +45,8 @@ public final class MissedFiles {
     glob = new FileGlob(project);
   }
 
-  /**
-   * What to tell the user of this source's path. A file that another source takes is not missed.
-   */
-  public Optional<String> remark(Source source) {
+  /** That on this source's path. A file that another source takes is not missed. */
+  public Optional<Advice> advice(Source source) {
     FileInput input = source.files();
     if (input == null) {
       return Optional.empty();
@@ -62,16 +63,22 @@ public final class MissedFiles {
           names(other, theirs.path()).forEach(missed::remove);
         }
       }
+      Place place = source.place().of("files");
       String path = "%s, the path of %s".formatted(input.path(), source.name());
       if (!missed.isEmpty()) {
         return Optional.of(
-            "%s, leaves out %s%s. To land such files too, rename them, or widen the path, as in *.{csv,CSV,csv.gz}. Unpack any that is compressed, unless with gzip."
-                .formatted(
-                    path,
-                    missed.iterator().next(),
-                    missed.size() == 1 ? "" : " and " + (missed.size() - 1) + " more"));
+            AdviceCode.MISSED_FILES
+                .of(
+                    "%s, leaves out %s%s. To land such files too, rename them, or widen the path, as in *.{csv,CSV,csv.gz}. Unpack any that is compressed, unless with gzip."
+                        .formatted(
+                            path,
+                            missed.iterator().next(),
+                            missed.size() == 1 ? "" : " and " + (missed.size() - 1) + " more"))
+                .at(place));
       }
-      return matched.isEmpty() ? Optional.of("no file matches " + path + ".") : Optional.empty();
+      return matched.isEmpty()
+          ? Optional.of(AdviceCode.NO_FILES.of("no file matches " + path + ".").at(place))
+          : Optional.empty();
     } catch (IOException landingReportsIt) {
       return Optional.empty();
     }

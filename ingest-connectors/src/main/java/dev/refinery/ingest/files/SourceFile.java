@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.ingest.formats.DiskFile;
 import dev.refinery.ingest.formats.FileRecords;
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.Advice;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.model.Project;
@@ -93,16 +94,16 @@ public record SourceFile(String name, Path path) {
   }
 
   /** Reads the records without settling their spellings, for which all the file would be read. */
-  public List<String> read(FileInput input, Visitor visitor) {
+  public List<Advice> read(FileInput input, Visitor visitor) {
     return read(input, null, visitor);
   }
 
   /**
-   * Reads the records, and returns what the user should know about the reading.
+   * Reads the records, and returns the advice on the reading, which goes on from its name.
    *
    * @throws RefineryException if the file would be refused; the message goes on from its name
    */
-  public List<String> read(FileInput input, @Nullable SourceSpellings spellings, Visitor visitor) {
+  public List<Advice> read(FileInput input, @Nullable SourceSpellings spellings, Visitor visitor) {
     AtomicLong rows = new AtomicLong();
     AtomicBoolean stopped = new AtomicBoolean();
     try {
@@ -119,7 +120,7 @@ public record SourceFile(String name, Path path) {
               throw new Refusal("no more of it is wanted.");
             }
           });
-      return records.remarks();
+      return records.advice();
     } catch (Refusal e) {
       if (stopped.get()) {
         return List.of();

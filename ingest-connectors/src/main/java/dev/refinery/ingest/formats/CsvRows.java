@@ -4,6 +4,8 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.core.JsonGenerator;
 import com.google.common.base.Ascii;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.record.Encoding;
@@ -43,7 +45,7 @@ final class CsvRows implements FileRecords {
   private final FileInput input;
   private final CsvLayout layout;
   private final Encoding encoding;
-  private final List<String> remarks = new ArrayList<>();
+  private final List<Advice> advice = new ArrayList<>();
 
   /** Only a file that has such a row is read for them. */
   private @Nullable ShortRows shortRows;
@@ -102,13 +104,13 @@ final class CsvRows implements FileRecords {
   }
 
   @Override
-  public List<String> remarks() {
-    return remarks;
+  public List<Advice> advice() {
+    return advice;
   }
 
   /** Passes the rows in order, with short ones filled up, and units and totals apart. */
   private void readData(Visitor data, LeftOutVisitor leftOut) throws IOException {
-    remarks.clear();
+    advice.clear();
     boolean keepsAll = input.skip() != null || !input.header().isEmpty();
     // A row waits for the next, which shows whether it is units or totals.
     class Reading {
@@ -148,11 +150,12 @@ final class CsvRows implements FileRecords {
       reading.pass(last);
     }
     if (reading.padded > 0) {
-      remarks.add(
-          "has %s with fewer fields than its header, the first on line %d. The missing last fields are null."
-              .formatted(
-                  reading.padded == 1 ? "1 row" : reading.padded + " rows",
-                  reading.firstPaddedLine));
+      advice.add(
+          AdviceCode.SHORT_ROWS.of(
+              "has %s with fewer fields than its header, the first on line %d. The missing last fields are null."
+                  .formatted(
+                      reading.padded == 1 ? "1 row" : reading.padded + " rows",
+                      reading.firstPaddedLine)));
     }
   }
 
@@ -177,11 +180,12 @@ final class CsvRows implements FileRecords {
     }
     read(row -> totals.add(row.fields()));
     if (!totals.addsUp() || totals.mayBeKey()) {
-      remarks.add(
-          "ends with the row \"%s\", which was kept, as it %s."
-              .formatted(
-                  totals.label(),
-                  totals.addsUp() ? "may be data" : "is not the sum of the others"));
+      advice.add(
+          AdviceCode.KEPT_TOTAL.of(
+              "ends with the row \"%s\", which was kept, as it %s."
+                  .formatted(
+                      totals.label(),
+                      totals.addsUp() ? "may be data" : "is not the sum of the others")));
       return false;
     }
     return true;
@@ -190,11 +194,11 @@ final class CsvRows implements FileRecords {
   /** The reason for its record. It lands all the same, since it could be data after all. */
   private String leftOut(String finding, CsvRow row) {
     String cells = String.join(String.valueOf(layout.delimiter()), row.fields());
-    String remark =
+    String message =
         "%s, \"%s\", which is only in the raw table. To keep such rows, set \"skip: %d\" under \"files\"."
             .formatted(finding, Ascii.truncate(cells, SHOWN_CHARS_MAX, "..."), layout.linesAbove());
-    remarks.add(remark);
-    return "the file " + remark;
+    advice.add(AdviceCode.LEFT_OUT_ROW.of(message));
+    return "the file " + message;
   }
 
   private void read(Visitor visitor) throws IOException {

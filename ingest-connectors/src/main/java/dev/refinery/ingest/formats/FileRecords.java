@@ -1,5 +1,6 @@
 package dev.refinery.ingest.formats;
 
+import dev.refinery.model.Advice;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Format;
 import dev.refinery.schemas.fields.SourceSpellings;
@@ -20,8 +21,8 @@ public interface FileRecords {
    */
   void forEach(Consumer<FileRecord> action) throws IOException;
 
-  /** What the user should know about the last reading, in sentences that follow the file's name. */
-  default List<String> remarks() {
+  /** That on the last reading, in sentences that follow the file's name. */
+  default List<Advice> advice() {
     return List.of();
   }
 

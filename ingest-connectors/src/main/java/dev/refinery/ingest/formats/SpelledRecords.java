@@ -1,5 +1,6 @@
 package dev.refinery.ingest.formats;
 
+import dev.refinery.model.Advice;
 import dev.refinery.schemas.fields.SourceSpellings;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -15,8 +16,8 @@ record SpelledRecords(FileRecords records, SourceSpellings.Settled settled) impl
   }
 
   @Override
-  public List<String> remarks() {
-    return records.remarks();
+  public List<Advice> advice() {
+    return records.advice();
   }
 
   @Override

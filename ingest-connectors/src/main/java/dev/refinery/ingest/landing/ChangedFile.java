@@ -1,12 +1,14 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.CheckedFile;
-import dev.refinery.ingest.landing.compare.Comparison;
-import dev.refinery.ingest.landing.compare.FingerprintList;
 import com.google.common.base.Ascii;
-import dev.refinery.ingest.landing.compare.Comparison.Difference;
-import dev.refinery.ingest.landing.PlannedLanding.Rows;
+import dev.refinery.ingest.files.CheckedFile;
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.ingest.landing.PlannedLanding.Rows;
+import dev.refinery.ingest.landing.compare.Comparison;
+import dev.refinery.ingest.landing.compare.Comparison.Difference;
+import dev.refinery.ingest.landing.compare.FingerprintList;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.FileInput.Redelivery;
 import dev.refinery.model.Source;
@@ -22,7 +24,8 @@ import org.jspecify.annotations.Nullable;
 /** A known name with new content, or with content that may be new. */
 final class ChangedFile {
   private static final long[] NO_OFFSETS = {};
-  private static final String REPLACES = "replaces its earlier content.";
+  private static final Advice REPLACES =
+      AdviceCode.REPLACED_FILE.of("replaces its earlier content.");
 
   private final boolean keyed;
   private final Redelivery redelivery;
@@ -68,7 +71,7 @@ final class ChangedFile {
   }
 
   /** The archive is read only where the entry and the file's bytes do not tell enough. */
-  PlannedLanding decide() throws IOException {
+  PlannedLanding plan() throws IOException {
     boolean landsWhole = last.isEmpty() || (!keyed && !last.isInDoubt());
     if (redelivery == Redelivery.REPLACE) {
       return landsWhole && last.lineage().isEmpty() ? replacingAll() : compare(false);
@@ -161,37 +164,40 @@ final class ChangedFile {
     }
   }
 
-  private PlannedLanding delivery(Rows rows, boolean replaces, long[] voids, List<String> notes) {
+  private PlannedLanding planned(Rows rows, boolean replaces, long[] voids, List<Advice> notes) {
     Optional<String> outgrown = hasGrown ? Optional.of(last.sha256()) : Optional.empty();
     return new PlannedLanding(checked, next, rows, replaces, voids, outgrown, notes);
   }
 
   private PlannedLanding landing(Rows rows) {
-    return delivery(rows, false, NO_OFFSETS, notes(rows));
+    return planned(rows, false, NO_OFFSETS, notes(rows));
   }
 
-  private List<String> notes(Rows rows) {
+  private List<Advice> notes(Rows rows) {
     return rows.count() == 0 && checked.rows() > 0 && !last.isInDoubt()
-        ? List.of("has changed, but has no new or changed row.")
+        ? List.of(AdviceCode.SAME_ROWS.of("has changed, but has no new or changed row."))
         : List.of();
   }
 
   private PlannedLanding completing(BitSet indexes, long[] cut, boolean expired) {
     Rows rows = Rows.at(indexes);
-    List<String> notes = new ArrayList<>();
+    List<Advice> notes = new ArrayList<>();
     if (cut.length > 0) {
       notes.add(
-          "had landed with half of row %d, which the whole row replaces."
-              .formatted(last.records()));
+          AdviceCode.COMPLETED_ROW.of(
+              "had landed with half of row %d, which the whole row replaces."
+                  .formatted(last.records())));
     }
     if (expired) {
-      notes.add("has rows whose records have expired from the raw table, so they land as new.");
+      notes.add(
+          AdviceCode.EXPIRED_ROWS.of(
+              "has rows whose records have expired from the raw table, so they land as new."));
     }
-    return delivery(rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
+    return planned(rows, false, cut, notes.isEmpty() ? notes(rows) : notes);
   }
 
   private PlannedLanding replacingAll() {
-    return delivery(Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
+    return planned(Rows.after(0, checked), true, NO_OFFSETS, List.of(REPLACES));
   }
 
   private PlannedLanding replacing(EarlierRecords.OfFile landed, Difference difference) {
@@ -202,6 +208,6 @@ final class ChangedFile {
     }
     long[] voids =
         landed.offsets().filter(offset -> Arrays.binarySearch(staying, offset) < 0).toArray();
-    return delivery(rows, false, voids, voids.length > 0 ? List.of(REPLACES) : notes(rows));
+    return planned(rows, false, voids, voids.length > 0 ? List.of(REPLACES) : notes(rows));
   }
 }

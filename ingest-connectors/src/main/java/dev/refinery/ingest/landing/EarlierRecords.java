@@ -1,12 +1,12 @@
 package dev.refinery.ingest.landing;
 
 import dev.refinery.ingest.files.CheckedFile;
-import dev.refinery.ingest.landing.compare.Fingerprints;
 import dev.refinery.ingest.files.FoundFile;
-import dev.refinery.ingest.landing.compare.FingerprintList;
-import dev.refinery.ingest.landing.Archive.Landed;
 import dev.refinery.ingest.formats.FileRecords;
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.ingest.landing.Archive.Landed;
+import dev.refinery.ingest.landing.compare.FingerprintList;
+import dev.refinery.ingest.landing.compare.Fingerprints;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.infer.SchemaInference;
@@ -79,7 +79,8 @@ final class EarlierRecords {
   private final @Nullable Set<String> names;
   private final Fingerprints fingerprints;
 
-  EarlierRecords(Source source, FileInput input, Map<FoundFile, LedgerEntry> changed, Archive archive) {
+  EarlierRecords(
+      Source source, FileInput input, Map<FoundFile, LedgerEntry> changed, Archive archive) {
     this.archive = archive;
     changed.forEach((file, entry) -> byLineage.put(entry.lineageOr(file.name()), new OfFile()));
     names =

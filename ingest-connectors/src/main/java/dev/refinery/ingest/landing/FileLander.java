@@ -1,11 +1,11 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.FileGlob;
-import dev.refinery.ingest.files.FoundFile;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
 import dev.refinery.ingest.KafkaCluster;
+import dev.refinery.ingest.files.FileGlob;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.FileInput;
@@ -23,7 +23,6 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.concurrent.atomic.AtomicLong;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.header.Header;
@@ -31,8 +30,8 @@ import org.apache.kafka.common.header.internals.RecordHeader;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Lands files in their sources' topics: in name order, each with all of its {@link PlannedLanding} or
- * none of it. The topics must exist (see {@link Topics}). Not for several threads at once.
+ * Lands files in their sources' topics: in name order, each with all of its {@link PlannedLanding}
+ * or none of it. The topics must exist (see {@link Topics}). Not for several threads at once.
  */
 public final class FileLander implements AutoCloseable {
   /** Files share a transaction until they reach this size. */
@@ -41,27 +40,12 @@ public final class FileLander implements AutoCloseable {
   /** Kafka forgets a transactional id that stays idle for days. */
   private static final Duration LEDGER_AGE_MAX = Duration.ofHours(1);
 
-  /** A listing that is made during a rename may have neither name. */
-  private static final Duration RENAME_TIME_MAX = Duration.ofMinutes(1);
-
-  /**
-   * What one call landed.
-   *
-   * @param refusal why a file, and with it every later one, did not land
-   * @param remarks what the user should know about how the files were read
-   */
-  public record Result(int files, long records, Optional<String> refusal, List<String> remarks) {
-    Result(int files, long records, Optional<String> refusal) {
-      this(files, records, refusal, List.of());
-    }
-  }
-
   private final Project project;
   private final KafkaCluster cluster;
   private final FileGlob glob;
   private final SeenFiles seen = new SeenFiles();
   private final Map<Source, KeptList> lists = new HashMap<>();
-  private Duration quiet = Duration.ZERO;
+  private LandingDecider.Limits limits = LandingDecider.Limits.NONE;
   private @Nullable Ledger ledger;
   private Instant ledgerOpened = Instant.EPOCH;
 
@@ -73,7 +57,7 @@ public final class FileLander implements AutoCloseable {
 
   /** From now on a file modified within {@code quiet} waits for a later call, as do later names. */
   public void waitForQuietFiles(Duration quiet) {
-    this.quiet = quiet;
+    limits = new LandingDecider.Limits(quiet, Long.MAX_VALUE);
   }
 
   /** Settles a transaction that a killed run left open, which would hold up the topics' readers. */
@@ -86,19 +70,19 @@ public final class FileLander implements AutoCloseable {
   }
 
   /** Lands the source's new files. When there are none, a repeated call only lists folders. */
-  public Result land(Source source, Archive archive, ProgressListener listener) {
+  public LandingReport land(Source source, Archive archive, ProgressListener listener) {
     FileInput input = source.files();
     List<FoundFile> files;
     try {
       files = input == null ? List.of() : glob.find(source, input.path());
     } catch (IOException e) {
-      return new Result(0, 0, Optional.of(FileGlob.cannotList(source, e)));
+      return LandingReport.cannotList(source, e);
     }
     try {
       if (input == null || (files.isEmpty() && ledger().of(source).isEmpty())) {
-        return new Result(0, 0, Optional.empty());
+        return LandingReport.NOTHING;
       }
-      return new Round(source, input, files, archive, listener).land();
+      return new Round(source, files, archive, listener).land();
     } catch (KafkaException e) {
       close();
       throw cluster.failure("land files in topic " + source.topic(), e);
@@ -136,25 +120,18 @@ public final class FileLander implements AutoCloseable {
     private final Archive archive;
     private final Ledger entries = ledger();
     private final KeptList list;
-    private final LandingDecider deliveries;
+    private final LandingDecider decider;
     private final LandingProgress progress;
-    private final List<String> remarks = new ArrayList<>();
-    private int files;
-    private long records;
-    private Optional<String> refusal = Optional.empty();
+    private final LandingReport.Builder report;
 
-    Round(
-        Source source,
-        FileInput input,
-        List<FoundFile> found,
-        Archive archive,
-        ProgressListener listener) {
+    Round(Source source, List<FoundFile> found, Archive archive, ProgressListener listener) {
       this.source = source;
       this.found = found;
       this.archive = archive;
       list = lists.computeIfAbsent(source, unused -> mendLedger());
       Map<String, LedgerEntry> known = entries.of(source);
-      deliveries = new LandingDecider(project.folder(), source, input, found, known, archive, seen);
+      decider = new LandingDecider(project.folder(), source, found, known, archive, seen, limits);
+      report = new LandingReport.Builder(decider);
       List<FoundFile> newFiles =
           found.stream().filter(file -> !known.containsKey(file.name())).toList();
       progress = new LandingProgress(listener, source.name(), newFiles);
@@ -178,17 +155,16 @@ public final class FileLander implements AutoCloseable {
       }
     }
 
-    Result land() {
+    LandingReport land() {
       long commits = entries.commits();
       if (landAll()) {
-        deliveries.noteGoneFiles(quiet.isZero() ? Duration.ZERO : RENAME_TIME_MAX);
+        decider.noteGoneFiles();
       }
-      restate(deliveries.takeRestated());
+      restate(decider.takeRestated());
       if (entries.commits() > commits) {
         list.keep(entries.of(source));
       }
-      remarks.addAll(deliveries.remarks(files > 0));
-      return new Result(files, records, refusal, remarks);
+      return report.build("was refused");
     }
 
     /** Returns whether every file has had its turn. */
@@ -196,22 +172,15 @@ public final class FileLander implements AutoCloseable {
       List<PlannedLanding> batch = new ArrayList<>();
       long batchBytes = 0;
       for (FoundFile file : found) {
-        if (file.changedWithin(quiet)) {
-          commit(batch);
-          return false;
-        }
-        Optional<PlannedLanding> delivery;
-        try {
-          delivery = deliveries.of(file, progress::checking);
-        } catch (Refusal e) {
-          stopAt(file, e.reason());
-          commit(batch);
-          return false;
-        }
-        if (delivery.isPresent()) {
+        Decision decision = decider.decide(file, progress::checking);
+        if (decision instanceof PlannedLanding planned) {
           progress.checked(file);
-          batch.add(delivery.get());
+          batch.add(planned);
           batchBytes += file.size();
+        } else if (decision.holdsBackLaterFiles()) {
+          report.stopAt(decision);
+          commit(batch);
+          return false;
         }
         if (batchBytes >= TRANSACTION_BYTES) {
           if (!commit(batch)) {
@@ -229,86 +198,70 @@ public final class FileLander implements AutoCloseable {
       if (batch.isEmpty()) {
         return true;
       }
-      restate(deliveries.takeRestated());
+      restate(decider.takeRestated());
       entries.begin();
       for (int index = 0; index < batch.size(); index++) {
         try {
           send(batch.get(index));
         } catch (IOException | Refusal e) {
           entries.abort();
-          stopAt(
-              batch.get(index).checked().file(),
-              "it could not be read a second time: " + e.getMessage());
+          report.stopAt(
+              Decision.failed(
+                  batch.get(index).file(),
+                  "it could not be read a second time: " + e.getMessage()));
           commit(batch.subList(0, index));
           return false;
         }
       }
       entries.commit();
-      for (PlannedLanding delivery : batch) {
-        remarks.addAll(delivery.remarks());
-        delivery
-            .outgrown()
-            .ifPresent(sha256 -> archive.dropCopy(sha256, delivery.checked().file().path()));
-        files += delivery.landsAny() ? 1 : 0;
-        records += delivery.rows().count();
+      for (PlannedLanding planned : batch) {
+        report.add(planned);
+        planned.outgrown().ifPresent(sha256 -> archive.dropCopy(sha256, planned.file().path()));
       }
       return true;
     }
 
     /** What voids records goes first, so that a running job stops before the new ones. */
-    private void send(PlannedLanding delivery) throws IOException {
-      FoundFile file = delivery.checked().file();
+    private void send(PlannedLanding planned) throws IOException {
+      FoundFile file = planned.file();
       Landing rowless = new Landing(file.name(), null, Encoding.JSON, null).replacing();
-      if (delivery.replaces() && delivery.rows().count() == 0) {
+      if (planned.replaces() && planned.rows().count() == 0) {
         entries.addRecord(source, FileRecord.NONE, rowless, List.of());
       }
-      for (byte[] offsets : VoidedOffsets.headers(delivery.voids())) {
+      for (byte[] offsets : VoidedOffsets.headers(planned.voids())) {
         Header listing = new RecordHeader(HeaderNames.VOIDS, offsets);
         entries.addRecord(source, FileRecord.NONE, rowless, List.of(listing));
       }
-      String lineage = delivery.entry().lineage();
-      List<Header> ofFirst = Lineage.headers(file.name(), lineage, !delivery.isWhole());
+      String lineage = planned.entry().lineage();
+      List<Header> ofFirst = Lineage.headers(file.name(), lineage, !planned.isWhole());
       List<Header> ofOthers = Lineage.headers(file.name(), lineage, false);
       AtomicLong sent = new AtomicLong();
-      delivery.read(
+      planned.read(
           (record, landing) -> {
             boolean first = requireNonNull(landing.row()) == 1;
             entries.addRecord(
                 source,
                 record,
-                first && delivery.replaces() ? landing.replacing() : landing,
+                first && planned.replaces() ? landing.replacing() : landing,
                 first ? ofFirst : ofOthers);
-            progress.sending(delivery, sent.incrementAndGet());
+            progress.sending(planned, sent.incrementAndGet());
           });
       requireUnchanged(file);
       try {
-        archive.keepCopy(delivery.entry().sha256(), file.path());
+        archive.keepCopy(planned.entry().sha256(), file.path());
       } catch (RuntimeException e) {
         requireUnchanged(file);
         throw e;
       }
       requireUnchanged(file);
-      archive.keepProofs(delivery.checked().records().proofs());
-      entries.addEntry(source, file.name(), delivery.entry());
-      progress.sent(delivery);
+      archive.keepProofs(planned.checked().records().proofs());
+      entries.addEntry(source, file.name(), planned.entry());
+      progress.sent(planned);
     }
 
     private void requireUnchanged(FoundFile file) throws IOException {
       if (file.hasChanged()) {
         throw new IOException("it has changed");
-      }
-    }
-
-    /** Whatever went wrong with a file that was changing, the change is the cause. */
-    private void stopAt(FoundFile file, String reason) {
-      if (!file.hasChanged()) {
-        refusal = Optional.of(file.name() + " was refused: " + reason);
-      } else if (quiet.isZero()) {
-        refusal =
-            Optional.of(
-                file.name() + " changed while it was being landed. Run again when it is complete.");
-      } else {
-        refusal = Optional.empty();
       }
     }
   }

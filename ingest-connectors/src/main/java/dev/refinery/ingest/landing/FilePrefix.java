@@ -1,8 +1,8 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.FoundFile;
 import com.google.common.collect.ImmutableSortedSet;
 import com.google.common.io.ByteStreams;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.DiskFile;
 import java.io.BufferedInputStream;
 import java.io.IOException;
@@ -25,7 +25,7 @@ import java.util.SortedSet;
 record FilePrefix(String sha256, boolean cutsLine) {
   /** Those of each size that the file reaches, from one reading. */
   static List<FilePrefix> of(FoundFile file, SortedSet<Long> sizes) throws IOException {
-    List<FilePrefix> beginnings = new ArrayList<>();
+    List<FilePrefix> prefixes = new ArrayList<>();
     try (InputStream bytes = new BufferedInputStream(new DiskFile(file.path()).unzipped())) {
       MessageDigest digest = MessageDigest.getInstance("SHA-256");
       byte[] buffer = new byte[1 << 16];
@@ -35,7 +35,7 @@ record FilePrefix(String sha256, boolean cutsLine) {
         while (read < size) {
           int count = bytes.read(buffer, 0, (int) Math.min(buffer.length, size - read));
           if (count < 0) {
-            return beginnings;
+            return prefixes;
           }
           digest.update(buffer, 0, count);
           read += count;
@@ -44,7 +44,7 @@ record FilePrefix(String sha256, boolean cutsLine) {
         bytes.mark(1);
         int next = bytes.read();
         bytes.reset();
-        beginnings.add(
+        prefixes.add(
             new FilePrefix(
                 HexFormat.of().formatHex(((MessageDigest) digest.clone()).digest()),
                 next >= 0 && !endsLine(last) && !endsLine(next)));
@@ -52,16 +52,17 @@ record FilePrefix(String sha256, boolean cutsLine) {
     } catch (NoSuchAlgorithmException | CloneNotSupportedException e) {
       throw new IllegalStateException(e);
     }
-    return beginnings;
+    return prefixes;
   }
 
   /** The part of a file that is an entry's content, if the file still begins with that. */
-  static Optional<FilePrefix> of(FoundFile file, LedgerEntry entry, Archive archive) throws IOException {
+  static Optional<FilePrefix> of(FoundFile file, LedgerEntry entry, Archive archive)
+      throws IOException {
     long size = sizeOf(entry, file.path(), archive);
     return size < 0
         ? Optional.empty()
         : of(file, ImmutableSortedSet.of(size)).stream()
-            .filter(beginning -> beginning.sha256().equals(entry.content()))
+            .filter(prefix -> prefix.sha256().equals(entry.content()))
             .findAny();
   }
 

@@ -2,9 +2,11 @@ package dev.refinery.ingest.landing;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Suppliers;
+import dev.refinery.ingest.files.FoundFile;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.TreeMap;
 import java.util.function.Supplier;
@@ -36,10 +38,6 @@ final class KeptList {
     } catch (IOException cutShortByACrash) {
       return new Stored(0, Map.of());
     }
-  }
-
-  boolean isEmpty() {
-    return stored.files().isEmpty();
   }
 
   /** The ledger's entries, with those that it has lost, and in doubt where records may be lost. */
@@ -75,6 +73,26 @@ final class KeptList {
           boolean holds = !extent.hasGap() || entry.equals(archived.get(name));
           entries.put(name, holds ? entry : entry.doubted());
         });
+    return entries;
+  }
+
+  /**
+   * The same for a caller that may not have the ledger. Until the lake has a list, a file with
+   * records and a copy there is taken to have landed.
+   */
+  Map<String, LedgerEntry> estimate(
+      Map<String, LedgerEntry> ledger, List<FoundFile> files, SeenFiles seen) {
+    Map<String, LedgerEntry> entries = complete(ledger);
+    for (FoundFile file : stored.files().isEmpty() ? files : List.<FoundFile>of()) {
+      LedgerEntry entry = entries.get(file.name());
+      try {
+        if (entry != null && entry.isInDoubt() && archive.hasCopy(seen.sha256(file), file.path())) {
+          entries.put(file.name(), new LedgerEntry(seen.sha256(file), 0, "", "", 0, false, ""));
+        }
+      } catch (IOException e) {
+        // It is refused when its turn comes.
+      }
+    }
     return entries;
   }
 

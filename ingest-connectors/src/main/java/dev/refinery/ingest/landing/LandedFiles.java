@@ -1,9 +1,10 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.FileGlob;
-import dev.refinery.ingest.files.FoundFile;
+import com.google.common.collect.Maps;
 import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
+import dev.refinery.ingest.files.FileGlob;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -11,11 +12,13 @@ import dev.refinery.model.stored.KafkaNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
+import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -25,6 +28,9 @@ import org.jspecify.annotations.Nullable;
 public final class LandedFiles {
   /** Once this much has been hashed, a file that is older than its entry is taken on trust. */
   private static final long HASHED_BYTES_MAX = 256L << 20;
+
+  private static final LandingDecider.Limits LIMITS =
+      new LandingDecider.Limits(Duration.ofSeconds(5), 32L << 20);
 
   private final Project project;
   private final Map<String, ConsumerRecord<String, String>> entries = new HashMap<>();
@@ -51,44 +57,58 @@ public final class LandedFiles {
   /**
    * The source's new and changed files, refused ones too, in the order in which they would land.
    */
-  public List<UnlandedFile> missing(Source source, FileInput input) throws IOException {
+  public List<UnlandedFile> missing(Source source, FileInput input, Archive archive)
+      throws IOException {
+    List<FoundFile> files = new FileGlob(project).find(source, input.path());
+    SeenFiles seen = new SeenFiles();
+    Map<String, LedgerEntry> ledger =
+        Maps.transformValues(Ledger.ofSource(entries, source), Ledger::parse);
+    files.forEach(file -> spareHashing(file, entries.get(Ledger.key(source, file.name())), seen));
+    Map<String, LedgerEntry> known = new KeptList(archive).estimate(ledger, files, seen);
+    LandingDecider decider =
+        new LandingDecider(project.folder(), source, files, known, archive, seen, LIMITS);
     List<UnlandedFile> missing = new ArrayList<>();
-    for (FoundFile file : new FileGlob(project).find(source, input.path())) {
-      ConsumerRecord<String, String> entry = entries.get(Ledger.key(source, file.name()));
-      try {
-        Instant changed = changed(file);
-        if (!hasLanded(file, changed, entry)) {
-          missing.add(
-              new UnlandedFile(
-                  project.folder(), file, changed, entry == null ? null : Ledger.parse(entry)));
-        }
-      } catch (IOException e) {
-        // One that cannot be read cannot land either, but one that has just gone is no matter.
-        if (!file.hasChanged()) {
-          missing.add(new UnlandedFile(project.folder(), file, file.modified().toInstant(), null));
-        }
+    for (FoundFile file : files) {
+      if (isMissing(file, decider)) {
+        Optional<String> refusal =
+            missing.isEmpty()
+                    && decider.decide(file, rows -> {}) instanceof Decision.Refused refused
+                ? Optional.of(refused.cause())
+                : Optional.empty();
+        missing.add(new UnlandedFile(file.name(), changed(file), refusal));
       }
     }
     return missing;
   }
 
-  private boolean hasLanded(
-      FoundFile file, Instant changed, @Nullable ConsumerRecord<String, String> entry)
-      throws IOException {
-    if (entry == null) {
-      return false;
-    } else if (hashedBytes + file.size() > HASHED_BYTES_MAX
-        && changed.isBefore(Instant.ofEpochMilli(entry.timestamp()))) {
-      return true;
+  private static boolean isMissing(FoundFile file, LandingDecider decider) {
+    try {
+      return !decider.hasLanded(file);
+    } catch (IOException e) {
+      // One that cannot be read cannot land either, but one that has just gone is no matter.
+      return !file.hasChanged();
     }
-    hashedBytes += file.size();
-    LedgerEntry landed = Ledger.parse(entry);
-    String sha256 = file.sha256();
-    return sha256.equals(landed.sha256()) || file.content(sha256).sha256().equals(landed.content());
+  }
+
+  private void spareHashing(
+      FoundFile file, @Nullable ConsumerRecord<String, String> entry, SeenFiles seen) {
+    if (entry == null) {
+      return;
+    }
+    if (hashedBytes + file.size() > HASHED_BYTES_MAX
+        && changed(file).isBefore(Instant.ofEpochMilli(entry.timestamp()))) {
+      seen.assume(file, Ledger.parse(entry).sha256());
+    } else {
+      hashedBytes += file.size();
+    }
   }
 
   /** Not the time of modification, which a copy or a move can carry over. */
-  private static Instant changed(FoundFile file) throws IOException {
-    return ((FileTime) Files.getAttribute(file.path(), "unix:ctime")).toInstant();
+  private static Instant changed(FoundFile file) {
+    try {
+      return ((FileTime) Files.getAttribute(file.path(), "unix:ctime")).toInstant();
+    } catch (IOException gone) {
+      return file.modified().toInstant();
+    }
   }
 }

@@ -1,13 +1,15 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.CheckedFile;
-import dev.refinery.ingest.files.FoundFile;
-import dev.refinery.ingest.files.NameOrder;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.toSet;
 
-import dev.refinery.ingest.landing.PlannedLanding.Rows;
+import dev.refinery.ingest.files.CheckedFile;
+import dev.refinery.ingest.files.FoundFile;
+import dev.refinery.ingest.files.NameOrder;
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.ingest.landing.PlannedLanding.Rows;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.infer.SchemaInference;
@@ -26,10 +28,29 @@ import java.util.function.LongConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Decides what a source's files land, for {@code run} and {@code check} alike. It is asked about
- * the files of one listing, in their order, and changes nothing outside itself.
+ * Decides what a source's files land, for {@code run}, {@code check} and {@code status} alike. It
+ * is asked about the files of one listing, in their order and until one holds back the others. It
+ * changes nothing outside itself.
  */
 final class LandingDecider {
+  /**
+   * Which files wait without being read.
+   *
+   * @param quiet one that has changed within this time may be half written
+   * @param bytesMax a larger one is not worth reading for the caller
+   */
+  record Limits(Duration quiet, long bytesMax) {
+    static final Limits NONE = new Limits(Duration.ZERO, Long.MAX_VALUE);
+
+    /** Whether the caller expects files that are still being written. */
+    boolean waitsForFiles() {
+      return !quiet.isZero();
+    }
+  }
+
+  /** A listing that is made during a rename may have neither name. */
+  private static final Duration RENAME_TIME_MAX = Duration.ofMinutes(1);
+
   private final Path home;
   private final Source source;
   private final FileInput input;
@@ -37,9 +58,10 @@ final class LandingDecider {
   private final Map<String, LedgerEntry> entries;
   private final Archive archive;
   private final SeenFiles seen;
+  private final Limits limits;
   private final String settings;
   private final Map<String, LedgerEntry> restated = new LinkedHashMap<>();
-  private final List<String> remarks = new ArrayList<>();
+  private final List<Advice> renames = new ArrayList<>();
   private @Nullable SchemaInference inference;
   private @Nullable EarlierRecords earlier;
   private boolean renamesFollowed;
@@ -48,79 +70,100 @@ final class LandingDecider {
   LandingDecider(
       Path home,
       Source source,
-      FileInput input,
       List<FoundFile> files,
       Map<String, LedgerEntry> entries,
       Archive archive,
-      SeenFiles seen) {
+      SeenFiles seen,
+      Limits limits) {
     this.home = home;
     this.source = source;
-    this.input = input;
+    this.input = requireNonNull(source.files());
     this.files = files;
     this.entries = new HashMap<>(entries);
     this.archive = archive;
     this.seen = seen;
+    this.limits = limits;
     settings = LedgerEntry.settingsOf(input);
   }
 
-  /**
-   * Empty if this content has landed.
-   *
-   * @throws Refusal if the file must not land
-   */
-  Optional<PlannedLanding> of(FoundFile file, LongConsumer rowsRead) {
-    seen.requireNotRefused(source, file, archive::columns);
-    Refusal refused;
-    try {
-      return decide(file, rowsRead);
-    } catch (Refusal e) {
-      refused = e;
-    } catch (IOException e) {
-      refused = Refusal.of(e, input);
-    }
-    seen.refused(source, file, archive::columns, refused);
-    throw refused;
+  Limits limits() {
+    return limits;
   }
 
-  private Optional<PlannedLanding> decide(FoundFile file, LongConsumer rowsRead) throws IOException {
+  /** A landing counts as done from here on, for the files that follow. */
+  Decision decide(FoundFile file, LongConsumer rowsRead) {
+    if (file.changedWithin(limits.quiet())) {
+      return new Decision.Waits(file);
+    }
+    Optional<String> refusedBefore = seen.refusal(source, file, archive::columns);
+    if (refusedBefore.isPresent()) {
+      return Decision.failed(file, refusedBefore.get());
+    }
+    Refusal refusal;
+    try {
+      return hasLanded(file) ? new Decision.AlreadyLanded(file) : plan(file, rowsRead);
+    } catch (Refusal e) {
+      refusal = e;
+    } catch (IOException e) {
+      refusal = Refusal.of(e, input);
+    }
+    seen.refused(source, file, archive::columns, refusal);
+    return Decision.failed(file, refusal.reason());
+  }
+
+  /** The first step of a decision, which reads no record and may be asked out of turn. */
+  boolean hasLanded(FoundFile file) throws IOException {
     if (!renamesFollowed && !isSettled(file)) {
       followRenames();
     }
-    String sha256 = seen.sha256(file);
     LedgerEntry last = entries.get(file.name());
-    FoundFile.Content content =
-        last != null && last.sha256().equals(sha256) && last.size() >= 0
-            ? new FoundFile.Content(last.content(), last.size())
-            : file.content(sha256);
-    if (last != null
-        && !last.isInDoubt()
-        && (last.sha256().equals(sha256) || last.content().equals(content.sha256()))) {
-      LedgerEntry current = entry(sha256, last.records(), content, last);
-      if (!current.equals(last) && !file.hasChanged()) {
-        restate(file.name(), current);
-        settingsChanged |= !last.settings().isEmpty() && !last.settings().equals(settings);
-      }
-      return Optional.empty();
+    if (last == null || last.isInDoubt()) {
+      return false;
     }
+    String sha256 = seen.sha256(file);
+    boolean sameBytes = last.sha256().equals(sha256);
+    FoundFile.Content content =
+        sameBytes && last.size() >= 0
+            ? new FoundFile.Content(last.content(), last.size())
+            : seen.content(file);
+    if (!sameBytes && !last.content().equals(content.sha256())) {
+      return false;
+    }
+    LedgerEntry current = entry(sha256, last.records(), content, last);
+    if (!current.equals(last) && !file.hasChanged()) {
+      restate(file.name(), current);
+      settingsChanged |= !last.settings().isEmpty() && !last.settings().equals(settings);
+    }
+    return true;
+  }
+
+  private Decision plan(FoundFile file, LongConsumer rowsRead) throws IOException {
+    LedgerEntry last = entries.get(file.name());
     ChangedFile.requireAllowed(input, last);
+    if (file.size() > limits.bytesMax()) {
+      return new Decision.Waits(file);
+    }
+    String sha256 = seen.sha256(file);
+    FoundFile.Content content = seen.content(file);
     if (inference == null) {
       inference = archive.inference();
       inference.spellings().recall(archive.proofs());
     }
-    CheckedFile checked = CheckedFile.check(file, sha256, input, inference, rowsRead);
+    CheckedFile checked = CheckedFile.check(file, input, inference, rowsRead);
     LedgerEntry next = entry(sha256, checked.rows(), content, last);
-    PlannedLanding delivery =
+    PlannedLanding landing =
         last == null
             ? new PlannedLanding(checked, next, Rows.after(0, checked))
-            : new ChangedFile(source, input, checked, last, next, archive, this::earlier).decide();
+            : new ChangedFile(source, input, checked, last, next, archive, this::earlier).plan();
     entries.put(file.name(), next);
-    return Optional.of(delivery);
+    return landing;
   }
 
   private LedgerEntry entry(
       String sha256, long records, FoundFile.Content content, @Nullable LedgerEntry last) {
     String lineage = last == null ? "" : last.lineage();
-    return new LedgerEntry(sha256, records, content.sha256(), settings, content.size(), false, lineage);
+    return new LedgerEntry(
+        sha256, records, content.sha256(), settings, content.size(), false, lineage);
   }
 
   private boolean isSettled(FoundFile file) {
@@ -156,8 +199,9 @@ final class LandingDecider {
     oldNames.forEach(
         (name, oldName) -> {
           moved.put(name, requireNonNull(entries.get(oldName)).renamedFrom(oldName));
-          remarks.add(
-              "%s was renamed to %s, so its rows do not land again.".formatted(oldName, name));
+          renames.add(
+              AdviceCode.RENAMED_FILE.of(
+                  "%s was renamed to %s, so its rows do not land again.".formatted(oldName, name)));
         });
     moved.forEach(this::restate);
   }
@@ -173,7 +217,8 @@ final class LandingDecider {
   }
 
   /** Call it once every file has had its turn: no later file is a rename of those now missing. */
-  void noteGoneFiles(Duration missingFor) {
+  void noteGoneFiles() {
+    Duration missingFor = limits.waitsForFiles() ? RENAME_TIME_MAX : Duration.ZERO;
     seen.missingFor(missingFor, source, justGone())
         .forEach(name -> restate(name, requireNonNull(entries.get(name)).asGone()));
   }
@@ -183,24 +228,27 @@ final class LandingDecider {
     restated.put(name, entry);
   }
 
-  /** The entries that have changed without a delivery since the last call. They commit first. */
+  /** The entries that have changed without a landing since the last call. They commit first. */
   Map<String, LedgerEntry> takeRestated() {
     Map<String, LedgerEntry> taken = new LinkedHashMap<>(restated);
     restated.clear();
     return taken;
   }
 
-  /** What the user should know, besides what the deliveries say. */
-  List<String> remarks(boolean anyLands) {
-    List<String> all = new ArrayList<>(remarks);
+  /** That on the round as a whole. Each landing has its own. */
+  List<Advice> advice(boolean anyLands) {
+    List<Advice> all = new ArrayList<>(renames);
+    String subject = "in " + source.name() + ",";
     if (settingsChanged) {
       all.add(
-          ("in %s, the new settings under \"files\" do not apply to files that have landed. To"
-                  + " read one again, set \"redelivery: replace\" and change its content.")
-              .formatted(source.name()));
+          AdviceCode.FILE_SETTINGS
+              .of(
+                  "the new settings under \"files\" do not apply to files that have landed. To"
+                      + " read one again, set \"redelivery: replace\" and change its content.")
+              .after(subject));
     }
     if (inference != null && anyLands) {
-      inference.advice().forEach(advice -> all.add("in " + source.name() + ", " + advice));
+      inference.advice().forEach(advice -> all.add(advice.after(subject)));
     }
     return all;
   }

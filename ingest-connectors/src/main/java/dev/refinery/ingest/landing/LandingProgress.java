@@ -48,16 +48,16 @@ final class LandingProgress {
     report(0, 0);
   }
 
-  void sending(PlannedLanding delivery, long sent) {
+  void sending(PlannedLanding planned, long sent) {
     if (sent % ProgressListener.RECORDS_PER_REPORT == 0) {
-      double share = ProgressListener.share(sent, delivery.rows().count());
-      report(sent, Math.round(delivery.checked().file().size() * share));
+      double share = ProgressListener.share(sent, planned.rows().count());
+      report(sent, Math.round(planned.file().size() * share));
     }
   }
 
-  void sent(PlannedLanding delivery) {
-    bytesRead += delivery.checked().file().size();
-    recordsSent += delivery.rows().count();
+  void sent(PlannedLanding planned) {
+    bytesRead += planned.file().size();
+    recordsSent += planned.rows().count();
     report(0, 0);
   }
 

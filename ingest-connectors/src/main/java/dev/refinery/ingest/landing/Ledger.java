@@ -18,8 +18,8 @@ import org.apache.kafka.common.header.Header;
 
 /**
  * The last content landed under each name, and the only way to land more: a file's records and its
- * {@link LedgerEntry} commit together, under the key {@code SOURCE:NAME}. After any Kafka error, close
- * the ledger and open a new one, which learns what committed.
+ * {@link LedgerEntry} commit together, under the key {@code SOURCE:NAME}. After any Kafka error,
+ * close the ledger and open a new one, which learns what committed.
  */
 final class Ledger implements AutoCloseable {
   private static final Duration EMBEDDED_TRANSACTION_MAX = Duration.ofHours(6);
@@ -55,15 +55,20 @@ final class Ledger implements AutoCloseable {
 
   /** The source's committed entries, by name. */
   Map<String, LedgerEntry> of(Source source) {
+    return ofSource(committed, source);
+  }
+
+  /** Picks the source's values from those of all {@link #key keys}, and gives them by name. */
+  static <T> Map<String, T> ofSource(Map<String, T> byKey, Source source) {
     String prefix = key(source, "");
-    Map<String, LedgerEntry> entries = new HashMap<>();
-    committed.forEach(
-        (key, entry) -> {
+    Map<String, T> byName = new HashMap<>();
+    byKey.forEach(
+        (key, value) -> {
           if (key.startsWith(prefix)) {
-            entries.put(key.substring(prefix.length()), entry);
+            byName.put(key.substring(prefix.length()), value);
           }
         });
-    return entries;
+    return byName;
   }
 
   void begin() {

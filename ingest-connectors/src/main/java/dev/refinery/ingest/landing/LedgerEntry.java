@@ -30,11 +30,11 @@ record LedgerEntry(
     long size,
     boolean gone,
     String lineage) {
-  /** A stored format, which may end after the second or the fourth part. */
+  /** A stored format. An entry of release 0.1.0 ends after its fourth part. */
   private static final Pattern TEXT =
       Pattern.compile(
-          "([0-9a-f]{64}|-) ([0-9]{1,18})(?: ([0-9a-f]{64}|-) ([0-9a-f]{8}|-)"
-              + "(?: (-1|[0-9]{1,18}) (here|gone) (.*))?)?",
+          "([0-9a-f]{64}|-) ([0-9]{1,18}) ([0-9a-f]{64}|-) ([0-9a-f]{8}|-)"
+              + "(?: (-1|[0-9]{1,18}) (here|gone) (.*))?",
           Pattern.DOTALL);
 
   static LedgerEntry inDoubt(String lineage) {
@@ -71,7 +71,7 @@ record LedgerEntry(
 
   private static String hash(Matcher parts, int group) {
     String hash = parts.group(group);
-    return hash == null || hash.equals("-") ? "" : hash;
+    return hash.equals("-") ? "" : hash;
   }
 
   static String settingsOf(FileInput input) {

@@ -1,7 +1,10 @@
 package dev.refinery.ingest.landing;
 
 import dev.refinery.ingest.files.CheckedFile;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.FileRecord;
+import dev.refinery.ingest.landing.LandingReport.Kind;
+import dev.refinery.model.Advice;
 import dev.refinery.schemas.record.Landing;
 import java.io.IOException;
 import java.util.BitSet;
@@ -19,7 +22,7 @@ import java.util.stream.Stream;
  * @param replaces whether it voids all earlier records with its name
  * @param voids the offsets of the earlier records that it voids, in order
  * @param outgrown the hash of an earlier content that this one begins with, whose copy can go
- * @param notes what the user should know, in sentences that follow the file's name
+ * @param notes in sentences that follow the file's name
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 record PlannedLanding(
@@ -29,7 +32,8 @@ record PlannedLanding(
     boolean replaces,
     long[] voids,
     Optional<String> outgrown,
-    List<String> notes) {
+    List<Advice> notes)
+    implements Decision {
 
   /** The rows that land, by their numbers in the file. */
   record Rows(long count, LongPredicate includes) {
@@ -46,21 +50,27 @@ record PlannedLanding(
     this(checked, entry, rows, false, new long[0], Optional.empty(), List.of());
   }
 
+  @Override
+  public FoundFile file() {
+    return checked.file();
+  }
+
   String name() {
-    return checked.file().name();
+    return file().name();
   }
 
   boolean isWhole() {
     return rows.count() == checked.rows();
   }
 
-  boolean voidsAny() {
-    return replaces || voids.length > 0;
-  }
-
-  /** False for a file whose rows have all landed before. */
-  boolean landsAny() {
-    return rows.count() > 0 || isWhole() || voidsAny();
+  /** Empty for a file whose rows have all landed before, of which only the entry is new. */
+  Optional<Kind> kind() {
+    if (replaces || voids.length > 0) {
+      return Optional.of(Kind.REPLACEMENT);
+    } else if (isWhole()) {
+      return Optional.of(Kind.WHOLE);
+    }
+    return rows.count() > 0 ? Optional.of(Kind.PART) : Optional.empty();
   }
 
   /** Passes each record that lands. */
@@ -75,10 +85,10 @@ record PlannedLanding(
     }
   }
 
-  List<String> remarks() {
+  List<Advice> advice() {
     return Stream.concat(
-            notes.stream().map(note -> name() + " " + note),
-            landsAny() ? checked.remarks().stream() : Stream.empty())
+            notes.stream().map(note -> note.after(name())),
+            kind().isPresent() ? checked.advice().stream() : Stream.empty())
         .toList();
   }
 }

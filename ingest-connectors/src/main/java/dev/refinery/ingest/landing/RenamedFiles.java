@@ -1,11 +1,11 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.FoundFile;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.LinkedListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Lists;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.DiskFile;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -110,7 +110,7 @@ final class RenamedFiles {
   private void takeSame(FoundFile file) throws IOException {
     Left left = byFolder.get(file.path().getParent());
     if (left != null) {
-      take(file, left.namesByContent.get(file.content(seen.sha256(file)).sha256()));
+      take(file, left.namesByContent.get(seen.content(file).sha256()));
     }
   }
 
@@ -120,17 +120,17 @@ final class RenamedFiles {
     if (left == null || left.namesByContent.isEmpty()) {
       return;
     }
-    for (FilePrefix beginning : Lists.reverse(FilePrefix.of(file, left.sizes))) {
-      List<String> names = left.namesByContent.get(beginning.sha256());
-      if (!names.isEmpty() && tellsFile(beginning, names.get(0))) {
+    for (FilePrefix prefix : Lists.reverse(FilePrefix.of(file, left.sizes))) {
+      List<String> names = left.namesByContent.get(prefix.sha256());
+      if (!names.isEmpty() && tellsFile(prefix, names.get(0))) {
         take(file, names);
       }
     }
   }
 
-  /** Two deliveries can begin with the same few rows. In a rotation, one whole row will do. */
-  private boolean tellsFile(FilePrefix beginning, String oldName) {
-    long rows = requireNonNull(entries.get(oldName)).records() - (beginning.cutsLine() ? 1 : 0);
+  /** Two files can begin with the same few rows. In a rotation, one whole row will do. */
+  private boolean tellsFile(FilePrefix prefix, String oldName) {
+    long rows = requireNonNull(entries.get(oldName)).records() - (prefix.cutsLine() ? 1 : 0);
     return rows >= (Files.exists(home.resolve(oldName)) ? 1 : TELLING_ROWS);
   }
 

@@ -1,7 +1,9 @@
 package dev.refinery.ingest.landing;
 
-import dev.refinery.ingest.files.FoundFile;
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Maps;
+import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.Refusal;
 import dev.refinery.model.Source;
 import java.io.IOException;
@@ -10,12 +12,14 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Supplier;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** What earlier rounds of landing found out, so that a file that is as it was is not read again. */
 final class SeenFiles {
-  private record Hashed(FoundFile file, String sha256) {}
+  private record Hashed(FoundFile file, String sha256, FoundFile.@Nullable Content content) {}
 
   private record Refused(FoundFile file, RowType columns, String reason) {}
 
@@ -38,18 +42,32 @@ final class SeenFiles {
   String sha256(FoundFile file) throws IOException {
     Hashed known = hashesByName.get(file.name());
     if (known == null || !known.file().equals(file)) {
-      known = new Hashed(file, file.sha256());
+      known = new Hashed(file, file.sha256(), null);
       hashesByName.put(file.name(), known);
     }
     return known.sha256();
   }
 
-  /** Refuses the file again if neither it nor the source's columns have changed since. */
-  void requireNotRefused(Source source, FoundFile file, Supplier<RowType> columns) {
-    Refused known = refusals.get(source);
-    if (known != null && known.file().equals(file) && known.columns().equals(columns.get())) {
-      throw new Refusal(known.reason());
+  /** Takes the hash on trust. */
+  void assume(FoundFile file, String sha256) {
+    hashesByName.put(file.name(), new Hashed(file, sha256, null));
+  }
+
+  FoundFile.Content content(FoundFile file) throws IOException {
+    String sha256 = sha256(file);
+    FoundFile.Content content = requireNonNull(hashesByName.get(file.name())).content();
+    if (content == null) {
+      content = file.content(sha256);
+      hashesByName.put(file.name(), new Hashed(file, sha256, content));
     }
+    return content;
+  }
+
+  /** Why the file was refused, if neither it nor the source's columns have changed since. */
+  Optional<String> refusal(Source source, FoundFile file, Supplier<RowType> columns) {
+    return Optional.ofNullable(refusals.get(source))
+        .filter(known -> known.file().equals(file) && known.columns().equals(columns.get()))
+        .map(Refused::reason);
   }
 
   void refused(Source source, FoundFile file, Supplier<RowType> columns, Refusal refusal) {

@@ -1,5 +1,7 @@
 package dev.refinery.ingest.postgres;
 
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.function.Supplier;
@@ -33,6 +35,7 @@ final class Publication {
 
   private final Database database;
   private final Consumer<String> news;
+  private final Consumer<Advice> advice;
   private final String name;
   private boolean warned;
 
@@ -43,9 +46,10 @@ final class Publication {
 
   private String mended = "";
 
-  Publication(Database database, Consumer<String> news) {
+  Publication(Database database, Consumer<String> news, Consumer<Advice> advice) {
     this.database = database;
     this.news = news;
+    this.advice = advice;
     name = database.input().slot();
   }
 
@@ -86,10 +90,11 @@ final class Publication {
       throw database.refusal(blocking(alter));
     } else {
       warned = true;
-      news.accept(
-          ("warning: with a generated column and REPLICA IDENTITY FULL, the publication %s would"
-                  + " make every update and delete of %s fail. Have its owner run: %s")
-              .formatted(name, database.input().table(), alter));
+      advice.accept(
+          AdviceCode.UNSAFE_PUBLICATION.of(
+              ("with a generated column and REPLICA IDENTITY FULL, the publication %s would"
+                      + " make every update and delete of %s fail. Have its owner run: %s")
+                  .formatted(name, database.input().table(), alter)));
     }
   }
 

@@ -2,6 +2,8 @@ package dev.refinery.ingest.postgres;
 
 import com.google.common.base.Stopwatch;
 import dev.refinery.ingest.KafkaCluster;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -43,6 +45,7 @@ public final class TableCapture implements AutoCloseable {
   private final Slot slot;
   private final Publication publication;
   private final Consumer<String> news;
+  private final Consumer<Advice> advice;
   private final Stopwatch sinceCheck = Stopwatch.createStarted();
   private final Stopwatch sinceMark = Stopwatch.createStarted();
 
@@ -58,7 +61,8 @@ public final class TableCapture implements AutoCloseable {
       KafkaCluster cluster,
       Positions positions,
       Database database,
-      Consumer<String> news) {
+      Consumer<String> news,
+      Consumer<Advice> advice) {
     this.source = source;
     projectSlots =
         project.sources().stream()
@@ -69,9 +73,10 @@ public final class TableCapture implements AutoCloseable {
     this.positions = positions;
     this.database = database;
     this.news = news;
+    this.advice = advice;
     catalog = new SystemCatalog(database);
     slot = new Slot(database);
-    publication = new Publication(database, news);
+    publication = new Publication(database, news, advice);
     catalog.checkServer();
     table = describe();
     envelopes = new Envelopes(source.topic(), table, database);
@@ -88,6 +93,7 @@ public final class TableCapture implements AutoCloseable {
       Source source,
       Map<String, String> kafka,
       Consumer<String> news,
+      Consumer<Advice> advice,
       Consumer<List<String>> storedKey) {
     KafkaCluster cluster = new KafkaCluster(kafka);
     Positions positions = null;
@@ -97,7 +103,7 @@ public final class TableCapture implements AutoCloseable {
       positions = new Positions(project, source, cluster);
       storedKey.accept(positions.key());
       database = new Database(source);
-      return new TableCapture(project, source, cluster, positions, database, news);
+      return new TableCapture(project, source, cluster, positions, database, news, advice);
     } catch (RuntimeException e) {
       Optional.ofNullable(positions).ifPresent(Positions::close);
       Optional.ofNullable(database).ifPresent(Database::close);
@@ -159,7 +165,7 @@ public final class TableCapture implements AutoCloseable {
     table = describe();
     slot.idleFor(table).stream()
         .filter(idle -> !projectSlots.contains(idle))
-        .forEach(idle -> news.accept(PostgresInput.retirement(idle, database.input().address())));
+        .forEach(idle -> advice.accept(PostgresInput.retirement(idle, database.input().address())));
     if (table.publication().isEmpty()) {
       publication.create(table);
       table = describe();
@@ -171,7 +177,8 @@ public final class TableCapture implements AutoCloseable {
       table.columns().stream()
           .filter(TableDefinition.Column::generated)
           .map(c -> "Leaving out the generated column %s. Compute it in SQL.".formatted(c.name()))
-          .forEach(news);
+          .map(AdviceCode.GENERATED_COLUMN::of)
+          .forEach(advice);
       positions.forgetPosition();
       // Only a new slot comes with a snapshot that ends exactly where its changes begin.
       slot.drop();

@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.ingest.formats.Refusal;
+import dev.refinery.model.Advice;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProjectReader;
@@ -50,6 +51,7 @@ class CheckedFileTest {
     SchemaInference inference =
         check("a.csv", "day,sum,zip,n\n04/03/2031,5,02139,1\n04/11/2031,\"1,234\",94611,2\n");
     assertThat(inference.advice())
+        .extracting(Advice::message)
         .satisfiesExactly(
             day -> assertThat(day).contains("day", "04/03/2031", "dates", "pattern"),
             sum ->
@@ -63,6 +65,7 @@ class CheckedFileTest {
                     "a.csv",
                     "sum,day,limit\n1.234.500,02/28/2026,\"$13,000.00\"\n7.000.000,02/30/2026,$5\n")
                 .advice())
+        .extracting(Advice::message)
         .satisfiesExactly(
             sum -> assertThat(sum).endsWith("pattern: \"1.234,5\"}."),
             day ->
@@ -88,6 +91,7 @@ class CheckedFileTest {
   void theAdvisedPatternReadsTheDates(String one, String other, String pin) throws IOException {
     assertThat(
             check("a.jsonl", "{\"day\":\"%s\"}\n{\"day\":\"%s\"}\n".formatted(one, other)).advice())
+        .extracting(Advice::message)
         .singleElement()
         .asString()
         .endsWith(" in the form " + pin);
@@ -95,24 +99,24 @@ class CheckedFileTest {
 
   @Test
   void aHeaderThatSwapsAColumnIsPointedOutUntilAPinJoinsTheTwo() throws IOException {
-    assertThat(remarksAfterAFirstFile("", "ID,Sum EUR\n1,2\n"))
+    assertThat(adviceAfterAFirstFile("", "ID,Sum EUR\n1,2\n"))
         .containsExactly(
             "b.csv lacks the column \"Sum (€)\", which is null in its rows, and brings \"Sum EUR\"."
                 + " If the two are one, pin the column: columns: {\"Sum (€)\": {type: bigint, from:"
                 + " [\"Sum EUR\"]}}");
     assertThat(
-            remarksAfterAFirstFile(
+            adviceAfterAFirstFile(
                 "\"Sum (€)\": {type: double, pattern: \"1,234.5\", from: Sum}", "id,Total\n1,2\n"))
         .singleElement()
         .asString()
         .endsWith("{type: double, pattern: [\"1,234.5\"], from: [Sum, Total]}}");
-    assertThat(remarksAfterAFirstFile("\"Sum (€)\": {from: [\"Sum EUR\"]}", "ID,Sum EUR\n1,2\n"))
+    assertThat(adviceAfterAFirstFile("\"Sum (€)\": {from: [\"Sum EUR\"]}", "ID,Sum EUR\n1,2\n"))
         .isEmpty();
-    assertThat(remarksAfterAFirstFile("", "id\n1\n")).isEmpty();
-    assertThat(remarksAfterAFirstFile("", "id,Sum (€),tax\n1,,3\n")).isEmpty();
+    assertThat(adviceAfterAFirstFile("", "id\n1\n")).isEmpty();
+    assertThat(adviceAfterAFirstFile("", "id,Sum (€),tax\n1,,3\n")).isEmpty();
   }
 
-  private List<String> remarksAfterAFirstFile(String pins, String text) throws IOException {
+  private List<String> adviceAfterAFirstFile(String pins, String text) throws IOException {
     Source source = source("{files: x, columns: {" + pins + "}}");
     SchemaInference inference = new SchemaInference(source, new RowType(List.of()));
     assertThat(
@@ -120,15 +124,20 @@ class CheckedFileTest {
                     Files.writeString(folder.resolve("a.csv"), "id,Sum (€)\n1,2\n"),
                     source,
                     inference)
-                .remarks())
+                .advice())
         .isEmpty();
-    return check(Files.writeString(folder.resolve("b.csv"), text), source, inference).remarks();
+    return check(Files.writeString(folder.resolve("b.csv"), text), source, inference)
+        .advice()
+        .stream()
+        .map(Advice::message)
+        .toList();
   }
 
   @ParameterizedTest
   @ValueSource(strings = {"$4.50", "4.50 €", "12%", "(4)", "4-", "４"})
   void soDoNumbersThatNoPatternReads(String number) throws IOException {
     assertThat(check("a.csv", "n,phone\n3,555 0100\n" + number + ",(0) 555\n7,\n").advice())
+        .extracting(Advice::message)
         .singleElement()
         .asString()
         .contains("n is kept as text", number);
@@ -196,7 +205,7 @@ class CheckedFileTest {
             path.getFileName().toString(),
             path,
             Files.readAttributes(path, BasicFileAttributes.class));
-    return CheckedFile.check(file, file.sha256(), source.files(), inference, row -> {});
+    return CheckedFile.check(file, source.files(), inference, row -> {});
   }
 
   private Source source(String yaml) throws IOException {

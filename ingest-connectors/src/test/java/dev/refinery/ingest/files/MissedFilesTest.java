@@ -2,6 +2,7 @@ package dev.refinery.ingest.files;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.model.Advice;
 import dev.refinery.model.Project;
 import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
@@ -75,6 +76,9 @@ class MissedFilesTest {
         folder.resolve(Project.FILE),
         "{name: t, sources: {s: {files: '%s'}, other: {files: '%s'}}}".formatted(path, othersPath));
     Project project = ProjectReader.read(folder, Map.of(), null);
-    return new MissedFiles(project).remark(project.sources().get(0)).orElse("");
+    return new MissedFiles(project)
+        .advice(project.sources().get(0))
+        .map(Advice::message)
+        .orElse("");
   }
 }

@@ -2,6 +2,7 @@ package dev.refinery.ingest.formats;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import dev.refinery.model.Advice;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProjectReader;
 import java.io.IOException;
@@ -20,7 +21,7 @@ record ReadFile(List<FileRecord> records, List<String> remarks) {
     FileRecords reader = FileRecords.open(file, source(file.getParent(), settings).files());
     List<FileRecord> records = new ArrayList<>();
     reader.forEach(records::add);
-    return new ReadFile(records, reader.remarks());
+    return new ReadFile(records, reader.advice().stream().map(Advice::message).toList());
   }
 
   private static Source source(Path folder, String settings) throws IOException {

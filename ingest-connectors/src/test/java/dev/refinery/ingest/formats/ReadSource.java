@@ -59,9 +59,9 @@ final class ReadSource {
                 .ifPresent(rejected -> refusals.add(rejected.message()));
           });
       proofs.addAll(read.proofs());
-      notes.addAll(read.remarks());
+      read.advice().forEach(advice -> notes.add(advice.message()));
     }
-    notes.addAll(inference.advice());
+    inference.advice().forEach(advice -> notes.add(advice.message()));
     columns = inference.columns();
     return this;
   }

@@ -4,10 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
+import com.google.common.io.MoreFiles;
+import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.Topics;
 import dev.refinery.ingest.landing.Archive.Landed;
+import dev.refinery.ingest.landing.LandingReport.Kind;
 import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -21,10 +27,14 @@ import java.nio.file.attribute.FileTime;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.EnumSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.admin.Admin;
@@ -56,7 +66,7 @@ class ChangedFilesTest {
   private Project project;
   private Source source;
   private FileLander lander;
-  private FileLander.Result result;
+  private LandingReport result;
   private long writes;
   private final List<Landed> current = new ArrayList<>();
   private final TopicArchive archive = new TopicArchive(kafka, () -> source);
@@ -88,7 +98,8 @@ class ChangedFilesTest {
     land("1.csv", "id,n\n1,2.5\n2,7\n2,8\n3,1\n");
 
     assertThat(land("1.csv", "\uFEFFn;id\r\n7;2\r\n\"1\";3\r\n8;2\r\n2,50;1\r\n")).isEmpty();
-    assertThat(result.remarks())
+    assertThat(result.advice())
+        .extracting(Advice::message)
         .containsExactly("in/1.csv has changed, but has no new or changed row.");
     assertThat(land("1.csv", "id,n\n1,6\n2,0\n2,8\n3,1\n3,2\n3,1\n4,1\n"))
         .containsExactly("+1.csv:1 1,6", "+1.csv:5 3,2", "+1.csv:6 3,1", "+1.csv:7 4,1");
@@ -187,7 +198,8 @@ class ChangedFilesTest {
 
     assertThat(land("app.1.log", "a\nb\nc\n", "app.log", "d\n"))
         .containsExactly("+app.1.log:3 c", "+app.log:1 d");
-    assertThat(result.remarks())
+    assertThat(result.advice())
+        .extracting(Advice::message)
         .containsExactly("in/app.log was renamed to in/app.1.log, so its rows do not land again.");
     deleteLedgerBefore(3);
     assertThat(land("app.2.log", "a\nb\nc\n", "app.1.log", "d\n", "app.log", "e"))
@@ -204,6 +216,72 @@ class ChangedFilesTest {
 
     define("{files: {path: in, redelivery: replace}}");
     assertThat(land("app.1.log", "x\n")).containsExactly("-app.log:1 d", "+app.1.log:1 x");
+  }
+
+  @Test
+  void checkAndStatusForetellASeriesOfChanges() throws IOException {
+    Random random = new Random(1);
+    Set<Kind> kinds = EnumSet.noneOf(Kind.class);
+    Set<AdviceCode> codes = EnumSet.noneOf(AdviceCode.class);
+    int refusals = 0;
+    for (String settings :
+        List.of("in", "in, key: id", "{path: in, redelivery: replace}, key: id")) {
+      projects++;
+      archive.list = null;
+      current.clear();
+      define("{files: " + settings + "}");
+      Map<String, String> files = new TreeMap<>();
+      for (int step = 0; step < 12; step++) {
+        change(files, step, random);
+        List<String> waiting = unlanded().stream().map(UnlandedFile::name).toList();
+        List<String> changes = land();
+
+        assertThat(changes.stream().filter(it -> it.startsWith("+")))
+            .hasSize((int) result.records());
+        assertThat(changes.stream().anyMatch(it -> it.startsWith("-")))
+            .isEqualTo(!result.replacing().isEmpty());
+        if (result.refusal().isEmpty()) {
+          assertThat(waiting).isEqualTo(result.names());
+        }
+        assertThat(
+                unlanded().stream()
+                    .findFirst()
+                    .map(it -> it.name() + " was refused: " + it.refusal().orElseThrow()))
+            .isEqualTo(result.refusal());
+        result.files().forEach(file -> kinds.add(file.kind()));
+        result.advice().forEach(advice -> codes.add(advice.code()));
+        refusals += result.refusal().isPresent() ? 1 : 0;
+      }
+    }
+    assertThat(kinds).containsExactly(Kind.values());
+    assertThat(codes).contains(AdviceCode.RENAMED_FILE);
+    assertThat(refusals).isPositive();
+  }
+
+  /** Adds a file, or grows, corrects, renames or deletes one, and leaves only these on disk. */
+  private void change(Map<String, String> files, int step, Random random) throws IOException {
+    String added = step + ".csv";
+    String name = Iterables.get(files.keySet(), random.nextInt(Math.max(1, files.size())), added);
+    String text = files.getOrDefault(name, "");
+    switch (files.isEmpty() ? 0 : random.nextInt(5)) {
+      case 0 -> files.put(added, "id,n\n%d,1\n%d,1\n".formatted(100 + step, 200 + step));
+      case 1 -> files.put(name, text + step + ",1\n");
+      case 2 -> files.put(name, text.replaceFirst(",\\d+", "," + (step + 2)));
+      case 3 -> files.put(added, files.remove(name));
+      default -> files.remove(name);
+    }
+    Path in = Files.createDirectories(folder.resolve("in"));
+    MoreFiles.deleteDirectoryContents(in);
+    for (Map.Entry<String, String> file : files.entrySet()) {
+      write(file.getKey(), file.getValue().getBytes(UTF_8));
+    }
+  }
+
+  /** As {@code status} finds them. */
+  private List<UnlandedFile> unlanded() throws IOException {
+    LandedFiles landed = new LandedFiles(project);
+    landed.readFrom(new KafkaCluster(kafka));
+    return landed.missing(source, source.files(), archive);
   }
 
   @Test
@@ -321,10 +399,10 @@ class ChangedFilesTest {
     for (int i = 0; i < namesAndTexts.length; i += 2) {
       write(namesAndTexts[i], namesAndTexts[i + 1].getBytes(UTF_8));
     }
-    LandingForecast foretold = new LandingForecast(project, source, source.files(), archive);
+    LandingReport foretold = new LandingForecast(project, source, source.files(), archive).report();
     result = lander.land(source, archive, ProgressListener.NONE);
-    assertThat(foretold.records()).isEqualTo(result.records());
-    assertThat(foretold.remarks()).isEqualTo(result.remarks());
+    assertThat(foretold.files()).isEqualTo(result.files());
+    assertThat(foretold.advice()).isEqualTo(result.advice());
     assertThat(foretold.refusal().map(text -> text.replace("would be", "was")))
         .isEqualTo(result.refusal());
 

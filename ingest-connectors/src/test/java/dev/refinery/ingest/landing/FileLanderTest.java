@@ -7,8 +7,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.Topics;
-import dev.refinery.ingest.landing.FileLander.Result;
 import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.Advice;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -28,7 +28,6 @@ import java.util.HashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.zip.GZIPOutputStream;
 import org.apache.kafka.clients.consumer.ConsumerRecord;
@@ -93,12 +92,12 @@ class FileLanderTest {
     write("b.jsonl", "{\"id\": 3}\n");
     write("a.csv", "id;v\n1;2,5\n2;\n");
 
-    assertThat(land()).isEqualTo(landed(2, 3));
+    assertLanded(land(), 2, 3);
     assertThat(archive.copies).hasSize(2);
-    assertThat(land()).isEqualTo(landed(0, 0));
+    assertLanded(land(), 0, 0);
     for (int id : List.of(4, 3)) {
       write("b.jsonl", "{\"id\": 3, \"n\": " + id + "}\n");
-      assertThat(land()).isEqualTo(landed(1, 1));
+      assertLanded(land(), 1, 1);
     }
 
     assertThat(values())
@@ -122,13 +121,15 @@ class FileLanderTest {
     write("b.log", "x\ny\n");
     write("c.json", "[{\"n\": 1}]");
     write("d.xml", "<item><n>1</n></item>");
-    assertThat(land().remarks()).isEmpty();
+    assertThat(land().advice()).isEmpty();
 
     write("a.csv", "n\n");
     write("b.log", "");
     write("c.json", "[]");
     write("d.xml", "<item><n>2</n></item>");
-    assertThat(land().remarks()).contains("in/b.log replaces its earlier content.");
+    assertThat(land().advice())
+        .extracting(Advice::message)
+        .contains("in/b.log replaces its earlier content.");
     write("a.csv", "n\n1\n2\n");
     land();
 
@@ -152,19 +153,21 @@ class FileLanderTest {
   void contentIsJudgedUnzipped() throws IOException {
     define("{files: {path: in/*, redelivery: append}}");
     String sha256 = zip("early.log.gz", "landed\n", 1);
+    String content = Hashing.sha256().hashString("landed\n", UTF_8).toString();
+    String entry = "%s 1 %s %s".formatted(sha256, content, LedgerEntry.settingsOf(source.files()));
     try (var earlierRelease = producer(new HashMap<>(kafka))) {
       earlierRelease.send(
           new ProducerRecord<>(
-              KafkaNames.ledgerTopic(project.name()), "s:in/early.log.gz", sha256 + " 1"));
+              KafkaNames.ledgerTopic(project.name()), "s:in/early.log.gz", entry));
     }
     zip("late.log.gz", "x\n", 1);
-    assertThat(land()).isEqualTo(landed(1, 1));
+    assertLanded(land(), 1, 1);
 
     zip("early.log.gz", "landed\n", 2);
     zip("late.log.gz", "x\n", 2);
-    assertThat(land()).isEqualTo(landed(0, 0));
+    assertLanded(land(), 0, 0);
     zip("late.log.gz", "y\n", 2);
-    assertThat(land()).isEqualTo(landed(1, 1));
+    assertLanded(land(), 1, 1);
     assertThat(values()).containsExactly("{\"line\":\"x\"}", "{\"line\":\"y\"}");
   }
 
@@ -175,8 +178,8 @@ class FileLanderTest {
     land();
 
     define("{files: {path: in/*, nulls: NA, redelivery: replace}}");
-    assertThat(land().remarks()).singleElement().asString().contains("do not apply");
-    assertThat(land()).isEqualTo(landed(0, 0));
+    assertThat(land().advice()).singleElement().asString().contains("do not apply");
+    assertLanded(land(), 0, 0);
     write("a.csv", "n\nNA\n\n");
     land();
     assertThat(values()).containsExactly("{\"n\":\"NA\"}", "{\"n\":null}");
@@ -206,7 +209,7 @@ class FileLanderTest {
     assertThat(values()).containsExactly("{\"n\":\"1\"}");
 
     write("2.csv", "n\n2\n");
-    assertThat(land()).isEqualTo(landed(2, 2));
+    assertLanded(land(), 2, 2);
     write("1.csv", "n\n9\n");
     assertThat(land().refusal().orElseThrow()).contains("in/1.csv", "redelivery");
   }
@@ -229,7 +232,7 @@ class FileLanderTest {
     define("{files: in/*}");
     write("1.jsonl", "{\"a\":\"" + "x".repeat((8 << 20) - 8) + "\"}\n");
 
-    assertThat(land()).isEqualTo(landed(1, 1));
+    assertLanded(land(), 1, 1);
     assertThat(values().get(0).getBytes(UTF_8).length).isEqualTo(8 << 20);
   }
 
@@ -240,12 +243,12 @@ class FileLanderTest {
     write("2.csv", "n\n2\n");
 
     archive.onCopy = () -> write("2.csv", "n\n2\n3\n");
-    Result first = land();
+    LandingReport first = land();
     archive.onCopy = () -> {};
 
-    assertThat(first.files()).isEqualTo(1);
+    assertThat(first.names()).containsExactly("in/1.csv");
     assertThat(first.refusal().orElseThrow()).contains("in/2.csv changed");
-    assertThat(land()).isEqualTo(landed(1, 2));
+    assertLanded(land(), 1, 2);
     assertThat(values()).containsExactly("{\"n\":\"1\"}", "{\"n\":\"2\"}", "{\"n\":\"3\"}");
   }
 
@@ -260,7 +263,7 @@ class FileLanderTest {
         };
     assertThatThrownBy(this::land).hasMessage("disk full");
     archive.onCopy = () -> {};
-    assertThat(land()).isEqualTo(landed(1, 1));
+    assertLanded(land(), 1, 1);
     assertThat(values()).hasSize(1);
   }
 
@@ -273,9 +276,9 @@ class FileLanderTest {
 
     try (FileLander lander = new FileLander(project, kafka)) {
       lander.waitForQuietFiles(Duration.ofHours(1));
-      assertThat(lander.land(source, archive, ProgressListener.NONE)).isEqualTo(landed(1, 1));
+      assertLanded(lander.land(source, archive, ProgressListener.NONE), 1, 1);
       age("2.csv");
-      assertThat(lander.land(source, archive, ProgressListener.NONE)).isEqualTo(landed(2, 2));
+      assertLanded(lander.land(source, archive, ProgressListener.NONE), 2, 2);
     }
   }
 
@@ -312,8 +315,11 @@ class FileLanderTest {
     return landing.file() + " " + landing.row() + (landing.replaces() ? " replaces" : "");
   }
 
-  private static Result landed(int files, long records) {
-    return new Result(files, records, Optional.empty());
+  private static void assertLanded(LandingReport report, int files, long records) {
+    assertThat(report.files()).hasSize(files);
+    assertThat(report.records()).isEqualTo(records);
+    assertThat(report.refusal()).isEmpty();
+    assertThat(report.advice()).isEmpty();
   }
 
   private void define(String sourceYaml) throws IOException {
@@ -351,7 +357,7 @@ class FileLanderTest {
   }
 
   /** Lands as a new run does. */
-  private Result land() {
+  private LandingReport land() {
     try (FileLander lander = new FileLander(project, kafka)) {
       return lander.land(source, archive, ProgressListener.NONE);
     }

@@ -7,7 +7,7 @@ import com.google.common.collect.Iterables;
 import com.google.common.collect.MapDifference;
 import com.google.common.collect.Maps;
 import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.ingest.landing.LandingForecast;
+import dev.refinery.ingest.landing.LandingReport;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.lake.Commit;
@@ -76,7 +76,7 @@ final class Changes {
   }
 
   private void addSource(
-      String project, SourcePlan source, Optional<Commit> last, Optional<LandingForecast> files) {
+      String project, SourcePlan source, Optional<Commit> last, Optional<LandingReport> files) {
     TableName name = TableName.phaseOne(project, source.name());
     boolean known = last.filter(it -> it.has(TableName.raw(project, source.name()))).isPresent();
     Optional<Table> table = stored.find(name).filter(unused -> known);
@@ -97,7 +97,7 @@ final class Changes {
     }
   }
 
-  private static String describe(LandingForecast files) {
+  private static String describe(LandingReport files) {
     return "lands %s from %s (%s)%s"
         .formatted(
             Counts.of(files.records(), "record"),

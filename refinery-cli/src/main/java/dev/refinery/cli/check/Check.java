@@ -6,6 +6,8 @@ import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -69,9 +71,9 @@ public final class Check {
     List<TestCase> tests =
         problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
 
-    List<String> remarks = new ArrayList<>(sources.remarks());
+    List<Advice> advice = new ArrayList<>(sources.advice());
     if (problems.isEmpty()) {
-      StrayFiles.of(project).forEach(note -> remarks.add("note: " + note));
+      advice.addAll(StrayFiles.of(project));
     }
     ProjectPlanner.Plans plans;
     try {
@@ -80,7 +82,7 @@ public final class Check {
               .plan(project, scan.columns(), scan.traits(), problems);
       checkTests(project, functions, stored, tests);
     } catch (RefineryException mistakes) {
-      remarks.forEach(terminal::say);
+      advice.forEach(terminal::advise);
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
     }
@@ -88,7 +90,7 @@ public final class Check {
     List<String> changes = new Changes(project, stored, plans, sources).lines();
     changes.forEach(this::print);
     rehearsal.lines().forEach(this::print);
-    remarks.forEach(terminal::say);
+    advice.forEach(terminal::advise);
     rehearsal.remarks().forEach(terminal::say);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());
@@ -120,9 +122,10 @@ public final class Check {
     ProblemPrinter printer = new ProblemPrinter(project.folder());
     List<String> unseen = sources.unseen();
     if (!unseen.isEmpty()) {
-      terminal.say(
-          "note: check reads no topic and no database, so of %s it knows only the pins. What depends on other columns is checked by the first run."
-              .formatted(String.join(", ", unseen)));
+      terminal.advise(
+          AdviceCode.UNSEEN_RECORDS.of(
+              "check reads no topic and no database, so of %s it knows only the pins. What depends on other columns is checked by the first run."
+                  .formatted(String.join(", ", unseen))));
     }
     return waiting.stream()
         .filter(it -> !it.causes().isEmpty() || (unseen.isEmpty() && !sources.isEmpty(it.table())))

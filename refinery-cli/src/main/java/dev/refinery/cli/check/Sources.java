@@ -2,20 +2,21 @@ package dev.refinery.cli.check;
 
 import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.ingest.files.MissedFiles;
-import dev.refinery.ingest.landing.LandingForecast;
 import dev.refinery.ingest.files.SourceFile;
+import dev.refinery.ingest.landing.LandingForecast;
+import dev.refinery.ingest.landing.LandingReport;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.scan.ScanForecast;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
-import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.infer.RejectTally;
 import dev.refinery.schemas.infer.SchemaInference;
@@ -41,10 +42,13 @@ final class Sources {
   private final Project project;
   private final Lake lake;
   private final ScanForecast forecast;
-  private final Map<String, LandingForecast> files = new HashMap<>();
+  private final Map<String, LandingReport> files = new HashMap<>();
   private final List<String> refusals = new ArrayList<>();
-  private final List<String> notes = new ArrayList<>();
-  private final Map<String, String> warnings = new LinkedHashMap<>();
+  private final List<Advice> advice = new ArrayList<>();
+
+  /** By source, as a scan may pass over its records more than once. */
+  private final Map<String, Advice> pastRejects = new LinkedHashMap<>();
+
   private final List<String> unseen = new ArrayList<>();
   private final Set<String> empty = new HashSet<>();
 
@@ -92,15 +96,13 @@ final class Sources {
       return;
     }
     LandingForecast found =
-        new LandingForecast(project, source, input, new FileArchive(lake, project.name(), source, null));
-    files.put(source.name(), found);
-    notes.addAll(found.remarks());
-    new MissedFiles(project)
-        .remark(source)
-        .map(remark -> new Problem(source.place().of("files"), remark))
-        .map(new ProblemPrinter(project.folder())::show)
-        .ifPresent(notes::add);
-    found.refusal().filter(unused -> !inDoubt).ifPresent(refusals::add);
+        new LandingForecast(
+            project, source, input, new FileArchive(lake, project.name(), source, null));
+    LandingReport report = found.report();
+    files.put(source.name(), report);
+    advice.addAll(report.advice());
+    new MissedFiles(project).advice(source).ifPresent(advice::add);
+    report.refusal().filter(unused -> !inDoubt).ifPresent(refusals::add);
     // The records of a dump name schemas that only the registry has.
     boolean readable = !source.format().needsRegistry();
     boolean seen =
@@ -112,9 +114,9 @@ final class Sources {
                 found.showTo(inference);
               }
             },
-            found.replacing());
+            report.replacing());
     if (!inDoubt) {
-      addRejects(source, found);
+      addRejects(source, found.rejects(), report.records());
     }
     if (seen) {
       return;
@@ -122,7 +124,7 @@ final class Sources {
     empty.addAll(source.tableNames());
     if (!readable && found.anyFile()) {
       unseen.add(source.name());
-    } else if (found.refusal().isPresent() || found.records() > 0) {
+    } else if (report.refusal().isPresent() || report.records() > 0) {
       // A wrong key or pin rejects every record, which is no reason to blame what names a column.
       List<String> pinned =
           source.pins().stream()
@@ -141,39 +143,41 @@ final class Sources {
     RejectTally rejects = inference.someRejects();
     long records = RawLayer.offsets(lake, project.name(), source).records();
     if (rejects.count() > source.maxRejects() * records) {
-      warnings.put(
+      pastRejects.put(
           source.name(),
-          "as it is defined now, %s rejects at least %s of the %s that it has had, such as %s"
-              .formatted(
-                  source.name(),
-                  Counts.number(rejects.count()),
-                  Counts.of(records, "record"),
-                  rejects.first().orElseThrow()));
+          AdviceCode.PAST_REJECTS.of(
+              "as it is defined now, %s rejects at least %s of the %s that it has had, such as %s"
+                  .formatted(
+                      source.name(),
+                      Counts.number(rejects.count()),
+                      Counts.of(records, "record"),
+                      rejects.first().orElseThrow())));
     }
   }
 
-  private void addRejects(Source source, LandingForecast found) {
-    List<String> said =
-        source.tooManyRejects(found.rejects().count(), found.records()) ? refusals : notes;
-    found
-        .rejects()
-        .first()
-        .ifPresent(
-            first ->
-                said.add(
-                    "a run would reject %s of the %s of %s, such as %s"
-                        .formatted(
-                            Counts.number(found.rejects().count()),
-                            Counts.of(found.records(), "new record"),
-                            source.name(),
-                            first)));
+  private void addRejects(Source source, RejectTally rejects, long records) {
+    if (rejects.first().isEmpty()) {
+      return;
+    }
+    String message =
+        "a run would reject %s of the %s of %s, such as %s"
+            .formatted(
+                Counts.number(rejects.count()),
+                Counts.of(records, "new record"),
+                source.name(),
+                rejects.first().get());
+    if (source.tooManyRejects(rejects.count(), records)) {
+      refusals.add(message);
+    } else {
+      advice.add(AdviceCode.NEW_REJECTS.of(message));
+    }
   }
 
   SchemaScan scan() {
     return forecast.scan();
   }
 
-  Optional<LandingForecast> filesOf(Source source) {
+  Optional<LandingReport> filesOf(Source source) {
     return Optional.ofNullable(files.get(source.name()));
   }
 
@@ -181,12 +185,8 @@ final class Sources {
     return refusals;
   }
 
-  /** Notes and warnings, each after that word. */
-  List<String> remarks() {
-    return Stream.concat(
-            notes.stream().map(note -> "note: " + note),
-            warnings.values().stream().map(warning -> "warning: " + warning))
-        .toList();
+  List<Advice> advice() {
+    return Stream.concat(advice.stream(), pastRejects.values().stream()).toList();
   }
 
   /** Those that may have records in Kafka or in a database, but have had none here. */

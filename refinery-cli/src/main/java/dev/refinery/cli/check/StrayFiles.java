@@ -1,5 +1,7 @@
 package dev.refinery.cli.check;
 
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import java.io.IOException;
@@ -15,8 +17,7 @@ import java.util.stream.Stream;
 final class StrayFiles {
   private StrayFiles() {}
 
-  /** A sentence for each. */
-  static List<String> of(Project project) throws IOException {
+  static List<Advice> of(Project project) throws IOException {
     Set<String> used =
         Stream.concat(
                 project.tables().stream(),
@@ -24,7 +25,7 @@ final class StrayFiles {
             .map(DerivedTable::sql)
             .map(sql -> sql.place().file())
             .collect(Collectors.toSet());
-    List<String> notes = new ArrayList<>();
+    List<Advice> notes = new ArrayList<>();
     for (String name : List.of("tables", "consumers")) {
       Path folder = project.folder().resolve(name);
       if (Files.isDirectory(folder)) {
@@ -36,10 +37,11 @@ final class StrayFiles {
               .forEach(
                   file ->
                       notes.add(
-                          file
-                              + " is not used. To build it, name its table in "
-                              + Project.FILE
-                              + "."));
+                          AdviceCode.UNUSED_SQL.of(
+                              file
+                                  + " is not used. To build it, name its table in "
+                                  + Project.FILE
+                                  + ".")));
         }
       }
     }

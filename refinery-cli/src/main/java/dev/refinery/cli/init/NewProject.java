@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.base.Ascii;
 import com.google.common.collect.Lists;
 import com.google.common.io.MoreFiles;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Counts;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Pin;
@@ -188,22 +189,26 @@ public final class NewProject {
         || columns.containsAll(List.of("schema", "payload"))
         || columns.containsAll(List.of("op", "after"))) {
       lines.add(
-          "  note: if these are a topic's dump or Debezium's events, see docs/reference/files.md"
-              + " and docs/reference/debezium.md to apply them.");
+          "  "
+              + AdviceCode.WRAPPED_RECORDS.of(
+                  "if these are a topic's dump or Debezium's events, see docs/reference/files.md"
+                      + " and docs/reference/debezium.md to apply them."));
     }
     columns.stream()
         .filter(it -> Words.isMoney(it, false) && draft.typeOf(it) instanceof VarCharType)
-        .filter(it -> scan.remarks().stream().noneMatch(remark -> remark.startsWith(it + " ")))
+        .filter(
+            it -> scan.advice().stream().noneMatch(advice -> advice.message().startsWith(it + " ")))
         .forEach(
             it ->
                 lines.add(
-                    "  note: "
-                        + it
-                        + " is named like money, but is text, as not all its values are plain"
-                        + " numbers."));
-    scan.remarks().stream().limit(NOTES_MAX).forEach(remark -> lines.add("  note: " + remark));
-    if (scan.remarks().size() > NOTES_MAX) {
-      lines.add("  and " + Counts.of(scan.remarks().size() - NOTES_MAX, "more note"));
+                    "  "
+                        + AdviceCode.KEPT_AS_TEXT.of(
+                            it
+                                + " is named like money, but is text, as not all its values are"
+                                + " plain numbers.")));
+    scan.advice().stream().limit(NOTES_MAX).forEach(advice -> lines.add("  " + advice));
+    if (scan.advice().size() > NOTES_MAX) {
+      lines.add("  and " + Counts.of(scan.advice().size() - NOTES_MAX, "more note"));
     }
   }
 

@@ -3,6 +3,7 @@ package dev.refinery.cli.init;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.ingest.files.SourceFile;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Printable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
@@ -36,7 +37,7 @@ final class Scan {
   private final Source source;
   private final List<SourceFile> files;
   private final Consumer<String> progress;
-  private final Set<String> remarks = new LinkedHashSet<>();
+  private final Set<Advice> advice = new LinkedHashSet<>();
   private final RowType columns;
   private final Traits traits;
   private long records;
@@ -64,7 +65,7 @@ final class Scan {
               .ifPresent(rejected -> rejects.add(rejected, landing));
           return true;
         });
-    remarks.addAll(inference.advice());
+    advice.addAll(inference.advice());
   }
 
   /** Reads the records again, as rows of {@link #columns}. */
@@ -85,7 +86,7 @@ final class Scan {
       progress.accept("Reading " + Printable.of(file.name()));
       try {
         file.read(requireNonNull(source.files()), spellings, visitor)
-            .forEach(it -> remarks.add(file.name() + " " + it));
+            .forEach(it -> advice.add(it.after(file.name())));
       } catch (RefineryException e) {
         throw new Unreadable(file.path(), e);
       }
@@ -118,7 +119,7 @@ final class Scan {
   }
 
   /** What a run would note about the files and their columns. */
-  Set<String> remarks() {
-    return remarks;
+  Set<Advice> advice() {
+    return advice;
   }
 }

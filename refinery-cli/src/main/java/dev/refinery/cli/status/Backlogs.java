@@ -20,6 +20,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.schemas.registry.RegistryAccess;
+import dev.refinery.workspace.FileArchive;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -30,20 +31,23 @@ import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.CommonClientConfigs;
 import org.apache.kafka.common.KafkaException;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What waits to be taken in, by source. The embedded broker's files are read in place, so it need
  * not be running.
  *
+ * @param landed null if it could not be read
  * @param failures why a source is missing from either map
  */
 record Backlogs(
     Map<String, TopicLag> topics,
     Map<String, List<UnlandedFile>> files,
+    @Nullable LandedFiles landed,
     List<Status.Problem> failures) {
 
   static Backlogs of(Workspace workspace, Offsets read, Duration timeout) {
-    Backlogs backlogs = new Backlogs(new HashMap<>(), new HashMap<>(), new ArrayList<>());
+    Backlogs backlogs = new Backlogs(new HashMap<>(), new HashMap<>(), null, new ArrayList<>());
     Map<String, String> settings = new HashMap<>(workspace.profile().kafka());
     LandedFiles landed = new LandedFiles(workspace.project());
     try {
@@ -55,11 +59,11 @@ record Backlogs(
         settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, millis);
         backlogs.readCluster(workspace, settings, read, timeout, landed);
       }
-      backlogs.listFiles(workspace.project(), landed);
+      return new Backlogs(backlogs.topics, backlogs.files, landed, backlogs.failures);
     } catch (IOException | KafkaException | PlanOutdated e) {
       backlogs.failToRead(workspace, e);
+      return backlogs;
     }
-    return backlogs;
   }
 
   /** A step of its own, since a frozen catalog serves one thread. */
@@ -111,12 +115,15 @@ record Backlogs(
     }
   }
 
-  private void listFiles(Project project, LandedFiles landed) {
+  /** Needs the catalog too. */
+  void addFiles(Project project, Lake lake) {
     for (Source source : project.sources()) {
       FileInput input = source.files();
-      if (input != null) {
+      if (input != null && landed != null) {
         try {
-          files.put(source.name(), landed.missing(source, input));
+          files.put(
+              source.name(),
+              landed.missing(source, input, new FileArchive(lake, project.name(), source, null)));
         } catch (IOException e) {
           fail(
               TableName.phaseOne(project.name(), source.name()).toString(),

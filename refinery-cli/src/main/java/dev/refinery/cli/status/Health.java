@@ -156,11 +156,7 @@ final class Health {
                   Wording.span(limits.window())));
     }
     for (Arrivals.Stopped stopped : input.stoppedColumns()) {
-      add(
-          Kind.STOPPED_COLUMN,
-          name + "." + stopped.column(),
-          "SQL uses the column \"%s\" of %s, which has stopped arriving: no value in the last %s. If it was renamed, list the new name in its pin's \"from\"."
-              .formatted(stopped.column(), name, Counts.of(stopped.records(), "record")));
+      add(Kind.STOPPED_COLUMN, name + "." + stopped.column(), stopped.advice(name).message());
     }
   }
 

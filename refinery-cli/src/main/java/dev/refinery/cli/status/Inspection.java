@@ -105,6 +105,7 @@ public final class Inspection {
     }
     Backlogs backlogs = asking.join();
     backlogs.addLostDeletes(workspace, lake, commits.offsets());
+    backlogs.addFiles(project, lake);
 
     TableReports reports = new TableReports(project, lake, uses, quoter);
     List<Status.Table> tables = new ArrayList<>(reports.ofPhase1(commits, backlogs, now));

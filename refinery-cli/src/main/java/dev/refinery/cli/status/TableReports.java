@@ -1,7 +1,5 @@
 package dev.refinery.cli.status;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.Comparators;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
@@ -19,7 +17,6 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
 import dev.refinery.model.Version;
-import dev.refinery.workspace.FileArchive;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -202,11 +199,6 @@ final class TableReports {
         .toList();
   }
 
-  private Optional<String> refusal(Source source, UnlandedFile file) {
-    FileArchive archive = new FileArchive(lake, project.name(), source, null);
-    return file.refusal(source, requireNonNull(source.files()), archive).map(quoter::line);
-  }
-
   private Status.Input input(Source source, RecentCommits commits, Backlogs backlogs, Instant now) {
     String name = source.name();
     TableName rawName = TableName.raw(project.name(), name);
@@ -234,7 +226,7 @@ final class TableReports {
             .orElse(null),
         files.map(found -> (long) found.size()).orElse(null),
         next.map(file -> quoter.line(file.name())).orElse(null),
-        next.flatMap(file -> refusal(source, file)).orElse(null),
+        next.flatMap(UnlandedFile::refusal).map(quoter::line).orElse(null),
         files.stream()
             .flatMap(List::stream)
             .map(UnlandedFile::since)

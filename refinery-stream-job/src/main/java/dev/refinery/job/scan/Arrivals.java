@@ -8,6 +8,9 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
+import dev.refinery.model.Counts;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.decode.RecordDecoder;
@@ -55,7 +58,13 @@ public final class Arrivals {
   private static final int SILENCE_FACTOR = 10;
 
   /** A column that none of the newest {@code records} has a value for. */
-  public record Stopped(String column, long records) {}
+  public record Stopped(String column, long records) {
+    public Advice advice(String table) {
+      return AdviceCode.STOPPED_COLUMN.of(
+          "SQL uses the column \"%s\" of %s, which has stopped arriving: no value in the last %s. If it was renamed, list the new name in its pin's \"from\"."
+              .formatted(column, table, Counts.of(records, "record")));
+    }
+  }
 
   /** A record with a row. A bit of {@code values} says whether it has one at that path. */
   private record Seen(long time, int partition, long offset, Landing landing, BitSet values) {

@@ -7,6 +7,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ReadClaims;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Printable;
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.job.JobSite;
@@ -175,7 +176,7 @@ final class DestinationWorker {
       undelivered = current.delivery().run(site.lake(), commit);
       undelivered.stream()
           .filter(line -> !reported.contains(line))
-          .forEach(line -> listener.notice("warning: " + Printable.of(line)));
+          .forEach(line -> listener.advise(AdviceCode.UNDELIVERED_ROWS.of(Printable.of(line))));
     } finally {
       slow.complete(false);
       claimed.join();

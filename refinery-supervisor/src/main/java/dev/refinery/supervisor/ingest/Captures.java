@@ -7,6 +7,7 @@ import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Counts;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -40,7 +41,7 @@ public final class Captures implements AutoCloseable {
   private final boolean follow;
   private final Map<String, Worker> workers = new LinkedHashMap<>();
   private final Set<String> renewed = new HashSet<>();
-  private final Set<String> warnings = ConcurrentHashMap.newKeySet();
+  private final Set<Advice> advised = ConcurrentHashMap.newKeySet();
 
   public Captures(
       Project project, Lake lake, KafkaAccess kafka, RunListener listener, boolean follow) {
@@ -49,13 +50,13 @@ public final class Captures implements AutoCloseable {
     this.kafka = kafka;
     this.listener = listener;
     this.follow = follow;
-    FormerSlots.report(project, lake, this::say);
+    FormerSlots.report(project, lake, this::advise);
   }
 
   /** Several captures, and each attempt of one, can find the same thing to warn of. */
-  private void say(String news) {
-    if (!news.startsWith("warning:") || warnings.add(news)) {
-      listener.notice(news);
+  private void advise(Advice advice) {
+    if (advised.add(advice)) {
+      listener.advise(advice);
     }
   }
 
@@ -188,7 +189,12 @@ public final class Captures implements AutoCloseable {
     private boolean attempt() throws InterruptedException {
       try (TableCapture capture =
           TableCapture.open(
-              project, source, kafka.properties(), Captures.this::say, stored -> key = stored)) {
+              project,
+              source,
+              kafka.properties(),
+              listener::notice,
+              Captures.this::advise,
+              stored -> key = stored)) {
         while (!closed && !capture.isCaughtUp()) {
           poll(capture);
         }

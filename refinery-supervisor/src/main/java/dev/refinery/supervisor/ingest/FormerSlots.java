@@ -3,6 +3,7 @@ package dev.refinery.supervisor.ingest;
 import com.google.common.collect.Sets;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Advice;
 import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -22,7 +23,7 @@ final class FormerSlots {
   private FormerSlots() {}
 
   /** Must be called before a capture can create a slot. */
-  static void report(Project project, Lake lake, Consumer<String> user) {
+  static void report(Project project, Lake lake, Consumer<Advice> user) {
     Map<String, String> named = new HashMap<>();
     for (Source source : project.sources()) {
       PostgresInput input = source.postgres();

@@ -3,8 +3,9 @@ package dev.refinery.supervisor.ingest;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Stopwatch;
-import dev.refinery.ingest.landing.FileLander;
 import dev.refinery.ingest.files.MissedFiles;
+import dev.refinery.ingest.landing.FileLander;
+import dev.refinery.ingest.landing.LandingReport;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Counts;
@@ -56,7 +57,7 @@ public final class Landings implements AutoCloseable {
     if (!pathsChecked) {
       pathsChecked = true;
       MissedFiles missed = new MissedFiles(project);
-      sources.forEach(source -> missed.remark(source).ifPresent(this::note));
+      sources.forEach(source -> missed.advice(source).ifPresent(listener::advise));
     }
     sinceLast.reset().start();
   }
@@ -72,18 +73,18 @@ public final class Landings implements AutoCloseable {
   }
 
   private void land(Source source) {
-    FileLander.Result result =
+    LandingReport result =
         requireNonNull(lander)
             .land(source, new FileArchive(lake, project.name(), source, kafka), listener);
-    if (result.files() > 0) {
+    if (!result.files().isEmpty()) {
       listener.notice(
           "Landed %s: %s from %s"
               .formatted(
                   source.name(),
                   Counts.of(result.records(), "record"),
-                  Counts.of(result.files(), "file")));
+                  Counts.of(result.files().size(), "file")));
     }
-    result.remarks().forEach(this::note);
+    result.advice().forEach(listener::advise);
     String earlier = refusals.remove(source.name());
     result.refusal().ifPresent(refusal -> refusals.put(source.name(), refusal));
     if (follow) {
@@ -92,10 +93,6 @@ public final class Landings implements AutoCloseable {
           .filter(refusal -> !refusal.equals(earlier))
           .ifPresent(refusal -> listener.notice("error: " + refusal));
     }
-  }
-
-  private void note(String remark) {
-    listener.notice("note: " + remark);
   }
 
   /** Ends the producer, which a failure may have spoilt. The next landing starts a new one. */

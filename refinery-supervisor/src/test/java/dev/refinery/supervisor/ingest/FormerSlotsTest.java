@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Project;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.workspace.Workspace;
@@ -40,11 +41,11 @@ class FormerSlotsTest {
     assertThat(run("{a: {format: debezium-json}}")).isEmpty();
   }
 
-  private List<String> run(String sources) throws IOException {
+  private List<Advice> run(String sources) throws IOException {
     Files.writeString(folder.resolve("refinery.yaml"), "name: shop\nsources: " + sources);
     Project project = ProjectReader.read(folder, Map.of(), null);
     Files.createDirectories(project.stateFolder());
-    List<String> said = new ArrayList<>();
+    List<Advice> said = new ArrayList<>();
     try (Lake lake = new Workspace(project, null).openLake()) {
       CommitLog.ensure(lake, TableName.commits("shop"));
       FormerSlots.report(project, lake, said::add);

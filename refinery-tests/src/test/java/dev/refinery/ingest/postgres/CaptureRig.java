@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import dev.refinery.ingest.Topics;
 import dev.refinery.local.EmbeddedKafka;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.yaml.ProjectReader;
@@ -45,6 +46,7 @@ abstract class CaptureRig {
 
   @TempDir Path folder;
   final List<String> news = new ArrayList<>();
+  final List<Advice> advice = new ArrayList<>();
   List<String> storedKey;
   String name;
   Project project;
@@ -98,7 +100,7 @@ abstract class CaptureRig {
 
   TableCapture open() {
     return TableCapture.open(
-        project, project.sources().get(0), kafka, news::add, key -> storedKey = key);
+        project, project.sources().get(0), kafka, news::add, advice::add, key -> storedKey = key);
   }
 
   long capture() throws InterruptedException {

@@ -84,7 +84,7 @@ class PublicationTest extends CaptureRig {
         "GRANT USAGE ON SCHEMA public TO guest; GRANT SELECT ON items TO guest");
     define(server.address("postgres"), "table: items, user: guest, password: word}");
     assertThat(capture()).isEqualTo(3);
-    assertThat(news).filteredOn(line -> line.contains("ALTER PUBLICATION")).hasSize(1);
+    assertThat(advice).filteredOn(it -> it.message().contains("ALTER PUBLICATION")).hasSize(1);
 
     execute("UPDATE items SET note = 'b' WHERE id = 1");
     define("items");

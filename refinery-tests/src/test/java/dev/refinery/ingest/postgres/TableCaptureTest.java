@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.google.common.collect.Iterables;
+import dev.refinery.model.Advice;
 import dev.refinery.model.RefineryException;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.servers.PostgresServer;
@@ -74,7 +75,7 @@ class TableCaptureTest extends CaptureRig {
     assertThat(advice()).hasSize(2).allMatch(line -> line.contains("refinery_" + name + "_items"));
     String statement = advice().get(0);
     execute(statement.substring(statement.indexOf("SELECT")));
-    news.clear();
+    advice.clear();
     assertThat(capture()).isZero();
     assertThat(advice()).isEmpty();
 
@@ -89,7 +90,7 @@ class TableCaptureTest extends CaptureRig {
   }
 
   private List<String> advice() {
-    return news.stream().filter(line -> line.startsWith("warning:")).toList();
+    return advice.stream().map(Advice::toString).toList();
   }
 
   @Test
@@ -192,7 +193,8 @@ class TableCaptureTest extends CaptureRig {
       assertThat(IntStream.range(0, cases.size()).mapToObj(i -> row.get("c" + i).toString()))
           .containsExactlyElementsOf(cases.stream().map(each -> each[2]).toList());
     }
-    assertThat(news).hasSize(2).last().asString().contains("generated column twice");
+    assertThat(news).hasSize(1);
+    assertThat(advice).singleElement().asString().contains("generated column twice");
   }
 
   @Test

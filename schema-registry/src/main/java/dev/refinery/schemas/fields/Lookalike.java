@@ -3,6 +3,8 @@ package dev.refinery.schemas.fields;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.NumberPattern;
 import dev.refinery.schemas.record.Fault;
 import java.util.EnumMap;
@@ -71,7 +73,11 @@ public final class Lookalike {
     }
   }
 
-  public Optional<String> advice(Field field) {
+  public Optional<Advice> advice(Field field) {
+    return message(field).map(AdviceCode.KEPT_AS_TEXT::of);
+  }
+
+  private Optional<String> message(Field field) {
     if (figures && ornamented != null) {
       return Optional.of(
           "%s is kept as text, as \"%s\" is not a plain number. Convert it in a table's SQL%s."

@@ -3,6 +3,8 @@ package dev.refinery.schemas.fields;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.schemas.record.ColumnNames;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.values.CellEvidence;
@@ -159,7 +161,7 @@ public final class SourceSpellings {
   }
 
   /** What to say of the marks, once the files have been observed. */
-  public Stream<String> advice() {
+  public Stream<Advice> advice() {
     List<String> nulls = new ArrayList<>();
     List<String> waiting = new ArrayList<>();
     marks.forEach(
@@ -178,11 +180,13 @@ public final class SourceSpellings {
           }
         });
     return Stream.concat(
-        sentence("marks of a missing value are null: %s.", nulls),
+        sentence("marks of a missing value are null: %s.", nulls)
+            .map(AdviceCode.MISSING_VALUES::of),
         sentence(
-            "marks of a missing value make no column until a value comes: %s. If they are text,"
-                + " pin the column as string.",
-            waiting));
+                "marks of a missing value make no column until a value comes: %s. If they are text,"
+                    + " pin the column as string.",
+                waiting)
+            .map(AdviceCode.ONLY_MARKS::of));
   }
 
   private static Stream<String> sentence(String format, List<String> found) {

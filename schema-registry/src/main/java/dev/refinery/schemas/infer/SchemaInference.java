@@ -1,5 +1,6 @@
 package dev.refinery.schemas.infer;
 
+import dev.refinery.model.Advice;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.decode.FlatReader;
 import dev.refinery.schemas.decode.Observations;
@@ -207,16 +208,16 @@ public final class SchemaInference {
   }
 
   /** On marks of missing values, and on new text columns that look like dates or numbers. */
-  public List<String> advice() {
+  public List<Advice> advice() {
     return Stream.concat(spellings.advice(), advice(fields.root)).toList();
   }
 
   /** What to say of a file with this header, before its records are observed. */
-  public Optional<String> adviceOn(List<String> header) {
+  public Optional<Advice> adviceOn(List<String> header) {
     return SwappedColumn.advice(header, columns().getFields(), fields.source.pins());
   }
 
-  private static Stream<String> advice(Field parent) {
+  private static Stream<Advice> advice(Field parent) {
     return parent.children().stream()
         .filter(field -> field.counted)
         .flatMap(

@@ -2,6 +2,8 @@ package dev.refinery.schemas.infer;
 
 import static java.util.stream.Collectors.joining;
 
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
 import dev.refinery.model.Spelling;
@@ -18,7 +20,7 @@ final class SwappedColumn {
   private SwappedColumn() {}
 
   /** A sentence that follows the file's name. */
-  static Optional<String> advice(
+  static Optional<Advice> advice(
       List<String> header, List<RowType.RowField> columns, List<Pin> pins) {
     List<String> unknown =
         header.stream()
@@ -31,7 +33,8 @@ final class SwappedColumn {
         .findFirst()
         .map(
             lacking ->
-                advice(lacking, Spelling.byDistance(lacking.getName(), unknown).get(0), pins));
+                message(lacking, Spelling.byDistance(lacking.getName(), unknown).get(0), pins))
+        .map(AdviceCode.SWAPPED_COLUMN::of);
   }
 
   private static boolean fills(String name, String column, List<Pin> pins) {
@@ -42,7 +45,7 @@ final class SwappedColumn {
             .anyMatch(name::equalsIgnoreCase);
   }
 
-  private static String advice(RowType.RowField column, String brought, List<Pin> pins) {
+  private static String message(RowType.RowField column, String brought, List<Pin> pins) {
     Pin pin =
         pins.stream()
             .filter(it -> it.column().equalsIgnoreCase(column.getName()))

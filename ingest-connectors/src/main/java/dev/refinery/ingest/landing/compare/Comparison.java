@@ -1,7 +1,7 @@
 package dev.refinery.ingest.landing.compare;
 
-import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
 import dev.refinery.ingest.landing.compare.Fingerprints.Fingerprint;
+import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.Optional;

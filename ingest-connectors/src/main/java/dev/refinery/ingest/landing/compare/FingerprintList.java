@@ -1,7 +1,7 @@
 package dev.refinery.ingest.landing.compare;
 
-import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
 import dev.refinery.ingest.landing.compare.Fingerprints.Fingerprint;
+import dev.refinery.ingest.landing.compare.Fingerprints.Kind;
 import java.util.Arrays;
 
 /** A list of records' fingerprints, at 28 bytes each. */
