@@ -52,7 +52,7 @@ public final class Destinations {
     destinations.put(label, destination);
   }
 
-  /** A delivery for each destination alone, by its name in messages. */
+  /** Each destination alone, by its name in messages. */
   public Map<String, Destinations> byDestination() {
     Map<String, Destinations> single = new LinkedHashMap<>();
     destinations.forEach(

@@ -56,7 +56,7 @@ final class DryRunTable implements TableOperations {
 
   @Override
   public String metadataFileLocation(String fileName) {
-    throw new IllegalStateException("A rehearsal writes no file");
+    throw new IllegalStateException("A dry run writes no file");
   }
 
   @Override

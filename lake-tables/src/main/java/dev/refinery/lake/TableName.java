@@ -54,7 +54,7 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "tombstones_" + source);
   }
 
-  /** What a source's history cannot show, such as the deletes that closed its versions. */
+  /** What a source's history cannot show, such as the deletes that closed its revisions. */
   public static TableName historyEvents(String project, String source) {
     return audit(project, "history_" + source);
   }

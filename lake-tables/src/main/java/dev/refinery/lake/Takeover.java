@@ -22,7 +22,7 @@ public final class Takeover {
       if (takeover.table().currentSnapshot() == null) {
         takeover.newFastAppend().commit();
       } else {
-        // Unlike an append, this leaves the table's standing intact.
+        // Unlike an append, this counts as no outside change.
         takeover.rewriteManifests().scanManifestsWith(Lake.SAME_THREAD).commit();
       }
     }

@@ -39,7 +39,9 @@ final class QueryCommand implements Callable<Integer> {
 
   @Mixin ProjectOptions options = new ProjectOptions();
 
-  @Parameters(paramLabel = "SQL", description = "Flink SQL. A bare table name is a pure table.")
+  @Parameters(
+      paramLabel = "SQL",
+      description = "Flink SQL. A bare table name is a table of phase 1.")
   String sql = "";
 
   @Option(names = "--format", paramLabel = "table|csv|jsonl", description = "Default: table.")

@@ -6,7 +6,7 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A phase 2 job: tables over the pure tables, and where they go.
+ * A job after phase 1: tables over phase 1's tables, and where they go.
  *
  * @param every how long it waits between two updates while following; zero takes each commit
  * @param reads null where it may read all of phase 1

@@ -10,7 +10,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param partitions used only when the topic has to be created
  * @param key empty for an append-only source, and until a database has said what it is
- * @param history whether its past versions are kept too, in {@link #historyName}
+ * @param history whether its past revisions are kept too, in {@link #historyName}
  * @param evolve whether its columns go on following its records once it has rows
  * @param maxRejects the share of a run's new records, from 0 to 1, that may be rejected
  */
@@ -159,7 +159,7 @@ public record Source(
     return name + "_history";
   }
 
-  /** The pure tables that it gives. */
+  /** The tables that it gives in phase 1. */
   public List<String> tableNames() {
     return history ? List.of(name, historyName()) : List.of(name);
   }

@@ -81,26 +81,26 @@ public final class ConsumerSupervisor {
     }
   }
 
-  /** A job that is running goes on whatever the shape, since it stops at columns that it lacks. */
+  /** A job that is running goes on whatever the schema, since it stops at columns that it lacks. */
   private void step() {
-    PublishedSchema shape = readShape();
-    boolean settled = shape.project().equals(digest);
-    if (settled && !shape.equals(planned)) {
+    PublishedSchema schema = readSchema();
+    boolean settled = schema.project().equals(digest);
+    if (settled && !schema.equals(planned)) {
       List<ConsumerPlan> plans = plan();
-      if (!readShape().equals(shape)) {
+      if (!readSchema().equals(schema)) {
         return;
       }
       runners.adopt(plans);
-      planned = shape;
+      planned = schema;
     }
     if (!services.cluster().isSpent() && (settled || runners.haveStarted())) {
       upstream.polled().ifPresent(runners::step);
     }
   }
 
-  private PublishedSchema readShape() {
+  private PublishedSchema readSchema() {
     upstream.refresh();
-    return upstream.channel().read(PublishedSchema.NOTICE).orElse(PublishedSchema.CHANGING);
+    return upstream.channel().read(PublishedSchema.KIND).orElse(PublishedSchema.CHANGING);
   }
 
   private List<ConsumerPlan> plan() {

@@ -47,7 +47,7 @@ final class Recovery {
     this.stop = stop;
     this.follow = follow;
     this.lastCommit = lastCommit;
-    retries = control.read(RetryState.NOTICE).orElse(RetryState.NONE);
+    retries = control.read(RetryState.KIND).orElse(RetryState.NONE);
   }
 
   /**
@@ -154,7 +154,7 @@ final class Recovery {
   private void remember(RetryState now) {
     if (!now.equals(retries)) {
       retries = now;
-      control.post(RetryState.NOTICE, now);
+      control.post(RetryState.KIND, now);
     }
   }
 }

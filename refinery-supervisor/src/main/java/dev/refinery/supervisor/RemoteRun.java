@@ -73,9 +73,9 @@ final class RemoteRun {
     return summary.finish();
   }
 
-  private void follow(Landings landings, RunRequest orders) throws InterruptedException {
-    if (!orders.equals(RunRequest.NONE)) {
-      bringUpToDate(orders);
+  private void follow(Landings landings, RunRequest asked) throws InterruptedException {
+    if (!asked.equals(RunRequest.NONE)) {
+      bringUpToDate(asked);
     }
     listener.notice("Following new files. Ctrl-C stops that, and leaves the jobs running.");
     while (!stop.isRequested()) {
@@ -84,10 +84,10 @@ final class RemoteRun {
     }
   }
 
-  private void bringUpToDate(RunRequest orders) throws InterruptedException {
+  private void bringUpToDate(RunRequest asked) throws InterruptedException {
     TableName log = TableName.commits(project.name());
     String id = UUID.randomUUID().toString();
-    if (!ask(Map.of("phase 1", log), new ControlRequest(id, topicEnds(), 0, orders))) {
+    if (!ask(Map.of("phase 1", log), new ControlRequest(id, topicEnds(), 0, asked))) {
       return;
     }
     Map<String, TableName> logs = new LinkedHashMap<>();
@@ -122,7 +122,7 @@ final class RemoteRun {
   /** Returns whether each of the jobs has met the request. */
   private boolean ask(Map<String, TableName> logs, ControlRequest request)
       throws InterruptedException {
-    logs.values().forEach(log -> ControlChannel.post(lake, log, ControlRequest.NOTICE, request));
+    logs.values().forEach(log -> ControlChannel.post(lake, log, ControlRequest.KIND, request));
     Map<String, ControlRequest.Answer> answers = new LinkedHashMap<>();
     Set<String> open = Sets.difference(logs.keySet(), answers.keySet());
     Stopwatch waited = Stopwatch.createStarted();
@@ -146,7 +146,7 @@ final class RemoteRun {
 
   private Optional<ControlRequest.Answer> answer(TableName log, ControlRequest request) {
     ControlChannel channel = ControlChannel.of(lake, log);
-    if (!channel.read(ControlRequest.NOTICE).orElseThrow().id().equals(request.id())) {
+    if (!channel.read(ControlRequest.KIND).orElseThrow().id().equals(request.id())) {
       return Optional.of(
           new ControlRequest.Answer(
               request.id(),
@@ -155,7 +155,7 @@ final class RemoteRun {
                   "Another run has asked the deployed jobs since. Run again once it has ended.")));
     }
     return channel
-        .read(ControlRequest.Answer.NOTICE)
+        .read(ControlRequest.Answer.KIND)
         .filter(answer -> answer.id().equals(request.id()));
   }
 }

@@ -270,7 +270,7 @@ public final class Supervisor {
         new JobRunner(
             PHASE_ONE, job.job(), VersionViews.of(lake, plans.phaseOne()), lake, listener);
     if (services.deployed() && job.job().resume() instanceof Resume.StartOver) {
-      ControlChannel.post(lake, log, PublishedSchema.NOTICE, PublishedSchema.CHANGING);
+      ControlChannel.post(lake, log, PublishedSchema.KIND, PublishedSchema.CHANGING);
     }
     return new PhaseOne(job, runner, published, site);
   }
@@ -364,7 +364,7 @@ public final class Supervisor {
         }
         sinceLook.reset().start();
       }
-      if (control.request().filter(next -> !next.orders().equals(RunRequest.NONE)).isPresent()) {
+      if (control.request().filter(ControlRequest::needsNewAttempt).isPresent()) {
         return;
       }
       control.attend(last, summary.waiting(), workers);
@@ -426,7 +426,7 @@ public final class Supervisor {
     if (services.deployed()) {
       PublishedSchema schema =
           new PublishedSchema(PublishedSchema.digestOf(project), commit.fingerprint());
-      ControlChannel.post(services.lake(), log, PublishedSchema.NOTICE, schema);
+      ControlChannel.post(services.lake(), log, PublishedSchema.KIND, schema);
     }
   }
 

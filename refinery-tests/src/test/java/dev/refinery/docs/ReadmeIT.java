@@ -209,17 +209,17 @@ class ReadmeIT {
   /** The mug is renamed after its last sale, and the vase changes category between two sales. */
   private static void checkTrainingSet(Warehouse warehouse, Path data, List<Sale> sales)
       throws IOException {
-    List<CSVRecord> versions = new ArrayList<>();
+    List<CSVRecord> revisions = new ArrayList<>();
     for (Path file : filesIn(data.resolve("products"))) {
-      versions.addAll(csv(file));
+      revisions.addAll(csv(file));
     }
     List<String> expected = new ArrayList<>();
     for (Sale sale : sales) {
       CSVRecord then =
-          versions.stream()
-              .filter(version -> version.get("product_id").equals(sale.productId()))
-              .filter(version -> !time(version.get("updated_at")).isAfter(sale.soldAt()))
-              .max(Comparator.comparing(version -> time(version.get("updated_at"))))
+          revisions.stream()
+              .filter(revision -> revision.get("product_id").equals(sale.productId()))
+              .filter(revision -> !time(revision.get("updated_at")).isAfter(sale.soldAt()))
+              .max(Comparator.comparing(revision -> time(revision.get("updated_at"))))
               .orElseThrow();
       expected.add(
           List.of(sale.order(), sale.line(), then.get("product_name"), then.get("category"))

@@ -285,9 +285,9 @@ class EnginesTest {
   @Test
   void changedTablesHaveDeleteFiles() {
     for (String table : List.of("shop.suppliers", "shop.line_items", "shop.sales")) {
-      for (TableSnapshot version :
+      for (TableSnapshot read :
           List.of(head(table), at(table, earlier.get("commits").snapshots().get(table)))) {
-        assertThat(version.files()).as(table).anyMatch(file -> !file.deletes().isEmpty());
+        assertThat(read.files()).as(table).anyMatch(file -> !file.deletes().isEmpty());
       }
     }
   }

@@ -158,11 +158,11 @@ class OddRecordsTest {
   }
 
   /** As MySQL's connector sends it, all within one second. */
-  private void change(String op, int line, int version, String transaction) {
+  private void change(String op, int line, int rank, String transaction) {
     String key = "{'id': 1, 'line': %d}".formatted(line);
     String value =
         "{'op': '%s', '%s': {'id': 1, 'line': %d, 'v': '%d'}, 'source': {'ts_ms': 1700000000000, 'gtid': '%s'}}"
-            .formatted(op, op.equals("d") ? "before" : "after", line, version, transaction);
+            .formatted(op, op.equals("d") ? "before" : "after", line, rank, transaction);
     shop.broker()
         .send(
             List.of(

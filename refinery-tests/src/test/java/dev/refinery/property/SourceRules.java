@@ -40,19 +40,19 @@ final class SourceRules {
           List.of("id", "region", "tier"),
           "clicks",
           List.of("customer_id", "order_id", "page", "dwell"));
-  private static final Comparator<Version> NEWEST =
-      Comparator.comparing(Version::revision, nullsFirst(naturalOrder()))
-          .thenComparingLong(Version::highestTimestamp)
-          .thenComparingInt(version -> version.record().partition())
-          .thenComparingLong(version -> version.record().offset());
+  private static final Comparator<Decoded> NEWEST =
+      Comparator.comparing(Decoded::revision, nullsFirst(naturalOrder()))
+          .thenComparingLong(Decoded::highestTimestamp)
+          .thenComparingInt(each -> each.record().partition())
+          .thenComparingLong(each -> each.record().offset());
 
   private final String source;
   private final boolean keyed;
-  private final List<Version> versions = new ArrayList<>();
+  private final List<Decoded> decoded = new ArrayList<>();
   private final List<List<@Nullable Object>> rejects = new ArrayList<>();
 
   /** For a tombstone, {@code fields} has the key alone. */
-  private record Version(
+  private record Decoded(
       Produced record, JsonNode fields, @Nullable Long revision, long highestTimestamp) {
     long id() {
       return fields.path("id").asLong();
@@ -75,7 +75,7 @@ final class SourceRules {
       if (fault.isPresent()) {
         rejects.add(positioned(Stream.of(source, fault.get(), "reject"), record));
       } else {
-        versions.add(new Version(record, parsed.get(), revision(record, parsed.get()), highest));
+        decoded.add(new Decoded(record, parsed.get(), revision(record, parsed.get()), highest));
       }
     }
   }
@@ -84,12 +84,11 @@ final class SourceRules {
     List<String> columns = COLUMNS.get(source);
     return new Answer(
         Stream.concat(columns.stream(), POSITION.stream()).toList(),
-        (keyed ? winners() : versions.stream())
+        (keyed ? winners() : decoded.stream())
             .map(
-                version ->
+                each ->
                     positioned(
-                        columns.stream().map(name -> value(version.fields(), name)),
-                        version.record()))
+                        columns.stream().map(name -> value(each.fields(), name)), each.record()))
             .toList());
   }
 
@@ -104,10 +103,10 @@ final class SourceRules {
         .toList();
   }
 
-  private Stream<Version> winners() {
-    Map<Long, Version> winners = new HashMap<>();
-    versions.forEach(version -> winners.merge(version.id(), version, BinaryOperator.maxBy(NEWEST)));
-    return winners.values().stream().filter(version -> !version.deletes());
+  private Stream<Decoded> winners() {
+    Map<Long, Decoded> winners = new HashMap<>();
+    decoded.forEach(each -> winners.merge(each.id(), each, BinaryOperator.maxBy(NEWEST)));
+    return winners.values().stream().filter(each -> !each.deletes());
   }
 
   private static boolean isBareDelete(JsonNode fields) {
@@ -119,10 +118,10 @@ final class SourceRules {
     if (record.value() != null && !isBareDelete(fields)) {
       return (Long) value(fields, "revision");
     }
-    return versions.stream()
+    return decoded.stream()
         .filter(earlier -> earlier.record().partition() == record.partition())
         .filter(earlier -> earlier.id() == fields.path("id").asLong())
-        .map(Version::revision)
+        .map(Decoded::revision)
         .filter(Objects::nonNull)
         .max(naturalOrder())
         .orElse(null);

@@ -17,7 +17,7 @@ import java.util.Set;
 /** What a consumer may read, and what it is told when it cannot. */
 final class ConsumerScope {
   private final Consumer consumer;
-  private final Set<String> shared = new LinkedHashSet<>();
+  private final Set<String> ofPhaseOne = new LinkedHashSet<>();
 
   /** What misspelt names under {@code reads} stand for, so that the SQL is not blamed too. */
   private final Set<String> meant = new HashSet<>();
@@ -30,9 +30,9 @@ final class ConsumerScope {
       List<VersionPlan> versions,
       Problems problems) {
     this.consumer = consumer;
-    inputs.forEach(input -> shared.add(input.name()));
-    waiting.forEach(table -> shared.add(table.table()));
-    versions.forEach(version -> shared.add(version.name()));
+    inputs.forEach(input -> ofPhaseOne.add(input.name()));
+    waiting.forEach(table -> ofPhaseOne.add(table.table()));
+    versions.forEach(version -> ofPhaseOne.add(version.name()));
     Reads reads = consumer.reads();
     if (reads != null) {
       reads.names().forEach(name -> checkKnown(reads, name, problems));
@@ -40,10 +40,10 @@ final class ConsumerScope {
   }
 
   private void checkKnown(Reads reads, String name, Problems problems) {
-    if (!shared.contains(name)
+    if (!ofPhaseOne.contains(name)
         && !problems.inDoubt(name)
         && consumer.tables().stream().noneMatch(own -> own.gives(name))) {
-      Optional<String> nearest = Spelling.near(name, shared).stream().findFirst();
+      Optional<String> nearest = Spelling.near(name, ofPhaseOne).stream().findFirst();
       nearest.ifPresent(meant::add);
       problems.add(
           reads.place().of(name),
@@ -61,7 +61,7 @@ final class ConsumerScope {
   /** Present where a name is unknown to the table's SQL because it was kept from it. */
   Optional<String> refusal(DerivedTable table, String name) {
     Reads reads = consumer.reads();
-    if (reads == null || !shared.contains(name) || mayRead(name)) {
+    if (reads == null || !ofPhaseOne.contains(name) || mayRead(name)) {
       return Optional.empty();
     }
     return Optional.of(

@@ -155,15 +155,15 @@ public final class SqlPlanner {
 
   /** Plans a consumer's tables over as much of phase 1 as it may read. */
   public PlannedTables plan(
-      Consumer owner, List<Input> inputs, List<Waiting> waits, PlannedTables shared) {
-    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, shared.versions(), problems);
+      Consumer owner, List<Input> inputs, List<Waiting> waits, PlannedTables phaseOne) {
+    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, phaseOne.versions(), problems);
     consumer = scope;
     inputs.stream().filter(input -> scope.mayRead(input.name())).forEach(this::declare);
     waits.stream().filter(table -> scope.mayRead(table.table())).forEach(this::declare);
-    shared.standIns().stream()
+    phaseOne.standIns().stream()
         .filter(input -> scope.mayRead(input.name()))
         .forEach(review::suppose);
-    versions.adopt(shared, inputs, scope::mayRead);
+    versions.adopt(phaseOne, inputs, scope::mayRead);
     return plan(owner.tables());
   }
 

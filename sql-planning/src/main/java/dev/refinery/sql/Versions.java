@@ -53,10 +53,10 @@ final class Versions {
   }
 
   /** Declares those of phase 1's versions whose names are {@code allowed}, over its inputs. */
-  void adopt(PlannedTables shared, List<Input> inputs, Predicate<String> allowed) {
-    shared.ready().forEach(table -> tables.put(table.name(), table));
+  void adopt(PlannedTables phaseOne, List<Input> inputs, Predicate<String> allowed) {
+    phaseOne.ready().forEach(table -> tables.put(table.name(), table));
     Map<String, Input> byName = Maps.uniqueIndex(inputs, Input::name);
-    for (VersionPlan version : shared.versions()) {
+    for (VersionPlan version : phaseOne.versions()) {
       if (allowed.test(version.name())) {
         declare(version, requireNonNull(byName.get(version.definition().table())));
       }

@@ -23,8 +23,8 @@ public record FollowedTable(TableName source, List<String> key) {
   }
 
   /** Empty once the snapshot has expired and a later commit has changed the table. */
-  private Optional<TableSnapshot> at(Lake lake, long snapshot, long commit) {
-    return TableSnapshot.inCommit(source, lake.load(source), snapshot, commit);
+  private Optional<TableSnapshot> at(Lake lake, long snapshotId, long commit) {
+    return TableSnapshot.inCommit(source, lake.load(source), snapshotId, commit);
   }
 
   public TableSnapshot at(Lake lake, Commit commit) {
@@ -39,18 +39,19 @@ public record FollowedTable(TableName source, List<String> key) {
     return "%s is missing, though commit %s has it".formatted(name(), commit.id());
   }
 
-  /** Finds a line that says where a destination differs from a version. */
+  /** Finds a line that says where a destination differs from a snapshot. */
   public interface Comparison<E extends Exception> {
-    Optional<String> with(TableSnapshot version) throws E;
+    Optional<String> with(TableSnapshot snapshot) throws E;
   }
 
   /** Compares a destination with the snapshot that it says it reflects. */
   public <E extends Exception> Optional<String> difference(
-      Lake lake, long snapshot, long commit, Comparison<E> comparison) throws E {
-    Optional<TableSnapshot> version = at(lake, snapshot, commit);
-    return version.isPresent()
-        ? comparison.with(version.get())
+      Lake lake, long snapshotId, long commit, Comparison<E> comparison) throws E {
+    Optional<TableSnapshot> snapshot = at(lake, snapshotId, commit);
+    return snapshot.isPresent()
+        ? comparison.with(snapshot.get())
         : Optional.of(
-            "%s reflects snapshot %s, which %s no longer has".formatted(name(), snapshot, source));
+            "%s reflects snapshot %s, which %s no longer has"
+                .formatted(name(), snapshotId, source));
   }
 }

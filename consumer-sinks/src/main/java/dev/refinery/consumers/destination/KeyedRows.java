@@ -16,19 +16,19 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** A table's version as the entries of a store that keeps a value for each key. */
+/** A table's snapshot as the entries of a store that keeps a value for each key. */
 public abstract class KeyedRows<K, V> {
   /** With more keys than this, a comparison takes several passes. */
   private static final int KEYS_MAX = 2_000_000;
 
-  private final TableSnapshot version;
+  private final TableSnapshot snapshot;
 
   /** A source's key may lie inside a struct. */
   protected final List<FieldPath> keyParts;
 
-  protected KeyedRows(TableSnapshot version, List<String> key) {
-    this.version = version;
-    RowType columns = version.columns();
+  protected KeyedRows(TableSnapshot snapshot, List<String> key) {
+    this.snapshot = snapshot;
+    RowType columns = snapshot.columns();
     keyParts = key.stream().map(name -> FieldPath.find(columns, name).orElseThrow()).toList();
   }
 
@@ -38,13 +38,13 @@ public abstract class KeyedRows<K, V> {
 
   protected abstract long digest(V value);
 
-  /** Gives the writes that turn what a store holds into this version. */
+  /** Gives the writes that turn what a store holds into this snapshot. */
   public final void writesFrom(Entries<K, V> held, BiConsumer<K, @Nullable V> writes) {
     new Writes<K, V>(this::digest, KEYS_MAX)
-        .between(held, entries(version.changesSince(null), RowKind.INSERT), writes);
+        .between(held, entries(snapshot.changesSince(null), RowKind.INSERT), writes);
   }
 
-  /** Gives the writes for changes that led to this version. An update is one write. */
+  /** Gives the writes for changes that led to this snapshot. An update is one write. */
   public final void writesFor(List<FileChange> changes, BiConsumer<K, @Nullable V> writes) {
     new Writes<K, V>(this::digest, KEYS_MAX)
         .between(entries(changes, RowKind.DELETE), entries(changes, RowKind.INSERT), writes);
@@ -55,10 +55,10 @@ public abstract class KeyedRows<K, V> {
     new Writes<K, V>(this::digest, KEYS_MAX).between(held, nothing -> {}, writes);
   }
 
-  /** A key at which a store differs from this version without its {@code undelivered} rows. */
+  /** A key at which a store differs from this snapshot without its {@code undelivered} rows. */
   public final Optional<K> difference(Entries<K, V> held, Predicate<K> undelivered) {
     AtomicReference<@Nullable K> first = new AtomicReference<>();
-    Entries<K, V> rows = entries(version.changesSince(null), RowKind.INSERT);
+    Entries<K, V> rows = entries(snapshot.changesSince(null), RowKind.INSERT);
     new Writes<K, V>(this::digest, KEYS_MAX)
         .between(
             held,
@@ -70,7 +70,7 @@ public abstract class KeyedRows<K, V> {
   }
 
   private Entries<K, V> entries(List<FileChange> changes, RowKind kind) {
-    RowReader reader = version.reader();
+    RowReader reader = snapshot.reader();
     return entries -> reader.read(changes, kind, row -> entries.accept(keyOf(row), value(row)));
   }
 

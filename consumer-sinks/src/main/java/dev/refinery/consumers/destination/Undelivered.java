@@ -17,7 +17,7 @@ import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The rows of a table that a destination cannot hold, by key. It has no version of them, and keeps
+ * The rows of a table that a destination cannot hold, by key. It has no copy of them, and keeps
  * this list beside its progress. Keys come as JSON, which is only worked out if the list has any.
  */
 public final class Undelivered {

@@ -14,7 +14,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
 
 /**
- * The rows in which two versions of a table differ: first those that went, then those that came.
+ * The rows in which two snapshots of a table differ: first those that went, then those that came.
  * Rows that only moved to another file are left out, as many as memory allows.
  */
 record ChangedRows(TableSnapshot later, List<FileChange> files) implements ExportFormat.Rows {

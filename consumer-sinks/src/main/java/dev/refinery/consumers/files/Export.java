@@ -20,14 +20,14 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
-/** One version of a table as the rows of an export's files. */
+/** One snapshot of a table as the rows of an export's files. */
 final class Export {
   static final String CHANGE = "_change";
   static final String COMMIT = "_commit";
   private static final String DELETE = "delete";
   private static final String INSERT = "insert";
 
-  private final TableSnapshot version;
+  private final TableSnapshot snapshot;
   private final Manifest.Settings settings;
   private final ExportFolder folder;
   private final RowType columns;
@@ -35,19 +35,19 @@ final class Export {
 
   record Written(long inserts, long deletes) {}
 
-  Export(TableSnapshot version, Manifest.Settings settings, ExportFolder folder) {
+  Export(TableSnapshot snapshot, Manifest.Settings settings, ExportFolder folder) {
     this.folder = folder;
-    this.version = version;
+    this.snapshot = snapshot;
     this.settings = settings;
-    columns = settings.mode() == Mode.CHANGES ? withChangeColumns(version) : version.columns();
+    columns = settings.mode() == Mode.CHANGES ? withChangeColumns(snapshot) : snapshot.columns();
     format = ExportFormat.of(settings.format(), settings.escapeFormulas(), columns);
   }
 
-  private static RowType withChangeColumns(TableSnapshot version) {
+  private static RowType withChangeColumns(TableSnapshot snapshot) {
     List<RowType.RowField> fields = new ArrayList<>();
     fields.add(new RowType.RowField(CHANGE, VarCharType.STRING_TYPE));
     fields.add(new RowType.RowField(COMMIT, new BigIntType()));
-    fields.addAll(version.columns().getFields());
+    fields.addAll(snapshot.columns().getFields());
     return new RowType(fields);
   }
 
@@ -91,14 +91,14 @@ final class Export {
     return new Written(count[0], count[1]);
   }
 
-  /** A line that names a row in which the files, taken together, differ from the version. */
+  /** A line that names a row in which the files, taken together, differ from the snapshot. */
   Optional<String> difference(FollowedTable table, List<String> files) throws IOException {
     Function<RowData, List<@Nullable String>> cells =
-        ExportFormat.of(settings.format(), settings.escapeFormulas(), version.columns()).cells();
-    return new RowComparison(table, version.columns().getFieldNames())
+        ExportFormat.of(settings.format(), settings.escapeFormulas(), snapshot.columns()).cells();
+    return new RowComparison(table, snapshot.columns().getFieldNames())
         .<IOException>difference(
             rows -> {
-              version.forEach(row -> rows.accept(cells.apply(row)));
+              snapshot.forEach(row -> rows.accept(cells.apply(row)));
               if (settings.mode() == Mode.CHANGES) {
                 read(files.subList(Math.min(1, files.size()), files.size()), DELETE, rows);
               }
@@ -108,7 +108,7 @@ final class Export {
 
   private void read(List<String> files, String change, Consumer<List<@Nullable String>> rows)
       throws IOException {
-    int added = columns.getFieldCount() - version.columns().getFieldCount();
+    int added = columns.getFieldCount() - snapshot.columns().getFieldCount();
     for (String file : files) {
       format.read(
           folder.input(file),

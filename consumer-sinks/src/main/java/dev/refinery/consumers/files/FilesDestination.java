@@ -110,20 +110,20 @@ public record FilesDestination(
   private void export(
       FollowedTable table,
       ExportFolder folder,
-      TableSnapshot version,
+      TableSnapshot snapshot,
       Commit commit,
       Optional<Manifest> current)
       throws IOException {
-    Export export = new Export(version, settings(table), folder);
+    Export export = new Export(snapshot, settings(table), folder);
     String file =
         "refinery-%s-%s.%s"
             .formatted(commit.id(), UUID.randomUUID(), Ascii.toLowerCase(wanted.format().name()));
     Contents contents = null;
     if (current.isPresent() && isUsable(current.get(), table, folder)) {
-      contents = continued(current.get(), version, export, file, commit.id());
+      contents = continued(current.get(), snapshot, export, file, commit.id());
     }
     if (contents == null) {
-      long rows = export.write(file, commit.id(), version::forEach).inserts();
+      long rows = export.write(file, commit.id(), snapshot::forEach).inserts();
       contents = new Contents(List.of(file), rows);
     }
 
@@ -140,7 +140,7 @@ public record FilesDestination(
             owner.consumer(),
             commit.id(),
             commit.epoch(),
-            Long.toString(commit.snapshot(version.name())),
+            Long.toString(commit.snapshot(snapshot.name())),
             contents.rows(),
             Manifest.describe(export.columns()),
             table.key(),
@@ -154,21 +154,21 @@ public record FilesDestination(
 
   /** Builds on the manifest's files; null where the table has to be exported whole. */
   private @Nullable Contents continued(
-      Manifest held, TableSnapshot version, Export export, String file, long commit)
+      Manifest held, TableSnapshot snapshot, Export export, String file, long commit)
       throws IOException {
-    Optional<TableSnapshot> earlier = version.earlier(held.snapshot());
+    Optional<TableSnapshot> earlier = snapshot.earlier(held.snapshot());
     // Ids go back with a catalog that is restored from a backup.
     if (earlier.isEmpty() || commit <= held.commitId()) {
       return null;
     }
     Contents unchanged = new Contents(held.files(), held.rowCount());
-    List<FileChange> changes = TableChanges.net(earlier.get(), version);
+    List<FileChange> changes = TableChanges.net(earlier.get(), snapshot);
     if (changes.isEmpty()) {
       return unchanged;
     } else if (wanted.mode() == Mode.SNAPSHOT || held.files().size() >= seriesMax) {
       return null;
     }
-    Export.Written written = export.write(file, commit, new ChangedRows(version, changes));
+    Export.Written written = export.write(file, commit, new ChangedRows(snapshot, changes));
     if (written.inserts() + written.deletes() == 0) {
       export.folder().delete(file);
       return unchanged;
@@ -227,7 +227,7 @@ public record FilesDestination(
         lake,
         held.snapshot(),
         held.commitId(),
-        version -> new Export(version, held.settings(), folder).difference(table, held.files()));
+        snapshot -> new Export(snapshot, held.settings(), folder).difference(table, held.files()));
   }
 
   @Override

@@ -20,14 +20,14 @@ final class Batches implements AutoCloseable {
   private record Pending(
       String sql, List<? extends @Nullable Object> parameters, List<@Nullable Object> row) {}
 
-  private final Session session;
+  private final JdbcSession session;
   private final @Nullable Refusals refusals;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
   private final List<Pending> pending = new ArrayList<>();
   private long bytes;
 
   /** Without {@code refusals}, such a row fails the transaction. */
-  Batches(Session session, @Nullable Refusals refusals) {
+  Batches(JdbcSession session, @Nullable Refusals refusals) {
     this.session = session;
     this.refusals = refusals;
   }

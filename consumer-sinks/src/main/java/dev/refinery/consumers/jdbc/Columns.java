@@ -23,7 +23,7 @@ record Columns(Map<String, String> types) {
 
   String sql() {
     return types.entrySet().stream()
-        .map(column -> Session.quote(column.getKey()) + " " + column.getValue())
+        .map(column -> JdbcSession.quote(column.getKey()) + " " + column.getValue())
         .collect(joining(", "));
   }
 }

@@ -64,7 +64,7 @@ public final class DatabaseDestination implements Destination {
       boolean sifts)
       throws SQLException {
     List<String> reports = new ArrayList<>();
-    try (Session session = dialect.write(owner)) {
+    try (JdbcSession session = dialect.write(owner)) {
       DeliveryLedger ledger = new DeliveryLedger(dialect, session);
       if (ledger.isPast(owner, commit)) {
         return true;
@@ -134,21 +134,21 @@ public final class DatabaseDestination implements Destination {
     if (held != null && sameKey && held.snapshot() == commit.snapshot(table.source())) {
       return held.columns();
     }
-    TableSnapshot version = table.at(lake, commit);
-    String columns = target.columns(version).sql();
+    TableSnapshot snapshot = table.at(lake, commit);
+    String columns = target.columns(snapshot).sql();
     if (held == null) {
-      target.create(version);
+      target.create(snapshot);
       return columns;
     }
-    Optional<TableSnapshot> earlier = version.earlier(held.snapshot());
+    Optional<TableSnapshot> earlier = snapshot.earlier(held.snapshot());
     // A new epoch has written every row again.
     if (sameKey
         && held.columns().equals(columns)
         && held.epoch().equals(commit.epoch())
         && earlier.isPresent()) {
-      target.apply(version, TableChanges.net(earlier.get(), version));
+      target.apply(snapshot, TableChanges.net(earlier.get(), snapshot));
     } else {
-      target.reload(version, held);
+      target.reload(snapshot, held);
     }
     return columns;
   }
@@ -158,7 +158,7 @@ public final class DatabaseDestination implements Destination {
       Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
       throws SQLException {
     List<String> lines = new ArrayList<>();
-    try (Session session = dialect.read()) {
+    try (JdbcSession session = dialect.read()) {
       DeliveryLedger ledger = new DeliveryLedger(dialect, session);
       UndeliveredTable listing = new UndeliveredTable(dialect, session);
       for (FollowedTable table : tables) {

@@ -40,7 +40,7 @@ final class DatabaseTable {
   private static final List<Object> NEGATIVE_ZEROS = Arrays.asList(-0.0, -0.0f);
 
   private final Dialect dialect;
-  private final Session session;
+  private final JdbcSession session;
   private final FollowedTable table;
   private final String name;
 
@@ -54,7 +54,11 @@ final class DatabaseTable {
    * Only a table that {@code sifts}, which is slower, gets past a row that the database refuses.
    */
   DatabaseTable(
-      Dialect dialect, Session session, FollowedTable table, Undelivered undelivered, boolean sifts)
+      Dialect dialect,
+      JdbcSession session,
+      FollowedTable table,
+      Undelivered undelivered,
+      boolean sifts)
       throws SQLException {
     dialect.checkTableName(table.name());
     this.undelivered = undelivered;
@@ -81,9 +85,9 @@ final class DatabaseTable {
     return quoted(table.key());
   }
 
-  Columns columns(TableSnapshot version) {
+  Columns columns(TableSnapshot snapshot) {
     Map<String, String> types = new LinkedHashMap<>();
-    for (RowType.RowField column : version.columns().getFields()) {
+    for (RowType.RowField column : snapshot.columns().getFields()) {
       dialect.checkColumnName(column.getName());
       types.put(
           column.getName(),
@@ -92,15 +96,15 @@ final class DatabaseTable {
     return new Columns(types);
   }
 
-  void create(TableSnapshot version) throws SQLException {
-    session.execute("CREATE TABLE " + name + " (" + columns(version).sql() + ")");
-    load(version);
+  void create(TableSnapshot snapshot) throws SQLException {
+    session.execute("CREATE TABLE " + name + " (" + columns(snapshot).sql() + ")");
+    load(snapshot);
   }
 
   /** Replaces the rows and keeps the table, with whatever users have built on it. */
-  void reload(TableSnapshot version, DeliveryLedger.Entry held) throws SQLException {
+  void reload(TableSnapshot snapshot, DeliveryLedger.Entry held) throws SQLException {
     Columns before = Columns.parse(held.columns());
-    Columns after = columns(version);
+    Columns after = columns(snapshot);
     if (!held.key().equals(key())
         || !table.key().stream()
             .allMatch(
@@ -113,24 +117,24 @@ final class DatabaseTable {
     dialect.prepareToDelete(session, name);
     // TRUNCATE would block readers, and show an empty table to those that had begun.
     session.execute("DELETE FROM " + name);
-    load(version);
+    load(snapshot);
   }
 
-  private void load(TableSnapshot version) throws SQLException {
+  private void load(TableSnapshot snapshot) throws SQLException {
     undelivered.clear();
     if (sifts) {
       // It is the index that refuses a long key.
       addIndex();
     }
-    insert(version, version.changesSince(null));
+    insert(snapshot, snapshot.changesSince(null));
     addKey();
   }
 
   /** Deletes come first, because an updated row leaves one file and enters another. */
-  void apply(TableSnapshot version, List<FileChange> changes) throws SQLException {
+  void apply(TableSnapshot snapshot, List<FileChange> changes) throws SQLException {
     dialect.prepareToDelete(session, name);
-    delete(version, changes);
-    if (insert(version, changes)) {
+    delete(snapshot, changes);
+    if (insert(snapshot, changes)) {
       addKey();
     }
   }
@@ -143,12 +147,12 @@ final class DatabaseTable {
   private void addIndex() throws SQLException {
     if (!hasKeyIndex()) {
       session.execute(
-          "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(Session.quote(keyIndex), name, key()));
+          "CREATE UNIQUE INDEX %s ON %s (%s)".formatted(JdbcSession.quote(keyIndex), name, key()));
     }
   }
 
-  Optional<String> difference(TableSnapshot version) throws SQLException {
-    RowType columns = version.columns();
+  Optional<String> difference(TableSnapshot snapshot) throws SQLException {
+    RowType columns = snapshot.columns();
     List<String> present = new ArrayList<>();
     try (Statement statement = session.connection().createStatement();
         ResultSet none = statement.executeQuery("SELECT * FROM " + name + " WHERE 1 = 0")) {
@@ -165,7 +169,7 @@ final class DatabaseTable {
     return new RowComparison(table, columns.getFieldNames())
         .<SQLException>difference(
             rows ->
-                version.forEach(
+                snapshot.forEach(
                     row -> {
                       List<@Nullable Object> values = converter.apply(row);
                       if (!undelivered.excuses(() -> keyText(columns, values))) {
@@ -188,8 +192,8 @@ final class DatabaseTable {
         });
   }
 
-  private void delete(TableSnapshot version, List<FileChange> changes) throws SQLException {
-    RowReader reader = version.reader(table.key());
+  private void delete(TableSnapshot snapshot, List<FileChange> changes) throws SQLException {
+    RowReader reader = snapshot.reader(table.key());
     RowType columns = reader.columns();
     try (Batches batches = new Batches(session, null)) {
       read(
@@ -212,19 +216,19 @@ final class DatabaseTable {
   private String deleteSql(List<@Nullable Object> key) {
     StringJoiner sql = new StringJoiner(" AND ", "DELETE FROM " + name + " WHERE ", "");
     for (int i = 0; i < key.size(); i++) {
-      sql.add(Session.quote(table.key().get(i)) + (key.get(i) == null ? " IS NULL" : " = ?"));
+      sql.add(JdbcSession.quote(table.key().get(i)) + (key.get(i) == null ? " IS NULL" : " = ?"));
     }
     return sql.toString();
   }
 
   /** Returns whether a key had a null, to which a primary key gives way. */
-  private boolean insert(TableSnapshot version, List<FileChange> changes) throws SQLException {
-    List<String> columns = version.columns().getFieldNames();
+  private boolean insert(TableSnapshot snapshot, List<FileChange> changes) throws SQLException {
+    List<String> columns = snapshot.columns().getFieldNames();
     List<Integer> key = table.key().stream().map(columns::indexOf).toList();
     String marks = String.join(", ", Collections.nCopies(columns.size(), "?"));
     String sql = "INSERT INTO %s (%s) VALUES (%s)".formatted(name, quoted(columns), marks);
     AtomicBoolean nullKey = new AtomicBoolean();
-    RowReader reader = version.reader(columns);
+    RowReader reader = snapshot.reader(columns);
     RowType types = reader.columns();
     Batches.Refusals refusals =
         new Batches.Refusals(
@@ -312,6 +316,6 @@ final class DatabaseTable {
   }
 
   private static String quoted(List<String> columns) {
-    return columns.stream().map(Session::quote).collect(joining(", "));
+    return columns.stream().map(JdbcSession::quote).collect(joining(", "));
   }
 }

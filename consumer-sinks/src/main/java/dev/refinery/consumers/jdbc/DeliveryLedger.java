@@ -16,14 +16,14 @@ final class DeliveryLedger {
           + " commit_id";
 
   private final Dialect dialect;
-  private final Session session;
+  private final JdbcSession session;
   private final String name;
   private final Map<String, Entry> entries = new HashMap<>();
 
   record Entry(Owner owner, long snapshot, String columns, String key, String epoch, long commit) {}
 
   /** Reads the ledger, which is empty where nothing has been delivered. */
-  DeliveryLedger(Dialect dialect, Session session) throws SQLException {
+  DeliveryLedger(Dialect dialect, JdbcSession session) throws SQLException {
     this.dialect = dialect;
     this.session = session;
     name = dialect.qualify(session, TABLE);
@@ -43,7 +43,7 @@ final class DeliveryLedger {
     }
   }
 
-  static void create(Dialect dialect, Session session) throws SQLException {
+  static void create(Dialect dialect, JdbcSession session) throws SQLException {
     session.execute(
         """
         CREATE TABLE IF NOT EXISTS %s (

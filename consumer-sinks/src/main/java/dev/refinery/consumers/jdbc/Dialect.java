@@ -38,19 +38,19 @@ sealed interface Dialect permits Sqlite, Postgres {
   }
 
   /** Connects, inside a transaction that excludes this owner's other deliveries. */
-  Session write(Owner owner) throws SQLException;
+  JdbcSession write(Owner owner) throws SQLException;
 
   /** Connects, inside a transaction that sees one state throughout and can create nothing. */
-  Session read() throws SQLException;
+  JdbcSession read() throws SQLException;
 
   /** A table's or an index's name, ready for SQL. */
-  String qualify(Session session, String name) throws SQLException;
+  String qualify(JdbcSession session, String name) throws SQLException;
 
   /** The one spelling of all the names that the database takes for this one. */
   String fold(String name);
 
   /** Excludes, until the transaction ends, others that would create Refinery's own tables. */
-  void lockSchema(Session session) throws SQLException;
+  void lockSchema(JdbcSession session) throws SQLException;
 
   /** Refuses a name that the database cannot give a table. */
   void checkTableName(String name);
@@ -64,30 +64,28 @@ sealed interface Dialect permits Sqlite, Postgres {
   Optional<String> refusal(SQLException failure);
 
   /** Whether a table, or anything else that shares its namespace, has this name. */
-  boolean exists(Session session, String name) throws SQLException;
+  boolean exists(JdbcSession session, String name) throws SQLException;
 
-  boolean hasIndex(Session session, String table, String index) throws SQLException;
+  boolean hasIndex(JdbcSession session, String table, String index) throws SQLException;
 
   /**
    * Gives a table other columns. Its rows are about to be replaced.
    *
    * @param table ready for SQL, here and below
    */
-  void alter(Session session, String table, Columns held, Columns wanted) throws SQLException;
+  void alter(JdbcSession session, String table, Columns held, Columns wanted) throws SQLException;
 
   /** Makes the table's unique index its primary key, where the database and the rows allow that. */
-  void addPrimaryKey(Session session, String table, String index, List<String> key)
+  void addPrimaryKey(JdbcSession session, String table, String index, List<String> key)
       throws SQLException;
 
-  boolean hasPrimaryKey(Session session, String index) throws SQLException;
+  boolean hasPrimaryKey(JdbcSession session, String index) throws SQLException;
 
   /** Drops the index, and with a primary key its columns' refusal of null. */
-  void dropKey(Session session, String table, String index) throws SQLException;
+  void dropKey(JdbcSession session, String table, String index) throws SQLException;
 
-  /**
-   * Refuses a table on which deleting a row, to insert its new version, would do more than that.
-   */
-  void prepareToDelete(Session session, String table) throws SQLException;
+  /** Refuses a table on which deleting a row, to insert it anew, would do more than that. */
+  void prepareToDelete(JdbcSession session, String table) throws SQLException;
 
   String columnType(LogicalType type, boolean inKey);
 

@@ -64,7 +64,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public Session write(Owner owner) throws SQLException {
+  public JdbcSession write(Owner owner) throws SQLException {
     return open(
         Connection.TRANSACTION_READ_COMMITTED,
         session -> {
@@ -76,35 +76,35 @@ final class Postgres implements Dialect {
   }
 
   /** In a transaction of its own, so that consumers that share the schema wait only for this. */
-  private void createLedger(Session session) throws SQLException {
+  private void createLedger(JdbcSession session) throws SQLException {
     String schema = schema(session);
     lockSchema(session);
     // IF NOT EXISTS would need the right to create a schema even where there is one.
     if (session.first("SELECT 1 FROM pg_namespace WHERE nspname = ?", schema).isEmpty()) {
-      session.execute("CREATE SCHEMA " + Session.quote(schema));
+      session.execute("CREATE SCHEMA " + JdbcSession.quote(schema));
     }
     DeliveryLedger.create(this, session);
     session.commit();
   }
 
   @Override
-  public void lockSchema(Session session) throws SQLException {
+  public void lockSchema(JdbcSession session) throws SQLException {
     lock(session, schema(session));
   }
 
-  private static void lock(Session session, String name) throws SQLException {
+  private static void lock(JdbcSession session, String name) throws SQLException {
     session.execute("SET LOCAL lock_timeout = " + LOCK_WAIT.toMillis());
     long number = Hashing.sha256().hashString(DeliveryLedger.TABLE + "/" + name, UTF_8).asLong();
     session.execute("SELECT pg_advisory_xact_lock(?)", number);
   }
 
   @Override
-  public Session read() throws SQLException {
+  public JdbcSession read() throws SQLException {
     return open(
         Connection.TRANSACTION_REPEATABLE_READ, session -> session.connection().setReadOnly(true));
   }
 
-  private Session open(int isolation, Session.Step begin) throws SQLException {
+  private JdbcSession open(int isolation, JdbcSession.Step begin) throws SQLException {
     URL_LOGGERS.forEach(logger -> logger.setLevel(Level.OFF));
     Properties properties = new Properties();
     Optional.ofNullable(settings.user()).ifPresent(user -> properties.setProperty("user", user));
@@ -117,7 +117,7 @@ final class Postgres implements Dialect {
     properties.setProperty("reWriteBatchedInserts", "true");
     // Times and JSON are bound as text, which the server reads as the column's type.
     properties.setProperty("stringtype", "unspecified");
-    return Session.open(
+    return JdbcSession.open(
         DRIVER,
         url,
         properties,
@@ -128,7 +128,7 @@ final class Postgres implements Dialect {
         });
   }
 
-  private String schema(Session session) throws SQLException {
+  private String schema(JdbcSession session) throws SQLException {
     String schema = settings.schema();
     return schema != null
         ? schema
@@ -139,8 +139,8 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public String qualify(Session session, String name) throws SQLException {
-    return Session.quote(schema(session)) + "." + Session.quote(name);
+  public String qualify(JdbcSession session, String name) throws SQLException {
+    return JdbcSession.quote(schema(session)) + "." + JdbcSession.quote(name);
   }
 
   @Override
@@ -192,7 +192,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public boolean exists(Session session, String name) throws SQLException {
+  public boolean exists(JdbcSession session, String name) throws SQLException {
     String sql =
         "SELECT 1 FROM pg_class c JOIN pg_namespace n ON n.oid = c.relnamespace"
             + " WHERE n.nspname = ? AND c.relname = ?";
@@ -200,7 +200,7 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public boolean hasIndex(Session session, String table, String index) throws SQLException {
+  public boolean hasIndex(JdbcSession session, String table, String index) throws SQLException {
     String sql =
         "SELECT 1 FROM pg_indexes WHERE schemaname = ? AND tablename = ? AND indexname = ?";
     return session.first(sql, schema(session), table, index).isPresent();
@@ -208,21 +208,22 @@ final class Postgres implements Dialect {
 
   /** In place, so that users' grants, views and indexes stay. */
   @Override
-  public void alter(Session session, String table, Columns held, Columns wanted)
+  public void alter(JdbcSession session, String table, Columns held, Columns wanted)
       throws SQLException {
     List<String> actions = new ArrayList<>();
     for (String gone : Sets.difference(held.types().keySet(), wanted.types().keySet())) {
-      actions.add("DROP COLUMN IF EXISTS " + Session.quote(gone));
+      actions.add("DROP COLUMN IF EXISTS " + JdbcSession.quote(gone));
     }
     wanted
         .types()
         .forEach(
             (column, type) -> {
               if (!held.types().containsKey(column)) {
-                actions.add("ADD COLUMN %s %s".formatted(Session.quote(column), type));
+                actions.add("ADD COLUMN %s %s".formatted(JdbcSession.quote(column), type));
               } else if (!type.equals(held.types().get(column))) {
                 actions.add(
-                    "ALTER COLUMN %s TYPE %s USING NULL".formatted(Session.quote(column), type));
+                    "ALTER COLUMN %s TYPE %s USING NULL"
+                        .formatted(JdbcSession.quote(column), type));
               }
             });
     if (!actions.isEmpty()) {
@@ -231,23 +232,24 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public void addPrimaryKey(Session session, String table, String index, List<String> key)
+  public void addPrimaryKey(JdbcSession session, String table, String index, List<String> key)
       throws SQLException {
     String anyNull =
-        key.stream().map(column -> Session.quote(column) + " IS NULL").collect(joining(" OR "));
+        key.stream().map(column -> JdbcSession.quote(column) + " IS NULL").collect(joining(" OR "));
     if (!hasPrimaryKey(session, index)
         && session.first("SELECT 1 FROM %s WHERE %s LIMIT 1".formatted(table, anyNull)).isEmpty()) {
       session.execute(
-          "ALTER TABLE %s ADD PRIMARY KEY USING INDEX %s".formatted(table, Session.quote(index)));
+          "ALTER TABLE %s ADD PRIMARY KEY USING INDEX %s"
+              .formatted(table, JdbcSession.quote(index)));
     }
   }
 
   @Override
-  public boolean hasPrimaryKey(Session session, String index) throws SQLException {
+  public boolean hasPrimaryKey(JdbcSession session, String index) throws SQLException {
     return !primaryKey(session, index).isEmpty();
   }
 
-  private List<String> primaryKey(Session session, String index) throws SQLException {
+  private List<String> primaryKey(JdbcSession session, String index) throws SQLException {
     List<String> columns = new ArrayList<>();
     session.forEach(
         "SELECT attname FROM pg_index JOIN pg_attribute ON attrelid = indrelid AND attnum = ANY"
@@ -258,21 +260,22 @@ final class Postgres implements Dialect {
   }
 
   @Override
-  public void dropKey(Session session, String table, String index) throws SQLException {
+  public void dropKey(JdbcSession session, String table, String index) throws SQLException {
     List<String> primary = primaryKey(session, index);
     if (primary.isEmpty()) {
       session.execute("DROP INDEX IF EXISTS " + qualify(session, index));
       return;
     }
-    session.execute("ALTER TABLE %s DROP CONSTRAINT %s".formatted(table, Session.quote(index)));
+    session.execute("ALTER TABLE %s DROP CONSTRAINT %s".formatted(table, JdbcSession.quote(index)));
     for (String column : primary) {
       session.execute(
-          "ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL".formatted(table, Session.quote(column)));
+          "ALTER TABLE %s ALTER COLUMN %s DROP NOT NULL"
+              .formatted(table, JdbcSession.quote(column)));
     }
   }
 
   @Override
-  public void prepareToDelete(Session session, String table) throws SQLException {
+  public void prepareToDelete(JdbcSession session, String table) throws SQLException {
     Optional<String> acting =
         session.first(
             "SELECT conname FROM pg_constraint WHERE contype = 'f' AND confrelid = to_regclass(?)"

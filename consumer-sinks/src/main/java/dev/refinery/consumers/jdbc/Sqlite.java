@@ -83,7 +83,7 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public Session write(Owner owner) throws SQLException {
+  public JdbcSession write(Owner owner) throws SQLException {
     if (file != null) {
       try {
         Files.createDirectories(requireNonNull(Path.of(file).getParent()));
@@ -91,7 +91,7 @@ final class Sqlite implements Dialect {
         throw new UncheckedIOException(e);
       }
     }
-    return Session.open(
+    return JdbcSession.open(
         DRIVER,
         url,
         properties(),
@@ -103,7 +103,7 @@ final class Sqlite implements Dialect {
   }
 
   /** When two connections switch a new file at once, SQLite refuses one without waiting. */
-  private static void useWriteAheadLog(Session session) throws SQLException {
+  private static void useWriteAheadLog(JdbcSession session) throws SQLException {
     Instant deadline = Instant.now().plus(LOCK_WAIT);
     while (true) {
       try {
@@ -119,14 +119,14 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public Session read() throws SQLException {
+  public JdbcSession read() throws SQLException {
     if (file != null && !Files.exists(Path.of(file))) {
       throw RefineryException.failed(file + " is missing. Run the project to deliver it.");
     }
     Properties properties = properties();
     // A read-only connection would leave the log's two files behind.
     properties.setProperty("open_mode", Integer.toString(OPEN_READ_WRITE_BUT_NEVER_CREATE));
-    return Session.open(
+    return JdbcSession.open(
         DRIVER,
         url,
         properties,
@@ -143,8 +143,8 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public String qualify(Session session, String name) {
-    return Session.quote(name);
+  public String qualify(JdbcSession session, String name) {
+    return JdbcSession.quote(name);
   }
 
   @Override
@@ -153,7 +153,7 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public void lockSchema(Session session) {
+  public void lockSchema(JdbcSession session) {
     // There is one writer at a time.
   }
 
@@ -184,43 +184,43 @@ final class Sqlite implements Dialect {
   }
 
   @Override
-  public boolean exists(Session session, String name) throws SQLException {
+  public boolean exists(JdbcSession session, String name) throws SQLException {
     return session
         .first("SELECT 1 FROM sqlite_master WHERE name = ? COLLATE NOCASE", name)
         .isPresent();
   }
 
   @Override
-  public boolean hasIndex(Session session, String table, String index) throws SQLException {
+  public boolean hasIndex(JdbcSession session, String table, String index) throws SQLException {
     String sql = "SELECT 1 FROM sqlite_master WHERE tbl_name = ? COLLATE NOCASE AND name = ?";
     return session.first(sql, table, index).isPresent();
   }
 
   /** SQLite cannot change a column's type, and its views outlast the table. */
   @Override
-  public void alter(Session session, String table, Columns held, Columns wanted)
+  public void alter(JdbcSession session, String table, Columns held, Columns wanted)
       throws SQLException {
     session.execute("DROP TABLE " + table);
     session.execute("CREATE TABLE " + table + " (" + wanted.sql() + ")");
   }
 
   @Override
-  public void addPrimaryKey(Session session, String table, String index, List<String> key) {
+  public void addPrimaryKey(JdbcSession session, String table, String index, List<String> key) {
     // SQLite cannot add one to a table, and the unique index serves as well.
   }
 
   @Override
-  public boolean hasPrimaryKey(Session session, String index) {
+  public boolean hasPrimaryKey(JdbcSession session, String index) {
     return false;
   }
 
   @Override
-  public void dropKey(Session session, String table, String index) throws SQLException {
-    session.execute("DROP INDEX IF EXISTS " + Session.quote(index));
+  public void dropKey(JdbcSession session, String table, String index) throws SQLException {
+    session.execute("DROP INDEX IF EXISTS " + JdbcSession.quote(index));
   }
 
   @Override
-  public void prepareToDelete(Session session, String table) {
+  public void prepareToDelete(JdbcSession session, String table) {
     // Foreign keys are off on this connection.
   }
 

@@ -10,11 +10,11 @@ final class UndeliveredTable {
   static final String TABLE = "_refinery_undelivered";
 
   private final Dialect dialect;
-  private final Session session;
+  private final JdbcSession session;
   private final String name;
   private boolean exists;
 
-  UndeliveredTable(Dialect dialect, Session session) throws SQLException {
+  UndeliveredTable(Dialect dialect, JdbcSession session) throws SQLException {
     this.dialect = dialect;
     this.session = session;
     name = dialect.qualify(session, TABLE);

@@ -39,15 +39,15 @@ final class AvroRows extends KeyedRows<Bytes, byte[]> {
   record Ids(int key, int value) {}
 
   /** {@code identify} is given the key's schema and the value's. */
-  AvroRows(TableSnapshot version, List<String> key, BiFunction<Schema, Schema, Ids> identify) {
-    super(version, key);
+  AvroRows(TableSnapshot snapshot, List<String> key, BiFunction<Schema, Schema, Ids> identify) {
+    super(snapshot, key);
     List<RowType.RowField> keyFields =
         keyParts.stream()
             .map(part -> new RowType.RowField(String.join(".", part.names()), part.type()))
             .toList();
-    keys = AvroForm.record(version.name().toString(), "Key", keyFields);
-    values = AvroForm.record(version.name().toString(), "Value", version.columns().getFields());
-    converter = RowValues.converter(version.columns());
+    keys = AvroForm.record(snapshot.name().toString(), "Key", keyFields);
+    values = AvroForm.record(snapshot.name().toString(), "Value", snapshot.columns().getFields());
+    converter = RowValues.converter(snapshot.columns());
     ids = identify.apply(keys.schema(), values.schema());
   }
 

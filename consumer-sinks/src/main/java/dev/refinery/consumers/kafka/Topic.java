@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Stopwatch;
 import com.google.common.collect.Maps;
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.consumers.destination.Progress;
+import dev.refinery.consumers.destination.DeliveredSnapshot;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.stored.KafkaNames;
 import java.time.Duration;
@@ -59,7 +59,7 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
       String topicId,
       String owner,
       AvroRows.Ids schemas,
-      Progress progress,
+      DeliveredSnapshot progress,
       @JsonInclude(JsonInclude.Include.NON_NULL) @Nullable List<Long> undelivered) {}
 
   record Mark(Note note, List<Long> ends) {}

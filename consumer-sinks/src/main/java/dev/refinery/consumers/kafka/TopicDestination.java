@@ -1,10 +1,10 @@
 package dev.refinery.consumers.kafka;
 
 import com.google.common.base.Throwables;
+import dev.refinery.consumers.destination.DeliveredSnapshot;
 import dev.refinery.consumers.destination.Destination;
 import dev.refinery.consumers.destination.Entries;
 import dev.refinery.consumers.destination.FollowedTable;
-import dev.refinery.consumers.destination.Progress;
 import dev.refinery.consumers.destination.Undelivered;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
@@ -52,7 +52,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
               Topic.find(access, admin, name)
                   .map(Topic::requireOnlyCompacted)
                   .orElseGet(() -> Topic.create(access, admin, name));
-          publish(topic, registry, table.at(lake, commit), Progress.of(commit, table))
+          publish(topic, registry, table.at(lake, commit), DeliveredSnapshot.of(commit, table))
               .ifPresent(undelivered);
         } catch (TimeoutException e) {
           // Each of the other tables would wait as long.
@@ -71,7 +71,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
 
   /** Returns the report of its undelivered rows. */
   private Optional<String> publish(
-      Topic topic, SchemaRegistry registry, TableSnapshot version, Progress next) {
+      Topic topic, SchemaRegistry registry, TableSnapshot snapshot, DeliveredSnapshot next) {
     Optional<Topic.Mark> mark = topic.mark().filter(found -> found.note().owner().equals(owner));
     if (mark.isPresent() && mark.get().note().progress().isPast(next)) {
       return Optional.empty();
@@ -87,7 +87,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
     }
     AvroRows rows =
         new AvroRows(
-            version,
+            snapshot,
             next.key(),
             (key, value) ->
                 new AvroRows.Ids(
@@ -95,7 +95,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
                     registry.register(topic.name() + "-value", value.toString())));
     Optional<List<FileChange>> changes =
         held.filter(note -> note.schemas().equals(rows.ids()))
-            .flatMap(note -> note.progress().changesTo(next, version));
+            .flatMap(note -> note.progress().changesTo(next, snapshot));
     Undelivered list = listing.read(listing.ends());
     try (TopicWriter writer = new TopicWriter(topic, owner)) {
       if (changes.isPresent()) {
@@ -113,7 +113,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
       Topic.Note note = new Topic.Note(topic.id(), owner, rows.ids(), next, listing.save(list));
       topic.mark(new Topic.Mark(note, writer.flush()));
     }
-    return listing.report(list, version.name().name());
+    return listing.report(list, snapshot.name().name());
   }
 
   private void reconcile(Topic topic, SchemaRegistry registry, AvroRows rows, TopicWriter writer) {
@@ -204,7 +204,7 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
     if (!mark.ends().equals(topic.ends())) {
       topic.read(record -> requireOurs(topic, record));
     }
-    Progress held = mark.note().progress();
+    DeliveredSnapshot held = mark.note().progress();
     UndeliveredTopic listing = new UndeliveredTopic(topic, owner);
     Undelivered list = listing.read(mark.note().undelivered());
     listing.report(list, table.name()).ifPresent(undelivered);
@@ -212,8 +212,8 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
         lake,
         held.snapshot(),
         held.commit(),
-        version -> {
-          AvroRows rows = new AvroRows(version, held.key(), (key, value) -> mark.note().schemas());
+        snapshot -> {
+          AvroRows rows = new AvroRows(snapshot, held.key(), (key, value) -> mark.note().schemas());
           return rows.difference(
                   entries(topic.upTo(mark.ends()), id -> true),
                   key -> list.excuses(() -> rows.describe(key)))

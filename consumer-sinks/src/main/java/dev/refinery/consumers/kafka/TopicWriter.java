@@ -59,7 +59,7 @@ final class TopicWriter implements AutoCloseable {
 
   /**
    * Waits for Kafka's answers, and returns the keys whose records were too large. Each gets a
-   * tombstone instead, unless even that is, so that no older version of its row stays.
+   * tombstone instead, unless even that is, so that no older copy of its row stays.
    */
   List<Bytes> retractTooLarge() {
     List<Bytes> keys = takeRefused();

@@ -6,10 +6,10 @@ import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.ObjectMapper;
 import com.google.common.base.Throwables;
 import com.google.common.util.concurrent.Uninterruptibles;
+import dev.refinery.consumers.destination.DeliveredSnapshot;
 import dev.refinery.consumers.destination.Destination;
 import dev.refinery.consumers.destination.FollowedTable;
 import dev.refinery.consumers.destination.Owner;
-import dev.refinery.consumers.destination.Progress;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.read.FileChange;
@@ -29,8 +29,8 @@ import redis.clients.jedis.SslOptions;
 import redis.clients.jedis.exceptions.JedisException;
 
 /**
- * Rows in Redis, to be looked up by key. A table with a note of its version gets the changes since.
- * Any other is read, and gets the rows in which it differs.
+ * Rows in Redis, to be looked up by key. A table with a note of its snapshot gets the changes
+ * since. Any other is read, and gets the rows in which it differs.
  */
 public record RedisDestination(Owner owner, DestinationSpec.Redis address) implements Destination {
   private static final int CONNECT_MILLIS = 5_000;
@@ -69,14 +69,14 @@ public record RedisDestination(Owner owner, DestinationSpec.Redis address) imple
   }
 
   private static void bringUp(RedisTable target, Lake lake, Commit commit, FollowedTable table) {
-    Progress next = Progress.of(commit, table);
-    Optional<Progress> held = progress(target.note());
+    DeliveredSnapshot next = DeliveredSnapshot.of(commit, table);
+    Optional<DeliveredSnapshot> held = progress(target.note());
     if (held.filter(progress -> progress.equals(next) || progress.isPast(next)).isPresent()) {
       return;
     }
-    TableSnapshot version = table.at(lake, commit);
-    RedisRows rows = new RedisRows(version, table.key());
-    Optional<List<FileChange>> changes = held.flatMap(from -> from.changesTo(next, version));
+    TableSnapshot snapshot = table.at(lake, commit);
+    RedisRows rows = new RedisRows(snapshot, table.key());
+    Optional<List<FileChange>> changes = held.flatMap(from -> from.changesTo(next, snapshot));
     if (changes.isPresent()) {
       rows.writesFor(changes.get(), target::write);
     } else {
@@ -87,12 +87,12 @@ public record RedisDestination(Owner owner, DestinationSpec.Redis address) imple
     target.finish(JSON.valueToTree(next).toString());
   }
 
-  private static Optional<Progress> progress(String note) {
+  private static Optional<DeliveredSnapshot> progress(String note) {
     if (note.isEmpty() || note.startsWith(RedisTable.WRITING)) {
       return Optional.empty();
     }
     try {
-      return Optional.of(JSON.readValue(note, Progress.class));
+      return Optional.of(JSON.readValue(note, DeliveredSnapshot.class));
     } catch (JsonProcessingException e) {
       throw RefineryException.failed(
           "its key that ends in .refinery-note was not written by Refinery. Delete that key.");
@@ -117,7 +117,7 @@ public record RedisDestination(Owner owner, DestinationSpec.Redis address) imple
       if (target.note().isEmpty()) {
         return Optional.of(table.missing(commit));
       }
-      Optional<Progress> held = progress(target.note());
+      Optional<DeliveredSnapshot> held = progress(target.note());
       if (held.isPresent()) {
         Optional<String> difference = difference(target, held.get(), lake, table);
         if (difference.isEmpty() || target.storedNote().equals(target.note())) {
@@ -131,13 +131,13 @@ public record RedisDestination(Owner owner, DestinationSpec.Redis address) imple
   }
 
   private static Optional<String> difference(
-      RedisTable target, Progress held, Lake lake, FollowedTable table) {
+      RedisTable target, DeliveredSnapshot held, Lake lake, FollowedTable table) {
     return table.difference(
         lake,
         held.snapshot(),
         held.commit(),
-        version ->
-            new RedisRows(version, held.key())
+        snapshot ->
+            new RedisRows(snapshot, held.key())
                 .difference(target, key -> false)
                 .map(key -> table.name() + " differs at " + RowValues.toJson(target.nameOf(key))));
   }

@@ -20,10 +20,10 @@ final class RedisRows extends KeyedRows<String, Map<String, String>> {
   private final List<String> columns;
   private final Function<RowData, List<@Nullable Object>> converter;
 
-  RedisRows(TableSnapshot version, List<String> key) {
-    super(version, key);
-    columns = version.columns().getFieldNames();
-    converter = RowValues.converter(version.columns());
+  RedisRows(TableSnapshot snapshot, List<String> key) {
+    super(snapshot, key);
+    columns = snapshot.columns().getFieldNames();
+    converter = RowValues.converter(snapshot.columns());
   }
 
   /** Without the table's prefix. */

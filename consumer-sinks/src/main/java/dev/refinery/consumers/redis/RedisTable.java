@@ -20,10 +20,10 @@ import redis.clients.jedis.resps.ScanResult;
 
 /**
  * One table's keys in Redis: a hash for each row, a set that lists them, and a note of their
- * version. Only a key that is in the set is ever replaced or deleted.
+ * snapshot. Only a key that is in the set is ever replaced or deleted.
  */
 final class RedisTable implements Entries<String, Map<String, String>> {
-  /** Starts the note while the rows are of no one version. */
+  /** Starts the note while the rows are of no one snapshot. */
   static final String WRITING = "writing ";
 
   private static final int BATCH_ROWS = 1000;

@@ -77,7 +77,7 @@ public final class CommitLog {
     sinceRefresh.reset().start();
   }
 
-  /** The notices as of the last refresh. */
+  /** The control channel as of the last refresh. */
   public ControlChannel channel() {
     return new ControlChannel(table.properties());
   }

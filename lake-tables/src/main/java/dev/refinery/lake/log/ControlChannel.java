@@ -11,7 +11,7 @@ import org.apache.iceberg.Table;
 
 /**
  * What a deployed job's supervisor and the commands tell each other. They share nothing but the
- * catalog, so notices are properties of the job's commit log.
+ * catalog, so messages are properties of the job's commit log.
  */
 public final class ControlChannel {
   /** How the name of an owner on a cluster begins. */
@@ -28,13 +28,13 @@ public final class ControlChannel {
     this.properties = properties;
   }
 
-  /** The notices as they are now. A log that does not exist has none. */
+  /** The messages as they are now. A log that does not exist has none. */
   public static ControlChannel of(Lake lake, TableName log) {
     return new ControlChannel(lake.find(log).map(Table::properties).orElse(Map.of()));
   }
 
-  public static <T> void post(Lake lake, TableName log, Kind<T> kind, T notice) {
-    Json.setProperty(lake.load(log), kind.property(), notice);
+  public static <T> void post(Lake lake, TableName log, Kind<T> kind, T message) {
+    Json.setProperty(lake.load(log), kind.property(), message);
   }
 
   public <T> Optional<T> read(Kind<T> kind) {

@@ -24,15 +24,15 @@ import org.apache.iceberg.SnapshotChanges;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.ContentFileUtil;
 
-/** Finds the cheapest files to read for the rows in which two versions of a table differ. */
+/** Finds the cheapest files to read for the rows in which two snapshots of a table differ. */
 public final class TableChanges {
-  /** Further behind than this, one difference of the two versions is cheaper. */
+  /** Further behind than this, one difference of the two snapshots is cheaper. */
   private static final int SNAPSHOTS_MAX = 64;
 
   private TableChanges() {}
 
   /**
-   * The way from one version to another.
+   * The way from one snapshot to another.
    *
    * @param files steps to apply in order. In each, every row that goes was there before it
    * @param snapshots those whose files the steps may name
@@ -80,7 +80,7 @@ public final class TableChanges {
   }
 
   /**
-   * Both versions and all between them, oldest first; none if they are too many, or one is gone.
+   * Both snapshots and all between them, oldest first; none if they are too many, or one is gone.
    */
   private static List<TableSnapshot> line(TableSnapshot earlier, TableSnapshot later) {
     Deque<TableSnapshot> line = new ArrayDeque<>(List.of(later));
@@ -96,20 +96,20 @@ public final class TableChanges {
     return List.copyOf(line);
   }
 
-  private static long id(TableSnapshot version) {
-    return requireNonNull(version.snapshot()).snapshotId();
+  private static long id(TableSnapshot at) {
+    return requireNonNull(at.snapshot()).snapshotId();
   }
 
-  private static boolean onlyCompacts(TableSnapshot version) {
-    return DataOperations.REPLACE.equals(requireNonNull(version.snapshot()).operation());
+  private static boolean onlyCompacts(TableSnapshot at) {
+    return DataOperations.REPLACE.equals(requireNonNull(at.snapshot()).operation());
   }
 
-  private static Optional<List<FileChange>> recorded(TableSnapshot version) {
-    if (onlyCompacts(version)) {
+  private static Optional<List<FileChange>> recorded(TableSnapshot at) {
+    if (onlyCompacts(at)) {
       return Optional.of(List.of());
     }
-    Table table = version.table();
-    Snapshot snapshot = requireNonNull(version.snapshot());
+    Table table = at.table();
+    Snapshot snapshot = requireNonNull(at.snapshot());
     // Another engine's clean-up takes them for orphans.
     return Retracted.of(table, snapshot)
         .filter(

@@ -96,7 +96,7 @@ public record TableSnapshot(TableName name, Table table, @Nullable Snapshot snap
 
   /** Another snapshot of the table, unless it has expired or its files have other field ids. */
   public Optional<TableSnapshot> earlier(long snapshotId) {
-    return at(name, table, snapshotId).filter(version -> version.schema().sameSchema(schema()));
+    return at(name, table, snapshotId).filter(other -> other.schema().sameSchema(schema()));
   }
 
   public Schema schema() {
@@ -142,7 +142,7 @@ public record TableSnapshot(TableName name, Table table, @Nullable Snapshot snap
     files().forEach(file -> reader.read(file, rows));
   }
 
-  /** The files that differ from an earlier version, or all of them when there is none. */
+  /** The files that differ from an earlier snapshot, or all of them when there is none. */
   public List<FileChange> changesSince(@Nullable TableSnapshot earlier) {
     if (earlier != null && Objects.equals(earlier.snapshot, snapshot)) {
       return List.of();

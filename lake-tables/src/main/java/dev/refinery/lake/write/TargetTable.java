@@ -70,10 +70,10 @@ public record TargetTable(
 
   private static TargetTable replaced(
       Lake lake, TableName name, Layout layout, Kind kind, boolean followed) {
-    Transaction rehearsal = lake.ensure(name, layout).newTransaction();
-    layout.applyTo(rehearsal);
+    Transaction dryRun = lake.ensure(name, layout).newTransaction();
+    layout.applyTo(dryRun);
     return new TargetTable(
-        name, layout, SerializableTable.copyOf(rehearsal.table()), kind, followed, null);
+        name, layout, SerializableTable.copyOf(dryRun.table()), kind, followed, null);
   }
 
   public boolean indexed() {
@@ -82,9 +82,9 @@ public record TargetTable(
 
   /** Whether the job's state still describes the table, after what other writers have done. */
   public boolean fits(Table stored) {
-    OutsideChanges standing = OutsideChanges.of(stored);
-    return standing == OutsideChanges.UNTOUCHED
-        || (standing == OutsideChanges.REWRITTEN && !indexed());
+    OutsideChanges outside = OutsideChanges.of(stored);
+    return outside == OutsideChanges.UNTOUCHED
+        || (outside == OutsideChanges.REWRITTEN && !indexed());
   }
 
   public RowType columns() {

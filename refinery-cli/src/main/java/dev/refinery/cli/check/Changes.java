@@ -198,7 +198,7 @@ final class Changes {
     }
   }
 
-  /** A consumer's commit has the snapshots of the shared tables that it read. */
+  /** A consumer's commit has the snapshots of phase 1's tables that it read. */
   private static boolean isUpToDate(Project project, Commit own, Commit upstream) {
     Map<String, Long> read =
         Maps.filterKeys(own.snapshots(), table -> table.startsWith(project.name() + "."));

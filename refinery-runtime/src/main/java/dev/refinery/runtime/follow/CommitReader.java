@@ -36,7 +36,7 @@ public final class CommitReader {
   private final Map<TableName, TableSnapshot> tables;
   private final SingleOutputStreamOperator<RoutedChange> changes;
 
-  /** Follows these tables, while the columns that it {@code reads} are as in these versions. */
+  /** Follows these tables, while the columns that it {@code reads} are as in these snapshots. */
   public CommitReader(
       StreamExecutionEnvironment env,
       LakeAddress lake,

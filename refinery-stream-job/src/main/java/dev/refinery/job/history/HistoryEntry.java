@@ -18,13 +18,13 @@ import org.jspecify.annotations.Nullable;
  * An event in the state of its key. Entries are sorted by level, then by position.
  *
  * @param level its {@code order_by}; a delete takes the highest that its partition has had
- * @param version the history's row that it gives, shown or not; null for a delete, and for a row
+ * @param revision the history's row that it gives, shown or not; null for a delete, and for a row
  *     that a truncate has put out of the history
  * @param row the id of that row in the history's table
  * @param note the event's id in the companion table
  */
 record HistoryEntry(
-    @Nullable Object level, HistoryEvent event, @Nullable Packed version, long row, long note) {
+    @Nullable Object level, HistoryEvent event, @Nullable Packed revision, long row, long note) {
 
   /** A node of a key's {@link StoredTree}. */
   static final class Format extends OpaqueType<StoredTree.Node<HistoryEntry>> {
@@ -47,9 +47,9 @@ record HistoryEntry(
       HistoryEntry entry = node.value();
       Packed.TYPE.write(levelFormat.pack(GenericRowData.of(entry.level)), out);
       Packed.TYPE.write(eventFormat.pack(entry.event.row()), out);
-      out.writeBoolean(entry.version != null);
-      if (entry.version != null) {
-        Packed.TYPE.write(entry.version, out);
+      out.writeBoolean(entry.revision != null);
+      if (entry.revision != null) {
+        Packed.TYPE.write(entry.revision, out);
       }
       Varints.write(entry.row - NO_ROW, out);
       Varints.write(entry.note - NO_ROW, out);

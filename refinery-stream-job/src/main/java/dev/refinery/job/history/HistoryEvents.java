@@ -59,8 +59,8 @@ public final class HistoryEvents implements Serializable {
   }
 
   /**
-   * From a row that {@code Refiner} has just given, with its {@code Refiner.times}. Empty if it
-   * changes no version.
+   * From a row that {@code RecordProcessor} has just given, with its {@code RecordProcessor.times}.
+   * Empty if it changes no revision.
    */
   public Optional<GenericRowData> fromRefined(RowData row, ChangeTimes times) {
     Long databaseMicros = times.made();
@@ -86,7 +86,7 @@ public final class HistoryEvents implements Serializable {
     }
     GenericRowData event = toRow(kind, row, time);
     event.setField(width + 2, row.getArray(width + 1));
-    // A version does not show it, so it costs a note. Microseconds tell transactions apart.
+    // A revision does not show it, so it costs a note. Microseconds tell transactions apart.
     if (!ordered && databaseMicros != null && databaseMicros % 1000 == 0) {
       event.setField(width + 3, StringData.fromString(times.transaction()));
     }
@@ -129,7 +129,7 @@ public final class HistoryEvents implements Serializable {
   }
 
   /** A new row of the history's table, with no bounds yet. */
-  GenericRowData toVersion(RowData row) {
+  GenericRowData toRevision(RowData row) {
     return sourceColumns(row, 2);
   }
 

@@ -19,7 +19,7 @@ import org.apache.flink.table.types.logical.RowType;
 /**
  * The state of a key's history, beside its entries.
  *
- * @param truncates how many of the writer's truncates its versions reflect
+ * @param truncates how many of the writer's truncates its revisions reflect
  * @param newest the highest {@code _kafka_max_timestamp} of its events
  * @param highest by partition, the highest {@code order_by} that is not null
  * @param deleted the partitions whose last event is a delete

@@ -15,13 +15,13 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
-/** How a key's events, taken from the lowest up, begin and end its versions. */
+/** How a key's events, taken from the lowest up, begin and end its revisions. */
 final class HistoryRules {
   /**
-   * A version whose end is not known yet.
+   * A revision whose end is not known yet.
    *
    * @param row a row of the history, without {@code valid_to}
-   * @param deleted whether it meets {@code delete_when}, and so only ends the version before it
+   * @param deleted whether it meets {@code delete_when}, and so only ends the revision before it
    * @param delete the first delete of its key that follows it
    */
   record Open(
@@ -61,7 +61,7 @@ final class HistoryRules {
   }
 
   Open begin(HistoryEvent event, @Nullable Open previous) {
-    GenericRowData row = events.toVersion(event.row());
+    GenericRowData row = events.toRevision(event.row());
     Open unbroken = previous != null && closers(previous, event).isEmpty() ? previous : null;
     for (String column : event.change().unavailable()) {
       int index = dataColumns.indexOf(column);
@@ -75,7 +75,7 @@ final class HistoryRules {
     } else if (previous == null || order.compare(event.time(), start(previous)) > 0) {
       row.setField(validFrom, event.time());
     } else {
-      // Times that are equal by chance, or run backwards, must not cost a version.
+      // Times that are equal by chance, or run backwards, must not cost a revision.
       boolean replaces =
           unbroken != null
               && !previous.deleted
@@ -97,7 +97,7 @@ final class HistoryRules {
     return new Open(event, row, deleted, null);
   }
 
-  /** The version with its end, or null if the history does not show it. */
+  /** The revision with its end, or null if the history does not show it. */
   @Nullable GenericRowData finish(Open open, @Nullable Open next) {
     Object start = start(open);
     if (open.deleted || (next != null && order.compare(start, start(next)) == 0)) {
@@ -113,27 +113,27 @@ final class HistoryRules {
     }
     ends.sort(order);
     if (!ends.isEmpty() && ends.get(0) == null) {
-      // With a null for its end, it would pass for the current version.
+      // With a null for its end, it would pass for the current revision.
       return null;
     }
-    GenericRowData row = events.toVersion(open.row);
+    GenericRowData row = events.toRevision(open.row);
     row.setField(validFrom, start);
     row.setField(validFrom + 1, ends.isEmpty() ? null : ends.get(0));
     return row;
   }
 
-  /** Whether the version that an event gave, once shown, says all that the event does. */
-  boolean saysAll(RowData version, HistoryEvent event) {
+  /** Whether the revision that an event gave, once shown, says all that the event does. */
+  boolean saysAll(RowData revision, HistoryEvent event) {
     return event.change().unavailable().isEmpty()
         && event.transaction() == null
-        && (plan.isOrdered() || event.time().equals(version.getTimestamp(validFrom, 6)));
+        && (plan.isOrdered() || event.time().equals(revision.getTimestamp(validFrom, 6)));
   }
 
   private @Nullable Object start(Open open) {
     return open.row.getField(validFrom);
   }
 
-  /** The delete and the truncates between a version and the next row. */
+  /** The delete and the truncates between a revision and the next row. */
   private List<HistoryEvent> closers(Open open, @Nullable HistoryEvent next) {
     return Stream.concat(
             Stream.ofNullable(open.delete),

@@ -38,24 +38,24 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
       HistoryPlan plan,
       TargetTable table,
       TargetTable eventTable,
-      boolean hasBacklog,
+      boolean hasBootstrap,
       boolean follow) {
-    super(plan.source(), table, eventTable, hasBacklog, follow);
+    super(plan.source(), table, eventTable, hasBootstrap, follow);
     this.plan = plan;
     events = new HistoryEvents(plan);
     descriptor = new ValueStateDescriptor<>("head", new HistoryHead.Format(plan));
   }
 
-  /** Takes the events from the side output of the source's intake. */
+  /** Takes the events from the side output of the source's ingest. */
   public static SingleOutputStreamOperator<RowData> attach(
       SingleOutputStreamOperator<RowData> ingest,
       HistoryPlan plan,
       String project,
       JobPlan job,
-      boolean hasBacklog) {
+      boolean hasBootstrap) {
     TargetTable table = job.target(plan.table(project));
     TargetTable eventTable = job.target(plan.eventTable(project));
-    return new HistoryWriter(plan, table, eventTable, hasBacklog, job.follow())
+    return new HistoryWriter(plan, table, eventTable, hasBootstrap, job.follow())
         .attach(ingest.getSideOutput(plan.events()));
   }
 

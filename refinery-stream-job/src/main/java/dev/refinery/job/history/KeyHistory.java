@@ -23,12 +23,12 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the histories of a writer's keys. An event goes to its place among those of its key, and
- * versions are worked out again from the one before it, until one comes out as it was.
+ * revisions are worked out again from the one before it, until one comes out as it was.
  */
 final class KeyHistory {
   /** The two tables. An id is {@code NO_ROW} where there is no row. */
   interface Tables {
-    /** Changes, adds or removes a version, and returns the new one's id. */
+    /** Changes, adds or removes a revision, and returns the new one's id. */
     long replaceRow(long id, @Nullable RowData before, @Nullable RowData after);
 
     long addNote(RowData event);
@@ -71,7 +71,7 @@ final class KeyHistory {
       boolean afterAll =
           truncates.subList(head.truncates(), truncates.size()).stream()
               .allMatch(cut -> cut.position().maxTimestamp() > head.newest());
-      settle(tree, afterAll ? versionBefore(tree, null) : null, false);
+      settle(tree, afterAll ? revisionBefore(tree, null) : null, false);
     }
     Map<Integer, Object> highest = new HashMap<>(head.highest());
     Set<Integer> deleted = new HashSet<>(head.deleted());
@@ -100,13 +100,13 @@ final class KeyHistory {
     return new HistoryHead(tree.flush(), truncates.size(), newest, highest, deleted);
   }
 
-  /** Works the versions out around new entries, and empties the list. */
+  /** Works the revisions out around new entries, and empties the list. */
   private void settleAll(StoredTree<HistoryEntry> tree, List<HistoryEntry> fresh) {
     fresh.sort(order);
     HistoryEntry reached = null;
     for (HistoryEntry entry : fresh) {
       if (reached == null || order.compare(entry, reached) > 0) {
-        reached = settle(tree, versionBefore(tree, entry), true);
+        reached = settle(tree, revisionBefore(tree, entry), true);
       }
     }
     fresh.clear();
@@ -114,7 +114,7 @@ final class KeyHistory {
 
   /**
    * For a key that is created again, takes out its partition's rows of the same or a higher level,
-   * as versions cannot overlap. The deletes that had those levels fall to the rows that are left.
+   * as revisions cannot overlap. The deletes that had those levels fall to the rows that are left.
    */
   private void makeRoomFor(StoredTree<HistoryEntry> tree, HistoryEvent created) {
     List<HistoryEntry> above = new ArrayList<>();
@@ -134,7 +134,7 @@ final class KeyHistory {
     }
     touched.stream()
         .min(order)
-        .ifPresent(lowest -> settle(tree, versionBefore(tree, lowest), false));
+        .ifPresent(lowest -> settle(tree, revisionBefore(tree, lowest), false));
   }
 
   /** The highest level of the rows that came before a delete in its partition. */
@@ -192,17 +192,17 @@ final class KeyHistory {
     tree.remove(entry);
   }
 
-  private static @Nullable HistoryEntry versionBefore(
+  private static @Nullable HistoryEntry revisionBefore(
       StoredTree<HistoryEntry> tree, @Nullable HistoryEntry entry) {
     HistoryEntry lower = tree.before(entry);
-    while (lower != null && lower.version() == null) {
+    while (lower != null && lower.revision() == null) {
       lower = tree.before(lower);
     }
     return lower;
   }
 
   /**
-   * Works versions out from {@code first}, whose beginning still holds, or from the lowest entry.
+   * Works revisions out from {@code first}, whose beginning still holds, or from the lowest entry.
    *
    * @return the last entry that it looked at
    */
@@ -224,7 +224,7 @@ final class KeyHistory {
           write(tree, requireNonNull(owner), open.row(), rules.finish(open, next));
         }
         if (untilUnchanged
-            && entry.version() != null
+            && entry.revision() != null
             && format.pack(reopen(entry).row()).equals(format.pack(next.row()))) {
           return entry;
         }
@@ -239,7 +239,7 @@ final class KeyHistory {
   }
 
   private Open reopen(HistoryEntry entry) {
-    return rules.resume(entry.event(), format.unpack(requireNonNull(entry.version())));
+    return rules.resume(entry.event(), format.unpack(requireNonNull(entry.revision())));
   }
 
   /** Leaves the entry with what it has {@code begun}, and the tables with what is {@code shown}. */
@@ -248,9 +248,9 @@ final class KeyHistory {
       HistoryEntry entry,
       @Nullable RowData begun,
       @Nullable RowData shown) {
-    Packed version = begun == null ? null : format.pack(shown == null ? begun : shown);
+    Packed revision = begun == null ? null : format.pack(shown == null ? begun : shown);
     long row = entry.row();
-    if (shown == null || row == NO_ROW || !Objects.equals(version, entry.version())) {
+    if (shown == null || row == NO_ROW || !Objects.equals(revision, entry.revision())) {
       row = tables.replaceRow(row, shownBy(entry), shown);
     }
     long note = entry.note();
@@ -260,12 +260,12 @@ final class KeyHistory {
       tables.removeNote(note, entry.event().row());
       note = NO_ROW;
     }
-    if (row != entry.row() || note != entry.note() || !Objects.equals(version, entry.version())) {
-      tree.put(new HistoryEntry(entry.level(), entry.event(), version, row, note));
+    if (row != entry.row() || note != entry.note() || !Objects.equals(revision, entry.revision())) {
+      tree.put(new HistoryEntry(entry.level(), entry.event(), revision, row, note));
     }
   }
 
   private @Nullable RowData shownBy(HistoryEntry entry) {
-    return entry.row() == NO_ROW ? null : format.unpack(requireNonNull(entry.version()));
+    return entry.row() == NO_ROW ? null : format.unpack(requireNonNull(entry.revision()));
   }
 }

@@ -22,7 +22,7 @@ import org.apache.flink.table.data.TimestampData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A key's versions, worked out the plain way: from all its events and all truncates at once. It
+ * A key's revisions, worked out the plain way: from all its events and all truncates at once. It
  * shares no rule with {@link KeyHistory}, so that each checks the other.
  */
 public final class WholeHistory {
@@ -51,7 +51,7 @@ public final class WholeHistory {
     List<Stretch> stretches = stretches(ranked(ofKey), truncates);
     List<GenericRowData> rows = filled(stretches);
     List<@Nullable Object> starts = starts(stretches, rows);
-    List<RowData> versions = new ArrayList<>();
+    List<RowData> revisions = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
       Object start = starts.get(i);
       boolean isLast = i + 1 == rows.size();
@@ -67,10 +67,10 @@ public final class WholeHistory {
       if (!replaced && !isDeleted(stretches.get(i), rows.get(i)) && (!ended || end != null)) {
         rows.get(i).setField(validFrom, start);
         rows.get(i).setField(validFrom + 1, end);
-        versions.add(rows.get(i));
+        revisions.add(rows.get(i));
       }
     }
-    return versions;
+    return revisions;
   }
 
   private List<HistoryEvent> ranked(List<HistoryEvent> ofKey) {
@@ -146,7 +146,7 @@ public final class WholeHistory {
     List<GenericRowData> rows = new ArrayList<>();
     GenericRowData kept = null;
     for (Stretch stretch : stretches) {
-      GenericRowData row = events.toVersion(stretch.event.row());
+      GenericRowData row = events.toRevision(stretch.event.row());
       for (String column : stretch.event.change().unavailable()) {
         int index = dataColumns.indexOf(column);
         if (kept != null && index >= 0) {
@@ -168,13 +168,13 @@ public final class WholeHistory {
     long start = Long.MIN_VALUE;
     for (int i = 0; i < rows.size(); i++) {
       HistoryEvent event = stretches.get(i).event;
-      boolean sameVersion =
+      boolean sameRevision =
           i > 0
               && event.sharesTransactionWith(stretches.get(i - 1).event)
               && stretches.get(i - 1).closers.isEmpty()
               && !isDeleted(stretches.get(i - 1), rows.get(i - 1))
               && !isDeleted(stretches.get(i), rows.get(i));
-      if (!sameVersion) {
+      if (!sameRevision) {
         start = Math.max(RowValues.toMicros(event.time()), LongMath.saturatedAdd(start, 1));
       }
       starts.add(RowValues.fromMicros(start));

@@ -1,6 +1,6 @@
 /**
- * Keeps all versions of each key. {@code HistoryWriter} writes by {@code KeyHistory}, and {@code
- * BatchHistory} checks it.
+ * Keeps all revisions of each key. {@code HistoryWriter} writes by {@code KeyHistory}, and {@code
+ * WholeHistory} checks it.
  */
 @NullMarked
 package dev.refinery.job.history;

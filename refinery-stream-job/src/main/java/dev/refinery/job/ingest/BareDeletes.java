@@ -9,8 +9,8 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 
 /**
- * Tells the deletes that have no place in their key's order, and so act as tombstones. As versions,
- * they would lose to the very row that they delete.
+ * Tells the deletes that have no place in their key's order, and so act as tombstones. In that
+ * order, they would lose to the very row that they delete.
  */
 final class BareDeletes {
   /** What Debezium puts in a delete for a column that cannot be null, and was not logged. */

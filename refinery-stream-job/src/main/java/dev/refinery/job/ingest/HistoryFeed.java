@@ -45,7 +45,7 @@ public final class HistoryFeed implements Serializable {
     bootstrap.read(plan, schemas, task, event -> send(event, output));
   }
 
-  /** Sends the event of a row that the refiner has just given. */
+  /** Sends the event of a row that the record processor has just given. */
   public void send(
       RowData row, RecordProcessor processor, BiConsumer<OutputTag<RowData>, RowData> output) {
     events.fromRefined(row, processor.times()).ifPresent(event -> send(event, output));

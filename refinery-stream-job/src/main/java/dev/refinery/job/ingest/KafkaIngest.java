@@ -192,7 +192,7 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
     }
   }
 
-  /** A history has a backlog of its own, and takes only what is new from here. */
+  /** A history has a bootstrap of its own, and takes only what is new from here. */
   private void emitNew(RowData row) {
     if (history != null) {
       history.send(row, processor, this::emitAside);

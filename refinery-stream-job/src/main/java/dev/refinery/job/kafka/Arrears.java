@@ -22,7 +22,9 @@ final class Arrears {
   private Cleaning cleaning = Cleaning.UNKNOWN;
   private @Nullable Look unreached;
 
-  /** All that is unread was written after this. Null in the backlog, which the plan has checked. */
+  /**
+   * All that is unread was written after this. Null in the bootstrap, which the plan has checked.
+   */
   private @Nullable Instant clearAt;
 
   private long holes;

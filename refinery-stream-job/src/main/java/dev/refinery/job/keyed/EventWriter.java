@@ -52,9 +52,9 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
       SourcePlan plan,
       TargetTable table,
       TargetTable tombstones,
-      boolean hasBacklog,
+      boolean hasBootstrap,
       boolean follow) {
-    super(plan, table, tombstones, hasBacklog, follow);
+    super(plan, table, tombstones, hasBootstrap, follow);
     this.plan = plan;
     rowFormat = new RowFormat(table.columns());
   }
@@ -64,9 +64,9 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
       SourcePlan plan,
       TargetTable table,
       TargetTable tombstones,
-      boolean hasBacklog,
+      boolean hasBootstrap,
       boolean follow) {
-    return new EventWriter(plan, table, tombstones, hasBacklog, follow).attach(events);
+    return new EventWriter(plan, table, tombstones, hasBootstrap, follow).attach(events);
   }
 
   @Override

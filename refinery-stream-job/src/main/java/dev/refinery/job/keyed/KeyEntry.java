@@ -15,10 +15,8 @@ import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 import org.apache.flink.table.data.RowData;
 
-/**
- * A key's state: its versions, and the ids of its rows in the source's table and its tombstones.
- */
-record KeyEntry(KeyRecords versions, long row, long note) {
+/** A key's state: its records, and the ids of its rows in the source's table and its tombstones. */
+record KeyEntry(KeyRecords records, long row, long note) {
   static final class Format extends OpaqueType<KeyEntry> {
     private static final long serialVersionUID = 1L;
 
@@ -33,11 +31,11 @@ record KeyEntry(KeyRecords versions, long row, long note) {
 
     @Override
     public void write(KeyEntry entry, DataOutputView out) throws IOException {
-      KeyRecords.Best best = entry.versions.best();
+      KeyRecords.Best best = entry.records.best();
       Packed.TYPE.write(best.packed(), out);
       out.writeBoolean(best.deletes());
-      Varints.write(entry.versions.marks().size(), out);
-      for (KeyRecords.Mark mark : entry.versions.marks()) {
+      Varints.write(entry.records.marks().size(), out);
+      for (KeyRecords.Mark mark : entry.records.marks()) {
         Varints.write(mark.partition(), out);
         Varints.write(mark.firstAtTop(), out);
         out.writeBoolean(mark.tombstone() != null);

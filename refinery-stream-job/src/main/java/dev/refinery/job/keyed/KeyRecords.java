@@ -64,7 +64,7 @@ record KeyRecords(Best best, List<Mark> marks) {
     }
   }
 
-  /** The position of the version that wins: the best record, or a tombstone that beats it. */
+  /** The position of what wins: the best record, or a tombstone that beats it. */
   Position lastWord() {
     Position last = best.position();
     for (Mark mark : marks) {

@@ -45,13 +45,13 @@ public final class NewestPerKey extends CompanionWriter {
   }
 
   public static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> versions,
+      DataStream<RowData> records,
       SourcePlan plan,
       TargetTable table,
       TargetTable tombstones,
       boolean follow) {
     return new NewestPerKey(plan, table, tombstones, follow)
-        .attach(versions, new Packer(table.columns(), plan.key()));
+        .attach(records, new Packer(table.columns(), plan.key()));
   }
 
   @Override
@@ -65,42 +65,42 @@ public final class NewestPerKey extends CompanionWriter {
   @Override
   protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
     KeyEntry entry = certainlyNew ? null : state.value();
-    KeyRecords versions = version(changes.get(0));
+    KeyRecords records = recordOf(changes.get(0));
     for (int i = 1; i < changes.size(); i++) {
-      versions = versions.merge(version(changes.get(i)), order);
+      records = records.merge(recordOf(changes.get(i)), order);
     }
     if (entry != null) {
-      versions = entry.versions().merge(versions, order);
+      records = entry.records().merge(records, order);
     }
-    state.update(new KeyEntry(versions, writeRow(entry, versions), writeNote(entry, versions)));
+    state.update(new KeyEntry(records, writeRow(entry, records), writeNote(entry, records)));
   }
 
-  private KeyRecords version(Change change) {
+  private KeyRecords recordOf(Change change) {
     RowData row = format.unpack(change.row());
     Position at = Position.of(row, plan.dataColumns().getFieldCount());
     return KeyRecords.of(row, change.row(), change.kind(), at);
   }
 
-  private long writeRow(@Nullable KeyEntry entry, KeyRecords versions) {
+  private long writeRow(@Nullable KeyEntry entry, KeyRecords records) {
     long id = entry == null ? NO_ROW : entry.row();
-    KeyRecords.Best before = entry == null ? null : entry.versions().winner();
-    KeyRecords.Best after = versions.winner();
+    KeyRecords.Best before = entry == null ? null : entry.records().winner();
+    KeyRecords.Best after = records.winner();
     if (before != null && after != null && before.position().equals(after.position())) {
       return id;
     }
     return replaceRow(id, before == null ? null : before.row(), after == null ? null : after.row());
   }
 
-  private long writeNote(@Nullable KeyEntry entry, KeyRecords versions) {
-    Tombstones.Note after = Tombstones.noteOf(versions);
+  private long writeNote(@Nullable KeyEntry entry, KeyRecords records) {
+    Tombstones.Note after = Tombstones.noteOf(records);
     if (entry != null && entry.note() != NO_ROW) {
-      Tombstones.Note before = requireNonNull(Tombstones.noteOf(entry.versions()));
+      Tombstones.Note before = requireNonNull(Tombstones.noteOf(entry.records()));
       if (before.equals(after)
-          && order.compare(entry.versions().best().row(), versions.best().row()) == 0) {
+          && order.compare(entry.records().best().row(), records.best().row()) == 0) {
         return entry.note();
       }
-      removeNote(entry.note(), tombstones.toRow(entry.versions(), before));
+      removeNote(entry.note(), tombstones.toRow(entry.records(), before));
     }
-    return after == null ? NO_ROW : addNote(tombstones.toRow(versions, after));
+    return after == null ? NO_ROW : addNote(tombstones.toRow(records, after));
   }
 }

@@ -26,7 +26,7 @@ public record RowEvent(
     /** A delete that a create has followed. Nothing from before it counts any more. */
     FINAL_DELETE,
     TRUNCATE,
-    /** A change that was rejected, with only its key. It is no version of the row. */
+    /** A change that was rejected, with only its key. It gives no row. */
     REJECTED,
     /** A row that was deleted or truncated, without its data. */
     SPENT_ROW,

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The rows that stand for {@link RowEvent}s: a source's columns, and two more. They travel from the
- * intake to the writer, and the source's tombstones table has those that may yet matter.
+ * ingest to the writer, and the source's tombstones table has those that may yet matter.
  */
 public final class RowEvents implements Serializable {
   private static final long serialVersionUID = 1L;

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * A writer that needs each partition's changes in order, with its truncates in their place. A
- * backlog is read in no order, so its records wait in a spool until the first barrier.
+ * bootstrap is read in no order, so its records wait in a spool until the first barrier.
  */
 public abstract class SpoolingWriter<E> extends CompanionWriter {
   private static final long serialVersionUID = 1L;
@@ -45,7 +45,7 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
 
   private final SourcePlan source;
   private final RowType eventColumns;
-  private final boolean hasBacklog;
+  private final boolean hasBootstrap;
 
   private transient @Nullable EventSpool spool;
   private transient boolean truncated;
@@ -55,10 +55,10 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
       SourcePlan source,
       TargetTable table,
       TargetTable companion,
-      boolean hasBacklog,
+      boolean hasBootstrap,
       boolean follow) {
     super(table, companion, follow);
-    this.hasBacklog = hasBacklog;
+    this.hasBootstrap = hasBootstrap;
     this.source = source;
     eventColumns = companion.columns();
     eventFormat = new RowFormat(eventColumns);
@@ -79,7 +79,7 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
-    if (hasBacklog && !context.isRestored()) {
+    if (hasBootstrap && !context.isRestored()) {
       File scratch =
           getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile();
       spool = new EventSpool(scratch.toPath(), SPOOL_BUFFER_BYTES);

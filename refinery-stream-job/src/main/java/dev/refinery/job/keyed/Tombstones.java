@@ -58,20 +58,20 @@ public final class Tombstones {
   }
 
   /** Null for a key whose row in the source's table says everything. */
-  static @Nullable Note noteOf(KeyRecords versions) {
-    if (versions.isPlain()) {
+  static @Nullable Note noteOf(KeyRecords records) {
+    if (records.isPlain()) {
       return null;
     }
-    Position last = versions.lastWord();
+    Position last = records.lastWord();
     List<Integer> tied =
-        versions.partitionsAtTop().stream().filter(p -> p != last.partition()).sorted().toList();
-    boolean deleted = versions.winner() == null;
+        records.partitionsAtTop().stream().filter(p -> p != last.partition()).sorted().toList();
+    boolean deleted = records.winner() == null;
     return deleted || !tied.isEmpty() ? new Note(last, deleted, tied) : null;
   }
 
-  RowData toRow(KeyRecords versions, Note note) {
-    GenericRowData row = narrow.apply(versions.best().row());
-    if (!note.position().equals(versions.best().position())) {
+  RowData toRow(KeyRecords records, Note note) {
+    GenericRowData row = narrow.apply(records.best().row());
+    if (!note.position().equals(records.best().position())) {
       note.position().setIn(row, position);
     }
     row.setField(columns.getFieldCount() - 2, note.deleted());
@@ -92,9 +92,9 @@ public final class Tombstones {
     int deleted = stored.getFieldIndex(DELETED);
     int tied = stored.getFieldIndex(TIED);
     return row -> {
-      List<RowData> versions = new ArrayList<>();
+      List<RowData> records = new ArrayList<>();
       if (row.getBoolean(deleted)) {
-        versions.add(widen.apply(row));
+        records.add(widen.apply(row));
       }
       ArrayData partitions = row.getArray(tied);
       for (int i = 0; i < partitions.size(); i++) {
@@ -102,10 +102,10 @@ public final class Tombstones {
         GenericRowData mark = widen.apply(row);
         new Position(Long.MIN_VALUE, partitions.getInt(i), -1)
             .setIn(mark, source.dataColumns().getFieldCount());
-        versions.add(mark);
+        records.add(mark);
       }
-      versions.forEach(version -> version.setRowKind(NewestPerKey.DELETE));
-      return versions;
+      records.forEach(record -> record.setRowKind(NewestPerKey.DELETE));
+      return records;
     };
   }
 }

@@ -34,7 +34,7 @@ import org.apache.flink.util.OutputTag;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The shape of a source's history: a table of its versions, and a companion with the events that
+ * The shape of a source's history: a table of its revisions, and a companion with the events that
  * those do not show, such as deletes. Together they hold all that decides the history's future.
  */
 public record HistoryPlan(SourcePlan source) implements Serializable {
@@ -66,7 +66,7 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
         : Optional.empty();
   }
 
-  /** The columns that tell the versions of a source with this key apart. */
+  /** The columns that tell the revisions of a source with this key apart. */
   public static List<String> key(List<String> ofSource) {
     Predicate<String> taken =
         it -> it.equalsIgnoreCase(VALID_FROM) || it.equalsIgnoreCase(VALID_TO);

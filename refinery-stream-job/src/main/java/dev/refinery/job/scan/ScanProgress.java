@@ -2,7 +2,7 @@ package dev.refinery.job.scan;
 
 import dev.refinery.model.ProgressListener;
 
-/** How far a survey has come with one source's records. It may have to read them again. */
+/** How far a schema scan has come with one source's records. It may have to read them again. */
 final class ScanProgress {
   private final ProgressListener listener;
   private final String work;

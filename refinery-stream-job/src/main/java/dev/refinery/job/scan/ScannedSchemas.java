@@ -14,8 +14,8 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The writers' schemas during a survey of one source: the raw layer's for archived records, and the
- * registry's for new ones and for those that were archived under a format without schemas.
+ * The writers' schemas during a schema scan of one source: the raw layer's for archived records,
+ * and the registry's for new ones and for those that were archived under a format without schemas.
  */
 final class ScannedSchemas implements WriterSchemas, AutoCloseable {
   /** Fewer records with unknown ids than this are strays, and say nothing about the registry. */

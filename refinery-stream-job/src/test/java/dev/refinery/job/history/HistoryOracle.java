@@ -30,10 +30,10 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
       int partition,
       long offset) {
     boolean isRow() {
-      return isVersion() || kind == Kind.DELETED_ROW;
+      return isRevision() || kind == Kind.DELETED_ROW;
     }
 
-    boolean isVersion() {
+    boolean isRevision() {
       return kind == Kind.ROW || kind == Kind.CREATED_ROW;
     }
 
@@ -43,7 +43,7 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
     }
   }
 
-  record Version(long offset, Long value, Long from, Long to) {}
+  record Revision(long offset, Long value, Long from, Long to) {}
 
   private static final Comparator<Long> NULL_LOWEST = Comparator.nullsFirst(Long::compare);
   private static final Comparator<Sent> POSITION =
@@ -71,14 +71,14 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
         && NULL_LOWEST.compare(row.seq, create.seq) >= 0;
   }
 
-  List<Version> versions() {
+  List<Revision> revisions() {
     List<Sent> rows = new ArrayList<>();
     for (Sent row : seen.stream().filter(Sent::isRow).sorted(rank()).toList()) {
       if (rows.stream().allMatch(lower -> truncatesBetween(row, lower).isEmpty())) {
         rows.add(row);
       }
     }
-    List<Version> versions = new ArrayList<>();
+    List<Revision> revisions = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
       Long from = start(rows, i);
       List<Long> ends = new ArrayList<>();
@@ -90,12 +90,12 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
         ends.add(start(rows, i + 1));
         replaced = Objects.equals(from, start(rows, i + 1));
       }
-      if (rows.get(i).isVersion() && !replaced && !ends.contains(null)) {
+      if (rows.get(i).isRevision() && !replaced && !ends.contains(null)) {
         Long to = ends.stream().min(Long::compare).orElse(null);
-        versions.add(new Version(rows.get(i).offset, value(rows, i), from, to));
+        revisions.add(new Revision(rows.get(i).offset, value(rows, i), from, to));
       }
     }
-    return versions;
+    return revisions;
   }
 
   private Comparator<Sent> rank() {
@@ -127,8 +127,8 @@ record HistoryOracle(boolean ordered, boolean byTime, List<Sent> seen) {
         row.micros == before.micros
             && row.transaction != null
             && row.transaction.equals(before.transaction)
-            && row.isVersion()
-            && before.isVersion()
+            && row.isRevision()
+            && before.isRevision()
             && closers(rows, i - 1).isEmpty();
     return same ? start(rows, i - 1) : Math.max(row.micros, start(rows, i - 1) + 1);
   }

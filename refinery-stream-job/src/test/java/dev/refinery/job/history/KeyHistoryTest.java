@@ -6,8 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.job.ReadingOrder;
 import dev.refinery.job.history.HistoryEvent.Kind;
+import dev.refinery.job.history.HistoryOracle.Revision;
 import dev.refinery.job.history.HistoryOracle.Sent;
-import dev.refinery.job.history.HistoryOracle.Version;
 import dev.refinery.job.keyed.CurrentRow;
 import dev.refinery.job.keyed.NewestPerKey;
 import dev.refinery.job.keyed.RowEvent;
@@ -87,8 +87,8 @@ class KeyHistoryTest {
         if (read == arriving.size() || random.nextInt(3) == 0) {
           job.barrier();
           List<Sent> seen = arriving.subList(0, read);
-          List<Version> expected =
-              new HistoryOracle(order != Order.KAFKA, order != Order.NUMBER, seen).versions();
+          List<Revision> expected =
+              new HistoryOracle(order != Order.KAFKA, order != Order.NUMBER, seen).revisions();
           Supplier<String> about = describe(seed, seen);
           assertThat(job.shown()).as(about).isEqualTo(expected);
           assertThat(shape.inBatch(trusted)).as(about).isEqualTo(expected);
@@ -107,11 +107,11 @@ class KeyHistoryTest {
     return () -> "seed " + seed + ": " + seen;
   }
 
-  /** Versions never overlap, and the open one is the row of the source's table. */
+  /** Revisions never overlap, and the open one is the row of the source's table. */
   private static void assertAgreesWithTheSource(
-      Shape shape, List<Sent> seen, List<Version> versions, Supplier<String> about) {
-    for (int i = 1; i < versions.size(); i++) {
-      assertThat(versions.get(i - 1).to()).as(about).isLessThanOrEqualTo(versions.get(i).from());
+      Shape shape, List<Sent> seen, List<Revision> revisions, Supplier<String> about) {
+    for (int i = 1; i < revisions.size(); i++) {
+      assertThat(revisions.get(i - 1).to()).as(about).isLessThanOrEqualTo(revisions.get(i).from());
     }
     boolean truncated =
         seen.stream()
@@ -119,7 +119,7 @@ class KeyHistoryTest {
     if (shape.order == Order.KAFKA
         || !truncated
         || seen.stream().map(Sent::partition).distinct().count() == 1) {
-      assertThat(versions.stream().filter(it -> it.to() == null).map(Version::offset).toList())
+      assertThat(revisions.stream().filter(it -> it.to() == null).map(Revision::offset).toList())
           .as(about)
           .isEqualTo(shape.current(seen).stream().toList());
     }
@@ -142,11 +142,11 @@ class KeyHistoryTest {
       job.barrier();
       assertThat(job.accesses).as("order_by %s", seq).isBetween(1, 100);
     }
-    assertThat(job.shown()).hasSize(count + 3).noneMatch(version -> version.to() == null);
+    assertThat(job.shown()).hasSize(count + 3).noneMatch(revision -> revision.to() == null);
   }
 
   @Test
-  void aVersionThatIsDeliveredAgainIsKeptOnce() {
+  void aRevisionThatIsDeliveredAgainIsKeptOnce() {
     Shape shape = new Shape(Source.Format.JSON, Order.NUMBER);
     Job job = new Job(shape);
     for (long i = 0; i < 100; i++) {
@@ -154,7 +154,7 @@ class KeyHistoryTest {
       job.barrier();
     }
     assertThat(job.shown())
-        .containsExactly(new Version(98, 98L, 0L, 1L), new Version(99, 99L, 1L, null));
+        .containsExactly(new Revision(98, 98L, 0L, 1L), new Revision(99, 99L, 1L, null));
     assertThat(job.nodes).hasSize(2);
     assertThat(job.notes).isEmpty();
   }
@@ -218,7 +218,7 @@ class KeyHistoryTest {
       heads = new HistoryHead.Format(plan);
     }
 
-    /** As the {@code Refiner} gives it. */
+    /** As the {@code RecordProcessor} gives it. */
     GenericRowData refined(Sent sent) {
       GenericRowData row = new GenericRowData(source.hasEvents() ? 10 : 9);
       Object[] values = {
@@ -263,24 +263,24 @@ class KeyHistoryTest {
       return CurrentRow.of(source, spared).map(row -> row.getLong(OFFSET));
     }
 
-    List<Version> inBatch(List<RowData> rows) {
+    List<Revision> inBatch(List<RowData> rows) {
       Map<Boolean, List<HistoryEvent>> byKind =
           rows.stream()
               .map(row -> events.read((GenericRowData) row))
               .collect(Collectors.partitioningBy(event -> event.kind() == Kind.TRUNCATE));
-      return versions(batch.versions(byKind.get(false), byKind.get(true)));
+      return revisions(batch.versions(byKind.get(false), byKind.get(true)));
     }
 
-    static List<Version> versions(Collection<RowData> rows) {
+    static List<Revision> revisions(Collection<RowData> rows) {
       return rows.stream()
           .map(
               row ->
-                  new Version(
+                  new Revision(
                       row.getLong(OFFSET),
                       number(row, 2),
                       number(row, row.getArity() - 2),
                       number(row, row.getArity() - 1)))
-          .sorted(Comparator.comparing(Version::from, Comparator.nullsFirst(Long::compare)))
+          .sorted(Comparator.comparing(Revision::from, Comparator.nullsFirst(Long::compare)))
           .toList();
     }
 
@@ -297,7 +297,7 @@ class KeyHistoryTest {
     private final Shape shape;
     private final KeyHistory history;
     private final Map<Long, StoredTree.Node<HistoryEntry>> nodes = new HashMap<>();
-    private final Map<Long, RowData> versions = new HashMap<>();
+    private final Map<Long, RowData> revisions = new HashMap<>();
     private final Map<Long, RowData> notes = new HashMap<>();
     private final List<HistoryEvent> truncates = new ArrayList<>();
     private final List<HistoryEvent> buffer = new ArrayList<>();
@@ -328,14 +328,14 @@ class KeyHistoryTest {
       buffer.clear();
     }
 
-    List<Version> shown() {
-      return Shape.versions(versions.values());
+    List<Revision> shown() {
+      return Shape.revisions(revisions.values());
     }
 
     /** The events that its tables stand for, as the spool gives them. */
     List<RowData> stored(Random random) {
       List<RowData> stored = new ArrayList<>();
-      versions.values().stream()
+      revisions.values().stream()
           .map(shape.events.fromStored(shape.plan.columns()))
           .forEach(stored::add);
       notes.values().stream()
@@ -351,13 +351,13 @@ class KeyHistoryTest {
     @Override
     public long replaceRow(long id, RowData before, RowData after) {
       if (before != null) {
-        assertThat(Shape.versions(List.of(versions.remove(id))))
-            .isEqualTo(Shape.versions(List.of(before)));
+        assertThat(Shape.revisions(List.of(revisions.remove(id))))
+            .isEqualTo(Shape.revisions(List.of(before)));
       }
       if (after == null) {
         return NO_ROW;
       }
-      versions.put(nextId, after);
+      revisions.put(nextId, after);
       return nextId++;
     }
 

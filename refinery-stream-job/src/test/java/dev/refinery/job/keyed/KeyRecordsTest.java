@@ -175,7 +175,7 @@ class KeyRecordsTest {
         .orElseThrow();
   }
 
-  private static long winner(KeyRecords versions) {
-    return versions.winner() == null ? -1 : versions.winner().position().offset();
+  private static long winner(KeyRecords records) {
+    return records.winner() == null ? -1 : records.winner().position().offset();
   }
 }

@@ -17,8 +17,8 @@ import java.util.stream.Stream;
 
 /**
  * A deployed supervisor's end of one job's {@link ControlChannel}; for any other it does nothing. A
- * catalog that is away costs only the notice, as the job itself reports that. Whoever sees the
- * catalog can read a notice, so none quotes a row.
+ * catalog that is away costs only the message, as the job itself reports that. Whoever sees the
+ * catalog can read a message, so none quotes a row.
  */
 public final class ControlEndpoint {
   private static final Duration LOOK_INTERVAL = Duration.ofSeconds(1);
@@ -47,19 +47,17 @@ public final class ControlEndpoint {
   public Optional<ControlRequest> request() {
     Optional<ControlChannel> channel = lately.get();
     Optional<String> answered =
-        channel
-            .flatMap(all -> all.read(ControlRequest.Answer.NOTICE))
-            .map(ControlRequest.Answer::id);
+        channel.flatMap(all -> all.read(ControlRequest.Answer.KIND)).map(ControlRequest.Answer::id);
     return channel
-        .flatMap(all -> all.read(ControlRequest.NOTICE))
+        .flatMap(all -> all.read(ControlRequest.KIND))
         .filter(request -> !answered.equals(Optional.of(request.id())));
   }
 
-  /** So that no later attempt carries out its orders again. */
+  /** So that no later attempt carries out its {@link RunRequest} again. */
   public void carriedOut(ControlRequest request) {
-    if (!request.orders().equals(RunRequest.NONE)
-        && look().flatMap(now -> now.read(ControlRequest.NOTICE)).equals(Optional.of(request))) {
-      post(ControlRequest.NOTICE, request.withoutOrders());
+    if (request.needsNewAttempt()
+        && look().flatMap(now -> now.read(ControlRequest.KIND)).equals(Optional.of(request))) {
+      post(ControlRequest.KIND, request.carriedOut());
     }
   }
 
@@ -69,7 +67,7 @@ public final class ControlEndpoint {
     List<String> problems = Stream.concat(waiting.stream(), undelivered.stream()).toList();
     report(problems);
     request()
-        .filter(request -> request.orders().equals(RunRequest.NONE) && request.metBy(last))
+        .filter(request -> !request.needsNewAttempt() && request.metBy(last))
         .filter(request -> !undelivered.isEmpty() || workers.haveDelivered(log, request::metBy))
         .ifPresent(request -> answer(request, true, problems));
   }
@@ -91,8 +89,7 @@ public final class ControlEndpoint {
 
   private void answer(ControlRequest request, boolean met, List<String> problems) {
     post(
-        ControlRequest.Answer.NOTICE,
-        new ControlRequest.Answer(request.id(), met, hidden(problems)));
+        ControlRequest.Answer.KIND, new ControlRequest.Answer(request.id(), met, hidden(problems)));
   }
 
   private void report(List<String> problems) {
@@ -107,14 +104,14 @@ public final class ControlEndpoint {
   }
 
   /** The log's present owner alone may post. */
-  public <T> void post(ControlChannel.Kind<T> kind, T notice) {
+  public <T> void post(ControlChannel.Kind<T> kind, T message) {
     try {
       if (look().filter(this::areOurs).isPresent()) {
-        ControlChannel.post(lake, log, kind, notice);
+        ControlChannel.post(lake, log, kind, message);
         lately = looksNowAndThen();
       }
     } catch (RuntimeException failure) {
-      listener.failure("A notice could not be posted on " + log, failure);
+      listener.failure("A message could not be posted on the control channel of " + log, failure);
     }
   }
 
@@ -134,7 +131,7 @@ public final class ControlEndpoint {
     try {
       return isOpen() ? Optional.of(ControlChannel.of(lake, log)) : Optional.empty();
     } catch (RuntimeException failure) {
-      listener.failure("The notices of " + log + " could not be read", failure);
+      listener.failure("The control channel of " + log + " could not be read", failure);
       return Optional.empty();
     }
   }

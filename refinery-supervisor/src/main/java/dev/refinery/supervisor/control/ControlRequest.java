@@ -12,9 +12,10 @@ import java.util.List;
  *
  * @param end the topics' ends at the time of asking
  * @param upstreamCommit the commit of phase 1 that a consumer must have read
+ * @param orders what phase 1 must do first; the name is a stored key
  */
 public record ControlRequest(String id, Offsets end, long upstreamCommit, RunRequest orders) {
-  public static final ControlChannel.Kind<ControlRequest> NOTICE =
+  public static final ControlChannel.Kind<ControlRequest> KIND =
       new ControlChannel.Kind<>(TableProperty.REQUEST, ControlRequest.class);
 
   /**
@@ -22,8 +23,12 @@ public record ControlRequest(String id, Offsets end, long upstreamCommit, RunReq
    * that waits.
    */
   public record Answer(String id, boolean met, List<String> problems) {
-    public static final ControlChannel.Kind<Answer> NOTICE =
+    public static final ControlChannel.Kind<Answer> KIND =
         new ControlChannel.Kind<>(TableProperty.ANSWER, Answer.class);
+  }
+
+  public boolean needsNewAttempt() {
+    return !orders.equals(RunRequest.NONE);
   }
 
   boolean metBy(Commit commit) {
@@ -31,7 +36,7 @@ public record ControlRequest(String id, Offsets end, long upstreamCommit, RunReq
     return upstream == null ? commit.offsets().covers(end) : upstream >= upstreamCommit;
   }
 
-  ControlRequest withoutOrders() {
+  ControlRequest carriedOut() {
     return new ControlRequest(id, end, upstreamCommit, RunRequest.NONE);
   }
 }

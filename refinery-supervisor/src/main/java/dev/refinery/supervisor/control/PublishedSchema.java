@@ -15,7 +15,7 @@ import java.io.IOException;
  */
 public record PublishedSchema(String project, String plan) {
   public static final PublishedSchema CHANGING = new PublishedSchema("", "");
-  public static final ControlChannel.Kind<PublishedSchema> NOTICE =
+  public static final ControlChannel.Kind<PublishedSchema> KIND =
       new ControlChannel.Kind<>(TableProperty.PUBLISHED_SCHEMA, PublishedSchema.class);
 
   public static String digestOf(Project project) throws IOException {

@@ -33,10 +33,10 @@ final class DestinationWorker {
   /** A destination may be emptied while no commit comes. */
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
 
-  /** A commit of another epoch may have other tables than the delivery. */
-  record Order(Destinations delivery, String epoch) {}
+  /** A commit of another epoch may have other tables than these destinations follow. */
+  record Assignment(Destinations delivery, String epoch) {}
 
-  private record Delivered(Order order, Commit commit) {}
+  private record Delivered(Assignment assignment, Commit commit) {}
 
   private final String destination;
   private final TableName logName;
@@ -45,7 +45,7 @@ final class DestinationWorker {
   private final Thread thread;
   private final Backoff backoff = new Backoff();
   private final Stopwatch sinceDelivery = Stopwatch.createStarted();
-  private volatile Order order;
+  private volatile Assignment assignment;
   private volatile boolean finishing;
   private volatile boolean abandoned;
   private volatile Optional<Throwable> lastFailure = Optional.empty();
@@ -55,10 +55,14 @@ final class DestinationWorker {
 
   /** Unless the job follows, it makes one attempt and ends. */
   DestinationWorker(
-      String destination, TableName log, Order order, JobSite site, RunListener listener) {
+      String destination,
+      TableName log,
+      Assignment assignment,
+      JobSite site,
+      RunListener listener) {
     this.destination = destination;
     this.logName = log;
-    this.order = order;
+    this.assignment = assignment;
     this.site = site;
     this.listener = listener;
     finishing = !site.follow();
@@ -70,8 +74,8 @@ final class DestinationWorker {
     thread.start();
   }
 
-  void take(Order next) {
-    order = next;
+  void take(Assignment next) {
+    assignment = next;
   }
 
   boolean follows(TableName other) {
@@ -80,7 +84,7 @@ final class DestinationWorker {
 
   boolean hasDelivered(Predicate<Commit> commit) {
     Delivered last = delivered;
-    return last != null && last.order().equals(order) && commit.test(last.commit());
+    return last != null && last.assignment().equals(assignment) && commit.test(last.commit());
   }
 
   boolean isAtWork() {
@@ -150,7 +154,7 @@ final class DestinationWorker {
     if (log == null) {
       log = CommitLog.ensure(site.lake(), logName);
     }
-    Order current = order;
+    Assignment current = assignment;
     Commit commit =
         (finishing ? log.last() : log.polled())
             .filter(last -> last.epoch().equals(current.epoch()))

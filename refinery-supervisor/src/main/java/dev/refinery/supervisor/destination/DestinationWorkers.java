@@ -17,7 +17,9 @@ import java.util.Map;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A run's couriers. They outlast the restarts of jobs, so a destination never has two. */
+/**
+ * A run's destination workers. They outlast the restarts of jobs, so a destination never has two.
+ */
 public final class DestinationWorkers implements AutoCloseable {
   private static final Duration LAST_DELIVERY_LIMIT = Duration.ofSeconds(30);
   private static final long POLL_MILLIS = 50;
@@ -32,26 +34,27 @@ public final class DestinationWorkers implements AutoCloseable {
   }
 
   /** Has each destination brought to the newest commit of this epoch in the log. */
-  public void serve(Destinations delivery, TableName log, String epoch, JobSite site) {
-    delivery
+  public void serve(Destinations destinations, TableName log, String epoch, JobSite site) {
+    destinations
         .byDestination()
         .forEach(
             (destination, single) -> {
-              DestinationWorker.Order order = new DestinationWorker.Order(single, epoch);
+              DestinationWorker.Assignment assignment =
+                  new DestinationWorker.Assignment(single, epoch);
               DestinationWorker worker = byDestination.get(destination);
               if (worker != null && worker.isAtWork()) {
-                worker.take(order);
+                worker.take(assignment);
               } else {
-                worker = new DestinationWorker(destination, log, order, site, listener);
+                worker = new DestinationWorker(destination, log, assignment, site, listener);
                 byDestination.put(destination, worker);
                 worker.start();
               }
             });
   }
 
-  public void serve(PublishedTables publication, TableName log, String epoch, JobSite site) {
-    if (!publication.tables().isEmpty()) {
-      serve(publication.delivery(topics), log, epoch, site);
+  public void serve(PublishedTables published, TableName log, String epoch, JobSite site) {
+    if (!published.tables().isEmpty()) {
+      serve(published.delivery(topics), log, epoch, site);
     }
   }
 

@@ -17,7 +17,7 @@ public record RetryState(String outdated, long commit, int times, boolean badCut
   public static final RetryState NONE = new RetryState("", 0, 0, false);
 
   /** An application's supervisor ends with each attempt, so the next one reads them here. */
-  public static final ControlChannel.Kind<RetryState> NOTICE =
+  public static final ControlChannel.Kind<RetryState> KIND =
       new ControlChannel.Kind<>(TableProperty.RETRY_STATE, RetryState.class);
 
   /** The same reason at the same commit means that planning again has not helped. */

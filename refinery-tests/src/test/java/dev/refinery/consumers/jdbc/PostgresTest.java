@@ -57,7 +57,7 @@ class PostgresTest extends DatabaseContract {
 
   @AfterEach
   void dropSchema() throws SQLException {
-    execute("DROP SCHEMA IF EXISTS " + Session.quote(schema) + " CASCADE");
+    execute("DROP SCHEMA IF EXISTS " + JdbcSession.quote(schema) + " CASCADE");
   }
 
   @Test

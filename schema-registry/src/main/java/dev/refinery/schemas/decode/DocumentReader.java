@@ -40,7 +40,8 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * One pass over a {@link Document}, for decoding and for inference alike, so that the two cannot
- * disagree about what is rejected. Fields with a column are converted; the others are surveyed.
+ * disagree about what is rejected. Fields with a column are converted; the others are noted as
+ * evidence.
  */
 final class DocumentReader {
   /** Bounds the memory that one record's null fields can take. */

@@ -22,7 +22,7 @@ public sealed interface Decoded {
   record Tombstone(Object[] values) implements Decoded {}
 
   /**
-   * A change to a database's row: a new version, a delete, or both if its key may have changed.
+   * A change to a database's row: new values, a delete, or both if its key may have changed.
    *
    * @param unavailable the columns that are null in {@code after}, as their values were not sent
    * @param creates whether the key of {@code after} had no row in the database until then

@@ -36,7 +36,7 @@ public final class StatusPage {
       main.add(problems(status.problems()));
     }
     if (!status.tables().isEmpty()) {
-      main.add(section("Lineage", Markup.of("div", "card scroll").add(Lineage.of(status))));
+      main.add(section("Lineage", Markup.of("div", "card scroll").add(LineageDrawing.of(status))));
       if (!status.commits().isEmpty()) {
         main.add(section("Commits", charts()));
       }
@@ -121,7 +121,7 @@ public final class StatusPage {
     }
     return section(
         job.name().equals(Status.PHASE_ONE)
-            ? "Sources and shared tables"
+            ? "Sources and derived tables"
             : "Consumer " + job.name(),
         Markup.of("div")
             .add(Markup.of("p", "quiet facts").text(String.join(" · ", facts)))

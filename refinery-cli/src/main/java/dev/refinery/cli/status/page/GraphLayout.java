@@ -16,7 +16,7 @@ import java.util.TreeMap;
 import java.util.stream.Stream;
 
 /** Places boxes in columns, each near the boxes that lead to it, and routes the lines between. */
-final class Layers {
+final class GraphLayout {
   private static final int COLUMN_GAP_MIN = 34;
   private static final int COLUMN_GAP_MAX = 150;
   private static final int BOX_GAP = 12;

@@ -7,25 +7,26 @@ import dev.refinery.lake.read.TableSnapshot;
 import java.util.List;
 import java.util.Optional;
 
-/** The version of a table that a topic or Redis holds. It is stored there, as JSON. */
-public record Progress(String epoch, long commit, long snapshot, List<String> key) {
+/** The snapshot of a table that a topic or Redis holds. It is stored there, as JSON. */
+public record DeliveredSnapshot(String epoch, long commit, long snapshot, List<String> key) {
 
-  public static Progress of(Commit commit, FollowedTable table) {
-    return new Progress(commit.epoch(), commit.id(), commit.snapshot(table.source()), table.key());
+  public static DeliveredSnapshot of(Commit commit, FollowedTable table) {
+    return new DeliveredSnapshot(
+        commit.epoch(), commit.id(), commit.snapshot(table.source()), table.key());
   }
 
-  public boolean isPast(Progress other) {
+  public boolean isPast(DeliveredSnapshot other) {
     return epoch.equals(other.epoch) && commit > other.commit;
   }
 
   /** What leads from here to {@code next}; empty where the store must be compared instead. */
-  public Optional<List<FileChange>> changesTo(Progress next, TableSnapshot version) {
+  public Optional<List<FileChange>> changesTo(DeliveredSnapshot next, TableSnapshot target) {
     if (!epoch.equals(next.epoch) || !key.equals(next.key)) {
       return Optional.empty();
     }
     if (snapshot == next.snapshot) {
       return Optional.of(List.of());
     }
-    return version.earlier(snapshot).map(earlier -> TableChanges.net(earlier, version));
+    return target.earlier(snapshot).map(earlier -> TableChanges.net(earlier, target));
   }
 }

@@ -14,7 +14,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The drawing of how records flow from topics, through the tables, to the destinations. */
-final class Lineage {
+final class LineageDrawing {
   private static final int TOPICS = 0;
   private static final int RAW = 1;
   private static final int SOURCES = 2;
@@ -48,7 +48,7 @@ final class Lineage {
 
   /** {@code rows} are a consumer's tables, and {@code link} the id of a part of the page. */
   private record Node(
-      Layers.Box box,
+      GraphLayout.Box box,
       String classes,
       String label,
       String note,
@@ -63,19 +63,19 @@ final class Lineage {
   private record Line(Node from, Node to, Status.@Nullable Table row) {}
 
   private final Status status;
-  private final Layers layers = new Layers();
+  private final GraphLayout layers = new GraphLayout();
   private final List<Node> nodes = new ArrayList<>();
   private final List<Line> lines = new ArrayList<>();
   private final Map<String, Node> byTopic = new HashMap<>();
   private final Map<String, Node> byTable = new HashMap<>();
   private final Map<String, Integer> layerByTable = new HashMap<>();
 
-  private Lineage(Status status) {
+  private LineageDrawing(Status status) {
     this.status = status;
   }
 
   static Markup of(Status status) {
-    Lineage lineage = new Lineage(status);
+    LineageDrawing lineage = new LineageDrawing(status);
     lineage.addPhase1();
     status.jobs().stream().skip(1).forEach(lineage::addConsumer);
     for (Status.Table table : status.tables()) {
@@ -95,7 +95,7 @@ final class Lineage {
       Node node =
           add(
               layerOf(table),
-              "pure" + mark(table),
+              "phase-one" + mark(table),
               table.bareName(),
               rows(table),
               table.name(),
@@ -214,7 +214,7 @@ final class Lineage {
 
   /** A node's lines are in its group, so that pointing at it shows where it leads. */
   private Markup draw(Node node) {
-    Layers.Box box = node.box();
+    GraphLayout.Box box = node.box();
     Markup shape =
         node.link() == null ? Markup.of("g") : Markup.of("a").with("href", "#" + node.link());
     shape.add(

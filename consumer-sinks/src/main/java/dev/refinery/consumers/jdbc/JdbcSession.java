@@ -9,24 +9,24 @@ import java.util.Optional;
 import java.util.Properties;
 
 /** One connection and its transaction, which closing rolls back. */
-final class Session implements AutoCloseable {
+final class JdbcSession implements AutoCloseable {
   private static final int FETCH_ROWS = 1000;
 
   private final Connection connection;
 
   interface Step {
-    void run(Session session) throws SQLException;
+    void run(JdbcSession session) throws SQLException;
   }
 
   interface RowHandler {
     void accept(ResultSet row) throws SQLException;
   }
 
-  private Session(Connection connection) {
+  private JdbcSession(Connection connection) {
     this.connection = connection;
   }
 
-  static Session open(String driver, String url, Properties properties, Step begin)
+  static JdbcSession open(String driver, String url, Properties properties, Step begin)
       throws SQLException {
     try {
       // DriverManager does not look into a Flink job's class loader by itself.
@@ -34,7 +34,7 @@ final class Session implements AutoCloseable {
     } catch (ClassNotFoundException e) {
       throw new SQLException("the driver " + driver + " is not on the class path", e);
     }
-    Session session = new Session(DriverManager.getConnection(url, properties));
+    JdbcSession session = new JdbcSession(DriverManager.getConnection(url, properties));
     try {
       begin.run(session);
       return session;
