@@ -4,22 +4,20 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.write.TargetTable;
-import dev.refinery.runtime.commit.Committer;
-import dev.refinery.runtime.commit.JobMetrics;
 import dev.refinery.runtime.follow.CommitReader;
 import dev.refinery.runtime.follow.LogEnds;
 import dev.refinery.runtime.follow.Pace;
+import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.runtime.graph.StreamEvaluator;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
-import dev.refinery.runtime.sql.StreamingSql;
 import dev.refinery.runtime.write.JobWriters;
-import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.time.Instant;
@@ -46,20 +44,13 @@ public final class ConsumerJob {
   /** Creates the tables that are missing, and finds the state to start from. */
   public static ConsumerJob prepare(ConsumerPlan plan, JobSite site) {
     Lake lake = site.lake();
-    List<TargetTable> targets = new ArrayList<>(new ConsumerAudit(plan).targets(lake));
-    List<String> definition = new ArrayList<>();
-    for (TablePlan table : plan.tables().ready()) {
-      targets.add(
-          TargetTable.indexed(
-              lake,
-              plan.nameOf(table),
-              Layout.of(table.definition(), table.columns(), table.properties()),
-              plan.followsChanges()));
-      definition.add(table.fingerprint());
-    }
-    plan.tables().links().forEach(link -> definition.add(link.toString()));
+    TableGraph graph = plan.graph();
+    List<TargetTable> targets =
+        StreamEvaluator.targets(graph, lake, List.of(), table -> plan.followsChanges());
+    List<String> definition = new ArrayList<>(graph.definition());
     List<TableSnapshot> inputs = new ArrayList<>();
-    plan.reads()
+    graph
+        .upstream()
         .forEach(
             (name, columns) -> {
               TableSnapshot input = TableSnapshot.head(lake, name);
@@ -104,39 +95,19 @@ public final class ConsumerJob {
   }
 
   public StreamGraph build(StreamExecutionEnvironment env) {
-    String project = plan.project().name();
+    TableGraph graph = plan.graph();
+    TableName upstreamLog = TableName.commits(graph.project());
     CommitReader reader =
         new CommitReader(
-            env,
-            job.commits().lake(),
-            TableName.commits(project),
-            plan.log(),
-            inputs,
-            plan.reads(),
-            pace());
-    StreamingSql sql =
-        new StreamingSql(
-            env,
-            project,
-            plan.functions(),
-            (namespace, table, columns) -> {
-              TableName name = TableName.phaseOne(project, table);
-              return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
-            });
+            env, job.commits().lake(), upstreamLog, graph.log(), inputs, graph.upstream(), pace());
     JobWriters writers = new JobWriters(job);
     reader.reportTo(writers);
-    sql.runAll(
-        plan.tables(),
-        (table, changes) -> writers.write(changes, plan.nameOf(table), table.definition().key()));
-    new ConsumerAudit(plan).write(sql, writers);
-    Committer.attach(
-        writers.reports(),
-        job.commits(),
-        new JobMetrics.Subject(
-            new LogEnds(TableName.commits(project)),
-            pace().every(),
-            plan.rejects(),
-            plan.orphans()));
-    return sql.graph();
+    Feed upstream =
+        (namespace, table, columns) -> {
+          TableName name = TableName.phaseOne(graph.project(), table);
+          return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
+        };
+    return new StreamEvaluator(env, graph, writers, upstream)
+        .build(SourceRows.NONE, new LogEnds(upstreamLog), pace().every());
   }
 }

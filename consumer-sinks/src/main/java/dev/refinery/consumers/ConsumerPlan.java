@@ -1,11 +1,14 @@
 package dev.refinery.consumers;
 
-import com.google.common.collect.Multimaps;
+import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
+import dev.refinery.runtime.graph.TableGraph;
+import dev.refinery.runtime.graph.TableNode;
+import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
@@ -14,17 +17,18 @@ import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
+import java.util.Collection;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** A consumer's tables, checked and compiled against the pure tables. */
+/** A consumer's tables, checked and compiled against phase 1's. */
 public record ConsumerPlan(
     Project project, Consumer consumer, UserFunctions functions, PlannedTables tables) {
 
@@ -40,7 +44,7 @@ public record ConsumerPlan(
       UserFunctions functions,
       List<Input> phaseOne,
       List<Waiting> waiting,
-      PlannedTables shared,
+      PlannedTables upstream,
       Function<TableName, Optional<String>> fixedColumns,
       Problems problems) {
     SqlPlanner planner =
@@ -52,7 +56,7 @@ public record ConsumerPlan(
             problems);
     // Even an append-only table takes its rows back when phase 1 starts over.
     List<Input> inputs = phaseOne.stream().map(Input::retractable).toList();
-    PlannedTables tables = planner.plan(consumer, inputs, waiting, shared);
+    PlannedTables tables = planner.plan(consumer, inputs, waiting, upstream);
 
     // A destination that could never be written is refused before anything runs.
     DestinationLimits.check(project, consumer, tables.ready(), problems);
@@ -66,8 +70,8 @@ public record ConsumerPlan(
   /** All that tells two plans of one consumer apart. */
   public List<String> fingerprints() {
     return Stream.concat(
-            tables.ready().stream().map(table -> table.fingerprint() + table.fixed().toJson()),
-            tables.links().stream().map(Link::toString))
+            graph().definition().stream(),
+            tables.ready().stream().map(table -> table.fixed().toJson()))
         .toList();
   }
 
@@ -75,43 +79,44 @@ public record ConsumerPlan(
     return TableName.commits(project.name(), name());
   }
 
-  public TableName rejects() {
-    return TableName.rejects(project.name(), name());
+  public TableGraph graph() {
+    String namespace = TableName.consumerNamespace(project.name(), name());
+    List<TableNode.Derived> derived = TableNode.Derived.all(namespace, tables);
+    return new TableGraph(
+        project.name(),
+        namespace,
+        log(),
+        functions,
+        Stream.<TableNode>concat(upstream(), derived.stream()).toList(),
+        new TableNode.Rejected(
+            TableName.rejects(project.name(), name()),
+            Layout.unpartitioned(Integrity.REJECT_COLUMNS),
+            List.of(),
+            derived,
+            consumer.tables().stream().anyMatch(table -> !table.rules().isEmpty())),
+        new TableNode.Orphans(
+            TableName.orphans(project.name(), name()),
+            tables.links(),
+            derived,
+            consumer.tables().stream().anyMatch(table -> !table.references().isEmpty())),
+        tables.versions(),
+        tables.waiting());
   }
 
-  public TableName orphans() {
-    return TableName.orphans(project.name(), name());
-  }
-
-  public TableName nameOf(TablePlan table) {
-    return TableName.ofConsumer(project.name(), name(), table.name());
-  }
-
-  /** The pure tables that it reads, each with the columns that it uses. */
-  public Map<TableName, Set<String>> reads() {
-    Set<String> own = tables.ready().stream().map(TablePlan::name).collect(Collectors.toSet());
-    Map<TableName, Set<String>> reads = new LinkedHashMap<>();
+  private Stream<TableNode.Upstream> upstream() {
+    Map<String, Set<String>> read = new LinkedHashMap<>();
+    BiConsumer<String, Collection<String>> add =
+        (table, columns) -> read.computeIfAbsent(table, unused -> new TreeSet<>()).addAll(columns);
     for (TablePlan table : tables.ready()) {
-      table
-          .reads()
-          .forEach(
-              (name, columns) -> {
-                if (!own.contains(name)) {
-                  reads
-                      .computeIfAbsent(
-                          TableName.phaseOne(project.name(), name), unused -> new TreeSet<>())
-                      .addAll(columns.getFieldNames());
-                }
-              });
+      table.reads().forEach((name, columns) -> add.accept(name, columns.getFieldNames()));
     }
-    Multimaps.filterKeys(tables.linked(), name -> !own.contains(name))
-        .forEach(
-            (name, column) ->
-                reads
-                    .computeIfAbsent(
-                        TableName.phaseOne(project.name(), name), unused -> new TreeSet<>())
-                    .add(column));
-    return reads;
+    Link.columnsOf(tables.links()).asMap().forEach(add);
+    tables.ready().forEach(own -> read.remove(own.name()));
+    return read.entrySet().stream()
+        .map(
+            it ->
+                new TableNode.Upstream(
+                    TableName.phaseOne(project.name(), it.getKey()), it.getValue()));
   }
 
   /** Whether a destination takes the tables' changes, where a snapshot export reads them whole. */
@@ -127,7 +132,7 @@ public record ConsumerPlan(
 
   public PublishedTables publication() {
     Map<TableName, List<String>> keys = new LinkedHashMap<>();
-    tables.ready().forEach(table -> keys.put(nameOf(table), table.definition().key()));
+    graph().derived().forEach(table -> keys.put(table.name(), table.plan().definition().key()));
     return PublishedTables.ofConsumer(project, name(), keys);
   }
 

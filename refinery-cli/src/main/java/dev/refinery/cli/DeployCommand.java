@@ -10,6 +10,7 @@ import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.supervisor.cluster.Deployable;
 import dev.refinery.supervisor.cluster.SessionDeployment;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import dev.refinery.workspace.Workspace;
 import java.util.List;
@@ -68,8 +69,7 @@ final class DeployCommand implements Callable<Integer> {
       }
       // What the supervisor would refuse is refused while the running jobs are still untouched.
       try (UserFunctions functions = UserFunctions.load(workspace.project())) {
-        ProjectPlanner.Plans plans =
-            new ProjectPlanner(functions, lake).planAsStored(workspace.project());
+        ProjectGraph plans = new ProjectPlanner(functions, lake).planAsStored(workspace.project());
         // Only a warning, as the cluster may reach what this machine cannot.
         plans.consumers().forEach(plan -> plan.delivery().unreachable().forEach(terminal::say));
       }

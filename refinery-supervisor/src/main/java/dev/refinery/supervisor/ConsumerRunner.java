@@ -6,6 +6,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.log.SchemaChanges;
 import dev.refinery.runtime.follow.CommitReader;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.supervisor.control.ControlEndpoint;
 import dev.refinery.supervisor.control.ControlRequest;
@@ -117,7 +118,7 @@ final class ConsumerRunner {
               new JobRunner(
                   "Consumer " + name(),
                   job.job(),
-                  VersionViews.of(site.lake(), plan),
+                  new VersionViews(site.lake(), plan.graph()),
                   site.lake(),
                   listener),
               upstream);
@@ -166,7 +167,7 @@ final class ConsumerRunner {
 
   private void listSchemaChanges() {
     new SchemaChanges(site.lake(), plan.project().name())
-        .update(plan.tables().ready().stream().map(plan::nameOf).toList());
+        .update(plan.graph().derived().stream().map(TableNode::name).toList());
   }
 
   void commitNow() throws InterruptedException {

@@ -35,6 +35,7 @@ import dev.refinery.supervisor.summary.LastRun;
 import dev.refinery.supervisor.summary.RunSummary;
 import dev.refinery.supervisor.summary.SummaryBuilder;
 import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.StopSignal;
@@ -255,7 +256,7 @@ public final class Supervisor {
   /** Plans every job for those columns, and decides where phase 1 resumes. */
   private PhaseOne plan(Project keyed, SchemaScan scan) throws Exception {
     Lake lake = services.lake();
-    ProjectPlanner.Plans plans = planner.plan(keyed, scan.columns(), scan.traits());
+    ProjectGraph plans = planner.plan(keyed, scan.columns(), scan.traits());
     summary.planned(scan, plans);
     consumers.adopt(plans.consumers());
     VersionViews.dropRemoved(lake, project, listener);
@@ -268,7 +269,7 @@ public final class Supervisor {
             plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
     JobRunner runner =
         new JobRunner(
-            PHASE_ONE, job.job(), VersionViews.of(lake, plans.phaseOne()), lake, listener);
+            PHASE_ONE, job.job(), new VersionViews(lake, plans.phaseOne().graph()), lake, listener);
     if (services.deployed() && job.job().resume() instanceof Resume.StartOver) {
       ControlChannel.post(lake, log, PublishedSchema.KIND, PublishedSchema.CHANGING);
     }

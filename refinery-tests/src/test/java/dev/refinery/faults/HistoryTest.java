@@ -66,7 +66,7 @@ class HistoryTest {
     // Turned on for sources that have rows, of which one has no raw records left.
     define(true);
     member(3, 20, "late");
-    assertThat(run()).contains("late_history lacks the versions", "valid_to_field");
+    assertThat(run()).contains("late_history lacks the revisions", "valid_to_field");
     assertVersions(
         "items",
         "1 bronze 10 30, 1 gold 30 null, 2 bronze 10 20, 2 silver 20 20, 3 bronze 10 20,"

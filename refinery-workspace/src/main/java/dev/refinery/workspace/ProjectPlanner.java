@@ -5,45 +5,26 @@ import dev.refinery.job.plan.PhaseOnePlan;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.view.Views;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.stored.TableProperty;
+import dev.refinery.runtime.graph.TableGraph;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
-import dev.refinery.sql.schema.Waiting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
-import java.util.stream.Collectors;
-import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Plans phase 1 and every consumer, any number of times. It changes nothing. */
 public final class ProjectPlanner {
-  /** The plans of a project's jobs. */
-  public record Plans(PhaseOnePlan phaseOne, List<ConsumerPlan> consumers) {
-    /** By the log of each consumer, the tables that it reads. */
-    public Map<TableName, Set<TableName>> readers() {
-      return consumers.stream()
-          .collect(Collectors.toMap(ConsumerPlan::log, plan -> plan.reads().keySet()));
-    }
-
-    public List<Waiting> waiting() {
-      return Stream.concat(
-              phaseOne.waiting().stream(),
-              consumers.stream().flatMap(plan -> plan.tables().waiting().stream()))
-          .toList();
-    }
-  }
-
   private final UserFunctions functions;
   private final Lake lake;
 
@@ -57,12 +38,13 @@ public final class ProjectPlanner {
   }
 
   /** Plans for sources with these data columns and traits, or throws all of the mistakes. */
-  public Plans plan(Project project, Map<String, RowType> columns, Map<String, Traits> traits) {
+  public ProjectGraph plan(
+      Project project, Map<String, RowType> columns, Map<String, Traits> traits) {
     return plan(project, columns, traits, new Problems());
   }
 
   /** The same, but throws the mistakes that were found before together with its own. */
-  public Plans plan(
+  public ProjectGraph plan(
       Project project,
       Map<String, RowType> columns,
       Map<String, Traits> traits,
@@ -70,11 +52,7 @@ public final class ProjectPlanner {
     VersionViews.checkRoom(lake, project, problems);
     PhaseOnePlan phaseOne =
         PhaseOnePlan.of(project, functions, columns, traits, this::fixedColumns, problems);
-    phaseOne
-        .tables()
-        .ready()
-        .forEach(
-            table -> accept(TableName.phaseOne(project.name(), table.name()), table, problems));
+    accept(phaseOne.graph(), problems);
     List<ConsumerPlan> consumers = new ArrayList<>();
     for (Consumer consumer : project.consumers()) {
       ConsumerPlan plan =
@@ -87,10 +65,10 @@ public final class ProjectPlanner {
               phaseOne.tables(),
               this::fixedColumns,
               problems);
-      plan.tables().ready().forEach(table -> accept(plan.nameOf(table), table, problems));
+      accept(plan.graph(), problems);
       consumers.add(plan);
     }
-    Plans plans = new Plans(phaseOne, consumers);
+    ProjectGraph plans = new ProjectGraph(phaseOne, consumers);
     if (!problems.isEmpty()) {
       // A misspelt column only waits, but is best put right in the same go.
       plans.waiting().forEach(table -> table.causes().forEach(problems::add));
@@ -100,17 +78,19 @@ public final class ProjectPlanner {
   }
 
   /** Plans for the records that the raw layer has, without a look at Kafka. */
-  public Plans planAsStored(Project project) {
+  public ProjectGraph planAsStored(Project project) {
     Project keyed = RecordedColumns.withDatabaseKeys(lake, project);
     SchemaScan scan = SchemaScan.archived(keyed, lake);
     return plan(keyed, scan.columns(), scan.traits());
   }
 
-  /** Fixes a planned table's columns, and reports what Iceberg could not hold of it. */
-  private void accept(TableName name, TablePlan table, Problems problems) {
-    fixed.put(name, table.fixed().toJson());
-    Layout.of(table.definition(), table.columns(), table.properties())
-        .check(table.definition().place(), table.name(), problems);
+  /** Fixes the planned tables' columns, and reports what Iceberg could not hold of them. */
+  private void accept(TableGraph job, Problems problems) {
+    for (TableNode.Derived table : job.derived()) {
+      TablePlan plan = table.plan();
+      fixed.put(table.name(), plan.fixed().toJson());
+      table.layout().check(plan.definition().place(), plan.name(), problems);
+    }
   }
 
   private Optional<String> fixedColumns(TableName name) {

@@ -3,8 +3,6 @@ package dev.refinery.workspace;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
-import dev.refinery.consumers.ConsumerPlan;
-import dev.refinery.job.plan.PhaseOnePlan;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Stamp;
@@ -17,10 +15,10 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Version;
 import dev.refinery.model.stored.TableProperty;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.sql.engines.Engine;
 import dev.refinery.sql.engines.Translation;
-import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.VersionPlan;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -38,18 +36,10 @@ public final class VersionViews {
   /** The views that are yet to be replaced, with the first commit that each is for. */
   private final Map<VersionPlan, Long> due = new LinkedHashMap<>();
 
-  private VersionViews(Lake lake, String namespace, PlannedTables tables) {
+  public VersionViews(Lake lake, TableGraph job) {
     this.lake = lake;
-    this.namespace = namespace;
-    versions = tables.versions();
-  }
-
-  public static VersionViews of(Lake lake, PhaseOnePlan plan) {
-    return new VersionViews(lake, plan.project(), plan.tables());
-  }
-
-  public static VersionViews of(Lake lake, ConsumerPlan plan) {
-    return new VersionViews(lake, namespace(plan.project(), plan.consumer()), plan.tables());
+    namespace = job.namespace();
+    versions = job.versions();
   }
 
   /** Reports versions that the catalog could not hold. */

@@ -101,7 +101,8 @@ class IntegrityPlannerTest {
     assertThat(planner("").plan(List.of(paid(star))).waiting())
         .singleElement()
         .satisfies(waiting -> assertThat(waiting.reason()).contains("\"paid\""));
-    assertThat(planner(", paid BOOLEAN").plan(List.of(paid(star))).ruled()).hasSize(1);
+    assertThat(planner(", paid BOOLEAN").plan(List.of(paid(star))).ready().get(0).checks().rules())
+        .hasSize(1);
   }
 
   private SqlPlanner planner(String moreColumns) {

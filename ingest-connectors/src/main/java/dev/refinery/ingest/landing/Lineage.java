@@ -2,8 +2,8 @@ package dev.refinery.ingest.landing;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
-import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.ingest.landing.Archive.Landed;
+import dev.refinery.model.stored.HeaderNames;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;

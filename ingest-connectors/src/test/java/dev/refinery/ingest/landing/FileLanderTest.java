@@ -157,8 +157,7 @@ class FileLanderTest {
     String entry = "%s 1 %s %s".formatted(sha256, content, LedgerEntry.settingsOf(source.files()));
     try (var earlierRelease = producer(new HashMap<>(kafka))) {
       earlierRelease.send(
-          new ProducerRecord<>(
-              KafkaNames.ledgerTopic(project.name()), "s:in/early.log.gz", entry));
+          new ProducerRecord<>(KafkaNames.ledgerTopic(project.name()), "s:in/early.log.gz", entry));
     }
     zip("late.log.gz", "x\n", 1);
     assertLanded(land(), 1, 1);

@@ -3,17 +3,12 @@ package dev.refinery.batch.query;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.util.concurrent.Uninterruptibles;
-import dev.refinery.batch.source.BatchSource;
+import dev.refinery.batch.BatchEvaluator;
 import dev.refinery.batch.source.FreshSources;
 import dev.refinery.batch.sql.BatchSql;
-import dev.refinery.batch.sql.StoredSql;
-import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.kafka.KafkaAccess;
-import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.PhaseOnePlan;
 import dev.refinery.job.plan.RecordedColumns;
-import dev.refinery.job.plan.SourcePlan;
-import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
@@ -24,16 +19,18 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.Source;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowKey;
-import dev.refinery.runtime.integrity.Integrity;
+import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.runtime.graph.TableGraph;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.sql.plan.PlannedTables;
-import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.View;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.FlinkSettings;
 import dev.refinery.workspace.KafkaSession;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.Workspace;
@@ -47,12 +44,11 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.ShutdownHookUtil;
 import org.slf4j.Logger;
@@ -60,7 +56,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * The tables that a query needs, as the next run would leave them. Sources take in Kafka's new
- * records, and derived tables are their batch twins over those, all within the query's own job.
+ * records, and derived tables are worked out from those, all within the query's own job.
  */
 public final class FreshTables implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(FreshTables.class);
@@ -106,11 +102,19 @@ public final class FreshTables implements AutoCloseable {
     Project project = needed.project();
     Reading reading = KafkaSession.read(workspace, kafka -> read(project, lake, kafka));
     FreshSources sources = reading.sources();
-    ProjectPlanner.Plans plans =
+    ProjectGraph plans =
         new ProjectPlanner(functions, reading.frozen())
             .plan(project, sources.columns(), sources.traits());
-    addPhaseOne(plans.phaseOne(), sources, needed);
-    plans.consumers().forEach(this::addConsumer);
+    PhaseOnePlan phaseOne = plans.phaseOne();
+    for (Source source : project.sources()) {
+      TableName raw = TableName.raw(name, source.name());
+      if (NeededTables.names(words, raw)) {
+        fresh.put(raw, sources.rawRows(env, source));
+      }
+    }
+    for (TableGraph job : plans.jobs()) {
+      add(job, source -> sources.rows(env, phaseOne.source(source), listener::notice), needed);
+    }
 
     List<TableSnapshot> others =
         StoredTables.last(workspace.project(), reading.frozen()).tables().stream()
@@ -160,90 +164,34 @@ public final class FreshTables implements AutoCloseable {
     return CommitLog.last(lake, TableName.commits(name)).map(Commit::id).orElse(0L);
   }
 
-  private void addPhaseOne(PhaseOnePlan plan, FreshSources sources, NeededTables needed) {
-    BatchSql sql = session();
-    List<DataStream<RowData>> rejects = new ArrayList<>();
-    for (SourcePlan source : plan.sources()) {
-      TableName raw = TableName.raw(name, source.name());
-      if (NeededTables.names(words, raw)) {
-        fresh.put(raw, sources.rawRows(env, source.source()));
+  private void add(TableGraph job, Function<String, SourceRows> sources, NeededTables needed) {
+    BatchEvaluator batch =
+        new BatchEvaluator(env, name, functions, job.tables(), sources, Map.of());
+    batch.guardWith(FreshTables::oneForEachKey);
+    job.upstream()
+        .keySet()
+        .forEach(table -> batch.give(table.name(), requireNonNull(fresh.get(table))));
+    for (TableNode.Written table : job.written()) {
+      if (needed.needs(table)) {
+        fresh.put(table.name(), batch.evaluate(table));
       }
-      BatchSource batch = sources.batch(env, source, listener::notice);
-      if (NeededTables.names(words, TableName.rejects(name))) {
-        rejects.add(batch.rejects());
-      }
-      if (source.waiting() == null) {
-        add(sql, TableName.phaseOne(name, source.name()), batch.rows());
-      }
-      HistoryPlan.of(source)
-          .filter(history -> needed.uses(history.name()))
-          .ifPresent(
-              history ->
-                  add(
-                      sql,
-                      TableName.phaseOne(name, history.name()),
-                      sources.history(env, history)));
     }
-    plan.tables()
-        .ready()
-        .forEach(table -> addDerived(sql, TableName.phaseOne(name, table.name()), table));
-    plan.tables().versions().forEach(version -> views.add(version.view(name)));
-    plan.waiting().forEach(waiting -> withhold(TableName.phaseOne(name, waiting.table()), waiting));
-    if (NeededTables.names(words, TableName.rejects(name))) {
-      plan.tables().ruled().forEach(it -> rejects.add(Rejects.withNoPosition(sql.rejects(it))));
-      addAudit(TableName.rejects(name), Rejects.COLUMNS, rejects);
+    job.versions().forEach(version -> views.add(version.view(job.namespace())));
+    for (Waiting waiting : job.waiting()) {
+      TableName table = new TableName(job.namespace(), waiting.table());
+      withheld.put(table, table + " waits for " + waiting.reason());
     }
-    addOrphans(sql, TableName.orphans(name), plan.tables());
-  }
-
-  private void addConsumer(ConsumerPlan plan) {
-    BatchSql sql = session();
-    for (TableName input : plan.reads().keySet()) {
-      sql.provide(name, input.name(), requireNonNull(fresh.get(input)));
-    }
-    plan.tables().ready().forEach(table -> addDerived(sql, plan.nameOf(table), table));
-    String namespace = TableName.consumerNamespace(name, plan.name());
-    plan.tables().versions().forEach(version -> views.add(version.view(namespace)));
-    for (Waiting waiting : plan.tables().waiting()) {
-      withhold(TableName.ofConsumer(name, plan.name(), waiting.table()), waiting);
-    }
-    if (NeededTables.names(words, plan.rejects())) {
-      addAudit(
-          plan.rejects(),
-          Integrity.REJECT_COLUMNS,
-          plan.tables().ruled().stream().map(sql::rejects).toList());
-    }
-    addOrphans(sql, plan.orphans(), plan.tables());
-  }
-
-  private void addOrphans(BatchSql sql, TableName table, PlannedTables tables) {
-    if (NeededTables.names(words, table)) {
-      addAudit(
-          table,
-          Integrity.ORPHAN_COLUMNS,
-          tables.links().isEmpty() ? List.of() : List.of(sql.orphans(tables)));
-    }
-  }
-
-  private void addAudit(TableName table, RowType columns, List<DataStream<RowData>> parts) {
-    InternalTypeInfo<RowData> type = InternalTypeInfo.of(columns);
-    DataStream<RowData> rows = env.fromSequence(0, 0).<RowData>flatMap((unused, out) -> {}, type);
-    for (DataStream<RowData> part : parts) {
-      rows = rows.union(part.map(row -> row, type));
-    }
-    fresh.put(table, rows);
-  }
-
-  private void addDerived(BatchSql sql, TableName table, TablePlan plan) {
-    DataStream<RowData> rows =
-        sql.evaluate(plan).map(row -> row, InternalTypeInfo.of(plan.columns()));
-    List<String> key = plan.definition().key();
-    add(sql, table, key.isEmpty() ? rows : oneForEach(RowKey.of(plan.columns(), key), table, rows));
   }
 
   /** The job would stop at a second row for a key, so there is no fresh table to show. */
-  private static DataStream<RowData> oneForEach(
-      RowKey key, TableName table, DataStream<RowData> rows) {
+  private static DataStream<RowData> oneForEachKey(
+      TableNode.Derived node, DataStream<RowData> rows) {
+    List<String> columns = node.plan().definition().key();
+    if (columns.isEmpty()) {
+      return rows;
+    }
+    RowKey key = RowKey.of(node.columns(), columns);
+    TableName table = node.name();
     return rows.keyBy(key, Packed.TYPE)
         .reduce(
             (first, second) -> {
@@ -251,20 +199,6 @@ public final class FreshTables implements AutoCloseable {
                   "With the new records, table %s has several rows for the key %s, so the next run will stop."
                       .formatted(table, key.describe(key.getKey(first))));
             });
-  }
-
-  /** Later SQL of the same job reads the table by its bare name. */
-  private void add(BatchSql sql, TableName table, DataStream<RowData> rows) {
-    fresh.put(table, rows);
-    sql.provide(name, table.name(), rows);
-  }
-
-  private void withhold(TableName table, Waiting waiting) {
-    withheld.put(table, table + " waits for " + waiting.reason());
-  }
-
-  private BatchSql session() {
-    return StoredSql.over(env, workspace.project(), functions, List.of());
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.text.SqlWords;
 import java.util.HashSet;
 import java.util.List;
@@ -19,26 +20,28 @@ import java.util.stream.Collectors;
  */
 final class NeededTables {
   private final Project project;
+  private final Set<String> words;
   private final Set<Source> sources = new HashSet<>();
   private final Set<DerivedTable> tables = new HashSet<>();
   private final Set<String> used = new HashSet<>();
 
-  private NeededTables(Project project) {
+  private NeededTables(Project project, Set<String> words) {
     this.project = project;
+    this.words = words;
   }
 
   /** The tables that {@code words} name, and all that those read. */
   static NeededTables of(Project project, Set<String> words) {
-    NeededTables needed = new NeededTables(project);
+    NeededTables needed = new NeededTables(project, words);
     String name = project.name();
     boolean rejects = names(words, TableName.rejects(name));
     boolean orphans = names(words, TableName.orphans(name));
-    Set<String> shared = new HashSet<>(words);
+    Set<String> inPhaseOne = new HashSet<>(words);
     project.sources().stream()
         .filter(source -> rejects || (orphans && !source.references().isEmpty()))
-        .forEach(source -> shared.add(source.name()));
-    shared.addAll(audited(project.tables(), rejects, orphans));
-    needed.add(shared, List.of());
+        .forEach(source -> inPhaseOne.add(source.name()));
+    inPhaseOne.addAll(audited(project.tables(), rejects, orphans));
+    needed.add(inPhaseOne, List.of());
     for (Consumer consumer : project.consumers()) {
       needed.add(
           audited(
@@ -58,9 +61,12 @@ final class NeededTables {
     return project.only(sources::contains, tables::contains);
   }
 
-  /** Whether the query, or the SQL of a table that it needs, has this name in it. */
-  boolean uses(String name) {
-    return used.contains(name);
+  /** Whether the query may depend on this table of that project's graph. */
+  boolean needs(TableNode table) {
+    if (table instanceof TableNode.Rejected || table instanceof TableNode.Orphans) {
+      return names(words, table.name());
+    }
+    return !(table instanceof TableNode.History) || used.contains(table.name().name());
   }
 
   static boolean names(Set<String> words, TableName table) {

@@ -62,7 +62,7 @@ public record StoredTables(List<TableSnapshot> tables, Map<TableName, String> wi
 
   /** SQL over these tables. */
   public BatchSql sql(StreamExecutionEnvironment env, Project project, UserFunctions functions) {
-    BatchSql sql = StoredSql.over(env, project, functions, tables);
+    BatchSql sql = StoredSql.over(env, project.name(), functions, tables);
     withheld.forEach((table, reason) -> sql.withhold(table.namespace(), table.name(), reason));
     return sql;
   }

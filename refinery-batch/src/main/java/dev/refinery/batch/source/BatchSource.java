@@ -1,7 +1,7 @@
 package dev.refinery.batch.source;
 
 import com.google.common.collect.Streams;
-import dev.refinery.job.ingest.HistoryBootstrap;
+import dev.refinery.job.ingest.Bootstrap;
 import dev.refinery.job.ingest.HistoryFeed;
 import dev.refinery.job.ingest.RecordProcessor;
 import dev.refinery.job.keyed.EventRules;
@@ -14,25 +14,28 @@ import dev.refinery.job.raw.Position;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.job.raw.RawSchemas;
 import dev.refinery.job.raw.Rejects;
-import dev.refinery.job.raw.Replacements;
-import dev.refinery.lake.TableName;
-import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.job.trust.SourceTable;
+import dev.refinery.job.trust.TrustedRecords;
+import dev.refinery.job.trust.TrustedRows;
+import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.TableSnapshot;
-import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.Conversion;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Reshape;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.sql.schema.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongCounter;
-import org.apache.flink.api.common.functions.FilterFunction;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
 import org.apache.flink.api.common.functions.OpenContext;
 import org.apache.flink.api.common.functions.RichFlatMapFunction;
@@ -50,205 +53,165 @@ import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A source's table and its rejects, worked out in batch from the raw layer. It shares decoding with
- * the job, but finds each key's winner the plain way: all its records, sorted. What the stored
- * tables say of records that have expired from the raw layer is taken on trust, and a fresh query
- * treats all committed records as expired.
+ * A source's table, history and rejects, worked out in batch from {@link TrustedRows} and the
+ * records after them. It shares decoding with the job, but finds each key's winner the plain way:
+ * all its records, sorted.
  */
-public final class BatchSource {
+public final class BatchSource implements SourceRows {
   private static final String READ = "raw records read";
 
   private final StreamExecutionEnvironment env;
-  private final String project;
   private final SourcePlan plan;
-  private final Function<TableName, TableSnapshot> stored;
-  private final Records records;
-  private final ExpiredRecords expired;
-  private final SingleOutputStreamOperator<RowData> refined;
+  private final TrustedRows stored;
+  private final TrustedRecords trusted;
+  private final @Nullable Unarchived unarchived;
+  private final SingleOutputStreamOperator<RowData> decoded;
   private final @Nullable SingleOutputStreamOperator<RowData> settled;
 
   /**
-   * The raw records to work from.
+   * Records that no table has taken in, as rows of a raw table.
    *
-   * @param schemas by name, writers' schemas that {@code table} does not have yet
-   * @param trusted the records that the stored tables stand for; {@code rows} may have them too
-   * @param applied whether the stored tables have taken in the later records as well
-   * @param noneLater whether it is known that there is no later record
+   * @param schemas by name, writers' schemas that the raw table does not have yet
+   * @param end the offsets that they reach
    */
-  record Records(
-      DataStream<RowData> rows,
-      Table table,
-      Map<String, String> schemas,
-      ExpiredRecords trusted,
-      Replacements replacements,
-      boolean applied,
-      boolean noneLater) {
+  record Unarchived(DataStream<RowData> rows, Map<String, String> schemas, Offsets end) {}
 
-    static Records archived(StreamExecutionEnvironment env, TableSnapshot raw) {
-      DataStream<RowData> rows = raw.scan(env);
-      return new Records(
-          rows,
-          raw.table(),
-          Map.of(),
-          ExpiredRecords.of(raw.table()),
-          Replacements.archived(raw),
-          true,
-          false);
-    }
-  }
-
-  public BatchSource(
-      StreamExecutionEnvironment env,
-      String project,
-      SourcePlan plan,
-      Function<TableName, TableSnapshot> stored) {
-    this(
-        env,
-        project,
-        plan,
-        stored,
-        Records.archived(env, stored.apply(TableName.raw(project, plan.name()))));
+  /** For records that the stored tables have all taken in. */
+  public BatchSource(StreamExecutionEnvironment env, SourcePlan plan, TrustedRows stored) {
+    this(env, plan, stored, null);
   }
 
   BatchSource(
       StreamExecutionEnvironment env,
-      String project,
       SourcePlan plan,
-      Function<TableName, TableSnapshot> stored,
-      Records records) {
+      TrustedRows stored,
+      @Nullable Unarchived unarchived) {
     this.env = env;
-    this.project = project;
     this.plan = plan;
     this.stored = stored;
-    this.records = records;
-    expired = records.trusted();
-    // An older snapshot can still hold records that count as expired.
-    refined =
-        records
-            .rows()
-            .filter(new Expired(expired, RawRecords.COLUMNS, false))
-            .filter(records.replacements().keeps(RawRecords.COLUMNS))
-            .process(new Refine(plan, records), InternalTypeInfo.of(RecordProcessor.columns(plan)));
+    this.unarchived = unarchived;
+    trusted = stored.records();
+    decoded =
+        records()
+            .filter(trusted.later(RawRecords.COLUMNS)::test)
+            .filter(trusted.replacements().keeps(RawRecords.COLUMNS))
+            .process(
+                new Decode(
+                    plan,
+                    stored.raw().table(),
+                    unarchived == null ? Map.of() : unarchived.schemas()),
+                InternalTypeInfo.of(RecordProcessor.columns(plan)));
     settled = plan.hasEvents() ? BatchEvents.attach(withTrustedEvents(), plan) : null;
   }
 
-  /** How many raw records all the twins of a job have read, by its accumulators. */
+  private DataStream<RowData> records() {
+    TableSnapshot raw = stored.raw();
+    if (unarchived == null) {
+      return raw.scan(env, raw.columns().getFieldNames(), stored.rawFiles());
+    }
+    DataStream<RowData> added = unarchived.rows();
+    return stored.rawFiles().isEmpty()
+        ? added
+        : added.union(raw.scan(env, Fields.of(added.getType()).getFieldNames(), stored.rawFiles()));
+  }
+
+  /** How many raw records all the sources of a job have read, by its accumulators. */
   public static long recordsRead(Map<String, Object> accumulators) {
     return (Long) accumulators.getOrDefault(READ, 0L);
   }
 
+  @Override
   public DataStream<RowData> rejects() {
-    DataStream<RowData> rejects = refined.getSideOutput(Rejects.OUTPUT);
-    if (expired.isEmpty()) {
-      return settled == null ? rejects : rejects.union(settled.getSideOutput(Rejects.OUTPUT));
+    DataStream<RowData> rejects = decoded.getSideOutput(Rejects.OUTPUT);
+    TableSnapshot table = stored.tables().get(SourceTable.REJECTS);
+    // Whether a value was stored can depend on a record that has expired, so the table's word
+    // counts.
+    boolean keepsWarnings = settled != null && table != null && unarchived == null;
+    if (settled != null && !keepsWarnings) {
+      rejects =
+          rejects.union(
+              settled.getSideOutput(Rejects.OUTPUT).filter(trusted.later(Rejects.COLUMNS)::test));
+    }
+    if (table == null) {
+      return rejects;
     }
     String name = plan.name();
-    if (settled != null && !records.applied()) {
-      rejects =
-          rejects.union(
-              settled
-                  .getSideOutput(Rejects.OUTPUT)
-                  .filter(new Expired(expired, Rejects.COLUMNS, false)));
-    } else if (settled != null) {
-      // Whether a value was stored can depend on a record that has expired.
-      rejects =
-          rejects.union(
-              scan(stored.apply(TableName.rejects(project)))
-                  .filter(new Expired(expired, Rejects.COLUMNS, false))
-                  .filter(
-                      row -> row.getString(0).toString().equals(name) && EventRules.isWarning(row))
-                  .map(row -> row, InternalTypeInfo.of(Rejects.COLUMNS)));
-    }
+    TrustedRecords.RowFilter covered = trusted.covers(Rejects.COLUMNS);
     return rejects.union(
-        trusted(TableName.rejects(project))
-            .filter(row -> row.getString(0).toString().equals(name)));
+        Reshape.attach(scan(table), table.columns(), Rejects.COLUMNS)
+            .filter(
+                row ->
+                    row.getString(0).toString().equals(name)
+                        && (covered.test(row) || (keepsWarnings && EventRules.isWarning(row)))));
   }
 
+  @Override
   public DataStream<RowData> rows() {
-    if (records.noneLater() && !expired.isEmpty()) {
-      return trusted(TableName.phaseOne(project, plan.name()));
+    Optional<DataStream<RowData>> kept =
+        table(SourceTable.ROWS)
+            .map(table -> Reshape.attach(covered(table), table.columns(), plan.columns()));
+    if (kept.isPresent() && unarchived != null && trusted.before().covers(unarchived.end())) {
+      return kept.get();
     } else if (settled != null) {
       return settled;
     }
-    DataStream<RowData> versions =
-        expired.isEmpty()
-            ? refined
-            : refined.union(trusted(TableName.phaseOne(project, plan.name())));
+    DataStream<RowData> records = kept.isEmpty() ? decoded : decoded.union(kept.get());
     if (!plan.source().keyed()) {
-      return versions;
+      return records;
     }
-    if (!expired.isEmpty()) {
-      TableSnapshot tombstones = stored.apply(TableName.tombstones(project, plan.name()));
-      versions =
-          versions.union(
-              scan(tombstones).flatMap(new Deletes(tombstones.columns(), plan), refined.getType()));
+    TableSnapshot tombstones = stored.tables().get(SourceTable.TOMBSTONES);
+    if (tombstones != null) {
+      records =
+          records.union(
+              scan(tombstones)
+                  .filter(trusted.mergeable(tombstones.columns())::test)
+                  .flatMap(new Deletes(tombstones.columns(), plan), decoded.getType()));
     }
     RowKey key = plan.key();
-    return versions
+    return records
         .keyBy(key, Packed.TYPE)
         .fullWindowPartition()
         .mapPartition(new PickWinner(plan))
-        .returns(refined.getType());
+        .returns(decoded.getType());
   }
 
-  /** The rows of the source's {@link HistoryPlan}, which it must have. */
+  @Override
   public DataStream<RowData> history() {
     HistoryPlan history = HistoryPlan.of(plan).orElseThrow();
-    DataStream<RowData> events = refined.getSideOutput(history.events());
-    if (!expired.isEmpty()) {
-      for (TableName name : List.of(history.table(project), history.eventTable(project))) {
-        TableSnapshot table = stored.apply(name);
-        DataStream<RowData> early = scan(table).filter(new Expired(expired, table.columns(), true));
-        events = events.union(BatchHistory.events(early, table.columns(), history));
-      }
+    DataStream<RowData> events = decoded.getSideOutput(history.events());
+    for (TableSnapshot table : tables(SourceTable.HISTORY, SourceTable.HISTORY_EVENTS)) {
+      events = events.union(BatchHistory.events(covered(table), table.columns(), history));
     }
     return BatchHistory.attach(events, history);
   }
 
   private DataStream<RowData> withTrustedEvents() {
-    DataStream<RowData> events = refined;
-    if (!expired.isEmpty()) {
-      for (TableName name :
-          List.of(
-              TableName.phaseOne(project, plan.name()),
-              TableName.tombstones(project, plan.name()))) {
-        TableSnapshot table = stored.apply(name);
-        RowType columns = table.columns();
-        events =
-            events.union(
-                scan(table)
-                    .filter(new Expired(expired, columns, true))
-                    .filter(RowEvents.standsForEvent(columns)::test)
-                    .map(storedEvents(columns, plan), refined.getType()));
-      }
+    DataStream<RowData> events = decoded;
+    for (TableSnapshot table : tables(SourceTable.ROWS, SourceTable.TOMBSTONES)) {
+      RowType columns = table.columns();
+      events =
+          events.union(
+              covered(table)
+                  .filter(RowEvents.standsForEvent(columns)::test)
+                  .map(storedEvents(columns, plan), decoded.getType()));
     }
     return events;
   }
 
-  private DataStream<RowData> trusted(TableName name) {
-    TableSnapshot table = stored.apply(name);
-    RowType columns = name.equals(TableName.rejects(project)) ? Rejects.COLUMNS : plan.columns();
-    return Reshape.attach(
-        scan(table).filter(new Expired(expired, table.columns(), true)), table.columns(), columns);
+  private Optional<TableSnapshot> table(SourceTable table) {
+    return Optional.ofNullable(stored.tables().get(table));
+  }
+
+  private List<TableSnapshot> tables(SourceTable... tables) {
+    return Stream.of(tables).flatMap(table -> table(table).stream()).toList();
+  }
+
+  private DataStream<RowData> covered(TableSnapshot table) {
+    return scan(table).filter(trusted.covers(table.columns())::test);
   }
 
   private DataStream<RowData> scan(TableSnapshot table) {
-    return table.scan(env).filter(records.replacements().keeps(table.columns()));
-  }
-
-  private record Expired(ExpiredRecords expired, int partition, boolean wanted)
-      implements FilterFunction<RowData> {
-    Expired(ExpiredRecords expired, RowType columns, boolean wanted) {
-      this(expired, columns.getFieldIndex(PositionColumns.PARTITION), wanted);
-    }
-
-    @Override
-    public boolean filter(RowData row) {
-      return wanted
-          == (!expired.isEmpty()
-              && !row.isNullAt(partition)
-              && row.getLong(partition + 1) < expired.of(row.getInt(partition)).endOffset());
-    }
+    return table.scan(env).filter(trusted.replacements().keeps(table.columns()));
   }
 
   private static final class Deletes extends RichFlatMapFunction<RowData, RowData> {
@@ -256,7 +219,7 @@ public final class BatchSource {
 
     private final RowType stored;
     private final SourcePlan plan;
-    private transient Function<RowData, List<RowData>> versions;
+    private transient Function<RowData, List<RowData>> deletes;
 
     Deletes(RowType stored, SourcePlan plan) {
       this.stored = stored;
@@ -265,12 +228,12 @@ public final class BatchSource {
 
     @Override
     public void open(OpenContext context) {
-      versions = Tombstones.versions(stored, plan);
+      deletes = Tombstones.versions(stored, plan);
     }
 
     @Override
     public void flatMap(RowData row, Collector<RowData> out) {
-      versions.apply(row).forEach(out::collect);
+      deletes.apply(row).forEach(out::collect);
     }
   }
 
@@ -278,7 +241,7 @@ public final class BatchSource {
     return new Conversion(() -> RowEvents.fromStored(stored, plan));
   }
 
-  private static final class Refine extends ProcessFunction<RowData, RowData> {
+  private static final class Decode extends ProcessFunction<RowData, RowData> {
     private static final long serialVersionUID = 1L;
 
     private final SourcePlan plan;
@@ -289,18 +252,17 @@ public final class BatchSource {
     private transient List<RowData> rejects;
     private transient @Nullable HistoryFeed history;
 
-    Refine(SourcePlan plan, Records records) {
+    Decode(SourcePlan plan, Table raw, Map<String, String> schemas) {
       this.plan = plan;
-      rawTable = SerializableTable.copyOf(records.table());
-      schemas = records.schemas();
+      rawTable = SerializableTable.copyOf(raw);
+      this.schemas = schemas;
     }
 
     @Override
     public void open(OpenContext context) {
       rejects = new ArrayList<>();
       read = getRuntimeContext().getLongCounter(READ);
-      history =
-          HistoryPlan.of(plan).map(it -> new HistoryFeed(it, HistoryBootstrap.NONE)).orElse(null);
+      history = HistoryPlan.of(plan).map(it -> new HistoryFeed(it, Bootstrap.NONE)).orElse(null);
       processor = new RecordProcessor(plan, new RawSchemas(rawTable, schemas), rejects::add);
     }
 
@@ -327,13 +289,13 @@ public final class BatchSource {
     private record Candidate(RowData row, RowData orderedAs) {}
 
     @Override
-    public void mapPartition(Iterable<RowData> versions, Collector<RowData> out) {
+    public void mapPartition(Iterable<RowData> records, Collector<RowData> out) {
       int first = plan.dataColumns().getFieldCount();
       Comparator<RowData> order = plan.order();
       Comparator<RowData> byPosition = Comparator.comparing(row -> Position.of(row, first));
       Map<Integer, RowData> highest = new HashMap<>();
       List<Candidate> candidates = new ArrayList<>();
-      for (RowData row : Streams.stream(versions).sorted(byPosition).toList()) {
+      for (RowData row : Streams.stream(records).sorted(byPosition).toList()) {
         RowData top = highest.merge(row.getInt(first), row, BinaryOperator.maxBy(order));
         candidates.add(new Candidate(row, row.getRowKind() == NewestPerKey.TOMBSTONE ? top : row));
       }

@@ -3,8 +3,6 @@ package dev.refinery.batch.source;
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.job.ingest.Bootstrap;
-import dev.refinery.job.ingest.HistoryBootstrap;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicInspector;
@@ -12,23 +10,23 @@ import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.raw.RawSchemas;
-import dev.refinery.job.raw.Replacements;
 import dev.refinery.job.scan.SchemaScan;
+import dev.refinery.job.trust.TrustDecision;
+import dev.refinery.job.trust.TrustedRows;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
-import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Reshape;
+import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.schemas.fields.Traits;
-import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -44,8 +42,7 @@ import org.apache.flink.table.types.logical.RowType;
 
 /**
  * The sources as the next run would leave them, worked out without writing to the project's tables.
- * It decides as a job that starts over does: the stored tables stand for the records that they have
- * taken in, unless they cannot be trusted to, and only the later records are decoded.
+ * They are trusted as far as a job that starts over would trust them.
  */
 public final class FreshSources {
   private final String project;
@@ -91,7 +88,7 @@ public final class FreshSources {
     }
   }
 
-  /** The first run creates a topic. One that has gone since is for the survey to report. */
+  /** The first run creates a topic. One that has gone since is for the scan to report. */
   private Set<Source> withTopic(List<Source> sources, KafkaAccess kafka) {
     try (TopicInspector topics = new TopicInspector(kafka)) {
       return sources.stream()
@@ -147,98 +144,50 @@ public final class FreshSources {
   }
 
   /** {@code remarks} hears of it when more than the new records must be read. */
-  public BatchSource batch(
+  public SourceRows rows(
       StreamExecutionEnvironment env, SourcePlan plan, Consumer<String> remarks) {
-    Optional<Bootstrap> bootstrap = bootstrap(plan);
-    bootstrap.map(Bootstrap::remark).ifPresent(remarks);
-    Offsets from = bootstrap.map(Bootstrap::from).orElse(Offsets.NONE);
-    // A key's versions can be merged twice, but what Debezium's events say cannot.
+    TableSnapshot copy = recordsOf(plan.source()).copy();
+    // Before its first run, a source's raw table is like the copy's, but empty.
+    TableSnapshot raw =
+        raw(plan.source()).orElse(new TableSnapshot(copy.name(), copy.table(), null));
+    TrustDecision decision = new TrustDecision(lake, project, plan, raw);
+    TrustedRows trusted = decision.forSource(scan, false);
+    Optional.ofNullable(trusted.remark()).ifPresent(remarks);
+    BatchSource source = batch(env, plan, trusted);
+    return new SourceRows() {
+      @Override
+      public DataStream<RowData> rows() {
+        return source.rows();
+      }
+
+      @Override
+      public DataStream<RowData> rejects() {
+        return source.rejects();
+      }
+
+      /** Its tables can stand for fewer records than the source's, as when it is new. */
+      @Override
+      public DataStream<RowData> history() {
+        HistoryPlan history = new HistoryPlan(plan);
+        TrustedRows own = decision.forHistory(history, trusted);
+        if (own.remark() != null) {
+          throw RefineryException.failed(
+              "%s has to be built again, but `retain` has let records expire from %s. See what `refinery run` says."
+                  .formatted(history.name(), raw.name()));
+        }
+        return batch(env, plan, own).history();
+      }
+    };
+  }
+
+  private BatchSource batch(StreamExecutionEnvironment env, SourcePlan plan, TrustedRows trusted) {
+    NewRecords added = recordsOf(plan.source());
     return new BatchSource(
         env,
-        project,
         plan,
-        name -> plan.hasEvents() ? committed(name) : TableSnapshot.head(lake, name),
-        records(env, plan.name(), plan.source(), from, bootstrap));
-  }
-
-  /** A history's tables can stand for fewer records than its source's, as when it is new. */
-  public DataStream<RowData> history(StreamExecutionEnvironment env, HistoryPlan history) {
-    SourcePlan plan = history.source();
-    Optional<Bootstrap> bootstrap = bootstrap(plan);
-    Map<Integer, Long> kept =
-        bootstrap
-            .filter(any -> allExist(List.of(history.table(project), history.eventTable(project))))
-            .map(ofSource -> HistoryBootstrap.plan(lake, project, history, ofSource))
-            .filter(own -> own.remark() == null)
-            .map(HistoryBootstrap::from)
-            .orElse(Map.of());
-    Offsets from =
-        new Offsets(
-            archived(plan.source()).partitions().stream()
-                .filter(at -> kept.containsKey(at.partition()))
-                .map(at -> at.advancedTo(kept.getOrDefault(at.partition(), 0L), 0, 0))
-                .toList());
-    BatchSource.Records records = records(env, history.name(), plan.source(), from, bootstrap);
-    return new BatchSource(env, project, plan, this::committed, records).history();
-  }
-
-  /** The source's records from these offsets on, for the table of this name. */
-  private BatchSource.Records records(
-      StreamExecutionEnvironment env,
-      String table,
-      Source source,
-      Offsets from,
-      Optional<Bootstrap> bootstrap) {
-    NewRecords added = recordsOf(source);
-    List<String> names = added.copy().columns().getFieldNames();
-    DataStream<RowData> rows = added.copy().scan(env, names);
-    TableSnapshot raw = raw(source).orElse(added.copy());
-    if (!from.covers(ExpiredRecords.of(raw.table()).endIn(archived(source)))) {
-      throw RefineryException.failed(
-          "%s has to be built again, but `retain` has let records expire from %s. See what `refinery run` says."
-              .formatted(table, raw.name()));
-    }
-    if (raw(source).isPresent()) {
-      rows = rows.union(raw.scan(env, names, RawLayer.filesBetween(raw, from, archived(source))));
-    }
-    return new BatchSource.Records(
-        rows,
-        raw.table(),
-        added.schemas(),
-        prefix(from),
-        bootstrap.map(Bootstrap::replacements).orElseGet(() -> replacements(source, raw)),
-        false,
-        from.covers(scan.end().of(source.name())));
-  }
-
-  private TableSnapshot committed(TableName name) {
-    return TableSnapshot.asOf(lake, name, last);
-  }
-
-  private boolean allExist(Collection<TableName> tables) {
-    return tables.stream().allMatch(table -> lake.find(table).isPresent());
-  }
-
-  /** Empty where the topic, or a table that it would look at, has yet to be created. */
-  private Optional<Bootstrap> bootstrap(SourcePlan plan) {
-    return scan.columns().containsKey(plan.name())
-            && raw(plan.source()).isPresent()
-            && allExist(Bootstrap.names(project, plan).values())
-        ? Optional.of(Bootstrap.plan(lake, project, plan, false, scan))
-        : Optional.empty();
-  }
-
-  private Replacements replacements(Source source, TableSnapshot raw) {
-    Replacements all = Replacements.archived(raw);
-    all.addAll(scan.replacements().getOrDefault(source.name(), new Replacements()));
-    return all;
-  }
-
-  private static ExpiredRecords prefix(Offsets end) {
-    return new ExpiredRecords(
-        end.partitions().stream()
-            .map(at -> new ExpiredRecords.Prefix(at.partition(), at.nextOffset(), at.records()))
-            .toList());
+        trusted,
+        new BatchSource.Unarchived(
+            added.copy().scan(env), added.schemas(), scan.end().of(plan.name())));
   }
 
   private NewRecords recordsOf(Source source) {

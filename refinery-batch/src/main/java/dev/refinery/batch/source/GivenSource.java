@@ -5,9 +5,11 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.RawRecords;
-import dev.refinery.job.raw.Replacements;
+import dev.refinery.job.trust.TrustedRows;
 import dev.refinery.lake.Layout;
-import dev.refinery.lake.maintain.ExpiredRecords;
+import dev.refinery.lake.Offsets;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Pin;
 import dev.refinery.model.Place;
 import dev.refinery.model.Problems;
@@ -113,7 +115,7 @@ public final class GivenSource {
     return plan;
   }
 
-  /** The twin over these records, as if they were the rows of a file that came a second apart. */
+  /** The source over these records, as if they were the rows of a file that came a second apart. */
   public static BatchSource batch(
       StreamExecutionEnvironment env,
       String project,
@@ -144,19 +146,9 @@ public final class GivenSource {
     }
     return new BatchSource(
         env,
-        project,
         plan,
-        name -> {
-          throw new IllegalStateException("A test reads no stored table");
-        },
-        new BatchSource.Records(
-            stream(env, RawRecords.COLUMNS, raw),
-            emptyRawTable(),
-            Map.of(),
-            new ExpiredRecords(List.of()),
-            new Replacements(),
-            true,
-            false));
+        TrustedRows.none(TableSnapshot.head(TableName.raw(project, plan.name()), emptyRawTable())),
+        new BatchSource.Unarchived(stream(env, RawRecords.COLUMNS, raw), Map.of(), Offsets.NONE));
   }
 
   /** A bounded stream of these rows, of which there may be none. */

@@ -5,7 +5,7 @@ import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.sql.Projection;
 import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.Input;
@@ -32,7 +32,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
 
-/** The batch twin: the same SQL and functions, on Flink's batch planner and operators. */
+/** The same SQL and functions as in a stream, on Flink's batch planner and operators. */
 public final class BatchSql {
   /** The namespace of the streams that {@link BatchSteps} reads as tables. */
   private static final String STEPS = "integrity steps";
@@ -46,7 +46,6 @@ public final class BatchSql {
   private final Integrity integrity;
   private final Map<List<String>, DataStream<RowData>> provided = new HashMap<>();
   private final Map<List<String>, String> withheld = new LinkedHashMap<>();
-  private final Map<String, DataStream<RowData>> admitted = new HashMap<>();
 
   public BatchSql(
       StreamExecutionEnvironment env,
@@ -81,30 +80,21 @@ public final class BatchSql {
     withheld.put(List.of(space, table), reason);
   }
 
-  /** The rows that a table should have. */
+  /** The rows that a table should have. Call it once for each table. */
   public DataStream<RowData> evaluate(TablePlan table) {
-    DataStream<RowData> rows = admitted.get(table.name());
-    if (rows == null) {
-      session.show(table.fixed());
-      table.versions().forEach(version -> session.declare(version.view(namespace)));
-      rows = integrity.admit(table, select(table.sql(), table.columns()));
-      if (!table.checks().isEmpty()) {
-        admitted.put(table.name(), rows);
-      }
-    }
-    return rows;
+    session.show(table.fixed());
+    table.versions().forEach(version -> session.declare(version.view(namespace)));
+    return integrity.admit(table, select(table.sql(), table.columns()));
   }
 
-  /** What should be said of the rows that fail a table's rules. */
+  /** What should be said of the rows that fail a table's rules, once it has been evaluated. */
   public DataStream<RowData> rejects(TablePlan table) {
-    evaluate(table);
     return integrity.rejects(table);
   }
 
-  /** The orphans of tables that have links. */
-  public DataStream<RowData> orphans(PlannedTables tables) {
-    tables.ready().stream().filter(t -> !t.checks().holds().isEmpty()).forEach(this::evaluate);
-    return integrity.orphans(tables.links());
+  /** The orphans of some links, once the tables that hold rows have been evaluated. */
+  public DataStream<RowData> orphans(List<Link> links) {
+    return integrity.orphans(links);
   }
 
   private DataStream<RowData> step(String sql, List<DataStream<RowData>> tables, RowType result) {

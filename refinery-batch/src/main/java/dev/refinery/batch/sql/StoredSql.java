@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.Maps;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
-import dev.refinery.model.Project;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.session.Feed;
@@ -21,7 +20,7 @@ public final class StoredSql {
   /** Each table under its own name; a bare name is in the project's namespace. */
   public static BatchSql over(
       StreamExecutionEnvironment env,
-      Project project,
+      String project,
       UserFunctions functions,
       List<TableSnapshot> tables) {
     return over(env, project, functions, Maps.uniqueIndex(tables, TableSnapshot::name));
@@ -30,7 +29,7 @@ public final class StoredSql {
   /** Each table under the name that it is mapped from. */
   public static BatchSql over(
       StreamExecutionEnvironment env,
-      Project project,
+      String project,
       UserFunctions functions,
       Map<TableName, TableSnapshot> tables) {
     List<Input> inputs = new ArrayList<>();
@@ -38,7 +37,7 @@ public final class StoredSql {
         (name, table) -> inputs.add(Input.of(name.namespace(), name.name(), table.columns())));
     return new BatchSql(
         env,
-        project.name(),
+        project,
         functions,
         inputs,
         (namespace, table, columns) -> {

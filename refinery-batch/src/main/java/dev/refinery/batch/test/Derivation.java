@@ -1,12 +1,14 @@
 package dev.refinery.batch.test;
 
-import com.google.common.collect.Lists;
-import dev.refinery.batch.sql.BatchSql;
+import dev.refinery.batch.BatchEvaluator;
+import dev.refinery.lake.TableName;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
+import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.PlannedTables;
@@ -15,17 +17,19 @@ import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
 
 /** The plans that lead from a test's inputs up to one derived table or version. */
 final class Derivation {
   private final String namespace;
   private final String result;
+  private final UserFunctions functions;
   private final PlannedTables planned;
 
   /**
@@ -34,6 +38,7 @@ final class Derivation {
    * @param inputs by the name in the project's SQL; see {@link #inputName}
    */
   Derivation(Subject subject, Map<String, Input> inputs, UserFunctions functions) {
+    this.functions = functions;
     namespace = subject.project().name();
     Set<String> needed = subject.needs(inputs.keySet());
     List<DerivedTable> tables = new ArrayList<>();
@@ -98,27 +103,17 @@ final class Derivation {
     return planned.waiting().get(0);
   }
 
-  /** Adds its tables to a job in which the inputs have been provided. */
-  PlannedTest.Outputs attach(BatchSql sql) {
-    Set<String> read = new HashSet<>(Set.of(result));
-    Lists.reverse(planned.ready())
-        .forEach(
-            table -> {
-              if (read.contains(table.name())) {
-                read.addAll(table.reads().keySet());
-              }
-            });
-    for (TablePlan table : planned.ready()) {
-      if (read.contains(table.name()) && !table.name().equals(result)) {
-        sql.provide(
-            namespace,
-            table.name(),
-            sql.evaluate(table).map(row -> row, InternalTypeInfo.of(table.columns())));
-      }
-    }
-    TablePlan table = plan().orElseThrow();
+  /** Adds its tables to a job, with the rows of its inputs by their names. */
+  PlannedTest.Outputs attach(
+      StreamExecutionEnvironment env, Map<String, DataStream<RowData>> inputs) {
+    List<TableNode.Derived> tables = TableNode.Derived.all(namespace, planned);
+    BatchEvaluator batch =
+        new BatchEvaluator(env, namespace, functions, tables, SourceRows.NONE, Map.of());
+    inputs.forEach(batch::give);
+    TableNode.Derived table =
+        new TableNode.Derived(new TableName(namespace, result), plan().orElseThrow());
     return new PlannedTest.Outputs(
-        sql.evaluate(table),
-        Optional.of(table).filter(it -> !it.checks().rules().isEmpty()).map(sql::rejects));
+        batch.evaluate(table),
+        Optional.of(table).filter(it -> !it.plan().checks().rules().isEmpty()).map(batch::rejects));
   }
 }

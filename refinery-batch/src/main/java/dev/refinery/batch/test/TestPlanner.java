@@ -6,8 +6,6 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.refinery.batch.source.BatchSource;
 import dev.refinery.batch.source.GivenSource;
-import dev.refinery.batch.sql.BatchSql;
-import dev.refinery.batch.sql.StoredSql;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.plan.SourcePlan;
@@ -39,6 +37,7 @@ import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -68,7 +67,7 @@ public final class TestPlanner {
     columns = new GivenColumns(this.project, lake, all, problems);
   }
 
-  /** A trial must not be run if any problem has been reported. */
+  /** A test must not be run if any problem has been reported. */
   public Optional<PlannedTest> plan(TestCase test) {
     try {
       return Subject.find(project, test.table(), problems)
@@ -134,7 +133,7 @@ public final class TestPlanner {
     }
     RowType result = ofHistory ? HistoryPlan.of(plan).orElseThrow().columns() : plan.columns();
     return Optional.of(
-        trial(
+        planned(
             test,
             result,
             ofHistory ? HistoryPlan.key(source.key()) : source.key(),
@@ -186,12 +185,12 @@ public final class TestPlanner {
       return problems.count() > known ? Optional.empty() : waits(test, derivation.waiting());
     }
     return Optional.of(
-        trial(
+        planned(
             test,
             plan.columns(),
             plan.definition().key(),
             env -> {
-              BatchSql sql = StoredSql.over(env, project, functions, List.of());
+              Map<String, DataStream<RowData>> streams = new LinkedHashMap<>();
               rows.forEach(
                   (input, values) -> {
                     List<RowData> internal =
@@ -201,12 +200,9 @@ public final class TestPlanner {
                                     (RowData)
                                         requireNonNull(TestValues.internal(input.columns(), it)))
                             .toList();
-                    sql.provide(
-                        project.name(),
-                        input.name(),
-                        GivenSource.stream(env, input.columns(), internal));
+                    streams.put(input.name(), GivenSource.stream(env, input.columns(), internal));
                   });
-              return derivation.attach(sql);
+              return derivation.attach(env, streams);
             }));
   }
 
@@ -322,7 +318,7 @@ public final class TestPlanner {
     return Optional.empty();
   }
 
-  private PlannedTest trial(
+  private PlannedTest planned(
       TestCase test,
       RowType result,
       List<String> key,

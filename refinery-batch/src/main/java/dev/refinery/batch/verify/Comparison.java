@@ -38,19 +38,6 @@ record Comparison(
   private static final InternalTypeInfo<RowData> SURPLUS =
       InternalTypeInfo.ofFields(VarCharType.STRING_TYPE, VarCharType.STRING_TYPE, new BigIntType());
 
-  /** For a table that should have the rows of all these parts, of which there may be none. */
-  static Comparison ofUnion(
-      TableSnapshot stored, RowKey key, List<Function<BatchJob, DataStream<RowData>>> parts) {
-    return new Comparison(
-        stored,
-        key,
-        batchJob ->
-            parts.stream()
-                .map(part -> part.apply(batchJob))
-                .reduce((a, b) -> a.union(b))
-                .orElseGet(() -> stored.scan(batchJob.env()).filter(row -> false)));
-  }
-
   void addChecksums(BatchJob batchJob) {
     addChecksum(expected.apply(batchJob), "expected");
     addChecksum(stored.scan(batchJob.env()), "stored");

@@ -3,11 +3,13 @@ package dev.refinery.batch.verify;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.base.Throwables;
+import dev.refinery.batch.source.BatchSource;
 import dev.refinery.batch.source.OffsetAudit;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.TopicRecords;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Rejects;
+import dev.refinery.job.trust.TrustDecision;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.OffsetSet;
@@ -18,7 +20,10 @@ import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Counts;
+import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
+import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -28,7 +33,9 @@ import java.util.Optional;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
+import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
@@ -46,7 +53,7 @@ final class Reconciliation {
     this.workspace = workspace;
   }
 
-  Entry add(SourcePlan source, Commit commit, Function<TableName, TableSnapshot> stored) {
+  Entry add(SourcePlan source, Commit commit, Function<TableName, Optional<TableSnapshot>> stored) {
     Entry entry = new Entry(source, commit, stored);
     entries.add(entry);
     return entry;
@@ -86,28 +93,56 @@ final class Reconciliation {
   final class Entry {
     private final SourcePlan plan;
     private final Commit commit;
-    private final Function<TableName, TableSnapshot> stored;
+    private final Function<TableName, Optional<TableSnapshot>> stored;
     private final String project = workspace.project().name();
 
-    private Entry(SourcePlan plan, Commit commit, Function<TableName, TableSnapshot> stored) {
+    private Entry(
+        SourcePlan plan, Commit commit, Function<TableName, Optional<TableSnapshot>> stored) {
       this.plan = plan;
       this.commit = commit;
       this.stored = stored;
     }
 
-    /** Notes the rows that batch gives, and returns them. */
-    DataStream<RowData> countRows(DataStream<RowData> rows) {
-      Tally.attach(tally("rows"), rows, plan.columns());
-      return rows;
+    /** What tells the rows of the source's table apart, for messages. */
+    RowKey key() {
+      return plan.source().keyed()
+          ? plan.key()
+          : RowKey.of(plan.columns(), List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
     }
 
-    DataStream<RowData> countRejects(DataStream<RowData> rejects) {
-      int action = Rejects.COLUMNS.getFieldIndex("action");
-      Tally.attach(
-          tally("rejects"),
-          rejects.filter(row -> row.getString(action).toString().equals("reject")),
-          Rejects.COLUMNS);
-      return rejects;
+    /** The source from its raw layer, with a tally of the records that give rows and rejects. */
+    SourceRows counted(StreamExecutionEnvironment env) {
+      TrustDecision decision =
+          new TrustDecision(lake, project, plan, table(TableName.raw(project, plan.name())));
+      BatchSource batch = new BatchSource(env, plan, decision.onlyExpired(stored));
+      return new SourceRows() {
+        @Override
+        public DataStream<RowData> rows() {
+          DataStream<RowData> rows = batch.rows();
+          Tally.attach(tally("rows"), rows, plan.columns());
+          return rows;
+        }
+
+        @Override
+        public DataStream<RowData> history() {
+          return batch.history();
+        }
+
+        @Override
+        public DataStream<RowData> rejects() {
+          DataStream<RowData> rejects = batch.rejects();
+          int action = Rejects.COLUMNS.getFieldIndex("action");
+          Tally.attach(
+              tally("rejects"),
+              rejects.filter(row -> row.getString(action).toString().equals("reject")),
+              Rejects.COLUMNS);
+          return rejects;
+        }
+      };
+    }
+
+    private TableSnapshot table(TableName name) {
+      return stored.apply(name).orElseThrow(() -> new NoSuchTableException("%s is gone", name));
     }
 
     private String tally(String what) {
@@ -116,7 +151,7 @@ final class Reconciliation {
 
     private Verdict verdict(Map<String, Object> accumulators) {
       Offsets read = commit.offsets().of(plan.name());
-      OffsetAudit audit = new OffsetAudit(stored.apply(TableName.raw(project, plan.name())), read);
+      OffsetAudit audit = new OffsetAudit(table(TableName.raw(project, plan.name())), read);
       OffsetSet raw = audit.archived();
       List<String> problems = new ArrayList<>(audit.problems());
       List<String> notes = new ArrayList<>();
@@ -156,15 +191,15 @@ final class Reconciliation {
     }
 
     private Fates fates(OffsetAudit audit, OffsetSet shownInBatch) {
-      OffsetSet rejected = audit.rejectedIn(stored.apply(TableName.rejects(project)));
+      OffsetSet rejected = audit.rejectedIn(table(TableName.rejects(project)));
       TableName tombstones = TableName.tombstones(project, plan.name());
       // A rejected change of a key still deletes the old one.
       OffsetSet deletes =
           commit.has(tombstones)
-              ? audit.deletesIn(stored.apply(tombstones)).minus(rejected)
+              ? audit.deletesIn(table(tombstones)).minus(rejected)
               : new OffsetSet();
       return new Fates(
-          audit.rowsIn(stored.apply(TableName.phaseOne(project, plan.name()))).plus(deletes),
+          audit.rowsIn(table(TableName.phaseOne(project, plan.name()))).plus(deletes),
           audit.archived().minus(shownInBatch).minus(deletes),
           rejected);
     }

@@ -24,7 +24,7 @@ import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.FixedColumns;
-import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.VersionViews;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -44,7 +44,7 @@ final class Changes {
   private final Lake stored;
   private final List<Change> changes = new ArrayList<>();
 
-  Changes(Project project, Lake stored, ProjectPlanner.Plans plans, Sources sources) {
+  Changes(Project project, Lake stored, ProjectGraph plans, Sources sources) {
     this.stored = stored;
     String name = project.name();
     Optional<Commit> last = CommitLog.last(stored, TableName.commits(name));
@@ -54,7 +54,7 @@ final class Changes {
       kept.addAll(source.source().tableNames());
     }
     addTables(name, project.tables(), plans.phaseOne().tables(), last, kept);
-    addViews(VersionViews.of(stored, plans.phaseOne()));
+    addViews(new VersionViews(stored, plans.phaseOne().graph()));
     for (ConsumerPlan consumer : plans.consumers()) {
       addTables(
           TableName.consumerNamespace(name, consumer.name()),
@@ -62,7 +62,7 @@ final class Changes {
           consumer.tables(),
           CommitLog.last(stored, consumer.log()),
           Set.of());
-      addViews(VersionViews.of(stored, consumer));
+      addViews(new VersionViews(stored, consumer.graph()));
     }
     VersionViews.removed(stored, project).forEach(view -> add('-', view, "the view is dropped"));
     addFormerConsumers(project, plans, last);
@@ -179,8 +179,7 @@ final class Changes {
   }
 
   /** One that a run has already gone on without is no news. */
-  private void addFormerConsumers(
-      Project project, ProjectPlanner.Plans plans, Optional<Commit> last) {
+  private void addFormerConsumers(Project project, ProjectGraph plans, Optional<Commit> last) {
     TableName anyLog = TableName.commits(project.name(), "");
     for (TableName log : stored.list(anyLog.namespace())) {
       if (log.name().startsWith(anyLog.name())

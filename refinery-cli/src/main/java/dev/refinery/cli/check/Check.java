@@ -16,6 +16,7 @@ import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.model.yaml.TestReader;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Waiting;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
@@ -75,7 +76,7 @@ public final class Check {
     if (problems.isEmpty()) {
       advice.addAll(StrayFiles.of(project));
     }
-    ProjectPlanner.Plans plans;
+    ProjectGraph plans;
     try {
       plans =
           new ProjectPlanner(functions, stored)

@@ -21,7 +21,7 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.supervisor.flink.LocalFlink;
-import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
@@ -49,7 +49,7 @@ final class DryRun {
       Workspace workspace,
       UserFunctions functions,
       Lake stored,
-      ProjectPlanner.Plans plans,
+      ProjectGraph plans,
       SchemaScan scan) {
     this.workspace = workspace;
     // It starts no cluster until it is given a job.
@@ -91,7 +91,7 @@ final class DryRun {
     return deployed && newPlan ? "deploy" : "run";
   }
 
-  private boolean addPhaseOne(PhaseOneJob main, ProjectPlanner.Plans plans, SchemaScan scan) {
+  private boolean addPhaseOne(PhaseOneJob main, ProjectGraph plans, SchemaScan scan) {
     boolean replaces = scan.replacements().values().stream().anyMatch(it -> !it.isEmpty());
     Optional<String> reason = whyAgain(main.job(), replaces);
     if (reason.isPresent()) {

@@ -17,12 +17,14 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.Rule;
 import dev.refinery.model.Source;
 import dev.refinery.model.Version;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.text.SqlWords;
+import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -60,13 +62,14 @@ final class SqlUses {
       traits.put(source.name(), recorded.traits());
     }
     try (UserFunctions functions = UserFunctions.load(project)) {
-      ProjectPlanner.Plans plans =
-          new ProjectPlanner(functions, lake).plan(project, columns, traits);
+      ProjectGraph plans = new ProjectPlanner(functions, lake).plan(project, columns, traits);
       plans.phaseOne().sources().forEach(source -> sources.put(source.name(), source));
-      plans.phaseOne().tables().ready().forEach(table -> ready.put(phaseOne(table.name()), table));
+      for (TableGraph job : plans.jobs()) {
+        job.derived().forEach(table -> ready.put(table.name(), table.plan()));
+      }
       waiting.put(Status.PHASE_ONE, plans.phaseOne().waiting());
       for (ConsumerPlan consumer : plans.consumers()) {
-        consumer.tables().ready().forEach(table -> ready.put(consumer.nameOf(table), table));
+
         waiting.put(consumer.name(), consumer.tables().waiting());
       }
     }

@@ -5,7 +5,7 @@ import dev.refinery.runtime.integrity.StreamSteps;
 import dev.refinery.runtime.join.JoinWiring;
 import dev.refinery.sql.compiled.PlanEdits;
 import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.sql.plan.PlannedTables;
+import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.session.Feed;
@@ -13,11 +13,11 @@ import dev.refinery.sql.session.SqlSession;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.function.BiConsumer;
-import java.util.function.BiFunction;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -62,13 +62,6 @@ public final class StreamingSql {
     changelogs.put(table, changelog);
   }
 
-  /** Runs each table, and lets later ones read the changelog that its {@code writer} returns. */
-  public void runAll(
-      PlannedTables tables,
-      BiFunction<TablePlan, DataStream<RowData>, DataStream<RowData>> writer) {
-    tables.ready().forEach(table -> provide(table.name(), writer.apply(table, run(table))));
-  }
-
   /** The table's changelog, before netting. */
   public DataStream<RowData> run(TablePlan table) {
     Planner planner = ((TableEnvironmentImpl) session.tables()).getPlanner();
@@ -89,9 +82,9 @@ public final class StreamingSql {
     return integrity.rejects(table);
   }
 
-  /** The changelog of the orphans of tables that have links, once all have been provided. */
-  public DataStream<RowData> orphans(PlannedTables tables) {
-    return integrity.orphans(tables.links());
+  /** The changelog of the orphans of some links, once all their tables have been provided. */
+  public DataStream<RowData> orphans(List<Link> links) {
+    return integrity.orphans(links);
   }
 
   /** The job's graph, once everything has been added to it. */

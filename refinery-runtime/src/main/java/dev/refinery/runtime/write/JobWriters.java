@@ -18,6 +18,10 @@ public final class JobWriters {
     this.job = job;
   }
 
+  public JobPlan job() {
+    return job;
+  }
+
   public void add(SingleOutputStreamOperator<?> operator) {
     reports.add(operator.getSideOutput(WriterReport.TAG));
   }

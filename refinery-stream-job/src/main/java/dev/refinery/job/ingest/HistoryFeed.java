@@ -17,11 +17,11 @@ public final class HistoryFeed implements Serializable {
   private static final long serialVersionUID = 1L;
 
   private final HistoryPlan plan;
-  private final HistoryBootstrap bootstrap;
+  private final Bootstrap bootstrap;
   private final HistoryEvents events;
   private final OutputTag<RowData> tag;
 
-  public HistoryFeed(HistoryPlan plan, HistoryBootstrap bootstrap) {
+  public HistoryFeed(HistoryPlan plan, Bootstrap bootstrap) {
     this.plan = plan;
     this.bootstrap = bootstrap;
     events = new HistoryEvents(plan);
@@ -32,8 +32,8 @@ public final class HistoryFeed implements Serializable {
     return plan;
   }
 
-  public boolean hasBacklog() {
-    return !bootstrap.files().isEmpty();
+  public boolean hasBootstrap() {
+    return !bootstrap.isEmpty();
   }
 
   public Stream<String> remarks() {
@@ -42,7 +42,7 @@ public final class HistoryFeed implements Serializable {
 
   /** Sends the events of the records that the raw layer has, or has had. */
   void replay(RawSchemas schemas, TaskInfo task, BiConsumer<OutputTag<RowData>, RowData> output) {
-    bootstrap.read(plan, schemas, task, event -> send(event, output));
+    HistoryBootstrap.read(bootstrap, plan, schemas, task, event -> send(event, output));
   }
 
   /** Sends the event of a row that the record processor has just given. */

@@ -10,6 +10,7 @@ import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.job.raw.RawSchemas;
 import dev.refinery.job.raw.Rejects;
+import dev.refinery.job.trust.AddedColumns;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
@@ -111,7 +112,7 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
     registry = new RecentAnswers(kafka.registry());
     schemas = new RawSchemas(rawTable.table());
     processor = new RecordProcessor(plan, schemas, this::reject);
-    current = bootstrap.replacements().keeps(RawRecords.COLUMNS);
+    current = bootstrap.trusted().replacements().keeps(RawRecords.COLUMNS);
     progress = new IngestProgress(getRuntimeContext());
     MetricGroup metrics =
         getMetricGroup().addGroup(JobMetrics.GROUP).addGroup("source", plan.name());
@@ -155,7 +156,7 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
             registry);
     try {
       if (landing.replaces() && offset >= goal.next(plan.name(), record.partition())) {
-        throw new PlanOutdated(PlanOutdated.Cause.FILE_REPLACED, landing.file());
+        throw new PlanOutdated(PlanOutdated.Cause.FILE_REPLACED, requireNonNull(landing.file()));
       }
       if (current.test(row)) {
         processor.refine(row, landing, this::emitNew);

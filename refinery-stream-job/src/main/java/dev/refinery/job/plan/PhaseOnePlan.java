@@ -2,11 +2,16 @@ package dev.refinery.job.plan;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.MoreCollectors;
+import dev.refinery.job.raw.Rejects;
+import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.graph.TableGraph;
+import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.functions.UserFunctions;
@@ -80,6 +85,45 @@ public record PhaseOnePlan(
 
     tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
     return new PhaseOnePlan(project.name(), functions, sources, tables, inputs);
+  }
+
+  public TableGraph graph() {
+    List<TableNode> nodes = new ArrayList<>();
+    for (SourcePlan source : sources) {
+      if (source.waiting() == null) {
+        TableName name = TableName.phaseOne(project, source.name());
+        nodes.add(new TableNode.Current(name, source.columns(), source.name()));
+      }
+      HistoryPlan.of(source)
+          .map(
+              history ->
+                  new TableNode.History(history.table(project), history.columns(), source.name()))
+          .ifPresent(nodes::add);
+    }
+    List<TableNode.Derived> derived = TableNode.Derived.all(project, tables);
+    nodes.addAll(derived);
+    return new TableGraph(
+        project,
+        project,
+        TableName.commits(project),
+        functions,
+        nodes,
+        new TableNode.Rejected(
+            TableName.rejects(project),
+            new Layout(Rejects.COLUMNS, List.of(), SourcePlan.definitions(sources)),
+            sources.stream().map(SourcePlan::name).toList(),
+            derived,
+            true),
+        new TableNode.Orphans(
+            TableName.orphans(project), tables.links(), derived, !tables.links().isEmpty()),
+        tables.versions(),
+        waiting());
+  }
+
+  public SourcePlan source(String name) {
+    return sources.stream()
+        .filter(source -> source.name().equals(name))
+        .collect(MoreCollectors.onlyElement());
   }
 
   /** The key of each table that does not wait. An append-only source's is a record's position. */

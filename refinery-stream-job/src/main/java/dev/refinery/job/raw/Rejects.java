@@ -10,10 +10,7 @@ import dev.refinery.runtime.integrity.Integrity;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.data.utils.JoinedRowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
@@ -29,15 +26,6 @@ public final class Rejects {
       new OutputTag<>("rejects", InternalTypeInfo.of(COLUMNS));
 
   private Rejects() {}
-
-  /** What is said of a derived table's rows, in this table's columns. */
-  public static DataStream<RowData> withNoPosition(DataStream<RowData> rejects) {
-    return rejects.map(
-        row ->
-            new JoinedRowData(
-                row.getRowKind(), row, new GenericRowData(RawRecords.POSITION.size())),
-        InternalTypeInfo.of(COLUMNS));
-  }
 
   /** By source, how many of the records after {@code since} each rule has rejected. */
   public static Map<String, Multiset<String>> since(TableSnapshot rejects, Offsets since) {

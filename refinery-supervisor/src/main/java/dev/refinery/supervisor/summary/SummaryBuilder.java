@@ -20,7 +20,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.sql.schema.Waiting;
-import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.ProjectGraph;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -57,7 +57,7 @@ public final class SummaryBuilder {
     return CommitLog.last(lake, TableName.commits(project.name()));
   }
 
-  public void planned(SchemaScan scan, ProjectPlanner.Plans plans) {
+  public void planned(SchemaScan scan, ProjectGraph plans) {
     problems.clear();
     // A source that has had no record at all is merely empty.
     Set<String> empty =

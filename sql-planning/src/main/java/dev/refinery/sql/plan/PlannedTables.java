@@ -1,7 +1,5 @@
 package dev.refinery.sql.plan;
 
-import com.google.common.collect.LinkedHashMultimap;
-import com.google.common.collect.SetMultimap;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import java.util.List;
@@ -23,19 +21,4 @@ public record PlannedTables(
 
   public static final PlannedTables NONE =
       new PlannedTables(List.of(), List.of(), List.of(), List.of(), List.of());
-
-  /** Those that have rules. */
-  public List<TablePlan> ruled() {
-    return ready.stream().filter(table -> !table.checks().rules().isEmpty()).toList();
-  }
-
-  /** By table, the columns that are read to find orphans. */
-  public SetMultimap<String, String> linked() {
-    SetMultimap<String, String> columns = LinkedHashMultimap.create();
-    for (Link link : links) {
-      columns.putAll(link.child(), link.columns().topLevel());
-      columns.putAll(link.parent(), link.key().topLevel());
-    }
-    return columns;
-  }
 }

@@ -1,4 +1,4 @@
-package dev.refinery.job.ingest;
+package dev.refinery.job.trust;
 
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.lake.TableName;
@@ -32,7 +32,7 @@ public final class AddedColumns implements Serializable {
   }
 
   /** Sends a decoder's marks to the committer, if there are new ones. */
-  void report(BitSet marks, boolean fromFirstRecord, long checkpoint, Output<?> output) {
+  public void report(BitSet marks, boolean fromFirstRecord, long checkpoint, Output<?> output) {
     marks.set(COMPLETE, fromFirstRecord);
     if (!marks.equals(reported)) {
       reported = marks;

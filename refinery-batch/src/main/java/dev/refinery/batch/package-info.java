@@ -1,0 +1,8 @@
+/**
+ * Works a project's tables out in batch, on Flink's batch planner and operators. It starts at
+ * {@code BatchEvaluator}.
+ */
+@NullMarked
+package dev.refinery.batch;
+
+import org.jspecify.annotations.NullMarked;

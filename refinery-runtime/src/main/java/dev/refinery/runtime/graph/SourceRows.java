@@ -1,0 +1,20 @@
+package dev.refinery.runtime.graph;
+
+import java.util.function.Function;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+
+/** Gives an evaluator what a source's records come to: as changelogs, or in batch as rows. */
+public interface SourceRows {
+  /** For a graph without sources. */
+  Function<String, SourceRows> NONE =
+      source -> {
+        throw new IllegalArgumentException("The graph should have no source " + source);
+      };
+
+  DataStream<RowData> rows();
+
+  DataStream<RowData> history();
+
+  DataStream<RowData> rejects();
+}

@@ -1,0 +1,62 @@
+package dev.refinery.runtime.graph;
+
+import com.google.common.collect.ImmutableList;
+import com.google.common.collect.Iterables;
+import dev.refinery.lake.TableName;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.plan.Link;
+import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.schema.Waiting;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * The tables of one job: phase 1, or a consumer. {@link StreamEvaluator} keeps them up to date, and
+ * {@code BatchEvaluator} works them out in one go.
+ *
+ * @param namespace of its tables, but for the audit tables
+ * @param tables those that SQL can read, each after the ones that it reads
+ * @param waiting the tables that have no node, as they lack columns
+ */
+public record TableGraph(
+    String project,
+    String namespace,
+    TableName log,
+    UserFunctions functions,
+    List<TableNode> tables,
+    TableNode.Rejected rejects,
+    TableNode.Orphans orphans,
+    List<VersionPlan> versions,
+    List<Waiting> waiting) {
+
+  public List<TableNode.Derived> derived() {
+    return ImmutableList.copyOf(Iterables.filter(tables, TableNode.Derived.class));
+  }
+
+  /** The tables of phase 1 that it reads, each with the columns that it uses. */
+  public Map<TableName, Set<String>> upstream() {
+    Map<TableName, Set<String>> columns = new LinkedHashMap<>();
+    Iterables.filter(tables, TableNode.Upstream.class)
+        .forEach(table -> columns.put(table.name(), table.columns()));
+    return columns;
+  }
+
+  /** All that the job writes and SQL can query, in an order in which they can be worked out. */
+  public List<TableNode.Written> written() {
+    return ImmutableList.<TableNode.Written>builder()
+        .addAll(Iterables.filter(tables, TableNode.Written.class))
+        .add(rejects, orphans)
+        .build();
+  }
+
+  /** All that decides what the state of its SQL, rules and references means. */
+  public List<String> definition() {
+    return Stream.concat(
+            derived().stream().map(table -> table.plan().fingerprint()),
+            orphans.links().stream().map(Link::toString))
+        .toList();
+  }
+}
