@@ -2,9 +2,6 @@ package dev.refinery.local;
 
 import java.io.IOException;
 import java.io.InputStream;
-import java.net.BindException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Path;
 import java.util.Properties;
 
@@ -15,20 +12,9 @@ record BrokerSettings(int clientPort, int controllerPort) {
   /** Keeps the last client port when it is free. */
   static BrokerSettings withFreePorts(Path clientPortFile) throws IOException {
     PortFile remembered = new PortFile(clientPortFile);
-    try (ServerSocket client = bind(remembered.read());
-        ServerSocket controller = bind(0)) {
-      remembered.write(client.getLocalPort());
-      return new BrokerSettings(client.getLocalPort(), controller.getLocalPort());
-    }
-  }
-
-  private static ServerSocket bind(int preferredPort) throws IOException {
-    InetAddress loopback = InetAddress.getLoopbackAddress();
-    try {
-      return new ServerSocket(preferredPort, 1, loopback);
-    } catch (BindException e) {
-      return new ServerSocket(0, 1, loopback);
-    }
+    int clientPort = Ports.reserve(remembered.read());
+    remembered.write(clientPort);
+    return new BrokerSettings(clientPort, Ports.reserve(0));
   }
 
   String clientAddress() {

@@ -2,6 +2,7 @@ package dev.refinery.servers;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.local.Ports;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.sql.Connection;
@@ -23,7 +24,7 @@ public final class PostgresServer implements AutoCloseable {
           "--locale=C",
           "--no-sync");
 
-  private final int port = Server.freePort();
+  private final int port = Ports.reserve(0);
   private final Server server;
 
   /** Creates the cluster and starts it, with {@code wal_level = logical}. */

@@ -1,5 +1,6 @@
 package dev.refinery.servers;
 
+import dev.refinery.local.Ports;
 import java.io.IOException;
 import java.util.List;
 
@@ -7,7 +8,7 @@ import java.util.List;
 public final class RedisServer implements AutoCloseable {
   public static final String PASSWORD = "open-barley";
 
-  private final int port = Server.freePort();
+  private final int port = Ports.reserve(0);
   private final Server server;
 
   public RedisServer() throws IOException {

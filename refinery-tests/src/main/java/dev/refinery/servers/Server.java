@@ -1,11 +1,9 @@
 package dev.refinery.servers;
 
+import dev.refinery.local.Ports;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
-import java.util.LinkedHashSet;
+import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
 
 /** A server's process. Its data and its port outlast a stop. */
 interface Server extends AutoCloseable {
@@ -23,17 +21,11 @@ interface Server extends AutoCloseable {
   @Override
   void close() throws IOException;
 
-  static int freePort() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return free.getLocalPort();
-    }
-  }
-
   static List<Integer> freePorts(int count) throws IOException {
-    Set<Integer> ports = new LinkedHashSet<>();
+    List<Integer> ports = new ArrayList<>();
     while (ports.size() < count) {
-      ports.add(freePort());
+      ports.add(Ports.reserve(0));
     }
-    return List.copyOf(ports);
+    return ports;
   }
 }
