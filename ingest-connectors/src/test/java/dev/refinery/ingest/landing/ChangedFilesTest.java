@@ -11,7 +11,6 @@ import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.Topics;
 import dev.refinery.ingest.landing.Archive.Landed;
 import dev.refinery.ingest.landing.LandingReport.Kind;
-import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Advice;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.ProgressListener;
@@ -47,22 +46,21 @@ import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.AfterAll;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 /** Each landing is first foretold as {@code check} does it, and the two must agree. */
 @Timeout(120)
 class ChangedFilesTest {
-  private static EmbeddedKafka broker;
-  private static Map<String, String> kafka;
+  @RegisterExtension static final SharedBroker BROKER = new SharedBroker();
   private static int projects;
 
   @TempDir Path folder;
+  private final Map<String, String> kafka = BROKER.properties();
   private Project project;
   private Source source;
   private FileLander lander;
@@ -70,17 +68,6 @@ class ChangedFilesTest {
   private long writes;
   private final List<Landed> current = new ArrayList<>();
   private final TopicArchive archive = new TopicArchive(kafka, () -> source);
-
-  @BeforeAll
-  static void startBroker(@TempDir Path data) {
-    broker = EmbeddedKafka.start(data, data.resolve("kafka.log"));
-    kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
-  }
-
-  @AfterAll
-  static void stopBroker() {
-    broker.close();
-  }
 
   @BeforeEach
   void nameProject() {

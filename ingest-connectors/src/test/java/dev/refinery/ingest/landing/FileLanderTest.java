@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import com.google.common.hash.Hashing;
 import dev.refinery.ingest.Topics;
-import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Advice;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
@@ -34,35 +33,23 @@ import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.producer.KafkaProducer;
 import org.apache.kafka.clients.producer.ProducerRecord;
 import org.apache.kafka.common.serialization.StringSerializer;
-import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.TestInfo;
 import org.junit.jupiter.api.Timeout;
+import org.junit.jupiter.api.extension.RegisterExtension;
 import org.junit.jupiter.api.io.TempDir;
 
 @Timeout(120)
 class FileLanderTest {
-  private static EmbeddedKafka broker;
-  private static Map<String, String> kafka;
+  @RegisterExtension static final SharedBroker BROKER = new SharedBroker();
 
   @TempDir Path folder;
+  private final Map<String, String> kafka = BROKER.properties();
   private final TopicArchive archive = new TopicArchive(kafka, () -> this.source);
   private String projectName;
   private Project project;
   private Source source;
-
-  @BeforeAll
-  static void startBroker(@TempDir Path data) {
-    broker = EmbeddedKafka.start(data, data.resolve("kafka.log"));
-    kafka = Map.of("bootstrap.servers", broker.bootstrapServers());
-  }
-
-  @AfterAll
-  static void stopBroker() {
-    broker.close();
-  }
 
   @BeforeEach
   void nameProject(TestInfo test) {
