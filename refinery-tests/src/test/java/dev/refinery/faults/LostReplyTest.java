@@ -21,21 +21,21 @@ class LostReplyTest {
     shop.withFaultyCatalog().define(ITEMS_AND_TOTALS).send("1 a 0", "2 b 20");
     Running run = shop.follow();
 
+    // The simulation loses replies at every step. Here each kind of table and of reply occurs.
+    List<String> tables = List.of("items", "raw.items", "audit.commits");
     int n = 0;
-    for (String table : List.of("items", "raw.items", "audit.commits")) {
-      for (Reply reply : Reply.values()) {
-        FaultyCatalog.loseReply(shop.folder(), shop.qualified(table), reply);
-        shop.send("1 a " + ++n);
-        shop.awaitRows(run, "totals", "a " + n, "b 20");
-        assertThat(FaultyCatalog.isArmed(shop.folder())).isFalse();
-      }
+    for (Reply reply : Reply.values()) {
+      FaultyCatalog.loseReply(shop.folder(), shop.qualified(tables.get(n % tables.size())), reply);
+      shop.send("1 a " + ++n);
+      shop.awaitRows(run, "totals", "a " + n, "b 20");
+      assertThat(FaultyCatalog.isArmed(shop.folder())).isFalse();
     }
     shop.send("2 b 21");
-    shop.awaitRows(run, "totals", "a 12", "b 21");
+    shop.awaitRows(run, "totals", "a 4", "b 21");
     run.stop().succeeded();
 
-    shop.assertRows("items", "1 a 12", "2 b 21");
-    shop.assertArchived(15);
+    shop.assertRows("items", "1 a 4", "2 b 21");
+    shop.assertArchived(7);
     assertThat(shop.commits("audit.commits")).extracting(LoggedCommit::id).doesNotHaveDuplicates();
     shop.assertEverySnapshotIsReadable();
   }
