@@ -8,6 +8,8 @@ import dev.refinery.consumers.jdbc.DatabaseDestination;
 import dev.refinery.consumers.redis.RedisDestination;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.DestinationSpec;
@@ -60,15 +62,17 @@ public final class Destinations {
     return single;
   }
 
-  /** One line for each database or Redis that cannot be logged in to. It changes nothing. */
-  public List<String> unreachable() {
-    List<String> lines = new ArrayList<>();
+  /** For each database or Redis that cannot be logged in to. It changes nothing. */
+  public List<Advice> unreachable() {
+    List<Advice> lines = new ArrayList<>();
     destinations.forEach(
         (label, destination) -> {
           try {
             destination.tryConnecting();
           } catch (SQLException | RuntimeException e) {
-            lines.add(label + " cannot be reached from here: " + destination.explain(e));
+            lines.add(
+                AdviceCode.UNREACHABLE_DESTINATION.of(
+                    label + " cannot be reached from here: " + destination.explain(e)));
           }
         });
     return lines;

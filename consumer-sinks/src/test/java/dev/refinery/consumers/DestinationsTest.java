@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.lake.Commit;
+import dev.refinery.model.Advice;
 import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
@@ -41,6 +42,7 @@ class DestinationsTest {
     assertThat(delivery.differences(shop.lake, commit))
         .containsExactly("mart (jdbc 1): cannot be read: Unable to parse URL <url>");
     assertThat(delivery.unreachable())
+        .extracting(Advice::message)
         .containsExactly("mart (jdbc 1) cannot be reached from here: Unable to parse URL <url>");
     assertThat(shop.folder.resolve("out/a.db")).exists();
   }

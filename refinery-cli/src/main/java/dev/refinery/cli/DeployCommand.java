@@ -71,7 +71,7 @@ final class DeployCommand implements Callable<Integer> {
       try (UserFunctions functions = UserFunctions.load(workspace.project())) {
         ProjectGraph plans = new ProjectPlanner(functions, lake).planAsStored(workspace.project());
         // Only a warning, as the cluster may reach what this machine cannot.
-        plans.consumers().forEach(plan -> plan.delivery().unreachable().forEach(terminal::say));
+        plans.consumers().forEach(plan -> plan.delivery().unreachable().forEach(terminal::advise));
       }
       return print(deployment.deploy(variablesOf(workspace)), workspace);
     }

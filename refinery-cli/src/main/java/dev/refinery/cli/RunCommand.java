@@ -69,7 +69,8 @@ final class RunCommand implements Callable<Integer> {
     if (!summary.tables().isEmpty()) {
       tableOf(summary).print(terminal.out());
     }
-    summary.notes().forEach(terminal::say);
+    summary.findings().forEach(terminal::say);
+    summary.advice().forEach(terminal::advise);
     summary.problems().forEach(problem -> terminal.say("error: " + problem));
     return summary.exitStatus();
   }

@@ -36,6 +36,7 @@ public enum AdviceCode {
   UNKNOWN_SCHEMAS(
       Level.NOTE, "`rebuild` can read some rejects once the registry has their schemas."),
   REGISTRY_AWAY(Level.WARNING, "The registry did not answer, so `rebuild` left those rejects."),
+  RAW_REPLAY(Level.NOTE, "A source is worked out again from its whole raw table."),
   OUTSIDE_CHANGES(
       Level.WARNING, "Rows that another writer may have changed are taken as they are."),
   HISTORY_GAP(Level.WARNING, "A history lacks what happened among records that have expired."),

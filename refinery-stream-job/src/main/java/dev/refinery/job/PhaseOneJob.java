@@ -21,6 +21,7 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Source;
 import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.runtime.graph.StreamEvaluator;
@@ -130,13 +131,13 @@ public final class PhaseOneJob {
   }
 
   /** What a user should know about where the job starts. */
-  public List<String> remarks() {
+  public List<Advice> advice() {
     return Stream.concat(
             sources.values().stream()
-                .flatMap(source -> Stream.ofNullable(source.bootstrap().remark())),
+                .flatMap(source -> Stream.ofNullable(source.bootstrap().advice())),
             sources.values().stream()
                 .flatMap(source -> Stream.ofNullable(source.history()))
-                .flatMap(HistoryFeed::remarks))
+                .flatMap(HistoryFeed::advice))
         .toList();
   }
 

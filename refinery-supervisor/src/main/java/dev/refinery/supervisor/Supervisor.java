@@ -249,6 +249,7 @@ public final class Supervisor {
       return Optional.empty();
     }
     scan.gaps().forEach(gap -> listener.notice("Going on past a gap in " + gap.describe() + "."));
+    scan.advice().forEach(listener::advise);
     scan.news().forEach(listener::notice);
     return Optional.of(scan);
   }
@@ -291,7 +292,7 @@ public final class Supervisor {
           }
           return phaseOne.job().build(env, services.kafka());
         });
-    phaseOne.job().remarks().forEach(listener::notice);
+    phaseOne.job().advice().forEach(listener::advise);
   }
 
   /** Returns the commit that covers the scan, or nothing when asked to stop first. */
@@ -413,7 +414,12 @@ public final class Supervisor {
   private void seekLackingSchemas() {
     for (Source source : project.sources()) {
       if (asked.rebuild().contains(source.name())) {
-        SchemaCorrections.seek(services.lake(), project.name(), source, services.kafka().registry())
+        SchemaCorrections.seek(
+                services.lake(),
+                project.name(),
+                source,
+                services.kafka().registry(),
+                listener::advise)
             .ifPresent(listener::notice);
       }
     }

@@ -112,7 +112,7 @@ class CheckTest {
             "warning: [past_rejects] as it is defined now, visits rejects at least 1 of the 1"
                 + " record that it has had, such as visits/1.csv, row 1: \"home\"");
     assertThat(refinery.call("run").succeeded().err())
-        .contains("warning: shop.visits has 0 rows, where it had 1.");
+        .contains("warning: [lost_rows] shop.visits has 0 rows, where it had 1.");
   }
 
   private void assertRefusals(TestRefinery refinery) throws IOException {

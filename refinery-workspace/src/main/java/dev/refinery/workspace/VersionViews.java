@@ -9,6 +9,7 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.view.Views;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Problems;
@@ -118,9 +119,10 @@ public final class VersionViews {
                 .failing()
                 .forEach(
                     (column, cause) ->
-                        listener.notice(
-                            "note: Spark and Trino cannot read the column %s of %s, since it uses %s. Work it out in the table's SQL."
-                                .formatted(column, view.name(), cause)));
+                        listener.advise(
+                            AdviceCode.VIEW_COLUMN.of(
+                                "Spark and Trino cannot read the column %s of %s, since it uses %s. Work it out in the table's SQL."
+                                    .formatted(column, view.name(), cause))));
           }
         });
     due.clear();

@@ -113,7 +113,7 @@ public final class FreshTables implements AutoCloseable {
       }
     }
     for (TableGraph job : plans.jobs()) {
-      add(job, source -> sources.rows(env, phaseOne.source(source), listener::notice), needed);
+      add(job, source -> sources.rows(env, phaseOne.source(source), listener::advise), needed);
     }
 
     List<TableSnapshot> others =

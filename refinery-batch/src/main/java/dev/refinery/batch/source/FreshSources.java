@@ -20,6 +20,7 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
@@ -143,16 +144,15 @@ public final class FreshSources {
     return raw.map(table -> added.union(table.scan(env, wanted.getFieldNames()))).orElse(added);
   }
 
-  /** {@code remarks} hears of it when more than the new records must be read. */
-  public SourceRows rows(
-      StreamExecutionEnvironment env, SourcePlan plan, Consumer<String> remarks) {
+  /** {@code advice} hears of it when more than the new records must be read. */
+  public SourceRows rows(StreamExecutionEnvironment env, SourcePlan plan, Consumer<Advice> advice) {
     TableSnapshot copy = recordsOf(plan.source()).copy();
     // Before its first run, a source's raw table is like the copy's, but empty.
     TableSnapshot raw =
         raw(plan.source()).orElse(new TableSnapshot(copy.name(), copy.table(), null));
     TrustDecision decision = new TrustDecision(lake, project, plan, raw);
     TrustedRows trusted = decision.forSource(scan, false);
-    Optional.ofNullable(trusted.remark()).ifPresent(remarks);
+    Optional.ofNullable(trusted.advice()).ifPresent(advice);
     BatchSource source = batch(env, plan, trusted);
     return new SourceRows() {
       @Override
@@ -170,7 +170,7 @@ public final class FreshSources {
       public DataStream<RowData> history() {
         HistoryPlan history = new HistoryPlan(plan);
         TrustedRows own = decision.forHistory(history, trusted);
-        if (own.remark() != null) {
+        if (own.advice() != null) {
           throw RefineryException.failed(
               "%s has to be built again, but `retain` has let records expire from %s. See what `refinery run` says."
                   .formatted(history.name(), raw.name()));

@@ -92,7 +92,7 @@ public final class Check {
     changes.forEach(this::print);
     rehearsal.lines().forEach(this::print);
     advice.forEach(terminal::advise);
-    rehearsal.remarks().forEach(terminal::say);
+    rehearsal.advice().forEach(terminal::advise);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());
     errors.addAll(rehearsal.refusals());

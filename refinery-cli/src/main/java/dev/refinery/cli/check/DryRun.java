@@ -12,6 +12,8 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.job.JobPlan;
@@ -41,7 +43,7 @@ final class DryRun {
   private final Lake lake;
   private final boolean deployed;
   private final List<String> lines = new ArrayList<>();
-  private final List<String> remarks = new ArrayList<>();
+  private final List<Advice> advice = new ArrayList<>();
   private final List<String> refusals = new ArrayList<>();
   private boolean newPlan;
 
@@ -78,8 +80,8 @@ final class DryRun {
     return lines;
   }
 
-  List<String> remarks() {
-    return remarks;
+  List<Advice> advice() {
+    return advice;
   }
 
   List<String> refusals() {
@@ -100,7 +102,9 @@ final class DryRun {
       addList("from the raw layer", sources.stream().filter(main::readsRawLayer).toList());
       addList("from their own tables", sources.stream().filter(main::readsOwnTable).toList());
       addList("by their SQL", names(plans.phaseOne().tables()));
-      main.remarks().stream().filter(it -> it.startsWith("warning")).forEach(remarks::add);
+      main.advice().stream()
+          .filter(it -> it.code().level() == AdviceCode.Level.WARNING)
+          .forEach(advice::add);
     }
     return reason.isPresent();
   }

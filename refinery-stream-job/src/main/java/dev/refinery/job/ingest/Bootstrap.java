@@ -9,6 +9,7 @@ import dev.refinery.job.trust.TrustedRows;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
 import dev.refinery.rows.RowShape;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -29,7 +30,7 @@ import org.jspecify.annotations.Nullable;
  * subtasks to share.
  */
 public record Bootstrap(
-    List<File> files, TrustedRecords trusted, Offsets until, @Nullable String remark)
+    List<File> files, TrustedRecords trusted, Offsets until, @Nullable Advice advice)
     implements Serializable {
   public static final Bootstrap NONE =
       new Bootstrap(List.of(), TrustedRecords.NONE, Offsets.NONE, null);
@@ -43,7 +44,7 @@ public record Bootstrap(
     List<File> files = new ArrayList<>();
     trusted.tables().forEach((table, stored) -> add(table, stored, stored.files(), files));
     add(SourceTable.RAW, trusted.raw(), trusted.rawFiles(), files);
-    return new Bootstrap(files, trusted.records(), trusted.until(), trusted.remark());
+    return new Bootstrap(files, trusted.records(), trusted.until(), trusted.advice());
   }
 
   private static void add(

@@ -5,6 +5,7 @@ import dev.refinery.job.history.HistoryEvents;
 import dev.refinery.job.keyed.SpoolingWriter;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.raw.RawSchemas;
+import dev.refinery.model.Advice;
 import java.io.Serializable;
 import java.util.function.BiConsumer;
 import java.util.stream.Stream;
@@ -36,8 +37,8 @@ public final class HistoryFeed implements Serializable {
     return !bootstrap.isEmpty();
   }
 
-  public Stream<String> remarks() {
-    return Stream.concat(plan.remarks().stream(), Stream.ofNullable(bootstrap.remark()));
+  public Stream<Advice> advice() {
+    return Stream.concat(plan.advice().stream(), Stream.ofNullable(bootstrap.advice()));
   }
 
   /** Sends the events of the records that the raw layer has, or has had. */

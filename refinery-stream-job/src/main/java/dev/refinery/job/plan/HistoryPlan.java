@@ -7,6 +7,8 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.PartitionField;
 import dev.refinery.schemas.fields.FieldPath;
 import dev.refinery.sql.schema.Input;
@@ -157,14 +159,15 @@ public record HistoryPlan(SourcePlan source) implements Serializable {
     return new Input(namespace, name(), columns(), false, keys, true, List.of());
   }
 
-  /** A sentence for each column that has another name here. */
-  public List<String> remarks() {
+  /** On each column that has another name here. */
+  public List<Advice> advice() {
     return names().entrySet().stream()
         .filter(name -> !name.getKey().equals(name.getValue()))
         .map(
             name ->
                 "The column %s of %s is called %s in %s, where that name is taken."
                     .formatted(name.getKey(), source.name(), name.getValue(), name()))
+        .map(AdviceCode.HISTORY_COLUMN::of)
         .toList();
   }
 

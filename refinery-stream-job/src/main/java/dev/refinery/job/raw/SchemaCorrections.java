@@ -9,6 +9,8 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.stored.TableProperty;
@@ -21,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.Consumer;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.Table;
@@ -65,9 +68,9 @@ public final class SchemaCorrections {
             .anyMatch(correction -> correction.epoch().equals(epoch(lake, project)));
   }
 
-  /** Asks about the schemas that the raw table lacks, if any, and returns what to tell the user. */
+  /** Asks about the schemas that the raw table lacks, if any, and says which it has got. */
   public static Optional<String> seek(
-      Lake lake, String project, Source source, RegistryAccess access) {
+      Lake lake, String project, Source source, RegistryAccess access, Consumer<Advice> advice) {
     if (!source.format().needsRegistry()) {
       return Optional.empty();
     }
@@ -93,9 +96,11 @@ public final class SchemaCorrections {
       if (!away.mayPass()) {
         throw away;
       }
-      return Optional.of(
-          "warning: the schema registry did not answer, so the records of %s that name the schemas %s stay rejected. Rebuild again when it does."
-              .formatted(source.name(), useless.stream().map(Answer::id).distinct().toList()));
+      advice.accept(
+          AdviceCode.REGISTRY_AWAY.of(
+              "the schema registry did not answer, so the records of %s that name the schemas %s stay rejected. Rebuild again when it does."
+                  .formatted(source.name(), useless.stream().map(Answer::id).distinct().toList())));
+      return Optional.empty();
     }
     if (found.isEmpty()) {
       return Optional.empty();

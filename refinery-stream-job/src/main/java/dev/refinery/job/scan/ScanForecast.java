@@ -73,6 +73,7 @@ public final class ScanForecast {
   }
 
   public SchemaScan scan() {
-    return new SchemaScan(columns, traits, archived, archived, List.of(), List.of(), replacements);
+    return new SchemaScan(
+        columns, traits, archived, archived, List.of(), List.of(), List.of(), replacements);
   }
 }

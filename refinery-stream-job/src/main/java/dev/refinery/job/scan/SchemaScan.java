@@ -15,6 +15,8 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
@@ -49,6 +51,7 @@ public record SchemaScan(
     Offsets end,
     List<Gap> gaps,
     List<String> news,
+    List<Advice> advice,
     Map<String, Replacements> replacements) {
   /**
    * Reads every source's new records.
@@ -64,6 +67,7 @@ public record SchemaScan(
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
     List<String> news = new ArrayList<>();
+    List<Advice> advice = new ArrayList<>();
     Map<String, Replacements> replacements = new HashMap<>();
     try (TopicInspector topics = new TopicInspector(kafka)) {
       for (Source source : project.sources()) {
@@ -100,12 +104,13 @@ public record SchemaScan(
         traits.put(source.name(), shown);
         Set<String> cut = Sets.difference(shown.cut(), recorded.traits().cut());
         if (!cut.isEmpty()) {
-          news.add(
-              "note: %s has times finer than a microsecond in %s. The further digits stay in %s."
-                  .formatted(
-                      source.name(),
-                      String.join(", ", cut),
-                      TableName.raw(project.name(), source.name())));
+          advice.add(
+              AdviceCode.FINE_TIMES.of(
+                  "%s has times finer than a microsecond in %s. The further digits stay in %s."
+                      .formatted(
+                          source.name(),
+                          String.join(", ", cut),
+                          TableName.raw(project.name(), source.name()))));
         }
         List<String> changed =
             inference.columns().getFields().stream()
@@ -118,7 +123,7 @@ public record SchemaScan(
         }
       }
     }
-    return new SchemaScan(columns, traits, start, end, gaps, news, replacements);
+    return new SchemaScan(columns, traits, start, end, gaps, news, advice, replacements);
   }
 
   /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */

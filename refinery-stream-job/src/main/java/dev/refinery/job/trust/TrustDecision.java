@@ -17,6 +17,8 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.RefineryException;
 import java.util.Collection;
@@ -136,8 +138,9 @@ public final class TrustDecision {
         tables,
         stamps(tables.values()).map(Stamp::offsets).reduce(atLeast, Offsets::max).min(scan.end()),
         doubts.contains(Doubt.OTHER_WRITER)
-            ? "warning: another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
-                .formatted(name(SourceTable.ROWS), raw.name())
+            ? AdviceCode.OUTSIDE_CHANGES.of(
+                "another writer may have changed rows of %s, and records have expired from %s, so those rows are taken as they are."
+                    .formatted(name(SourceTable.ROWS), raw.name()))
             : null);
   }
 
@@ -201,8 +204,9 @@ public final class TrustDecision {
         tables,
         Offsets.NONE,
         incomplete
-            ? "warning: records have expired from %s, so %s lacks the revisions that came and went among them while it was not kept."
-                .formatted(raw.name(), history.name())
+            ? AdviceCode.HISTORY_GAP.of(
+                "records have expired from %s, so %s lacks the revisions that came and went among them while it was not kept."
+                    .formatted(raw.name(), history.name()))
             : null);
   }
 
@@ -213,7 +217,7 @@ public final class TrustDecision {
         open(expired.isEmpty() ? List.of() : List.of(SourceTable.REJECTS), Optional.empty()),
         until,
         archived.records() > expired.records()
-            ? "Reading " + raw.name() + " from its start."
+            ? AdviceCode.RAW_REPLAY.of("Reading " + raw.name() + " from its start.")
             : null);
   }
 
@@ -221,12 +225,12 @@ public final class TrustDecision {
       TrustedRecords records,
       Map<SourceTable, TableSnapshot> tables,
       Offsets until,
-      @Nullable String remark) {
+      @Nullable Advice advice) {
     List<FileScanTask> files =
         records.before().partitions().isEmpty()
             ? raw.files()
             : RawLayer.filesBetween(raw, records.before(), archived);
-    return new TrustedRows(records, tables, raw, files, until, remark);
+    return new TrustedRows(records, tables, raw, files, until, advice);
   }
 
   /** None, if one is missing. With no commit, their heads, which a crash can leave ahead of it. */

@@ -2,6 +2,7 @@ package dev.refinery.job.trust;
 
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.FileScanTask;
@@ -14,7 +15,7 @@ import org.jspecify.annotations.Nullable;
  * @param tables the stored tables to read, if any
  * @param rawFiles the raw table's files that may hold the rest
  * @param until a table may have rows up to here, so no commit may cover less
- * @param remark what a user should know about the choice
+ * @param advice on the choice
  */
 public record TrustedRows(
     TrustedRecords records,
@@ -22,7 +23,7 @@ public record TrustedRows(
     TableSnapshot raw,
     List<FileScanTask> rawFiles,
     Offsets until,
-    @Nullable String remark) {
+    @Nullable Advice advice) {
   /** For records that are given, and nothing stored. */
   public static TrustedRows none(TableSnapshot raw) {
     return new TrustedRows(TrustedRecords.NONE, Map.of(), raw, List.of(), Offsets.NONE, null);

@@ -1,6 +1,7 @@
 package dev.refinery.supervisor.summary;
 
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Advice;
 import java.util.List;
 import java.util.OptionalLong;
 
@@ -8,10 +9,12 @@ import java.util.OptionalLong;
  * What a run did, and what it could not do. Its texts may hold secrets.
  *
  * @param tables none before the project's first commit
+ * @param findings a sentence on each table's rejects and orphans
  */
-public record RunSummary(List<Table> tables, List<String> notes, List<String> problems) {
+public record RunSummary(
+    List<Table> tables, List<String> findings, List<Advice> advice, List<String> problems) {
   /** A deployed supervisor reports to no caller. */
-  public static final RunSummary NONE = new RunSummary(List.of(), List.of(), List.of());
+  public static final RunSummary NONE = new RunSummary(List.of(), List.of(), List.of(), List.of());
 
   /**
    * One table at the run's end.

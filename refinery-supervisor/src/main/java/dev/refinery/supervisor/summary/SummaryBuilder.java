@@ -13,6 +13,8 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.Advice;
+import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.Counts;
 import dev.refinery.model.DerivedTable;
@@ -44,7 +46,8 @@ public final class SummaryBuilder {
   private final Offsets before;
   private List<Waiting> waiting = List.of();
   private List<Source> emptyAtPlanning = List.of();
-  private final List<String> notes = new ArrayList<>();
+  private final List<String> findings = new ArrayList<>();
+  private final List<Advice> advice = new ArrayList<>();
 
   public SummaryBuilder(Project project, Lake lake) {
     this.project = project;
@@ -121,17 +124,19 @@ public final class SummaryBuilder {
     Offsets read = last.map(Commit::offsets).orElse(Offsets.NONE);
     emptyAtPlanning.stream()
         .filter(source -> read.of(source.name()).records() == 0)
-        .forEach(source -> notes.add(hasNoRecords(source)));
+        .forEach(source -> advice.add(hasNoRecords(source)));
     List<RunSummary.Table> tables = last.map(this::tables).orElse(List.of());
     problems.addAll(waitingInFull());
-    return new RunSummary(tables, List.copyOf(notes), List.copyOf(problems));
+    return new RunSummary(
+        tables, List.copyOf(findings), List.copyOf(advice), List.copyOf(problems));
   }
 
-  private static String hasNoRecords(Source source) {
-    return "%s has no records yet: none has come from %s."
-        .formatted(
-            source.name(),
-            source.files() == null ? "the topic " + source.topic() : source.files().path());
+  private static Advice hasNoRecords(Source source) {
+    return AdviceCode.NO_RECORDS.of(
+        "%s has no records yet: none has come from %s."
+            .formatted(
+                source.name(),
+                source.files() == null ? "the topic " + source.topic() : source.files().path()));
   }
 
   /** Also notes what their counts suggest. */
@@ -166,10 +171,10 @@ public final class SummaryBuilder {
     for (DerivedTable derived : project.tables()) {
       tables.add(line(TableName.phaseOne(name, derived.name()), Optional.of(commit)));
     }
-    notes.addAll(AuditFindings.ofPhaseOne(lake, project, commit));
+    findings.addAll(AuditFindings.ofPhaseOne(lake, project, commit));
     for (Consumer consumer : project.consumers()) {
       Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
-      own.ifPresent(last -> notes.addAll(AuditFindings.ofConsumer(lake, name, consumer, last)));
+      own.ifPresent(last -> findings.addAll(AuditFindings.ofConsumer(lake, name, consumer, last)));
       for (DerivedTable derived : consumer.tables()) {
         tables.add(line(TableName.ofConsumer(name, consumer.name(), derived.name()), own));
       }
@@ -182,9 +187,10 @@ public final class SummaryBuilder {
     long had =
         earlier.filter(commit -> commit.has(table)).map(commit -> commit.rows(table)).orElse(0L);
     if (rows < had * KEPT_SHARE_MIN) {
-      notes.add(
-          "warning: %s has %s, where it had %s. If nothing deleted them, look at its key, and at its rejects with: refinery status"
-              .formatted(table, Counts.of(rows, "row"), number(had)));
+      advice.add(
+          AdviceCode.LOST_ROWS.of(
+              "%s has %s, where it had %s. If nothing deleted them, look at its key, and at its rejects with: refinery status"
+                  .formatted(table, Counts.of(rows, "row"), number(had))));
     }
   }
 
@@ -201,13 +207,14 @@ public final class SummaryBuilder {
         && !expectsVersions
         && superseded >= SUPERSEDED_RECORDS_MIN
         && superseded > firstRecords * SUPERSEDED_SHARE_MAX) {
-      notes.add(
-          "note: %s keeps one row for each [%s], so its %s gave %s. If the others are not earlier versions, add a column to its key: the next run brings them back."
-              .formatted(
-                  source.name(),
-                  String.join(", ", source.key()),
-                  Counts.of(firstRecords, "record"),
-                  Counts.of(rows, "row")));
+      advice.add(
+          AdviceCode.NARROW_KEY.of(
+              "%s keeps one row for each [%s], so its %s gave %s. If the others are not earlier versions, add a column to its key: the next run brings them back."
+                  .formatted(
+                      source.name(),
+                      String.join(", ", source.key()),
+                      Counts.of(firstRecords, "record"),
+                      Counts.of(rows, "row"))));
     }
   }
 
@@ -221,15 +228,16 @@ public final class SummaryBuilder {
                 Joiner.on(", ").join(rules.entrySet()),
                 TableName.rejects(project.name()));
     if (rules.contains("unknown_schema")) {
-      notes.add(
-          "Once the registry has their schemas, this reads the unknown_schema rejects: refinery"
-              + " rebuild "
-              + source.name());
+      advice.add(
+          AdviceCode.UNKNOWN_SCHEMAS.of(
+              "Once the registry has their schemas, this reads the unknown_schema rejects: refinery"
+                  + " rebuild "
+                  + source.name()));
     }
     if (source.tooManyRejects(rules.size(), records)) {
       problem(rejected + " That is more than its max_rejects allows.");
     } else if (!rules.isEmpty()) {
-      notes.add(rejected);
+      findings.add(rejected);
     }
   }
 
