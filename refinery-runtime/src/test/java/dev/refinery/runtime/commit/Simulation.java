@@ -239,7 +239,8 @@ final class Simulation implements MemoryCatalog.Network {
         () -> engine.compact(oneOf(List.of(LOG, REJECTS, CommitOracle.RAW, NEWEST))));
     strikes(Fault.OTHER_ENGINE_ADDS_ROW, 300, () -> engine.addRow(oneOf(List.of(REJECTS, NEWEST))));
     if (--stepsLeftInTurn <= 0) {
-      stepsLeftInTurn = 1 + draw(2 << draw(7));
+      // Short turns make races, and long ones let a run make commits while another is stalled.
+      stepsLeftInTurn = 1 + draw(draw(2) == 0 ? 10 : 300);
       turns.pass();
       requireAlive();
     }

@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.job.ReadingOrder;
+import dev.refinery.job.TestSources;
 import dev.refinery.job.history.HistoryEvent.Kind;
 import dev.refinery.job.history.HistoryOracle.Revision;
 import dev.refinery.job.history.HistoryOracle.Sent;
@@ -14,11 +15,9 @@ import dev.refinery.job.keyed.RowEvent;
 import dev.refinery.job.keyed.RowEvents;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
-import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.OpaqueType;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.ChangeTimes;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -182,35 +181,15 @@ class KeyHistoryTest {
       this.order = order;
       LogicalType number = new BigIntType();
       source =
-          new SourcePlan(
-              new Source(
-                  "s",
-                  new Place("refinery.yaml", 1),
-                  "s",
-                  PARTITIONS,
-                  format,
-                  null,
-                  null,
-                  List.of("id"),
-                  order == Order.KAFKA ? null : "seq",
-                  null,
-                  true,
-                  List.of(),
-                  true,
-                  List.of(),
-                  List.of(),
-                  1,
-                  List.of(),
-                  Source.Retention.DEFAULT),
+          TestSources.keyedById(
+              format,
+              order == Order.KAFKA ? null : "seq",
+              true,
               RowType.of(
                   new LogicalType[] {
                     number, order == Order.TIME ? new TimestampType(6) : number, number
                   },
-                  new String[] {"id", "seq", "value"}),
-              Traits.NONE,
-              null,
-              List.of(),
-              null);
+                  new String[] {"id", "seq", "value"}));
       plan = new HistoryPlan(source);
       events = new HistoryEvents(plan);
       batch = new WholeHistory(plan);

@@ -6,14 +6,13 @@ import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Multimap;
 import dev.refinery.job.ReadingOrder;
+import dev.refinery.job.TestSources;
 import dev.refinery.job.keyed.RowEvent.Kind;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
-import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.schemas.fields.Traits;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -385,32 +384,12 @@ class EventRulesTest {
 
   private static SourcePlan plan(boolean ordered) {
     LogicalType number = new BigIntType();
-    return new SourcePlan(
-        new Source(
-            "s",
-            new Place("refinery.yaml", 1),
-            "s",
-            PARTITIONS,
-            Source.Format.DEBEZIUM_JSON,
-            null,
-            null,
-            List.of("id"),
-            ordered ? "seq" : null,
-            null,
-            false,
-            List.of(),
-            true,
-            List.of(),
-            List.of(),
-            1,
-            List.of(),
-            Source.Retention.DEFAULT),
+    return TestSources.keyedById(
+        Source.Format.DEBEZIUM_JSON,
+        ordered ? "seq" : null,
+        false,
         RowType.of(
             new LogicalType[] {number, number, number, number},
-            new String[] {"id", "seq", "a", "b"}),
-        Traits.NONE,
-        null,
-        List.of(),
-        null);
+            new String[] {"id", "seq", "a", "b"}));
   }
 }

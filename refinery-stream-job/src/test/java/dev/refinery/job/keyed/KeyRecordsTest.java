@@ -2,12 +2,11 @@ package dev.refinery.job.keyed;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.job.TestSources;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
-import dev.refinery.model.Place;
 import dev.refinery.model.Source;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.schemas.fields.Traits;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -29,31 +28,7 @@ class KeyRecordsTest {
       RowType.of(
           new LogicalType[] {new BigIntType(), new BigIntType()}, new String[] {"id", "seq"});
   private static final SourcePlan SOURCE =
-      new SourcePlan(
-          new Source(
-              "s",
-              new Place("refinery.yaml", 1),
-              "s",
-              3,
-              Source.Format.JSON,
-              null,
-              null,
-              List.of("id"),
-              "seq",
-              null,
-              false,
-              List.of(),
-              true,
-              List.of(),
-              List.of(),
-              1,
-              List.of(),
-              Source.Retention.DEFAULT),
-          DATA,
-          Traits.NONE,
-          null,
-          List.of(),
-          null);
+      TestSources.keyedById(Source.Format.JSON, "seq", false, DATA);
   private static final RowFormat ROWS = new RowFormat(SOURCE.columns());
 
   private record Event(RowKind kind, Long seq, long time, int partition, long offset) {}
