@@ -31,14 +31,14 @@ final class CommitQueue {
 
   /** {@code sealed} covers the pending commits too. */
   record State(
-      Lineage sealed,
+      CommitChain sealed,
       WriterReport.Reached reached,
       List<WriterReport.Files> files,
       List<PendingCommit> pending)
       implements Serializable {
     static State initial(CommitPlan plan) {
       return new State(
-          Lineage.NONE, new WriterReport.Reached(plan.archived()), List.of(), List.of());
+          CommitChain.NONE, new WriterReport.Reached(plan.archived()), List.of(), List.of());
     }
   }
 
@@ -49,7 +49,7 @@ final class CommitQueue {
   private final List<WriterReport.Files> files;
   private final Deque<PendingCommit> pending;
   private WriterReport.Reached reached;
-  private Lineage sealed;
+  private CommitChain sealed;
   private boolean moved;
   private Instant compactingSince = Instant.MAX;
 

@@ -61,10 +61,10 @@ final class CommitWriter {
   }
 
   /** The state has handed over all files up to here, so the log must end exactly here. */
-  void requireCommitted(Lineage lineage) {
-    if (!loggedBatch().equals(lineage.batchOf(plan.log()))) {
+  void requireCommitted(CommitChain chain) {
+    if (!loggedBatch().equals(chain.batchOf(plan.log()))) {
       throw new PlanOutdated(
-          ours(log.last()).map(Commit::checkpoint).orElse(0L) < lineage.checkpoint()
+          ours(log.last()).map(Commit::checkpoint).orElse(0L) < chain.checkpoint()
               ? PlanOutdated.Cause.CATALOG_BEHIND
               : PlanOutdated.Cause.CHECKPOINT_FORKED);
     }

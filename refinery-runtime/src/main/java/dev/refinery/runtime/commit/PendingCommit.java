@@ -14,7 +14,7 @@ import java.util.List;
 record PendingCommit(
     long checkpoint,
     String batch,
-    Lineage previous,
+    CommitChain previous,
     WriterReport.Reached reached,
     List<WriterReport.Files> files)
     implements Serializable {

@@ -15,20 +15,20 @@ import java.util.Optional;
  * @param checkpoint that of the newest commit, or 0 before the first
  * @param batches for each table and for the log, the batch that changed it last
  */
-record Lineage(long checkpoint, Map<TableName, String> batches) implements Serializable {
-  static final Lineage NONE = new Lineage(0, Map.of());
+record CommitChain(long checkpoint, Map<TableName, String> batches) implements Serializable {
+  static final CommitChain NONE = new CommitChain(0, Map.of());
 
   Optional<String> batchOf(TableName table) {
     return Optional.ofNullable(batches.get(table));
   }
 
-  Lineage after(PendingCommit commit, CommitPlan plan) {
+  CommitChain after(PendingCommit commit, CommitPlan plan) {
     Map<TableName, String> next = new HashMap<>(batches);
     next.put(plan.log(), commit.batch());
     plan.targets().stream()
         .map(TargetTable::name)
         .filter(commit::changes)
         .forEach(table -> next.put(table, commit.batch()));
-    return new Lineage(commit.checkpoint(), next);
+    return new CommitChain(commit.checkpoint(), next);
   }
 }
