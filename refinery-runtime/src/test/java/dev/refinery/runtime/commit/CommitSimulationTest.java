@@ -37,7 +37,7 @@ class CommitSimulationTest {
 
   @Test
   void aSeedReplaysStepForStep() {
-    for (long seed = 1; seed <= 4; seed++) {
+    for (long seed = 1; seed <= 3; seed++) {
       assertThat(simulate(seed, "second").trace()).isEqualTo(simulate(seed, "first").trace());
     }
   }

@@ -8,6 +8,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
@@ -33,6 +34,9 @@ import org.junit.jupiter.api.io.TempDir;
 
 /** The operator with its real state. {@link CommitSimulationTest} has the races. */
 class CommitterTest {
+  private static final TableName OTHER = new TableName(JobTables.PROJECT, "other");
+  private static final Layout LAYOUT = Layout.unpartitioned(RandomPairs.COLUMNS);
+
   private JobTables tables;
   private JobPlan plan;
   private HarnessJob job;
@@ -125,21 +129,37 @@ class CommitterTest {
 
   @Test
   void theLogDoesNotNameAnotherRunsSnapshotOfATableThatItLeavesAlone() throws Exception {
-    TableName quiet = new TableName(JobTables.PROJECT, "quiet");
-    TargetTable appended =
-        TargetTable.appended(tables.lake(), quiet, Layout.unpartitioned(RandomPairs.COLUMNS));
-    JobPlan wider = tables.plan("first", "", List.of(plan.target(TABLE), appended));
-    try (HarnessJob both = new HarnessJob(PairsJob.wiring(wider))) {
-      insert(both, 1, 10);
-      both.checkpoint();
-      Stamp late = new Stamp(3, wider.resume().epoch(), 2, "another batch", 0, Offsets.NONE);
-      TableChange change = new TableChange(quiet, tables.lake().load(quiet), late);
-      change.add(change.transaction().newAppend());
-      change.commit();
-      insert(both, 2, 20);
+    try (HarnessJob wider = startWith(TargetTable.appended(tables.lake(), OTHER, LAYOUT))) {
+      insert(wider, 1, 10);
+      wider.checkpoint();
+      landAnotherRunsBatch();
+      insert(wider, 2, 20);
 
-      assertOutdated(both::checkpoint, PlanOutdated.Cause.TABLE_CHANGED);
+      assertOutdated(wider::checkpoint, PlanOutdated.Cause.TABLE_CHANGED);
     }
+  }
+
+  @Test
+  void aFirstCommitIsRefusedIfItsArchiveHasGrownSinceThePlan() throws Exception {
+    try (HarnessJob wider = startWith(TargetTable.archive(tables.lake(), OTHER, LAYOUT, null))) {
+      landAnotherRunsBatch();
+      insert(wider, 1, 10);
+
+      assertOutdated(wider::checkpoint, PlanOutdated.Cause.TABLE_CHANGED);
+    }
+  }
+
+  private HarnessJob startWith(TargetTable other) throws Exception {
+    return new HarnessJob(
+        PairsJob.wiring(tables.plan("first", "", List.of(plan.target(TABLE), other))));
+  }
+
+  private void landAnotherRunsBatch() {
+    Offsets read = new Offsets(List.of(new PartitionOffset(OTHER.name(), "", "", 0, 1, 0, 0, 1)));
+    Stamp stamp = new Stamp(3, tables.lastCommit().epoch(), 2, "another batch", 0, read);
+    TableChange change = new TableChange(OTHER, tables.lake().load(OTHER), stamp);
+    change.add(change.transaction().newAppend());
+    change.commit();
   }
 
   /** The same job in the same epoch, as a new run resumes it. */
