@@ -15,7 +15,7 @@ import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.values.ValueType;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -120,9 +120,9 @@ public final class TestSource {
   }
 
   /** As a file with these declared types lands its records. */
-  public static Landing landing(Encoding encoding, RowType declared) {
+  public static LandingHeaders landing(Encoding encoding, RowType declared) {
     try {
-      return new Landing(
+      return new LandingHeaders(
           null, null, encoding, null, declared == null ? null : DeclaredTypes.header(declared));
     } catch (IOException e) {
       throw new UncheckedIOException(e);
@@ -181,7 +181,7 @@ public final class TestSource {
     return new RecordDecoder(source, columns, traits);
   }
 
-  private Landing landing() {
+  private LandingHeaders landing() {
     return landing(encoding, declared);
   }
 

@@ -12,7 +12,7 @@ import dev.refinery.model.Advice;
 import dev.refinery.model.FileInput;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -101,12 +101,12 @@ public record CheckedFile(FoundFile file, FileRecords records, long rows, List<A
   }
 
   /** Passes each record and its origin, and returns how many there were. */
-  public long read(BiConsumer<FileRecord, Landing> action) throws IOException {
+  public long read(BiConsumer<FileRecord, LandingHeaders> action) throws IOException {
     return read(file, records, action);
   }
 
   private static long read(
-      FoundFile file, FileRecords records, BiConsumer<FileRecord, Landing> action)
+      FoundFile file, FileRecords records, BiConsumer<FileRecord, LandingHeaders> action)
       throws IOException {
     AtomicLong rows = new AtomicLong();
     records.forEach(

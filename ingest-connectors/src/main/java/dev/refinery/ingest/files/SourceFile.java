@@ -13,7 +13,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.fields.SourceSpellings;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
@@ -32,7 +32,7 @@ public record SourceFile(String name, Path path) {
   /** Takes a file's records in order. */
   public interface Visitor {
     /** Returns whether to go on. */
-    boolean visit(byte @Nullable [] key, byte @Nullable [] value, Landing landing);
+    boolean visit(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing);
   }
 
   /** The source's files, in the order in which they land. */

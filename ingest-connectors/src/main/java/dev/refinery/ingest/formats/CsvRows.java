@@ -64,7 +64,7 @@ final class CsvRows implements FileRecords {
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     ByteArrayOutputStream value = new ByteArrayOutputStream();
-    try (JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+    try (JsonGenerator json = RecordJson.FACTORY.createGenerator(value)) {
       readData(
           row -> action.accept(toRecord(row, json, value)),
           (row, reason) -> action.accept(toRecord(row, json, value).leftOut(reason)));

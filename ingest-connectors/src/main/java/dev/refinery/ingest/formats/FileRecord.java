@@ -5,7 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.nio.ByteBuffer;
 import java.util.HashMap;
 import java.util.List;
@@ -74,15 +74,16 @@ public record FileRecord(
    * As the record's readers will see it: of two headers with one name the last counts, and that is
    * ours.
    */
-  public Landing landing(String file, long row) {
-    Landing landing = new Landing(file, row, encoding, unreadable, types).spelled(spellings);
+  public LandingHeaders landing(String file, long row) {
+    LandingHeaders landing =
+        new LandingHeaders(file, row, encoding, unreadable, types).spelled(spellings);
     if (headers.isEmpty()) {
       return landing;
     }
     Map<String, byte @Nullable []> all = new HashMap<>();
     headers.forEach(header -> all.put(header.key(), header.value()));
     all.putAll(landing.headers());
-    return Landing.from(all::get);
+    return LandingHeaders.from(all::get);
   }
 
   /** Whether it is a row of CSV, which has every name of its file's header. */

@@ -22,7 +22,7 @@ final class JsonLines implements FileRecords {
 
   /** Whether a file whose name does not say so holds one object a line. */
   static boolean recognise(TextFile file) throws IOException {
-    try (JsonParser parser = Json.FACTORY.createParser(file.reader())) {
+    try (JsonParser parser = RecordJson.FACTORY.createParser(file.reader())) {
       int lastLine = 0;
       while (parser.nextToken() != null) {
         int line = parser.currentLocation().getLineNr();

@@ -28,7 +28,7 @@ final class JsonRecords implements FileRecords {
   @Override
   public void forEach(Consumer<FileRecord> action) throws IOException {
     try (RecordingReader text = new RecordingReader(file.reader());
-        JsonParser parser = Json.FACTORY.createParser(text)) {
+        JsonParser parser = RecordJson.FACTORY.createParser(text)) {
       Pass pass = new Pass(text, parser, action);
       try {
         pass.readAll();

@@ -52,7 +52,7 @@ final class KcatDump implements FileRecords {
 
   private static FileRecord record(byte[] bytes) throws IOException {
     String line = decode(bytes);
-    try (JsonParser parser = Json.FACTORY.createParser(line)) {
+    try (JsonParser parser = RecordJson.FACTORY.createParser(line)) {
       return message(parser, line);
     } catch (JsonProcessingException e) {
       return new FileRecord(

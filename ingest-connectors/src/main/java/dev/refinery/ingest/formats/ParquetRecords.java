@@ -40,7 +40,7 @@ final class ParquetRecords implements FileRecords {
   public void forEach(Consumer<FileRecord> action) throws IOException {
     ByteArrayOutputStream value = new ByteArrayOutputStream();
     try (ParquetFileReader file = read(this::open);
-        JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+        JsonGenerator json = RecordJson.FACTORY.createGenerator(value)) {
       requireKnownCodecs(file);
       MessageType schema = file.getFileMetaData().getSchema();
       ParquetColumn.Fields root = read(() -> ParquetColumn.Fields.of(schema));

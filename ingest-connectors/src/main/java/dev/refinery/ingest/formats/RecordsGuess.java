@@ -65,7 +65,7 @@ public final class RecordsGuess {
     if (!file.extension().equals("json")) {
       return Optional.empty();
     }
-    try (JsonParser parser = Json.FACTORY.createParser(new TextFile(file, null).reader())) {
+    try (JsonParser parser = RecordJson.FACTORY.createParser(new TextFile(file, null).reader())) {
       if (parser.nextToken() != JsonToken.START_OBJECT) {
         return Optional.empty();
       }

@@ -27,7 +27,7 @@ final class TextLines implements FileRecords {
   public void forEach(Consumer<FileRecord> action) throws IOException {
     ByteBuffer types = DeclaredTypes.header(TYPES);
     ByteArrayOutputStream value = new ByteArrayOutputStream();
-    try (JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+    try (JsonGenerator json = RecordJson.FACTORY.createGenerator(value)) {
       file.readLines(
           "Split it.",
           (line, number) -> {

@@ -81,7 +81,7 @@ final class XmlRecords implements FileRecords {
   public void forEach(Consumer<FileRecord> action) throws IOException {
     Set<String> nulls = Set.copyOf(input.nulls());
     RecordBytes value = new RecordBytes();
-    try (JsonGenerator json = Json.FACTORY.createGenerator(value)) {
+    try (JsonGenerator json = RecordJson.FACTORY.createGenerator(value)) {
       read(
           record -> {
             record.writeFields(shape, nulls, json);

@@ -2,7 +2,7 @@ package dev.refinery.ingest.landing;
 
 import dev.refinery.schemas.fields.SourceSpellings.Proof;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
@@ -28,8 +28,8 @@ public interface Archive {
       byte @Nullable [] key,
       byte @Nullable [] value,
       Function<String, byte @Nullable []> headers) {
-    public Landing landing() {
-      return Landing.from(headers);
+    public LandingHeaders landing() {
+      return LandingHeaders.from(headers);
     }
   }
 

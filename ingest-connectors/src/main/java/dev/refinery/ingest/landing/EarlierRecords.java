@@ -10,7 +10,7 @@ import dev.refinery.ingest.landing.compare.Fingerprints;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.util.Arrays;
 import java.util.HashMap;
@@ -123,7 +123,7 @@ final class EarlierRecords {
   private void addPrint(Landed record, OfFile file) {
     int index = Arrays.binarySearch(file.offsets, record.offset());
     if (index >= file.first) {
-      Landing landing = record.landing();
+      LandingHeaders landing = record.landing();
       file.prints.set(index - file.first, fingerprints.of(record.key(), record.value(), landing));
       if (index == file.offsets.length - 1) {
         file.lastRow = Objects.requireNonNullElse(landing.row(), 0L);

@@ -14,7 +14,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.IOException;
 import java.time.Duration;
@@ -224,7 +224,8 @@ public final class FileLander implements AutoCloseable {
     /** What voids records goes first, so that a running job stops before the new ones. */
     private void send(PlannedLanding planned) throws IOException {
       FoundFile file = planned.file();
-      Landing rowless = new Landing(file.name(), null, Encoding.JSON, null).replacing();
+      LandingHeaders rowless =
+          new LandingHeaders(file.name(), null, Encoding.JSON, null).replacing();
       if (planned.replaces() && planned.rows().count() == 0) {
         entries.addRecord(source, FileRecord.NONE, rowless, List.of());
       }

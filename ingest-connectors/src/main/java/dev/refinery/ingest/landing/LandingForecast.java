@@ -8,7 +8,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Source;
 import dev.refinery.schemas.infer.RejectTally;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
@@ -78,7 +78,7 @@ public final class LandingForecast {
     }
   }
 
-  private void show(FileRecord record, Landing landing, SchemaInference scan) {
+  private void show(FileRecord record, LandingHeaders landing, SchemaInference scan) {
     if (input.badRecords() == FileInput.BadRecords.REFUSE) {
       scan.observe(record.key(), record.value(), landing);
       return;

@@ -7,7 +7,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.stored.KafkaNames;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
@@ -76,7 +76,7 @@ final class Ledger implements AutoCloseable {
   }
 
   /** One partition keeps the order of files and rows. */
-  void addRecord(Source source, FileRecord read, Landing landing, List<Header> more) {
+  void addRecord(Source source, FileRecord read, LandingHeaders landing, List<Header> more) {
     ProducerRecord<byte[], byte[]> record =
         new ProducerRecord<>(source.topic(), 0, read.key(), read.value(), read.headers());
     landing.headers().forEach(record.headers()::add);

@@ -5,7 +5,7 @@ import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.ingest.formats.FileRecord;
 import dev.refinery.ingest.landing.LandingReport.Kind;
 import dev.refinery.model.Advice;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.util.BitSet;
 import java.util.List;
@@ -74,7 +74,7 @@ record PlannedLanding(
   }
 
   /** Passes each record that lands. */
-  void read(BiConsumer<FileRecord, Landing> action) throws IOException {
+  void read(BiConsumer<FileRecord, LandingHeaders> action) throws IOException {
     if (rows.count() > 0) {
       checked.read(
           (record, landing) -> {

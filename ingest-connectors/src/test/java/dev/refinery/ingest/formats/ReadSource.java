@@ -9,7 +9,7 @@ import dev.refinery.schemas.fields.SourceSpellings;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -94,9 +94,9 @@ final class ReadSource {
     return rows;
   }
 
-  private static Landing landing(FileRecord record) {
-    Landing sent = record.landing("a", 1);
-    return sent.leftOut() == null ? Landing.from(sent.headers()::get) : sent;
+  private static LandingHeaders landing(FileRecord record) {
+    LandingHeaders sent = record.landing("a", 1);
+    return sent.leftOut() == null ? LandingHeaders.from(sent.headers()::get) : sent;
   }
 
   private static String show(Object value, LogicalType type) {

@@ -8,7 +8,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -121,7 +121,7 @@ class TextFormatsTest {
     assertThat(read.records().get(0).headers())
         .containsExactly(new RecordHeader("h", new byte[] {'1'}), new RecordHeader("h", null));
     assertThat(read.records().get(1).landing("a.jsonl", 2))
-        .isEqualTo(new Landing("a.jsonl", 2L, Encoding.JSON, null));
+        .isEqualTo(new LandingHeaders("a.jsonl", 2L, Encoding.JSON, null));
   }
 
   @Test

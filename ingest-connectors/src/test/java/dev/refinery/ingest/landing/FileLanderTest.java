@@ -14,7 +14,7 @@ import dev.refinery.model.Source;
 import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
@@ -98,7 +98,7 @@ class FileLanderTest {
     records().get(1).headers().forEach(header -> headers.put(header.key(), header.value()));
     assertThat(headers)
         .containsExactlyInAnyOrderEntriesOf(
-            new Landing("in/a.csv", 2L, Encoding.TEXT_DECIMAL_COMMA, null).headers());
+            new LandingHeaders("in/a.csv", 2L, Encoding.TEXT_DECIMAL_COMMA, null).headers());
   }
 
   @Test
@@ -297,7 +297,7 @@ class FileLanderTest {
   private static String origin(ConsumerRecord<byte[], byte[]> record) {
     Map<String, byte[]> headers = new HashMap<>();
     record.headers().forEach(header -> headers.put(header.key(), header.value()));
-    Landing landing = Landing.from(headers::get);
+    LandingHeaders landing = LandingHeaders.from(headers::get);
     return landing.file() + " " + landing.row() + (landing.replaces() ? " replaces" : "");
   }
 

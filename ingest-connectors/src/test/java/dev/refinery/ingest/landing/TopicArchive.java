@@ -5,7 +5,7 @@ import dev.refinery.model.Source;
 import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.schemas.fields.SourceSpellings.Proof;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.ByteArrayInputStream;
 import java.io.IOException;
@@ -69,7 +69,7 @@ final class TopicArchive implements Archive {
     for (ConsumerRecord<byte[], byte[]> record : records()) {
       Map<String, byte[]> headers = new HashMap<>();
       record.headers().forEach(header -> headers.put(header.key(), header.value()));
-      String file = Landing.from(headers::get).file();
+      String file = LandingHeaders.from(headers::get).file();
       if (file != null) {
         all.add(new Landed(file, record.offset(), record.key(), record.value(), headers::get));
       }

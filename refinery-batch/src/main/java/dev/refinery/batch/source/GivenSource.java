@@ -18,7 +18,7 @@ import dev.refinery.schemas.fields.FieldPath;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.schema.Input;
 import java.time.Duration;
@@ -103,7 +103,7 @@ public final class GivenSource {
   public static SourcePlan plan(
       Source source, RowType dataColumns, List<GivenRecord> records, SqlPlanner planner) {
     Source given = source.forGivenJson();
-    Landing produced = new Landing(null, null, Encoding.JSON, null);
+    LandingHeaders produced = new LandingHeaders(null, null, Encoding.JSON, null);
     SchemaInference inference =
         new SchemaInference(given, dataColumns)
             .settle(pass -> records.forEach(it -> pass.observe(it.key(), it.value(), produced)));
@@ -140,7 +140,7 @@ public final class GivenSource {
               record.value(),
               new RecordHeaders(),
               Optional.empty());
-      Landing landing = new Landing(file, offset + 1L, Encoding.JSON, null);
+      LandingHeaders landing = new LandingHeaders(file, offset + 1L, Encoding.JSON, null);
       landing.headers().forEach(sent.headers()::add);
       raw.add(RawRecords.toRow(sent, landing, offset, time));
     }

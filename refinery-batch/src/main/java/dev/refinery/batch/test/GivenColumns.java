@@ -18,7 +18,7 @@ import dev.refinery.model.TestValue;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -39,7 +39,8 @@ final class GivenColumns {
   static final RowType NONE = new RowType(List.of());
 
   private static final long FILE_RECORDS_MAX = 1_000_000;
-  private static final Landing PRODUCED = new Landing(null, null, Encoding.JSON, null);
+  private static final LandingHeaders PRODUCED =
+      new LandingHeaders(null, null, Encoding.JSON, null);
 
   private final Project project;
   private final Lake lake;

@@ -48,7 +48,7 @@ public final class Drafts {
     Set<String> taken = new LinkedHashSet<>();
     for (FileGroup group : groups) {
       boolean folderHelps = longer.count(name(group, 2)) < wanted.count(name(group, 1));
-      Words.unused(name(group, folderHelps ? 2 : 1), taken);
+      NameHints.unused(name(group, folderHelps ? 2 : 1), taken);
     }
     return List.copyOf(taken);
   }
@@ -56,7 +56,7 @@ public final class Drafts {
   private static String name(FileGroup group, int parts) {
     List<List<String>> names =
         Lists.reverse(group.names().stream().distinct().limit(parts).toList());
-    return Words.identifier(names.stream().flatMap(List::stream).toList(), "records");
+    return NameHints.identifier(names.stream().flatMap(List::stream).toList(), "records");
   }
 
   private void add(FileGroup group, String name, List<String> names) {
@@ -68,8 +68,8 @@ public final class Drafts {
     try {
       SourceDraft draft =
           SourceDraft.of(
-              name, group.reading(), glob, Reading.files(project, glob), names, progress);
-      Scan scan = draft.scan();
+              name, group.reading(), glob, ReadSettings.files(project, glob), names, progress);
+      FileScan scan = draft.scan();
       if (scan.columns().getFieldCount() > 0 && 2 * scan.rejects() <= scan.records()) {
         sources.add(draft);
       } else {
@@ -79,7 +79,7 @@ public final class Drafts {
                 .orElse("it has no record with a value.");
         group.paths().forEach(path -> leftOut.put(path, reason));
       }
-    } catch (Scan.Unreadable e) {
+    } catch (FileScan.Unreadable e) {
       Path file = Path.of(e.file);
       leftOut.put(file, String.valueOf(e.getMessage()));
       List<Sample> others = group.samples().stream().filter(it -> !it.path().equals(file)).toList();

@@ -53,7 +53,7 @@ final class Figures {
       int position = i;
       String name = columns.getFieldNames().get(i);
       if (columns.getTypeAt(i) instanceof VarCharType
-          || (canIdentify(columns.getTypeAt(i)) && Words.isIdentifier(name))) {
+          || (canIdentify(columns.getTypeAt(i)) && NameHints.isIdentifier(name))) {
         values.put(i, new HashSet<>());
       }
       if (!declared) {
@@ -106,14 +106,14 @@ final class Figures {
     if (type instanceof VarCharType) {
       Consumer<String> asDate = dates.computeIfAbsent(path, DateSpellings::new)::see;
       Consumer<String> texts =
-          Words.isMoney(name, true)
+          NameHints.isMoney(name, true)
               ? asDate.andThen(money.computeIfAbsent(path, unused -> new MoneyAsText(name))::add)
               : asDate;
       return Optional.of(value -> texts.accept(value.toString()));
     }
     boolean doubles = type instanceof DoubleType;
     if ((doubles || type instanceof BigIntType)
-        && (Words.isMoney(name, doubles) || (doubles && Words.isIdentifier(name)))) {
+        && (NameHints.isMoney(name, doubles) || (doubles && NameHints.isIdentifier(name)))) {
       NumberRange range = numbers.computeIfAbsent(path, unused -> new NumberRange(name, doubles));
       return Optional.of(value -> range.add((Number) value));
     }

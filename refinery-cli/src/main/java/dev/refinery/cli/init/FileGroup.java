@@ -95,7 +95,7 @@ record FileGroup(List<Sample> samples) {
     return Streams.stream(folder).map(part -> FileName.ofFolder(part).pattern()).toList();
   }
 
-  Reading reading() {
+  ReadSettings reading() {
     return Collections.max(
         Lists.transform(samples, Sample::reading),
         Comparator.comparing(it -> it.databaseKey().size()));
@@ -132,7 +132,7 @@ record FileGroup(List<Sample> samples) {
     Lists.reverse(ImmutableList.copyOf(folder())).stream()
         .limit(3)
         .forEach(part -> names.add(FileName.ofFolder(part).words()));
-    names.removeIf(words -> Words.identifier(words, "").isEmpty());
+    names.removeIf(words -> NameHints.identifier(words, "").isEmpty());
     return names;
   }
 }

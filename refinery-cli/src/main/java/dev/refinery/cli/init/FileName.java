@@ -47,6 +47,6 @@ record FileName(String stem, String suffix) {
 
   /** The words that say what it holds. A partition's folder, such as day=1, has none. */
   List<String> words() {
-    return stem.contains("=") ? List.of() : Words.telling(String.join(" ", pattern()));
+    return stem.contains("=") ? List.of() : NameHints.telling(String.join(" ", pattern()));
   }
 }

@@ -45,7 +45,7 @@ final class GroupGlob {
         .map(glob -> base + glob.get())
         .filter(
             glob ->
-                Reading.files(project, glob).stream()
+                ReadSettings.files(project, glob).stream()
                     .map(SourceFile::path)
                     .collect(Collectors.toSet())
                     .equals(wanted))

@@ -59,7 +59,7 @@ public final class NewProject {
               + "\n"
               + SETTINGS);
     }
-    name = Words.identifier(Words.of(String.valueOf(folder.getFileName())), "project");
+    name = NameHints.identifier(NameHints.of(String.valueOf(folder.getFileName())), "project");
     Set<String> taken =
         sources.stream().map(SourceDraft::name).collect(Collectors.toCollection(HashSet::new));
     table =
@@ -142,7 +142,7 @@ public final class NewProject {
   }
 
   private void account(SourceDraft draft, List<String> lines) {
-    Scan scan = draft.scan();
+    FileScan scan = draft.scan();
     FileInput input = requireNonNull(draft.source().files());
     lines.add(
         "source %s: %s in %s, %s"
@@ -195,7 +195,7 @@ public final class NewProject {
                       + " and docs/reference/debezium.md to apply them."));
     }
     columns.stream()
-        .filter(it -> Words.isMoney(it, false) && draft.typeOf(it) instanceof VarCharType)
+        .filter(it -> NameHints.isMoney(it, false) && draft.typeOf(it) instanceof VarCharType)
         .filter(
             it -> scan.advice().stream().noneMatch(advice -> advice.message().startsWith(it + " ")))
         .forEach(

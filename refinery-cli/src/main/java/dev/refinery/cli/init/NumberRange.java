@@ -34,12 +34,15 @@ final class NumberRange {
 
   /** A decimal that every value fits for money, and bigint for identifiers written as 17850.0. */
   Optional<PinnedType> pin() {
-    if (doubles && Words.isIdentifier(name) && scale == 0 && wholeDigits <= DIGITS_OF_A_DOUBLE) {
+    if (doubles
+        && NameHints.isIdentifier(name)
+        && scale == 0
+        && wholeDigits <= DIGITS_OF_A_DOUBLE) {
       return Optional.of(PinnedType.Simple.BIGINT);
     }
     int places = Math.max(MONEY_SCALE_MIN, scale);
     int precision = Math.max(MONEY_PRECISION, wholeDigits + SPARE_DIGITS + places);
-    return Words.isMoney(name, doubles)
+    return NameHints.isMoney(name, doubles)
             && places <= MONEY_SCALE_MAX
             && precision <= DecimalType.MAX_PRECISION
         ? Optional.of(new PinnedType.Decimal(precision, places))

@@ -91,7 +91,7 @@ final class ProjectFile {
     line("");
   }
 
-  private void files(FileInput input, Scan scan) {
+  private void files(FileInput input, FileScan scan) {
     Map<String, String> settings = new LinkedHashMap<>();
     Optional.ofNullable(input.format())
         .ifPresent(it -> settings.put("format", it.name().toLowerCase(Locale.ROOT)));

@@ -14,7 +14,7 @@ import java.util.Set;
  * @param records how many were looked at
  * @param bad how many of those are no objects
  */
-record Sample(SourceFile file, Reading reading, Set<String> columns, int records, int bad) {
+record Sample(SourceFile file, ReadSettings reading, Set<String> columns, int records, int bad) {
   Path path() {
     return file.path();
   }

@@ -72,8 +72,8 @@ final class Sampler {
     try {
       files =
           folder
-              ? Reading.files(path, "**")
-              : Reading.files(Path.of("").toAbsolutePath(), argument);
+              ? ReadSettings.files(path, "**")
+              : ReadSettings.files(Path.of("").toAbsolutePath(), argument);
     } catch (RefineryException e) {
       throw e.exitStatus() == 1
           ? e
@@ -121,10 +121,10 @@ final class Sampler {
   }
 
   private Sample read(SourceFile file, Format format, boolean stated) {
-    Reading reading =
-        Reading.of(format, stated, encoding, skip)
+    ReadSettings reading =
+        ReadSettings.of(format, stated, encoding, skip)
             .withRecords(
-                RecordsGuess.of(file.path(), format, Words::isIdentifier)
+                RecordsGuess.of(file.path(), format, NameHints::isIdentifier)
                     .filter(YamlText::canBeValue)
                     .orElse(null));
     List<Message> records = firstRecords(file, reading);
@@ -163,7 +163,7 @@ final class Sampler {
 
   private record Message(JsonNode key, JsonNode value) {}
 
-  private static List<Message> firstRecords(SourceFile file, Reading reading) {
+  private static List<Message> firstRecords(SourceFile file, ReadSettings reading) {
     List<Message> records = new ArrayList<>();
     file.read(
         reading.input(file.name()),
@@ -174,7 +174,7 @@ final class Sampler {
     return records;
   }
 
-  private static Sample sampleOf(SourceFile file, Reading reading, List<JsonNode> records) {
+  private static Sample sampleOf(SourceFile file, ReadSettings reading, List<JsonNode> records) {
     Set<String> columns = new HashSet<>();
     records.forEach(
         it -> it.fieldNames().forEachRemaining(name -> columns.add(name.toLowerCase(Locale.ROOT))));

@@ -18,7 +18,7 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
  *
  * @param aboutKey why it has this key, or none
  */
-record SourceDraft(Scan scan, Figures figures, String aboutKey) {
+record SourceDraft(FileScan scan, Figures figures, String aboutKey) {
   /** With fewer of a column's values among a key's, the likeness of their names is chance. */
   private static final double REFERENCE_SHARE_MIN = 0.5;
 
@@ -28,18 +28,18 @@ record SourceDraft(Scan scan, Figures figures, String aboutKey) {
   /** {@code sources} are the names of all the project's. */
   static SourceDraft of(
       String name,
-      Reading reading,
+      ReadSettings reading,
       String glob,
       List<SourceFile> files,
       List<String> sources,
       Consumer<String> progress) {
-    Scan plain =
-        new Scan(reading.source(name, glob, reading.databaseKey(), List.of()), files, progress);
+    FileScan plain =
+        new FileScan(reading.source(name, glob, reading.databaseKey(), List.of()), files, progress);
     if (reading.format() == Format.KCAT && plain.rejects() > 0) {
       // As lines of JSON, at least, a dump keeps its deletes and whatever else has no row.
       return of(
           name,
-          Reading.of(Format.JSON, true, reading.encoding(), null),
+          ReadSettings.of(Format.JSON, true, reading.encoding(), null),
           glob,
           files,
           sources,
@@ -66,7 +66,7 @@ record SourceDraft(Scan scan, Figures figures, String aboutKey) {
             reading.source(name, glob, key, List.of()),
             reading.source(name, glob, List.of(), figures.pins()),
             plain.source())) {
-      Scan scan = source.equals(plain.source()) ? plain : new Scan(source, files, progress);
+      FileScan scan = source.equals(plain.source()) ? plain : new FileScan(source, files, progress);
       if (scan.rejects() <= plain.rejects()) {
         String all =
             "unique and never null in " + (rows == 1 ? "" : "all ") + Counts.of(rows, "row");
@@ -123,7 +123,7 @@ record SourceDraft(Scan scan, Figures figures, String aboutKey) {
               })
           .filter(link -> link.found() >= REFERENCE_SHARE_MIN * link.tried())
           .max(
-              Comparator.comparing((Link link) -> Words.identifies(column, link.parent()))
+              Comparator.comparing((Link link) -> NameHints.identifies(column, link.parent()))
                   .thenComparing(Link::found))
           .ifPresent(links::add);
     }
@@ -135,10 +135,10 @@ record SourceDraft(Scan scan, Figures figures, String aboutKey) {
     if (parent.name().equals(name()) || key.size() != 1 || parent.source().format().isDebezium()) {
       return false;
     }
-    boolean sameName = Words.of(column).equals(Words.of(key.get(0)));
+    boolean sameName = NameHints.of(column).equals(NameHints.of(key.get(0)));
     boolean named =
-        Words.identifies(column, parent.name())
-            || (sameName && !Words.isBareId(column) && !source().key().equals(List.of(column)));
+        NameHints.identifies(column, parent.name())
+            || (sameName && !NameHints.isBareId(column) && !source().key().equals(List.of(column)));
     LogicalType own = typeOf(column);
     LogicalType other = parent.typeOf(key.get(0));
     return named

@@ -39,17 +39,18 @@ record StarterTable(
             .toList();
     List<String> money =
         columns.stream()
-            .filter(it -> source.typeOf(it) instanceof DecimalType && Words.isMoney(it, true))
+            .filter(it -> source.typeOf(it) instanceof DecimalType && NameHints.isMoney(it, true))
             .toList();
     Optional<String> quantity =
         columns.stream()
             .filter(
                 it ->
-                    Words.isQuantity(it) && source.typeOf(it).is(LogicalTypeFamily.INTEGER_NUMERIC))
+                    NameHints.isQuantity(it)
+                        && source.typeOf(it).is(LogicalTypeFamily.INTEGER_NUMERIC))
             .findFirst();
     List<String> factors =
         money.stream()
-            .filter(it -> !Words.isPrice(it))
+            .filter(it -> !NameHints.isPrice(it))
             .findFirst()
             .map(List::of)
             .or(
@@ -85,8 +86,8 @@ record StarterTable(
         source.name() + "_by_" + new StarterTable(source, "", "", by, factors).dimension();
     return new StarterTable(
         source,
-        Words.unused(name, taken),
-        Words.unused(source.name() + "_report", taken),
+        NameHints.unused(name, taken),
+        NameHints.unused(source.name() + "_report", taken),
         by,
         factors);
   }
@@ -106,7 +107,7 @@ record StarterTable(
   private String dimension() {
     return byFile()
         ? "file"
-        : byDay() ? "day" : Ascii.truncate(Words.identifier(Words.of(by), "kind"), 20, "");
+        : byDay() ? "day" : Ascii.truncate(NameHints.identifier(NameHints.of(by), "kind"), 20, "");
   }
 
   String key() {
@@ -115,9 +116,9 @@ record StarterTable(
   }
 
   private String total() {
-    List<String> words = factors.size() == 1 ? Words.of(factors.get(0)) : List.of();
+    List<String> words = factors.size() == 1 ? NameHints.of(factors.get(0)) : List.of();
     return "total_"
-        + Words.identifier(words.stream().filter(it -> !it.equals("total")).toList(), "value");
+        + NameHints.identifier(words.stream().filter(it -> !it.equals("total")).toList(), "value");
   }
 
   String description() {

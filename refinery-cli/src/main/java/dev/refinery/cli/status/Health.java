@@ -98,7 +98,8 @@ final class Health {
   private void checkLag(String name, Status.Input input) {
     input.gaps().forEach(gap -> add(Kind.GAP, name, "There is a gap in " + gap + "."));
     long records = Objects.requireNonNullElse(input.lagRecords(), 0L);
-    String backlog = "%s has %s in Kafka to take in".formatted(name, Wording.lagRecords(input));
+    String backlog =
+        "%s has %s in Kafka to take in".formatted(name, StatusPhrases.lagRecords(input));
     Optional<String> stuck = waited(input.lagSince(), limits.lag());
     if (stuck.isPresent()) {
       add(Kind.LAG, name, backlog + ", and none was committed in " + stuck.get() + ".");
@@ -151,9 +152,9 @@ final class Health {
           "%s rejected %s of its %s in the last %s, which is more than its max_rejects allows."
               .formatted(
                   name,
-                  Wording.number(input.recentRejects()),
+                  StatusPhrases.number(input.recentRejects()),
                   Counts.of(input.recentRecords(), "record"),
-                  Wording.span(limits.window())));
+                  StatusPhrases.span(limits.window())));
     }
     for (Arrivals.Stopped stopped : input.stoppedColumns()) {
       add(Kind.STOPPED_COLUMN, name + "." + stopped.column(), stopped.advice(name).message());
@@ -165,7 +166,7 @@ final class Health {
     return Optional.ofNullable(since)
         .map(start -> Duration.between(start, now))
         .filter(time -> time.compareTo(limit) >= 0)
-        .map(Wording::span);
+        .map(StatusPhrases::span);
   }
 
   Status status(

@@ -29,7 +29,7 @@ public final class StatusText {
   /** Every table, then its rejects and orphans, then the problems. */
   public static void print(Status status, PrintWriter out) {
     if (!status.tables().isEmpty()) {
-      out.println(status.project() + ": " + Wording.position(status));
+      out.println(status.project() + ": " + StatusPhrases.position(status));
       out.println();
       printTables(status, out);
       printSection("Rejects", status.tables().stream().flatMap(StatusText::rejects).toList(), out);
@@ -47,12 +47,12 @@ public final class StatusText {
 
   /** A table's line under {@link #HEADER}. */
   public static List<String> cells(Status.Table table, Status status) {
-    LongFunction<String> count = number -> number == 0 ? "" : Wording.count(number, table);
+    LongFunction<String> count = number -> number == 0 ? "" : StatusPhrases.count(number, table);
     return List.of(
         table.name(),
-        Wording.rows(table),
-        Wording.ago(table.changedAt(), status),
-        Wording.lag(table, status),
+        StatusPhrases.rows(table),
+        StatusPhrases.ago(table.changedAt(), status),
+        StatusPhrases.lag(table, status),
         count.apply(table.rejected()),
         count.apply(table.orphaned()),
         count.apply(table.heldRows()));
@@ -64,13 +64,14 @@ public final class StatusText {
             reject ->
                 Stream.concat(
                     Stream.of(
-                        table.name() + ", " + Wording.describe(reject, table),
-                        "  " + Wording.sample(reject)),
+                        table.name() + ", " + StatusPhrases.describe(reject, table),
+                        "  " + StatusPhrases.sample(reject)),
                     Stream.ofNullable(reject.payload()).map(payload -> "  " + payload)));
   }
 
   private static Stream<String> orphans(Status.Table table) {
-    return table.orphans().stream().map(orphans -> table.name() + ": " + Wording.describe(orphans));
+    return table.orphans().stream()
+        .map(orphans -> table.name() + ": " + StatusPhrases.describe(orphans));
   }
 
   private static void printSection(String title, List<String> lines, PrintWriter out) {

@@ -2,28 +2,28 @@ package dev.refinery.model.stored;
 
 /** Refinery's headers of Kafka records. The raw table keeps those of a source's topic for good. */
 public final class HeaderNames {
-  /** {@code Landing}: the name of the file that the record is from. */
+  /** {@code LandingHeaders}: the name of the file that the record is from. */
   public static final String FILE = "refinery.file";
 
-  /** {@code Landing}: its row in that file, from 1. */
+  /** {@code LandingHeaders}: its row in that file, from 1. */
   public static final String ROW = "refinery.row";
 
-  /** {@code Landing}: the {@code Encoding} of its values, unless they are plain JSON. */
+  /** {@code LandingHeaders}: the {@code Encoding} of its values, unless they are plain JSON. */
   public static final String ENCODING = "refinery.encoding";
 
-  /** {@code Landing}: the types that its file declares, for {@code DeclaredTypes}. */
+  /** {@code LandingHeaders}: the types that its file declares, for {@code DeclaredTypes}. */
   public static final String TYPES = "refinery.types";
 
-  /** {@code Landing}: how its file spells dates and numbers, for {@code Spellings}. */
+  /** {@code LandingHeaders}: how its file spells dates and numbers, for {@code Spellings}. */
   public static final String SPELLINGS = "refinery.spellings";
 
-  /** {@code Landing}: why the file's reader could not read the row. */
+  /** {@code LandingHeaders}: why the file's reader could not read the row. */
   public static final String UNREADABLE = "refinery.unreadable";
 
   /** {@code FileRecord}: why the row is no data, and for the raw table alone. */
   public static final String LEFT_OUT = "refinery.left-out";
 
-  /** {@code Landing}: the name of the file whose earlier records this one voids. */
+  /** {@code LandingHeaders}: the name of the file whose earlier records this one voids. */
   public static final String REPLACES = "refinery.replaces";
 
   /** {@code VoidedOffsets}: the offsets to which {@link #REPLACES} is limited. */

@@ -19,7 +19,7 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.runtime.commit.JobMetrics;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.registry.RecentAnswers;
 import java.util.function.Predicate;
 import org.apache.flink.api.common.state.ListState;
@@ -148,7 +148,7 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
   }
 
   private void take(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp) {
-    Landing landing = RawRecords.landing(record);
+    LandingHeaders landing = RawRecords.landing(record);
     RowData row =
         schemas.attach(
             RawRecords.toRow(record, landing, offset, maxTimestamp),

@@ -18,7 +18,7 @@ import dev.refinery.schemas.decode.RecordDecoder;
 import dev.refinery.schemas.decode.RecordFormats;
 import dev.refinery.schemas.record.ChangeTimes;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.sql.plan.CompiledRule;
 import dev.refinery.sql.session.RowCheck;
 import java.util.BitSet;
@@ -72,7 +72,7 @@ public final class RecordProcessor {
    * Gives the record's rows, of {@link #columns}: its own unless it is rejected, and a delete if it
    * changes a key. A row's kind says whether it is a delete.
    */
-  public void refine(RowData raw, Landing landing, Consumer<RowData> rows) {
+  public void refine(RowData raw, LandingHeaders landing, Consumer<RowData> rows) {
     schemas.select(raw);
     Decoded decoded = decoder.decode(RawRecords.key(raw), RawRecords.value(raw), landing);
     if (decoded instanceof Decoded.Rejected rejected) {
@@ -229,7 +229,7 @@ public final class RecordProcessor {
   }
 
   private RefineryException stop(Rule rule, String failure, RowData raw) {
-    Landing landing = RawRecords.landing(raw);
+    LandingHeaders landing = RawRecords.landing(raw);
     String record =
         landing.file() != null
             ? landing.file() + ", row " + landing.row()

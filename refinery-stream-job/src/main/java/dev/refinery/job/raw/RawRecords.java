@@ -2,7 +2,7 @@ package dev.refinery.job.raw;
 
 import dev.refinery.model.PositionColumns;
 import dev.refinery.rows.RowValues;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -66,7 +66,10 @@ public final class RawRecords {
   }
 
   public static RowData toRow(
-      ConsumerRecord<byte[], byte[]> record, Landing landing, long offset, long maxTimestamp) {
+      ConsumerRecord<byte[], byte[]> record,
+      LandingHeaders landing,
+      long offset,
+      long maxTimestamp) {
     Header[] headers = record.headers().toArray();
     Object[] pairs = new Object[headers.length];
     for (int i = 0; i < pairs.length; i++) {
@@ -89,12 +92,12 @@ public final class RawRecords {
     return TimestampData.fromEpochMillis(Math.min(millis, Long.MAX_VALUE / 1000));
   }
 
-  public static Landing landing(ConsumerRecord<byte[], byte[]> record) {
-    return Landing.from(headers(record));
+  public static LandingHeaders landing(ConsumerRecord<byte[], byte[]> record) {
+    return LandingHeaders.from(headers(record));
   }
 
-  public static Landing landing(RowData raw) {
-    return Landing.from(headers(raw));
+  public static LandingHeaders landing(RowData raw) {
+    return LandingHeaders.from(headers(raw));
   }
 
   /** Gives the value of the last header with a name. */

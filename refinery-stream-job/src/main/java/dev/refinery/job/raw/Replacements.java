@@ -7,7 +7,7 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.stored.HeaderNames;
 import dev.refinery.model.stored.TableProperty;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.VoidedOffsets;
 import java.io.Serializable;
 import java.util.HashMap;
@@ -82,7 +82,7 @@ public final class Replacements implements Serializable {
 
   /** Takes any record, in any order. */
   public void note(Function<String, byte @Nullable []> headers, int partition, long offset) {
-    Landing landing = Landing.from(headers);
+    LandingHeaders landing = LandingHeaders.from(headers);
     if (!landing.replaces()) {
       return;
     }

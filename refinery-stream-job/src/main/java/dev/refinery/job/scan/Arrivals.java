@@ -18,7 +18,7 @@ import dev.refinery.schemas.decode.RecordFormats;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
@@ -67,7 +67,8 @@ public final class Arrivals {
   }
 
   /** A record with a row. A bit of {@code values} says whether it has one at that path. */
-  private record Seen(long time, int partition, long offset, Landing landing, BitSet values) {
+  private record Seen(
+      long time, int partition, long offset, LandingHeaders landing, BitSet values) {
     boolean continuesFileOf(Seen earlier) {
       Long row = landing.row();
       Long before = earlier.landing.row();
@@ -229,7 +230,7 @@ public final class Arrivals {
             long offset = RawRecords.offset(row);
             if (at != null && offset >= from.applyAsLong(at) && offset < end.applyAsLong(at)) {
               schemas.select(row);
-              Landing landing = RawRecords.landing(row);
+              LandingHeaders landing = RawRecords.landing(row);
               long millis = row.getTimestamp(time, 6).getMillisecond();
               valuesOf(decoder.decode(RawRecords.key(row), RawRecords.value(row), landing))
                   .ifPresent(

@@ -10,7 +10,7 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -54,7 +54,7 @@ public final class ScanForecast {
             newRecords);
     Replacements replaced = new Replacements();
     for (String file : replacing) {
-      Landing first = new Landing(file, 1L, Encoding.JSON, null).replacing();
+      LandingHeaders first = new LandingHeaders(file, 1L, Encoding.JSON, null).replacing();
       replaced.note(first.headers()::get, 0, offsets.next(source.name(), 0));
     }
     columns.put(source.name(), inference.columns());

@@ -23,7 +23,7 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.decode.RecordFormats;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
@@ -187,7 +187,7 @@ public record SchemaScan(
         source.topic(),
         extent,
         (record, offset, time) -> {
-          Landing landing = RawRecords.landing(record);
+          LandingHeaders landing = RawRecords.landing(record);
           inference.observe(record.key(), record.value(), landing);
           if (landing.replaces()) {
             replaced.note(RawRecords.headers(record), record.partition(), offset);

@@ -6,7 +6,7 @@ import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.SourceFields;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import java.util.BitSet;
 import org.apache.flink.table.types.logical.RowType;
@@ -34,7 +34,7 @@ public final class RecordDecoder {
   }
 
   /** Never throws for bad input. A record that is both faulty and outgrown is rejected. */
-  public Decoded decode(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public Decoded decode(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     Object[] values = flat != null && value != null && landing.isPlain() ? flat.read(value) : null;
     if (values != null) {
       return new Decoded.Row(values);

@@ -12,7 +12,7 @@ import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -39,7 +39,7 @@ public final class RecordReader {
     documents = new DocumentReader(fields, growth, json);
   }
 
-  public Decoded read(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public Decoded read(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     wasDelete = false;
     if (landing.leftOut() != null) {
       return new Decoded.Nothing();
@@ -57,7 +57,7 @@ public final class RecordReader {
   }
 
   private Decoded read(
-      Content content, List<String> unavailable, byte @Nullable [] key, Landing landing) {
+      Content content, List<String> unavailable, byte @Nullable [] key, LandingHeaders landing) {
     try {
       if (content instanceof Content.Row row) {
         Document document = row.document();
@@ -89,7 +89,7 @@ public final class RecordReader {
     }
   }
 
-  private Decoded readChange(Content.Change change, byte @Nullable [] key, Landing landing)
+  private Decoded readChange(Content.Change change, byte @Nullable [] key, LandingHeaders landing)
       throws Fault {
     Function<@Nullable Content, @Nullable Decoded> readKey =
         content -> content == null ? null : read(content, List.of(), key, landing);

@@ -10,7 +10,7 @@ import dev.refinery.schemas.fields.SourceFields;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.values.Kind;
 import java.io.IOException;
 import java.util.List;
@@ -25,7 +25,7 @@ final class TombstoneKey {
   private TombstoneKey() {}
 
   static Document of(
-      byte @Nullable [] key, Landing landing, SourceFields fields, JsonDocuments json)
+      byte @Nullable [] key, LandingHeaders landing, SourceFields fields, JsonDocuments json)
       throws IOException, Fault {
     if (key == null) {
       throw new Fault(Fault.Rule.NULL_KEY, "the record has neither a value nor a Kafka key");

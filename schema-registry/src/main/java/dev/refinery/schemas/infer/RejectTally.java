@@ -1,7 +1,7 @@
 package dev.refinery.schemas.infer;
 
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -10,7 +10,7 @@ public final class RejectTally {
   private long count;
   private @Nullable String first;
 
-  public void add(Decoded.Rejected rejected, Landing landing) {
+  public void add(Decoded.Rejected rejected, LandingHeaders landing) {
     if (count++ == 0) {
       String place = landing.file() == null ? "" : landing.file() + ", row " + landing.row() + ": ";
       first = place + rejected.message();

@@ -15,7 +15,7 @@ import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.ColumnNames;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import dev.refinery.schemas.values.Kind;
 import java.util.ArrayList;
@@ -82,7 +82,7 @@ public final class SchemaInference {
             .toList());
   }
 
-  public void observe(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public void observe(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     if (flat != null && value != null && landing.isPlain() && flat.addsNothing(value)) {
       return;
     }
@@ -102,7 +102,7 @@ public final class SchemaInference {
    * message may advise more than a decoder's, and must not be stored.
    */
   public Optional<Decoded.Rejected> check(
-      byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+      byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     Decoded decoded = reader.read(key, value, landing);
     if (reader.wasDelete()) {
       observations.shareKeyEvidence();

@@ -8,5 +8,5 @@ import org.jspecify.annotations.Nullable;
  */
 public interface RecordFormat {
   /** Never throws for bad input. */
-  Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing);
+  Content open(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing);
 }

@@ -10,8 +10,8 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /**
- * A header that limits a {@link Landing#replaces replacing} record without a row to some earlier
- * records of its partition. It lists their offsets, as the raw table has them, like {@code
+ * A header that limits a {@link LandingHeaders#replaces replacing} record without a row to some
+ * earlier records of its partition. It lists their offsets, as the raw table has them, like {@code
  * 3-7,9-9}.
  */
 public final class VoidedOffsets {

@@ -14,7 +14,7 @@ import dev.refinery.schemas.record.Content;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.nio.ByteBuffer;
 import java.util.Iterator;
 import java.util.List;
@@ -91,8 +91,8 @@ class DeclaredTypesTest {
             (key, value, landing) ->
                 new Content.Row(
                     Document.of(value, TestSource.row("v ARRAY<" + types.next() + ">"))));
-    inference.observe(null, bytes("{}"), new Landing(null, null, Encoding.JSON, null));
-    inference.observe(null, bytes("{}"), new Landing(null, null, Encoding.JSON, null));
+    inference.observe(null, bytes("{}"), new LandingHeaders(null, null, Encoding.JSON, null));
+    inference.observe(null, bytes("{}"), new LandingHeaders(null, null, Encoding.JSON, null));
     assertThat(inference.columns()).isEqualTo(source.columns);
   }
 
@@ -172,8 +172,9 @@ class DeclaredTypesTest {
   @Test
   void aFilesTypesTravelInAHeader() throws Exception {
     RowType types = TestSource.row("a ARRAY<ROW<`b c` DECIMAL(9,2)>>, m MAP<INT, TIME>, n NULL");
-    Landing landing = new Landing("f", 1L, Encoding.JSON, null, DeclaredTypes.header(types));
-    assertThat(new DeclaredTypes().read(Landing.from(landing.headers()::get).types()))
+    LandingHeaders landing =
+        new LandingHeaders("f", 1L, Encoding.JSON, null, DeclaredTypes.header(types));
+    assertThat(new DeclaredTypes().read(LandingHeaders.from(landing.headers()::get).types()))
         .isEqualTo(types);
   }
 
@@ -191,7 +192,8 @@ class DeclaredTypesTest {
       })
   void aHeaderThatMakesNoSenseIsAReject(String header) {
     TestSource source = keyless();
-    Landing landing = new Landing("f", 1L, Encoding.JSON, null, ByteBuffer.wrap(bytes(header)));
+    LandingHeaders landing =
+        new LandingHeaders("f", 1L, Encoding.JSON, null, ByteBuffer.wrap(bytes(header)));
     assertThat(source.decoder().decode(null, bytes("{}"), landing))
         .isInstanceOf(Decoded.Rejected.class);
   }

@@ -10,7 +10,7 @@ import dev.refinery.schemas.fields.SourceFields;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
@@ -19,7 +19,7 @@ import org.junit.jupiter.api.Test;
 
 /** The short cut never disagrees with the full reader, on sound records or on damaged ones. */
 class FlatReaderTest {
-  private static final Landing PLAIN = new Landing(null, null, Encoding.JSON, null);
+  private static final LandingHeaders PLAIN = new LandingHeaders(null, null, Encoding.JSON, null);
   private static final String SAMPLE =
       "{'id': 10, 'seq':-2,'price':1.25, 'ratio': 0.5, 'ok': true, 'note': 'a b', 'on':"
           + " '2031-03-04', 'at': '2031-03-04T05:06:07Z', 'must': 'x'}";

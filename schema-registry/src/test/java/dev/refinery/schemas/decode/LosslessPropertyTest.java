@@ -15,7 +15,7 @@ import dev.refinery.schemas.record.ColumnNames;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
@@ -141,7 +141,7 @@ class LosslessPropertyTest {
     }
   }
 
-  private static Landing landing(Document document) {
+  private static LandingHeaders landing(Document document) {
     return TestSource.landing(Encoding.JSON, document.declared());
   }
 

@@ -15,7 +15,7 @@ import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.nio.ByteBuffer;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
@@ -180,12 +180,13 @@ class RecordDecoderTest {
 
   @Test
   void headersCarryTheLanding() {
-    Landing landing = new Landing("data/Zoë.csv", 3L, Encoding.TEXT_DECIMAL_COMMA, "open quote");
-    assertThat(Landing.from(landing.headers()::get)).isEqualTo(landing);
-    assertThat(new Landing(null, null, Encoding.JSON, null).headers()).isEmpty();
-    assertThat(Landing.from(name -> bytes("?")))
+    LandingHeaders landing =
+        new LandingHeaders("data/Zoë.csv", 3L, Encoding.TEXT_DECIMAL_COMMA, "open quote");
+    assertThat(LandingHeaders.from(landing.headers()::get)).isEqualTo(landing);
+    assertThat(new LandingHeaders(null, null, Encoding.JSON, null).headers()).isEmpty();
+    assertThat(LandingHeaders.from(name -> bytes("?")))
         .isEqualTo(
-            new Landing(
+            new LandingHeaders(
                 "?", null, Encoding.JSON, "?", ByteBuffer.wrap(bytes("?")), true, "?", true, null));
     TestSource source = keyless();
     assertThat(source.decoder().decode(null, null, landing))

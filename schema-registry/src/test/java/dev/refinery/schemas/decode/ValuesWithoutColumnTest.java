@@ -8,7 +8,7 @@ import dev.refinery.schemas.TestSource;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -22,7 +22,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 
 class ValuesWithoutColumnTest {
-  private static final Landing LANDING = new Landing(null, null, Encoding.JSON, null);
+  private static final LandingHeaders LANDING = new LandingHeaders(null, null, Encoding.JSON, null);
 
   @Test
   void earlierRecordsDecodeAlikeWheneverTheMarksSaySo() {

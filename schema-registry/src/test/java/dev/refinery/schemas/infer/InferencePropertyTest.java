@@ -18,7 +18,7 @@ import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.ColumnNames;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Encoding;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.math.BigDecimal;
 import java.time.LocalDate;
 import java.time.LocalDateTime;
@@ -46,7 +46,7 @@ class InferencePropertyTest {
           TestSource.required("b.id"));
 
   /** A document or, without one, a tombstone. */
-  private record Message(byte[] key, Struct document, Landing landing) {
+  private record Message(byte[] key, Struct document, LandingHeaders landing) {
     byte[] value() {
       return document == null ? null : bytes(document.json());
     }
@@ -119,7 +119,7 @@ class InferencePropertyTest {
   private static Message message(RandomDocuments documents, Random random) {
     Encoding encoding =
         documents.oneOf(List.of(Encoding.JSON, Encoding.TEXT, Encoding.TEXT_DECIMAL_COMMA));
-    Landing landing = new Landing(null, null, encoding, null);
+    LandingHeaders landing = new LandingHeaders(null, null, encoding, null);
     if (random.nextInt(10) > 0) {
       return new Message(null, documents.document(), landing);
     }

@@ -12,7 +12,7 @@ import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.FieldPath;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import java.time.LocalDate;
 import java.util.HexFormat;
 import java.util.List;
@@ -65,7 +65,8 @@ public final class Fingerprints {
     order = Optional.ofNullable(source.orderBy()).flatMap(name -> FieldPath.find(pinned, name));
   }
 
-  public Fingerprint of(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
+  public Fingerprint of(
+      byte @Nullable [] kafkaKey, byte @Nullable [] value, LandingHeaders landing) {
     Decoded decoded = decoder.decode(kafkaKey, value, landing);
     RowData row = rowOf(decoded);
     Hasher whole = HASH.newHasher();
@@ -103,7 +104,7 @@ public final class Fingerprints {
   }
 
   /** The key of a record that has one, for a message. */
-  public String keyOf(byte @Nullable [] kafkaKey, byte @Nullable [] value, Landing landing) {
+  public String keyOf(byte @Nullable [] kafkaKey, byte @Nullable [] value, LandingHeaders landing) {
     RowData row = Objects.requireNonNull(rowOf(decoder.decode(kafkaKey, value, landing)));
     return key.stream()
         .map(part -> String.join(".", part.names()) + " = " + shown(part, part.get(row)))

@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Streams;
 import dev.refinery.cli.status.Status;
-import dev.refinery.cli.status.Wording;
+import dev.refinery.cli.status.StatusPhrases;
 import dev.refinery.model.Counts;
 import java.util.List;
 import java.util.LongSummaryStatistics;
@@ -80,7 +80,7 @@ final class CommitChart {
                 .add(
                     Markup.of("span", "quiet")
                         .text(
-                            Wording.number(totals.getSum())
+                            StatusPhrases.number(totals.getSum())
                                 + " in "
                                 + Counts.of(commits.size(), "commit"))),
             chart);
@@ -129,8 +129,8 @@ final class CommitChart {
 
   private static String compact(long value) {
     return value >= 1_000_000 && value % 1_000_000 == 0
-        ? Wording.number(value / 1_000_000) + " M"
-        : Wording.number(value);
+        ? StatusPhrases.number(value / 1_000_000) + " M"
+        : StatusPhrases.number(value);
   }
 
   private static double tenths(double value) {

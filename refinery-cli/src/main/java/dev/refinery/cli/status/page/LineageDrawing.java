@@ -3,7 +3,7 @@ package dev.refinery.cli.status.page;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.cli.status.Status;
-import dev.refinery.cli.status.Wording;
+import dev.refinery.cli.status.StatusPhrases;
 import dev.refinery.model.Counts;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -106,7 +106,7 @@ final class LineageDrawing {
         Node topic =
             byTopic.computeIfAbsent(
                 input.topic(),
-                name -> add(TOPICS, "topic", name, "lag: " + Wording.lag(table, status)));
+                name -> add(TOPICS, "topic", name, "lag: " + StatusPhrases.lag(table, status)));
         Node raw = add(RAW, "raw", table.bareName(), Counts.of(input.records(), "record"));
         lines.add(new Line(topic, raw, null));
         lines.add(new Line(raw, node, null));
@@ -137,7 +137,7 @@ final class LineageDrawing {
 
   private void addConsumer(Status.Job job) {
     List<Status.Table> tables = status.tablesOf(job.name());
-    String note = job.commit() == null ? "not built" : "lag: " + Wording.lag(job, status);
+    String note = job.commit() == null ? "not built" : "lag: " + StatusPhrases.lag(job, status);
     boolean troubled =
         status.problems().stream().anyMatch(problem -> problem.subject().equals(job.name()));
     Node node =
@@ -175,7 +175,8 @@ final class LineageDrawing {
       text =
           Math.max(
               text,
-              (cut(row.bareName()).length() + Wording.rows(row).length() + 3) * CHARACTER_WIDTH);
+              (cut(row.bareName()).length() + StatusPhrases.rows(row).length() + 3)
+                  * CHARACTER_WIDTH);
     }
     int height = NODE_HEIGHT + (rows.isEmpty() ? 0 : rows.size() * ROW_HEIGHT + PADDING / 2);
     Node node =
@@ -248,7 +249,7 @@ final class LineageDrawing {
         .add(
             Markup.of("title").text(row.name() + ", " + rows(row)),
             text("name", node.box().x() + PADDING, y + 4, row.bareName()),
-            text("note count", right, y + 4, Wording.rows(row)))
+            text("note count", right, y + 4, StatusPhrases.rows(row)))
         .add(
             node.rows().stream()
                 .filter(other -> row.reads().contains(other.name()))
@@ -286,7 +287,7 @@ final class LineageDrawing {
     return Counts.of(rows, "row")
         + (table.rejected() == 0
             ? ""
-            : ", " + Wording.count(table.rejected(), table) + " rejected");
+            : ", " + StatusPhrases.count(table.rejected(), table) + " rejected");
   }
 
   private String mark(Status.Table table) {

@@ -1,8 +1,8 @@
 package dev.refinery.cli.status.page;
 
 import dev.refinery.cli.status.Status;
+import dev.refinery.cli.status.StatusPhrases;
 import dev.refinery.cli.status.StatusText;
-import dev.refinery.cli.status.Wording;
 import dev.refinery.model.Counts;
 import dev.refinery.model.PositionColumns;
 import java.io.IOException;
@@ -47,7 +47,7 @@ public final class StatusPage {
   }
 
   private Markup header() {
-    String position = Wording.position(status);
+    String position = StatusPhrases.position(status);
     return Markup.of("header")
         .add(
             Markup.of("h1").text(status.project()),
@@ -112,9 +112,9 @@ public final class StatusPage {
     facts.add(
         job.commit() == null
             ? "No commit yet"
-            : "Commit " + job.commit() + ", " + Wording.ago(job.committedAt(), status));
+            : "Commit " + job.commit() + ", " + StatusPhrases.ago(job.committedAt(), status));
     if (job.commitsBehind() != null) {
-      facts.add("lag: " + Wording.lag(job, status));
+      facts.add("lag: " + StatusPhrases.lag(job, status));
     }
     if (!job.destinations().isEmpty()) {
       facts.add("to: " + String.join(", ", job.destinations()));
@@ -146,7 +146,7 @@ public final class StatusPage {
       beside.add(
           Markup.of("div", "finding")
               .add(Markup.of("b").text("Orphans: "))
-              .text(Wording.describe(orphans)));
+              .text(StatusPhrases.describe(orphans)));
     }
     boolean alone = sql == null && table.rejects().isEmpty() && table.orphans().isEmpty();
     return card.add(
@@ -159,7 +159,7 @@ public final class StatusPage {
     facts.add(
         rows == null
             ? "No rows yet"
-            : Counts.of(rows, "row") + ", changed " + Wording.ago(table.changedAt(), status));
+            : Counts.of(rows, "row") + ", changed " + StatusPhrases.ago(table.changedAt(), status));
     Status.Input input = table.source();
     if (input != null) {
       facts.add(Counts.of(input.records(), "record") + " from the topic " + input.topic());
@@ -195,8 +195,8 @@ public final class StatusPage {
   private static Markup reject(Status.Reject reject, Status.Table table) {
     return Markup.of("div", "finding")
         .add(
-            Markup.of("b").text(Wording.describe(reject, table)),
-            Markup.of("p").text(Wording.sample(reject)))
+            Markup.of("b").text(StatusPhrases.describe(reject, table)),
+            Markup.of("p").text(StatusPhrases.sample(reject)))
         .add(
             Stream.ofNullable(reject.payload())
                 .map(payload -> Markup.of("pre", "payload").text(payload)));

@@ -4,7 +4,7 @@ import dev.refinery.model.Source;
 import dev.refinery.schemas.decode.json.JsonFormat;
 import dev.refinery.schemas.record.Content;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import dev.refinery.schemas.record.WriterSchemas;
 import org.jspecify.annotations.Nullable;
@@ -19,7 +19,7 @@ public final class AvroFormat implements RecordFormat {
   }
 
   @Override
-  public Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public Content open(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     try {
       if (value == null) {
         return key != null && WireFormat.isFramed(key)

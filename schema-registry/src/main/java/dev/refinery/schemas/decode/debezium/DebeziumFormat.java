@@ -10,7 +10,7 @@ import dev.refinery.schemas.decode.json.JsonTree.Members;
 import dev.refinery.schemas.record.ChangeTimes;
 import dev.refinery.schemas.record.Content;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import dev.refinery.schemas.record.WriterSchemas;
 import dev.refinery.schemas.values.Moment;
@@ -49,7 +49,7 @@ public final class DebeziumFormat implements RecordFormat {
   }
 
   @Override
-  public Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public Content open(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     try {
       Payload event = value == null ? new Payload(null, null) : value(value, landing);
       if (event.tree() == null) {
@@ -78,7 +78,7 @@ public final class DebeziumFormat implements RecordFormat {
     }
   }
 
-  private Payload value(byte[] value, Landing landing) throws Fault {
+  private Payload value(byte[] value, LandingHeaders landing) throws Fault {
     // The rows of landed files are JSON, as in any source.
     return avro == null || (landing.file() != null && !WireFormat.isFramed(value))
         ? values.read(value)

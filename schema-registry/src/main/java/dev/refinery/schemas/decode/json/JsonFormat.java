@@ -3,7 +3,7 @@ package dev.refinery.schemas.decode.json;
 import dev.refinery.schemas.record.Content;
 import dev.refinery.schemas.record.Document;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import java.nio.ByteBuffer;
 import org.jspecify.annotations.Nullable;
@@ -13,7 +13,7 @@ public final class JsonFormat implements RecordFormat {
   private final DeclaredTypes declared = new DeclaredTypes();
 
   @Override
-  public Content open(byte @Nullable [] key, byte @Nullable [] value, Landing landing) {
+  public Content open(byte @Nullable [] key, byte @Nullable [] value, LandingHeaders landing) {
     if (value == null) {
       return new Content.Tombstone();
     }

@@ -8,7 +8,7 @@ import dev.refinery.schemas.decode.RecordDecoder;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.RecordFormat;
 import java.io.IOException;
 import java.nio.ByteBuffer;
@@ -34,7 +34,7 @@ class AvroFormatTest {
                       + ",{'name':'either','type':['boolean','string']},{'name':'next','type':['null','Order']}"
                       + ",{'name':'event','type':['int',{'type':'record','name':'Gone','fields':[]}]}"
                       + ",{'name':'never','type':'null'},{'name':'ratio','type':['int','double']}"));
-  private static final Landing PRODUCED = Landing.from(header -> null);
+  private static final LandingHeaders PRODUCED = LandingHeaders.from(header -> null);
 
   private final Source source = new TestSource(Source.Format.AVRO, List.of("id")).source;
   private final RecordFormat format =
@@ -79,8 +79,8 @@ class AvroFormatTest {
     assertThat(decode(columns, key, null)).isEqualTo("delete 2");
 
     for (String header : List.of("__key_schema_id", "apicurio.key.globalId")) {
-      Landing landing =
-          Landing.from(name -> name.equals(header) ? new byte[] {0, 0, 0, 0, 1} : null);
+      LandingHeaders landing =
+          LandingHeaders.from(name -> name.equals(header) ? new byte[] {0, 0, 0, 0, 1} : null);
       assertThat(new RecordDecoder(source, columns, Traits.NONE, format).decode(key, null, landing))
           .isInstanceOfSatisfying(
               Decoded.Rejected.class,

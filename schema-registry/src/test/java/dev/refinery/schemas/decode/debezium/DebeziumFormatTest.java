@@ -19,7 +19,7 @@ import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Decoded;
 import dev.refinery.schemas.record.Fault;
-import dev.refinery.schemas.record.Landing;
+import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.record.WriterSchemas;
 import java.io.IOException;
 import java.math.BigInteger;
@@ -40,7 +40,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 
 /** Records are written with single quotes, and results come back as text. */
 class DebeziumFormatTest {
-  private static final Landing PRODUCED = Landing.from(header -> null);
+  private static final LandingHeaders PRODUCED = LandingHeaders.from(header -> null);
   private static final String ID = "{'type':'int32','field':'id'}";
   private static final String PLACEHOLDER = "__debezium_unavailable_value";
   private static final String PLACEHOLDER_NUMBERS =

@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * @param stated whether the format has to be set, as the extension does not tell it
  * @param databaseKey for a dump of Debezium's events, the fields of their Kafka keys
  */
-record Reading(
+record ReadSettings(
     Format format,
     boolean stated,
     @Nullable String records,
@@ -26,11 +26,11 @@ record Reading(
     List<String> databaseKey) {
 
   /** Keeps the settings that the format needs. JSON is UTF-8, and XML names its own encoding. */
-  static Reading of(
+  static ReadSettings of(
       Format format, boolean stated, @Nullable String encoding, @Nullable Integer skip) {
 
     boolean table = format == Format.CSV || format == Format.TSV;
-    return new Reading(
+    return new ReadSettings(
         format,
         stated,
         null,
@@ -39,16 +39,16 @@ record Reading(
         List.of());
   }
 
-  Reading withRecords(@Nullable String path) {
-    return new Reading(format, stated, path, encoding, skip, databaseKey);
+  ReadSettings withRecords(@Nullable String path) {
+    return new ReadSettings(format, stated, path, encoding, skip, databaseKey);
   }
 
-  Reading asDump(List<String> key) {
-    return new Reading(Format.KCAT, true, null, encoding, null, key);
+  ReadSettings asDump(List<String> key) {
+    return new ReadSettings(Format.KCAT, true, null, encoding, null, key);
   }
 
   /** A dump that has only a truncate shows no key, but goes with those that do. */
-  boolean goesWith(Reading other) {
+  boolean goesWith(ReadSettings other) {
     return (format == Format.KCAT && (databaseKey.isEmpty() || other.databaseKey.isEmpty()))
         ? other.format == Format.KCAT
         : equals(other);

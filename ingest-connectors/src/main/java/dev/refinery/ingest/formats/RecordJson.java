@@ -5,7 +5,7 @@ import com.fasterxml.jackson.core.JsonFactoryBuilder;
 import com.fasterxml.jackson.core.json.JsonWriteFeature;
 
 /** How the readers parse JSON, and how they restate other records as JSON. */
-final class Json {
+final class RecordJson {
   /** One generator writes all of a file's records, so it must put nothing between them. */
   static final JsonFactory FACTORY =
       new JsonFactoryBuilder()
@@ -14,5 +14,5 @@ final class Json {
           .enable(JsonWriteFeature.COMBINE_UNICODE_SURROGATES_IN_UTF8)
           .build();
 
-  private Json() {}
+  private RecordJson() {}
 }

@@ -22,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param keySchemaInHeader whether a serializer has put the id of the key's schema in a header
  * @param spellings from a text file that needs them; see {@code Spellings}
  */
-public record Landing(
+public record LandingHeaders(
     @Nullable String file,
     @Nullable Long row,
     Encoding encoding,
@@ -42,12 +42,12 @@ public record Landing(
           "apicurio.key.contentHash",
           "apicurio.key.artifactId");
 
-  public Landing(
+  public LandingHeaders(
       @Nullable String file, @Nullable Long row, Encoding encoding, @Nullable String unreadable) {
     this(file, row, encoding, unreadable, null);
   }
 
-  public Landing(
+  public LandingHeaders(
       @Nullable String file,
       @Nullable Long row,
       Encoding encoding,
@@ -57,13 +57,13 @@ public record Landing(
   }
 
   /** Any producer can set these headers, so one that makes no sense counts as absent. */
-  public static Landing from(Function<String, byte @Nullable []> header) {
+  public static LandingHeaders from(Function<String, byte @Nullable []> header) {
     String file = text(header.apply(HeaderNames.FILE));
     byte[] types = file == null ? null : header.apply(HeaderNames.TYPES);
     Encoding encoding = encodingNamed(text(header.apply(HeaderNames.ENCODING)));
     byte[] spellings = encoding == Encoding.JSON ? null : header.apply(HeaderNames.SPELLINGS);
     Long row = rowNumber(text(header.apply(HeaderNames.ROW)));
-    return new Landing(
+    return new LandingHeaders(
         file,
         row,
         encoding,
@@ -87,13 +87,13 @@ public record Landing(
     return false;
   }
 
-  public Landing replacing() {
-    return new Landing(
+  public LandingHeaders replacing() {
+    return new LandingHeaders(
         file, row, encoding, unreadable, types, true, leftOut, keySchemaInHeader, spellings);
   }
 
-  public Landing spelled(@Nullable ByteBuffer header) {
-    return new Landing(
+  public LandingHeaders spelled(@Nullable ByteBuffer header) {
+    return new LandingHeaders(
         file, row, encoding, unreadable, types, replaces, leftOut, keySchemaInHeader, header);
   }
 

@@ -22,7 +22,7 @@ import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.RowType;
 
 /** One reading of all of a source's records, which gives the columns that a run would infer. */
-final class Scan {
+final class FileScan {
   /** A file that a run would refuse, whatever its settings for bad records. */
   static final class Unreadable extends RuntimeException {
     private static final long serialVersionUID = 1L;
@@ -43,7 +43,7 @@ final class Scan {
   private long records;
   private RejectTally rejects = new RejectTally();
 
-  Scan(Source source, List<SourceFile> files, Consumer<String> progress) {
+  FileScan(Source source, List<SourceFile> files, Consumer<String> progress) {
     this.source = source;
     this.files = files;
     this.progress = progress;

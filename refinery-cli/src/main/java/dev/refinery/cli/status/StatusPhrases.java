@@ -11,8 +11,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** The phrases that the terminal and the page share. */
-public final class Wording {
-  private Wording() {}
+public final class StatusPhrases {
+  private StatusPhrases() {}
 
   /** A dash for a number that is not known. */
   public static String number(@Nullable Long number) {

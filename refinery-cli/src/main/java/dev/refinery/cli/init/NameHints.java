@@ -14,7 +14,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 
 /** What the words in the name of a column, a file or a folder suggest. */
-final class Words {
+final class NameHints {
   private static final int NAME_CHARS_MAX = 60;
   private static final Splitter WORDS =
       Splitter.onPattern(
@@ -64,7 +64,7 @@ final class Words {
   private static final Map<String, String> SINGULARS =
       Map.of("people", "person", "children", "child", "movies", "movie", "statuses", "status");
 
-  private Words() {}
+  private NameHints() {}
 
   private static Set<String> setOf(String words) {
     return Set.copyOf(Splitter.on(' ').splitToList(words));
