@@ -41,7 +41,7 @@ public final class PublishedTables {
     return tables.stream().map(FollowedTable::source).collect(Collectors.toSet());
   }
 
-  public Destinations delivery(TopicAccess access) {
+  public Destinations destination(TopicAccess access) {
     return new Destinations(tables, label, new TopicDestination(owner, access));
   }
 }

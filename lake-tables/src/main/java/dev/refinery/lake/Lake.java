@@ -44,7 +44,7 @@ public final class Lake implements AutoCloseable {
   private final Buckets buckets;
   private final @Nullable Map<TableName, Optional<Table>> frozen;
 
-  /** The catalog that this one is a rehearsal on. */
+  /** The catalog that this one is a dry run on. */
   private final @Nullable Lake original;
 
   /** Over a catalog that is open already; it closes with this one. */
@@ -77,11 +77,11 @@ public final class Lake implements AutoCloseable {
    * The same catalog for trying things out: tables can be created and altered, but only in memory.
    * That does not hold for its views. It closes with this one.
    */
-  public Lake rehearsal() {
+  public Lake dryRun() {
     return new Lake(address, catalog, buckets, new HashMap<>(), this);
   }
 
-  /** Whether it stores nothing, as a rehearsal does not either. */
+  /** Whether it stores nothing, as a dry run does not either. */
   boolean isFrozen() {
     return frozen != null;
   }

@@ -41,7 +41,7 @@ class HistoryTest {
   private int sent;
 
   @Test
-  void versionsSurviveWhateverBecomesOfTheStateAndTheRawLayer() throws Exception {
+  void revisionsSurviveWhateverBecomesOfTheStateAndTheRawLayer() throws Exception {
     shop.broker().ensureTopic(shop.topic(), 2);
     shop.broker().ensureTopic(topic("accounts"), 2);
     shop.broker().ensureTopic(topic("visits"), 1);
@@ -67,11 +67,11 @@ class HistoryTest {
     define(true);
     member(3, 20, "late");
     assertThat(run()).contains("late_history lacks the revisions", "valid_to_field");
-    assertVersions(
+    assertRevisions(
         "items",
         "1 bronze 10 30, 1 gold 30 null, 2 bronze 10 20, 2 silver 20 20, 3 bronze 10 20,"
             + " 3 late 20 40, 4 none null null");
-    assertVersions("late", "1 gold 30 null, 3 late 20 40, 4 none null null");
+    assertRevisions("late", "1 gold 30 null, 3 late 20 40, 4 none null null");
     shop.assertRows("tiers", "5 null", "15 bronze", "25 bronze", "35 gold");
 
     // From the checkpoint, with a change of key and a truncate.
@@ -99,8 +99,8 @@ class HistoryTest {
             + " null,"
             + " 2 bronze 10 15, 2 late 15 20, 2 silver 20 20, 3 bronze 10 20,"
             + " 3 late 20 40, 3 back 50 null, 4 none null 10, 4 bronze 10 null";
-    assertVersions("items", all);
-    assertVersions("expiring", all);
+    assertRevisions("items", all);
+    assertRevisions("expiring", all);
     assertThat(shop.rows("accounts_history", "id", "valid_to_field", "valid_from", "valid_to"))
         .containsExactlyInAnyOrder(
             "1 a " + day(1) + " " + day(3),
@@ -115,7 +115,7 @@ class HistoryTest {
 
     List<String> accounts = shop.rows("accounts_history");
     shop.call("rebuild", "items", "accounts").succeeded();
-    assertVersions("items", all);
+    assertRevisions("items", all);
     assertThat(shop.rows("accounts_history")).isEqualTo(accounts);
   }
 
@@ -155,10 +155,10 @@ class HistoryTest {
     return shop.runAsForetold(sql).err();
   }
 
-  private void assertVersions(String source, String versions) {
+  private void assertRevisions(String source, String revisions) {
     assertThat(shop.rows(source + "_history", BOUNDS))
         .as(source)
-        .containsExactlyInAnyOrder(versions.split(", "));
+        .containsExactlyInAnyOrder(revisions.split(", "));
   }
 
   private void member(int id, int seq, String tier) {

@@ -85,7 +85,7 @@ class TopicDestinationTest extends KeyedStoreContract {
 
   @Override
   protected Destinations delivery() {
-    return shop.publication().delivery(access);
+    return shop.publication().destination(access);
   }
 
   /** Folds by the decoded key, which is harder to satisfy than by its bytes. */

@@ -139,8 +139,8 @@ class MaintenanceTest {
       Path usersOwn = write(root.resolve("files/notes.txt"), "someone's");
       Path moved =
           write(root.resolveSibling("_kept/items-" + table.uuid() + "/files/" + COPY), "wh");
-      Lake rehearsal = lake.rehearsal();
-      KeptFiles.settle(rehearsal, RAW, rehearsal.load(RAW));
+      Lake dryRun = lake.dryRun();
+      KeptFiles.settle(dryRun, RAW, dryRun.load(RAW));
       assertThat(copy(lake)).isEqualTo(old);
       assertThat(moved).hasContent("wh");
 

@@ -64,6 +64,6 @@ public final class BatchHistory extends BatchPerKey<HistoryEvent> {
       List<HistoryEvent> truncates,
       OnTimerContext context,
       Collector<RowData> out) {
-    history.versions(ofKey, truncates).forEach(out::collect);
+    history.revisions(ofKey, truncates).forEach(out::collect);
   }
 }

@@ -228,7 +228,7 @@ public final class BatchSource implements SourceRows {
 
     @Override
     public void open(OpenContext context) {
-      deletes = Tombstones.versions(stored, plan);
+      deletes = Tombstones.records(stored, plan);
     }
 
     @Override

@@ -35,7 +35,7 @@ final class TopicChecks {
     for (Check check : checks) {
       verdicts.addAll(
           Verdict.of(
-              check.publication().delivery(access),
+              check.publication().destination(access),
               lake,
               check.commit(),
               check.job() + ": its topics equal its tables"));

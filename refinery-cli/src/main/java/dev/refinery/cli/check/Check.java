@@ -67,7 +67,7 @@ public final class Check {
 
   private int execute(UserFunctions functions, Lake stored, Problems problems) throws IOException {
     Project project = RecordedColumns.withDatabaseKeys(stored, workspace.project());
-    Sources sources = new Sources(project, stored.rehearsal(), problems, terminal);
+    Sources sources = new Sources(project, stored.dryRun(), problems, terminal);
     SchemaScan scan = sources.scan();
     List<TestCase> tests =
         problems.attempt(() -> TestReader.read(project, problems)).orElse(List.of());
@@ -87,21 +87,21 @@ public final class Check {
       sources.refusals().forEach(refusal -> terminal.say("error: " + refusal));
       throw mistakes;
     }
-    DryRun rehearsal = new DryRun(workspace, functions, stored, plans, scan);
+    DryRun dryRun = new DryRun(workspace, functions, stored, plans, scan);
     List<String> changes = new Changes(project, stored, plans, sources).lines();
     changes.forEach(this::print);
-    rehearsal.lines().forEach(this::print);
+    dryRun.lines().forEach(this::print);
     advice.forEach(terminal::advise);
-    rehearsal.advice().forEach(terminal::advise);
+    dryRun.advice().forEach(terminal::advise);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());
-    errors.addAll(rehearsal.refusals());
+    errors.addAll(dryRun.refusals());
     errors.forEach(error -> terminal.say("error: " + error));
 
-    String next = "refinery " + rehearsal.command() + options;
+    String next = "refinery " + dryRun.command() + options;
     if (!errors.isEmpty()) {
       print("Nothing has changed. A run would stop short, for the reasons above, and exit 1.");
-    } else if (changes.isEmpty() && rehearsal.lines().isEmpty()) {
+    } else if (changes.isEmpty() && dryRun.lines().isEmpty()) {
       print("No mistakes, no new files, and nothing to build again.");
     } else {
       print("No mistakes. Nothing has changed yet. To go ahead: " + next);

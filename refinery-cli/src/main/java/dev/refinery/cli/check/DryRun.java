@@ -56,17 +56,17 @@ final class DryRun {
     this.workspace = workspace;
     // It starts no cluster until it is given a job.
     flink = new LocalFlink(workspace, functions);
-    lake = stored.rehearsal();
+    lake = stored.dryRun();
     Project project = workspace.project();
     deployed = ControlChannel.of(lake, TableName.commits(project.name())).deployed();
     try {
       Set<TableName> published =
           PublishedTables.ofPhaseOne(project, plans.phaseOne().keys()).tables();
-      PhaseOneJob main =
+      PhaseOneJob phaseOne =
           PhaseOneJob.prepare(
               plans.phaseOne(), site("main"), scan, plans.readers(), published, Set.of());
-      boolean startsOver = addPhaseOne(main, plans, scan);
-      main.job().commits().targets().forEach(this::giveItsLayout);
+      boolean startsOver = addPhaseOne(phaseOne, plans, scan);
+      phaseOne.job().commits().targets().forEach(this::giveItsLayout);
       plans.consumers().stream()
           .filter(consumer -> !consumer.tables().ready().isEmpty())
           .forEach(consumer -> addConsumer(consumer, startsOver));
@@ -93,16 +93,16 @@ final class DryRun {
     return deployed && newPlan ? "deploy" : "run";
   }
 
-  private boolean addPhaseOne(PhaseOneJob main, ProjectGraph plans, SchemaScan scan) {
+  private boolean addPhaseOne(PhaseOneJob phaseOne, ProjectGraph plans, SchemaScan scan) {
     boolean replaces = scan.replacements().values().stream().anyMatch(it -> !it.isEmpty());
-    Optional<String> reason = whyAgain(main.job(), replaces);
+    Optional<String> reason = whyAgain(phaseOne.job(), replaces);
     if (reason.isPresent()) {
       lines.add("Phase 1 builds its tables again: " + reason.get() + ".");
       List<String> sources = plans.phaseOne().sources().stream().map(SourcePlan::name).toList();
-      addList("from the raw layer", sources.stream().filter(main::readsRawLayer).toList());
-      addList("from their own tables", sources.stream().filter(main::readsOwnTable).toList());
+      addList("from the raw layer", sources.stream().filter(phaseOne::readsRawLayer).toList());
+      addList("from their own tables", sources.stream().filter(phaseOne::readsOwnTable).toList());
       addList("by their SQL", names(plans.phaseOne().tables()));
-      main.advice().stream()
+      phaseOne.advice().stream()
           .filter(it -> it.code().level() == AdviceCode.Level.WARNING)
           .forEach(advice::add);
     }

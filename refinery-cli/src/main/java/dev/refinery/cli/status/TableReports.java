@@ -178,14 +178,14 @@ final class TableReports {
   }
 
   /** Compaction changes no row. Where only its snapshots are left, the oldest stands in. */
-  private static Optional<Instant> changedAt(TableSnapshot version) {
-    Snapshot current = version.snapshot();
+  private static Optional<Instant> changedAt(TableSnapshot stored) {
+    Snapshot current = stored.snapshot();
     if (current == null) {
       return Optional.empty();
     }
     List<Snapshot> past =
         Lists.newArrayList(
-            SnapshotUtil.ancestorsOf(current.snapshotId(), version.table()::snapshot));
+            SnapshotUtil.ancestorsOf(current.snapshotId(), stored.table()::snapshot));
     return past.stream()
         .filter(snapshot -> !DataOperations.REPLACE.equals(snapshot.operation()))
         .findFirst()
@@ -193,8 +193,8 @@ final class TableReports {
         .map(snapshot -> Instant.ofEpochMilli(snapshot.timestampMillis()));
   }
 
-  private static List<Status.Column> columns(TableSnapshot version) {
-    return SchemaChanges.types(version.schema()).entrySet().stream()
+  private static List<Status.Column> columns(TableSnapshot stored) {
+    return SchemaChanges.types(stored.schema()).entrySet().stream()
         .map(field -> new Status.Column(field.getKey(), field.getValue()))
         .toList();
   }

@@ -47,7 +47,7 @@ public final class WholeHistory {
     validFrom = plan.source().columns().getFieldCount();
   }
 
-  public List<RowData> versions(List<HistoryEvent> ofKey, List<HistoryEvent> truncates) {
+  public List<RowData> revisions(List<HistoryEvent> ofKey, List<HistoryEvent> truncates) {
     List<Stretch> stretches = stretches(ranked(ofKey), truncates);
     List<GenericRowData> rows = filled(stretches);
     List<@Nullable Object> starts = starts(stretches, rows);

@@ -100,7 +100,7 @@ public record Bootstrap(
           wanted.and(RowEvents.standsForEvent(stored)),
           into(sinks.rows(), RowEvents.fromStored(stored, source)));
     } else if (table == SourceTable.TOMBSTONES) {
-      Function<RowData, List<RowData>> deletes = Tombstones.versions(stored, source);
+      Function<RowData, List<RowData>> deletes = Tombstones.records(stored, source);
       return only(wanted, row -> deletes.apply(row).forEach(sinks.rows()));
     }
     return only(wanted, into(sinks.rows(), RowShape.converter(stored, source.columns())));

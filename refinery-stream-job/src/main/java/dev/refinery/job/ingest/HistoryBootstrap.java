@@ -85,7 +85,7 @@ final class HistoryBootstrap {
             }
           });
     }
-    Function<RowData, List<RowData>> deletes = Tombstones.versions(stored, source);
+    Function<RowData, List<RowData>> deletes = Tombstones.records(stored, source);
     return note -> {
       for (RowData delete : deletes.apply(note)) {
         level.accept(delete);

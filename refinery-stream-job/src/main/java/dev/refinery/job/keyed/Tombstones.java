@@ -87,7 +87,7 @@ public final class Tombstones {
   }
 
   /** Turns a stored row back into deletes that leave a key's state as it was. */
-  public static Function<RowData, List<RowData>> versions(RowType stored, SourcePlan source) {
+  public static Function<RowData, List<RowData>> records(RowType stored, SourcePlan source) {
     Function<RowData, GenericRowData> widen = RowShape.converter(stored, source.columns());
     int deleted = stored.getFieldIndex(DELETED);
     int tied = stored.getFieldIndex(TIED);

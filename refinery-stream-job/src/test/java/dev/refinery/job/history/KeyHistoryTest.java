@@ -247,7 +247,7 @@ class KeyHistoryTest {
           rows.stream()
               .map(row -> events.read((GenericRowData) row))
               .collect(Collectors.partitioningBy(event -> event.kind() == Kind.TRUNCATE));
-      return revisions(batch.versions(byKind.get(false), byKind.get(true)));
+      return revisions(batch.revisions(byKind.get(false), byKind.get(true)));
     }
 
     static List<Revision> revisions(Collection<RowData> rows) {

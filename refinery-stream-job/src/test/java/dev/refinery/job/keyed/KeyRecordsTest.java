@@ -67,7 +67,7 @@ class KeyRecordsTest {
       Tombstones.Note note = Tombstones.noteOf(before);
       if (note != null) {
         resumed.addAll(
-            Tombstones.versions(Tombstones.columns(SOURCE), SOURCE)
+            Tombstones.records(Tombstones.columns(SOURCE), SOURCE)
                 .apply(tombstones.toRow(before, note)));
       }
 

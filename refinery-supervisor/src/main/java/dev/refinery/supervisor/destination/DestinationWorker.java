@@ -34,7 +34,7 @@ final class DestinationWorker {
   private static final Duration LOOK_AGAIN = Duration.ofSeconds(30);
 
   /** A commit of another epoch may have other tables than these destinations follow. */
-  record Assignment(Destinations delivery, String epoch) {}
+  record Assignment(Destinations destinations, String epoch) {}
 
   private record Delivered(Assignment assignment, Commit commit) {}
 
@@ -177,7 +177,7 @@ final class DestinationWorker {
                 });
     try {
       List<String> reported = undelivered;
-      undelivered = current.delivery().run(site.lake(), commit);
+      undelivered = current.destinations().run(site.lake(), commit);
       undelivered.stream()
           .filter(line -> !reported.contains(line))
           .forEach(line -> listener.advise(AdviceCode.UNDELIVERED_ROWS.of(Printable.of(line))));

@@ -54,7 +54,7 @@ public final class DestinationWorkers implements AutoCloseable {
 
   public void serve(PublishedTables published, TableName log, String epoch, JobSite site) {
     if (!published.tables().isEmpty()) {
-      serve(published.delivery(topics), log, epoch, site);
+      serve(published.destination(topics), log, epoch, site);
     }
   }
 

@@ -194,9 +194,9 @@ public final class SummaryBuilder {
     }
   }
 
-  /** Files whose source says nothing of versions or deletes seldom repeat a key from the start. */
+  /** Files whose source says nothing of updates or deletes seldom repeat a key from the start. */
   private void noteNarrowKey(Source source, long firstRecords, long rows) {
-    boolean expectsVersions =
+    boolean expectsUpdates =
         source.files() == null
             || source.orderBy() != null
             || source.deleteWhen() != null
@@ -204,12 +204,12 @@ public final class SummaryBuilder {
             || source.format().isDebezium();
     long superseded = firstRecords - rows;
     if (source.keyed()
-        && !expectsVersions
+        && !expectsUpdates
         && superseded >= SUPERSEDED_RECORDS_MIN
         && superseded > firstRecords * SUPERSEDED_SHARE_MAX) {
       advice.add(
           AdviceCode.NARROW_KEY.of(
-              "%s keeps one row for each [%s], so its %s gave %s. If the others are not earlier versions, add a column to its key: the next run brings them back."
+              "%s keeps one row for each [%s], so its %s gave %s. If the others are not earlier records of those rows, add a column to its key: the next run brings them back."
                   .formatted(
                       source.name(),
                       String.join(", ", source.key()),
