@@ -27,19 +27,21 @@ up_to_date() {
   [ -f "$1" ] && [ -z "$(find "$cli_jar" "$libraries" -name '*.jar' -newer "$1" -print -quit)" ]
 }
 
-# An archive of loaded classes, $1, takes seconds off every start. Java ignores one that does not fit,
-# so a rehearsal that fails leaves an empty one rather than being tried on every call.
+# An archive of loaded classes, $1, takes seconds off every start. The broker's is $1.broker.
+# Java ignores one that does not fit, so a rehearsal that fails leaves an empty one rather than being tried on every call.
 prepare_classes() {
   local folder rehearsal
   folder=$(dirname "$1")
   if up_to_date "$1" || ! rehearsal=$(mkdir -p "$folder" 2>/dev/null && mktemp -d "$folder/rehearsal.XXXXXX" 2>/dev/null); then
     return
   fi
+  local java=("${java[@]}" "-Drefinery.broker.sharing=-XX:ArchiveClassesAtExit=$rehearsal/broker.jsa")
   echo "Preparing for quicker starts. This is done once for each build." >&2
   cp "$home"/config/rehearsal/* "$rehearsal"
   "${java[@]}" -XX:TieredStopAtLevel=1 "-XX:ArchiveClassesAtExit=$rehearsal/classes.jsa" \
     dev.refinery.cli.Main run -p "$rehearsal" </dev/null >/dev/null 2>&1 || true
   [ -f "$rehearsal/classes.jsa" ] || touch "$rehearsal/classes.jsa"
+  [ ! -f "$rehearsal/broker.jsa" ] || mv -f "$rehearsal/broker.jsa" "$1.broker"
   mv -f "$rehearsal/classes.jsa" "$1"
   rm -rf "$rehearsal"
 }
@@ -48,6 +50,7 @@ prepare_classes() {
 launch() {
   # Naming a missing archive would turn off Java's own as well.
   [ ! -s "$1" ] || java+=("-XX:SharedArchiveFile=$1")
+  [ ! -s "$1.broker" ] || java+=("-Drefinery.broker.sharing=-XX:SharedArchiveFile=$1.broker")
   if [ -t 2 ] && [ "${TERM:-dumb}" != dumb ]; then
     java+=(-Drefinery.interactive=true)
   fi

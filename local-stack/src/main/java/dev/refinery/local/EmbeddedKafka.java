@@ -85,6 +85,10 @@ public final class EmbeddedKafka implements AutoCloseable {
         "-XX:+UseSerialGC",
         "-XX:TieredStopAtLevel=1",
         "-XX:-UsePerfData",
+        // A launcher has it write or use an archive of its classes.
+        System.getProperty("refinery.broker.sharing", "-Xshare:auto"),
+        // Java's warnings go to standard output, which nobody reads once the broker serves.
+        "-Xlog:disable",
         "-XX:+ExitOnOutOfMemoryError",
         "-Djava.net.preferIPv4Stack=true",
         "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn",

@@ -17,6 +17,7 @@ import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.condition.OS;
 import org.junit.jupiter.api.io.TempDir;
 
 /** The real process, fed by another Kafka client. */
@@ -79,6 +80,16 @@ class FollowIT {
           .containsExactlyInAnyOrder("seen", "lamp", "home", "malformed at 2");
 
       List<ProcessHandle> children = process.descendants().toList();
+      if (OS.LINUX.isCurrentOs()) {
+        // Java would pass over an archive that does not fit without a word.
+        assertThat(children)
+            .as("The broker, with its class archive")
+            .anySatisfy(
+                child ->
+                    assertThat(Path.of("/proc/" + child.pid() + "/maps"))
+                        .content()
+                        .contains("classes.jsa.broker"));
+      }
       run("", "sh", "-c", "kill -INT " + process.pid());
       assertThat(process.waitFor(PATIENCE.toSeconds(), TimeUnit.SECONDS)).isTrue();
       assertThat(process.exitValue()).as(output()).isZero();
