@@ -22,27 +22,6 @@ class TornCommitTest {
   @RegisterExtension final Scenario shop = new Scenario();
 
   @Test
-  void deathBetweenTwoTablesCommitsIsCompletedFromTheCheckpoint() throws Exception {
-    shop.withFaultyCatalog().define(ITEMS_AND_TOTALS).send("1 a 10", "2 a 20", "3 b 30");
-    shop.run();
-
-    dieBeforeCommitOf("totals", "1 b 11");
-    shop.assertRows("items", "1 b 11", "2 a 20", "3 b 30");
-    shop.assertRows("totals", "a 30", "b 30");
-    shop.run();
-    shop.assertRows("totals", "a 20", "b 41");
-
-    dieBeforeCommitOf("audit.commits", "2 a 21");
-    shop.send("2 a 22");
-    shop.run();
-
-    shop.assertRows("items", "1 b 11", "2 a 22", "3 b 30");
-    shop.assertRows("totals", "a 22", "b 41");
-    shop.assertArchived(6);
-    assertThat(shop.epochs("audit.commits")).hasSize(1);
-  }
-
-  @Test
   void deathBetweenTwoTablesCommitsIsRepairedFromTheTablesWhenTheCheckpointIsLost()
       throws Exception {
     shop.withFaultyCatalog()

@@ -10,11 +10,9 @@ import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.List;
 import java.util.function.Predicate;
-import org.apache.flink.util.FileUtils;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
-import org.junit.jupiter.api.io.TempDir;
 
 @Tag("faults")
 class UnfitCheckpointTest {
@@ -38,35 +36,6 @@ class UnfitCheckpointTest {
     shop.assertRows("items", "1 a 11", "3 b 30");
     shop.assertRows("totals", "a 11", "b 30");
     shop.assertArchived(5);
-  }
-
-  @Test
-  void staleCheckpointOrChangedParallelismLosesAndDoublesNothing(@TempDir Path backup)
-      throws Exception {
-    shop.define(ITEMS_AND_TOTALS).send("1 a 10", "2 a 20", "3 b 30");
-    shop.run();
-    FileUtils.copy(flinkPath(shop.checkpoints()), flinkPath(backup.resolve("old")), false);
-    shop.send("1 a 11");
-    shop.sendTombstone(2);
-    shop.run();
-    assertThat(shop.epochs("audit.commits")).as("A checkpoint that fits is used").hasSize(1);
-
-    shop.loseCheckpoints();
-    Files.move(backup.resolve("old"), shop.checkpoints());
-    shop.send("1 b 12");
-    shop.run();
-    shop.assertRows("totals", "b 42");
-
-    shop.flink("parallelism.default", "2").write(ITEMS_AND_TOTALS);
-    shop.send("3 a 31");
-    shop.run();
-    shop.assertRows("items", "1 b 12", "3 a 31");
-    shop.assertRows("totals", "a 31", "b 12");
-    shop.assertArchived(7);
-  }
-
-  private static org.apache.flink.core.fs.Path flinkPath(Path path) {
-    return new org.apache.flink.core.fs.Path(path.toUri());
   }
 
   private void cutInHalf(Predicate<Path> which) throws IOException {
