@@ -48,14 +48,15 @@ final class TestCommand implements Callable<Integer> {
   public Integer call() throws Exception {
     Workspace workspace = options.open(terminal, "test");
     try (UserFunctions functions = UserFunctions.load(workspace.project())) {
-      List<PlannedTest> trials = plan(workspace, functions);
+      List<PlannedTest> plannedTests = plan(workspace, functions);
       int failed = 0;
-      for (PlannedTest trial : trials) {
-        List<String> differences = trial.run(FlinkSettings.batchEnvironment(workspace, functions));
-        print(trial.test(), differences);
+      for (PlannedTest plannedTest : plannedTests) {
+        List<String> differences =
+            plannedTest.run(FlinkSettings.batchEnvironment(workspace, functions));
+        print(plannedTest.test(), differences);
         failed += differences.isEmpty() ? 0 : 1;
       }
-      String all = Counts.of(trials.size(), "test");
+      String all = Counts.of(plannedTests.size(), "test");
       terminal.out().println(failed == 0 ? all + " passed." : failed + " of " + all + " failed.");
       return failed == 0 ? 0 : 1;
     }
@@ -70,10 +71,10 @@ final class TestCommand implements Callable<Integer> {
     List<TestCase> chosen = chosen(all, workspace.project().folder());
     try (Lake lake = workspace.openLakeOrNone()) {
       TestPlanner planner = new TestPlanner(workspace.project(), functions, lake, all, problems);
-      List<PlannedTest> trials =
+      List<PlannedTest> plannedTests =
           chosen.stream().flatMap(test -> planner.plan(test).stream()).toList();
       problems.throwIfAny();
-      return trials;
+      return plannedTests;
     }
   }
 

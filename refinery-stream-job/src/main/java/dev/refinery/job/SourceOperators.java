@@ -127,7 +127,7 @@ final class SourceOperators implements SourceRows {
     return Ticks.attach(env, name)
         .transform(
             "Take in " + name, InternalTypeInfo.of(RecordProcessor.columns(start.plan())), ingest)
-        .uid(name + "/intake");
+        .uid(name + "/ingest");
   }
 
   private static SingleOutputStreamOperator<RowData> write(

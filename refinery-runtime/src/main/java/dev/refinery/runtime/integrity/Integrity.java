@@ -25,7 +25,7 @@ import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
 
-/** Adds rules and references to a job, whether a stream or its batch twin. */
+/** Adds rules and references to a job, whether in a stream or in batch. */
 public final class Integrity {
   /** What is said of a row or a record that fails a rule. */
   public static final RowType REJECT_COLUMNS =

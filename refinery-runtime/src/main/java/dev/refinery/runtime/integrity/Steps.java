@@ -4,7 +4,7 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 
-/** The parts of {@link Integrity} that look across rows. A stream and its batch twin share none. */
+/** The parts of {@link Integrity} that look across rows. A stream and batch share none. */
 public interface Steps {
 
   /** Each row, whose last column is a key's text, followed by its match in {@code keys} or null. */
