@@ -47,7 +47,7 @@ public final class Committer extends AbstractStreamOperator<Void>
   private transient ExecutorService executor;
   private transient LongMaximum settled;
 
-  Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
+  private Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
     this.plan = plan;
     this.subject = subject;
     this.interval = interval;
