@@ -10,6 +10,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import kafka.server.KafkaConfig;
@@ -38,7 +39,9 @@ final class BrokerMain {
       CompletableFuture<Void> inputClosed = CompletableFuture.runAsync(BrokerMain::drainInput);
       awaitPredecessor(lock);
       BrokerSettings settings = BrokerSettings.withFreePorts(Path.of("port"));
-      KafkaConfig config = KafkaConfig.fromProps(settings.properties(), false);
+      KafkaConfig config =
+          KafkaConfig.fromProps(
+              settings.properties(List.of(arguments).contains(EmbeddedKafka.FOR_READING)), false);
       format(config);
       KafkaRaftServer server = new KafkaRaftServer(config, Time.SYSTEM);
       server.startup();

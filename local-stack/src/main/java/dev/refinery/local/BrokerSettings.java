@@ -3,6 +3,7 @@ package dev.refinery.local;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Path;
+import java.time.Duration;
 import java.util.Properties;
 
 /** The embedded broker's configuration: {@code broker.properties} and two free ports. */
@@ -21,7 +22,7 @@ record BrokerSettings(int clientPort, int controllerPort) {
     return HOST + ":" + clientPort;
   }
 
-  Properties properties() throws IOException {
+  Properties properties(boolean forReading) throws IOException {
     Properties properties = new Properties();
     try (InputStream fixed = BrokerSettings.class.getResourceAsStream("broker.properties")) {
       properties.load(fixed);
@@ -31,6 +32,12 @@ record BrokerSettings(int clientPort, int controllerPort) {
     properties.setProperty("listeners", listeners);
     properties.setProperty("advertised.listeners", listeners);
     properties.setProperty("controller.quorum.voters", "1@" + controller);
+    if (forReading) {
+      // Otherwise a look at the topics could delete records that the next run has yet to read.
+      properties.setProperty("log.cleaner.enable", "false");
+      properties.setProperty(
+          "log.initial.task.delay.ms", Long.toString(Duration.ofDays(365).toMillis()));
+    }
     return properties;
   }
 }

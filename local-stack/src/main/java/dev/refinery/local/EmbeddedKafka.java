@@ -10,8 +10,11 @@ import java.lang.ProcessBuilder.Redirect;
 import java.net.URISyntaxException;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,7 +23,10 @@ import org.jspecify.annotations.Nullable;
  */
 public final class EmbeddedKafka implements AutoCloseable {
   static final String READY = "Serving at ";
+  static final String FOR_READING = "--for-reading";
   static final int STOP_SECONDS_MAX = 20;
+
+  private static final String LOG_FOLDER = "log";
 
   /** Named as text: the class cannot load without the broker's jars. */
   private static final String MAIN_CLASS = "dev.refinery.local.BrokerMain";
@@ -43,11 +49,20 @@ public final class EmbeddedKafka implements AutoCloseable {
 
   /** Spawns the broker and returns at once. The log is appended to. */
   public static EmbeddedKafka start(Path dataFolder, Path logFile) {
+    return spawn(dataFolder, logFile, List.of());
+  }
+
+  /** The same, but the broker neither compacts topics nor deletes their expired records. */
+  static EmbeddedKafka startForReading(Path dataFolder, Path logFile) {
+    return spawn(dataFolder, logFile, List.of(FOR_READING));
+  }
+
+  private static EmbeddedKafka spawn(Path dataFolder, Path logFile, List<String> arguments) {
     Path log = logFile.toAbsolutePath();
     try {
       Files.createDirectories(log.resolve("..").normalize());
       ProcessBuilder child =
-          new ProcessBuilder(command())
+          new ProcessBuilder(Stream.concat(command().stream(), arguments.stream()).toList())
               .directory(Files.createDirectories(dataFolder).toFile())
               .redirectError(Redirect.appendTo(log.toFile()));
       child.environment().keySet().removeAll(JVM_OPTION_VARIABLES);
@@ -57,9 +72,26 @@ public final class EmbeddedKafka implements AutoCloseable {
     }
   }
 
-  /** Where a broker with this data folder keeps its topics. */
-  public static Path logFolder(Path dataFolder) {
-    return dataFolder.resolve("log");
+  /** Whether a broker has ever kept anything in this folder. */
+  public static boolean hasData(Path dataFolder) {
+    return Files.isDirectory(dataFolder.resolve(LOG_FOLDER));
+  }
+
+  /** The size and time of each of these topics' segments, which any write or deletion changes. */
+  public static List<String> segments(Path dataFolder, Set<String> topics) throws IOException {
+    Path log = dataFolder.resolve(LOG_FOLDER);
+    List<String> segments = new ArrayList<>();
+    try (Stream<Path> files = Files.walk(log, 2)) {
+      for (Path file : files.sorted().toList()) {
+        String name = log.relativize(file).toString();
+        if (topics.contains(name.replaceFirst("-\\d+/\\d+\\.log$", "")) && name.contains("/")) {
+          segments.add(name + " " + Files.size(file) + " " + Files.getLastModifiedTime(file));
+        }
+      }
+    } catch (UncheckedIOException e) {
+      throw new IOException(e);
+    }
+    return segments;
   }
 
   private static List<String> command() throws URISyntaxException {

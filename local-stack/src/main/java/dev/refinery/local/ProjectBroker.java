@@ -38,15 +38,28 @@ public final class ProjectBroker implements AutoCloseable {
 
   /** Starts the broker, once the command that has it now has finished with it. */
   public static ProjectBroker own(Path folder, Path logFile) {
-    return await(() -> start(folder, logFile));
+    return await(() -> start(folder, () -> EmbeddedKafka.start(folder, logFile)));
   }
 
-  /** Starts the broker, or joins the command that has. */
+  /** Starts the broker for reading, or joins the command that has started it. */
   public static ProjectBroker reach(Path folder, Path logFile) {
-    return await(
-        () ->
-            start(folder, logFile)
-                .or(() -> announcement(folder).map(text -> new ProjectBroker(folder, null, text))));
+    // Who may not write cannot try the lock, and goes by the announcement alone.
+    return join(folder)
+        .filter(joined -> !joined.mayLock())
+        .orElseGet(
+            () ->
+                await(
+                    () ->
+                        start(folder, () -> EmbeddedKafka.startForReading(folder, logFile))
+                            .or(() -> join(folder))));
+  }
+
+  private static Optional<ProjectBroker> join(Path folder) {
+    return announcement(folder).map(text -> new ProjectBroker(folder, null, text));
+  }
+
+  private boolean mayLock() {
+    return Files.isWritable(folder.resolve(LOCK));
   }
 
   private static ProjectBroker await(Supplier<Optional<ProjectBroker>> attempt) {
@@ -59,14 +72,13 @@ public final class ProjectBroker implements AutoCloseable {
     }
   }
 
-  private static Optional<ProjectBroker> start(Path folder, Path logFile) {
+  private static Optional<ProjectBroker> start(Path folder, Supplier<EmbeddedKafka> kafka) {
     return ProjectLock.attempt(folder, LOCK)
         .map(
             lock -> {
               try {
                 withdrawAnnouncement(folder);
-                return new ProjectBroker(
-                    folder, new Owned(lock, EmbeddedKafka.start(folder, logFile)), "");
+                return new ProjectBroker(folder, new Owned(lock, kafka.get()), "");
               } catch (RuntimeException e) {
                 lock.close();
                 throw e;
@@ -92,12 +104,17 @@ public final class ProjectBroker implements AutoCloseable {
     return address;
   }
 
+  /** Whether {@link #bootstrapServers} would return without waiting. */
+  public synchronized boolean hasServed() {
+    return !announcement.isEmpty();
+  }
+
   /** Whether the command that this one joined has stopped the broker, or has died. */
   public synchronized boolean ownerHasLeft() {
     if (owned != null) {
       return false;
     }
-    Optional<ProjectLock> free = ProjectLock.attempt(folder, LOCK);
+    Optional<ProjectLock> free = mayLock() ? ProjectLock.attempt(folder, LOCK) : Optional.empty();
     free.ifPresent(ProjectLock::close);
     return free.isPresent() || !announcement(folder).equals(Optional.of(announcement));
   }

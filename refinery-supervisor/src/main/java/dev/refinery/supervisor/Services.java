@@ -1,7 +1,9 @@
 package dev.refinery.supervisor;
 
 import dev.refinery.job.kafka.KafkaAccess;
+import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.ControlChannel;
@@ -13,8 +15,10 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.supervisor.control.ControlEndpoint;
 import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.workspace.RunListener;
+import dev.refinery.workspace.TopicBacklog;
 import dev.refinery.workspace.Workspace;
 import java.io.File;
+import java.io.IOException;
 import java.nio.file.Files;
 import java.util.ArrayDeque;
 import java.util.Deque;
@@ -22,12 +26,15 @@ import java.util.Optional;
 import org.apache.flink.util.FileUtils;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * What a run holds from its start to its end: the project's lock, its broker, registry, catalog and
  * Flink.
  */
 final class Services implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(Services.class);
 
   private final Workspace workspace;
 
@@ -77,6 +84,7 @@ final class Services implements AutoCloseable {
     }
     lake = workspace.openLake();
     opened.push(lake);
+    opened.push(this::noteIfCaughtUp);
     functions = UserFunctions.loadCopies(workspace.project(), workspace.scratch().resolve("lib"));
     opened.push(functions);
     cluster = opener.open(functions, lake);
@@ -84,6 +92,19 @@ final class Services implements AutoCloseable {
     TableName.commitLogs(workspace.project()).stream()
         .filter(cluster::hosts)
         .forEach(log -> CommitLog.ensure(lake, log).claim(cluster.owner()));
+  }
+
+  private void noteIfCaughtUp() {
+    try {
+      if (broker != null && broker.hasServed()) {
+        Optional<Commit> last = CommitLog.last(lake, TableName.commits(workspace.project().name()));
+        TopicBacklog.noteIfCaughtUp(
+            workspace, kafka(), last.map(Commit::offsets).orElse(Offsets.NONE));
+      }
+    } catch (IOException | RuntimeException e) {
+      // The note only saves time, so a broker or catalog that has gone must not fail the run.
+      LOG.info("The next status will have to start the broker", e);
+    }
   }
 
   /** Starts the services, and takes the project's tables over from any other run. */

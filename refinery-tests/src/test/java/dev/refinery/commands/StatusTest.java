@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
 
 import com.fasterxml.jackson.databind.JsonNode;
+import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
@@ -30,6 +31,7 @@ import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Predicate;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.kafka.clients.admin.Admin;
@@ -316,6 +318,9 @@ class StatusTest {
                 .succeeded()
                 .out())
         .isEqualTo("Healthy.\n");
+    assertThat(stateFiles())
+        .as("No broker starts after a run that has caught up")
+        .isEqualTo(before);
 
     refinery.write("refinery.yaml", mended.replace("every: 1h", "every: 100ms") + UNREAD);
     Result strict =
@@ -341,7 +346,13 @@ class StatusTest {
             "rejects shop.orders",
             "orphans shop.sales",
             "stopped_column shop.orders.address.zip");
-    assertThat(stateFiles()).isEqualTo(before);
+    // To count the clicks it has started the broker, which keeps books of its own.
+    Predicate<Path> data =
+        file ->
+            !file.startsWith(folder.resolve(".refinery/kafka"))
+                || file.toString().matches(".*/(shop\\.|clicks)[^/]*/\\d+\\.log");
+    assertThat(Maps.filterKeys(stateFiles(), data::test))
+        .isEqualTo(Maps.filterKeys(before, data::test));
 
     Files.move(folder.resolve(".refinery/kafka"), folder.resolve("lost"));
     Result lost = refinery.call("status", "--check");

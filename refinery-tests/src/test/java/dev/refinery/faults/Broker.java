@@ -3,6 +3,8 @@ package dev.refinery.faults;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Futures;
+import dev.refinery.ingest.Journal;
+import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.local.EmbeddedKafka;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -10,9 +12,11 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.ExecutionException;
 import org.apache.flink.util.FileUtils;
@@ -123,10 +127,6 @@ final class Broker implements AutoCloseable {
         .get();
   }
 
-  Path logFolder() {
-    return EmbeddedKafka.logFolder(folder.resolve("data"));
-  }
-
   /** Does to partition 0 what retention does. */
   void deleteBefore(String topic, long offset) throws Exception {
     admin
@@ -142,6 +142,16 @@ final class Broker implements AutoCloseable {
                 .listOffsets(Map.of(which, OffsetSpec.latest()), new ListOffsetsOptions(level))
                 .partitionResult(which))
         .offset();
+  }
+
+  /** The keys of the committed records that partition 0 has now. */
+  Set<String> keys(String topic) {
+    Set<String> keys = new HashSet<>();
+    Journal.read(
+        topic,
+        new KafkaCluster(Map.of("bootstrap.servers", address())),
+        record -> keys.add(record.key()));
+    return keys;
   }
 
   /** A transaction's marker is written a moment after its producer has had the answer. */

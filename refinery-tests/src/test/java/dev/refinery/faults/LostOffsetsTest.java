@@ -3,21 +3,10 @@ package dev.refinery.faults;
 import static dev.refinery.faults.Scenario.awaitOutput;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.refinery.job.kafka.Gap;
-import dev.refinery.job.kafka.LogSegments;
-import dev.refinery.job.kafka.LostDeletes;
-import dev.refinery.job.raw.RawLayer;
-import dev.refinery.lake.Lake;
-import dev.refinery.lake.LakeAddress;
-import dev.refinery.local.EmbeddedCatalog;
-import dev.refinery.model.Source;
-import dev.refinery.model.yaml.ProjectReader;
 import dev.refinery.testing.TestRefinery.Result;
 import dev.refinery.testing.TestRefinery.Running;
-import java.io.IOException;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -145,7 +134,7 @@ class LostOffsetsTest {
       assertThat(result.status()).as(command).isOne();
       assertThat(result.out() + result.err()).contains(lost);
     }
-    assertThat(lostInBrokersFiles()).singleElement().asString().contains(lost);
+
     shop.call("run", "--accept-gaps").succeeded();
     assertThat(shop.rows("audit.gaps", "source", "undeleted_offsets")).containsExactly("items [3]");
 
@@ -158,7 +147,7 @@ class LostOffsetsTest {
     compactAway(6);
     shop.run();
     shop.assertRows("items", "1 a 12", "2 a 20", "3 a 30", "4 a 42", "0 z 0");
-    assertThat(lostInBrokersFiles()).isEmpty();
+    shop.call("verify").succeeded();
 
     // Once retention has taken the record of a row, only the holes are left to go by.
     shop.broker().configure(shop.topic(), Map.of("cleanup.policy", "compact,delete"));
@@ -175,26 +164,15 @@ class LostOffsetsTest {
   /** The cleaner leaves the last segment alone, and needs a new one for each of its two rounds. */
   private void compactAway(int id) throws Exception {
     ProducerRecord<String, String> filler = shop.records(0, "0 z 0").get(0);
-    Set<String> keys = new HashSet<>();
+    Set<String> keys;
     Instant deadline = Instant.now().plusSeconds(60);
     do {
       assertThat(Instant.now()).as("The time that the cleaner takes").isBefore(deadline);
       // Undated, since a segment rolls by its records' times.
       shop.broker().send(List.of(new ProducerRecord<>(shop.topic(), filler.key(), filler.value())));
       Thread.sleep(200);
-      keys.clear();
-      new LogSegments(shop.broker().logFolder())
-          .forEachText(shop.topic(), record -> keys.add(record.key()));
+      keys = shop.broker().keys(shop.topic());
     } while (keys.contains("{\"id\": " + id + "}") || !keys.contains("{\"id\": 1}"));
-  }
-
-  /** As status finds them with the embedded broker. */
-  private List<String> lostInBrokersFiles() throws IOException {
-    Source items = ProjectReader.read(shop.folder(), Map.of(), null).sources().get(0);
-    try (Lake lake = new LakeAddress(EmbeddedCatalog.properties(shop.state())).open()) {
-      return new LostDeletes(lake, shop.name(), items, RawLayer.offsets(lake, shop.name(), items))
-          .inFolder(shop.broker().logFolder(), true).stream().map(Gap::describe).toList();
-    }
   }
 
   @Test

@@ -63,15 +63,6 @@ public record Workspace(Project project, @Nullable String profileName) {
             : RegistryAccess.at(registry.url()));
   }
 
-  /** The deletes that compaction took from a source's topic unread. It starts no broker. */
-  public List<Gap> lostDeletes(Lake lake, Source source, Offsets read, boolean thorough)
-      throws IOException {
-    LostDeletes lost = new LostDeletes(lake, project.name(), source, read);
-    return profile().kafka().isEmpty()
-        ? lost.inFolder(EmbeddedKafka.logFolder(kafkaFolder()), thorough)
-        : lost.inCluster(profileKafka(), thorough);
-  }
-
   /** Holds nothing that outlives a run. */
   public Path scratch() {
     return project.stateFolder().resolve("scratch");

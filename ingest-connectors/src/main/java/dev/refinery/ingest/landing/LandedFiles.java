@@ -1,14 +1,11 @@
 package dev.refinery.ingest.landing;
 
 import com.google.common.collect.Maps;
-import dev.refinery.ingest.Journal;
-import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.files.FileGlob;
 import dev.refinery.ingest.files.FoundFile;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
-import dev.refinery.model.stored.KafkaNames;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.attribute.FileTime;
@@ -40,12 +37,7 @@ public final class LandedFiles {
     this.project = project;
   }
 
-  /** Takes the entries from a cluster that has their topic. */
-  public void readFrom(KafkaCluster cluster) {
-    Journal.read(KafkaNames.ledgerTopic(project.name()), cluster, this::add);
-  }
-
-  /** Takes the next record of that topic. */
+  /** Takes the next record of the ledger's topic. */
   public void add(ConsumerRecord<String, String> entry) {
     if (entry.value() == null) {
       entries.remove(entry.key());

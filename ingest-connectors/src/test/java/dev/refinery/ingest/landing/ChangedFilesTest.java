@@ -7,6 +7,7 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import com.google.common.collect.Iterables;
 import com.google.common.hash.Hashing;
 import com.google.common.io.MoreFiles;
+import dev.refinery.ingest.Journal;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.Topics;
 import dev.refinery.ingest.landing.Archive.Landed;
@@ -267,7 +268,7 @@ class ChangedFilesTest {
   /** As {@code status} finds them. */
   private List<UnlandedFile> unlanded() throws IOException {
     LandedFiles landed = new LandedFiles(project);
-    landed.readFrom(new KafkaCluster(kafka));
+    Journal.read(KafkaNames.ledgerTopic(project.name()), new KafkaCluster(kafka), landed::add);
     return landed.missing(source, source.files(), archive);
   }
 

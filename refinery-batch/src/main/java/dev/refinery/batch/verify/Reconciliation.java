@@ -6,6 +6,7 @@ import com.google.common.base.Throwables;
 import dev.refinery.batch.source.BatchSource;
 import dev.refinery.batch.source.OffsetAudit;
 import dev.refinery.job.kafka.Gap;
+import dev.refinery.job.kafka.LostDeletes;
 import dev.refinery.job.kafka.TopicRecords;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Rejects;
@@ -18,14 +19,14 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.lake.read.TableSnapshot;
-import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.Counts;
 import dev.refinery.model.PositionColumns;
+import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.rows.RowKey;
 import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.workspace.KafkaSession;
 import dev.refinery.workspace.Workspace;
-import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -60,27 +61,29 @@ final class Reconciliation {
   }
 
   /** A line for each source, by the accumulators of the job whose rows the entries counted. */
-  List<Verdict> verdicts(Map<String, Object> accumulators) {
-    return entries.stream().map(entry -> entry.verdict(accumulators)).toList();
+  List<Verdict> verdicts(Map<String, Object> accumulators, KafkaSession session) {
+    return entries.stream().map(entry -> entry.verdict(accumulators, session)).toList();
   }
 
   private Optional<TopicRecords> readKafka(
-      Source source, Offsets read, ExpiredRecords expired, List<String> problems) {
+      KafkaSession session,
+      Source source,
+      Offsets read,
+      ExpiredRecords expired,
+      List<String> problems) {
     if (kafkaFailure != null) {
       return Optional.empty();
     }
     try {
-      for (Gap gap : workspace.lostDeletes(lake, source, read, true)) {
+      LostDeletes lost = new LostDeletes(lake, workspace.project().name(), source, read);
+      for (Gap gap : session.read(kafka -> lost.find(kafka, true))) {
         problems.add("a gap: " + gap.cause() + ", or go on with: refinery run --accept-gaps");
       }
-      return Optional.of(
-          workspace.profile().kafka().isEmpty()
-              ? TopicRecords.inFolder(
-                  EmbeddedKafka.logFolder(workspace.kafkaFolder()), source, read, expired)
-              : TopicRecords.inCluster(workspace.profileKafka(), source, read, expired));
-    } catch (IOException | KafkaException | PlanOutdated e) {
-      kafkaFailure =
-          "its topic could not be counted (" + Throwables.getRootCause(e).getMessage() + ")";
+      return Optional.of(session.read(kafka -> TopicRecords.of(kafka, source, read, expired)));
+    } catch (KafkaException | PlanOutdated e) {
+      Throwable cause =
+          e.getCause() instanceof RefineryException told ? told : Throwables.getRootCause(e);
+      kafkaFailure = "its topic could not be counted (" + cause.getMessage() + ")";
       return Optional.empty();
     }
   }
@@ -149,7 +152,7 @@ final class Reconciliation {
       return "positions of " + what + " of " + plan.name();
     }
 
-    private Verdict verdict(Map<String, Object> accumulators) {
+    private Verdict verdict(Map<String, Object> accumulators, KafkaSession session) {
       Offsets read = commit.offsets().of(plan.name());
       OffsetAudit audit = new OffsetAudit(table(TableName.raw(project, plan.name())), read);
       OffsetSet raw = audit.archived();
@@ -157,7 +160,8 @@ final class Reconciliation {
       List<String> notes = new ArrayList<>();
       StringBuilder line = new StringBuilder(plan.name() + ": ");
 
-      TopicRecords kafka = readKafka(plan.source(), read, audit.expired(), problems).orElse(null);
+      TopicRecords kafka =
+          readKafka(session, plan.source(), read, audit.expired(), problems).orElse(null);
       if (kafka == null) {
         problems.add(requireNonNull(kafkaFailure));
       } else {

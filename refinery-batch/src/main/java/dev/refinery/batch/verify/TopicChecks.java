@@ -6,7 +6,6 @@ import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.workspace.KafkaSession;
-import dev.refinery.workspace.Workspace;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -23,10 +22,8 @@ final class TopicChecks {
     }
   }
 
-  List<Verdict> verdicts(Workspace workspace, Lake lake) {
-    return checks.isEmpty()
-        ? List.of()
-        : KafkaSession.read(workspace, kafka -> verdicts(kafka, lake));
+  List<Verdict> verdicts(KafkaSession session, Lake lake) {
+    return checks.isEmpty() ? List.of() : session.read(kafka -> verdicts(kafka, lake));
   }
 
   private List<Verdict> verdicts(KafkaAccess kafka, Lake lake) {

@@ -13,6 +13,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.workspace.KafkaSession;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import dev.refinery.workspace.VersionViews;
@@ -61,20 +62,25 @@ public final class Verifier {
     plans.jobs().stream()
         .flatMap(job -> new VersionViews(lake, job).outdated().stream())
         .forEach(view -> verdicts.add(outOfDate(view)));
-    if (!comparisons.isEmpty()) {
-      Map<String, Object> checksums =
-          VerifyJob.run(
-              new BatchJob(workspace, functions),
-              comparisons,
-              commit.offsets().records() + storedRows,
-              listener);
-      verdicts.addAll(reconciliation.verdicts(checksums));
-      for (Comparison comparison : comparisons) {
-        verdicts.add(comparison.verdict(checksums, () -> new BatchJob(workspace, functions)));
+    Map<String, Object> checksums =
+        comparisons.isEmpty()
+            ? Map.of()
+            : VerifyJob.run(
+                new BatchJob(workspace, functions),
+                comparisons,
+                commit.offsets().records() + storedRows,
+                listener);
+    // No job runs meanwhile, since a run may be waiting for the embedded broker.
+    try (KafkaSession kafka = new KafkaSession(workspace)) {
+      if (!comparisons.isEmpty()) {
+        verdicts.addAll(reconciliation.verdicts(checksums, kafka));
       }
+      deliveries.addAll(topics.verdicts(kafka, lake));
+    }
+    for (Comparison comparison : comparisons) {
+      verdicts.add(comparison.verdict(checksums, () -> new BatchJob(workspace, functions)));
     }
     verdicts.addAll(deliveries);
-    verdicts.addAll(topics.verdicts(workspace, lake));
     return verdicts;
   }
 

@@ -2,117 +2,90 @@ package dev.refinery.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
-import com.google.common.primitives.Ints;
 import dev.refinery.ingest.KafkaCluster;
 import dev.refinery.ingest.landing.LandedFiles;
 import dev.refinery.ingest.landing.UnlandedFile;
-import dev.refinery.job.kafka.KafkaAccess;
-import dev.refinery.job.kafka.LogSegments;
-import dev.refinery.job.kafka.TopicInspector;
+import dev.refinery.job.kafka.LostDeletes;
 import dev.refinery.job.kafka.TopicLag;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
-import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.model.FileInput;
 import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.model.stored.KafkaNames;
-import dev.refinery.schemas.registry.RegistryAccess;
+import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.FileArchive;
+import dev.refinery.workspace.KafkaSession;
+import dev.refinery.workspace.TopicBacklog;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.kafka.clients.CommonClientConfigs;
+import java.util.Optional;
 import org.apache.kafka.common.KafkaException;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What waits to be taken in, by source. The embedded broker's files are read in place, so it need
- * not be running.
+ * What waits to be taken in, by source.
  *
  * @param landed null if it could not be read
+ * @param asked whether Kafka has been asked, and has answered
  * @param failures why a source is missing from either map
  */
 record Backlogs(
     Map<String, TopicLag> topics,
     Map<String, List<UnlandedFile>> files,
     @Nullable LandedFiles landed,
+    boolean asked,
     List<Status.Problem> failures) {
 
-  static Backlogs of(Workspace workspace, Offsets read, Duration timeout) {
-    Backlogs backlogs = new Backlogs(new HashMap<>(), new HashMap<>(), null, new ArrayList<>());
-    Map<String, String> settings = new HashMap<>(workspace.profile().kafka());
-    LandedFiles landed = new LandedFiles(workspace.project());
+  static Backlogs of(Workspace workspace, KafkaSession session, Offsets read, Duration timeout) {
+    Optional<TopicBacklog> known = TopicBacklog.known(workspace, read);
     try {
-      if (settings.isEmpty()) {
-        backlogs.readFolder(workspace, read, landed);
-      } else {
-        String millis = Integer.toString(Ints.saturatedCast(timeout.toMillis()));
-        settings.put(CommonClientConfigs.REQUEST_TIMEOUT_MS_CONFIG, millis);
-        settings.put(CommonClientConfigs.DEFAULT_API_TIMEOUT_MS_CONFIG, millis);
-        backlogs.readCluster(workspace, settings, read, timeout, landed);
-      }
-      return new Backlogs(backlogs.topics, backlogs.files, landed, backlogs.failures);
-    } catch (IOException | KafkaException | PlanOutdated e) {
-      backlogs.failToRead(workspace, e);
-      return backlogs;
+      TopicBacklog backlog =
+          known.orElseGet(
+              () -> session.read(kafka -> TopicBacklog.ask(workspace, kafka, read, timeout)));
+      LandedFiles landed = new LandedFiles(workspace.project());
+      backlog.ledger().forEach(entry -> landed.add(entry.asRecord()));
+      return new Backlogs(
+          new HashMap<>(backlog.lags()),
+          new HashMap<>(),
+          landed,
+          known.isEmpty(),
+          new ArrayList<>());
+    } catch (KafkaException | PlanOutdated e) {
+      Backlogs none = new Backlogs(Map.of(), Map.of(), null, false, new ArrayList<>());
+      none.failToRead(workspace, e);
+      return none;
     }
   }
 
   /** A step of its own, since a frozen catalog serves one thread. */
-  void addLostDeletes(Workspace workspace, Lake lake, Offsets read) {
+  void addLostDeletes(Workspace workspace, KafkaSession session, Lake lake, Offsets read) {
     try {
       for (Source source : workspace.project().sources()) {
         TopicLag lag = topics.get(source.name());
-        if (lag != null) {
-          topics.put(source.name(), lag.withGaps(workspace.lostDeletes(lake, source, read, false)));
+        if (asked && lag != null) {
+          LostDeletes lost = new LostDeletes(lake, workspace.project().name(), source, read);
+          topics.put(source.name(), lag.withGaps(session.read(kafka -> lost.find(kafka, false))));
         }
       }
-    } catch (IOException | KafkaException | PlanOutdated e) {
+    } catch (KafkaException | PlanOutdated e) {
       failToRead(workspace, e);
     }
   }
 
   private void failToRead(Workspace workspace, Exception cause) {
     KafkaCluster kafka = new KafkaCluster(workspace.profile().kafka());
-    fail("kafka", requireNonNull(kafka.failure("read the project's topics", cause).getMessage()));
-  }
-
-  private void readFolder(Workspace workspace, Offsets read, LandedFiles landed)
-      throws IOException {
-    Path folder = EmbeddedKafka.logFolder(workspace.kafkaFolder());
-    for (Source source : workspace.project().sources()) {
-      topics.put(source.name(), TopicLag.inFolder(folder, source, read));
-    }
-    new LogSegments(folder)
-        .forEachText(KafkaNames.ledgerTopic(workspace.project().name()), landed::add);
-  }
-
-  private void readCluster(
-      Workspace workspace,
-      Map<String, String> settings,
-      Offsets read,
-      Duration timeout,
-      LandedFiles landed) {
-    Project project = workspace.project();
-    KafkaAccess kafka = new KafkaAccess(settings, new RegistryAccess(Map.of()));
-    for (Source source : project.sources()) {
-      topics.put(source.name(), TopicLag.inCluster(kafka, source, read, timeout));
-    }
-    if (project.sources().stream().anyMatch(source -> source.files() != null)) {
-      try (TopicInspector inspector = new TopicInspector(kafka)) {
-        if (inspector.exists(KafkaNames.ledgerTopic(project.name()))) {
-          landed.readFrom(new KafkaCluster(settings));
-        }
-      }
-    }
+    RefineryException failure =
+        Failures.find(cause, RefineryException.class)
+            .orElseGet(() -> kafka.failure("read the project's topics", cause));
+    fail("kafka", requireNonNull(failure.getMessage()));
   }
 
   /** Needs the catalog too. */

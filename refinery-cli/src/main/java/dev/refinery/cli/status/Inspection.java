@@ -13,6 +13,7 @@ import dev.refinery.model.Project;
 import dev.refinery.runtime.follow.Pace;
 import dev.refinery.supervisor.summary.LastRun;
 import dev.refinery.workspace.Failures;
+import dev.refinery.workspace.KafkaSession;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.time.Instant;
@@ -82,7 +83,9 @@ public final class Inspection {
       Workspace workspace, String reason, Thresholds limits, Quoter quoter) {
     Health health = new Health(workspace.project(), limits, Instant.now(), quoter);
     health.add(Status.Problem.Kind.UNREACHABLE, "catalog", "Cannot read the catalog: " + reason);
-    Backlogs.of(workspace, Offsets.NONE, limits.timeout()).failures().forEach(health::add);
+    try (KafkaSession kafka = new KafkaSession(workspace)) {
+      Backlogs.of(workspace, kafka, Offsets.NONE, limits.timeout()).failures().forEach(health::add);
+    }
     return health.status(workspace.profileName(), List.of(), List.of(), List.of());
   }
 
@@ -94,17 +97,23 @@ public final class Inspection {
     Instant now = Instant.now().truncatedTo(ChronoUnit.MILLIS);
     RecentCommits commits =
         new RecentCommits(lake, TableName.commits(name), now.minus(limits.window()));
-    CompletableFuture<Backlogs> asking =
-        CompletableFuture.supplyAsync(
-            () -> Backlogs.of(workspace, commits.offsets(), limits.timeout()));
-
     Project project = RecordedColumns.withDatabaseKeys(lake, workspace.project());
     SqlUses uses = new SqlUses(project);
-    if (commits.last().isPresent()) {
-      uses.plan(lake);
+    Backlogs backlogs;
+    try (KafkaSession kafka = new KafkaSession(workspace)) {
+      CompletableFuture<Backlogs> asking =
+          CompletableFuture.supplyAsync(
+              () -> Backlogs.of(workspace, kafka, commits.offsets(), limits.timeout()));
+      try {
+        if (commits.last().isPresent()) {
+          uses.plan(lake);
+        }
+      } finally {
+        // The session must not be closed while the other thread may yet start a broker.
+        backlogs = asking.join();
+      }
+      backlogs.addLostDeletes(workspace, kafka, lake, commits.offsets());
     }
-    Backlogs backlogs = asking.join();
-    backlogs.addLostDeletes(workspace, lake, commits.offsets());
     backlogs.addFiles(project, lake);
 
     TableReports reports = new TableReports(project, lake, uses, quoter);

@@ -3,7 +3,6 @@ package dev.refinery.job.kafka;
 import com.google.common.collect.ArrayListMultimap;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.OffsetSet;
@@ -13,10 +12,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.nio.ByteBuffer;
-import java.nio.file.Path;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -25,7 +21,6 @@ import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
-import org.apache.kafka.common.utils.Utils;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -74,10 +69,10 @@ public final class LostDeletes {
   }
 
   /**
-   * Asks a cluster. It reads the whole topic only if a tombstone can have gone from the offsets
-   * that are still to be read, or if {@code thorough}.
+   * Asks Kafka. It reads the whole topic only if a tombstone can have gone from the offsets that
+   * are still to be read, or if {@code thorough}.
    */
-  public List<Gap> inCluster(KafkaAccess kafka, boolean thorough) {
+  public List<Gap> find(KafkaAccess kafka, boolean thorough) {
     if (!source.keyed() || read.records() == 0) {
       return List.of();
     }
@@ -111,7 +106,7 @@ public final class LostDeletes {
         suspects.put(at.partition(), new Suspect(at, first, late));
       }
     }
-    return find(
+    return gapsIn(
         suspects,
         records ->
             TopicReader.readAll(
@@ -120,42 +115,6 @@ public final class LostDeletes {
                 whole,
                 (record, offset, time) ->
                     records.accept(entry(record.partition(), offset, record.key()))));
-  }
-
-  /** The same for the embedded broker, from its files. */
-  public List<Gap> inFolder(Path logFolder, boolean thorough) throws IOException {
-    LogSegments log = new LogSegments(logFolder);
-    List<LogSegments.Partition> partitions =
-        source.keyed() ? log.partitions(source.topic()) : List.of();
-    Map<Integer, Suspect> suspects = new TreeMap<>();
-    for (LogSegments.Partition partition : partitions) {
-      long cleaned = log.cleanedTo(source.topic(), partition.number());
-      read.find(source.name(), partition.number())
-          .filter(at -> at.topicId().equals(partition.topicId()))
-          .filter(at -> cleaned > (thorough ? 0 : at.nextInKafka()))
-          .ifPresent(
-              at ->
-                  suspects.put(
-                      at.partition(), new Suspect(at, partition.start() + at.shift(), false)));
-    }
-    return find(suspects, records -> partitions.forEach(partition -> scan(partition, records)));
-  }
-
-  private void scan(LogSegments.Partition partition, Consumer<Entry> records) {
-    try {
-      partition.read(
-          partition.start(),
-          batch ->
-              Streams.stream(batch)
-                  .map(
-                      each ->
-                          entry(
-                              partition.number(), each.offset(), Utils.toNullableArray(each.key())))
-                  .toList(),
-          entries -> entries.forEach(records));
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
   }
 
   private Entry entry(int partition, long inKafka, byte @Nullable [] key) {
@@ -182,7 +141,7 @@ public final class LostDeletes {
     return Maps.transformValues(gapless, PartitionOffset::maxTimestamp);
   }
 
-  private List<Gap> find(Map<Integer, Suspect> suspects, Scan topic) {
+  private List<Gap> gapsIn(Map<Integer, Suspect> suspects, Scan topic) {
     if (suspects.isEmpty()) {
       return List.of();
     }

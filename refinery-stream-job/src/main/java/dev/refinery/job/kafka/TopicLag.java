@@ -1,28 +1,20 @@
 package dev.refinery.job.kafka;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Stopwatch;
-import com.google.common.collect.Streams;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.model.Source;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.LongSummaryStatistics;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.ToLongFunction;
 import java.util.stream.Stream;
 import org.apache.kafka.common.errors.TimeoutException;
-import org.apache.kafka.common.record.RecordBatch;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -33,10 +25,7 @@ import org.jspecify.annotations.Nullable;
  * @param gaps a sentence for each range that Kafka lost before it was read
  */
 public record TopicLag(long records, boolean exact, @Nullable Instant oldest, List<String> gaps) {
-  /** Of each partition, no more records than this are fetched. */
-  private static final int COUNTED_MAX = 1000;
-
-  private record Batch(long records, long timestamp) {}
+  public static final TopicLag NONE = new TopicLag(0, true, null, List.of());
 
   public TopicLag withGaps(List<Gap> more) {
     return new TopicLag(
@@ -46,9 +35,13 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
         Stream.concat(gaps.stream(), more.stream().map(Gap::describe)).toList());
   }
 
-  /** Asks a cluster, and gives up once it has been silent for {@code patience}. */
-  public static TopicLag inCluster(
-      KafkaAccess kafka, Source source, Offsets read, Duration patience) {
+  /**
+   * Asks Kafka, and gives up once it has been silent for {@code patience}.
+   *
+   * @param countedMax of each partition, no more records than this are fetched
+   */
+  public static TopicLag of(
+      KafkaAccess kafka, Source source, Offsets read, int countedMax, Duration patience) {
     TopicExtent extent;
     try (TopicInspector topics = new TopicInspector(kafka)) {
       if (!topics.exists(source.topic())) {
@@ -58,7 +51,9 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
     }
     Map<Integer, LongSummaryStatistics> timestamps = new HashMap<>();
     long uncounted =
-        extent.start().covers(extent.end()) ? 0 : count(kafka, extent, patience, timestamps);
+        extent.start().covers(extent.end())
+            ? 0
+            : count(kafka, extent, countedMax, patience, timestamps);
     LongSummaryStatistics all = new LongSummaryStatistics();
     timestamps.values().forEach(all::combine);
     return new TopicLag(
@@ -72,6 +67,7 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
   private static long count(
       KafkaAccess kafka,
       TopicExtent extent,
+      int countedMax,
       Duration patience,
       Map<Integer, LongSummaryStatistics> timestamps) {
     String source = extent.end().partitions().get(0).source();
@@ -80,7 +76,7 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
         (record, offset, highest) -> {
           LongSummaryStatistics seen =
               timestamps.computeIfAbsent(record.partition(), unused -> new LongSummaryStatistics());
-          if (seen.getCount() == COUNTED_MAX
+          if (seen.getCount() == countedMax
               || offset >= extent.end().next(source, record.partition())) {
             held.add(record.partition());
             throw new TopicReader.HoldBack();
@@ -104,48 +100,8 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
     }
   }
 
-  /** The same for the embedded broker, from the headers of the batches in its files. */
-  public static TopicLag inFolder(Path logFolder, Source source, Offsets read) throws IOException {
-    List<LogSegments.Partition> partitions = new LogSegments(logFolder).partitions(source.topic());
-    if (partitions.isEmpty()) {
-      return withoutTopic(source, read);
-    }
-    List<Batch> batches = new ArrayList<>();
-    List<String> gaps = new ArrayList<>();
-    for (LogSegments.Partition partition : partitions) {
-      Optional<PartitionOffset> committed = read.find(source.name(), partition.number());
-      // The broker notes a new topic's id a moment after it has made the folder.
-      String id =
-          partition.topicId().isEmpty()
-              ? committed.map(PartitionOffset::topicId).orElse("")
-              : partition.topicId();
-      PartitionOffset first =
-          PartitionOffset.unread(source, id, partition.number(), partition.start());
-      PartitionOffset known = committed.orElse(first);
-      Optional<Gap> gap = TopicInspector.gap(known, first, Long.MAX_VALUE);
-      gap.map(Gap::describe).ifPresent(gaps::add);
-      long from = gap.isPresent() ? partition.start() : known.nextInKafka();
-      partition.read(
-          from, batch -> new Batch(recordsFrom(from, batch), batch.maxTimestamp()), batches::add);
-    }
-    return new TopicLag(
-        batches.stream().mapToLong(Batch::records).sum(),
-        true,
-        batches.stream()
-            .map(Batch::timestamp)
-            .min(Long::compare)
-            .map(Instant::ofEpochMilli)
-            .orElse(null),
-        gaps);
-  }
-
-  private static long recordsFrom(long offset, RecordBatch batch) {
-    return batch.baseOffset() >= offset
-        ? requireNonNull(batch.countOrNull()).longValue()
-        : Streams.stream(batch).filter(record -> record.offset() >= offset).count();
-  }
-
-  private static TopicLag withoutTopic(Source source, Offsets read) {
+  /** The lag of a source whose topic does not exist. */
+  public static TopicLag withoutTopic(Source source, Offsets read) {
     boolean wasRead =
         read.of(source.name()).partitions().stream()
             .anyMatch(at -> at.topic().equals(source.topic()));

@@ -5,16 +5,11 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.maintain.ExpiredRecords;
 import dev.refinery.model.Source;
-import java.io.IOException;
-import java.nio.file.Path;
 import java.util.HashMap;
 import java.util.Map;
 
 /** The committed records that a source's topic has now. Markers and aborted records are none. */
 public final class TopicRecords {
-  interface Listener {
-    void accept(String topicId, int partition, long offset);
-  }
 
   private final Map<Integer, PartitionOffset> reached = new HashMap<>();
   private final ExpiredRecords expiredFromRaw;
@@ -28,7 +23,7 @@ public final class TopicRecords {
   }
 
   /** Reads the whole topic. {@code read} is how far the source's tables have got. */
-  public static TopicRecords inCluster(
+  public static TopicRecords of(
       KafkaAccess kafka, Source source, Offsets read, ExpiredRecords expiredFromRaw) {
     TopicRecords records = new TopicRecords(read, expiredFromRaw);
     try (TopicInspector topics = new TopicInspector(kafka)) {
@@ -42,15 +37,6 @@ public final class TopicRecords {
             (record, offset, time) -> records.add(id, record.partition(), offset));
       }
     }
-    return records;
-  }
-
-  /** The same for the embedded broker, from its files. */
-  public static TopicRecords inFolder(
-      Path logFolder, Source source, Offsets read, ExpiredRecords expiredFromRaw)
-      throws IOException {
-    TopicRecords records = new TopicRecords(read, expiredFromRaw);
-    new LogSegments(logFolder).forEach(source.topic(), records::add);
     return records;
   }
 

@@ -97,8 +97,7 @@ public record SchemaScan(
           schemas.requireRightRegistry();
         }
         gaps.addAll(extent.gaps());
-        gaps.addAll(
-            new LostDeletes(lake, project.name(), source, archived).inCluster(kafka, thorough));
+        gaps.addAll(new LostDeletes(lake, project.name(), source, archived).find(kafka, thorough));
         columns.put(source.name(), inference.columns());
         Traits shown = inference.traits();
         traits.put(source.name(), shown);
