@@ -77,14 +77,17 @@ public record KeptFiles(Table table) {
     return list(place(), kind);
   }
 
-  /** Clears those in the table's own folder away, unless another table may need them. */
-  public void finishMove() {
+  /**
+   * Copies those in the table's own folder, and returns them unless another table may need them.
+   */
+  public List<String> finishCopying() {
     List<FileInfo> left =
         Stream.of(Kind.values()).flatMap(kind -> list(table.location(), kind)).toList();
-    if (!left.isEmpty() && isSettled() && !new TableFolder(table).mayBeShared()) {
-      copyTo(place());
-      left.forEach(file -> table.io().deleteFile(file.location()));
+    if (left.isEmpty() || !isSettled() || new TableFolder(table).mayBeShared()) {
+      return List.of();
     }
+    copyTo(place());
+    return left.stream().map(FileInfo::location).toList();
   }
 
   /** Whether they are in a place that no other table has. */

@@ -5,10 +5,8 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
-import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.OutsideChanges;
-import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.files.CompactionPolicy;
 import dev.refinery.lake.log.CommitLog;
@@ -141,8 +139,7 @@ public final class Maintenance {
         Iterables.concat(Lists.transform(plan.targets(), TargetTable::name), List.of(plan.log()))) {
       attemptDeletes(
           name,
-          table -> {
-            UnusedFiles unused = new UnusedFiles(table);
+          unused -> {
             unused.expireSnapshots(now.minus(retain.snapshots()), claimed);
             if (orphans) {
               unused.deleteOrphans(orphanCutoff, uncommitted.reported());
@@ -157,7 +154,7 @@ public final class Maintenance {
 
   private void sweepArchive(TargetTable target, Instant now) {
     TableName name = target.name();
-    attemptDeletes(name, table -> new KeptFiles(table).finishMove());
+    attemptDeletes(name, UnusedFiles::finishMove);
     Duration retention = target.retention();
     if (retention != null) {
       Instant cutoff = now.minus(retention);
@@ -165,7 +162,7 @@ public final class Maintenance {
       attempt(
           name,
           table -> ifOurs(name, table, raw -> ExpiredRecords.expire(raw, now, cutoff, slack)));
-      attemptDeletes(name, table -> new UnusedFiles(table).deleteLandedCopies(cutoff));
+      attemptDeletes(name, unused -> unused.deleteLandedCopies(cutoff));
     }
   }
 
@@ -196,14 +193,8 @@ public final class Maintenance {
     }
   }
 
-  private void attemptDeletes(TableName name, Consumer<Table> deletes) {
-    attempt(
-        name,
-        table -> {
-          if (TableFolder.allowsDeletes(table.properties())) {
-            deletes.accept(table);
-          }
-        });
+  private void attemptDeletes(TableName name, Consumer<UnusedFiles> deletes) {
+    attempt(name, table -> UnusedFiles.of(table).ifPresent(deletes));
   }
 
   /** A table that could not be tidied is still right, so the job goes on and tries again later. */

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -26,8 +27,21 @@ import org.apache.iceberg.io.FileInfo;
 
 /**
  * Deletes what a table has stopped needing: old snapshots, and own files that no snapshot names.
+ * Nothing else deletes what a table has kept, so that {@code gc.enabled} is asked here alone.
  */
-record UnusedFiles(Table table) {
+public final class UnusedFiles {
+  private final Table table;
+
+  private UnusedFiles(Table table) {
+    this.table = table;
+  }
+
+  /** Empty for a table that forbids deletes. */
+  public static Optional<UnusedFiles> of(Table table) {
+    return Optional.of(table)
+        .filter(it -> TableFolder.allowsDeletes(it.properties()))
+        .map(UnusedFiles::new);
+  }
 
   /**
    * A snapshot's age counts from when the next one replaced it, since a reader may have opened it
@@ -81,6 +95,21 @@ record UnusedFiles(Table table) {
     old.stream()
         .filter(file -> !used.contains(TableFolder.fileName(file)) && folder.owns(file))
         .forEach(table.io()::deleteFile);
+  }
+
+  /**
+   * Deletes the kept files in the table's own folder, once they have been copied to their place.
+   */
+  void finishMove() {
+    new KeptFiles(table).finishCopying().forEach(table.io()::deleteFile);
+  }
+
+  /** Deletes one copy, unless it is where another table's could be. */
+  public void deleteLandedCopy(String name) {
+    String location = new KeptFiles(table).location(KeptFiles.Kind.LANDED, name);
+    if (table.io().newInputFile(location).exists()) {
+      table.io().deleteFile(location);
+    }
   }
 
   void deleteLandedCopies(Instant cutoff) {

@@ -46,9 +46,10 @@ class UnusedFilesTest {
           TestCommits.commit(lake, name, n, List.of(written));
         }
       }
-      UnusedFiles unused = new UnusedFiles(lake.load(name));
+      Table swept = lake.load(name);
+      UnusedFiles unused = UnusedFiles.of(swept).orElseThrow();
       Supplier<Stream<String>> copies =
-          () -> new TableFolder(unused.table()).list(Retracted.FOLDER).map(FileInfo::location);
+          () -> new TableFolder(swept).list(Retracted.FOLDER).map(FileInfo::location);
       Instant later = Instant.now().plusSeconds(60);
       assertThat(copies.get()).hasSize(3);
 

@@ -2,8 +2,8 @@ package dev.refinery.job.raw;
 
 import dev.refinery.lake.KeptFiles;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.TableFolder;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.maintain.UnusedFiles;
 import dev.refinery.model.Source;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -32,12 +32,8 @@ public final class FileCopies {
 
   /** Deletes a copy, unless its table forbids that, or it is where another table's could be. */
   public static void drop(Lake lake, String project, Source source, String sha256, Path file) {
-    Table table = RawLayer.forWriting(lake, project, source);
-    String location = new KeptFiles(table).location(KeptFiles.Kind.LANDED, name(sha256, file));
-    if (TableFolder.allowsDeletes(table.properties())
-        && table.io().newInputFile(location).exists()) {
-      table.io().deleteFile(location);
-    }
+    UnusedFiles.of(RawLayer.forWriting(lake, project, source))
+        .ifPresent(unused -> unused.deleteLandedCopy(name(sha256, file)));
   }
 
   /** The unzipped content of a copy that it {@link #has}. */
