@@ -4,23 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.hash.Hashing;
-import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
-import dev.refinery.job.kafka.LostDeletes;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.LakeAddress;
-import dev.refinery.lake.Offsets;
 import dev.refinery.local.EmbeddedCatalog;
-import dev.refinery.local.EmbeddedKafka;
 import dev.refinery.local.ProjectBroker;
 import dev.refinery.local.registry.EmbeddedRegistry;
 import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
-import dev.refinery.model.Source;
 import dev.refinery.schemas.registry.RegistryAccess;
-import java.io.IOException;
 import java.nio.file.Path;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -70,7 +63,7 @@ public record Workspace(Project project, @Nullable String profileName) {
 
   public Lake openLake() {
     if (!profile().catalog().isEmpty()) {
-      CatalogJars.add(project, profile().catalog());
+
       return new LakeAddress(profile().catalog()).open();
     }
     EmbeddedCatalog.requireUnmoved(project.stateFolder());

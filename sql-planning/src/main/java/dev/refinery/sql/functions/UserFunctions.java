@@ -119,9 +119,13 @@ public final class UserFunctions implements AutoCloseable {
     return project.functions().isEmpty() ? List.of() : jarsIn(project);
   }
 
-  /** All that is in the project's {@code lib} folder, which may serve its catalog too. */
+  /**
+   * All that is in the project's {@code lib} folder, which may serve its catalog and Kafka's client
+   * too. Where the launcher has put copies on the class path, those are the code that runs.
+   */
   public static List<Path> jarsIn(Project project) throws IOException {
-    Path folder = project.folder().resolve(FOLDER);
+    String copies = System.getProperty("refinery.project.lib");
+    Path folder = copies == null ? project.folder().resolve(FOLDER) : Path.of(copies);
     if (!Files.isDirectory(folder)) {
       return List.of();
     }
