@@ -37,7 +37,7 @@ class PackageCyclesTest {
         .isEmpty();
   }
 
-  private static List<Path> mainSources() throws IOException {
+  static List<Path> mainSources() throws IOException {
     Path home = Path.of(System.getProperty("refinery.home"));
     try (Stream<Path> files = Files.walk(home)) {
       return files
