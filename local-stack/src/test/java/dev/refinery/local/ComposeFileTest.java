@@ -59,7 +59,7 @@ class ComposeFileTest {
         .contains(
             "flink:" + flink + "-java17",
             "apache/kafka:" + version("pom.xml", "kafka"),
-            "trinodb/trino:" + version("test-servers/engines/pom.xml", "trino"));
+            "trinodb/trino:" + version("refinery-tests/engines/pom.xml", "trino"));
     assertThat(services.findValuesAsText("ENABLE_BUILT_IN_PLUGINS"))
         .containsOnly("flink-s3-fs-hadoop-" + flink + ".jar");
   }
