@@ -101,7 +101,7 @@ public final class BatchEvaluator {
     } else if (node instanceof TableNode.History table) {
       return sources.apply(table.source()).history();
     } else if (node instanceof TableNode.Derived table) {
-      return guard.apply(table, sql.evaluate(table.plan()).map(row -> row, type));
+      return guard.apply(table, sql.evaluate(table.plan()));
     } else if (node instanceof TableNode.Rejected table) {
       return table.union(sources, this::rejects).orElseGet(() -> none(node));
     }

@@ -8,7 +8,7 @@ import org.apache.flink.types.RowKind;
 /** A row that comes or goes, packed, with its key. */
 public record Change(Packed key, Packed row, RowKind kind) {
   /** 1 for a row that comes, -1 for one that goes. */
-  int sign() {
+  public int sign() {
     return kind == RowKind.INSERT || kind == RowKind.UPDATE_AFTER ? 1 : -1;
   }
 

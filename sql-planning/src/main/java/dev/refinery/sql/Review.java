@@ -8,8 +8,6 @@ import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
-import dev.refinery.sql.compiled.AllowList;
-import dev.refinery.sql.compiled.PlanNode;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.hints.Finding;
 import dev.refinery.sql.hints.Proofreader;
@@ -134,7 +132,7 @@ final class Review {
   /** Checks all that does not depend on a guess, and lets the table's readers see its columns. */
   private void checkResult(
       DerivedTable table, Validator validator, Draft draft, Proofreader reader) {
-    RowType result = reader.withUnknown(validator.query(draft, SqlSession::columnsOf));
+    RowType result = reader.withUnknown(validator.columns(draft));
     List<Input> named = validator.named(draft);
     boolean mayGrow =
         SqlWords.selectsStar(draft.text()) && named.stream().anyMatch(Input::inferred);
@@ -174,7 +172,7 @@ final class Review {
           .mended()
           .filter(unused -> !reader.hasGuessed())
           .ifPresent(
-              draft -> fields.addAll(validator.query(draft, SqlSession::columnsOf).getFields()));
+              draft -> fields.addAll(validator.columns(draft).getFields()));
     }
     if (fields.stream().map(RowType.RowField::getName).distinct().count()
             == version.columns().size()
@@ -188,19 +186,11 @@ final class Review {
   /** The other refusals depend on keys and types, which a stand-in or a guess may have wrong. */
   private Optional<Inexact> unrepeatable(Validator validator, Draft draft) {
     try {
-      AllowList allowed = new AllowList(List.of(), functions);
-      compiled(validator, draft).forEach(node -> allowed.checkCalls(node.json()));
-      return Optional.empty();
+      Repeatable.check(validator.bind(draft).selection().rows(), functions);
+return Optional.empty();
     } catch (Inexact e) {
       return Optional.of(e);
-    }
-  }
-
-  private static List<PlanNode> compiled(Validator validator, Draft draft) {
-    try {
-      return PlanNode.all(validator.query(draft, SqlSession::compile));
-    } catch (RuntimeException | AssertionError e) {
-      return List.of();
+} catch (RuntimeException | AssertionError e) { return Optional.empty();
     }
   }
 }

@@ -1,5 +1,7 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.algebra.Relation;
+
 import static java.util.Objects.requireNonNull;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
@@ -12,12 +14,6 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
-import dev.refinery.sql.compiled.AllowList;
-import dev.refinery.sql.compiled.EquiJoins;
-import dev.refinery.sql.compiled.JoinShape;
-import dev.refinery.sql.compiled.PlanEdits;
-import dev.refinery.sql.compiled.PlanNode;
-import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
@@ -62,7 +58,7 @@ public final class SqlPlanner {
   private final Map<String, List<Reference>> references = new LinkedHashMap<>();
   private final IntegrityPlanner integrity;
   private final Versions versions;
-  private final Conditions conditions;
+  private final RowConditions conditions;
   private final Review review;
   private final Problems problems;
   private final boolean throwsProblems;
@@ -99,18 +95,10 @@ public final class SqlPlanner {
     this.functions = functions;
     this.fixedColumns = fixedColumns;
     this.namespace = namespace;
-    session =
-        new SqlSession(
-            new StreamExecutionEnvironment(),
-            namespace,
-            functions,
-            false,
-            (space, table, columns) -> {
-              throw new IllegalStateException("Planning reads no rows");
-            });
-    integrity = new IntegrityPlanner(this, session::input, waiting, problems);
+    session = new SqlSession(new StreamExecutionEnvironment(), namespace, functions);
+integrity = new IntegrityPlanner(this, session::input, waiting, problems);
     versions = new Versions(session, functions, fixedColumns, problems);
-    conditions = new Conditions(session, namespace, functions, problems);
+    conditions = new RowConditions(session, namespace, functions, problems);
     review = new Review(new Reviewed(), session, namespace, functions, problems, waiting);
   }
 
@@ -230,14 +218,9 @@ public final class SqlPlanner {
 
   private void postpone(DerivedTable table, SqlError error) {
     Optional<String> parent = error.missingTable().filter(waiting::containsKey);
-    Optional<Inexact> window =
-        error.isSyntax() || error.missing().isPresent()
-            ? Optional.empty()
-            : AllowList.windowBehind(error.message(), table.sql().text());
     if (parent.isPresent()) {
       postpone(table, Waiting.forTable(table.name(), parent.get()), null);
-    } else if (window.isPresent()) {
-      refuse(table, window.get());
+    
     } else {
       postpone(table, Waiting.forMistake(table.name()), error);
     }
@@ -301,11 +284,6 @@ public final class SqlPlanner {
     }
   }
 
-  private List<Input> namedBy(DerivedTable table) {
-    Set<String> words = SqlWords.names(table.sql().text());
-    return readable().stream().filter(input -> words.contains(input.name())).toList();
-  }
-
   private List<Input> readable() {
     return Stream.concat(session.inputs().stream(), versions.inputs()).toList();
   }
@@ -338,35 +316,21 @@ public final class SqlPlanner {
   private TablePlan compile(DerivedTable table, FixedColumns fixed) {
     session.show(fixed);
     String written = table.sql().text();
-    Table query = session.tables().sqlQuery(written);
-    RowType columns = StoredTypes.of(SqlSession.columnsOf(query));
+    SqlSession.Bound bound = session.bind(written);
+RowType columns = StoredTypes.of(bound.columns());
+Repeatable.check(bound.selection().rows(), functions);
+Relation query = SqlSession.withinLimits(() -> bound.plan(columns));
 
-    SqlRewrites rewrites = new SqlRewrites(session.tables()::sqlQuery);
-    String sql = rewrites.corrected(written);
-    ObjectNode plan =
-        SqlSession.compile(sql.equals(written) ? query : session.tables().sqlQuery(sql));
-    if (AllowList.drifts(PlanNode.all(plan))) {
-      sql = rewrites.withExactSums(sql);
-      plan = SqlSession.compile(session.tables().sqlQuery(sql));
-    }
-    List<PlanNode> nodes = PlanNode.all(plan);
-    List<Input> scanned = Stream.concat(session.inputs().stream(), versions.beneath()).toList();
-    new AllowList(scanned, functions).check(nodes);
-    Map<String, RowType> reads = new TreeMap<>();
-    for (PlanNode node : nodes) {
-      if (node.kind().equals("table-source-scan")) {
-        reads.merge(node.table(), node.columns(), Fields::union);
-      }
-    }
-    List<VersionPlan> views = versions.namedBy(written);
-    for (VersionPlan view : views) {
-      reads.computeIfPresent(
-          view.definition().table(), (name, used) -> Fields.union(used, view.reads()));
-    }
-    Map<Integer, JoinShape> equiJoins = EquiJoins.of(nodes, scanned);
-    PlanEdits.apply(plan, equiJoins.keySet());
-    List<Input> named = namedBy(table);
-    boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
+Map<String, RowType> reads = new TreeMap<>();
+query.nodes().forEach(node -> {
+  if (node instanceof Relation.Scan scan) { reads.merge(scan.table(), scan.type(), Fields::union); }
+});
+List<VersionPlan> views = versions.among(bound.named());
+for (VersionPlan view : views) {
+  reads.computeIfPresent(view.definition().table(), (name, used) -> Fields.union(used, view.values().reads()));
+}
+List<Input> named = readable().stream().filter(input -> bound.named().contains(input.name())).toList();
+boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
     Diagnosis.checkColumns(
         table,
         columns,
@@ -375,14 +339,7 @@ public final class SqlPlanner {
     FixedColumns after = fixed.after(table, columns, named);
     integrity.addReads(checks, after, reads);
     return new TablePlan(
-        table,
-        sql,
-        columns,
-        reads,
-        plan.toString(),
-        equiJoins,
-        after,
-        functions.fingerprint(written),
+        table, query, columns, reads, after, functions.fingerprint(Repeatable.callsIn(query)),
         named.stream().anyMatch(Input::provisional),
         checks,
         views);

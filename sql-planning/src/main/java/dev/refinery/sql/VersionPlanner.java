@@ -1,5 +1,8 @@
 package dev.refinery.sql;
 
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.RowByRow;
+
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
@@ -7,8 +10,6 @@ import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
-import dev.refinery.sql.compiled.AllowList;
-import dev.refinery.sql.compiled.PlanNode;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Fields;
@@ -32,9 +33,6 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Plans one version of a table. */
 final class VersionPlanner {
-  private static final Set<String> ROW_BY_ROW =
-      Set.of("table-source-scan", "mini-batch-assigner", "calc", "sink");
-
   private final SqlSession session;
   private final UserFunctions functions;
   private final Version version;
@@ -96,22 +94,15 @@ final class VersionPlanner {
     if (SqlWords.selectsStar(written)) {
       throw new Inexact("* would change with the table. List the columns.");
     }
-    RowType given = SqlSession.columnsOf(session.queryWhole(table, written));
+    RowType given = session.validate(written, List.of(table));
     requireNames(given.getFieldNames());
     RowType stored = StoredTypes.of(given);
     RowType columns = promise.map(kept -> kept.conform(stored)).orElse(stored);
     String sql = cast(written, given, columns);
-    JsonNode compiled = SqlSession.compile(session.queryWhole(table, sql));
-    List<PlanNode> nodes = PlanNode.all(compiled);
-    if (!nodes.stream()
-        .allMatch(
-            node -> ROW_BY_ROW.contains(node.kind()) && !node.json().hasNonNull("condition"))) {
-      throw new Inexact(
-          "each column must be an expression over one row of %s. Do the rest in a table."
-              .formatted(table.name()));
-    }
-    new AllowList(List.of(), functions).check(nodes);
-    VersionContract made =
+    Relation rows = session.bind(sql, List.of(table)).rowsAs(columns);
+Repeatable.check(rows, functions);
+RowByRow values = RowByRow.of(rows).orElseThrow(() -> new Inexact("each column must be an expression over one row of %s. Do the rest in a table.".formatted(table.name())));
+VersionContract made =
         new VersionContract(columns.asSerializableString(), sources, table.provisional());
     Optional<String> breach = promise.flatMap(kept -> kept.breach(made));
     if (breach.isPresent()) {
@@ -121,9 +112,7 @@ final class VersionPlanner {
         version,
         sql,
         columns,
-        nodes.get(0).columns(),
-        compiled,
-        functions.fingerprint(written),
+        values,
         made.toJson());
   }
 

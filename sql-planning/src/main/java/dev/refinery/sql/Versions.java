@@ -95,11 +95,10 @@ final class Versions {
     return List.copyOf(planned);
   }
 
-  List<VersionPlan> namedBy(String sql) {
-    Set<String> words = SqlWords.names(sql);
-    return readable.values().stream()
+  List<VersionPlan> among(Set<String> names) {
+return readable.values().stream()
         .map(Declared::plan)
-        .filter(plan -> words.contains(plan.name()))
+        .filter(plan -> names.contains(plan.name()))
         .toList();
   }
 
@@ -112,11 +111,6 @@ final class Versions {
                   Input.of(each.table().namespace(), each.plan().name(), each.plan().columns());
               return each.table().provisional() ? view.asProvisional() : view;
             });
-  }
-
-  /** The tables that a plan scans in their place. */
-  Stream<Input> beneath() {
-    return readable.values().stream().map(Declared::table);
   }
 
   private void addSources(TablePlan table, Map<String, String> types, Set<String> visited) {

@@ -1,9 +1,14 @@
 package dev.refinery.batch.sql;
 
+import dev.refinery.sql.session.FlinkBatch;
+import java.time.LocalDate;
+import org.apache.flink.table.types.logical.LogicalType;
+import dev.refinery.sql.algebra.Types;
+import java.time.ZoneOffset;
+
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.sql.Projection;
-import dev.refinery.sql.functions.SqlRewrites;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
@@ -32,7 +37,7 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
 
-/** The same SQL and functions as in a stream, on Flink's batch planner and operators. */
+/** The same plans and functions as in a stream, on Flink's batch operators. */
 public final class BatchSql {
   /** The namespace of the streams that {@link BatchSteps} reads as tables. */
   private static final String STEPS = "integrity steps";
@@ -41,6 +46,7 @@ public final class BatchSql {
   private static final Pattern READING = Pattern.compile("(?i)SELECT|WITH|VALUES|TABLE");
 
   private final String namespace;
+private final FlinkBatch flink;
   private final SqlSession session;
   private final List<View> offered = new ArrayList<>();
   private final Integrity integrity;
@@ -59,7 +65,8 @@ public final class BatchSql {
           DataStream<RowData> rows = provided.get(List.of(space, table));
           return rows == null ? feed.read(space, table, columns) : Projection.attach(rows, columns);
         };
-    session = new SqlSession(env, namespace, functions, true, all);
+    session = new SqlSession(env, namespace, functions);
+flink = new FlinkBatch(env, session, all, LocalDate.now(ZoneOffset.UTC));
     integrity = new Integrity(namespace, all, new BatchSteps(this::step));
     inputs.forEach(session::declare);
   }
@@ -82,9 +89,7 @@ public final class BatchSql {
 
   /** The rows that a table should have. Call it once for each table. */
   public DataStream<RowData> evaluate(TablePlan table) {
-    session.show(table.fixed());
-    table.versions().forEach(version -> session.declare(version.view(namespace)));
-    return integrity.admit(table, select(table.sql(), table.columns()));
+    return integrity.admit(table, flink.rows(table.query(), table.columns()));
   }
 
   /** What should be said of the rows that fail a table's rules, once it has been evaluated. */
@@ -104,22 +109,12 @@ public final class BatchSql {
       provide(STEPS, name, rows);
       names.add(SqlWords.quote(STEPS) + "." + SqlWords.quote(name));
     }
-    return select(sql.formatted(names.toArray()), result);
-  }
+    return flink.rows(session.bind(sql.formatted(names.toArray())).plan(result), result);
+}
 
-  private DataStream<RowData> select(String sql, RowType columns) {
-    Table query = session.tables().sqlQuery(sql);
-    session.tables().createStatementSet().add(SqlSession.into(query, columns)).attachAsDataStream();
-    return session.takeResult();
-  }
-
-  /** A SELECT that has passed validation. */
-  public record Query(Table table) {
-    public RowType columns() {
-      return SqlSession.columnsOf(table);
-    }
-
-    public void forEach(Consumer<RowData> rows) throws Exception {
+/** A SELECT that has passed validation. */
+  public record Query(Table table, RowType columns) {
+public void forEach(Consumer<RowData> rows) throws Exception {
       try (CloseableIterator<RowData> result =
           ((TableResultInternal) table.execute()).collectInternal()) {
         result.forEachRemaining(rows);
@@ -137,12 +132,10 @@ public final class BatchSql {
   /** Accepts a SELECT and no other statement. */
   public Query query(String sql) {
     try {
-      Set<String> words = SqlWords.names(sql);
-      offered.stream().filter(view -> words.contains(view.name())).forEach(session::declare);
-      Table written = session.tables().sqlQuery(sql);
-      String rewritten = new SqlRewrites(session.tables()::sqlQuery).corrected(sql);
-      return new Query(rewritten.equals(sql) ? written : session.tables().sqlQuery(rewritten));
-    } catch (RuntimeException e) {
+      offered.forEach(session::declare);
+SqlSession.Bound query = session.bind(sql);
+return new Query(flink.query(query), RowType.of(Types.row(query.selection().columns()).getChildren().toArray(LogicalType[]::new), query.columns().getFieldNames().toArray(String[]::new)));
+} catch (RuntimeException | AssertionError e) {
       SqlError error = SqlError.of(e);
       Optional<String> reason = error.missingTable().flatMap(name -> whyWithheld(name, sql));
       if (reason.isPresent()) {

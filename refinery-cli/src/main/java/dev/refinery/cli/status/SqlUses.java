@@ -141,7 +141,7 @@ final class SqlUses {
           Maps.filterKeys(reader.reads(), source.tableNames()::contains).values()) {
         used.addAll(columns.getFieldNames());
       }
-      words.addAll(SqlWords.names(reader.sql()));
+      words.addAll(SqlWords.names(reader.definition().sql().text()));
     }
     Stream.concat(source.rules().stream().map(Rule::check), Stream.ofNullable(source.deleteWhen()))
         .forEach(condition -> words.addAll(SqlWords.names(condition.text())));

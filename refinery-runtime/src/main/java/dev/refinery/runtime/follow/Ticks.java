@@ -26,12 +26,18 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
   private static final long serialVersionUID = 1L;
   private static final SourceSplit NO_STATE = () -> "";
 
-  private Ticks() {}
+  private final boolean once;
 
-  public static SingleOutputStreamOperator<Boolean> attach(
-      StreamExecutionEnvironment env, String name) {
-    return env.fromSource(
-            new Ticks(), WatermarkStrategy.noWatermarks(), name, BasicTypeInfo.BOOLEAN_TYPE_INFO)
+private Ticks(boolean once) { this.once = once; }
+
+public static SingleOutputStreamOperator<Boolean> attach(StreamExecutionEnvironment env, String name) { return attach(env, name, false); }
+
+/** Ticks once and has then caught up, but goes on passing barriers. */
+public static SingleOutputStreamOperator<Boolean> once(StreamExecutionEnvironment env, String name) { return attach(env, name, true); }
+
+private static SingleOutputStreamOperator<Boolean> attach(StreamExecutionEnvironment env, String name, boolean once) {
+return env.fromSource(
+            new Ticks(once), WatermarkStrategy.noWatermarks(), name, BasicTypeInfo.BOOLEAN_TYPE_INFO)
         .uid(name + "/ticks");
   }
 
@@ -42,7 +48,7 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
 
   @Override
   public SourceReader<Boolean, SourceSplit> createReader(SourceReaderContext context) {
-    return new Reader();
+    return new Reader(once);
   }
 
   @Override
@@ -68,18 +74,23 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
   }
 
   private static final class Reader implements SourceReader<Boolean, SourceSplit> {
-    @Override
-    public InputStatus pollNext(ReaderOutput<Boolean> output) {
-      output.collect(true);
-      return InputStatus.MORE_AVAILABLE;
-    }
+private final boolean once;
+private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
 
-    @Override
-    public CompletableFuture<Void> isAvailable() {
-      return CompletableFuture.completedFuture(null);
-    }
+Reader(boolean once) { this.once = once; }
 
-    @Override
+@Override public InputStatus pollNext(ReaderOutput<Boolean> output) {
+  if (available.isDone()) { output.collect(true); }
+  if (once && available.isDone()) {
+    output.emitWatermark(org.apache.flink.api.common.eventtime.Watermark.MAX_WATERMARK);
+    available = new CompletableFuture<>();
+  }
+  return once ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+}
+
+@Override public CompletableFuture<Void> isAvailable() { return available; }
+
+@Override
     public List<SourceSplit> snapshotState(long checkpoint) {
       return List.of();
     }

@@ -24,7 +24,8 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  * Makes a streaming job of a {@link TableGraph}: its SQL, a writer for each table, one committer.
  */
 public final class StreamEvaluator {
-  private final TableGraph graph;
+  private final StreamExecutionEnvironment env;
+private final TableGraph graph;
   private final JobPlan job;
   private final StreamingSql sql;
   private final JobWriters writers;
@@ -32,10 +33,10 @@ public final class StreamEvaluator {
   /** {@code upstream} supplies the graph's {@link TableNode.Upstream} tables. */
   public StreamEvaluator(
       StreamExecutionEnvironment env, TableGraph graph, JobWriters writers, Feed upstream) {
-    this.graph = graph;
+    this.env = env; this.graph = graph;
     this.writers = writers;
     job = writers.job();
-    sql = new StreamingSql(env, graph.project(), graph.functions(), upstream);
+    sql = new StreamingSql(env, graph.project(), upstream);
   }
 
   /**
@@ -106,6 +107,6 @@ public final class StreamEvaluator {
         writers.reports(),
         job.commits(),
         new JobMetrics.Subject(upstream, pause, rejects.name(), orphans.name()));
-    return sql.graph();
+    return env.getStreamGraph();
   }
 }

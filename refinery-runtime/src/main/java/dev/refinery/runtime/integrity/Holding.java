@@ -1,5 +1,7 @@
 package dev.refinery.runtime.integrity;
 
+import org.apache.calcite.plan.Context;
+
 import dev.refinery.rows.RowFormat;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.KeyColumns;
@@ -39,15 +41,9 @@ public final class Holding {
   /** Each row, followed by the key that it refers to. */
   DataStream<RowData> withKey(DataStream<RowData> rows, KeyColumns reference) {
     KeyText key = new KeyText(reference, columns);
-    RowFormat format = new RowFormat(columns);
-    boolean canonical = RowFormat.isCanonical(columns);
     return rows.map(
         row ->
-            // The join tells rows apart by their bytes, so a map's entries need a fixed order.
-            new JoinedRowData(
-                row.getRowKind(),
-                canonical ? row : format.canonical(row),
-                GenericRowData.of(key.of(row))),
+            new JoinedRowData(row.getRowKind(), row, GenericRowData.of(key.of(row))),
         InternalTypeInfo.of(withText(columns)));
   }
 

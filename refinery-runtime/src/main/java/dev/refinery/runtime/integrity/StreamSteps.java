@@ -1,7 +1,9 @@
 package dev.refinery.runtime.integrity;
 
+import dev.refinery.runtime.join.JoinShape;
+import dev.refinery.sql.algebra.JoinType;
+
 import dev.refinery.runtime.join.JoinWiring;
-import dev.refinery.sql.compiled.JoinShape;
 import dev.refinery.sql.schema.Fields;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -18,7 +20,7 @@ public final class StreamSteps implements Steps {
     RowType left = Fields.of(rows.getType());
     JoinShape shape =
         new JoinShape(
-            JoinShape.Type.LEFT,
+            JoinType.LEFT,
             new JoinShape.Side(left, List.of(left.getFieldCount() - 1), JoinShape.Rows.ANY),
             new JoinShape.Side(Fields.of(keys.getType()), List.of(0), JoinShape.Rows.ONE),
             List.of(false));

@@ -30,7 +30,7 @@ public record JobPlan(
    * Raise this when operators, the bytes of their state or the names of its classes change. It is
    * part of the fingerprint, so jobs then start over and open no older checkpoint.
    */
-  private static final int STATE_VERSION = 5;
+  private static final int STATE_VERSION = 6;
 
   /**
    * Plans a job over {@code targets}.

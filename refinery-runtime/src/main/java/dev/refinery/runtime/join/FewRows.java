@@ -33,9 +33,9 @@ final class FewRows implements KeptRows {
   public void apply(List<NetChange> changes) throws IOException {
     Map<Packed, Long> rows = new LinkedHashMap<>(stored());
     for (NetChange change : changes) {
-      long copies = KeptRows.plus(rows.remove(change.row()), change);
+      long copies = KeptRows.plus(rows.remove(change.identity()), change);
       if (copies > 0) {
-        rows.put(change.row(), copies);
+        rows.put(change.identity(), copies);
       }
     }
     state.update(rows.isEmpty() ? null : new Rows(rows));

@@ -1,54 +1,43 @@
 package dev.refinery.runtime.join;
 
+import java.util.ArrayList;
 import dev.refinery.rows.ChangeBatch;
-import dev.refinery.rows.Packed;
-import dev.refinery.rows.Packer;
-import dev.refinery.sql.compiled.JoinShape;
-import org.apache.flink.api.java.functions.KeySelector;
+import dev.refinery.sql.algebra.Conditions;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.graph.StreamEdge;
-import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.streaming.api.graph.StreamNode;
-import org.apache.flink.streaming.api.operators.SimpleOperatorFactory;
-import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
-import org.apache.flink.table.data.RowData;
+import dev.refinery.sql.algebra.Equality;
+import dev.refinery.sql.algebra.Expr;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import java.util.List;
+import dev.refinery.rows.Packer;
+import dev.refinery.sql.algebra.Relation;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
+import dev.refinery.sql.algebra.Types;
 
-/** Puts an {@link EquiJoin} into a job's graph, mostly in the place of Flink's join. */
+/** Puts a join into a job's graph. */
 public final class JoinWiring {
   private JoinWiring() {}
 
-  /** Adds a join that no SQL stands for. */
-  public static DataStream<RowData> attach(
-      DataStream<RowData> left,
-      DataStream<RowData> right,
-      JoinShape shape,
-      RowType result,
-      String uid) {
-    return ChangeBatch.byKey(left, shape.left().columns(), shape.left().key(), uid + "/left")
-        .connect(
-            ChangeBatch.byKey(right, shape.right().columns(), shape.right().key(), uid + "/right"))
-        .transform("Join " + uid, InternalTypeInfo.of(result), new EquiJoin(shape))
-        .uid(uid);
+  /** Adds a join of a table's plan. */
+  public static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, Relation.Join join, String table, String uid) {
+    List<Equality> keys = Equality.keysOf(join);
+    List<Expr> rest = new ArrayList<>(Conditions.conjuncts(join.condition()));
+    keys.forEach(key -> rest.remove(key.conjunct()));
+    JoinShape shape = JoinShape.of(join, keys);
+    JoinOperator operator = rest.isEmpty() ? new EquiJoin(table, shape) : new ConditionalJoin(table, shape, join, Conditions.and(rest));
+    return attach(left, right, operator, Types.row(join.columns()), uid);
   }
 
-  /**
-   * Each input of the node must be a placeholder that feeds nothing else; it becomes the packer.
-   */
-  public static void replace(StreamGraph graph, StreamNode join, JoinShape shape) {
-    KeySelector<ChangeBatch, Packed> key = ChangeBatch::firstKey;
-    join.setOperatorFactory(SimpleOperatorFactory.of(new EquiJoin(shape)));
-    join.setSerializersIn(ChangeBatch.TYPE.serializer(), ChangeBatch.TYPE.serializer());
-    join.setStatePartitioners(key, key);
-    join.setStateKeySerializer(Packed.TYPE.serializer());
-    for (StreamEdge edge : join.getInEdges()) {
-      JoinShape.Side side = edge.getTypeNumber() == 1 ? shape.left() : shape.right();
-      StreamNode packer = graph.getSourceVertex(edge);
-      packer.setOperatorFactory(SimpleOperatorFactory.of(new Packer(side.columns(), side.key())));
-      packer.setSerializerOut(ChangeBatch.TYPE.serializer());
-      // Flink sets the number of key groups when the job starts.
-      edge.setPartitioner(new KeyGroupStreamPartitioner<>(key, 1));
-    }
+  /** Adds a join on equal columns that no SQL stands for. */
+  public static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, JoinShape shape, RowType result, String uid) {
+    return attach(left, right, new EquiJoin(uid, shape), result, uid);
+  }
+
+  private static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, JoinOperator join, RowType result, String uid) {
+    JoinShape shape = join.shape;
+    return ChangeBatch.byKey(left, new Packer(shape.left().columns(), shape.routing(true)), uid + "/left")
+        .connect(ChangeBatch.byKey(right, new Packer(shape.right().columns(), shape.routing(false)), uid + "/right"))
+        .transform("Join " + uid, InternalTypeInfo.of(result), join)
+        .uid(uid);
   }
 }

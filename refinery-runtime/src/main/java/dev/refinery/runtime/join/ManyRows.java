@@ -38,11 +38,11 @@ final class ManyRows implements KeptRows {
   @Override
   public void apply(List<NetChange> changes) throws Exception {
     for (NetChange change : changes) {
-      long copies = distinct ? change.count() : KeptRows.plus(state.get(change.row()), change);
+      long copies = distinct ? change.count() : KeptRows.plus(state.get(change.identity()), change);
       if (copies > 0) {
-        state.put(change.row(), copies);
+        state.put(change.identity(), copies);
       } else {
-        state.remove(change.row());
+        state.remove(change.identity());
       }
     }
   }

@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
 import dev.refinery.runtime.testing.RandomPairs;
-import dev.refinery.sql.compiled.JoinShape;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -2,7 +2,6 @@ package dev.refinery.sql.engines;
 
 import static java.util.stream.Collectors.joining;
 
-import dev.refinery.sql.compiled.PlanNode;
 import dev.refinery.sql.plan.VersionPlan;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -11,7 +10,7 @@ import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A version in another engine's SQL. It is written from Flink's typed plan, because the same text
+ * A version in another engine's SQL. It is written from the typed plan, because the same text
  * can mean something else there: {@code 7 / 2} is 3.5 in Spark.
  *
  * @param failing by column, what the engine cannot be trusted with. Reading such a column fails,
@@ -20,14 +19,13 @@ import org.apache.flink.table.types.logical.RowType;
 public record Translation(String sql, Map<String, String> failing) {
   /** For an engine that finds the table by this path. */
   public static Translation of(VersionPlan version, Engine engine, List<String> path) {
-    List<PlanNode> nodes = PlanNode.all(version.compiled());
-    PlanNode sink = nodes.get(nodes.size() - 1);
-    List<String> items = new ArrayList<>();
+    Terms terms = new Terms(engine, version.values().table());
+List<String> items = new ArrayList<>();
     Map<String, String> failing = new LinkedHashMap<>();
     for (RowType.RowField column : version.columns().getFields()) {
       String value;
       try {
-        value = Terms.column(engine, sink, items.size()).as(column.getType()).sql();
+        value = terms.of(version.values().values().get(items.size())).as(column.getType()).sql();
       } catch (Untranslatable e) {
         failing.put(column.getName(), e.construct());
         value =

@@ -1,5 +1,7 @@
 package dev.refinery.sql.functions;
 
+import java.util.Collection;
+
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
@@ -161,7 +163,7 @@ public final class UserFunctions implements AutoCloseable {
   }
 
   private UserDefinedFunction instantiate(UserFunction function) {
-    if (BuiltIns.isReserved(function.name())) {
+    if (function.name().equalsIgnoreCase(SurrogateKey.NAME)) {
       throw invalid(function, "Refinery relies on the built-in function of that name. Rename it.");
     }
     try {
@@ -236,14 +238,9 @@ public final class UserFunctions implements AutoCloseable {
     return Optional.ofNullable(functions.get(name));
   }
 
-  /**
-   * Stands for the code of the functions that this SQL names; empty if it names none. The plan
-   * cannot tell, because the planner works out a call with constant arguments by itself.
-   */
-  public String fingerprint(String sql) {
-    String classes =
-        SqlWords.names(sql).stream()
-            .flatMap(name -> named(name).stream())
+  /** Stands for the code of those of these functions that are the project's; empty if none is. */
+public String fingerprint(Collection<String> names) {
+String classes = names.stream().flatMap(name -> named(name).stream())
             .map(function -> function.getClass().getName())
             .collect(joining(" "));
     return classes.isEmpty() ? "" : classes + " " + jarsHash;

@@ -8,8 +8,7 @@ import java.util.Optional;
 final class ForeignFunctions {
   private static final Map<String, String> SPELLINGS =
       Map.of(
-          "DATE_TRUNC", "FLOOR(x TO MONTH)",
-          "DATETRUNC", "FLOOR(x TO MONTH)",
+          "DATETRUNC", "DATE_TRUNC('month', x)",
           "TO_CHAR", "DATE_FORMAT(CAST(x AS TIMESTAMP), 'yyyy-MM')",
           "STRFTIME", "DATE_FORMAT(CAST(x AS TIMESTAMP), 'yyyy-MM')",
           "DATEDIFF", "TIMESTAMPDIFF(DAY, x, y)",

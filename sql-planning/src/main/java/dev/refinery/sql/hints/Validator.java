@@ -39,25 +39,22 @@ public record Validator(SqlSession session, List<Input> declared, Collection<Inp
     return named(draft).stream().filter(standIns::contains).toList();
   }
 
-  public <T> T query(Draft draft, Function<Table, T> use) {
-    return query(draft, List.of(), use);
-  }
+  public RowType columns(Draft draft) { return columns(draft, List.of()); }
 
-  private <T> T query(Draft draft, List<Input> instead, Function<Table, T> use) {
-    Map<String, Input> shown = new LinkedHashMap<>();
-    namedStandIns(draft).forEach(input -> shown.put(input.name(), input));
-    instead.forEach(input -> shown.put(input.name(), input));
-    return session.supposing(
-        shown.values(), () -> use.apply(session.tables().sqlQuery(draft.text())));
-  }
+public SqlSession.Bound bind(Draft draft) { return session.bind(draft.text(), namedStandIns(draft)); }
 
-  Optional<SqlError> error(Draft draft) {
+private RowType columns(Draft draft, List<Input> instead) {
+  return session.validate(draft.text(), Stream.concat(namedStandIns(draft).stream(), instead.stream()).toList());
+}
+
+Optional<SqlError> error(Draft draft) {
     return error(draft, List.of());
   }
 
   private Optional<SqlError> error(Draft draft, List<Input> instead) {
     try {
-      return query(draft, instead, table -> Optional.empty());
+      columns(draft, instead);
+return Optional.empty();
     } catch (RuntimeException | AssertionError e) {
       return Optional.of(SqlError.of(e));
     }

@@ -1,5 +1,7 @@
 package dev.refinery.sql.plan;
 
+import dev.refinery.sql.scalar.RowFailure;
+
 import com.google.common.base.Throwables;
 import dev.refinery.model.Rule;
 import dev.refinery.sql.session.RowCheck;
@@ -20,8 +22,8 @@ public record CompiledRule(Rule rule, RowCheck check) implements Serializable {
     }
   }
 
-  /** Not the exception's own message, which Java leaves out once it has been thrown often. */
+  /** Not another exception's own message, which Java leaves out once it has been thrown often. */
   public static String cause(RuntimeException e) {
-    return Throwables.getRootCause(e).getClass().getSimpleName();
+    return e instanceof RowFailure ? String.valueOf(e.getMessage()) : Throwables.getRootCause(e).getClass().getSimpleName();
   }
 }

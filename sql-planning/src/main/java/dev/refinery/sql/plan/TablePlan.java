@@ -1,10 +1,12 @@
 package dev.refinery.sql.plan;
 
+import dev.refinery.sql.algebra.PlanText;
+import dev.refinery.sql.algebra.Relation;
+
 import static java.util.stream.Collectors.joining;
 
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.stored.TableProperty;
-import dev.refinery.sql.compiled.JoinShape;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.KeyColumns;
@@ -16,21 +18,18 @@ import org.apache.flink.table.types.logical.RowType;
 /**
  * A derived table whose SQL can be kept exact.
  *
- * @param sql the SELECT as it runs, in streams and in batch
+ * @param query its plan, which gives exactly {@code columns}
  * @param reads by table, the columns that it uses; a parent that it holds rows for is among them
- * @param compiled Flink's streaming plan, as JSON
- * @param equiJoins by the id of their node there, the joins on equal columns alone
  * @param functions stands for the code of the project's own functions that it calls
  * @param provisional whether it reads a table whose columns are not fixed yet
  * @param versions those that it reads; {@code reads} has the tables beneath them
  */
 public record TablePlan(
     DerivedTable definition,
-    String sql,
+    Relation query,
     RowType columns,
     Map<String, RowType> reads,
-    String compiled,
-    Map<Integer, JoinShape> equiJoins,
+    
     FixedColumns fixed,
     String functions,
     boolean provisional,
@@ -49,7 +48,7 @@ public record TablePlan(
         columns,
         false,
         key.isEmpty() ? List.of() : List.of(key),
-        provisional && SqlWords.selectsStar(sql),
+        provisional && SqlWords.selectsStar(definition.sql().text()),
         List.of(),
         provisional,
         KeyColumns.of(key));
@@ -59,12 +58,7 @@ public record TablePlan(
   public String fingerprint() {
     return name()
         + definition.key()
-        + sql
-        + reads
-        + equiJoins.values()
-        + functions
-        + checks.fingerprint()
-        + versions.stream().map(VersionPlan::fingerprint).collect(joining());
+        + PlanText.of(query) + reads + functions + checks.fingerprint();
   }
 
   /** What its Iceberg table records of the plan. */

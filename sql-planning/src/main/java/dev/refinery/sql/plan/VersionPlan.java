@@ -1,5 +1,7 @@
 package dev.refinery.sql.plan;
 
+import dev.refinery.sql.algebra.RowByRow;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.refinery.model.Version;
 import dev.refinery.sql.schema.View;
@@ -9,9 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
  * A version of a table, checked against the table's columns and against its promise.
  *
  * @param sql a SELECT that gives exactly {@code columns}
- * @param reads the table's columns that it uses
- * @param compiled Flink's plan, as JSON
- * @param functions stands for the code of the project's own functions that it calls
+ * @param values its columns, over the table's
  * @param promise what later plans must keep to; it is stored as the view's {@code
  *     TableProperty.FIXED_COLUMNS}
  */
@@ -19,9 +19,7 @@ public record VersionPlan(
     Version definition,
     String sql,
     RowType columns,
-    RowType reads,
-    JsonNode compiled,
-    String functions,
+    RowByRow values,
     String promise) {
 
   public String name() {
@@ -32,7 +30,5 @@ public record VersionPlan(
     return new View(namespace, name(), definition.table(), sql);
   }
 
-  String fingerprint() {
-    return name() + sql + functions;
-  }
+  
 }

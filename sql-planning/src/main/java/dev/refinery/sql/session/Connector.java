@@ -1,5 +1,7 @@
 package dev.refinery.sql.session;
 
+import org.apache.calcite.plan.Context;
+
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -25,21 +27,19 @@ import org.apache.flink.table.module.Module;
 import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Joins SQL to streams of Flink's internal rows, with no conversion on the way in or out. */
+/** Joins Flink's batch SQL to streams of Flink's internal rows, with no conversion on the way in or out. */
 final class Connector implements Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
   static final String NAME = "refinery";
-  static final String APPEND_ONLY = "append-only";
-
-  /** Where the feed has a table that SQL finds in another database. */
   static final String NAMESPACE = "namespace";
+static final String TABLE = "table";
 
-  private final Feed feed;
-  private final boolean batch;
+private final Feed feed;
+  
   private final Consumer<DataStream<RowData>> results;
 
-  Connector(Feed feed, boolean batch, Consumer<DataStream<RowData>> results) {
+  Connector(Feed feed,  Consumer<DataStream<RowData>> results) {
     this.feed = feed;
-    this.batch = batch;
+    
     this.results = results;
   }
 
@@ -56,12 +56,7 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     ResolvedCatalogTable table = context.getCatalogTable();
-    ObjectIdentifier path = context.getObjectIdentifier();
-    String namespace = table.getOptions().getOrDefault(NAMESPACE, path.getDatabaseName());
-    return new Scan(
-        ObjectIdentifier.of(path.getCatalogName(), namespace, path.getObjectName()),
-        batch || Boolean.parseBoolean(table.getOptions().get(APPEND_ONLY)),
-        (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
+    return new Scan(table.getOptions().getOrDefault(NAMESPACE, ""), table.getOptions().getOrDefault(TABLE, ""), (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
   }
 
   @Override
@@ -84,66 +79,46 @@ final class Connector implements Module, DynamicTableSourceFactory, DynamicTable
     return Set.of();
   }
 
-  private final class Scan implements ScanTableSource, SupportsProjectionPushDown {
-    private final ObjectIdentifier table;
-    private final boolean appendOnly;
-    private RowType columns;
+  private final class Scan implements ScanTableSource {
+private final String namespace;
+private final String table;
+private final RowType columns;
 
-    Scan(ObjectIdentifier table, boolean appendOnly, RowType columns) {
-      this.table = table;
-      this.appendOnly = appendOnly;
-      this.columns = columns;
-    }
+Scan(String namespace, String table, RowType columns) { this.namespace = namespace; this.table = table; this.columns = columns; }
 
-    @Override
-    public ChangelogMode getChangelogMode() {
-      return appendOnly ? ChangelogMode.insertOnly() : ChangelogMode.all();
-    }
+@Override public ChangelogMode getChangelogMode() { return ChangelogMode.insertOnly(); }
 
-    @Override
-    public boolean supportsNestedProjection() {
-      return false;
-    }
-
-    @Override
-    public void applyProjection(int[][] fields, DataType projected) {
-      columns = (RowType) projected.getLogicalType();
-    }
-
-    @Override
+@Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
       return new DataStreamScanProvider() {
         @Override
         public DataStream<RowData> produceDataStream(
             ProviderContext provider, StreamExecutionEnvironment env) {
-          return Narrowing.attach(
-              feed.read(table.getDatabaseName(), table.getObjectName(), columns.getFieldNames()),
-              columns);
+          return feed.read(namespace, table, columns);
         }
 
         @Override
         public boolean isBounded() {
-          return batch;
-        }
+          return true; }
       };
     }
 
     @Override
     public DynamicTableSource copy() {
-      return new Scan(table, appendOnly, columns);
+      return this;
     }
 
     @Override
     public String asSummaryString() {
-      return table.getObjectName();
+      return table;
     }
   }
 
   private final class Result implements DynamicTableSink {
-    /** Asking for every retraction keeps Flink's upsert materializer out of the plan. */
+    
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
-      return batch ? ChangelogMode.insertOnly() : ChangelogMode.all();
+      return ChangelogMode.insertOnly();
     }
 
     @Override

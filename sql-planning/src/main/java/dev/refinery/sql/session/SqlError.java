@@ -167,18 +167,6 @@ public record SqlError(String message, int line, int column) {
     if (message.startsWith("Cannot apply")) {
       return sentence + " CAST the value, or pin its column's type under the source's `columns`.";
     }
-    if (message.startsWith("Illegal use of 'NULL'")) {
-      return sentence + " Give it a type, as in CAST(NULL AS STRING).";
-    }
-    if (message.startsWith("unexpected correlate variable")
-        || message.startsWith("There are not enough rules")) {
-      return "Flink cannot plan it, as happens with UNNEST in a subquery, or with an ON that names"
-          + " both of its sides. Write CROSS JOIN UNNEST, with the condition in WHERE.";
-    }
-    if (message.equals("Type mismatch:")) {
-      return "Flink cannot plan it, as happens with LEFT JOIN UNNEST ... WITH ORDINALITY. Put a"
-          + " CROSS JOIN UNNEST in a subquery, and LEFT JOIN to that by key.";
-    }
     if (message.contains("did you mean")) {
       return sentence;
     }

@@ -1,267 +1,203 @@
 package dev.refinery.sql.session;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
-import com.fasterxml.jackson.databind.ObjectMapper;
-import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.refinery.sql.functions.CalendarPart;
-import dev.refinery.sql.functions.EveryElement;
-import dev.refinery.sql.functions.ExactAggregate;
-import dev.refinery.sql.functions.SqlRewrites;
-import dev.refinery.sql.functions.SurrogateKey;
-import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.sql.schema.FixedColumns;
-import dev.refinery.sql.schema.Input;
-import dev.refinery.sql.schema.StoredTypes;
-import dev.refinery.sql.schema.View;
-import dev.refinery.sql.text.SqlWords;
-import java.io.UncheckedIOException;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
+import org.apache.flink.table.functions.BuiltInFunctionDefinition;
+import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import java.util.Collection;
-import java.util.Deque;
-import java.util.HashMap;
+import dev.refinery.sql.algebra.Column;
+import org.apache.flink.configuration.Configuration;
+import org.apache.flink.table.api.EnvironmentSettings;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.schema.FixedColumns;
+import dev.refinery.sql.frontend.Frontend;
+import dev.refinery.sql.algebra.Guarantees;
+import com.google.common.collect.ImmutableSet;
+import dev.refinery.sql.text.Inexact;
+import dev.refinery.sql.schema.Input;
 import java.util.LinkedHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import dev.refinery.sql.optimize.Optimizer;
 import java.util.Optional;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
-import org.apache.flink.configuration.Configuration;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.DataTypes;
-import org.apache.flink.table.api.EnvironmentSettings;
-import org.apache.flink.table.api.Schema;
-import org.apache.flink.table.api.Table;
-import org.apache.flink.table.api.TableDescriptor;
-import org.apache.flink.table.api.TablePipeline;
-import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.functions.BuiltInFunctionDefinition;
-import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
+import dev.refinery.model.PositionColumns;
+import dev.refinery.sql.algebra.Relation;
 import org.apache.flink.table.types.logical.RowType;
+import dev.refinery.sql.scalar.Scalars;
+import dev.refinery.sql.algebra.Selection;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
+import com.google.common.collect.Streams;
+import java.util.function.Supplier;
+import dev.refinery.sql.functions.SurrogateKey;
+import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.schema.View;
 
-/** Flink SQL as every part of Refinery sees it: the same settings, functions and connector. */
+import dev.refinery.sql.frontend.Readable;
+import org.apache.flink.table.api.internal.TableEnvironmentImpl;
+import org.apache.flink.table.api.Table;
+/** SQL as every part of Refinery sees it: the same tables, types and functions. */
 public final class SqlSession {
-  private static final Map<String, String> SETTINGS =
-      Map.of(
-          "table.local-time-zone",
-          "UTC",
-          "table.exec.state.ttl",
-          "0",
-          "table.exec.uid.generation",
-          "DISABLED",
-          // Operators are matched to the plan's nodes by the descriptions that this gives them.
-          "table.exec.simplify-operator-name-enabled",
-          "true");
-
-  /** Aggregates gather rows until a barrier or a full batch, so a busy group changes seldom. */
-  private static final Map<String, String> STREAMING_SETTINGS =
-      Map.of(
-          "table.exec.mini-batch.enabled", "true",
-          "table.exec.mini-batch.size", "20000",
-          "table.exec.mini-batch.allow-latency", "1 h",
-          "table.optimizer.agg-phase-strategy", "ONE_PHASE");
-
-  /**
-   * A join that Flink leaves to be chosen while the job runs fails in a plan attached as a stream.
-   */
-  private static final Map<String, String> BATCH_SETTINGS =
-      Map.of(
-          "table.optimizer.adaptive-broadcast-join.strategy", "none",
-          "table.optimizer.skewed-join-optimization.strategy", "none");
+  private static final Map<String, String> SETTINGS = Map.of(
+      "table.local-time-zone", "UTC",
+      "table.optimizer.agg-phase-strategy", "ONE_PHASE",
+      // A join that Flink leaves to be chosen while the job runs fails in a plan attached as a stream.
+      "table.optimizer.adaptive-broadcast-join.strategy", "none",
+      "table.optimizer.skewed-join-optimization.strategy", "none");
 
   /** Only the planner has these, and it cannot be asked. */
   private static final String UNLISTED_FUNCTIONS =
       "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND NULLIF"
-          + " TIMESTAMPADD TIMESTAMPDIFF DATE_FORMAT TO_DATE TO_TIMESTAMP CHAR_LENGTH ROW_NUMBER";
+          + " TIMESTAMPADD TIMESTAMPDIFF DATE_FORMAT TO_DATE TO_TIMESTAMP CHAR_LENGTH ROW_NUMBER"
+          + " DATE_TRUNC BOOL_OR BOOL_AND MAX_BY MIN_BY MEDIAN STDDEV VARIANCE NTH_VALUE";
 
-  private static final ObjectMapper JSON = new ObjectMapper();
+  /** A query, and the names of the tables and views that it reads. */
+  public record Bound(Selection selection, RowType columns, Set<String> named, Column.Ids ids) {
+    /** Its plan as a table of these columns. */
+    public Relation plan(RowType stored) { return Optimizer.plan(rowsAs(stored), ids); }
+
+    public Relation.Project rowsAs(RowType stored) {
+      Map<Column, Expr> values = new LinkedHashMap<>();
+      Streams.forEachPair(selection.columns().stream(), stored.getChildren().stream(), (column, type) -> values.put(ids.next(type), Scalars.cast(column, type)));
+      return new Relation.Project(selection.unordered(ids), values);
+    }
+  }
 
   private final String namespace;
-  private final StreamTableEnvironment tables;
-  private final Map<String, Input> inputs = new LinkedHashMap<>();
-  private final Map<String, RowType> shown = new HashMap<>();
-  private final Deque<DataStream<RowData>> results = new ArrayDeque<>();
+  private final StreamTableEnvironment flink;
+  private final Frontend frontend;
+  private final Map<List<String>, Input> inputs = new LinkedHashMap<>();
+  private final Map<List<String>, Readable> views = new LinkedHashMap<>();
+  private final Set<String> named = new LinkedHashSet<>();
+  private FixedColumns fixed = FixedColumns.NONE;
 
-  /** A bare table name is looked up in {@code namespace}. */
-  public SqlSession(
-      StreamExecutionEnvironment env,
-      String namespace,
-      UserFunctions functions,
-      boolean batch,
-      Feed feed) {
+  /** A bare table name is looked up in {@code namespace}. Batch jobs are added to {@code env}. */
+  public SqlSession(StreamExecutionEnvironment env, String namespace, UserFunctions functions) {
     this.namespace = namespace;
-    Configuration settings = Configuration.fromMap(SETTINGS);
-    EnvironmentSettings.Builder builder = EnvironmentSettings.newInstance();
-    (batch ? BATCH_SETTINGS : STREAMING_SETTINGS).forEach(settings::setString);
-    builder
-        .withConfiguration(settings)
-        .withBuiltInDatabaseName(namespace)
-        .withClassLoader(functions.classLoader());
-    tables =
-        StreamTableEnvironment.create(
-            env, (batch ? builder.inBatchMode() : builder.inStreamingMode()).build());
-    tables.loadModule(
-        Connector.NAME,
-        new Connector(
-            feed, batch, rows -> results.add(new DataStream<>(env, rows.getTransformation()))));
-    tables.createTemporarySystemFunction(SurrogateKey.NAME, SurrogateKey.class);
-    tables.createTemporarySystemFunction(ExactAggregate.SUM, ExactAggregate.Sum.class);
-    tables.createTemporarySystemFunction(ExactAggregate.AVG, ExactAggregate.Average.class);
-    tables.createTemporarySystemFunction(EveryElement.NAME, EveryElement.class);
-    tables.createTemporarySystemFunction(CalendarPart.DAY, CalendarPart.Day.class);
-    tables.createTemporarySystemFunction(CalendarPart.TIME, CalendarPart.Time.class);
-    functions.registerIn(tables);
+    flink = StreamTableEnvironment.create(env, EnvironmentSettings.newInstance().inBatchMode()
+        .withConfiguration(Configuration.fromMap(SETTINGS)).withBuiltInDatabaseName(namespace).withClassLoader(functions.classLoader()).build());
+    flink.createTemporarySystemFunction(SurrogateKey.NAME, SurrogateKey.class);
+    functions.registerIn(flink);
+    frontend = Frontend.of(((TableEnvironmentImpl) flink).getPlanner());
   }
 
-  public StreamTableEnvironment tables() {
-    return tables;
-  }
+  StreamTableEnvironment flink() { return flink; }
 
-  public Collection<Input> inputs() {
-    return inputs.values();
-  }
+  Frontend frontend() { return frontend; }
+
+  public Collection<Input> inputs() { return inputs.values(); }
 
   /** The input that has this bare name. */
-  public Optional<Input> input(String name) {
-    return Optional.ofNullable(inputs.get(SqlWords.quote(namespace) + "." + SqlWords.quote(name)));
-  }
+  public Optional<Input> input(String name) { return Optional.ofNullable(inputs.get(List.of(namespace, name))); }
 
-  public void declare(Input input) {
-    String path = path(input.namespace(), input.name());
-    if (inputs.containsKey(path)) {
-      tables.dropTable(path);
-    }
-    create(path, input, input.columns());
-    inputs.put(path, input);
-  }
+  public void declare(Input input) { inputs.put(List.of(input.namespace(), input.name()), input); }
 
-  /** Declares a view, or declares it anew. Its table need not be declared. */
+  /** Declares a view, or declares it anew. It sees all columns of its table, which need not be declared. */
   public void declare(View view, Input table) {
-    String path = path(view.namespace(), view.name());
-    tables.dropTemporaryView(path);
-    String sql = new SqlRewrites(text -> queryWhole(table, text)).corrected(view.sql());
-    tables.createTemporaryView(path, queryWhole(table, sql));
+    List<Readable> beneath = List.of(new Stored(table, table.columns()));
+    views.put(List.of(view.namespace(), view.name()), new Inlined(view, () -> beneath));
   }
 
   /** Declares a view if its table is declared. */
   public void declare(View view) {
-    Input table = inputs.get(path(view.namespace(), view.table()));
-    if (table != null) {
-      declare(view, table);
+    Input table = inputs.get(List.of(view.namespace(), view.table()));
+    if (table != null) { declare(view, table); }
+  }
+
+  /** From now on, SQL sees only these columns of the tables that have a bare name. */
+  public void show(FixedColumns columns) { fixed = columns; }
+
+  /** The columns of a query, while {@code others} hide, or stand in for, the declared tables. Throws its first mistake. */
+  public RowType validate(String sql, Collection<Input> others) { return withinLimits(() -> frontend.validate(sql, namespace, readable(others))); }
+
+  public Bound bind(String sql) { return bind(sql, List.of()); }
+
+  public Bound bind(String sql, Collection<Input> others) {
+    named.clear();
+    Column.Ids ids = new Column.Ids();
+    Frontend.Bound bound = withinLimits(() -> frontend.bind(sql, namespace, readable(others), ids));
+    if (!bound.selection().rows().outerColumns().isEmpty()) {
+      throw new Inexact("it selects or orders by a value that is neither grouped nor aggregated. Work that out in a subquery in FROM, and name it there.", "GROUP", "ORDER");
+    }
+    return new Bound(bound.selection(), bound.columns(), ImmutableSet.copyOf(named), ids);
+  }
+
+  /** Parsing, validating and planning all recurse. */
+  public static <T> T withinLimits(Supplier<T> step) {
+    try {
+      return step.get();
+    } catch (StackOverflowError e) {
+      throw new Inexact("it is nested too deeply. Write a long chain of OR as IN, or make tables of its parts.");
     }
   }
 
-  /**
-   * A query over all of one table's columns, whatever is shown later. To Flink it reads another
-   * table of that name, or it would merge scans whose columns are numbered differently.
-   */
-  public Table queryWhole(Input table, String sql) {
-    String database = table.namespace() + " whole";
-    String path = path(database, table.name());
-    tables.createTable(
-        path,
-        descriptor(table.columns())
-            .option(Connector.APPEND_ONLY, String.valueOf(table.appendOnly()))
-            .option(Connector.NAMESPACE, table.namespace())
-            .build());
-    tables.useDatabase(database);
-    try {
-      return tables.sqlQuery(sql);
-    } finally {
-      tables.useDatabase(namespace);
-      tables.dropTable(path);
-    }
-  }
-
-  /** Does something while these tables hide, or stand in for, the declared ones. */
-  public <T> T supposing(Collection<Input> others, Supplier<T> action) {
-    List<String> paths = new ArrayList<>();
-    try {
-      for (Input other : others) {
-        String path = path(other.namespace(), other.name());
-        tables.createTemporaryTable(
-            path, descriptor(other.columns()).option(Connector.APPEND_ONLY, "false").build());
-        paths.add(path);
-      }
-      return action.get();
-    } finally {
-      paths.forEach(tables::dropTemporaryTable);
-    }
+  private Collection<Readable> readable(Collection<Input> others) {
+    Map<List<String>, Readable> all = new LinkedHashMap<>();
+    inputs.forEach((path, input) -> all.put(path, new Stored(input, input.namespace().equals(namespace) ? fixed.visible(input.name(), input.columns()) : input.columns())));
+    all.putAll(views);
+    others.forEach(input -> all.put(List.of(input.namespace(), input.name()), new Stored(input, input.columns())));
+    return all.values();
   }
 
   /** Nearly all that SQL can call, and some that only Flink's other interfaces have. */
   public List<String> functionNames() {
     return Stream.of(
-            Stream.of(tables.listUserDefinedFunctions()),
-            BuiltInFunctionDefinitions.getDefinitions().stream()
-                .filter(function -> !function.isInternal())
-                .map(BuiltInFunctionDefinition::getSqlName),
+            Stream.of(flink.listUserDefinedFunctions()),
+            BuiltInFunctionDefinitions.getDefinitions().stream().filter(function -> !function.isInternal()).map(BuiltInFunctionDefinition::getSqlName),
             Stream.of(UNLISTED_FUNCTIONS.split(" ", -1)))
-        .flatMap(names -> names)
-        .map(name -> name.toUpperCase(Locale.ROOT))
-        .filter(name -> name.matches("[A-Z]\\w*"))
-        .distinct()
-        .toList();
+        .flatMap(names -> names).map(name -> name.toUpperCase(Locale.ROOT)).filter(name -> name.matches("[A-Z]\\w*")).distinct().toList();
   }
 
-  /** Creates the database if it is missing. */
-  private String path(String database, String name) {
-    if (!List.of(tables.listDatabases()).contains(database)) {
-      tables.executeSql("CREATE DATABASE " + SqlWords.quote(database));
+  private final class Stored implements Readable {
+    private final Input input;
+    private final RowType columns;
+
+    Stored(Input input, RowType columns) {
+      this.input = input;
+      this.columns = columns;
     }
-    return SqlWords.quote(database) + "." + SqlWords.quote(name);
-  }
 
-  /** From now on, SQL sees only these columns of the tables that have a bare name. */
-  public void show(FixedColumns fixed) {
-    inputs.forEach(
-        (path, input) -> {
-          RowType visible = fixed.visible(input.name(), input.columns());
-          if (input.namespace().equals(namespace) && !visible.equals(shown.get(path))) {
-            tables.dropTable(path);
-            create(path, input, visible);
-          }
-        });
-  }
+    @Override public String namespace() { return input.namespace(); }
 
-  private void create(String path, Input input, RowType columns) {
-    tables.createTable(
-        path,
-        descriptor(columns)
-            .option(Connector.APPEND_ONLY, String.valueOf(input.appendOnly()))
-            .build());
-    shown.put(path, columns);
-  }
+    @Override public String name() { return input.name(); }
 
-  /** A query's rows, cast to {@code columns}, on their way to {@link #takeResult}. */
-  public static TablePipeline into(Table query, RowType columns) {
-    return query.insertInto(descriptor(columns).build());
-  }
+    @Override public RowType columns() { return columns; }
 
-  /** Flink's plan for a query whose rows are cast to the types that a table stores. */
-  public static ObjectNode compile(Table query) {
-    RowType columns = StoredTypes.of(columnsOf(query));
-    try {
-      return (ObjectNode) JSON.readTree(into(query, columns).compilePlan().asJsonString());
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
+    @Override public Relation rows(Column.Ids ids) {
+      named.add(name());
+      Map<Column, String> names = new LinkedHashMap<>();
+      columns.getFields().forEach(field -> names.put(ids.next(field.getType(), field.getName()), field.getName()));
+      // A rotated log's name passes to another file, whose rows have the same numbers.
+      List<List<String>> keys = input.uniqueKeys().stream().filter(key -> !key.contains(PositionColumns.ROW)).toList();
+      return new Relation.Scan(namespace(), name(), names, new Guarantees(input.appendOnly(), keys, input.routedBy()));
     }
   }
 
-  /** The rows of the pipeline that was translated last. */
-  public DataStream<RowData> takeResult() {
-    return results.removeLast();
-  }
+  /** A view, whose SQL becomes part of its reader's. */
+  private final class Inlined implements Readable {
+    private final View view;
+    private final Supplier<Collection<Readable>> beneath;
 
-  public static RowType columnsOf(Table query) {
-    return (RowType) query.getResolvedSchema().toPhysicalRowDataType().getLogicalType();
-  }
+    Inlined(View view, Supplier<Collection<Readable>> beneath) {
+      this.view = view;
+      this.beneath = beneath;
+    }
 
-  private static TableDescriptor.Builder descriptor(RowType columns) {
-    return TableDescriptor.forConnector(Connector.NAME)
-        .schema(Schema.newBuilder().fromRowDataType(DataTypes.of(columns)).build());
+    @Override public String namespace() { return view.namespace(); }
+
+    @Override public String name() { return view.name(); }
+
+    @Override public RowType columns() { return frontend.validate(view.sql(), namespace(), beneath.get()); }
+
+    @Override public Relation rows(Column.Ids ids) {
+      Set<String> before = ImmutableSet.copyOf(named);
+Relation rows = frontend.bind(view.sql(), namespace(), beneath.get(), ids).selection().unordered(ids);
+// Its reader names the view, and is shielded from the table.
+named.retainAll(before);
+named.add(name());
+return rows;
+    }
   }
 }

@@ -16,7 +16,7 @@ import java.util.stream.Stream;
 public final class SqlWords {
   private static final Pattern TOKEN =
       Pattern.compile(
-          "--[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          "(?:--|//)[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
   private static final Pattern TOKEN_OR_PARENTHESIS =
       Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
@@ -48,7 +48,7 @@ public final class SqlWords {
     return TOKEN_OR_SIGN
         .matcher(sql)
         .results()
-        .filter(token -> !token.group().startsWith("--") && !token.group().startsWith("/*"))
+        .filter(token -> Stream.of("--", "//", "/*").noneMatch(token.group()::startsWith))
         .map(
             token ->
                 token.group(QUOTED) != null

@@ -1,0 +1,100 @@
+package dev.refinery.runtime.sql;
+
+import dev.refinery.rows.ChangeBatch;
+import java.util.Collection;
+import dev.refinery.sql.algebra.Column;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.session.Feed;
+import java.util.HashMap;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import dev.refinery.runtime.join.JoinWiring;
+import java.util.List;
+import dev.refinery.sql.algebra.Literal;
+import java.util.Map;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import dev.refinery.runtime.window.OrderedGroup;
+import dev.refinery.rows.Packer;
+import dev.refinery.sql.algebra.PlanText;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.rows.Routing;
+import org.apache.flink.table.data.RowData;
+import dev.refinery.rows.RowKey;
+import org.apache.flink.table.types.logical.RowType;
+import dev.refinery.sql.algebra.Types;
+
+/** Adds an operator to a job for each relation of a table's plan. Equal relations share theirs. */
+public final class PlanWiring {
+  /** The rows that come from no table. */
+  public interface Clock {
+    /** A stream that only passes barriers. */
+    DataStream<Boolean> ticks();
+
+    DataStream<RowData> today();
+  }
+
+  private final String table;
+  private final Feed feed;
+  private final Clock clock;
+  private final PlanText text = new PlanText();
+  private final Map<String, DataStream<RowData>> made = new HashMap<>();
+
+  public PlanWiring(String table, Feed feed, Clock clock) {
+    this.table = table;
+    this.feed = feed;
+    this.clock = clock;
+  }
+
+  /** The plan's changelog, as rows of these columns. */
+  public DataStream<RowData> changelog(Relation plan, RowType columns) { return typed(of(plan), columns); }
+
+  private DataStream<RowData> of(Relation relation) {
+    String uid = table + "/sql/" + text.digest(relation);
+    DataStream<RowData> rows = made.get(uid);
+    if (rows == null) {
+      rows = make(relation, uid);
+      made.put(uid, rows);
+    }
+    return rows;
+  }
+
+  private DataStream<RowData> make(Relation relation, String uid) {
+    if (relation instanceof Relation.Scan scan) {
+      return feed.read(scan);
+    } else if (relation instanceof Relation.Today) {
+      return clock.today();
+    } else if (relation instanceof Relation.Values values) {
+      return attach(clock.ticks(), new Constants(table, values), relation, uid);
+    } else if (relation instanceof Relation.Union union) {
+      return union.parts().stream().map(part -> typed(of(part), Types.row(union.columns()))).reduce((one, other) -> one.union(other)).orElseThrow();
+    } else if (relation instanceof Relation.Join join) {
+      return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid);
+    } else if (relation instanceof Relation.Unnest unnest) {
+      return attach(of(unnest.input()), new Unnest(table, unnest), relation, uid);
+    } else if (relation instanceof Relation.Aggregate aggregate) {
+      return attach(grouped(aggregate.input(), aggregate.keys().values(), uid), new GroupAggregate(table, aggregate), relation, uid);
+    } else if (relation instanceof Relation.Window window) {
+      return attach(grouped(window.input(), window.partition(), uid), new OrderedGroup(table, window), relation, uid);
+    }
+    Relation below = relation instanceof Relation.Project project ? project.input() : relation;
+    Relation input = below instanceof Relation.Filter filter ? filter.input() : below;
+    Expr condition = below instanceof Relation.Filter filter ? filter.condition() : Literal.TRUE;
+    return attach(of(input), new Calc(table, input.columns(), condition, relation instanceof Relation.Project ? relation.exprs() : relation.columns()), relation, uid);
+  }
+
+  private DataStream<ChangeBatch> grouped(Relation input, Collection<Expr> keys, String uid) {
+    List<Column> columns = input.columns();
+    RowType type = Types.row(columns);
+    Routing routing = keys.isEmpty() ? new Routing.Single() : new Routing.ByKey(RowKey.at(type, keys.stream().map(columns::indexOf).toList()));
+    return ChangeBatch.byKey(of(input), new Packer(type, routing), uid);
+  }
+
+  private <T> DataStream<RowData> attach(DataStream<T> input, OneInputStreamOperator<T, RowData> operator, Relation relation, String uid) {
+    return input.transform(relation.getClass().getSimpleName() + " " + table, InternalTypeInfo.of(Types.row(relation.columns())), operator).uid(uid);
+  }
+
+  private static DataStream<RowData> typed(DataStream<RowData> rows, RowType columns) {
+    InternalTypeInfo<RowData> type = InternalTypeInfo.of(columns);
+    return rows.getType().equals(type) ? rows : rows.map(row -> row, type);
+  }
+}

@@ -1,0 +1,40 @@
+package dev.refinery.sql.calcite;
+
+import java.math.BigDecimal;
+import dev.refinery.sql.algebra.Literal;
+import java.time.LocalDateTime;
+import org.apache.flink.table.types.logical.LogicalType;
+import dev.refinery.sql.scalar.Numbers;
+import org.apache.calcite.sql.SqlIntervalLiteral;
+import org.apache.calcite.sql.SqlLiteral;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.data.TimestampData;
+
+import org.apache.calcite.util.TimestampString;
+import org.apache.calcite.util.TimeString;
+import org.apache.calcite.util.DateString;
+import org.apache.calcite.sql.parser.SqlParserUtil;
+/** Reads constants. */
+final class Literals {
+  private Literals() {}
+
+  static Literal of(SqlLiteral literal, LogicalType type) { return new Literal(literal.getValue() == null ? null : value(literal, type), type); }
+
+  private static Object value(SqlLiteral literal, LogicalType type) {
+    return switch (type.getTypeRoot()) {
+      case BOOLEAN -> literal.booleanValue();
+      case VARCHAR -> StringData.fromString(literal.getValueAs(String.class));
+      case VARBINARY -> literal.getValueAs(byte[].class);
+      case DATE -> literal.getValueAs(DateString.class).getDaysSinceEpoch();
+      case TIME_WITHOUT_TIME_ZONE -> literal.getValueAs(TimeString.class).getMillisOfDay();
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> TimestampData.fromLocalDateTime(LocalDateTime.parse(literal.getValueAs(TimestampString.class).toString().replace(' ', 'T')));
+      case INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME -> Numbers.fit(length(literal.getValueAs(SqlIntervalLiteral.IntervalValue.class)), type);
+      default -> Numbers.fit(literal.getValueAs(BigDecimal.class), type);
+    };
+  }
+
+  /** In months or milliseconds. */
+  private static long length(SqlIntervalLiteral.IntervalValue interval) {
+    return interval.getSign() * (interval.getIntervalQualifier().isYearMonth() ? SqlParserUtil.intervalToMonths(interval) : SqlParserUtil.intervalToMillis(interval));
+  }
+}
