@@ -29,6 +29,7 @@ class StoredNamesTest {
           "refinery.interactive",
           "refinery.job.jar",
           "refinery.broker.lib",
+          "refinery.broker.sharing",
           "refinery.project.lib");
 
   @Test

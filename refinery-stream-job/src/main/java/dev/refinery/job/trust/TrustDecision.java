@@ -31,7 +31,6 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.iceberg.FileScanTask;
-import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -236,10 +235,8 @@ public final class TrustDecision {
   /** None, if one is missing. With no commit, their heads, which a crash can leave ahead of it. */
   private Map<SourceTable, TableSnapshot> open(List<SourceTable> tables, Optional<Commit> asOf) {
     Map<SourceTable, TableSnapshot> opened = new EnumMap<>(SourceTable.class);
-    try {
+    if (tables.stream().allMatch(table -> lake.find(name(table)).isPresent())) {
       tables.forEach(table -> opened.put(table, TableSnapshot.asOf(lake, name(table), asOf)));
-    } catch (NoSuchTableException missing) {
-      return Map.of();
     }
     return opened;
   }
