@@ -199,6 +199,13 @@
           </exclusion>
         </exclusions>
       </dependency>
+      <!-- The oracle for SQL. -->
+      <dependency>
+        <groupId>org.duckdb</groupId>
+        <artifactId>duckdb_jdbc</artifactId>
+        <version>1.5.6.0</version>
+        <scope>test</scope>
+      </dependency>
       <!-- The harnesses for operators. -->
       <dependency>
         <groupId>org.apache.flink</groupId>

@@ -3,7 +3,7 @@ package dev.refinery.rows;
 import org.apache.flink.table.data.ArrayData;
 import java.util.Arrays;
 import java.math.BigInteger;
-import org.apache.kafka.common.utils.Bytes;
+import com.google.common.primitives.Bytes;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;

@@ -63,29 +63,10 @@ class SqlPlannerTest {
           """
           SELECT id, CURRENT_TIMESTAMP AS seen FROM orders | CURRENT_TIMESTAMP
           SELECT id FROM orders WHERE sold_at > LOCALTIMESTAMP - INTERVAL '1' DAY | LOCALTIMESTAMP
-          SELECT id, CURRENT_DATE AS d FROM orders | CURRENT_DATE
           SELECT id, NOW() AS seen FROM orders | NOW
           SELECT id, UNIX_TIMESTAMP() AS seen FROM orders | UNIX_TIMESTAMP
           SELECT id, UUID() AS u FROM orders | UUID
           SELECT o.id FROM orders o JOIN buyers b ON o.buyer = b.buyer AND o.amount > RAND() | RAND
-          SELECT buyer, LISTAGG(buyer) AS names FROM orders GROUP BY buyer | LISTAGG
-          SELECT buyer, FIRST_VALUE(id) AS id FROM orders GROUP BY buyer | FIRST_VALUE
-          SELECT buyer, ARRAY_AGG(id) AS ids FROM orders GROUP BY buyer | ARRAY_AGG
-          SELECT buyer, STDDEV_POP(amount) AS spread FROM orders GROUP BY buyer | STDDEV
-          SELECT id FROM orders ORDER BY id | ORDER BY
-          SELECT id FROM orders LIMIT 3 | LIMIT without ORDER BY
-          SELECT id, amount FROM orders ORDER BY amount LIMIT 3 | can tie
-          SELECT id FROM (SELECT id, ROW_NUMBER() OVER (PARTITION BY buyer ORDER BY amount) AS n FROM orders) WHERE n = 1 | can tie
-          SELECT id FROM (SELECT id, RANK() OVER (PARTITION BY buyer ORDER BY id) AS n FROM orders) WHERE n = 1 | ROW_NUMBER
-          SELECT id, SUM(price) OVER (PARTITION BY buyer ORDER BY id) AS total FROM orders | OVER
-          SELECT id, LAG(price) OVER (ORDER BY sold_at) AS previous FROM orders | OVER
-          SELECT id, city FROM orders, buyers | without an equality
-          SELECT id FROM orders WHERE buyer NOT IN (SELECT buyer FROM buyers) | NOT EXISTS
-          SELECT buyer, COUNT(*) AS n FROM orders GROUP BY ROLLUP (buyer) | ROLLUP
-          SELECT id FROM orders UNION ALL SELECT 0 | VALUES
-          SELECT COUNT(*) AS n FROM orders GROUP BY TUMBLE(sold_at, INTERVAL '1' HOUR) | truncated time
-          SELECT window_start, COUNT(*) AS n FROM TABLE(TUMBLE(TABLE orders, DESCRIPTOR(sold_at), INTERVAL '1' HOUR)) GROUP BY window_start, window_end | truncated time
-          SELECT /*+ STATE_TTL('orders' = '1d') */ buyer, COUNT(*) AS n FROM orders GROUP BY buyer | STATE_TTL
           SELECT id, CAST(sold_at AS TIMESTAMP(9)) AS fine FROM orders | microseconds
           """)
   void refusesByNameWhatCouldDifferFromBatch(String sql, String cause) {
@@ -97,37 +78,27 @@ class SqlPlannerTest {
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "SELECT id, buyer, amount FROM orders ORDER BY amount, id LIMIT 3",
-        "SELECT buyer, amount FROM (SELECT buyer, amount, ROW_NUMBER() OVER (PARTITION BY buyer"
-            + " ORDER BY amount) AS n FROM orders) WHERE n = 1",
-        "SELECT buyer, COUNT(*) AS n, MAX(price) AS top FROM orders GROUP BY buyer ORDER BY n DESC,"
-            + " buyer LIMIT 3",
-        "SELECT id, city, price FROM orders o LEFT JOIN buyers b ON o.buyer = b.buyer ORDER BY"
-            + " price, id LIMIT 3",
-        "SELECT id, 'CURRENT_TIMESTAMP' AS `UUID`, UNIX_TIMESTAMP(buyer) AS at_second FROM orders;"
-            + " -- RAND()",
-        "WITH big AS (SELECT * FROM orders WHERE price > 10) SELECT id FROM big",
-        "SELECT buyer FROM orders EXCEPT SELECT buyer FROM buyers"
-      })
-  void acceptsWhatIsExact(String sql) {
-    assertThat(plan(table("t", sql)).ready()).hasSize(1);
-  }
+@ValueSource(strings = {
+"SELECT id, 'CURRENT_TIMESTAMP' AS `UUID`, UNIX_TIMESTAMP(buyer) AS at_second FROM orders; -- RAND()",
+"SELECT id FROM orders // RAND()",
+"SELECT /*+ STATE_TTL('orders' = '1d') */ buyer, COUNT(*) AS n FROM orders GROUP BY buyer",
+"SELECT COUNT(*) AS n FROM orders GROUP BY TUMBLE(sold_at, INTERVAL '1' HOUR)",
+"SELECT buyer, SESSION_START(sold_at, INTERVAL '1' HOUR) AS began FROM orders GROUP BY buyer, SESSION(sold_at, INTERVAL '1' HOUR)",
+"SELECT id FROM orders UNION ALL SELECT 0",
+"WITH big AS (SELECT * FROM orders WHERE price > 10) SELECT id FROM big ORDER BY id"})
+void acceptsWhatIsExact(String sql) { assertThat(plan(table("t", sql)).ready()).hasSize(1); }
 
-  @Test
-  void replacesOnlyTheSumsOfDoubles() {
-    String sql =
-        "SELECT buyer, sum(amount) AS a, SUM(price) AS p, AVG(amount * 2) AS m, 'SUM(amount)' AS s"
-            + " FROM orders GROUP BY buyer";
+@Test
+void aFingerprintFollowsThePlanAndNotTheText() {
+String plain = fingerprint("SELECT buyer, SUM(price) AS total FROM orders WHERE id > 1 GROUP BY buyer");
 
-    assertThat(plan(table("t", sql)).ready().get(0).sql())
-        .isEqualTo(
-            "SELECT buyer, EXACT_SUM(amount) AS a, SUM(price) AS p, EXACT_AVG(amount * 2) AS m,"
-                + " 'SUM(amount)' AS s FROM orders GROUP BY buyer");
-  }
+assertThat(fingerprint("with o as (select * from orders) -- why\nselect buyer, sum(o.price) total from o where id > 1 group by 1")).isEqualTo(plain);
+assertThat(fingerprint("SELECT buyer, SUM(price) AS total FROM orders WHERE id > 2 GROUP BY buyer")).isNotEqualTo(plain);
+}
 
-  @Test
+private static String fingerprint(String sql) { return new SqlPlannerTest().plan(table("t", sql)).ready().get(0).fingerprint(); }
+
+@Test
   void ordersTablesByWhatTheyReadAndReadsOnlyNamedColumns() {
     List<TablePlan> plans =
         plan(

@@ -40,7 +40,7 @@ import org.apache.flink.types.RowKind;
 import org.jspecify.annotations.Nullable;
 
 /** Runs planned tables over rows in memory, as a stream and in batch. A result row is JSON. */
-final class SqlRig {
+public final class SqlRig {
   static final Place PLACE = new Place("tables/t.sql", 1);
   private static final ObjectMapper JSON = new ObjectMapper();
 
@@ -69,9 +69,9 @@ final class SqlRig {
 
   Map<String, List<String>> stream(List<TablePlan> tables) throws Exception {
     StreamExecutionEnvironment env = environment("STREAMING");
-    StreamingSql sql = new StreamingSql(env, input.namespace(), functions, feed(env, changes));
+    StreamingSql sql = new StreamingSql(env, input.namespace(), feed(env, changes));
     tables.forEach(table -> gather(table, sql.run(table)));
-    env.execute(sql.graph());
+    env.execute();
     return results(tables);
   }
 
@@ -91,7 +91,7 @@ final class SqlRig {
     return results(tables);
   }
 
-  private static StreamExecutionEnvironment environment(String mode) {
+  public static StreamExecutionEnvironment environment(String mode) {
     return new StreamExecutionEnvironment(
         Configuration.fromMap(
             Map.of(

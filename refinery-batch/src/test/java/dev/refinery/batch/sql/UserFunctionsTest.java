@@ -1,5 +1,7 @@
 package dev.refinery.batch.sql;
 
+import dev.refinery.sql.text.SqlWords;
+
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -257,7 +259,7 @@ public class UserFunctionsTest {
       zip.write(content.getBytes(UTF_8));
     }
     try (UserFunctions functions = UserFunctions.load(DECLARED, List.of(jar))) {
-      return functions.fingerprint(sql);
+      return functions.fingerprint(SqlWords.names(sql));
     }
   }
 

@@ -1,6 +1,5 @@
 package dev.refinery.runtime.integrity;
 
-import org.apache.calcite.plan.Context;
 
 import dev.refinery.rows.RowFormat;
 import dev.refinery.sql.schema.Fields;

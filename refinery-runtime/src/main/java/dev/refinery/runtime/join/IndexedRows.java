@@ -3,7 +3,7 @@ package dev.refinery.runtime.join;
 import java.util.Arrays;
 import dev.refinery.sql.algebra.Band;
 import java.nio.ByteBuffer;
-import org.apache.kafka.common.utils.Bytes;
+import com.google.common.primitives.Bytes;
 import dev.refinery.sql.algebra.Column;
 import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.DecimalType;

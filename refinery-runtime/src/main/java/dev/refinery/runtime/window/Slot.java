@@ -1,7 +1,7 @@
 package dev.refinery.runtime.window;
 
 import java.util.Arrays;
-import org.apache.kafka.common.utils.Bytes;
+import com.google.common.primitives.Bytes;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import dev.refinery.rows.sorted.Entry;

@@ -1,5 +1,7 @@
 package dev.refinery.runtime.join;
 
+import dev.refinery.sql.algebra.JoinType;
+
 import static dev.refinery.runtime.testing.RandomPairs.COLUMNS;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -21,8 +23,8 @@ class EquiJoinTest {
   private static final List<Object> NULLS = Arrays.asList(null, null);
 
   @ParameterizedTest
-  @EnumSource(JoinShape.Type.class)
-  void theChangelogEqualsANestedLoopJoinAcrossRestores(JoinShape.Type type) throws Exception {
+  @EnumSource(JoinType.class)
+  void theChangelogEqualsANestedLoopJoinAcrossRestores(JoinType type) throws Exception {
     List<JoinShape.Rows> kinds = List.of(JoinShape.Rows.values());
     for (int seed = 0; seed < kinds.size(); seed++) {
       JoinShape shape =
@@ -71,25 +73,25 @@ class EquiJoinTest {
   }
 
   private static boolean keepsOnlyLeft(JoinShape shape) {
-    return shape.type() == JoinShape.Type.SEMI || shape.type() == JoinShape.Type.ANTI;
+    return shape.type() == JoinType.SEMI || shape.type() == JoinType.ANTI;
   }
 
   private static List<List<Object>> joined(
       JoinShape shape, List<List<Object>> left, List<List<Object>> right) {
-    JoinShape.Type type = shape.type();
+    JoinType type = shape.type();
     List<List<Object>> result = new ArrayList<>();
     for (List<Object> row : left) {
       List<List<Object>> partners = partners(shape, row, right);
       if (!keepsOnlyLeft(shape)) {
         partners.forEach(partner -> result.add(pair(row, partner)));
-      } else if (partners.isEmpty() == (type == JoinShape.Type.ANTI)) {
+      } else if (partners.isEmpty() == (type == JoinType.ANTI)) {
         result.add(row);
       }
-      if (partners.isEmpty() && (type == JoinShape.Type.LEFT || type == JoinShape.Type.FULL)) {
+      if (partners.isEmpty() && (type == JoinType.LEFT || type == JoinType.FULL)) {
         result.add(pair(row, NULLS));
       }
     }
-    if (type == JoinShape.Type.RIGHT || type == JoinShape.Type.FULL) {
+    if (type == JoinType.FULL) {
       right.stream()
           .filter(row -> partners(shape, row, left).isEmpty())
           .forEach(row -> result.add(pair(NULLS, row)));

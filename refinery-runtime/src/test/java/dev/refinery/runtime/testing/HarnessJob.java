@@ -1,4 +1,8 @@
 package dev.refinery.runtime.testing;
+import org.apache.flink.runtime.plugable.SerializationDelegate;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
+import com.google.common.collect.LinkedHashMultiset;
+import com.google.common.collect.Multiset;
 
 import static com.google.common.base.Preconditions.checkState;
 
@@ -41,25 +45,27 @@ import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operators as the product wires them, each in one of Flink's test harnesses, with a parallelism of
- * one and on the caller's thread. It checkpoints and restores them as a cluster would.
- */
+ * Operators as the product wires them, each subtask in one of Flink's test harnesses, on the caller's thread. It checkpoints and restores them as a cluster would.
+*/
 public final class HarnessJob implements AutoCloseable {
   /** Adds operators to a job, and returns the stream that the test looks at. */
   public interface Wiring {
     DataStream<?> addTo(StreamExecutionEnvironment env);
   }
 
-  private record Sent(String input, StreamElement element) {}
+  private record Sent(String input, int subtask, StreamElement element) {}
+
+/** Takes an element from one subtask of the operator before. */
+private interface Channel { void accept(int subtask, StreamElement element) throws Exception; }
 
   private record Checkpoint(long id, List<OperatorSubtaskState> states, List<Object> output) {}
 
   private record Edge(Transformation<?> from, @Nullable OutputTag<?> tag) {}
 
   private final Wiring wiring;
-  private final Map<Transformation<?>, AbstractStreamOperatorTestHarness<Object>> operators =
-      new LinkedHashMap<>();
-  private final ListMultimap<Edge, ThrowingConsumer<StreamElement, Exception>> edges =
+  private final int parallelism;
+private final ListMultimap<Transformation<?>, Subtask> operators = LinkedListMultimap.create();
+  private final ListMultimap<Edge, Channel> edges =
       LinkedListMultimap.create();
   private final List<Sent> sinceCheckpoint = new ArrayList<>();
   private final List<Object> output = new ArrayList<>();
@@ -68,12 +74,12 @@ public final class HarnessJob implements AutoCloseable {
   private long barriers;
 
   public HarnessJob(Wiring wiring) throws Exception {
-    this(wiring, new Checkpoint(0, List.of(), List.of()));
-  }
+    this(wiring, 1); }
 
-  private HarnessJob(Wiring wiring, Checkpoint from) throws Exception {
-    this.wiring = wiring;
-    newest = from;
+public HarnessJob(Wiring wiring, int parallelism) throws Exception { this(wiring, parallelism, new Checkpoint(0, List.of(), List.of())); }
+
+private HarnessJob(Wiring wiring, int parallelism, Checkpoint from) throws Exception { this.wiring = wiring; this.parallelism = parallelism;
+newest = from;
     barriers = from.id();
     try {
       start();
@@ -96,18 +102,17 @@ public final class HarnessJob implements AutoCloseable {
 
   /** Another job, which starts from this one's newest checkpoint. */
   public HarnessJob resumedAs(Wiring other) throws Exception {
-    return new HarnessJob(other, newest);
+    return new HarnessJob(other, parallelism, newest);
   }
 
   private void start() throws Exception {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment();
-    watched = wiring.addTo(env).getTransformation();
+    env.setParallelism(parallelism);
+watched = wiring.addTo(env).getTransformation();
     output.clear();
     output.addAll(newest.output());
     connect(
-        watched,
-        null,
-        element -> {
+        watched, null, (subtask, element) -> {
           if (element.isRecord()) {
             output.add(element.asRecord().getValue());
           }
@@ -116,116 +121,71 @@ public final class HarnessJob implements AutoCloseable {
       boolean isInput =
           each.getInputs().stream().anyMatch(before -> before.getName().equals(each.getName()));
       if (!isInput) {
-        open(each, harnessOf(each));
+        open(each);
       }
     }
   }
 
-  @SuppressWarnings("unchecked") // The wiring has checked the types.
-  private AbstractStreamOperatorTestHarness<Object> harnessOf(Transformation<?> operator)
-      throws Exception {
-    if (operator instanceof TwoInputTransformation<?, ?, ?>) {
-      var two = (TwoInputTransformation<Object, Object, Object>) operator;
-      var harness =
-          new KeyedTwoInputStreamOperatorTestHarness<>(
-              two.getOperator(),
-              (KeySelector<Object, Object>) two.getStateKeySelector1(),
-              (KeySelector<Object, Object>) two.getStateKeySelector2(),
-              (TypeInformation<Object>) two.getStateKeyType());
-      connect(two.getInput1(), null, element -> harness.processElement1(element.asRecord()));
-      connect(two.getInput2(), null, element -> harness.processElement2(element.asRecord()));
-      return harness;
-    }
-    var one = (OneInputTransformation<Object, Object>) operator;
-    OneInputStreamOperatorTestHarness<Object, Object> harness =
-        one.getStateKeySelector() == null
-            ? new OneInputStreamOperatorTestHarness<>(one.getOperatorFactory(), 1, 1, 0)
-            : new KeyedOneInputStreamOperatorTestHarness<>(
-                one.getOperatorFactory(),
-                (KeySelector<Object, Object>) one.getStateKeySelector(),
-                (TypeInformation<Object>) one.getStateKeyType());
-    connect(
-        one.getInputs().get(0),
-        null,
-        element -> {
-          if (element.isRecord()) {
-            // An operator may reuse the record, which is sent again after a failure.
-            harness.processElement(new StreamRecord<>(element.asRecord().getValue()));
-          } else {
-            harness.processWatermark(element.asWatermark());
-          }
-        });
-    return harness;
-  }
+  private void open(Transformation<?> operator) throws Exception {
+List<Subtask> subtasks = new ArrayList<>();
+for (int index = 0; index < operator.getParallelism(); index++) {
+  subtasks.add(Subtask.open(operator, index, parallelism, newest.states().isEmpty() ? null : newest.states().get(operators.size())));
+  operators.put(operator, subtasks.get(index));
+}
+for (int index = 0; index < operator.getInputs().size(); index++) {
+  int input = index;
+  connect(operator.getInputs().get(input), null, (subtask, element) -> subtasks.get(subtask % subtasks.size()).process(input, element));
+}
+}
 
-  @SuppressWarnings("unchecked")
-  private void open(Transformation<?> operator, AbstractStreamOperatorTestHarness<Object> harness)
-      throws Exception {
-    int position = operators.size();
-    operators.put(operator, harness);
-    harness.getExecutionConfig().setMaxParallelism(1);
-    harness.setup(
-        ((TypeInformation<Object>) operator.getOutputType())
-            .createSerializer(harness.getExecutionConfig().getSerializerConfig()));
-    if (!newest.states().isEmpty()) {
-      harness.initializeState(newest.states().get(position));
-    }
-    harness.open();
-  }
+private void connect(Transformation<?> from, @Nullable OutputTag<?> tag, Channel to) {
+if (from instanceof SideOutputTransformation<?> side) { connect(side.getInputs().get(0), side.getOutputTag(), to); }
+else if (from instanceof PartitionTransformation<?> keyed && keyed.getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?> partitioner) {
+  connect(from.getInputs().get(0), tag, (subtask, element) -> to.accept(element.isRecord() ? subtaskOf(element, partitioner) : subtask, element));
+} else if (from instanceof PartitionTransformation<?> || from instanceof UnionTransformation<?>) { from.getInputs().forEach(input -> connect(input, tag, to)); }
+else { edges.put(new Edge(from, tag), to); }
+}
 
-  private void connect(
-      Transformation<?> from,
-      @Nullable OutputTag<?> tag,
-      ThrowingConsumer<StreamElement, Exception> to) {
-    if (from instanceof SideOutputTransformation<?> side) {
-      connect(side.getInputs().get(0), side.getOutputTag(), to);
-    } else if (from instanceof PartitionTransformation<?>
-        || from instanceof UnionTransformation<?>) {
-      from.getInputs().forEach(input -> connect(input, tag, to));
-    } else {
-      edges.put(new Edge(from, tag), to);
-    }
-  }
+private <T> int subtaskOf(StreamElement element, KeyGroupStreamPartitioner<T, ?> partitioner) {
+SerializationDelegate<StreamRecord<T>> record = new SerializationDelegate<>(null);
+record.setInstance(element.asRecord());
+partitioner.configure(parallelism);
+partitioner.setup(parallelism);
+return partitioner.selectChannel(record);
+}
 
-  /** Feeds an {@link #input}, or the product's ticks, by name. */
-  public void send(String input, Object value) throws Exception {
-    send(new Sent(input, new StreamRecord<>(value)));
-  }
+/** Feeds an {@link #input}, or the product's ticks, by name. */
+public void send(String input, Object value) throws Exception { send(input, 0, value); }
 
-  /** Tells the writers that the job has caught up, after which they compact in earnest. */
-  public void catchUp(String input) throws Exception {
-    send(new Sent(input, Watermark.MAX_WATERMARK));
-  }
+public void send(String input, int subtask, Object value) throws Exception { send(new Sent(input, subtask, new StreamRecord<>(value))); }
 
-  private void send(Sent sent) throws Exception {
-    sinceCheckpoint.add(sent);
-    for (var edge : edges.entries()) {
-      if (edge.getKey().from().getName().equals(sent.input())) {
-        edge.getValue().accept(sent.element());
-      }
-    }
-    for (Transformation<?> operator : operators.keySet()) {
-      passOn(operator);
-    }
-  }
+/** Tells the writers that the job has caught up, after which they compact in earnest. */
+public void catchUp(String input) throws Exception { send(new Sent(input, 0, Watermark.MAX_WATERMARK)); }
 
-  private void passOn(Transformation<?> operator) throws Exception {
-    AbstractStreamOperatorTestHarness<Object> harness = operators.get(operator);
-    for (Edge edge : edges.keySet()) {
-      if (edge.from() == operator) {
-        Queue<?> emitted =
-            edge.tag() == null ? harness.getOutput() : harness.getSideOutput(edge.tag());
-        while (emitted != null && !emitted.isEmpty()) {
-          StreamElement element = (StreamElement) emitted.remove();
-          for (var next : edges.get(edge)) {
-            next.accept(element);
-          }
-        }
+private void send(Sent sent) throws Exception {
+sinceCheckpoint.add(sent);
+for (var edge : edges.entries()) { if (edge.getKey().from().getName().equals(sent.input())) { edge.getValue().accept(sent.subtask(), sent.element()); } }
+for (Transformation<?> operator : operators.keySet()) { passOn(operator); }
+}
+
+/** The subtasks take turns, so that their records mingle as on a network. */
+private void passOn(Transformation<?> operator) throws Exception {
+List<Subtask> subtasks = operators.get(operator);
+for (Edge edge : edges.keySet()) {
+  for (boolean more = edge.from() == operator; more; ) {
+    more = false;
+    for (int index = 0; index < subtasks.size(); index++) {
+      Queue<?> emitted = edge.tag() == null ? subtasks.get(index).getOutput() : subtasks.get(index).getSideOutput(edge.tag());
+      if (emitted != null && emitted.poll() instanceof StreamElement element) {
+        more = true;
+        for (Channel next : edges.get(edge)) { next.accept(index, element); }
       }
     }
   }
+}
+}
 
-  /** Passes a barrier whose checkpoint is then aborted. */
+/** Passes a barrier whose checkpoint is then aborted. */
   public void abortedCheckpoint() throws Exception {
     barrier();
   }
@@ -261,12 +221,12 @@ public final class HarnessJob implements AutoCloseable {
   private Checkpoint barrier() throws Exception {
     barriers++;
     List<OperatorSubtaskState> states = new ArrayList<>();
-    for (var operator : operators.entrySet()) {
-      operator.getValue().prepareSnapshotPreBarrier(barriers);
-      passOn(operator.getKey());
-      states.add(operator.getValue().snapshot(barriers, System.currentTimeMillis()));
-    }
-    return new Checkpoint(barriers, states, List.copyOf(output));
+    for (var operator : operators.asMap().entrySet()) {
+for (Subtask subtask : operator.getValue()) { subtask.prepareSnapshotPreBarrier(barriers); }
+passOn(operator.getKey());
+for (Subtask subtask : operator.getValue()) { states.add(subtask.snapshot(barriers, System.currentTimeMillis())); }
+}
+return new Checkpoint(barriers, states, List.copyOf(output));
   }
 
   /** Replaces every operator by one restored from the newest checkpoint, and rewinds the input. */
@@ -285,7 +245,7 @@ public final class HarnessJob implements AutoCloseable {
    */
   public List<List<Object>> rows() {
     var values = RowValues.converter(((InternalTypeInfo<?>) watched.getOutputType()).toRowType());
-    List<List<Object>> rows = new ArrayList<>();
+    Multiset<List<Object>> rows = LinkedHashMultiset.create();
     for (RowData change : Iterables.filter(output, RowData.class)) {
       if (RowDataUtil.isAccumulateMsg(change)) {
         rows.add(values.apply(change));
@@ -293,8 +253,7 @@ public final class HarnessJob implements AutoCloseable {
         checkState(rows.remove(values.apply(change)), "%s takes back no row", change);
       }
     }
-    return rows;
-  }
+    return new ArrayList<>(rows); }
 
   /** How many changes the watched stream has had. */
   public int changes() {

@@ -2,7 +2,6 @@ package dev.refinery.sql.aggregate;
 
 import java.util.ArrayList;
 import org.apache.flink.table.data.GenericArrayData;
-import dev.refinery.lake.Layout;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import dev.refinery.rows.sorted.PageStore;

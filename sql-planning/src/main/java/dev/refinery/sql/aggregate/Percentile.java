@@ -10,7 +10,6 @@ import dev.refinery.sql.scalar.Evaluator;
 import java.util.function.Function;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
-import dev.refinery.lake.Layout;
 import java.util.List;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.scalar.Nested;

@@ -1,7 +1,6 @@
 package dev.refinery.sql.aggregate;
 
 import dev.refinery.rows.sorted.Entry;
-import dev.refinery.lake.Layout;
 import org.jspecify.annotations.Nullable;
 import dev.refinery.rows.sorted.PageStore;
 import org.apache.flink.table.data.RowData;

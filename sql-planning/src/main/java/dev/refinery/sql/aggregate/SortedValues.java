@@ -1,6 +1,6 @@
 package dev.refinery.sql.aggregate;
 
-import org.apache.kafka.common.utils.Bytes;
+import com.google.common.primitives.Bytes;
 import dev.refinery.sql.algebra.Column;
 import java.util.function.Consumer;
 import org.apache.flink.core.memory.DataInputDeserializer;

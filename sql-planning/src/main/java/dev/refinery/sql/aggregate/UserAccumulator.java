@@ -11,7 +11,6 @@ import java.util.function.Function;
 import org.apache.flink.table.data.GenericRowData;
 import java.io.IOException;
 import org.apache.flink.table.runtime.typeutils.InternalSerializers;
-import dev.refinery.lake.Layout;
 import java.util.List;
 import com.google.common.collect.Lists;
 import java.lang.reflect.Method;

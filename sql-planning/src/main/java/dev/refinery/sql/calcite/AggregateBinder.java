@@ -33,7 +33,18 @@ import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.algebra.WindowCall;
 import static java.util.Objects.requireNonNull;
 
-import static dev.refinery.sql.algebra.Aggregation.Own.*;
+import static dev.refinery.sql.algebra.Aggregation.Own.COUNT;
+import static dev.refinery.sql.algebra.Aggregation.Own.LIST;
+import static dev.refinery.sql.algebra.Aggregation.Own.MAX;
+import static dev.refinery.sql.algebra.Aggregation.Own.MIN;
+import static dev.refinery.sql.algebra.Aggregation.Own.NTH;
+import static dev.refinery.sql.algebra.Aggregation.Own.PERCENTILE;
+import static dev.refinery.sql.algebra.Aggregation.Own.PERCENTILE_DISC;
+import static dev.refinery.sql.algebra.Aggregation.Own.RANK;
+import static dev.refinery.sql.algebra.Aggregation.Own.ROW_NUMBER;
+import static dev.refinery.sql.algebra.Aggregation.Own.VAR_POP;
+import static dev.refinery.sql.algebra.Aggregation.Own.VAR_SAMP;
+
 import org.apache.flink.table.types.logical.ArrayType;
 /** Binds aggregates and window functions, all to the few that {@link Aggregation} has. */
 final class AggregateBinder {
@@ -71,7 +82,7 @@ final class AggregateBinder {
       }
     }
     distinct = call.getFunctionQuantifier() != null && call.getFunctionQuantifier().getValue() == SqlSelectKeyword.DISTINCT;
-    List<Expr> args = call.isCountStar() ? List.of() : exprs.bind(call.getOperandList());
+    List<Expr> args = call.isCountStar() ? List.of() : exprs.all(call.getOperandList());
     if (Operators.userFunction(call.getOperator()).isPresent()) {
       return result(new Aggregation.User(new FlinkCalls(query, exprs).userCode(call)), type, args);
     } else if (distinct && order.stream().anyMatch(field -> !args.contains(field.value()))) {
@@ -89,7 +100,7 @@ final class AggregateBinder {
     if (frame.measuresValues() && !fields.get(0).value().type().is(LogicalTypeFamily.DATETIME)) {
       fields = List.of(fields.get(0).with(measurable(fields.get(0).value(), frame)));
     }
-    return new Over(exprs.bind(window.getPartitionList()), fields, frame);
+    return new Over(exprs.all(window.getPartitionList()), fields, frame);
   }
 
   /** In a type that holds the frame's distances too. */
@@ -111,7 +122,7 @@ final class AggregateBinder {
 
   private Expr builtIn(SqlCall call, String name, List<Expr> args, LogicalType type) {
     return switch (name) {
-      case "COUNT", "SUM", "AVG", "MIN", "MAX", "VAR_POP", "VAR_SAMP" -> result(valueOf(name), type, args);
+      case "COUNT", "SUM", "AVG", "MIN", "MAX", "VAR_POP", "VAR_SAMP" -> result(Aggregation.Own.valueOf(name), type, args);
       case "APPROX_COUNT_DISTINCT" -> {
         distinct = true;
         yield result(COUNT, type, args);
@@ -142,7 +153,7 @@ final class AggregateBinder {
       }
       case "GROUPING", "GROUPING_ID" -> groups.grouping(args);
       case "GROUP_ID" -> groups.groupId();
-      case "ROW_NUMBER", "RANK", "DENSE_RANK" -> rank(valueOf(name));
+      case "ROW_NUMBER", "RANK", "DENSE_RANK" -> rank(Aggregation.Own.valueOf(name));
       case "NTILE" -> Call.of("NTILE_OF", Types.BIGINT, rank(ROW_NUMBER), inFrame(AggregateCall.COUNT_ALL, Frame.WHOLE), Literal.of(count(args.get(0), name, 1)));
       case "CUME_DIST" -> Call.of("/", type, inFrame(AggregateCall.COUNT_ALL, Frame.DEFAULT), inFrame(AggregateCall.COUNT_ALL, Frame.WHOLE));
       case "PERCENT_RANK" -> {

@@ -108,7 +108,7 @@ final class BatchExport {
 
   /** The plan is in its final shape, so Flink only chooses operators. Its rewrites could move a condition to rows on which it fails. */
   static void configure(TableConfig config) {
-    List<RelOptRule> rules = new ArrayList<>(List.of(CoreRules.PROJECT_TO_CALC, CoreRules.FILTER_TO_CALC, FlinkAggregateExpandDistinctAggregatesRule.INSTANCE(), DecomposeGroupingSetsRule.INSTANCE()));
+    List<RelOptRule> rules = new ArrayList<>(List.of(CoreRules.PROJECT_TO_CALC, CoreRules.FILTER_TO_CALC, FlinkAggregateExpandDistinctAggregatesRule.INSTANCE, DecomposeGroupingSetsRule.INSTANCE()));
     Iterables.addAll(rules, Iterables.filter(FlinkBatchRuleSets.LOGICAL_OPT_RULES(), ConverterRule.class));
     FlinkChainedProgram<BatchOptimizeContext> program = new FlinkChainedProgram<>();
     program.addLast(FlinkBatchProgram.LOGICAL(), FlinkVolcanoProgramBuilder.<BatchOptimizeContext>newBuilder().add(RuleSets.ofList(rules)).setRequiredOutputTraits(new RelTrait[] {FlinkConventions.LOGICAL()}).build());
@@ -164,7 +164,7 @@ final class BatchExport {
   private RexNode condition(List<Expr> conjuncts, Function<Column, RexNode> refs) { return expr(Call.of("ALL_HOLD", Types.BOOLEAN, conjuncts), refs); }
 
 private RexNode nullable(RexNode value) {
-    return value.getType().isNullable() ? value : rex.makeAbstractCast(rex.getTypeFactory().createTypeWithNullability(value.getType(), true), value, false);
+    return value.getType().isNullable() ? value : rex.makeAbstractCast(rex.getTypeFactory().createTypeWithNullability(value.getType(), true), value);
   }
 
   private RexNode expr(Expr expr, Function<Column, RexNode> refs) {
@@ -220,8 +220,7 @@ private RexNode nullable(RexNode value) {
         filter = fields.size();
         fields.add(rex.makeCall(SqlStdOperatorTable.IS_TRUE, expr(call.filter(), input::ref)));
       }
-      calls.add(org.apache.calcite.rel.core.AggregateCall.create(flinks ? builtIn(call) : own(call), flinks && call.distinct(), false, false, List.of(),
-          Lists.transform(flinks ? call.args() : call.uses(), input::index), filter, null, RelCollations.EMPTY, type(flinks && call.function() == Aggregation.Own.COUNT ? call.type().copy(false) : call.type()), null));
+      calls.add(org.apache.calcite.rel.core.AggregateCall.create(flinks ? builtIn(call) : own(call), flinks && call.distinct(), false, false, (flinks ? call.args() : call.uses()).stream().map(input::index).toList(), filter, null, RelCollations.EMPTY, type(flinks && call.function() == Aggregation.Own.COUNT ? call.type().copy(false) : call.type()), null));
     }
     List<Column> keys = aggregate.keys().entrySet().stream().sorted(Comparator.comparing(key -> input.index(key.getValue()))).map(Map.Entry::getKey).toList();
     if (keys.isEmpty() && calls.isEmpty()) { return of(Relation.Values.ONE_ROW); }

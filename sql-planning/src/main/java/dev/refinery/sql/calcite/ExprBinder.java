@@ -58,7 +58,7 @@ final class ExprBinder {
     this.groups = groups;
   }
 
-  List<Expr> bind(List<SqlNode> nodes) { return nodes.stream().map(this::bind).toList(); }
+  List<Expr> all(List<SqlNode> nodes) { return nodes.stream().map(this::bind).toList(); }
 
   Expr condition(@Nullable SqlNode node) { return node == null ? Literal.TRUE : Scalars.cast(bind(node), Types.BOOLEAN); }
 
@@ -107,7 +107,7 @@ Expr value = QueryBinder.valueOf(requireNonNull(query.columns.get(table)).get(to
       case IS_FALSE, IS_NOT_FALSE -> negatedIf(call.getKind() == SqlKind.IS_NOT_FALSE, Call.of("IS TRUE", Types.BOOLEAN, not(condition(operands.get(0)))));
       case EQUALS, LESS_THAN, LESS_THAN_OR_EQUAL, GREATER_THAN, GREATER_THAN_OR_EQUAL, NOT_EQUALS -> compare(row(operands.get(0)), call.getKind().sql, row(operands.get(1)));
       case IS_DISTINCT_FROM, IS_NOT_DISTINCT_FROM -> negatedIf(call.getKind() == SqlKind.IS_DISTINCT_FROM, compare(row(operands.get(0)), Conditions.SAME, row(operands.get(1))));
-      case BETWEEN -> between((SqlBetweenOperator) operator, bind(operands));
+      case BETWEEN -> between((SqlBetweenOperator) operator, all(operands));
       case IN, NOT_IN -> negatedIf(call.getKind() == SqlKind.NOT_IN, any(row(operands.get(0)), "=", operands.get(1)));
       case SOME, ALL -> {
         SqlKind sign = ((SqlQuantifyOperator) operator).comparisonKind;
@@ -130,11 +130,11 @@ Expr value = QueryBinder.valueOf(requireNonNull(query.columns.get(table)).get(to
     if (name.equals("CURRENT_DATE")) {
       return Subquery.scalar(new Relation.Today(query.ids.next(Types.DATE)));
     } else if (name.equals("COALESCE") || name.equals("IFNULL")) {
-      return Call.of("COALESCE", type, Lists.transform(bind(call.getOperandList()), arg -> Scalars.cast(arg, type)));
+      return Call.of("COALESCE", type, Lists.transform(all(call.getOperandList()), arg -> Scalars.cast(arg, type)));
     } else if (name.equals("IF")) {
       return Conditions.choose(condition(call.operand(0)), Scalars.cast(bind(call.<SqlNode>operand(1)), type), Scalars.cast(bind(call.<SqlNode>operand(2)), type));
     } else if (name.equals("ROW")) {
-      return Call.of("STRUCT", type, bind(call.getOperandList()));
+      return Call.of("STRUCT", type, all(call.getOperandList()));
     } else if (call.getOperator().isGroupAuxiliary()) {
       TimeWindows.Assigned window = requireNonNull(groups).timeWindow();
       return Scalars.cast(name.endsWith("_START") ? window.start() : name.endsWith("_END") ? window.end() : window.time(type), type);
@@ -148,7 +148,7 @@ Expr value = QueryBinder.valueOf(requireNonNull(query.columns.get(table)).get(to
   private static Expr negatedIf(boolean negated, Expr condition) { return negated ? not(condition) : condition; }
 
   /** The values of {@code (a, b)}, or the one of any other expression. */
-  private List<Expr> row(SqlNode node) { return bind(node.getKind() == SqlKind.ROW ? ((SqlCall) node).getOperandList() : List.of(node)); }
+  private List<Expr> row(SqlNode node) { return all(node.getKind() == SqlKind.ROW ? ((SqlCall) node).getOperandList() : List.of(node)); }
 
   static Expr compare(List<? extends Expr> left, String sign, List<? extends Expr> right) {
     if (left.size() != right.size()) {

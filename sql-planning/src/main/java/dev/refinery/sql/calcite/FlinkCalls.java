@@ -1,4 +1,9 @@
 package dev.refinery.sql.calcite;
+import org.apache.calcite.sql2rel.SqlToRelConverter;
+import org.apache.calcite.plan.hep.HepProgram;
+import org.apache.calcite.plan.hep.HepPlanner;
+import org.apache.calcite.plan.RelOptCluster;
+import org.apache.calcite.sql2rel.SqlRexConvertlet;
 
 import java.util.ArrayList;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
@@ -78,7 +83,7 @@ final class FlinkCalls implements SqlRexContext {
   private final QueryBinder query;
   private final ExprBinder exprs;
   private final RexBuilder rex;
-  private final SqlNodeToRexConverterImpl converter = new SqlNodeToRexConverterImpl(FlinkConvertletTable.INSTANCE);
+  
   private final StringBuilder name = new StringBuilder();
   private final List<SqlNode> leaves = new ArrayList<>();
 
@@ -91,7 +96,7 @@ final class FlinkCalls implements SqlRexContext {
   Expr scalar(SqlCall written, LogicalType type) {
     SqlCall call = permuted(written);
     collect(call);
-    List<Expr> args = exprs.bind(leaves);
+    List<Expr> args = exprs.all(leaves);
     Optional<UserDefinedFunction> user = Operators.userFunction(call.getOperator());
     if (user.filter(function -> function.getKind() != FunctionKind.SCALAR).isPresent()) {
       throw new ValidationException("%s is a table function. Join to it: FROM t, LATERAL TABLE(%<s(...)).".formatted(call.getOperator().getName()));
@@ -168,7 +173,7 @@ final class FlinkCalls implements SqlRexContext {
   private GeneratedFunction<MapFunction<RowData, Object>> generate(SqlCall call, SqlCall written) {
     RelDataType type = query.validator.deriveType(exprs.scope, written);
     query.validator.setValidatedNodeType(call, type);
-    RexNode value = rex.ensureType(type, converter.convertCall(this, call), true);
+    RexNode value = rex.ensureType(type, convertCall(call), true);
     RowType input = RowType.of(leaves.stream().map(leaf -> FlinkTypeFactory.toLogicalType(query.validator.deriveType(exprs.scope, leaf))).toArray(LogicalType[]::new));
     // A clock is read once for the whole query.
     Configuration settings = new Configuration(query.flink.getTableConfig().getConfiguration());
@@ -190,10 +195,16 @@ final class FlinkCalls implements SqlRexContext {
     } else if (index >= 0) {
       return rex.makeInputRef(query.validator.deriveType(exprs.scope, node), index);
     }
-    return node instanceof SqlIntervalQualifier unit ? converter.convertInterval(this, unit) : converter.convertCall(this, (SqlCall) node);
-  }
+    return node instanceof SqlIntervalQualifier unit ? rex.makeIntervalLiteral(unit) : convertCall((SqlCall) node); }
 
-  @Override public RexNode convertLiteral(SqlLiteral literal) { return converter.convertLiteral(this, query.validator.resolveLiteral(literal)); }
+private RexNode convertCall(SqlCall call) {
+SqlRexConvertlet convertlet = FlinkConvertletTable.INSTANCE.get(call);
+if (convertlet == null) { throw QueryBinder.unsupported(call); }
+return convertlet.convertCall(this, call);
+}
+
+  @Override public RexNode convertLiteral(SqlLiteral literal) { RelOptCluster cluster = RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), rex);
+return new SqlToRelConverter(null, query.validator, null, cluster, FlinkConvertletTable.INSTANCE, SqlToRelConverter.config()).convertExpression(query.validator.resolveLiteral(literal)); }
 
   @Override public int getGroupCount() { return -1; }
 

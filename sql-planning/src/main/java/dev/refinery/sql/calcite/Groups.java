@@ -63,7 +63,7 @@ final class Groups {
 
   private void bindKeys(List<SqlNode> nodes, ExprBinder exprs) {
     Predicate<SqlNode> isWindow = node -> node instanceof SqlCall call && call.getOperator().isGroup();
-    List<Expr> plain = exprs.bind(nodes.stream().filter(isWindow.negate()).toList());
+    List<Expr> plain = exprs.all(nodes.stream().filter(isWindow.negate()).toList());
     Iterator<Expr> next = plain.iterator();
     List<Expr> ends = new ArrayList<>();
     for (SqlNode node : nodes) {

@@ -96,7 +96,7 @@ List<Column> newColumns(RelDataType row) { return row.getFieldList().stream().ma
     List<List<Literal>> constant = new ArrayList<>();
     List<Relation> parts = new ArrayList<>();
     for (SqlNode row : values.getOperandList()) {
-      Relation one = converted(Relation.Values.ONE_ROW, exprs.bind(((SqlCall) row).getOperandList()), result);
+      Relation one = converted(Relation.Values.ONE_ROW, exprs.all(((SqlCall) row).getOperandList()), result);
       if (one.exprs().stream().allMatch(Literal.class::isInstance)) {
         constant.add(one.exprs().stream().map(Literal.class::cast).toList());
       } else {

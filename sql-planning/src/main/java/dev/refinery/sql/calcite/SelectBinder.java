@@ -36,7 +36,7 @@ final class SelectBinder {
 
     Groups groups = new Groups(query, select, rows);
     ExprBinder exprs = new ExprBinder(query, validator.getSelectScope(select), groups);
-    List<Expr> items = exprs.bind(select.getSelectList());
+    List<Expr> items = exprs.all(select.getSelectList());
     Expr having = exprs.condition(select.getHaving());
     Expr qualify = exprs.condition(select.getQualify());
     List<SortField> order = new ArrayList<>();

@@ -68,14 +68,14 @@ final class TimeWindows {
     Function<SqlNode, Expr> column = name -> input.columns().get(names.indexOf(Iterables.getLast(((SqlIdentifier) name).names)));
     Expr timestamp = column.apply(call.<SqlCall>operand(1).operand(0));
     List<SqlNode> intervals = call.getOperandList().stream().skip(2).filter(node -> node.getKind() != SqlKind.DEFAULT).toList();
-    Assigned assigned = new TimeWindows(query.ids, input, timestamp).assign(call.getOperator().getName(), lengths(new ExprBinder(query, scope, null).bind(intervals)), Lists.transform(partition, column::apply));
+    Assigned assigned = new TimeWindows(query.ids, input, timestamp).assign(call.getOperator().getName(), lengths(new ExprBinder(query, scope, null).all(intervals)), Lists.transform(partition, column::apply));
     Column last = query.ids.next(timestamp.type());
     return assigned.rows.extend(Map.of(last, assigned.time(last.type()))).select(ImmutableList.<Column>builder().addAll(input.columns()).add(assigned.start, assigned.end, last).build());
   }
 
   /** Of {@code GROUP BY TUMBLE(time, ...)} and its like. Sessions are those of the other keys. */
   static Assigned group(QueryBinder query, Relation input, SqlCall call, ExprBinder exprs, List<Expr> otherKeys) {
-    List<Expr> args = exprs.bind(call.getOperandList());
+    List<Expr> args = exprs.all(call.getOperandList());
     return new TimeWindows(query.ids, input, args.get(0)).assign(call.getKind().name(), lengths(args.subList(1, args.size())), otherKeys);
   }
 

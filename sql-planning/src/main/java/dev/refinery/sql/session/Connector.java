@@ -1,6 +1,5 @@
 package dev.refinery.sql.session;
 
-import org.apache.calcite.plan.Context;
 
 import java.util.Optional;
 import java.util.Set;
