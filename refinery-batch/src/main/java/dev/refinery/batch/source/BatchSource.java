@@ -34,6 +34,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.function.BinaryOperator;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.functions.MapPartitionFunction;
@@ -189,10 +190,12 @@ public final class BatchSource implements SourceRows {
     DataStream<RowData> events = decoded;
     for (TableSnapshot table : tables(SourceTable.ROWS, SourceTable.TOMBSTONES)) {
       RowType columns = table.columns();
+      // A second serializable reference to Predicate.test in this class would be read as the first.
+      Predicate<RowData> isEvent = RowEvents.standsForEvent(columns);
       events =
           events.union(
               covered(table)
-                  .filter(RowEvents.standsForEvent(columns)::test)
+                  .filter(row -> isEvent.test(row))
                   .map(storedEvents(columns, plan), decoded.getType()));
     }
     return events;
