@@ -12,10 +12,14 @@ public final class Packed {
 
   final byte[] bytes;
 
-  public Packed(byte[] bytes) { this.bytes = bytes; }
+  public Packed(byte[] bytes) {
+    this.bytes = bytes;
+  }
 
   /** Not a copy, so leave it as it is. */
-  public byte[] bytes() { return bytes; }
+  public byte[] bytes() {
+    return bytes;
+  }
 
   public int size() {
     return bytes.length;

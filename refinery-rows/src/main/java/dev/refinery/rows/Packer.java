@@ -1,12 +1,7 @@
 package dev.refinery.rows;
 
-import java.util.List;
-
-import com.google.common.primitives.Ints;
 import java.io.IOException;
-import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
+import java.util.List;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -44,45 +39,54 @@ public final class Packer extends AbstractStreamOperator<ChangeBatch>
 
   private transient @Nullable Filling[] batches;
   private transient List<Packed> keyOfEachGroup;
- private transient int capacity;
+  private transient int capacity;
   private transient boolean flushIsDue;
 
-  public Packer(RowType columns, RowKey key) { this(columns, key, null); }
+  public Packer(RowType columns, RowKey key) {
+    this(columns, key, null);
+  }
 
-public Packer(RowType columns, Routing routing) { this(columns, routing, null); }
+  public Packer(RowType columns, Routing routing) {
+    this(columns, routing, null);
+  }
 
-/** A row of the kind {@code toAll} goes to every subtask, in its place among the other rows. */
+  /** A row of the kind {@code toAll} goes to every subtask, in its place among the other rows. */
   public Packer(RowType columns, RowKey key, @Nullable RowKind toAll) {
     this(columns, new Routing.ByKey(key), toAll);
-}
+  }
 
-private Packer(RowType columns, Routing routing, @Nullable RowKind toAll) {
-format = new RowFormat(columns); this.routing = routing;this.toAll = toAll;
+  private Packer(RowType columns, Routing routing, @Nullable RowKind toAll) {
+    format = new RowFormat(columns);
+    this.routing = routing;
+    this.toAll = toAll;
   }
 
   @Override
   public void open() throws Exception {
     super.open();
     batches = new Filling[getExecutionConfig().getMaxParallelism()];
-    keyOfEachGroup = Routing.keyOfEachGroup(batches.length); capacity = FIRST_BYTES;
+    keyOfEachGroup = Routing.keyOfEachGroup(batches.length);
+    capacity = FIRST_BYTES;
   }
 
   @Override
   public void processElement(StreamRecord<RowData> element) throws IOException {
     RowData row = element.getValue();
     Packed packed = format.pack(row);
-RowKind kind = row.getRowKind();
-if (kind == toAll || routing instanceof Routing.Broadcast) {
-  for (Packed key : keyOfEachGroup) { add(new Change(key, packed, kind)); }
-} else if (routing instanceof Routing.ByKey by) {
-  add(new Change(by.key().getKey(row), packed, kind));
-} else {
-  int hash = routing instanceof Routing.Spread ? format.identity(packed).hashCode() : 0;
-  add(new Change(keyOfEachGroup.get(Math.floorMod(hash, batches.length)), packed, kind));
-}
-}
+    RowKind kind = row.getRowKind();
+    if (kind == toAll || routing instanceof Routing.Broadcast) {
+      for (Packed key : keyOfEachGroup) {
+        add(new Change(key, packed, kind));
+      }
+    } else if (routing instanceof Routing.ByKey by) {
+      add(new Change(by.key().getKey(row), packed, kind));
+    } else {
+      int hash = routing instanceof Routing.Spread ? format.identity(packed).hashCode() : 0;
+      add(new Change(keyOfEachGroup.get(Math.floorMod(hash, batches.length)), packed, kind));
+    }
+  }
 
-private void add(Change change) throws IOException {
+  private void add(Change change) throws IOException {
     int group = KeyGroupRangeAssignment.assignToKeyGroup(change.key(), batches.length);
     Filling batch = batches[group];
     if (batch == null) {

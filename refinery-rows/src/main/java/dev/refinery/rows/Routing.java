@@ -1,11 +1,11 @@
 package dev.refinery.rows;
 
 import com.google.common.primitives.Ints;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
-import java.io.Serializable;
 import java.util.TreeMap;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 
 /** Says which subtasks get a row, by the keys under which they keep it. */
 public sealed interface Routing extends Serializable {

@@ -90,7 +90,8 @@ final class ValueFormat implements Serializable {
           case BOOLEAN -> Code.BOOLEAN;
           case TINYINT -> Code.BYTE;
           case SMALLINT -> Code.SHORT;
-          case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE, INTERVAL_YEAR_MONTH -> Code.INT; case BIGINT, INTERVAL_DAY_TIME -> Code.LONG;
+          case INTEGER, DATE, TIME_WITHOUT_TIME_ZONE, INTERVAL_YEAR_MONTH -> Code.INT;
+          case BIGINT, INTERVAL_DAY_TIME -> Code.LONG;
           case FLOAT -> Code.FLOAT;
           case DOUBLE -> Code.DOUBLE;
           case CHAR, VARCHAR -> Code.TEXT;

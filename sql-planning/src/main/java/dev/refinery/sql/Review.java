@@ -171,8 +171,7 @@ final class Review {
       reader
           .mended()
           .filter(unused -> !reader.hasGuessed())
-          .ifPresent(
-              draft -> fields.addAll(validator.columns(draft).getFields()));
+          .ifPresent(draft -> fields.addAll(validator.columns(draft).getFields()));
     }
     if (fields.stream().map(RowType.RowField::getName).distinct().count()
             == version.columns().size()
@@ -187,10 +186,11 @@ final class Review {
   private Optional<Inexact> unrepeatable(Validator validator, Draft draft) {
     try {
       Repeatable.check(validator.bind(draft).selection().rows(), functions);
-return Optional.empty();
+      return Optional.empty();
     } catch (Inexact e) {
       return Optional.of(e);
-} catch (RuntimeException | AssertionError e) { return Optional.empty();
+    } catch (RuntimeException | AssertionError e) {
+      return Optional.empty();
     }
   }
 }

@@ -1,14 +1,12 @@
 package dev.refinery.sql;
 
-import dev.refinery.sql.algebra.Relation;
-import dev.refinery.sql.algebra.RowByRow;
-import dev.refinery.sql.session.RowCheck;
-
 import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.sql.SqlPlanner.Condition;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.RowByRow;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.hints.Finding;
 import dev.refinery.sql.hints.Proofreader;
@@ -16,16 +14,15 @@ import dev.refinery.sql.hints.Validator;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.session.Draft;
+import dev.refinery.sql.session.RowCheck;
 import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
 import dev.refinery.sql.text.Inexact;
 import dev.refinery.sql.text.SqlWords;
 import java.util.List;
-import org.apache.flink.table.api.Table;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.RowType;
-import org.jspecify.annotations.Nullable;
 
 /** Compiles rules and {@code delete_when}: conditions over one row of a table. */
 final class RowConditions {
@@ -35,7 +32,6 @@ final class RowConditions {
   private final String namespace;
   private final UserFunctions functions;
   private final Problems problems;
-  
 
   RowConditions(SqlSession session, String namespace, UserFunctions functions, Problems problems) {
     this.session = session;
@@ -50,7 +46,7 @@ final class RowConditions {
     session.declare(input);
     try {
       SqlSession.Bound query = session.bind(BEFORE + condition.text() + after(input));
-LogicalType type = query.columns().getTypeAt(0);
+      LogicalType type = query.columns().getTypeAt(0);
       if (type instanceof RowType list && list.getTypeAt(0).is(LogicalTypeRoot.BOOLEAN)) {
         throw new Inexact(
             "a comma makes it a list. Write a point before decimals, and AND between conditions.");
@@ -59,10 +55,20 @@ LogicalType type = query.columns().getTypeAt(0);
             "it gives " + type.asSummaryString() + ", not TRUE or FALSE. Compare it.");
       }
       Relation rows = query.selection().rows();
-Repeatable.check(rows, functions);
-RowByRow plan = RowByRow.of(rows).orElseThrow(() -> new Inexact("it must depend on one row alone, with no subquery, aggregate or CURRENT_DATE. Do that in a table.", "CURRENT_DATE", "SELECT"));
-return new Condition.Ready(new RowCheck(plan.values().get(0), plan.table(), functions.fingerprint(Repeatable.callsIn(rows))));
-} catch (Inexact e) {
+      Repeatable.check(rows, functions);
+      RowByRow plan =
+          RowByRow.of(rows)
+              .orElseThrow(
+                  () ->
+                      new Inexact(
+                          "it must depend on one row alone, with no subquery, aggregate or"
+                              + " CURRENT_DATE. Do that in a table.",
+                          "CURRENT_DATE",
+                          "SELECT"));
+      return new Condition.Ready(
+          new RowCheck(
+              plan.values().get(0), plan.table(), functions.fingerprint(Repeatable.callsIn(rows))));
+    } catch (Inexact e) {
       throw RefineryException.invalid(
           e.placeIn(condition), "%s of %s cannot be used: %s".formatted(what, table, e.reason()));
     } catch (RuntimeException | AssertionError e) {

@@ -1,10 +1,7 @@
 package dev.refinery.sql;
 
-import dev.refinery.sql.algebra.Relation;
-
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
@@ -14,6 +11,7 @@ import dev.refinery.model.Problems;
 import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
+import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
@@ -41,7 +39,6 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.api.Table;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
@@ -96,7 +93,7 @@ public final class SqlPlanner {
     this.fixedColumns = fixedColumns;
     this.namespace = namespace;
     session = new SqlSession(new StreamExecutionEnvironment(), namespace, functions);
-integrity = new IntegrityPlanner(this, session::input, waiting, problems);
+    integrity = new IntegrityPlanner(this, session::input, waiting, problems);
     versions = new Versions(session, functions, fixedColumns, problems);
     conditions = new RowConditions(session, namespace, functions, problems);
     review = new Review(new Reviewed(), session, namespace, functions, problems, waiting);
@@ -220,7 +217,7 @@ integrity = new IntegrityPlanner(this, session::input, waiting, problems);
     Optional<String> parent = error.missingTable().filter(waiting::containsKey);
     if (parent.isPresent()) {
       postpone(table, Waiting.forTable(table.name(), parent.get()), null);
-    
+
     } else {
       postpone(table, Waiting.forMistake(table.name()), error);
     }
@@ -317,20 +314,27 @@ integrity = new IntegrityPlanner(this, session::input, waiting, problems);
     session.show(fixed);
     String written = table.sql().text();
     SqlSession.Bound bound = session.bind(written);
-RowType columns = StoredTypes.of(bound.columns());
-Repeatable.check(bound.selection().rows(), functions);
-Relation query = SqlSession.withinLimits(() -> bound.plan(columns));
+    RowType columns = StoredTypes.of(bound.columns());
+    Repeatable.check(bound.selection().rows(), functions);
+    Relation query = SqlSession.withinLimits(() -> bound.plan(columns));
 
-Map<String, RowType> reads = new TreeMap<>();
-query.nodes().forEach(node -> {
-  if (node instanceof Relation.Scan scan) { reads.merge(scan.table(), scan.type(), Fields::union); }
-});
-List<VersionPlan> views = versions.among(bound.named());
-for (VersionPlan view : views) {
-  reads.computeIfPresent(view.definition().table(), (name, used) -> Fields.union(used, view.values().reads()));
-}
-List<Input> named = readable().stream().filter(input -> bound.named().contains(input.name())).toList();
-boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
+    Map<String, RowType> reads = new TreeMap<>();
+    query
+        .nodes()
+        .forEach(
+            node -> {
+              if (node instanceof Relation.Scan scan) {
+                reads.merge(scan.table(), scan.type(), Fields::union);
+              }
+            });
+    List<VersionPlan> views = versions.among(bound.named());
+    for (VersionPlan view : views) {
+      reads.computeIfPresent(
+          view.definition().table(), (name, used) -> Fields.union(used, view.values().reads()));
+    }
+    List<Input> named =
+        readable().stream().filter(input -> bound.named().contains(input.name())).toList();
+    boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
     Diagnosis.checkColumns(
         table,
         columns,
@@ -339,7 +343,12 @@ boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input
     FixedColumns after = fixed.after(table, columns, named);
     integrity.addReads(checks, after, reads);
     return new TablePlan(
-        table, query, columns, reads, after, functions.fingerprint(Repeatable.callsIn(query)),
+        table,
+        query,
+        columns,
+        reads,
+        after,
+        functions.fingerprint(Repeatable.callsIn(query)),
         named.stream().anyMatch(Input::provisional),
         checks,
         views);

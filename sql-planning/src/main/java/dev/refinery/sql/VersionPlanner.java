@@ -1,15 +1,13 @@
 package dev.refinery.sql;
 
-import dev.refinery.sql.algebra.Relation;
-import dev.refinery.sql.algebra.RowByRow;
-
 import static java.util.stream.Collectors.joining;
 
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.RowByRow;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Fields;
@@ -100,20 +98,21 @@ final class VersionPlanner {
     RowType columns = promise.map(kept -> kept.conform(stored)).orElse(stored);
     String sql = cast(written, given, columns);
     Relation rows = session.bind(sql, List.of(table)).rowsAs(columns);
-Repeatable.check(rows, functions);
-RowByRow values = RowByRow.of(rows).orElseThrow(() -> new Inexact("each column must be an expression over one row of %s. Do the rest in a table.".formatted(table.name())));
-VersionContract made =
+    Repeatable.check(rows, functions);
+    RowByRow values =
+        RowByRow.of(rows)
+            .orElseThrow(
+                () ->
+                    new Inexact(
+                        "each column must be an expression over one row of %s. Do the rest in a table."
+                            .formatted(table.name())));
+    VersionContract made =
         new VersionContract(columns.asSerializableString(), sources, table.provisional());
     Optional<String> breach = promise.flatMap(kept -> kept.breach(made));
     if (breach.isPresent()) {
       throw refusal(version.place(), breach.get());
     }
-    return new VersionPlan(
-        version,
-        sql,
-        columns,
-        values,
-        made.toJson());
+    return new VersionPlan(version, sql, columns, values, made.toJson());
   }
 
   /** A column's bare name will do, as under {@code key}, even if it is a keyword or has spaces. */

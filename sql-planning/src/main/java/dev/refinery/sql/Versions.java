@@ -13,7 +13,6 @@ import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.session.SqlSession;
-import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -96,7 +95,7 @@ final class Versions {
   }
 
   List<VersionPlan> among(Set<String> names) {
-return readable.values().stream()
+    return readable.values().stream()
         .map(Declared::plan)
         .filter(plan -> names.contains(plan.name()))
         .toList();

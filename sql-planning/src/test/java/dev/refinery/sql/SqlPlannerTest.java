@@ -78,27 +78,43 @@ class SqlPlannerTest {
   }
 
   @ParameterizedTest
-@ValueSource(strings = {
-"SELECT id, 'CURRENT_TIMESTAMP' AS `UUID`, UNIX_TIMESTAMP(buyer) AS at_second FROM orders; -- RAND()",
-"SELECT id FROM orders // RAND()",
-"SELECT /*+ STATE_TTL('orders' = '1d') */ buyer, COUNT(*) AS n FROM orders GROUP BY buyer",
-"SELECT COUNT(*) AS n FROM orders GROUP BY TUMBLE(sold_at, INTERVAL '1' HOUR)",
-"SELECT buyer, SESSION_START(sold_at, INTERVAL '1' HOUR) AS began FROM orders GROUP BY buyer, SESSION(sold_at, INTERVAL '1' HOUR)",
-"SELECT id FROM orders UNION ALL SELECT 0",
-"WITH big AS (SELECT * FROM orders WHERE price > 10) SELECT id FROM big ORDER BY id"})
-void acceptsWhatIsExact(String sql) { assertThat(plan(table("t", sql)).ready()).hasSize(1); }
+  @ValueSource(
+      strings = {
+        "SELECT id, 'CURRENT_TIMESTAMP' AS `UUID`, UNIX_TIMESTAMP(buyer) AS at_second FROM orders;"
+            + " -- RAND()",
+        "SELECT id FROM orders // RAND()",
+        "SELECT /*+ STATE_TTL('orders' = '1d') */ buyer, COUNT(*) AS n FROM orders GROUP BY buyer",
+        "SELECT COUNT(*) AS n FROM orders GROUP BY TUMBLE(sold_at, INTERVAL '1' HOUR)",
+        "SELECT buyer, SESSION_START(sold_at, INTERVAL '1' HOUR) AS began FROM orders GROUP BY"
+            + " buyer, SESSION(sold_at, INTERVAL '1' HOUR)",
+        "SELECT id FROM orders UNION ALL SELECT 0",
+        "WITH big AS (SELECT * FROM orders WHERE price > 10) SELECT id FROM big ORDER BY id"
+      })
+  void acceptsWhatIsExact(String sql) {
+    assertThat(plan(table("t", sql)).ready()).hasSize(1);
+  }
 
-@Test
-void aFingerprintFollowsThePlanAndNotTheText() {
-String plain = fingerprint("SELECT buyer, SUM(price) AS total FROM orders WHERE id > 1 GROUP BY buyer");
+  @Test
+  void aFingerprintFollowsThePlanAndNotTheText() {
+    String plain =
+        fingerprint("SELECT buyer, SUM(price) AS total FROM orders WHERE id > 1 GROUP BY buyer");
 
-assertThat(fingerprint("with o as (select * from orders) -- why\nselect buyer, sum(o.price) total from o where id > 1 group by 1")).isEqualTo(plain);
-assertThat(fingerprint("SELECT buyer, SUM(price) AS total FROM orders WHERE id > 2 GROUP BY buyer")).isNotEqualTo(plain);
-}
+    assertThat(
+            fingerprint(
+                "with o as (select * from orders) -- why\n"
+                    + "select buyer, sum(o.price) total from o where id > 1 group by 1"))
+        .isEqualTo(plain);
+    assertThat(
+            fingerprint(
+                "SELECT buyer, SUM(price) AS total FROM orders WHERE id > 2 GROUP BY buyer"))
+        .isNotEqualTo(plain);
+  }
 
-private static String fingerprint(String sql) { return new SqlPlannerTest().plan(table("t", sql)).ready().get(0).fingerprint(); }
+  private static String fingerprint(String sql) {
+    return new SqlPlannerTest().plan(table("t", sql)).ready().get(0).fingerprint();
+  }
 
-@Test
+  @Test
   void ordersTablesByWhatTheyReadAndReadsOnlyNamedColumns() {
     List<TablePlan> plans =
         plan(

@@ -1,14 +1,9 @@
 package dev.refinery.batch.sql;
 
-import dev.refinery.sql.session.FlinkBatch;
-import java.time.LocalDate;
-import org.apache.flink.table.types.logical.LogicalType;
-import dev.refinery.sql.algebra.Types;
-import java.time.ZoneOffset;
-
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.sql.Projection;
+import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
@@ -16,9 +11,12 @@ import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.View;
 import dev.refinery.sql.session.Feed;
+import dev.refinery.sql.session.FlinkBatch;
 import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
 import dev.refinery.sql.text.SqlWords;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -34,6 +32,7 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.Table;
 import org.apache.flink.table.api.internal.TableResultInternal;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.CloseableIterator;
 
@@ -46,7 +45,7 @@ public final class BatchSql {
   private static final Pattern READING = Pattern.compile("(?i)SELECT|WITH|VALUES|TABLE");
 
   private final String namespace;
-private final FlinkBatch flink;
+  private final FlinkBatch flink;
   private final SqlSession session;
   private final List<View> offered = new ArrayList<>();
   private final Integrity integrity;
@@ -66,7 +65,7 @@ private final FlinkBatch flink;
           return rows == null ? feed.read(space, table, columns) : Projection.attach(rows, columns);
         };
     session = new SqlSession(env, namespace, functions);
-flink = new FlinkBatch(env, session, all, LocalDate.now(ZoneOffset.UTC));
+    flink = new FlinkBatch(env, session, all, LocalDate.now(ZoneOffset.UTC));
     integrity = new Integrity(namespace, all, new BatchSteps(this::step));
     inputs.forEach(session::declare);
   }
@@ -110,11 +109,11 @@ flink = new FlinkBatch(env, session, all, LocalDate.now(ZoneOffset.UTC));
       names.add(SqlWords.quote(STEPS) + "." + SqlWords.quote(name));
     }
     return flink.rows(session.bind(sql.formatted(names.toArray())).plan(result), result);
-}
+  }
 
-/** A SELECT that has passed validation. */
+  /** A SELECT that has passed validation. */
   public record Query(Table table, RowType columns) {
-public void forEach(Consumer<RowData> rows) throws Exception {
+    public void forEach(Consumer<RowData> rows) throws Exception {
       try (CloseableIterator<RowData> result =
           ((TableResultInternal) table.execute()).collectInternal()) {
         result.forEachRemaining(rows);
@@ -133,9 +132,13 @@ public void forEach(Consumer<RowData> rows) throws Exception {
   public Query query(String sql) {
     try {
       offered.forEach(session::declare);
-SqlSession.Bound query = session.bind(sql);
-return new Query(flink.query(query), RowType.of(Types.row(query.selection().columns()).getChildren().toArray(LogicalType[]::new), query.columns().getFieldNames().toArray(String[]::new)));
-} catch (RuntimeException | AssertionError e) {
+      SqlSession.Bound query = session.bind(sql);
+      return new Query(
+          flink.query(query),
+          RowType.of(
+              Types.row(query.selection().columns()).getChildren().toArray(LogicalType[]::new),
+              query.columns().getFieldNames().toArray(String[]::new)));
+    } catch (RuntimeException | AssertionError e) {
       SqlError error = SqlError.of(e);
       Optional<String> reason = error.missingTable().flatMap(name -> whyWithheld(name, sql));
       if (reason.isPresent()) {

@@ -1,7 +1,5 @@
 package dev.refinery.batch.sql;
 
-import dev.refinery.sql.text.SqlWords;
-
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
@@ -17,6 +15,7 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.session.RowCheck;
+import dev.refinery.sql.text.SqlWords;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

@@ -10,9 +10,15 @@ package dev.refinery.rows.sorted;
 public record Entry(byte[] key, long copies, byte[] value, byte[] end) {
   public static final byte[] NOTHING = {};
 
-  public Entry withValue(byte[] other) { return new Entry(key, copies, other, end); }
+  public Entry withValue(byte[] other) {
+    return new Entry(key, copies, other, end);
+  }
 
-  public Entry withCopies(long other) { return new Entry(key, other, value, end); }
+  public Entry withCopies(long other) {
+    return new Entry(key, other, value, end);
+  }
 
-  int bytes() { return key.length + value.length + end.length; }
+  int bytes() {
+    return key.length + value.length + end.length;
+  }
 }

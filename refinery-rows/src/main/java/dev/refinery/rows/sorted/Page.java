@@ -1,15 +1,16 @@
 package dev.refinery.rows.sorted;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
 import static java.util.Objects.requireNonNull;
 
 import dev.refinery.rows.Varints;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
+import org.jspecify.annotations.Nullable;
+
 /**
  * A node of the tree. In a branch, each entry sums a child up: a key that none of its keys is below
  * (but in the first child), all of its copies, and the last of its ends.
@@ -37,14 +38,20 @@ final class Page {
 
   boolean changed;
 
-  boolean isLeaf() { return children.isEmpty(); }
+  boolean isLeaf() {
+    return children.isEmpty();
+  }
 
   /** The index of the first entry whose key is not below this one. */
   int search(byte[] key) {
     int low = 0;
     for (int high = entries.size(); low < high; ) {
       int middle = (low + high) >>> 1;
-      if (Arrays.compareUnsigned(entries.get(middle).key(), key) < 0) { low = middle + 1; } else { high = middle; }
+      if (Arrays.compareUnsigned(entries.get(middle).key(), key) < 0) {
+        low = middle + 1;
+      } else {
+        high = middle;
+      }
     }
     return low;
   }
@@ -60,7 +67,9 @@ final class Page {
 
   long copiesBefore(int index) {
     long copies = 0;
-    for (int i = 0; i < index; i++) { copies += entries.get(i).copies(); }
+    for (int i = 0; i < index; i++) {
+      copies += entries.get(i).copies();
+    }
     return copies;
   }
 
@@ -69,15 +78,20 @@ final class Page {
     byte[] end = Entry.NOTHING;
     for (Entry entry : entries) {
       copies += entry.copies();
-      if (entry.end().length > 0 && Arrays.compareUnsigned(entry.end(), end) > 0) { end = entry.end(); }
+      if (entry.end().length > 0 && Arrays.compareUnsigned(entry.end(), end) > 0) {
+        end = entry.end();
+      }
     }
     return new Entry(entries.get(0).key(), copies, Entry.NOTHING, end);
   }
 
   boolean isTooLarge() {
     int bytes = 0;
-    for (Entry entry : entries) { bytes += entry.bytes(); }
-    return entries.size() > ENTRIES_MAX || (bytes > BYTES_MAX && entries.size() >= SPLIT_ENTRIES_MIN);
+    for (Entry entry : entries) {
+      bytes += entry.bytes();
+    }
+    return entries.size() > ENTRIES_MAX
+        || (bytes > BYTES_MAX && entries.size() >= SPLIT_ENTRIES_MIN);
   }
 
   /** Moves the upper half to a new page. */
@@ -86,7 +100,9 @@ final class Page {
     upper.changed = true;
     int half = entries.size() / 2;
     move(entries.subList(half, entries.size()), upper.entries);
-    if (!isLeaf()) { move(children.subList(half, children.size()), upper.children); }
+    if (!isLeaf()) {
+      move(children.subList(half, children.size()), upper.children);
+    }
     return upper;
   }
 
@@ -107,7 +123,9 @@ final class Page {
     Varints.write(children.size(), out);
     for (Link child : children) {
       Varints.write(child.id, out);
-      if (child.id == 0) { requireNonNull(child.page).write(out); }
+      if (child.id == 0) {
+        requireNonNull(child.page).write(out);
+      }
     }
   }
 
@@ -130,7 +148,9 @@ final class Page {
 
   private static byte[] bytes(DataInputDeserializer in) throws IOException {
     int length = (int) Varints.read(in);
-    if (length == 0) { return Entry.NOTHING; }
+    if (length == 0) {
+      return Entry.NOTHING;
+    }
     byte[] bytes = new byte[length];
     in.readFully(bytes);
     return bytes;

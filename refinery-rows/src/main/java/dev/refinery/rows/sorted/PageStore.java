@@ -14,9 +14,15 @@ public interface PageStore {
     PageStore whole = this;
     long offset = (long) index << 40;
     return new PageStore() {
-      @Override public byte[] get(long id) { return whole.get(offset + id); }
+      @Override
+      public byte[] get(long id) {
+        return whole.get(offset + id);
+      }
 
-      @Override public void put(long id, byte @Nullable [] page) { whole.put(offset + id, page); }
+      @Override
+      public void put(long id, byte @Nullable [] page) {
+        whole.put(offset + id, page);
+      }
     };
   }
 }

@@ -1,15 +1,16 @@
 package dev.refinery.rows.sorted;
 
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.rows.Varints;
+import java.io.IOException;
+import java.io.UncheckedIOException;
 import java.util.Arrays;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import java.io.UncheckedIOException;
-import static java.util.Objects.requireNonNull;
-import static com.google.common.base.Preconditions.checkState;
 
-import dev.refinery.rows.Varints;
 /**
  * Entries in the order of their keys, found by key, by position or by interval in logarithmic time.
  * It is a B+ tree whose first page its owner stores, so a small one costs no access of its own.
@@ -23,7 +24,9 @@ public final class SortedEntries {
   private int inMemory;
 
   /** Without a store, all pages stay in memory and are written with the first. */
-  public SortedEntries(@Nullable PageStore store) { this.store = store; }
+  public SortedEntries(@Nullable PageStore store) {
+    this.store = store;
+  }
 
   /** Takes the place of its entries with what was written. */
   public void read(DataInputDeserializer in) throws IOException {
@@ -38,14 +41,20 @@ public final class SortedEntries {
     root.write(out);
   }
 
-  public boolean isEmpty() { return root.entries.isEmpty(); }
+  public boolean isEmpty() {
+    return root.entries.isEmpty();
+  }
 
   /** The number of positions. */
-  public long size() { return root.copiesBefore(root.entries.size()); }
+  public long size() {
+    return root.copiesBefore(root.entries.size());
+  }
 
   public @Nullable Entry get(byte[] key) {
     Page page = top();
-    while (!page.isLeaf()) { page = child(page, page.childFor(key)); }
+    while (!page.isLeaf()) {
+      page = child(page, page.childFor(key));
+    }
     int index = page.search(key);
     return page.has(index, key) ? page.entries.get(index) : null;
   }
@@ -55,8 +64,12 @@ public final class SortedEntries {
     long rest = position;
     for (Page page = top(); ; ) {
       int index = 0;
-      for (; rest >= page.entries.get(index).copies(); index++) { rest -= page.entries.get(index).copies(); }
-      if (page.isLeaf()) { return page.entries.get(index); }
+      for (; rest >= page.entries.get(index).copies(); index++) {
+        rest -= page.entries.get(index).copies();
+      }
+      if (page.isLeaf()) {
+        return page.entries.get(index);
+      }
       page = child(page, index);
     }
   }
@@ -76,14 +89,21 @@ public final class SortedEntries {
   /** The number of positions whose keys are below this one or begin with it. */
   public long positionAfter(byte[] prefix) {
     int length = prefix.length;
-    while (length > 0 && prefix[length - 1] == (byte) 0xff) { length--; }
-    if (length == 0) { return size(); }
+    while (length > 0 && prefix[length - 1] == (byte) 0xff) {
+      length--;
+    }
+    if (length == 0) {
+      return size();
+    }
     byte[] next = Arrays.copyOf(prefix, length);
     next[length - 1]++;
     return positionOf(next);
   }
 
-  /** From a position on, the first one that begins an entry whose end is not below this key; or the size. */
+  /**
+   * From a position on, the first one that begins an entry whose end is not below this key; or the
+   * size.
+   */
   public long nextReaching(long from, byte[] key) {
     long found = nextReaching(top(), from, key);
     return found < 0 ? size() : found;
@@ -95,14 +115,18 @@ public final class SortedEntries {
       Entry entry = page.entries.get(i);
       if (before + entry.copies() > from && Arrays.compareUnsigned(entry.end(), key) >= 0) {
         long within = page.isLeaf() ? 0 : nextReaching(child(page, i), from - before, key);
-        if (within >= 0) { return before + within; }
+        if (within >= 0) {
+          return before + within;
+        }
       }
       before += entry.copies();
     }
     return -1;
   }
 
-  /** Adds copies of an entry, or with a negative number removes some. Returns how many there were. */
+  /**
+   * Adds copies of an entry, or with a negative number removes some. Returns how many there were.
+   */
   public long add(Entry more) {
     Entry had = get(more.key());
     long before = had == null ? 0 : had.copies();
@@ -132,8 +156,12 @@ public final class SortedEntries {
     page.changed = true;
     if (page.isLeaf()) {
       int index = page.search(entry.key());
-      if (page.has(index, entry.key())) { page.entries.remove(index); }
-      if (entry.copies() > 0) { page.entries.add(index, entry); }
+      if (page.has(index, entry.key())) {
+        page.entries.remove(index);
+      }
+      if (entry.copies() > 0) {
+        page.entries.add(index, entry);
+      }
       return;
     }
     int index = page.childFor(entry.key());
@@ -169,7 +197,9 @@ public final class SortedEntries {
 
   private void discard(Page.Link link) {
     link.page = null;
-    if (store != null) { store.put(link.id, null); }
+    if (store != null) {
+      store.put(link.id, null);
+    }
   }
 
   private Page child(Page parent, int index) {
@@ -177,7 +207,9 @@ public final class SortedEntries {
     if (link.page == null) {
       try {
         link.page = Page.read(new DataInputDeserializer(requireNonNull(store).get(link.id)));
-      } catch (IOException e) { throw new UncheckedIOException(e); }
+      } catch (IOException e) {
+        throw new UncheckedIOException(e);
+      }
       inMemory++;
     }
     return link.page;
@@ -185,18 +217,25 @@ public final class SortedEntries {
 
   /** Every operation begins here, when no page is in use. */
   private Page top() {
-    if (inMemory > PAGES_IN_MEMORY_MAX) { release(); }
+    if (inMemory > PAGES_IN_MEMORY_MAX) {
+      release();
+    }
     return root;
   }
 
   private void release() {
     inMemory = 0;
     try {
-      if (store != null && !root.isLeaf()) { release(root, store, new DataOutputSerializer(Long.SIZE)); }
-    } catch (IOException e) { throw new UncheckedIOException(e); }
+      if (store != null && !root.isLeaf()) {
+        release(root, store, new DataOutputSerializer(Long.SIZE));
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
-  private static void release(Page page, PageStore store, DataOutputSerializer out) throws IOException {
+  private static void release(Page page, PageStore store, DataOutputSerializer out)
+      throws IOException {
     for (Page.Link link : page.children) {
       Page child = link.page;
       if (child != null) {

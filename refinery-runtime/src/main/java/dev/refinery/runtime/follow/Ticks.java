@@ -28,16 +28,28 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
 
   private final boolean once;
 
-private Ticks(boolean once) { this.once = once; }
+  private Ticks(boolean once) {
+    this.once = once;
+  }
 
-public static SingleOutputStreamOperator<Boolean> attach(StreamExecutionEnvironment env, String name) { return attach(env, name, false); }
+  public static SingleOutputStreamOperator<Boolean> attach(
+      StreamExecutionEnvironment env, String name) {
+    return attach(env, name, false);
+  }
 
-/** Ticks once and has then caught up, but goes on passing barriers. */
-public static SingleOutputStreamOperator<Boolean> once(StreamExecutionEnvironment env, String name) { return attach(env, name, true); }
+  /** Ticks once and has then caught up, but goes on passing barriers. */
+  public static SingleOutputStreamOperator<Boolean> once(
+      StreamExecutionEnvironment env, String name) {
+    return attach(env, name, true);
+  }
 
-private static SingleOutputStreamOperator<Boolean> attach(StreamExecutionEnvironment env, String name, boolean once) {
-return env.fromSource(
-            new Ticks(once), WatermarkStrategy.noWatermarks(), name, BasicTypeInfo.BOOLEAN_TYPE_INFO)
+  private static SingleOutputStreamOperator<Boolean> attach(
+      StreamExecutionEnvironment env, String name, boolean once) {
+    return env.fromSource(
+            new Ticks(once),
+            WatermarkStrategy.noWatermarks(),
+            name,
+            BasicTypeInfo.BOOLEAN_TYPE_INFO)
         .uid(name + "/ticks");
   }
 
@@ -74,23 +86,31 @@ return env.fromSource(
   }
 
   private static final class Reader implements SourceReader<Boolean, SourceSplit> {
-private final boolean once;
-private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
+    private final boolean once;
+    private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
 
-Reader(boolean once) { this.once = once; }
+    Reader(boolean once) {
+      this.once = once;
+    }
 
-@Override public InputStatus pollNext(ReaderOutput<Boolean> output) {
-  if (available.isDone()) { output.collect(true); }
-  if (once && available.isDone()) {
-    output.emitWatermark(org.apache.flink.api.common.eventtime.Watermark.MAX_WATERMARK);
-    available = new CompletableFuture<>();
-  }
-  return once ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
-}
+    @Override
+    public InputStatus pollNext(ReaderOutput<Boolean> output) {
+      if (available.isDone()) {
+        output.collect(true);
+      }
+      if (once && available.isDone()) {
+        output.emitWatermark(org.apache.flink.api.common.eventtime.Watermark.MAX_WATERMARK);
+        available = new CompletableFuture<>();
+      }
+      return once ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+    }
 
-@Override public CompletableFuture<Void> isAvailable() { return available; }
+    @Override
+    public CompletableFuture<Void> isAvailable() {
+      return available;
+    }
 
-@Override
+    @Override
     public List<SourceSplit> snapshotState(long checkpoint) {
       return List.of();
     }

@@ -25,7 +25,7 @@ import org.apache.flink.streaming.api.graph.StreamGraph;
  */
 public final class StreamEvaluator {
   private final StreamExecutionEnvironment env;
-private final TableGraph graph;
+  private final TableGraph graph;
   private final JobPlan job;
   private final StreamingSql sql;
   private final JobWriters writers;
@@ -33,7 +33,8 @@ private final TableGraph graph;
   /** {@code upstream} supplies the graph's {@link TableNode.Upstream} tables. */
   public StreamEvaluator(
       StreamExecutionEnvironment env, TableGraph graph, JobWriters writers, Feed upstream) {
-    this.env = env; this.graph = graph;
+    this.env = env;
+    this.graph = graph;
     this.writers = writers;
     job = writers.job();
     sql = new StreamingSql(env, graph.project(), upstream);

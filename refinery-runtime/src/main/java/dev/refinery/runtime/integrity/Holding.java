@@ -1,7 +1,5 @@
 package dev.refinery.runtime.integrity;
 
-
-import dev.refinery.rows.RowFormat;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.KeyColumns;
 import java.util.stream.IntStream;
@@ -41,8 +39,7 @@ public final class Holding {
   DataStream<RowData> withKey(DataStream<RowData> rows, KeyColumns reference) {
     KeyText key = new KeyText(reference, columns);
     return rows.map(
-        row ->
-            new JoinedRowData(row.getRowKind(), row, GenericRowData.of(key.of(row))),
+        row -> new JoinedRowData(row.getRowKind(), row, GenericRowData.of(key.of(row))),
         InternalTypeInfo.of(withText(columns)));
   }
 

@@ -1,9 +1,8 @@
 package dev.refinery.runtime.integrity;
 
 import dev.refinery.runtime.join.JoinShape;
-import dev.refinery.sql.algebra.JoinType;
-
 import dev.refinery.runtime.join.JoinWiring;
+import dev.refinery.sql.algebra.JoinType;
 import dev.refinery.sql.schema.Fields;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;

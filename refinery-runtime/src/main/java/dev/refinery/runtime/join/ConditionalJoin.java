@@ -1,24 +1,27 @@
 package dev.refinery.runtime.join;
 
-import java.util.ArrayList;
-import java.util.Arrays;
-import dev.refinery.sql.algebra.Band;
-import dev.refinery.sql.algebra.Column;
-import java.util.Comparator;
-import dev.refinery.sql.algebra.Conditions;
-import dev.refinery.sql.scalar.Eval;
-import dev.refinery.sql.algebra.Expr;
-import java.io.IOException;
-import dev.refinery.runtime.operator.KeyedPages;
-import java.util.List;
 import com.google.common.collect.Lists;
 import dev.refinery.rows.NetChange;
-import org.jspecify.annotations.Nullable;
+import dev.refinery.runtime.operator.KeyedPages;
+import dev.refinery.sql.algebra.Band;
+import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Conditions;
+import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Relation;
-import org.apache.flink.table.data.RowData;
+import dev.refinery.sql.scalar.Eval;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Comparator;
+import java.util.List;
 import java.util.stream.Stream;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
-/** A join with a condition besides equal columns. Each row keeps its number of partners, where that matters. */
+/**
+ * A join with a condition besides equal columns. Each row keeps its number of partners, where that
+ * matters.
+ */
 final class ConditionalJoin extends JoinOperator {
   private static final long serialVersionUID = 1L;
 
@@ -37,14 +40,25 @@ final class ConditionalJoin extends JoinOperator {
     leftColumns = join.left().columns();
     rightColumns = join.right().columns();
     pairColumns = Stream.concat(leftColumns.stream(), rightColumns.stream()).toList();
-    band = Band.in(condition, join.left(), join.right()).filter(found -> Stream.of(found.point(), found.low(), found.high()).allMatch(Column.class::isInstance)).orElse(null);
+    band =
+        Band.in(condition, join.left(), join.right())
+            .filter(
+                found ->
+                    Stream.of(found.point(), found.low(), found.high())
+                        .allMatch(Column.class::isInstance))
+            .orElse(null);
   }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     conjuncts = evaluator.compile(Conditions.conjuncts(condition), pairColumns);
-    left = new IndexedRows(new KeyedPages(getKeyedStateStore(), "left"), band, true, leftColumns, evaluator);
-    right = new IndexedRows(new KeyedPages(getKeyedStateStore(), "right"), band, false, rightColumns, evaluator);
+    left =
+        new IndexedRows(
+            new KeyedPages(getKeyedStateStore(), "left"), band, true, leftColumns, evaluator);
+    right =
+        new IndexedRows(
+            new KeyedPages(getKeyedStateStore(), "right"), band, false, rightColumns, evaluator);
   }
 
   /** A change, and how many partners it has met. */
@@ -61,15 +75,21 @@ final class ConditionalJoin extends JoinOperator {
     }
   }
 
-  @Override void apply(JoinInput input, List<NetChange> changes, List<RowData> rows) throws IOException {
+  @Override
+  void apply(JoinInput input, List<NetChange> changes, List<RowData> rows) throws IOException {
     IndexedRows own = input.left ? left : right;
     IndexedRows others = input.left ? right : left;
     own.load();
     others.load();
     List<Arrival> arrivals = new ArrayList<>();
-    for (int i = 0; i < rows.size(); i++) { arrivals.add(new Arrival(changes.get(i), rows.get(i), own.spanOf(rows.get(i)))); }
+    for (int i = 0; i < rows.size(); i++) {
+      arrivals.add(new Arrival(changes.get(i), rows.get(i), own.spanOf(rows.get(i))));
+    }
     // In order, each page is read and written once.
-    arrivals.sort(Comparator.<Arrival, byte[]>comparing(arrival -> arrival.span.low(), Arrays::compareUnsigned).thenComparing(arrival -> arrival.change.identity().bytes(), Arrays::compareUnsigned));
+    arrivals.sort(
+        Comparator.<Arrival, byte[]>comparing(
+                arrival -> arrival.span.low(), Arrays::compareUnsigned)
+            .thenComparing(arrival -> arrival.change.identity().bytes(), Arrays::compareUnsigned));
     for (List<Arrival> together : Lists.partition(arrivals, band == null ? arrivals.size() : 1)) {
       others.forEachNear(together.get(0).span, partner -> meet(input, together, others, partner));
     }
@@ -82,7 +102,8 @@ final class ConditionalJoin extends JoinOperator {
     others.save();
   }
 
-  private void meet(JoinInput input, List<Arrival> arrivals, IndexedRows others, IndexedRows.Kept kept) {
+  private void meet(
+      JoinInput input, List<Arrival> arrivals, IndexedRows others, IndexedRows.Kept kept) {
     JoinInput other = other(input);
     RowData partner = other.format.unpack(kept.row());
     long partners = kept.partners();

@@ -1,33 +1,33 @@
 package dev.refinery.runtime.join;
 
-import java.util.Arrays;
-import dev.refinery.sql.algebra.Band;
-import java.nio.ByteBuffer;
 import com.google.common.primitives.Bytes;
-import dev.refinery.sql.algebra.Column;
-import java.util.function.Consumer;
-import org.apache.flink.table.types.logical.DecimalType;
-import dev.refinery.rows.sorted.Entry;
-import dev.refinery.sql.scalar.Eval;
-import dev.refinery.sql.scalar.Evaluator;
-import dev.refinery.sql.algebra.Expr;
-import java.util.function.Function;
-import java.io.IOException;
-import dev.refinery.runtime.operator.KeyedPages;
-import java.util.List;
 import com.google.common.primitives.Longs;
 import dev.refinery.rows.NetChange;
-import org.jspecify.annotations.Nullable;
 import dev.refinery.rows.Packed;
-import org.apache.flink.table.data.RowData;
-import dev.refinery.sql.scalar.Scalars;
-import dev.refinery.sql.algebra.SortField;
+import dev.refinery.rows.sorted.Entry;
 import dev.refinery.rows.sorted.SortedEntries;
+import dev.refinery.runtime.operator.KeyedPages;
+import dev.refinery.sql.algebra.Band;
+import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.SortField;
 import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.scalar.Eval;
+import dev.refinery.sql.scalar.Evaluator;
+import dev.refinery.sql.scalar.Scalars;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.List;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One input's rows for the current key of a {@link ConditionalJoin}. With a {@link Band}, each is an
- * interval, or a point as one of no length, and only those that overlap another's are read.
+ * One input's rows for the current key of a {@link ConditionalJoin}. With a {@link Band}, each is
+ * an interval, or a point as one of no length, and only those that overlap another's are read.
  */
 final class IndexedRows {
   private static final byte[] NO_END = {(byte) 0xff};
@@ -38,9 +38,13 @@ final class IndexedRows {
 
   /** A row as it is kept. */
   record Kept(Entry entry) {
-    long copies() { return entry.copies(); }
+    long copies() {
+      return entry.copies();
+    }
 
-    long partners() { return Longs.fromByteArray(entry.value()); }
+    long partners() {
+      return Longs.fromByteArray(entry.value());
+    }
 
     Packed row() {
       int start = ByteBuffer.wrap(entry.value()).getInt(Long.BYTES);
@@ -53,7 +57,12 @@ final class IndexedRows {
   private SortedEntries rows = new SortedEntries(null);
   private boolean changed;
 
-  IndexedRows(KeyedPages state, @Nullable Band band, boolean left, List<Column> columns, Evaluator evaluator) {
+  IndexedRows(
+      KeyedPages state,
+      @Nullable Band band,
+      boolean left,
+      List<Column> columns,
+      Evaluator evaluator) {
     this.state = state;
     if (band == null) {
       spans = row -> new Span(Entry.NOTHING, Entry.NOTHING);
@@ -67,12 +76,22 @@ final class IndexedRows {
     }
   }
 
-  /** Decimals of different scales go as doubles, which keep their order but for ties. Null comes first. */
-  private static Function<RowData, byte[]> keys(Expr value, List<Column> columns, Evaluator evaluator) {
-    return evaluator.sortKeys(List.of(SortField.ascending(value.type() instanceof DecimalType ? Scalars.cast(value, Types.DOUBLE) : value)), columns);
+  /**
+   * Decimals of different scales go as doubles, which keep their order but for ties. Null comes
+   * first.
+   */
+  private static Function<RowData, byte[]> keys(
+      Expr value, List<Column> columns, Evaluator evaluator) {
+    return evaluator.sortKeys(
+        List.of(
+            SortField.ascending(
+                value.type() instanceof DecimalType ? Scalars.cast(value, Types.DOUBLE) : value)),
+        columns);
   }
 
-  Span spanOf(RowData row) { return spans.apply(row); }
+  Span spanOf(RowData row) {
+    return spans.apply(row);
+  }
 
   void load() throws IOException {
     rows = new SortedEntries(state);
@@ -81,7 +100,11 @@ final class IndexedRows {
   }
 
   void save() throws IOException {
-    if (changed && rows.isEmpty()) { state.clear(); } else if (changed) { state.write(rows::write); }
+    if (changed && rows.isEmpty()) {
+      state.clear();
+    } else if (changed) {
+      state.write(rows::write);
+    }
   }
 
   /** Hands over the rows whose spans overlap this one. */
@@ -95,16 +118,26 @@ final class IndexedRows {
   }
 
   void add(Span span, NetChange change, long partners) {
-    rows.add(new Entry(Bytes.concat(span.low, change.identity().bytes()), change.count(), value(partners, span.low.length), span.high));
+    rows.add(
+        new Entry(
+            Bytes.concat(span.low, change.identity().bytes()),
+            change.count(),
+            value(partners, span.low.length),
+            span.high));
     changed = true;
   }
 
   void setPartners(Kept kept, long partners) {
-    rows.put(kept.entry.withValue(value(partners, ByteBuffer.wrap(kept.entry.value()).getInt(Long.BYTES))));
+    rows.put(
+        kept.entry.withValue(
+            value(partners, ByteBuffer.wrap(kept.entry.value()).getInt(Long.BYTES))));
     changed = true;
   }
 
   private static byte[] value(long partners, int rowStart) {
-    return ByteBuffer.allocate(Long.BYTES + Integer.BYTES).putLong(partners).putInt(rowStart).array();
+    return ByteBuffer.allocate(Long.BYTES + Integer.BYTES)
+        .putLong(partners)
+        .putInt(rowStart)
+        .array();
   }
 }

@@ -1,10 +1,10 @@
 package dev.refinery.runtime.join;
 
 import dev.refinery.rows.ChangeBuffer;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.stream.IntStream;
-import org.apache.flink.table.data.RowData;
 import dev.refinery.rows.RowFormat;
+import java.util.stream.IntStream;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 
 /** One input of a join as it runs, with the changes that wait. */
 final class JoinInput {
@@ -22,11 +22,19 @@ final class JoinInput {
     this.left = left;
     format = new RowFormat(side.columns());
     nulls = new GenericRowData(side.columns().getFieldCount());
-    nullsNeverMatch = IntStream.range(0, side.keys().size()).filter(i -> !shape.nullsMatch().get(i)).map(side.keys()::get).toArray();
+    nullsNeverMatch =
+        IntStream.range(0, side.keys().size())
+            .filter(i -> !shape.nullsMatch().get(i))
+            .map(side.keys()::get)
+            .toArray();
   }
 
   boolean canHavePartners(RowData row) {
-    for (int column : nullsNeverMatch) { if (row.isNullAt(column)) { return false; } }
+    for (int column : nullsNeverMatch) {
+      if (row.isNullAt(column)) {
+        return false;
+      }
+    }
     return true;
   }
 }

@@ -1,42 +1,63 @@
 package dev.refinery.runtime.join;
 
-import java.util.ArrayList;
 import dev.refinery.rows.ChangeBatch;
+import dev.refinery.rows.Packer;
 import dev.refinery.sql.algebra.Conditions;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import dev.refinery.sql.algebra.Equality;
 import dev.refinery.sql.algebra.Expr;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import java.util.List;
-import dev.refinery.rows.Packer;
 import dev.refinery.sql.algebra.Relation;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import dev.refinery.sql.algebra.Types;
+import java.util.ArrayList;
+import java.util.List;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Puts a join into a job's graph. */
 public final class JoinWiring {
   private JoinWiring() {}
 
   /** Adds a join of a table's plan. */
-  public static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, Relation.Join join, String table, String uid) {
+  public static DataStream<RowData> attach(
+      DataStream<RowData> left,
+      DataStream<RowData> right,
+      Relation.Join join,
+      String table,
+      String uid) {
     List<Equality> keys = Equality.keysOf(join);
     List<Expr> rest = new ArrayList<>(Conditions.conjuncts(join.condition()));
     keys.forEach(key -> rest.remove(key.conjunct()));
     JoinShape shape = JoinShape.of(join, keys);
-    JoinOperator operator = rest.isEmpty() ? new EquiJoin(table, shape) : new ConditionalJoin(table, shape, join, Conditions.and(rest));
+    JoinOperator operator =
+        rest.isEmpty()
+            ? new EquiJoin(table, shape)
+            : new ConditionalJoin(table, shape, join, Conditions.and(rest));
     return attach(left, right, operator, Types.row(join.columns()), uid);
   }
 
   /** Adds a join on equal columns that no SQL stands for. */
-  public static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, JoinShape shape, RowType result, String uid) {
+  public static DataStream<RowData> attach(
+      DataStream<RowData> left,
+      DataStream<RowData> right,
+      JoinShape shape,
+      RowType result,
+      String uid) {
     return attach(left, right, new EquiJoin(uid, shape), result, uid);
   }
 
-  private static DataStream<RowData> attach(DataStream<RowData> left, DataStream<RowData> right, JoinOperator join, RowType result, String uid) {
+  private static DataStream<RowData> attach(
+      DataStream<RowData> left,
+      DataStream<RowData> right,
+      JoinOperator join,
+      RowType result,
+      String uid) {
     JoinShape shape = join.shape;
-    return ChangeBatch.byKey(left, new Packer(shape.left().columns(), shape.routing(true)), uid + "/left")
-        .connect(ChangeBatch.byKey(right, new Packer(shape.right().columns(), shape.routing(false)), uid + "/right"))
+    return ChangeBatch.byKey(
+            left, new Packer(shape.left().columns(), shape.routing(true)), uid + "/left")
+        .connect(
+            ChangeBatch.byKey(
+                right, new Packer(shape.right().columns(), shape.routing(false)), uid + "/right"))
         .transform("Join " + uid, InternalTypeInfo.of(result), join)
         .uid(uid);
   }

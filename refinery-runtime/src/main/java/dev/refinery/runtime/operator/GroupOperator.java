@@ -1,31 +1,33 @@
 package dev.refinery.runtime.operator;
 
-import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import com.google.common.base.Suppliers;
+import com.google.common.collect.Maps;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
-import java.io.IOException;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
-import java.util.LinkedHashSet;
-import java.util.List;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import com.google.common.collect.Maps;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Routing;
-import org.apache.flink.table.data.RowData;
+import java.io.IOException;
+import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Set;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import java.util.function.Supplier;
 import org.apache.flink.api.common.TaskInfo;
+import org.apache.flink.api.common.state.MapState;
+import org.apache.flink.api.common.state.MapStateDescriptor;
+import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.RowData;
 
-import com.google.common.base.Suppliers;
 /**
  * An operator whose result for a key depends on all of that key's rows. It takes changes in as its
- * buffer fills, but emits results only at a barrier: so a large load restates no group again and again.
+ * buffer fills, but emits results only at a barrier: so a large load restates no group again and
+ * again.
  */
-public abstract class GroupOperator extends SqlOperator implements OneInputStreamOperator<ChangeBatch, RowData> {
+public abstract class GroupOperator extends SqlOperator
+    implements OneInputStreamOperator<ChangeBatch, RowData> {
   private static final long serialVersionUID = 1L;
   private static final int UNSETTLED_IN_MEMORY_MAX = 100_000;
 
@@ -39,30 +41,53 @@ public abstract class GroupOperator extends SqlOperator implements OneInputStrea
   private transient Supplier<MapState<Packed, Boolean>> unsettledOnDisk;
   private transient boolean hasSpilled;
 
-  protected GroupOperator(String table) { super(table); }
+  protected GroupOperator(String table) {
+    super(table);
+  }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     state = new KeyedPages(getKeyedStateStore(), "groups");
     TaskInfo task = getRuntimeContext().getTaskInfo();
-    home = Routing.keyOfEachGroup(task.getMaxNumberOfParallelSubtasks()).get(KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
-        task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks(), task.getIndexOfThisSubtask()).getStartKeyGroup());
+    home =
+        Routing.keyOfEachGroup(task.getMaxNumberOfParallelSubtasks())
+            .get(
+                KeyGroupRangeAssignment.computeKeyGroupRangeForOperatorIndex(
+                        task.getMaxNumberOfParallelSubtasks(),
+                        task.getNumberOfParallelSubtasks(),
+                        task.getIndexOfThisSubtask())
+                    .getStartKeyGroup());
     buffer = new ChangeBuffer();
     unsettled = new LinkedHashSet<>();
-    unsettledOnDisk = Suppliers.memoize(() -> getKeyedStateStore().getMapState(new MapStateDescriptor<>("unsettled", Packed.TYPE, BasicTypeInfo.BOOLEAN_TYPE_INFO)));
+    unsettledOnDisk =
+        Suppliers.memoize(
+            () ->
+                getKeyedStateStore()
+                    .getMapState(
+                        new MapStateDescriptor<>(
+                            "unsettled", Packed.TYPE, BasicTypeInfo.BOOLEAN_TYPE_INFO)));
   }
 
-  /** Applies changes to the current key's group, and if it {@code settles}, emits how its result has changed. */
-  protected abstract void apply(Packed key, List<Change> changes, boolean settles) throws IOException;
+  /**
+   * Applies changes to the current key's group, and if it {@code settles}, emits how its result has
+   * changed.
+   */
+  protected abstract void apply(Packed key, List<Change> changes, boolean settles)
+      throws IOException;
 
-  @Override public final void processElement(StreamRecord<ChangeBatch> element) throws Exception {
+  @Override
+  public final void processElement(StreamRecord<ChangeBatch> element) throws Exception {
     buffer.add(element.getValue());
-    if (!buffer.isFull()) { return; }
-    buffer.drain((key, changes) -> {
-      setCurrentKey(key);
-      apply(key, changes, false);
-      unsettled.add(key);
-    });
+    if (!buffer.isFull()) {
+      return;
+    }
+    buffer.drain(
+        (key, changes) -> {
+          setCurrentKey(key);
+          apply(key, changes, false);
+          unsettled.add(key);
+        });
     if (unsettled.size() > UNSETTLED_IN_MEMORY_MAX) {
       setCurrentKey(home);
       unsettledOnDisk.get().putAll(Maps.asMap(unsettled, key -> true));
@@ -71,12 +96,14 @@ public abstract class GroupOperator extends SqlOperator implements OneInputStrea
     }
   }
 
-  @Override protected void settle() throws Exception {
-    buffer.drain((key, changes) -> {
-      setCurrentKey(key);
-      apply(key, changes, true);
-      unsettled.remove(key);
-    });
+  @Override
+  protected void settle() throws Exception {
+    buffer.drain(
+        (key, changes) -> {
+          setCurrentKey(key);
+          apply(key, changes, true);
+          unsettled.remove(key);
+        });
     settle(unsettled);
     unsettled = new LinkedHashSet<>();
     if (hasSpilled) {

@@ -1,10 +1,10 @@
 package dev.refinery.runtime.operator;
 
+import dev.refinery.rows.Packed;
+import java.io.IOException;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
 import org.jspecify.annotations.Nullable;
-import dev.refinery.rows.Packed;
 
 /** What an operator has last said of a group or a row: nothing, these results, or that it fails. */
 public record Outcome(@Nullable Packed results, boolean failed) {
@@ -13,7 +13,9 @@ public record Outcome(@Nullable Packed results, boolean failed) {
 
   public void write(DataOutputSerializer out) throws IOException {
     out.writeByte(results != null ? 2 : failed ? 1 : 0);
-    if (results != null) { Packed.TYPE.write(results, out); }
+    if (results != null) {
+      Packed.TYPE.write(results, out);
+    }
   }
 
   public static Outcome read(DataInputDeserializer in) throws IOException {

@@ -1,21 +1,26 @@
 package dev.refinery.runtime.operator;
 
-import java.util.Collection;
-import dev.refinery.sql.algebra.Column;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.utils.JoinedRowData;
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.table.data.RowData;
-import dev.refinery.rows.RowFormat;
-import java.util.function.Supplier;
-import dev.refinery.sql.algebra.Types;
 import static java.util.Objects.requireNonNull;
 
-/** Works results out, and emits them after the values that they are of, in place of the last ones. */
+import dev.refinery.rows.RowFormat;
+import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Types;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Supplier;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Works results out, and emits them after the values that they are of, in place of the last ones.
+ */
 public final class Results {
   /** Takes copies of a row, or with a negative number takes some back. */
-  public interface Changelog { void emit(RowData row, long copies); }
+  public interface Changelog {
+    void emit(RowData row, long copies);
+  }
 
   private final List<Column> subject;
   private final RowFormat format;
@@ -23,7 +28,8 @@ public final class Results {
   private final Changelog changelog;
 
   /** The output has the columns {@code subject}, then {@code results}. */
-  public Results(List<Column> subject, Collection<Column> results, FailingRows failing, Changelog changelog) {
+  public Results(
+      List<Column> subject, Collection<Column> results, FailingRows failing, Changelog changelog) {
     this.subject = subject;
     this.failing = failing;
     this.changelog = changelog;
@@ -31,10 +37,13 @@ public final class Results {
   }
 
   /** Returns the outcome that takes the place of {@code before}. */
-  public Outcome replace(Supplier<RowData> of, Outcome before, List<? extends Supplier<@Nullable Object>> results) {
+  public Outcome replace(
+      Supplier<RowData> of, Outcome before, List<? extends Supplier<@Nullable Object>> results) {
     GenericRowData values = new GenericRowData(results.size());
     try {
-      for (int i = 0; i < results.size(); i++) { values.setField(i, results.get(i).get()); }
+      for (int i = 0; i < results.size(); i++) {
+        values.setField(i, results.get(i).get());
+      }
     } catch (RuntimeException e) {
       retract(of, before);
       failing.add(of.get(), subject, e, 1);
@@ -44,7 +53,8 @@ public final class Results {
     if (!after.equals(before)) {
       retract(of, before);
       // Unpacked, it is the very row that will be taken back.
-      changelog.emit(new JoinedRowData(of.get(), format.unpack(requireNonNull(after.results()))), 1);
+      changelog.emit(
+          new JoinedRowData(of.get(), format.unpack(requireNonNull(after.results()))), 1);
     }
     return after;
   }

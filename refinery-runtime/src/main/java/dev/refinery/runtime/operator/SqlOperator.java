@@ -1,11 +1,11 @@
 package dev.refinery.runtime.operator;
 
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import dev.refinery.sql.scalar.Evaluator;
-import org.apache.flink.util.IOUtils;
+import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.util.IOUtils;
 
 /**
  * An operator of a table's SQL. Its output is a changelog, in which no retraction comes before its
@@ -18,9 +18,12 @@ public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   protected transient Evaluator evaluator;
   protected transient FailingRows failing;
 
-  protected SqlOperator(String table) { this.table = table; }
+  protected SqlOperator(String table) {
+    this.table = table;
+  }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     evaluator = new Evaluator();
     failing = new FailingRows(table);
@@ -29,7 +32,8 @@ public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   /** Emits all that it has held back. */
   protected void settle() throws Exception {}
 
-  @Override public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+  @Override
+  public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
     settle();
     failing.requireNone();
   }
@@ -43,11 +47,18 @@ public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   }
 
   /** The key is set when changes leave a buffer. */
-  @Override public final boolean hasKeyContext1() { return false; }
+  @Override
+  public final boolean hasKeyContext1() {
+    return false;
+  }
 
-  @Override public final boolean hasKeyContext2() { return false; }
+  @Override
+  public final boolean hasKeyContext2() {
+    return false;
+  }
 
-  @Override public void close() throws Exception {
+  @Override
+  public void close() throws Exception {
     super.close();
     IOUtils.closeAll(evaluator);
   }

@@ -1,18 +1,18 @@
 package dev.refinery.runtime.sql;
 
-import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
-import org.apache.flink.table.data.GenericRowData;
 import com.google.common.collect.Iterables;
+import dev.refinery.runtime.operator.SqlOperator;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import java.time.LocalDate;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.table.data.RowData;
-import dev.refinery.runtime.operator.SqlOperator;
+import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.runtime.state.StateInitializationContext;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import java.time.ZoneOffset;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
 
 /** The one row of CURRENT_DATE, which follows the clock at barriers. */
 final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Boolean, RowData> {
@@ -20,19 +20,32 @@ final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Bo
 
   private transient ListState<Integer> state;
 
-  CurrentDate() { super(""); }
-
-  @Override public void initializeState(StateInitializationContext context) throws Exception {
-    state = context.getOperatorStateStore().getListState(new ListStateDescriptor<>("day", BasicTypeInfo.INT_TYPE_INFO));
+  CurrentDate() {
+    super("");
   }
 
-  @Override public void processElement(StreamRecord<Boolean> tick) throws Exception { settle(); }
+  @Override
+  public void initializeState(StateInitializationContext context) throws Exception {
+    state =
+        context
+            .getOperatorStateStore()
+            .getListState(new ListStateDescriptor<>("day", BasicTypeInfo.INT_TYPE_INFO));
+  }
 
-  @Override protected void settle() throws Exception {
+  @Override
+  public void processElement(StreamRecord<Boolean> tick) throws Exception {
+    settle();
+  }
+
+  @Override
+  protected void settle() throws Exception {
     Integer before = Iterables.getFirst(state.get(), null);
     int today = (int) LocalDate.now(ZoneOffset.UTC).toEpochDay();
-    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0 && (before == null || today > before)) {
-      if (before != null) { emit(GenericRowData.of(before), -1); }
+    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0
+        && (before == null || today > before)) {
+      if (before != null) {
+        emit(GenericRowData.of(before), -1);
+      }
       emit(GenericRowData.of(today), 1);
       state.update(List.of(today));
     }

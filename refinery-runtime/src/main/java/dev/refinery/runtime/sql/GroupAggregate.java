@@ -1,29 +1,32 @@
 package dev.refinery.runtime.sql;
 
-import dev.refinery.sql.algebra.AggregateCall;
-import dev.refinery.sql.aggregate.Aggregator;
-import java.util.ArrayList;
+import com.google.common.collect.Lists;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.Varints;
+import dev.refinery.runtime.operator.GroupOperator;
+import dev.refinery.runtime.operator.Outcome;
+import dev.refinery.runtime.operator.Results;
+import dev.refinery.sql.aggregate.Accumulator;
+import dev.refinery.sql.aggregate.Aggregator;
+import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.RowFacts;
+import dev.refinery.sql.algebra.Types;
+import java.io.IOException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import dev.refinery.runtime.operator.GroupOperator;
-import java.io.IOException;
-import java.util.List;
-import com.google.common.collect.Lists;
-import java.util.Map;
-import dev.refinery.runtime.operator.Outcome;
-import dev.refinery.rows.Packed;
-import dev.refinery.sql.algebra.Relation;
-import dev.refinery.runtime.operator.Results;
 import org.apache.flink.table.data.RowData;
-import dev.refinery.sql.algebra.RowFacts;
-import dev.refinery.rows.RowFormat;
-import dev.refinery.sql.algebra.Types;
-import dev.refinery.rows.Varints;
 
-import dev.refinery.sql.aggregate.Accumulator;
-/** GROUP BY. A group's accumulators are one value of the state, with pages for those that keep many values. */
+/**
+ * GROUP BY. A group's accumulators are one value of the state, with pages for those that keep many
+ * values.
+ */
 final class GroupAggregate extends GroupOperator {
   private static final long serialVersionUID = 1L;
 
@@ -45,35 +48,51 @@ final class GroupAggregate extends GroupOperator {
     appendOnly = RowFacts.isAppendOnly(plan.input());
   }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     rowFormat = new RowFormat(Types.row(input));
     keyFormat = new RowFormat(Types.row(keys));
-    aggregators = calls.values().stream().map(call -> new Aggregator(call, input, appendOnly, evaluator)).toList();
+    aggregators =
+        calls.values().stream()
+            .map(call -> new Aggregator(call, input, appendOnly, evaluator))
+            .toList();
     results = new Results(keys, calls.keySet(), failing, this::emit);
   }
 
   /** Without keys, there is a group even before the first row. */
-  @Override protected void settle() throws Exception {
+  @Override
+  protected void settle() throws Exception {
     super.settle();
-    if (!hasSettled && keys.isEmpty() && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) { settle(List.of(home)); }
+    if (!hasSettled
+        && keys.isEmpty()
+        && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      settle(List.of(home));
+    }
     hasSettled = true;
   }
 
-  @Override protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
+  @Override
+  protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
     Group group = new Group();
     state.read(group::read);
     for (Change change : changes) {
       RowData row = rowFormat.unpack(change.row());
       group.rows += change.sign();
-      for (Accumulator accumulator : group.accumulators) { accumulator.add(row, change.sign()); }
+      for (Accumulator accumulator : group.accumulators) {
+        accumulator.add(row, change.sign());
+      }
     }
     if (settles && group.rows == 0 && !keys.isEmpty()) {
       results.retract(() -> keyFormat.unpack(key), group.outcome);
       state.clear();
       return;
     } else if (settles) {
-      group.outcome = results.replace(() -> keyFormat.unpack(key), group.outcome, Lists.transform(group.accumulators, accumulator -> accumulator::result));
+      group.outcome =
+          results.replace(
+              () -> keyFormat.unpack(key),
+              group.outcome,
+              Lists.transform(group.accumulators, accumulator -> accumulator::result));
     }
     state.write(group::write);
   }
@@ -83,18 +102,25 @@ final class GroupAggregate extends GroupOperator {
     long rows;
     Outcome outcome = Outcome.NONE;
 
-    Group() { aggregators.forEach(each -> accumulators.add(each.create(state.part(2 * accumulators.size())))); }
+    Group() {
+      aggregators.forEach(
+          each -> accumulators.add(each.create(state.part(2 * accumulators.size()))));
+    }
 
     void read(DataInputDeserializer in) throws IOException {
       rows = Varints.read(in);
       outcome = Outcome.read(in);
-      for (Accumulator accumulator : accumulators) { accumulator.read(in); }
+      for (Accumulator accumulator : accumulators) {
+        accumulator.read(in);
+      }
     }
 
     void write(DataOutputSerializer out) throws IOException {
       Varints.write(rows, out);
       outcome.write(out);
-      for (Accumulator accumulator : accumulators) { accumulator.write(out); }
+      for (Accumulator accumulator : accumulators) {
+        accumulator.write(out);
+      }
     }
   }
 }

@@ -1,27 +1,35 @@
 package dev.refinery.runtime.sql;
 
+import com.google.common.collect.Maps;
 import dev.refinery.rows.ChangeBatch;
-import java.util.Collection;
-import dev.refinery.sql.algebra.Column;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import dev.refinery.sql.algebra.Expr;
-import dev.refinery.sql.session.Feed;
-import java.util.HashMap;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import dev.refinery.runtime.join.JoinWiring;
-import java.util.List;
-import dev.refinery.sql.algebra.Literal;
-import java.util.Map;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import dev.refinery.runtime.window.OrderedGroup;
 import dev.refinery.rows.Packer;
+import dev.refinery.rows.Routing;
+import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.join.JoinWiring;
+import dev.refinery.runtime.window.OrderedGroup;
+import dev.refinery.sql.algebra.AggregateCall;
+import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Conditions;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.JoinType;
+import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
-import dev.refinery.rows.Routing;
-import org.apache.flink.table.data.RowData;
-import dev.refinery.rows.RowKey;
-import org.apache.flink.table.types.logical.RowType;
 import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.algebra.WindowCall;
+import dev.refinery.sql.session.Feed;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 
 /** Adds an operator to a job for each relation of a table's plan. Equal relations share theirs. */
 public final class PlanWiring {
@@ -46,7 +54,9 @@ public final class PlanWiring {
   }
 
   /** The plan's changelog, as rows of these columns. */
-  public DataStream<RowData> changelog(Relation plan, RowType columns) { return typed(of(plan), columns); }
+  public DataStream<RowData> changelog(Relation plan, RowType columns) {
+    return typed(of(plan), columns);
+  }
 
   private DataStream<RowData> of(Relation relation) {
     String uid = table + "/sql/" + text.digest(relation);
@@ -66,31 +76,86 @@ public final class PlanWiring {
     } else if (relation instanceof Relation.Values values) {
       return attach(clock.ticks(), new Constants(table, values), relation, uid);
     } else if (relation instanceof Relation.Union union) {
-      return union.parts().stream().map(part -> typed(of(part), Types.row(union.columns()))).reduce((one, other) -> one.union(other)).orElseThrow();
+      return union.parts().stream()
+          .map(part -> typed(of(part), Types.row(union.columns())))
+          .reduce((one, other) -> one.union(other))
+          .orElseThrow();
     } else if (relation instanceof Relation.Join join) {
       return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid);
     } else if (relation instanceof Relation.Unnest unnest) {
       return attach(of(unnest.input()), new Unnest(table, unnest), relation, uid);
     } else if (relation instanceof Relation.Aggregate aggregate) {
-      return attach(grouped(aggregate.input(), aggregate.keys().values(), uid), new GroupAggregate(table, aggregate), relation, uid);
+      return attach(
+          grouped(aggregate.input(), aggregate.keys().values(), uid),
+          new GroupAggregate(table, aggregate),
+          relation,
+          uid);
     } else if (relation instanceof Relation.Window window) {
-      return attach(grouped(window.input(), window.partition(), uid), new OrderedGroup(table, window), relation, uid);
+      return window.spansPartition()
+          ? of(joinedToTotals(window))
+          : attach(
+              grouped(window.input(), window.partition(), uid),
+              new OrderedGroup(table, window),
+              relation,
+              uid);
     }
     Relation below = relation instanceof Relation.Project project ? project.input() : relation;
     Relation input = below instanceof Relation.Filter filter ? filter.input() : below;
     Expr condition = below instanceof Relation.Filter filter ? filter.condition() : Literal.TRUE;
-    return attach(of(input), new Calc(table, input.columns(), condition, relation instanceof Relation.Project ? relation.exprs() : relation.columns()), relation, uid);
+    return attach(
+        of(input),
+        new Calc(
+            table,
+            input.columns(),
+            condition,
+            relation instanceof Relation.Project ? relation.exprs() : relation.columns()),
+        relation,
+        uid);
+  }
+
+  /** So a change that leaves the totals alone, as most do for MAX, touches no other row. */
+  private static Relation joinedToTotals(Relation.Window window) {
+    Column.Ids ids = Column.Ids.after(window);
+    Map<Column, Expr> keys = new LinkedHashMap<>();
+    window.partition().forEach(value -> keys.put(ids.of(value), value));
+    Map<Column, AggregateCall> calls = Maps.transformValues(window.calls(), WindowCall::call);
+    Set<Column> used = new HashSet<>();
+    new Relation.Aggregate(window.input(), keys, calls)
+        .exprs()
+        .forEach(expr -> used.addAll(expr.uses()));
+    Relation operands =
+        window.input().select(window.input().columns().stream().filter(used::contains).toList());
+    Expr same =
+        Conditions.and(
+            keys.entrySet().stream()
+                .map(key -> Conditions.compare(key.getValue(), Conditions.SAME, key.getKey()))
+                .toList());
+    return new Relation.Join(
+            JoinType.INNER, window.input(), new Relation.Aggregate(operands, keys, calls), same)
+        .select(window.columns());
   }
 
   private DataStream<ChangeBatch> grouped(Relation input, Collection<Expr> keys, String uid) {
     List<Column> columns = input.columns();
     RowType type = Types.row(columns);
-    Routing routing = keys.isEmpty() ? new Routing.Single() : new Routing.ByKey(RowKey.at(type, keys.stream().map(columns::indexOf).toList()));
+    Routing routing =
+        keys.isEmpty()
+            ? new Routing.Single()
+            : new Routing.ByKey(RowKey.at(type, keys.stream().map(columns::indexOf).toList()));
     return ChangeBatch.byKey(of(input), new Packer(type, routing), uid);
   }
 
-  private <T> DataStream<RowData> attach(DataStream<T> input, OneInputStreamOperator<T, RowData> operator, Relation relation, String uid) {
-    return input.transform(relation.getClass().getSimpleName() + " " + table, InternalTypeInfo.of(Types.row(relation.columns())), operator).uid(uid);
+  private <T> DataStream<RowData> attach(
+      DataStream<T> input,
+      OneInputStreamOperator<T, RowData> operator,
+      Relation relation,
+      String uid) {
+    return input
+        .transform(
+            relation.getClass().getSimpleName() + " " + table,
+            InternalTypeInfo.of(Types.row(relation.columns())),
+            operator)
+        .uid(uid);
   }
 
   private static DataStream<RowData> typed(DataStream<RowData> rows, RowType columns) {

@@ -1,23 +1,23 @@
 package dev.refinery.runtime.sql;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
+import com.google.common.base.Suppliers;
+import dev.refinery.runtime.follow.Ticks;
+import dev.refinery.runtime.integrity.Integrity;
+import dev.refinery.runtime.integrity.StreamSteps;
+import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.plan.Link;
+import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.session.Feed;
 import java.util.HashMap;
-import dev.refinery.runtime.integrity.Integrity;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
-import dev.refinery.sql.plan.Link;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import dev.refinery.runtime.integrity.StreamSteps;
 import java.util.function.Supplier;
-import dev.refinery.sql.plan.TablePlan;
-import dev.refinery.runtime.follow.Ticks;
-import dev.refinery.sql.algebra.Types;
+import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 
-import com.google.common.base.Suppliers;
 /** Adds planned tables' SQL to a streaming job. */
 public final class StreamingSql implements PlanWiring.Clock {
   private final Feed feed;
@@ -28,29 +28,53 @@ public final class StreamingSql implements PlanWiring.Clock {
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code upstream}. */
   public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed upstream) {
-    feed = (space, table, columns) -> {
-      DataStream<RowData> changelog = changelogs.get(table);
-      return changelog == null ? upstream.read(space, table, columns) : Projection.attach(changelog, columns);
-    };
+    feed =
+        (space, table, columns) -> {
+          DataStream<RowData> changelog = changelogs.get(table);
+          return changelog == null
+              ? upstream.read(space, table, columns)
+              : Projection.attach(changelog, columns);
+        };
     integrity = new Integrity(namespace, feed, new StreamSteps());
     ticks = Suppliers.memoize(() -> Ticks.once(env, "constants"));
-    today = Suppliers.memoize(() -> ticks().transform("Current date", InternalTypeInfo.of(RowType.of(Types.DATE)), new CurrentDate()).uid("constants/date"));
+    today =
+        Suppliers.memoize(
+            () ->
+                ticks()
+                    .transform(
+                        "Current date",
+                        InternalTypeInfo.of(RowType.of(Types.DATE)),
+                        new CurrentDate())
+                    .uid("constants/date"));
   }
 
-  @Override public DataStream<Boolean> ticks() { return ticks.get(); }
+  @Override
+  public DataStream<Boolean> ticks() {
+    return ticks.get();
+  }
 
-  @Override public DataStream<RowData> today() { return today.get(); }
+  @Override
+  public DataStream<RowData> today() {
+    return today.get();
+  }
 
-  public void provide(String table, DataStream<RowData> changelog) { changelogs.put(table, changelog); }
+  public void provide(String table, DataStream<RowData> changelog) {
+    changelogs.put(table, changelog);
+  }
 
   /** The table's changelog, before netting. */
   public DataStream<RowData> run(TablePlan table) {
-    return integrity.admit(table, new PlanWiring(table.name(), feed, this).changelog(table.query(), table.columns()));
+    return integrity.admit(
+        table, new PlanWiring(table.name(), feed, this).changelog(table.query(), table.columns()));
   }
 
   /** The changelog of what is said of the rows that fail a table's rules, once it has been run. */
-  public DataStream<RowData> rejects(TablePlan table) { return integrity.rejects(table); }
+  public DataStream<RowData> rejects(TablePlan table) {
+    return integrity.rejects(table);
+  }
 
   /** The changelog of the orphans of some links, once all their tables have been provided. */
-  public DataStream<RowData> orphans(List<Link> links) { return integrity.orphans(links); }
+  public DataStream<RowData> orphans(List<Link> links) {
+    return integrity.orphans(links);
+  }
 }

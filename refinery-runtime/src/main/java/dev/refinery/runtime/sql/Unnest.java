@@ -1,20 +1,20 @@
 package dev.refinery.runtime.sql;
 
-import org.apache.flink.table.data.ArrayData;
+import dev.refinery.runtime.operator.SqlOperator;
 import dev.refinery.sql.algebra.Column;
-import dev.refinery.sql.scalar.Eval;
 import dev.refinery.sql.algebra.Expr;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.utils.JoinedRowData;
-import java.util.List;
-import dev.refinery.sql.scalar.Nested;
-import org.jspecify.annotations.Nullable;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.scalar.Eval;
+import dev.refinery.sql.scalar.Nested;
+import java.util.List;
+import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
-import dev.refinery.runtime.operator.SqlOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.table.data.utils.JoinedRowData;
+import org.jspecify.annotations.Nullable;
 
 /** Each row with each element of an array. */
 final class Unnest extends SqlOperator implements OneInputStreamOperator<RowData, RowData> {
@@ -32,22 +32,31 @@ final class Unnest extends SqlOperator implements OneInputStreamOperator<RowData
     outer = plan.outer();
   }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     elements = evaluator.compile(array, input);
   }
 
-  @Override public void processElement(StreamRecord<RowData> element) {
+  @Override
+  public void processElement(StreamRecord<RowData> element) {
     RowData row = element.getValue();
     int sign = RowDataUtil.isAccumulateMsg(row) ? 1 : -1;
     List<@Nullable Object> all;
     try {
-      all = elements.of(row) instanceof ArrayData data ? Nested.elements(array.type().getChildren().get(0), data) : List.of();
+      all =
+          elements.of(row) instanceof ArrayData data
+              ? Nested.elements(array.type().getChildren().get(0), data)
+              : List.of();
     } catch (RuntimeException e) {
       failing.add(row, input, e, sign);
       return;
     }
-    for (int i = 0; i < all.size(); i++) { emit(new JoinedRowData(row, GenericRowData.of(all.get(i), i + 1)), sign); }
-    if (all.isEmpty() && outer) { emit(new JoinedRowData(row, new GenericRowData(2)), sign); }
+    for (int i = 0; i < all.size(); i++) {
+      emit(new JoinedRowData(row, GenericRowData.of(all.get(i), i + 1)), sign);
+    }
+    if (all.isEmpty() && outer) {
+      emit(new JoinedRowData(row, new GenericRowData(2)), sign);
+    }
   }
 }

@@ -1,29 +1,29 @@
 package dev.refinery.runtime.window;
 
+import dev.refinery.rows.Change;
+import dev.refinery.rows.NetChange;
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.RowFormat;
+import dev.refinery.runtime.operator.GroupOperator;
+import dev.refinery.runtime.operator.Results;
 import dev.refinery.sql.aggregate.Aggregator;
+import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Frame;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.SortField;
+import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.algebra.WindowCall;
+import java.io.IOException;
 import java.util.ArrayList;
 import java.util.Arrays;
-import dev.refinery.rows.Change;
-import dev.refinery.sql.algebra.Column;
 import java.util.Comparator;
-import dev.refinery.sql.algebra.Frame;
-import java.util.function.Function;
-import dev.refinery.runtime.operator.GroupOperator;
-import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import dev.refinery.rows.NetChange;
-import org.jspecify.annotations.Nullable;
-import dev.refinery.rows.Packed;
-import dev.refinery.sql.algebra.Relation;
-import dev.refinery.runtime.operator.Results;
-import org.apache.flink.table.data.RowData;
-import dev.refinery.rows.RowFormat;
-import dev.refinery.sql.algebra.SortField;
+import java.util.function.Function;
 import java.util.function.Supplier;
-import dev.refinery.sql.algebra.Types;
-import dev.refinery.sql.algebra.WindowCall;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** OVER and Top-N. It keeps each partition's rows in order, each with its results. */
 public final class OrderedGroup extends GroupOperator {
@@ -48,7 +48,8 @@ public final class OrderedGroup extends GroupOperator {
     limit = plan.limit();
   }
 
-  @Override public void open() throws Exception {
+  @Override
+  public void open() throws Exception {
     super.open();
     format = new RowFormat(Types.row(input));
     peerKey = evaluator.sortKeys(order, input);
@@ -56,26 +57,46 @@ public final class OrderedGroup extends GroupOperator {
     Map<Frame, FrameScan> frames = new LinkedHashMap<>();
     List<Supplier<@Nullable Object>> values = new ArrayList<>();
     for (WindowCall each : calls.values()) {
-      FrameScan scan = frames.computeIfAbsent(each.frame(), frame -> new FrameScan(new FrameBounds(frame, order, input, evaluator)));
-      values.add(scan.add(new Aggregator(each.call(), input, each.frame().start() == null, evaluator)));
+      FrameScan scan =
+          frames.computeIfAbsent(
+              each.frame(),
+              frame -> new FrameScan(new FrameBounds(frame, order, input, evaluator)));
+      values.add(
+          scan.add(new Aggregator(each.call(), input, each.frame().start() == null, evaluator)));
     }
-    sweep = new Sweep(List.copyOf(frames.values()), values, limit, new Results(input, calls.keySet(), failing, this::emit));
+    sweep =
+        new Sweep(
+            List.copyOf(frames.values()),
+            values,
+            limit,
+            new Results(input, calls.keySet(), failing, this::emit));
   }
 
   private record Placed(Slot slot, long copies) {}
 
-  @Override protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
+  @Override
+  protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
     Partition partition = new Partition(state, format);
     state.read(partition::read);
     List<Placed> placed = new ArrayList<>();
     for (NetChange change : NetChange.of(changes, format)) {
       RowData row = format.unpack(change.identity());
-      placed.add(new Placed(Slot.of(peerKey.apply(row), tieKey.apply(row), change.identity()), change.count()));
+      placed.add(
+          new Placed(
+              Slot.of(peerKey.apply(row), tieKey.apply(row), change.identity()), change.count()));
     }
     // In order, each page is read and written once.
     placed.sort(Comparator.comparing(each -> each.slot.key(), Arrays::compareUnsigned));
-    for (Placed each : placed) { partition.change(each.slot, each.copies, gone -> sweep.retract(partition, gone)); }
-    if (settles) { sweep.settle(partition); }
-    if (settles && partition.size() == 0) { state.clear(); } else { state.write(partition::write); }
+    for (Placed each : placed) {
+      partition.change(each.slot, each.copies, gone -> sweep.retract(partition, gone));
+    }
+    if (settles) {
+      sweep.settle(partition);
+    }
+    if (settles && partition.size() == 0) {
+      state.clear();
+    } else {
+      state.write(partition::write);
+    }
   }
 }

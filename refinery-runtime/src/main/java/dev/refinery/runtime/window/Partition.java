@@ -1,22 +1,25 @@
 package dev.refinery.runtime.window;
 
-import java.util.PrimitiveIterator;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
 
+import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.Varints;
+import dev.refinery.rows.sorted.Entry;
+import dev.refinery.rows.sorted.PageStore;
+import dev.refinery.rows.sorted.SortedEntries;
+import java.io.IOException;
+import java.util.PrimitiveIterator;
 import java.util.function.Consumer;
+import java.util.stream.LongStream;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import dev.refinery.rows.sorted.Entry;
-import java.io.IOException;
-import java.util.stream.LongStream;
-import dev.refinery.rows.sorted.PageStore;
 import org.apache.flink.table.data.RowData;
-import dev.refinery.rows.RowFormat;
-import dev.refinery.rows.sorted.SortedEntries;
-import dev.refinery.rows.Varints;
-import static java.util.Objects.requireNonNull;
-import static com.google.common.base.Preconditions.checkState;
 
-/** The rows of one partition in order, and the places at which they have changed since their results were right. */
+/**
+ * The rows of one partition in order, and the places at which they have changed since their results
+ * were right.
+ */
 final class Partition {
   final SortedEntries rows;
   private final SortedEntries changed;
@@ -43,19 +46,32 @@ final class Partition {
     changed.write(out);
   }
 
-  long size() { return rows.size(); }
+  long size() {
+    return rows.size();
+  }
 
-  Slot at(long position) { return Slot.of(rows.at(position)); }
+  Slot at(long position) {
+    return Slot.of(rows.at(position));
+  }
 
-  RowData rowOf(Slot slot) { return format.unpack(slot.row()); }
+  RowData rowOf(Slot slot) {
+    return format.unpack(slot.row());
+  }
 
   /** Adds copies of a row, or removes its last ones and hands them to {@code removed}. */
   void change(Slot row, long copies, Consumer<Slot> removed) {
-    long had = rows.get(row.copy(0).key()) == null ? 0 : rows.positionAfter(row.key()) - rows.positionOf(row.key());
+    long had =
+        rows.get(row.copy(0).key()) == null
+            ? 0
+            : rows.positionAfter(row.key()) - rows.positionOf(row.key());
     checkState(had + copies >= 0, "A window's input retracted a row that it never had");
-    for (long number = Math.min(had, had + copies); number < Math.max(had, had + copies); number++) {
+    for (long number = Math.min(had, had + copies);
+        number < Math.max(had, had + copies);
+        number++) {
       Slot slot = row.copy(number);
-      if (copies < 0) { removed.accept(Slot.of(requireNonNull(rows.get(slot.key())))); }
+      if (copies < 0) {
+        removed.accept(Slot.of(requireNonNull(rows.get(slot.key()))));
+      }
       rows.put(slot.toEntry().withCopies(copies < 0 ? 0 : 1));
       changed.put(new Entry(slot.key(), 1, Entry.NOTHING, Entry.NOTHING));
     }
@@ -63,8 +79,12 @@ final class Partition {
 
   /** In order, where a row has come, or before which one has gone. */
   PrimitiveIterator.OfLong changes() {
-    return LongStream.range(0, changed.size()).map(index -> rows.positionOf(changed.at(index).key())).iterator();
+    return LongStream.range(0, changed.size())
+        .map(index -> rows.positionOf(changed.at(index).key()))
+        .iterator();
   }
 
-  void forgetChanges() { changed.clear(); }
+  void forgetChanges() {
+    changed.clear();
+  }
 }

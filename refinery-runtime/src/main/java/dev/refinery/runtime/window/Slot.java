@@ -1,18 +1,18 @@
 package dev.refinery.runtime.window;
 
-import java.util.Arrays;
 import com.google.common.primitives.Bytes;
-import org.apache.flink.core.memory.DataInputDeserializer;
-import org.apache.flink.core.memory.DataOutputSerializer;
-import dev.refinery.rows.sorted.Entry;
-import java.io.IOException;
-import java.util.List;
-import dev.refinery.runtime.operator.Outcome;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.SortKey;
-import dev.refinery.sql.algebra.Types;
-import java.io.UncheckedIOException;
 import dev.refinery.rows.Varints;
+import dev.refinery.rows.sorted.Entry;
+import dev.refinery.runtime.operator.Outcome;
+import dev.refinery.sql.algebra.Types;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Arrays;
+import java.util.List;
+import org.apache.flink.core.memory.DataInputDeserializer;
+import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
  * One copy of a row in its partition.
@@ -24,19 +24,35 @@ import dev.refinery.rows.Varints;
 record Slot(byte[] key, int peersEnd, int rowStart, Outcome outcome, byte[] carried) {
   /** Without a copy's number. */
   static Slot of(byte[] peers, byte[] ties, Packed row) {
-    return new Slot(Bytes.concat(peers, ties, row.bytes()), peers.length, peers.length + ties.length, Outcome.NONE, Entry.NOTHING);
+    return new Slot(
+        Bytes.concat(peers, ties, row.bytes()),
+        peers.length,
+        peers.length + ties.length,
+        Outcome.NONE,
+        Entry.NOTHING);
   }
 
   Slot copy(long number) {
-    return new Slot(Bytes.concat(key, new SortKey(List.of(SortKey.Field.ascending(Types.BIGINT))).of(number)), peersEnd, rowStart, outcome, carried);
+    return new Slot(
+        Bytes.concat(key, new SortKey(List.of(SortKey.Field.ascending(Types.BIGINT))).of(number)),
+        peersEnd,
+        rowStart,
+        outcome,
+        carried);
   }
 
-  Slot with(Outcome other, byte[] otherCarried) { return new Slot(key, peersEnd, rowStart, other, otherCarried); }
+  Slot with(Outcome other, byte[] otherCarried) {
+    return new Slot(key, peersEnd, rowStart, other, otherCarried);
+  }
 
-  byte[] peers() { return Arrays.copyOf(key, peersEnd); }
+  byte[] peers() {
+    return Arrays.copyOf(key, peersEnd);
+  }
 
   /** The copy's number comes after the row's last field, and is not read. */
-  Packed row() { return new Packed(Arrays.copyOfRange(key, rowStart, key.length)); }
+  Packed row() {
+    return new Packed(Arrays.copyOfRange(key, rowStart, key.length));
+  }
 
   Entry toEntry() {
     DataOutputSerializer out = new DataOutputSerializer(Long.SIZE);
@@ -45,14 +61,23 @@ record Slot(byte[] key, int peersEnd, int rowStart, Outcome outcome, byte[] carr
       Varints.write(rowStart, out);
       outcome.write(out);
       out.write(carried);
-    } catch (IOException e) { throw new UncheckedIOException(e); }
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
     return new Entry(key, 1, out.getCopyOfBuffer(), Entry.NOTHING);
   }
 
   static Slot of(Entry entry) {
     DataInputDeserializer in = new DataInputDeserializer(entry.value());
     try {
-      return new Slot(entry.key(), (int) Varints.read(in), (int) Varints.read(in), Outcome.read(in), Arrays.copyOfRange(entry.value(), in.getPosition(), entry.value().length));
-    } catch (IOException e) { throw new UncheckedIOException(e); }
+      return new Slot(
+          entry.key(),
+          (int) Varints.read(in),
+          (int) Varints.read(in),
+          Outcome.read(in),
+          Arrays.copyOfRange(entry.value(), in.getPosition(), entry.value().length));
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 }

@@ -1,13 +1,12 @@
 package dev.refinery.runtime.join;
 
-import dev.refinery.sql.algebra.JoinType;
-
 import static dev.refinery.runtime.testing.RandomPairs.COLUMNS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
 import dev.refinery.runtime.testing.RandomPairs;
+import dev.refinery.sql.algebra.JoinType;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;

@@ -1,17 +1,16 @@
 package dev.refinery.runtime.testing;
-import org.apache.flink.runtime.plugable.SerializationDelegate;
-import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
-import com.google.common.collect.LinkedHashMultiset;
-import com.google.common.collect.Multiset;
 
 import static com.google.common.base.Preconditions.checkState;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.LinkedListMultimap;
+import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.ListMultimap;
+import com.google.common.collect.Multimaps;
+import com.google.common.collect.Multiset;
 import dev.refinery.rows.RowValues;
 import dev.refinery.runtime.follow.Ticks;
 import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,34 +18,30 @@ import java.util.Queue;
 import java.util.Random;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.api.java.functions.KeySelector;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
+import org.apache.flink.runtime.plugable.SerializationDelegate;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.transformations.OneInputTransformation;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
-import org.apache.flink.streaming.api.transformations.TwoInputTransformation;
+import org.apache.flink.streaming.api.transformations.SourceTransformation;
 import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.streaming.api.watermark.Watermark;
+import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
 import org.apache.flink.streaming.runtime.streamrecord.StreamElement;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.streaming.util.AbstractStreamOperatorTestHarness;
-import org.apache.flink.streaming.util.KeyedOneInputStreamOperatorTestHarness;
-import org.apache.flink.streaming.util.KeyedTwoInputStreamOperatorTestHarness;
-import org.apache.flink.streaming.util.OneInputStreamOperatorTestHarness;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.util.IOUtils;
 import org.apache.flink.util.OutputTag;
-import org.apache.flink.util.function.ThrowingConsumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operators as the product wires them, each subtask in one of Flink's test harnesses, on the caller's thread. It checkpoints and restores them as a cluster would.
-*/
+ * Operators as the product wires them, each subtask in one of Flink's test harnesses, on the
+ * caller's thread. It checkpoints and restores them as a cluster would.
+ */
 public final class HarnessJob implements AutoCloseable {
   /** Adds operators to a job, and returns the stream that the test looks at. */
   public interface Wiring {
@@ -55,18 +50,21 @@ public final class HarnessJob implements AutoCloseable {
 
   private record Sent(String input, int subtask, StreamElement element) {}
 
-/** Takes an element from one subtask of the operator before. */
-private interface Channel { void accept(int subtask, StreamElement element) throws Exception; }
+  /** Takes an element from one subtask of the operator before. */
+  private interface Channel {
+    void accept(int subtask, StreamElement element) throws Exception;
+  }
 
   private record Checkpoint(long id, List<OperatorSubtaskState> states, List<Object> output) {}
 
-  private record Edge(Transformation<?> from, @Nullable OutputTag<?> tag) {}
+  private record Edge(@Nullable OutputTag<?> tag, Channel to) {}
 
   private final Wiring wiring;
   private final int parallelism;
-private final ListMultimap<Transformation<?>, Subtask> operators = LinkedListMultimap.create();
-  private final ListMultimap<Edge, Channel> edges =
-      LinkedListMultimap.create();
+  private final Map<Transformation<?>, List<Subtask>> operators = new LinkedHashMap<>();
+  private final List<Subtask> all = new ArrayList<>();
+  private final ListMultimap<Transformation<?>, Edge> edges =
+      Multimaps.newListMultimap(new IdentityHashMap<>(), ArrayList::new);
   private final List<Sent> sinceCheckpoint = new ArrayList<>();
   private final List<Object> output = new ArrayList<>();
   private Transformation<?> watched;
@@ -74,12 +72,17 @@ private final ListMultimap<Transformation<?>, Subtask> operators = LinkedListMul
   private long barriers;
 
   public HarnessJob(Wiring wiring) throws Exception {
-    this(wiring, 1); }
+    this(wiring, 1);
+  }
 
-public HarnessJob(Wiring wiring, int parallelism) throws Exception { this(wiring, parallelism, new Checkpoint(0, List.of(), List.of())); }
+  public HarnessJob(Wiring wiring, int parallelism) throws Exception {
+    this(wiring, parallelism, new Checkpoint(0, List.of(), List.of()));
+  }
 
-private HarnessJob(Wiring wiring, int parallelism, Checkpoint from) throws Exception { this.wiring = wiring; this.parallelism = parallelism;
-newest = from;
+  private HarnessJob(Wiring wiring, int parallelism, Checkpoint from) throws Exception {
+    this.wiring = wiring;
+    this.parallelism = parallelism;
+    newest = from;
     barriers = from.id();
     try {
       start();
@@ -108,18 +111,24 @@ newest = from;
   private void start() throws Exception {
     StreamExecutionEnvironment env = new StreamExecutionEnvironment();
     env.setParallelism(parallelism);
-watched = wiring.addTo(env).getTransformation();
+    watched = wiring.addTo(env).getTransformation();
     output.clear();
     output.addAll(newest.output());
     connect(
-        watched, null, (subtask, element) -> {
+        watched,
+        null,
+        (subtask, element) -> {
           if (element.isRecord()) {
             output.add(element.asRecord().getValue());
           }
         });
     for (Transformation<?> each : env.getTransformations()) {
       boolean isInput =
-          each.getInputs().stream().anyMatch(before -> before.getName().equals(each.getName()));
+          each.getInputs().stream()
+              .anyMatch(
+                  before ->
+                      before instanceof SourceTransformation<?, ?, ?>
+                          && before.getName().equals(each.getName()));
       if (!isInput) {
         open(each);
       }
@@ -127,65 +136,100 @@ watched = wiring.addTo(env).getTransformation();
   }
 
   private void open(Transformation<?> operator) throws Exception {
-List<Subtask> subtasks = new ArrayList<>();
-for (int index = 0; index < operator.getParallelism(); index++) {
-  subtasks.add(Subtask.open(operator, index, parallelism, newest.states().isEmpty() ? null : newest.states().get(operators.size())));
-  operators.put(operator, subtasks.get(index));
-}
-for (int index = 0; index < operator.getInputs().size(); index++) {
-  int input = index;
-  connect(operator.getInputs().get(input), null, (subtask, element) -> subtasks.get(subtask % subtasks.size()).process(input, element));
-}
-}
+    List<Subtask> subtasks = new ArrayList<>();
+    for (int index = 0; index < operator.getParallelism(); index++) {
+      subtasks.add(
+          Subtask.open(
+              operator,
+              index,
+              parallelism,
+              newest.states().isEmpty() ? null : newest.states().get(all.size())));
+      all.add(subtasks.get(index));
+    }
+    operators.put(operator, subtasks);
+    for (int index = 0; index < operator.getInputs().size(); index++) {
+      int input = index;
+      connect(
+          operator.getInputs().get(input),
+          null,
+          (subtask, element) -> subtasks.get(subtask % subtasks.size()).process(input, element));
+    }
+  }
 
-private void connect(Transformation<?> from, @Nullable OutputTag<?> tag, Channel to) {
-if (from instanceof SideOutputTransformation<?> side) { connect(side.getInputs().get(0), side.getOutputTag(), to); }
-else if (from instanceof PartitionTransformation<?> keyed && keyed.getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?> partitioner) {
-  connect(from.getInputs().get(0), tag, (subtask, element) -> to.accept(element.isRecord() ? subtaskOf(element, partitioner) : subtask, element));
-} else if (from instanceof PartitionTransformation<?> || from instanceof UnionTransformation<?>) { from.getInputs().forEach(input -> connect(input, tag, to)); }
-else { edges.put(new Edge(from, tag), to); }
-}
+  private void connect(Transformation<?> from, @Nullable OutputTag<?> tag, Channel to) {
+    if (from instanceof SideOutputTransformation<?> side) {
+      connect(side.getInputs().get(0), side.getOutputTag(), to);
+    } else if (from instanceof PartitionTransformation<?> keyed
+        && keyed.getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?> partitioner) {
+      connect(
+          from.getInputs().get(0),
+          tag,
+          (subtask, element) ->
+              to.accept(element.isRecord() ? subtaskOf(element, partitioner) : subtask, element));
+    } else if (from instanceof PartitionTransformation<?>
+        || from instanceof UnionTransformation<?>) {
+      from.getInputs().forEach(input -> connect(input, tag, to));
+    } else {
+      edges.put(from, new Edge(tag, to));
+    }
+  }
 
-private <T> int subtaskOf(StreamElement element, KeyGroupStreamPartitioner<T, ?> partitioner) {
-SerializationDelegate<StreamRecord<T>> record = new SerializationDelegate<>(null);
-record.setInstance(element.asRecord());
-partitioner.configure(parallelism);
-partitioner.setup(parallelism);
-return partitioner.selectChannel(record);
-}
+  private <T> int subtaskOf(StreamElement element, KeyGroupStreamPartitioner<T, ?> partitioner) {
+    SerializationDelegate<StreamRecord<T>> record = new SerializationDelegate<>(null);
+    record.setInstance(element.asRecord());
+    partitioner.configure(parallelism);
+    partitioner.setup(parallelism);
+    return partitioner.selectChannel(record);
+  }
 
-/** Feeds an {@link #input}, or the product's ticks, by name. */
-public void send(String input, Object value) throws Exception { send(input, 0, value); }
+  /** Feeds an {@link #input}, or the product's ticks, by name. */
+  public void send(String input, Object value) throws Exception {
+    send(input, 0, value);
+  }
 
-public void send(String input, int subtask, Object value) throws Exception { send(new Sent(input, subtask, new StreamRecord<>(value))); }
+  public void send(String input, int subtask, Object value) throws Exception {
+    send(new Sent(input, subtask, new StreamRecord<>(value)));
+  }
 
-/** Tells the writers that the job has caught up, after which they compact in earnest. */
-public void catchUp(String input) throws Exception { send(new Sent(input, 0, Watermark.MAX_WATERMARK)); }
+  /** Tells the writers that the job has caught up, after which they compact in earnest. */
+  public void catchUp(String input) throws Exception {
+    send(new Sent(input, 0, Watermark.MAX_WATERMARK));
+  }
 
-private void send(Sent sent) throws Exception {
-sinceCheckpoint.add(sent);
-for (var edge : edges.entries()) { if (edge.getKey().from().getName().equals(sent.input())) { edge.getValue().accept(sent.subtask(), sent.element()); } }
-for (Transformation<?> operator : operators.keySet()) { passOn(operator); }
-}
+  private void send(Sent sent) throws Exception {
+    sinceCheckpoint.add(sent);
+    for (var edge : edges.entries()) {
+      if (edge.getKey().getName().equals(sent.input())) {
+        edge.getValue().to().accept(sent.subtask(), sent.element());
+      }
+    }
+    for (var operator : operators.entrySet()) {
+      passOn(operator.getKey(), operator.getValue());
+    }
+  }
 
-/** The subtasks take turns, so that their records mingle as on a network. */
-private void passOn(Transformation<?> operator) throws Exception {
-List<Subtask> subtasks = operators.get(operator);
-for (Edge edge : edges.keySet()) {
-  for (boolean more = edge.from() == operator; more; ) {
-    more = false;
-    for (int index = 0; index < subtasks.size(); index++) {
-      Queue<?> emitted = edge.tag() == null ? subtasks.get(index).getOutput() : subtasks.get(index).getSideOutput(edge.tag());
-      if (emitted != null && emitted.poll() instanceof StreamElement element) {
-        more = true;
-        for (Channel next : edges.get(edge)) { next.accept(index, element); }
+  /** The subtasks take turns, so that their records mingle as on a network. */
+  private void passOn(Transformation<?> operator, List<Subtask> subtasks) throws Exception {
+    for (boolean more = true; more; ) {
+      more = false;
+      for (int index = 0; index < subtasks.size(); index++) {
+        Map<Queue<?>, Object> heads = new IdentityHashMap<>(1);
+        for (Edge edge : edges.get(operator)) {
+          Queue<?> emitted =
+              edge.tag() == null
+                  ? subtasks.get(index).getOutput()
+                  : subtasks.get(index).getSideOutput(edge.tag());
+          if (emitted != null
+              && heads.computeIfAbsent(emitted, Queue::poll) instanceof StreamElement element) {
+            more = true;
+            edge.to().accept(index, element);
+          }
+        }
       }
     }
   }
-}
-}
 
-/** Passes a barrier whose checkpoint is then aborted. */
+  /** Passes a barrier whose checkpoint is then aborted. */
   public void abortedCheckpoint() throws Exception {
     barrier();
   }
@@ -198,7 +242,7 @@ for (Edge edge : edges.keySet()) {
 
   public void checkpoint() throws Exception {
     unannouncedCheckpoint();
-    for (var harness : operators.values()) {
+    for (Subtask harness : all) {
       harness.notifyOfCompletedCheckpoint(newest.id());
     }
   }
@@ -221,12 +265,16 @@ for (Edge edge : edges.keySet()) {
   private Checkpoint barrier() throws Exception {
     barriers++;
     List<OperatorSubtaskState> states = new ArrayList<>();
-    for (var operator : operators.asMap().entrySet()) {
-for (Subtask subtask : operator.getValue()) { subtask.prepareSnapshotPreBarrier(barriers); }
-passOn(operator.getKey());
-for (Subtask subtask : operator.getValue()) { states.add(subtask.snapshot(barriers, System.currentTimeMillis())); }
-}
-return new Checkpoint(barriers, states, List.copyOf(output));
+    for (var operator : operators.entrySet()) {
+      for (Subtask subtask : operator.getValue()) {
+        subtask.prepareSnapshotPreBarrier(barriers);
+      }
+      passOn(operator.getKey(), operator.getValue());
+      for (Subtask subtask : operator.getValue()) {
+        states.add(subtask.snapshot(barriers, System.currentTimeMillis()));
+      }
+    }
+    return new Checkpoint(barriers, states, List.copyOf(output));
   }
 
   /** Replaces every operator by one restored from the newest checkpoint, and rewinds the input. */
@@ -253,7 +301,8 @@ return new Checkpoint(barriers, states, List.copyOf(output));
         checkState(rows.remove(values.apply(change)), "%s takes back no row", change);
       }
     }
-    return new ArrayList<>(rows); }
+    return new ArrayList<>(rows);
+  }
 
   /** How many changes the watched stream has had. */
   public int changes() {
@@ -262,7 +311,8 @@ return new Checkpoint(barriers, states, List.copyOf(output));
 
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(operators.values());
+    IOUtils.closeAll(all);
+    all.clear();
     operators.clear();
     edges.clear();
   }

@@ -1,10 +1,10 @@
 package dev.refinery.sql.aggregate;
 
+import java.io.IOException;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** The state of one aggregate over a bag of rows. */
 public interface Accumulator {

@@ -1,18 +1,18 @@
 package dev.refinery.sql.aggregate;
 
+import com.google.common.collect.Lists;
+import dev.refinery.rows.sorted.PageStore;
 import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Aggregation;
 import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Literal;
+import dev.refinery.sql.algebra.SortField;
 import dev.refinery.sql.scalar.Eval;
 import dev.refinery.sql.scalar.Evaluator;
-import java.util.function.Function;
 import java.util.List;
-import com.google.common.collect.Lists;
-import dev.refinery.sql.algebra.Literal;
-import org.jspecify.annotations.Nullable;
-import dev.refinery.rows.sorted.PageStore;
+import java.util.function.Function;
 import org.apache.flink.table.data.RowData;
-import dev.refinery.sql.algebra.SortField;
+import org.jspecify.annotations.Nullable;
 
 /** Makes the accumulators of one aggregate call. */
 public final class Aggregator {
@@ -27,32 +27,44 @@ public final class Aggregator {
    *
    * @param appendOnly whether no row will be taken back, so that fewer need be kept
    */
-  public Aggregator(AggregateCall call, List<Column> input, boolean appendOnly, Evaluator evaluator) {
+  public Aggregator(
+      AggregateCall call, List<Column> input, boolean appendOnly, Evaluator evaluator) {
     this.call = call;
     Function<@Nullable PageStore, Accumulator> plain = plain(call, input, appendOnly, evaluator);
     Eval filter = evaluator.compile(call.filter(), input);
-    Function<RowData, byte[]> values = evaluator.sortKeys(Lists.transform(call.args(), SortField::ascending), input);
-    factory = call.filter().equals(Literal.TRUE) && !call.distinct() ? plain : pages -> {
-      Accumulator inner = plain.apply(pages == null ? null : pages.part(1));
-      return new Selecting(inner, filter, call.distinct() ? values : null, pages);
-    };
+    Function<RowData, byte[]> values =
+        evaluator.sortKeys(Lists.transform(call.args(), SortField::ascending), input);
+    factory =
+        call.filter().equals(Literal.TRUE) && !call.distinct()
+            ? plain
+            : pages -> {
+              Accumulator inner = plain.apply(pages == null ? null : pages.part(1));
+              return new Selecting(inner, filter, call.distinct() ? values : null, pages);
+            };
   }
 
   /** An empty one, which keeps what does not fit its own bytes in two parts of the store. */
-  public Accumulator create(@Nullable PageStore pages) { return factory.apply(pages); }
+  public Accumulator create(@Nullable PageStore pages) {
+    return factory.apply(pages);
+  }
 
   /** Whether an accumulator's size is bounded, if no row is taken back. */
   public boolean isCompact() {
-    return call.function() instanceof Aggregation.Own own && !call.distinct() && switch (own) {
-      case LIST, PERCENTILE, PERCENTILE_DISC -> false;
-      case NTH -> Math.abs(position(call)) <= COMPACT_VALUES_MAX;
-      default -> true;
-    };
+    return call.function() instanceof Aggregation.Own own
+        && !call.distinct()
+        && switch (own) {
+          case LIST, PERCENTILE, PERCENTILE_DISC -> false;
+          case NTH -> Math.abs(position(call)) <= COMPACT_VALUES_MAX;
+          default -> true;
+        };
   }
 
-  private static long position(AggregateCall call) { return Literal.integer(call.arg(1)).orElseThrow(); }
+  private static long position(AggregateCall call) {
+    return Literal.integer(call.arg(1)).orElseThrow();
+  }
 
-  private static Function<@Nullable PageStore, Accumulator> plain(AggregateCall call, List<Column> input, boolean appendOnly, Evaluator evaluator) {
+  private static Function<@Nullable PageStore, Accumulator> plain(
+      AggregateCall call, List<Column> input, boolean appendOnly, Evaluator evaluator) {
     if (call.function() instanceof Aggregation.User user) {
       return UserAccumulator.factory(user.code(), call, input, evaluator);
     }
@@ -66,13 +78,24 @@ public final class Aggregator {
         yield pages -> new Rank(peers, function == Aggregation.Own.DENSE_RANK);
       }
       case MIN, MAX, NTH -> {
-        long position = switch (function) { case MIN -> 1; case MAX -> -1; default -> position(call); };
+        long position =
+            switch (function) {
+              case MIN -> 1;
+              case MAX -> -1;
+              default -> position(call);
+            };
         boolean byValue = function != Aggregation.Own.NTH;
-        SortedValues.Layout layout = new SortedValues.Layout(byValue ? List.of(SortField.ascending(call.arg(0))) : call.order(), call.args().subList(0, 1), input, evaluator);
+        SortedValues.Layout layout =
+            new SortedValues.Layout(
+                byValue ? List.of(SortField.ascending(call.arg(0))) : call.order(),
+                call.args().subList(0, 1),
+                input,
+                evaluator);
         yield pages -> new Pick(layout, pages, position, byValue, appendOnly);
       }
       case LIST -> {
-        SortedValues.Layout layout = new SortedValues.Layout(call.order(), call.args(), input, evaluator);
+        SortedValues.Layout layout =
+            new SortedValues.Layout(call.order(), call.args(), input, evaluator);
         yield pages -> new Listing(layout, pages);
       }
       case PERCENTILE, PERCENTILE_DISC -> Percentile.factory(call, input, evaluator);

@@ -1,15 +1,17 @@
 package dev.refinery.sql.aggregate;
 
+import dev.refinery.rows.Packed;
+import dev.refinery.rows.Varints;
+import dev.refinery.sql.scalar.Numbers;
+import java.io.IOException;
 import java.math.BigDecimal;
 import java.math.BigInteger;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import java.io.IOException;
-import dev.refinery.sql.scalar.Numbers;
-import dev.refinery.rows.Packed;
-import dev.refinery.rows.Varints;
 
-/** A sum of finite numbers of one type, without rounding: {@code decimal + mantissa * 2^exponent}. */
+/**
+ * A sum of finite numbers of one type, without rounding: {@code decimal + mantissa * 2^exponent}.
+ */
 final class ExactSum {
   private static final int FRACTION_BITS = 52;
 
@@ -31,9 +33,14 @@ final class ExactSum {
   }
 
   private void addBinary(double value, long copies, int power) {
-    if (value == 0) { return; }
+    if (value == 0) {
+      return;
+    }
     int own = Math.max(Math.getExponent(value), Double.MIN_EXPONENT) - FRACTION_BITS;
-    BigInteger term = BigInteger.valueOf((long) Math.scalb(value, -own)).pow(power).multiply(BigInteger.valueOf(copies));
+    BigInteger term =
+        BigInteger.valueOf((long) Math.scalb(value, -own))
+            .pow(power)
+            .multiply(BigInteger.valueOf(copies));
     int lowest = Math.min(own * power, exponent);
     mantissa = mantissa.shiftLeft(exponent - lowest).add(term.shiftLeft(own * power - lowest));
     exponent = lowest;
@@ -42,12 +49,15 @@ final class ExactSum {
   BigDecimal value() {
     normalize();
     // 2^-n is 5^n / 10^n.
-    return mantissa.signum() == 0 ? decimal : new BigDecimal(mantissa.multiply(BigInteger.valueOf(5).pow(-exponent)), -exponent);
+    return mantissa.signum() == 0
+        ? decimal
+        : new BigDecimal(mantissa.multiply(BigInteger.valueOf(5).pow(-exponent)), -exponent);
   }
 
   /** Equal sums then have equal bytes. */
   private void normalize() {
-    int spare = mantissa.signum() == 0 ? -exponent : Math.min(-exponent, mantissa.getLowestSetBit());
+    int spare =
+        mantissa.signum() == 0 ? -exponent : Math.min(-exponent, mantissa.getLowestSetBit());
     mantissa = mantissa.shiftRight(spare);
     exponent += spare;
   }

@@ -1,19 +1,19 @@
 package dev.refinery.sql.aggregate;
 
+import dev.refinery.rows.Varints;
 import dev.refinery.sql.algebra.Aggregation;
+import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.scalar.Eval;
+import dev.refinery.sql.scalar.Numbers;
+import java.io.IOException;
 import java.math.BigDecimal;
+import java.math.MathContext;
+import java.math.RoundingMode;
 import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
-import dev.refinery.sql.scalar.Eval;
-import java.io.IOException;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.math.MathContext;
-import org.jspecify.annotations.Nullable;
-import dev.refinery.sql.scalar.Numbers;
-import java.math.RoundingMode;
 import org.apache.flink.table.data.RowData;
-import dev.refinery.sql.algebra.Types;
-import dev.refinery.rows.Varints;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Sums, averages and variances. Nothing is rounded until the result, so that depends neither on the
@@ -36,14 +36,21 @@ final class Moments implements Accumulator {
     this.function = function;
     this.arg = arg;
     this.type = type;
-    squares = function == Aggregation.Own.VAR_POP || function == Aggregation.Own.VAR_SAMP ? new ExactSum() : null;
+    squares =
+        function == Aggregation.Own.VAR_POP || function == Aggregation.Own.VAR_SAMP
+            ? new ExactSum()
+            : null;
   }
 
-  @Override public void add(RowData row, long copies) {
+  @Override
+  public void add(RowData row, long copies) {
     Object value = arg.of(row);
-    if (value == null) { return; }
+    if (value == null) {
+      return;
+    }
     count += copies;
-    double floating = value instanceof Double || value instanceof Float ? ((Number) value).doubleValue() : 0;
+    double floating =
+        value instanceof Double || value instanceof Float ? ((Number) value).doubleValue() : 0;
     if (Double.isNaN(floating)) {
       notNumbers += copies;
     } else if (floating == Double.POSITIVE_INFINITY) {
@@ -52,40 +59,66 @@ final class Moments implements Accumulator {
       negativeInfinities += copies;
     } else {
       sum.add(value, copies, false);
-      if (squares != null) { squares.add(value, copies, true); }
+      if (squares != null) {
+        squares.add(value, copies, true);
+      }
     }
   }
 
-  @Override public @Nullable Object result() {
+  @Override
+  public @Nullable Object result() {
     if (count < (function == Aggregation.Own.VAR_SAMP ? 2 : 1)) {
       return null;
     } else if (notNumbers + positiveInfinities + negativeInfinities > 0) {
-      boolean undefined = notNumbers > 0 || squares != null || (positiveInfinities > 0 && negativeInfinities > 0);
-      return Numbers.fit(undefined ? Double.NaN : (positiveInfinities - negativeInfinities) * Double.POSITIVE_INFINITY, false, type);
+      boolean undefined =
+          notNumbers > 0 || squares != null || (positiveInfinities > 0 && negativeInfinities > 0);
+      return Numbers.fit(
+          undefined
+              ? Double.NaN
+              : (positiveInfinities - negativeInfinities) * Double.POSITIVE_INFINITY,
+          false,
+          type);
     }
     BigDecimal total = sum.value();
     BigDecimal rows = BigDecimal.valueOf(count);
     if (squares != null) {
-      BigDecimal freedom = function == Aggregation.Own.VAR_SAMP ? BigDecimal.valueOf(count - 1) : rows;
-      total = squares.value().multiply(rows).subtract(total.pow(2)).divide(rows.multiply(freedom), PRECISE);
+      BigDecimal freedom =
+          function == Aggregation.Own.VAR_SAMP ? BigDecimal.valueOf(count - 1) : rows;
+      total =
+          squares
+              .value()
+              .multiply(rows)
+              .subtract(total.pow(2))
+              .divide(rows.multiply(freedom), PRECISE);
     } else if (function == Aggregation.Own.AVG) {
-      total = Types.isFloating(type) ? total.divide(rows, PRECISE) : total.divide(rows, Types.scale(type), RoundingMode.HALF_UP);
+      total =
+          Types.isFloating(type)
+              ? total.divide(rows, PRECISE)
+              : total.divide(rows, Types.scale(type), RoundingMode.HALF_UP);
     }
     return Numbers.fit(total, type);
   }
 
-  @Override public void write(DataOutputSerializer out) throws IOException {
-    for (long counter : new long[] {count, notNumbers, positiveInfinities, negativeInfinities}) { Varints.write(counter, out); }
+  @Override
+  public void write(DataOutputSerializer out) throws IOException {
+    for (long counter : new long[] {count, notNumbers, positiveInfinities, negativeInfinities}) {
+      Varints.write(counter, out);
+    }
     sum.write(out);
-    if (squares != null) { squares.write(out); }
+    if (squares != null) {
+      squares.write(out);
+    }
   }
 
-  @Override public void read(DataInputDeserializer in) throws IOException {
+  @Override
+  public void read(DataInputDeserializer in) throws IOException {
     count = Varints.read(in);
     notNumbers = Varints.read(in);
     positiveInfinities = Varints.read(in);
     negativeInfinities = Varints.read(in);
     sum.read(in);
-    if (squares != null) { squares.read(in); }
+    if (squares != null) {
+      squares.read(in);
+    }
   }
 }

@@ -8,7 +8,13 @@ public sealed interface Aggregation extends Serializable {
 
   /** All but {@link #NTH} and {@link #LIST} skip nulls. */
   enum Own implements Aggregation {
-    COUNT, SUM, AVG, VAR_POP, VAR_SAMP, MIN, MAX,
+    COUNT,
+    SUM,
+    AVG,
+    VAR_POP,
+    VAR_SAMP,
+    MIN,
+    MAX,
 
     /** The value at a constant position in the order: from 1, or from -1 for the last. */
     NTH,
@@ -22,11 +28,16 @@ public sealed interface Aggregation extends Serializable {
     /** The same without interpolation. */
     PERCENTILE_DISC,
 
-    ROW_NUMBER, RANK, DENSE_RANK
+    ROW_NUMBER,
+    RANK,
+    DENSE_RANK
   }
 
   /** A user's. */
   record User(UserCode code) implements Aggregation {
-    @Override public String name() { return code.name(); }
+    @Override
+    public String name() {
+      return code.name();
+    }
   }
 }

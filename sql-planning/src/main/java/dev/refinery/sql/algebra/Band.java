@@ -1,8 +1,8 @@
 package dev.refinery.sql.algebra;
 
+import java.io.Serializable;
 import java.util.List;
 import java.util.Optional;
-import java.io.Serializable;
 import java.util.Set;
 
 /**
@@ -17,11 +17,18 @@ public record Band(boolean pointIsLeft, Expr point, Expr low, Expr high) impleme
     return in(condition, true, ofLeft, ofRight).or(() -> in(condition, false, ofRight, ofLeft));
   }
 
-  private static Optional<Band> in(Expr condition, boolean pointIsLeft, Set<Column> points, Set<Column> bounds) {
-    List<Ordering> orderings = Conditions.conjuncts(condition).stream().flatMap(conjunct -> Ordering.of(conjunct, bounds).stream()).toList();
+  private static Optional<Band> in(
+      Expr condition, boolean pointIsLeft, Set<Column> points, Set<Column> bounds) {
+    List<Ordering> orderings =
+        Conditions.conjuncts(condition).stream()
+            .flatMap(conjunct -> Ordering.of(conjunct, bounds).stream())
+            .toList();
     for (Ordering above : orderings) {
       for (Ordering below : orderings) {
-        if (above.greater.equals(below.less) && Equality.isOf(above.greater, points) && Equality.isOf(above.less, bounds) && Equality.isOf(below.greater, bounds)) {
+        if (above.greater.equals(below.less)
+            && Equality.isOf(above.greater, points)
+            && Equality.isOf(above.less, bounds)
+            && Equality.isOf(below.greater, bounds)) {
           return Optional.of(new Band(pointIsLeft, above.greater, above.less, below.greater));
         }
       }

@@ -1,9 +1,9 @@
 package dev.refinery.sql.algebra;
 
 import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.stream.Stream;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.apache.flink.table.types.logical.LogicalType;
 
 /** A scalar function or operator, with its arguments. */
 public record Call(Operator operator, List<Expr> args, LogicalType type) implements Expr {
@@ -13,19 +13,34 @@ public record Call(Operator operator, List<Expr> args, LogicalType type) impleme
   }
 
   /** Of one of Refinery's own functions. */
-  public static Call of(String function, LogicalType type, Expr... args) { return of(function, type, List.of(args)); }
+  public static Call of(String function, LogicalType type, Expr... args) {
+    return of(function, type, List.of(args));
+  }
 
   public static Call of(String function, LogicalType type, List<? extends Expr> args) {
     return new Call(new Operator.Own(function), List.copyOf(args), type);
   }
 
-  public String name() { return operator.name(); }
+  public String name() {
+    return operator.name();
+  }
 
-  public Expr arg(int index) { return args.get(index); }
+  public Expr arg(int index) {
+    return args.get(index);
+  }
 
-  @Override public Expr map(UnaryOperator<Expr> mapper) { return new Call(operator, args.stream().map(mapper).toList(), type); }
+  @Override
+  public Expr map(UnaryOperator<Expr> mapper) {
+    return new Call(operator, args.stream().map(mapper).toList(), type);
+  }
 
-  @Override public Stream<Expr> parts() { return Stream.concat(Stream.of(this), args.stream().flatMap(Expr::parts)); }
+  @Override
+  public Stream<Expr> parts() {
+    return Stream.concat(Stream.of(this), args.stream().flatMap(Expr::parts));
+  }
 
-  @Override public boolean is(String function) { return operator instanceof Operator.Own && name().equals(function); }
+  @Override
+  public boolean is(String function) {
+    return operator instanceof Operator.Own && name().equals(function);
+  }
 }

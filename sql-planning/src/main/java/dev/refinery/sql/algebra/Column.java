@@ -14,21 +14,38 @@ public record Column(int id, LogicalType type, String label) implements Expr {
     private int last;
 
     /** For more columns of a plan. */
-public static Ids after(Relation plan) {
-  Ids ids = new Ids();
-  ids.last = plan.nodes().flatMap(node -> node.columns().stream()).mapToInt(Column::id).max().orElse(0);
-  return ids;
-}
+    public static Ids after(Relation plan) {
+      Ids ids = new Ids();
+      ids.last =
+          plan.nodes()
+              .flatMap(node -> node.columns().stream())
+              .mapToInt(Column::id)
+              .max()
+              .orElse(0);
+      return ids;
+    }
 
-public Column next(LogicalType type) { return next(type, ""); }
+    public Column next(LogicalType type) {
+      return next(type, "");
+    }
 
-public Column next(LogicalType type, String label) { return new Column(++last, Types.inRow(Types.plain(type)), label); }
+    public Column next(LogicalType type, String label) {
+      return new Column(++last, Types.inRow(Types.plain(type)), label);
+    }
 
-/** A new column for a value. */
-public Column of(Expr value) { return next(value.type(), value instanceof Column column ? column.label : ""); }
+    /** A new column for a value. */
+    public Column of(Expr value) {
+      return next(value.type(), value instanceof Column column ? column.label : "");
+    }
   }
 
-  @Override public boolean equals(Object other) { return other instanceof Column column && column.id == id; }
+  @Override
+  public boolean equals(Object other) {
+    return other instanceof Column column && column.id == id;
+  }
 
-  @Override public int hashCode() { return id; }
+  @Override
+  public int hashCode() {
+    return id;
+  }
 }

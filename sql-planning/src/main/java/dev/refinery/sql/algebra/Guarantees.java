@@ -1,7 +1,7 @@
 package dev.refinery.sql.algebra;
 
-import java.util.List;
 import java.io.Serializable;
+import java.util.List;
 
 /**
  * What is known of a stored table's rows.
@@ -9,6 +9,10 @@ import java.io.Serializable;
  * @param keys sets of columns that tell them apart at every barrier
  * @param routedBy the key, if any, that does so between barriers too
  */
-public record Guarantees(boolean appendOnly, List<List<String>> keys, List<String> routedBy) implements Serializable {
-@Override public String toString() { return (appendOnly ? "append-only " : "") + "keys " + keys + " routed " + routedBy; }
+public record Guarantees(boolean appendOnly, List<List<String>> keys, List<String> routedBy)
+    implements Serializable {
+  @Override
+  public String toString() {
+    return (appendOnly ? "append-only " : "") + "keys " + keys + " routed " + routedBy;
+  }
 }

@@ -1,49 +1,49 @@
 package dev.refinery.sql.batch;
 
-import dev.refinery.sql.algebra.AggregateCall;
+import dev.refinery.rows.OpaqueType;
+import dev.refinery.sql.aggregate.Accumulator;
 import dev.refinery.sql.aggregate.Aggregator;
-import org.apache.flink.table.types.inference.ArgumentCount;
-import org.apache.flink.table.data.ArrayData;
-import org.apache.flink.table.types.inference.CallContext;
+import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Column;
-import org.apache.flink.table.types.inference.ConstantArgumentCount;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.table.types.DataType;
-import org.apache.flink.table.catalog.DataTypeFactory;
-import org.apache.flink.table.api.DataTypes;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.scalar.Eval;
 import dev.refinery.sql.scalar.Evaluator;
-import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.scalar.Nested;
+import java.util.List;
+import java.util.Optional;
+import org.apache.flink.core.memory.DataInputView;
+import org.apache.flink.core.memory.DataOutputView;
+import org.apache.flink.table.api.DataTypes;
+import org.apache.flink.table.catalog.DataTypeFactory;
+import org.apache.flink.table.data.ArrayData;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.functions.AggregateFunction;
 import org.apache.flink.table.functions.FunctionContext;
 import org.apache.flink.table.functions.FunctionDefinition;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.util.IOUtils;
-import org.apache.flink.table.types.inference.InputTypeStrategy;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import dev.refinery.sql.scalar.Nested;
-import org.apache.flink.table.types.logical.NullType;
-import org.jspecify.annotations.Nullable;
-import dev.refinery.rows.OpaqueType;
-import java.util.Optional;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.functions.ScalarFunction;
+import org.apache.flink.table.functions.TableFunction;
+import org.apache.flink.table.types.DataType;
+import org.apache.flink.table.types.inference.ArgumentCount;
+import org.apache.flink.table.types.inference.CallContext;
+import org.apache.flink.table.types.inference.ConstantArgumentCount;
+import org.apache.flink.table.types.inference.InputTypeStrategy;
 import org.apache.flink.table.types.inference.Signature;
 import org.apache.flink.table.types.inference.TypeInference;
 import org.apache.flink.table.types.inference.TypeStrategies;
-import dev.refinery.sql.algebra.Types;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.flink.table.functions.AggregateFunction;
-import org.apache.flink.table.functions.TableFunction;
-import org.apache.flink.table.types.logical.ArrayType;
-import dev.refinery.sql.aggregate.Accumulator;
 /** A plan's expressions and aggregates as functions of the columns that they use. */
 public final class BatchFunctions {
   private BatchFunctions() {}
 
-  private static DataType internal(LogicalType type) { return DataTypes.of(Types.inRow(type)).toInternal(); }
+  private static DataType internal(LogicalType type) {
+    return DataTypes.of(Types.inRow(type)).toInternal();
+  }
 
   private static TypeInference.Builder signature(LogicalType result) {
     return TypeInference.newBuilder()
@@ -52,13 +52,20 @@ public final class BatchFunctions {
   }
 
   private static final class AsTheyAre implements InputTypeStrategy {
-    @Override public ArgumentCount getArgumentCount() { return ConstantArgumentCount.any(); }
+    @Override
+    public ArgumentCount getArgumentCount() {
+      return ConstantArgumentCount.any();
+    }
 
-    @Override public Optional<List<DataType>> inferInputTypes(CallContext call, boolean throwOnFailure) {
+    @Override
+    public Optional<List<DataType>> inferInputTypes(CallContext call, boolean throwOnFailure) {
       return Optional.of(call.getArgumentDataTypes().stream().map(DataType::toInternal).toList());
     }
 
-    @Override public List<Signature> getExpectedSignatures(FunctionDefinition function) { return List.of(Signature.of()); }
+    @Override
+    public List<Signature> getExpectedSignatures(FunctionDefinition function) {
+      return List.of(Signature.of());
+    }
   }
 
   /** An expression. */
@@ -75,16 +82,25 @@ public final class BatchFunctions {
       this.input = input;
     }
 
-    @Override public void open(FunctionContext context) {
+    @Override
+    public void open(FunctionContext context) {
       evaluator = new Evaluator();
       eval = evaluator.compile(expr, input);
     }
 
-    public @Nullable Object eval(@Nullable Object... values) { return eval.of(GenericRowData.of(values)); }
+    public @Nullable Object eval(@Nullable Object... values) {
+      return eval.of(GenericRowData.of(values));
+    }
 
-    @Override public TypeInference getTypeInference(DataTypeFactory types) { return signature(expr.type()).build(); }
+    @Override
+    public TypeInference getTypeInference(DataTypeFactory types) {
+      return signature(expr.type()).build();
+    }
 
-    @Override public void close() throws Exception { IOUtils.closeAll(evaluator); }
+    @Override
+    public void close() throws Exception {
+      IOUtils.closeAll(evaluator);
+    }
   }
 
   /** Each element of an array, with its position. */
@@ -93,14 +109,21 @@ public final class BatchFunctions {
 
     private final LogicalType element;
 
-    public Elements(LogicalType element) { this.element = element; }
+    public Elements(LogicalType element) {
+      this.element = element;
+    }
 
     public void eval(@Nullable ArrayData array) {
       List<@Nullable Object> elements = array == null ? List.of() : Nested.elements(element, array);
-      for (int i = 0; i < elements.size(); i++) { collect(GenericRowData.of(elements.get(i), i + 1)); }
+      for (int i = 0; i < elements.size(); i++) {
+        collect(GenericRowData.of(elements.get(i), i + 1));
+      }
     }
 
-    @Override public TypeInference getTypeInference(DataTypeFactory types) { return signature(RowType.of(element, Types.INT)).build(); }
+    @Override
+    public TypeInference getTypeInference(DataTypeFactory types) {
+      return signature(RowType.of(element, Types.INT)).build();
+    }
   }
 
   /** An aggregate for which Flink has none, or a wrong one. */
@@ -117,32 +140,57 @@ public final class BatchFunctions {
       this.input = input;
     }
 
-    @Override public void open(FunctionContext context) {
+    @Override
+    public void open(FunctionContext context) {
       evaluator = new Evaluator();
       aggregator = new Aggregator(call, input, true, evaluator);
     }
 
-    @Override public Accumulator createAccumulator() { return aggregator.create(null); }
-
-    public void accumulate(Accumulator accumulator, @Nullable Object... values) { accumulator.add(GenericRowData.of(values), 1); }
-
-    @Override public @Nullable Object getValue(Accumulator accumulator) { return accumulator.result(); }
-
-    @Override public TypeInference getTypeInference(DataTypeFactory types) {
-      return signature(call.type()).accumulatorTypeStrategy(TypeStrategies.explicit(DataTypes.RAW(Accumulator.class, new InMemory().serializer()))).build();
+    @Override
+    public Accumulator createAccumulator() {
+      return aggregator.create(null);
     }
 
-    @Override public void close() throws Exception { IOUtils.closeAll(evaluator); }
+    public void accumulate(Accumulator accumulator, @Nullable Object... values) {
+      accumulator.add(GenericRowData.of(values), 1);
+    }
+
+    @Override
+    public @Nullable Object getValue(Accumulator accumulator) {
+      return accumulator.result();
+    }
+
+    @Override
+    public TypeInference getTypeInference(DataTypeFactory types) {
+      return signature(call.type())
+          .accumulatorTypeStrategy(
+              TypeStrategies.explicit(
+                  DataTypes.RAW(Accumulator.class, new InMemory().serializer())))
+          .build();
+    }
+
+    @Override
+    public void close() throws Exception {
+      IOUtils.closeAll(evaluator);
+    }
   }
 
   /** Flink works out one group at a time, in one phase, and so stores no accumulator. */
   private static final class InMemory extends OpaqueType<Accumulator> {
     private static final long serialVersionUID = 1L;
 
-    InMemory() { super(Accumulator.class); }
+    InMemory() {
+      super(Accumulator.class);
+    }
 
-    @Override public void write(Accumulator value, DataOutputView out) { throw new UnsupportedOperationException(); }
+    @Override
+    public void write(Accumulator value, DataOutputView out) {
+      throw new UnsupportedOperationException();
+    }
 
-    @Override public Accumulator read(DataInputView in) { throw new UnsupportedOperationException(); }
+    @Override
+    public Accumulator read(DataInputView in) {
+      throw new UnsupportedOperationException();
+    }
   }
 }

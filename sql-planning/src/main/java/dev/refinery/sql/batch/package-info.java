@@ -1,4 +1,6 @@
-/** What Flink's batch operators need to run a plan: its expressions as functions, and some rewrites. */
+/**
+ * What Flink's batch operators need to run a plan: its expressions as functions, and some rewrites.
+ */
 @NullMarked
 package dev.refinery.sql.batch;
 

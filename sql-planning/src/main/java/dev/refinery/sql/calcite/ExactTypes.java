@@ -1,79 +1,140 @@
 package dev.refinery.sql.calcite;
 
-import org.apache.flink.table.types.logical.DecimalType;
-import org.apache.calcite.rel.type.DelegatingTypeSystem;
-import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.calcite.FlinkTypeSystem;
+import static java.util.Objects.requireNonNull;
+
+import dev.refinery.sql.algebra.Types;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import java.util.function.Supplier;
+import org.apache.calcite.rel.type.DelegatingTypeSystem;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeUtil;
-import java.util.function.Supplier;
-import dev.refinery.sql.algebra.Types;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.calcite.FlinkTypeSystem;
+import org.apache.flink.table.types.logical.DecimalType;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.calcite.avatica.util.TimeUnit;
 /** Flink's types, but for the results that would lose digits in them. */
 final class ExactTypes extends FlinkTypeFactory {
   private static final int QUOTIENT_SCALE_MIN = 6;
 
-  ExactTypes(ClassLoader loader) { super(loader, new Results()); }
+  ExactTypes(ClassLoader loader) {
+    super(loader, new Results());
+  }
 
   /** An interval's digits are no part of its type, as in {@code INTERVAL '365' DAY}. */
-  @Override public RelDataType createSqlIntervalType(SqlIntervalQualifier qualifier) {
-    return super.createSqlIntervalType(ParseRewrites.withDigits(qualifier, RelDataType.PRECISION_NOT_SPECIFIED));
+  @Override
+  public RelDataType createSqlIntervalType(SqlIntervalQualifier qualifier) {
+    return super.createSqlIntervalType(
+        ParseRewrites.withDigits(qualifier, RelDataType.PRECISION_NOT_SPECIFIED));
   }
 
-  @Override public @Nullable RelDataType leastRestrictive(List<RelDataType> types) {
+  @Override
+  public @Nullable RelDataType leastRestrictive(List<RelDataType> types) {
     boolean nullable = types.stream().anyMatch(RelDataType::isNullable);
     if (Coercion.mixesDatesAndTimestamps(types)) {
-      return createTypeWithNullability(requireNonNull(leastRestrictive(types.stream().filter(SqlTypeUtil::isTimestamp).toList())), nullable);
+      return createTypeWithNullability(
+          requireNonNull(
+              leastRestrictive(types.stream().filter(SqlTypeUtil::isTimestamp).toList())),
+          nullable);
     }
     RelDataType common = super.leastRestrictive(types);
-    if (common == null || !SqlTypeUtil.isDecimal(common)) { return common; }
-    int scale = types.stream().filter(SqlTypeUtil::isDecimal).mapToInt(RelDataType::getScale).max().orElse(0);
-    return createFieldTypeFromLogicalType(Types.decimal(whole(common), scale).copy(common.isNullable()));
+    if (common == null || !SqlTypeUtil.isDecimal(common)) {
+      return common;
+    }
+    int scale =
+        types.stream()
+            .filter(SqlTypeUtil::isDecimal)
+            .mapToInt(RelDataType::getScale)
+            .max()
+            .orElse(0);
+    return createFieldTypeFromLogicalType(
+        Types.decimal(whole(common), scale).copy(common.isNullable()));
   }
 
-  private static int whole(RelDataType exact) { return exact.getPrecision() - exact.getScale(); }
+  private static int whole(RelDataType exact) {
+    return exact.getPrecision() - exact.getScale();
+  }
 
   private static final class Results extends DelegatingTypeSystem {
-    Results() { super(FlinkTypeSystem.INSTANCE); }
-
-    @Override public RelDataType deriveSumType(RelDataTypeFactory types, RelDataType argument) {
-      return SqlTypeUtil.isIntType(argument) ? like(types, argument, SqlTypeName.BIGINT) : super.deriveSumType(types, argument);
+    Results() {
+      super(FlinkTypeSystem.INSTANCE);
     }
 
-    @Override public RelDataType deriveAvgAggType(RelDataTypeFactory types, RelDataType argument) {
-      return SqlTypeUtil.isIntType(argument) ? like(types, argument, SqlTypeName.DOUBLE) : super.deriveAvgAggType(types, argument);
+    @Override
+    public RelDataType deriveSumType(RelDataTypeFactory types, RelDataType argument) {
+      return SqlTypeUtil.isIntType(argument)
+          ? like(types, argument, SqlTypeName.BIGINT)
+          : super.deriveSumType(types, argument);
     }
 
-    private static RelDataType like(RelDataTypeFactory types, RelDataType argument, SqlTypeName name) {
+    @Override
+    public RelDataType deriveAvgAggType(RelDataTypeFactory types, RelDataType argument) {
+      return SqlTypeUtil.isIntType(argument)
+          ? like(types, argument, SqlTypeName.DOUBLE)
+          : super.deriveAvgAggType(types, argument);
+    }
+
+    private static RelDataType like(
+        RelDataTypeFactory types, RelDataType argument, SqlTypeName name) {
       return types.createTypeWithNullability(types.createSqlType(name), argument.isNullable());
     }
 
-    @Override public @Nullable RelDataType deriveDecimalPlusType(RelDataTypeFactory types, RelDataType one, RelDataType other) {
-      return ofDecimals(types, one, other, () -> Types.decimal(Math.max(whole(one), whole(other)) + 1, Math.max(one.getScale(), other.getScale())));
+    @Override
+    public @Nullable RelDataType deriveDecimalPlusType(
+        RelDataTypeFactory types, RelDataType one, RelDataType other) {
+      return ofDecimals(
+          types,
+          one,
+          other,
+          () ->
+              Types.decimal(
+                  Math.max(whole(one), whole(other)) + 1,
+                  Math.max(one.getScale(), other.getScale())));
     }
 
-    @Override public @Nullable RelDataType deriveDecimalMultiplyType(RelDataTypeFactory types, RelDataType one, RelDataType other) {
-      return ofDecimals(types, one, other, () -> Types.decimal(whole(one) + whole(other) + 1, one.getScale() + other.getScale()));
+    @Override
+    public @Nullable RelDataType deriveDecimalMultiplyType(
+        RelDataTypeFactory types, RelDataType one, RelDataType other) {
+      return ofDecimals(
+          types,
+          one,
+          other,
+          () -> Types.decimal(whole(one) + whole(other) + 1, one.getScale() + other.getScale()));
     }
 
-    @Override public @Nullable RelDataType deriveDecimalDivideType(RelDataTypeFactory types, RelDataType one, RelDataType other) {
-      return ofDecimals(types, one, other, () -> {
-        int whole = whole(one) + other.getScale();
-        int scale = Math.max(QUOTIENT_SCALE_MIN, one.getScale() + other.getPrecision() + 1);
-        return Types.decimal(whole, whole + scale > DecimalType.MAX_PRECISION ? Math.max(scale, Types.WIDE_SCALE) : scale);
-      });
+    @Override
+    public @Nullable RelDataType deriveDecimalDivideType(
+        RelDataTypeFactory types, RelDataType one, RelDataType other) {
+      return ofDecimals(
+          types,
+          one,
+          other,
+          () -> {
+            int whole = whole(one) + other.getScale();
+            int scale = Math.max(QUOTIENT_SCALE_MIN, one.getScale() + other.getPrecision() + 1);
+            return Types.decimal(
+                whole,
+                whole + scale > DecimalType.MAX_PRECISION
+                    ? Math.max(scale, Types.WIDE_SCALE)
+                    : scale);
+          });
     }
 
-    private static @Nullable RelDataType ofDecimals(RelDataTypeFactory types, RelDataType one, RelDataType other, Supplier<DecimalType> result) {
-      boolean applies = SqlTypeUtil.isExactNumeric(one) && SqlTypeUtil.isExactNumeric(other) && (SqlTypeUtil.isDecimal(one) || SqlTypeUtil.isDecimal(other));
-      return applies ? ((FlinkTypeFactory) types).createFieldTypeFromLogicalType(result.get().copy(false)) : null;
+    private static @Nullable RelDataType ofDecimals(
+        RelDataTypeFactory types,
+        RelDataType one,
+        RelDataType other,
+        Supplier<DecimalType> result) {
+      boolean applies =
+          SqlTypeUtil.isExactNumeric(one)
+              && SqlTypeUtil.isExactNumeric(other)
+              && (SqlTypeUtil.isDecimal(one) || SqlTypeUtil.isDecimal(other));
+      return applies
+          ? ((FlinkTypeFactory) types).createFieldTypeFromLogicalType(result.get().copy(false))
+          : null;
     }
   }
 }

@@ -1,24 +1,26 @@
 package dev.refinery.sql.calcite;
 
-import java.math.BigDecimal;
 import dev.refinery.sql.algebra.Literal;
-import java.time.LocalDateTime;
-import org.apache.flink.table.types.logical.LogicalType;
 import dev.refinery.sql.scalar.Numbers;
+import java.math.BigDecimal;
+import java.time.LocalDateTime;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlLiteral;
+import org.apache.calcite.sql.parser.SqlParserUtil;
+import org.apache.calcite.util.DateString;
+import org.apache.calcite.util.TimeString;
+import org.apache.calcite.util.TimestampString;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.TimestampData;
+import org.apache.flink.table.types.logical.LogicalType;
 
-import org.apache.calcite.util.TimestampString;
-import org.apache.calcite.util.TimeString;
-import org.apache.calcite.util.DateString;
-import org.apache.calcite.sql.parser.SqlParserUtil;
 /** Reads constants. */
 final class Literals {
   private Literals() {}
 
-  static Literal of(SqlLiteral literal, LogicalType type) { return new Literal(literal.getValue() == null ? null : value(literal, type), type); }
+  static Literal of(SqlLiteral literal, LogicalType type) {
+    return new Literal(literal.getValue() == null ? null : value(literal, type), type);
+  }
 
   private static Object value(SqlLiteral literal, LogicalType type) {
     return switch (type.getTypeRoot()) {
@@ -27,14 +29,21 @@ final class Literals {
       case VARBINARY -> literal.getValueAs(byte[].class);
       case DATE -> literal.getValueAs(DateString.class).getDaysSinceEpoch();
       case TIME_WITHOUT_TIME_ZONE -> literal.getValueAs(TimeString.class).getMillisOfDay();
-      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> TimestampData.fromLocalDateTime(LocalDateTime.parse(literal.getValueAs(TimestampString.class).toString().replace(' ', 'T')));
-      case INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME -> Numbers.fit(length(literal.getValueAs(SqlIntervalLiteral.IntervalValue.class)), type);
+      case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          TimestampData.fromLocalDateTime(
+              LocalDateTime.parse(
+                  literal.getValueAs(TimestampString.class).toString().replace(' ', 'T')));
+      case INTERVAL_YEAR_MONTH, INTERVAL_DAY_TIME ->
+          Numbers.fit(length(literal.getValueAs(SqlIntervalLiteral.IntervalValue.class)), type);
       default -> Numbers.fit(literal.getValueAs(BigDecimal.class), type);
     };
   }
 
   /** In months or milliseconds. */
   private static long length(SqlIntervalLiteral.IntervalValue interval) {
-    return interval.getSign() * (interval.getIntervalQualifier().isYearMonth() ? SqlParserUtil.intervalToMonths(interval) : SqlParserUtil.intervalToMillis(interval));
+    return interval.getSign()
+        * (interval.getIntervalQualifier().isYearMonth()
+            ? SqlParserUtil.intervalToMonths(interval)
+            : SqlParserUtil.intervalToMillis(interval));
   }
 }

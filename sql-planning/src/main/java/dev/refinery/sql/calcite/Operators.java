@@ -1,102 +1,182 @@
 package dev.refinery.sql.calcite;
 
+import static java.util.Objects.requireNonNull;
+
 import java.util.ArrayList;
-import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
-import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
-import org.apache.flink.table.planner.calcite.FlinkContext;
-import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
-import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import org.apache.flink.table.planner.catalog.FunctionCatalogOperatorTable;
-import org.apache.flink.table.functions.FunctionDefinition;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
-import org.apache.calcite.sql.type.OperandTypes;
 import java.util.Optional;
-import org.apache.calcite.util.Optionality;
-import org.apache.calcite.sql.type.ReturnTypes;
+import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
-import org.apache.calcite.sql.validate.SqlNameMatcher;
-import org.apache.calcite.sql.type.SqlOperandTypeChecker;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.SqlOperatorTable;
-import org.apache.calcite.sql.util.SqlOperatorTables;
-import org.apache.calcite.sql.type.SqlReturnTypeInference;
-import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
+import org.apache.calcite.sql.fun.SqlLibraryOperators;
+import org.apache.calcite.sql.fun.SqlStdOperatorTable;
+import org.apache.calcite.sql.type.OperandTypes;
+import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlOperandTypeChecker;
+import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeTransforms;
-import java.util.stream.Stream;
+import org.apache.calcite.sql.util.SqlOperatorTables;
+import org.apache.calcite.sql.validate.SqlNameMatcher;
+import org.apache.calcite.util.Optionality;
+import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.UserDefinedFunction;
+import org.apache.flink.table.planner.calcite.FlinkContext;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.catalog.FunctionCatalogOperatorTable;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
+import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
+import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
 import org.apache.flink.table.types.logical.VarCharType;
-import static java.util.Objects.requireNonNull;
+import org.jspecify.annotations.Nullable;
 
-import org.apache.calcite.sql.fun.SqlLibraryOperators;
-/** What SQL can call: users' functions, then those that Refinery adds or types otherwise, then Flink's. */
+/**
+ * What SQL can call: users' functions, then those that Refinery adds or types otherwise, then
+ * Flink's.
+ */
 final class Operators implements SqlOperatorTable {
-  private static final SqlReturnTypeInference ANY_DOUBLE = ReturnTypes.DOUBLE.andThen(SqlTypeTransforms.FORCE_NULLABLE);
-  private static final SqlReturnTypeInference ARRAY = ReturnTypes.TO_ARRAY.andThen(SqlTypeTransforms.FORCE_NULLABLE);
+  private static final SqlReturnTypeInference ANY_DOUBLE =
+      ReturnTypes.DOUBLE.andThen(SqlTypeTransforms.FORCE_NULLABLE);
+  private static final SqlReturnTypeInference ARRAY =
+      ReturnTypes.TO_ARRAY.andThen(SqlTypeTransforms.FORCE_NULLABLE);
   private static final SqlReturnTypeInference FIRST = ReturnTypes.ARG0_FORCE_NULLABLE;
 
   static final SqlOperator ARRAY_AGG = aggregate("ARRAY_AGG", ARRAY, OperandTypes.ANY);
-  static final SqlOperator ARRAY_AGG_OF_VALUES = aggregate("ARRAY_AGG IGNORE NULLS", ARRAY, OperandTypes.ANY);
+  static final SqlOperator ARRAY_AGG_OF_VALUES =
+      aggregate("ARRAY_AGG IGNORE NULLS", ARRAY, OperandTypes.ANY);
 
-  private static final SqlOperatorTable OWN = SqlOperatorTables.of(Stream.concat(
-      Stream.of("STDDEV", "STDDEV_POP", "STDDEV_SAMP", "VARIANCE", "VAR_POP", "VAR_SAMP", "MEDIAN").map(name -> aggregate(name, ANY_DOUBLE, OperandTypes.NUMERIC)),
-      Stream.of(
-          ARRAY_AGG, ARRAY_AGG_OF_VALUES,
-          aggregate("LISTAGG", ReturnTypes.explicit(SqlTypeName.VARCHAR, VarCharType.MAX_LENGTH).andThen(SqlTypeTransforms.FORCE_NULLABLE), OperandTypes.STRING.or(OperandTypes.STRING_STRING)),
-          aggregate("BOOL_OR", FIRST, OperandTypes.BOOLEAN), aggregate("BOOL_AND", FIRST, OperandTypes.BOOLEAN),
-          aggregate("MAX_BY", FIRST, OperandTypes.ANY_ANY), aggregate("MIN_BY", FIRST, OperandTypes.ANY_ANY),
-          aggregate("ANY_VALUE", FIRST, OperandTypes.ANY),
-          aggregate("FIRST_VALUE", FIRST, OperandTypes.ANY), aggregate("LAST_VALUE", FIRST, OperandTypes.ANY),
-          aggregate("NTH_VALUE", FIRST, OperandTypes.ANY_NUMERIC),
-          aggregate("PERCENTILE_CONT", ANY_DOUBLE, OperandTypes.NUMERIC), SqlStdOperatorTable.PERCENTILE_DISC,
-          SqlLibraryOperators.ILIKE, SqlLibraryOperators.NOT_ILIKE,
-          scalar("COALESCE", ReturnTypes.LEAST_RESTRICTIVE.andThen(SqlTypeTransforms.LEAST_NULLABLE), OperandTypes.SAME_VARIADIC),
-          scalar("DATE_TRUNC", ReturnTypes.ARG1_NULLABLE, OperandTypes.family(SqlTypeFamily.CHARACTER, SqlTypeFamily.DATETIME)),
-          scalar("TIMESTAMPDIFF", ReturnTypes.BIGINT_NULLABLE, requireNonNull(SqlStdOperatorTable.TIMESTAMP_DIFF.getOperandTypeChecker())))).toList());
+  private static final SqlOperatorTable OWN =
+      SqlOperatorTables.of(
+          Stream.concat(
+                  Stream.of(
+                          "STDDEV",
+                          "STDDEV_POP",
+                          "STDDEV_SAMP",
+                          "VARIANCE",
+                          "VAR_POP",
+                          "VAR_SAMP",
+                          "MEDIAN")
+                      .map(name -> aggregate(name, ANY_DOUBLE, OperandTypes.NUMERIC)),
+                  Stream.of(
+                      ARRAY_AGG,
+                      ARRAY_AGG_OF_VALUES,
+                      aggregate(
+                          "LISTAGG",
+                          ReturnTypes.explicit(SqlTypeName.VARCHAR, VarCharType.MAX_LENGTH)
+                              .andThen(SqlTypeTransforms.FORCE_NULLABLE),
+                          OperandTypes.STRING.or(OperandTypes.STRING_STRING)),
+                      aggregate("BOOL_OR", FIRST, OperandTypes.BOOLEAN),
+                      aggregate("BOOL_AND", FIRST, OperandTypes.BOOLEAN),
+                      aggregate("MAX_BY", FIRST, OperandTypes.ANY_ANY),
+                      aggregate("MIN_BY", FIRST, OperandTypes.ANY_ANY),
+                      aggregate("ANY_VALUE", FIRST, OperandTypes.ANY),
+                      aggregate("FIRST_VALUE", FIRST, OperandTypes.ANY),
+                      aggregate("LAST_VALUE", FIRST, OperandTypes.ANY),
+                      aggregate("NTH_VALUE", FIRST, OperandTypes.ANY_NUMERIC),
+                      aggregate("PERCENTILE_CONT", ANY_DOUBLE, OperandTypes.NUMERIC),
+                      SqlStdOperatorTable.PERCENTILE_DISC,
+                      SqlLibraryOperators.ILIKE,
+                      SqlLibraryOperators.NOT_ILIKE,
+                      scalar(
+                          "COALESCE",
+                          ReturnTypes.LEAST_RESTRICTIVE.andThen(SqlTypeTransforms.LEAST_NULLABLE),
+                          OperandTypes.SAME_VARIADIC),
+                      scalar(
+                          "DATE_TRUNC",
+                          ReturnTypes.ARG1_NULLABLE,
+                          OperandTypes.family(SqlTypeFamily.CHARACTER, SqlTypeFamily.DATETIME)),
+                      scalar(
+                          "TIMESTAMPDIFF",
+                          ReturnTypes.BIGINT_NULLABLE,
+                          requireNonNull(
+                              SqlStdOperatorTable.TIMESTAMP_DIFF.getOperandTypeChecker()))))
+              .toList());
 
   private final SqlOperatorTable catalog;
 
   Operators(FlinkContext flink, FlinkTypeFactory types) {
-    catalog = new FunctionCatalogOperatorTable(flink.getFunctionCatalog(), flink.getCatalogManager().getDataTypeFactory(), types, flink.getRexFactory());
+    catalog =
+        new FunctionCatalogOperatorTable(
+            flink.getFunctionCatalog(),
+            flink.getCatalogManager().getDataTypeFactory(),
+            types,
+            flink.getRexFactory());
   }
 
-  private static SqlOperator scalar(String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
-    return new SqlFunction(name, SqlKind.OTHER_FUNCTION, result, null, operands, SqlFunctionCategory.SYSTEM);
+  private static SqlOperator scalar(
+      String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
+    return new SqlFunction(
+        name, SqlKind.OTHER_FUNCTION, result, null, operands, SqlFunctionCategory.SYSTEM);
   }
 
-  private static SqlOperator aggregate(String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
-    return new SqlAggFunction(name, null, SqlKind.OTHER_FUNCTION, result, null, operands, SqlFunctionCategory.SYSTEM, false, false, Optionality.OPTIONAL) {
-      @Override public boolean allowsNullTreatment() { return name.endsWith("_VALUE"); }
+  private static SqlOperator aggregate(
+      String name, SqlReturnTypeInference result, SqlOperandTypeChecker operands) {
+    return new SqlAggFunction(
+        name,
+        null,
+        SqlKind.OTHER_FUNCTION,
+        result,
+        null,
+        operands,
+        SqlFunctionCategory.SYSTEM,
+        false,
+        false,
+        Optionality.OPTIONAL) {
+      @Override
+      public boolean allowsNullTreatment() {
+        return name.endsWith("_VALUE");
+      }
     };
   }
 
   /** The class of the project that an operator stands for, or Refinery's {@code SURROGATE_KEY}. */
   static Optional<UserDefinedFunction> userFunction(SqlOperator operator) {
-    FunctionDefinition definition = operator instanceof BridgingSqlFunction function ? function.getDefinition()
-        : operator instanceof BridgingSqlAggFunction aggregate ? aggregate.getDefinition() : null;
-    return definition instanceof UserDefinedFunction function ? Optional.of(function) : Optional.empty();
+    FunctionDefinition definition =
+        operator instanceof BridgingSqlFunction function
+            ? function.getDefinition()
+            : operator instanceof BridgingSqlAggFunction aggregate
+                ? aggregate.getDefinition()
+                : null;
+    return definition instanceof UserDefinedFunction function
+        ? Optional.of(function)
+        : Optional.empty();
   }
 
   @Override
-  public void lookupOperatorOverloads(SqlIdentifier name, @Nullable SqlFunctionCategory category, SqlSyntax syntax, List<SqlOperator> found, SqlNameMatcher matcher) {
+  public void lookupOperatorOverloads(
+      SqlIdentifier name,
+      @Nullable SqlFunctionCategory category,
+      SqlSyntax syntax,
+      List<SqlOperator> found,
+      SqlNameMatcher matcher) {
     List<SqlOperator> listed = new ArrayList<>();
     catalog.lookupOperatorOverloads(name, category, syntax, listed, matcher);
-    List<SqlOperator> own = OWN.getOperatorList().stream()
-        .filter(operator -> name.isSimple() && operator.getName().equalsIgnoreCase(name.getSimple()) && operator.getSyntax().family == syntax.family).toList();
+    List<SqlOperator> own =
+        OWN.getOperatorList().stream()
+            .filter(
+                operator ->
+                    name.isSimple()
+                        && operator.getName().equalsIgnoreCase(name.getSimple())
+                        && operator.getSyntax().family == syntax.family)
+            .toList();
     if (own.isEmpty() || listed.stream().anyMatch(operator -> userFunction(operator).isPresent())) {
       found.addAll(listed);
-      FlinkSqlOperatorTable.instance(true).lookupOperatorOverloads(name, category, syntax, found, matcher);
+      FlinkSqlOperatorTable.instance(true)
+          .lookupOperatorOverloads(name, category, syntax, found, matcher);
     } else {
       found.addAll(own);
     }
   }
 
-  @Override public List<SqlOperator> getOperatorList() { return OWN.getOperatorList(); }
+  @Override
+  public List<SqlOperator> getOperatorList() {
+    return OWN.getOperatorList();
+  }
 }

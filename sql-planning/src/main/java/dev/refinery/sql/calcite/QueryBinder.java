@@ -1,43 +1,44 @@
 package dev.refinery.sql.calcite;
 
-import org.apache.flink.table.types.logical.NullType;
-import org.apache.calcite.sql.type.SqlTypeUtil;
-
+import com.google.common.collect.ImmutableMap;
+import com.google.common.collect.Streams;
 import dev.refinery.sql.algebra.AggregateCall;
-import java.util.ArrayList;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Conditions;
 import dev.refinery.sql.algebra.Expr;
-import org.apache.flink.table.planner.calcite.FlinkCalciteSqlValidator;
-import org.apache.flink.table.planner.calcite.FlinkContext;
-import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
-import java.util.IdentityHashMap;
-import com.google.common.collect.ImmutableMap;
+import dev.refinery.sql.algebra.Literal;
+import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.Selection;
+import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.scalar.Scalars;
 import dev.refinery.sql.text.Inexact;
+import java.util.ArrayList;
+import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
-import dev.refinery.sql.algebra.Literal;
 import java.util.Map;
+import java.util.stream.Stream;
 import org.apache.calcite.rel.type.RelDataType;
-import dev.refinery.sql.algebra.Relation;
-import dev.refinery.sql.scalar.Scalars;
-import dev.refinery.sql.algebra.Selection;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.SqlSetOperator;
-import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.calcite.sql.SqlWith;
-import java.util.stream.Stream;
-import com.google.common.collect.Streams;
-import dev.refinery.sql.algebra.Types;
-
+import org.apache.calcite.sql.type.SqlTypeUtil;
+import org.apache.calcite.sql.validate.SqlValidatorNamespace;
+import org.apache.flink.table.planner.calcite.FlinkCalciteSqlValidator;
+import org.apache.flink.table.planner.calcite.FlinkContext;
+import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.types.logical.NullType;
 
 /** Binds a validated query: the statements here, and their parts in the classes beside it. */
 final class QueryBinder {
-  /** A name that WITH gives is bound anew for each use, so a chain of them can double with each link. */
+  /**
+   * A name that WITH gives is bound anew for each use, so a chain of them can double with each
+   * link.
+   */
   private static final int QUERIES_MAX = 5000;
 
   final FlinkCalciteSqlValidator validator;
@@ -48,9 +49,9 @@ final class QueryBinder {
   final Map<SqlValidatorNamespace, List<Column>> columns = new IdentityHashMap<>();
 
   /** What the clocks of a query show. */
-final long startedAt = System.currentTimeMillis();
+  final long startedAt = System.currentTimeMillis();
 
-private int queries;
+  private int queries;
 
   QueryBinder(FlinkCalciteSqlValidator validator, FlinkContext flink, Column.Ids ids) {
     this.validator = validator;
@@ -58,11 +59,16 @@ private int queries;
     this.ids = ids;
   }
 
-  Relation relation(SqlNode query) { return selection(query).unordered(ids); }
+  Relation relation(SqlNode query) {
+    return selection(query).unordered(ids);
+  }
 
   Selection selection(SqlNode query) {
     if (++queries > QUERIES_MAX) {
-      throw new Inexact("it has more than %d SELECTs once its WITH names are written out. Make tables of some.".formatted(QUERIES_MAX), "WITH");
+      throw new Inexact(
+          "it has more than %d SELECTs once its WITH names are written out. Make tables of some."
+              .formatted(QUERIES_MAX),
+          "WITH");
     }
     return switch (query.getKind()) {
       case SELECT -> new SelectBinder(this, (SqlSelect) query).bind();
@@ -75,18 +81,29 @@ private int queries;
 
   static Inexact unsupported(SqlNode node) {
     String name = node instanceof SqlCall call ? call.getOperator().getName() : node.getKind().sql;
-    return new Inexact("Refinery has no %s. Write it with joins, GROUP BY and OVER.".formatted(name), name);
+    return new Inexact(
+        "Refinery has no %s. Write it with joins, GROUP BY and OVER.".formatted(name), name);
   }
 
   /** A column that SQL has given no type can take any. */
-static Expr valueOf(Column column, RelDataType type) { return SqlTypeUtil.isNull(type) ? Literal.nullOf(new NullType()) : column; }
+  static Expr valueOf(Column column, RelDataType type) {
+    return SqlTypeUtil.isNull(type) ? Literal.nullOf(new NullType()) : column;
+  }
 
-List<Column> newColumns(RelDataType row) { return row.getFieldList().stream().map(field -> ids.next(FlinkTypeFactory.toLogicalType(field.getType()))).toList(); }
+  List<Column> newColumns(RelDataType row) {
+    return row.getFieldList().stream()
+        .map(field -> ids.next(FlinkTypeFactory.toLogicalType(field.getType())))
+        .toList();
+  }
 
   /** The values, each in a new column of the type of its place among {@code like}. */
   private Relation converted(Relation input, List<? extends Expr> values, List<Column> like) {
     Map<Column, Expr> converted = new LinkedHashMap<>();
-    Streams.forEachPair(like.stream(), values.stream(), (column, value) -> converted.put(ids.next(column.type()), Scalars.cast(value, column.type())));
+    Streams.forEachPair(
+        like.stream(),
+        values.stream(),
+        (column, value) ->
+            converted.put(ids.next(column.type()), Scalars.cast(value, column.type())));
     return new Relation.Project(input, converted);
   }
 
@@ -96,14 +113,17 @@ List<Column> newColumns(RelDataType row) { return row.getFieldList().stream().ma
     List<List<Literal>> constant = new ArrayList<>();
     List<Relation> parts = new ArrayList<>();
     for (SqlNode row : values.getOperandList()) {
-      Relation one = converted(Relation.Values.ONE_ROW, exprs.all(((SqlCall) row).getOperandList()), result);
+      Relation one =
+          converted(Relation.Values.ONE_ROW, exprs.all(((SqlCall) row).getOperandList()), result);
       if (one.exprs().stream().allMatch(Literal.class::isInstance)) {
         constant.add(one.exprs().stream().map(Literal.class::cast).toList());
       } else {
         parts.add(one);
       }
     }
-    if (parts.isEmpty()) { return new Relation.Values(result, constant); }
+    if (parts.isEmpty()) {
+      return new Relation.Values(result, constant);
+    }
     parts.add(new Relation.Values(newColumns(validator.getValidatedNodeType(values)), constant));
     return new Relation.Union(parts, result);
   }
@@ -115,9 +135,18 @@ List<Column> newColumns(RelDataType row) { return row.getFieldList().stream().ma
     List<Relation> parts = new ArrayList<>();
     for (SqlNode operand : call.getOperandList()) {
       Relation part = relation(operand);
-      List<Expr> values = Streams.zip(part.columns().stream(), validator.getValidatedNodeType(operand).getFieldList().stream(), (column, field) -> valueOf(column, field.getType())).toList();
-Relation converted = converted(part, values, all);
-      parts.add(call.getKind() == SqlKind.UNION ? converted : converted.extend(Map.of(ids.next(Types.BOOLEAN), new Literal(parts.isEmpty(), Types.BOOLEAN))));
+      List<Expr> values =
+          Streams.zip(
+                  part.columns().stream(),
+                  validator.getValidatedNodeType(operand).getFieldList().stream(),
+                  (column, field) -> valueOf(column, field.getType()))
+              .toList();
+      Relation converted = converted(part, values, all);
+      parts.add(
+          call.getKind() == SqlKind.UNION
+              ? converted
+              : converted.extend(
+                  Map.of(ids.next(Types.BOOLEAN), new Literal(parts.isEmpty(), Types.BOOLEAN))));
     }
     if (call.getKind() == SqlKind.UNION) {
       Relation union = new Relation.Union(parts, all);
@@ -127,14 +156,35 @@ Relation converted = converted(part, values, all);
     Column first = ids.next(Types.BIGINT);
     Column second = ids.next(Types.BIGINT);
     Map<Column, Expr> keys = keys(all);
-    Relation counted = new Relation.Aggregate(new Relation.Union(parts, Stream.concat(all.stream(), Stream.of(isFirst)).toList()), keys,
-        ImmutableMap.of(first, AggregateCall.COUNT_ALL.where(isFirst), second, AggregateCall.COUNT_ALL.where(Conditions.not(isFirst))));
+    Relation counted =
+        new Relation.Aggregate(
+            new Relation.Union(parts, Stream.concat(all.stream(), Stream.of(isFirst)).toList()),
+            keys,
+            ImmutableMap.of(
+                first,
+                AggregateCall.COUNT_ALL.where(isFirst),
+                second,
+                AggregateCall.COUNT_ALL.where(Conditions.not(isFirst))));
     boolean intersects = call.getKind() == SqlKind.INTERSECT;
     if (!keepsCopies) {
-      return counted.where(Conditions.and(Conditions.compare(first, ">", Literal.of(0)), Conditions.compare(second, intersects ? ">" : "=", Literal.of(0)))).select(keys.keySet());
+      return counted
+          .where(
+              Conditions.and(
+                  Conditions.compare(first, ">", Literal.of(0)),
+                  Conditions.compare(second, intersects ? ">" : "=", Literal.of(0))))
+          .select(keys.keySet());
     }
-    Expr copies = intersects ? Conditions.choose(Conditions.compare(first, "<", second), first, second) : Call.of("-", Types.BIGINT, first, second);
-    return new Relation.Unnest(counted, TimeWindows.series(Literal.of(0), copies, 1), ids.next(Types.BIGINT), ids.next(Types.INT), false).select(keys.keySet());
+    Expr copies =
+        intersects
+            ? Conditions.choose(Conditions.compare(first, "<", second), first, second)
+            : Call.of("-", Types.BIGINT, first, second);
+    return new Relation.Unnest(
+            counted,
+            TimeWindows.series(Literal.of(0), copies, 1),
+            ids.next(Types.BIGINT),
+            ids.next(Types.INT),
+            false)
+        .select(keys.keySet());
   }
 
   /** A new column for each value. */

@@ -1,11 +1,10 @@
 package dev.refinery.sql.engines;
 
-import dev.refinery.sql.algebra.Expr;
-import dev.refinery.sql.algebra.Literal;
-
 import static java.util.stream.Collectors.joining;
 import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getScale;
 
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.Literal;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.DateType;
@@ -23,11 +22,7 @@ import org.jspecify.annotations.Nullable;
  * @param args the operands as the plan has them
  */
 record EngineCall(
-    Engine engine,
-    String function,
-    List<Term> operands,
-    List<Expr> args,
-    LogicalType type) {
+    Engine engine, String function, List<Term> operands, List<Expr> args, LogicalType type) {
 
   /** Down to this scale, no engine trades a decimal's fraction for room. */
   private static final int SAFE_SCALE_MAX = 6;
@@ -177,7 +172,8 @@ record EngineCall(
           args.stream().skip(1).allMatch(number -> Literal.integer(number).orElse(0) > 0)
               ? "substr" + joined(", ")
               : null;
-      case "REPLACE" -> Literal.text(args.get(1)).orElse("").isEmpty() ? null : "replace" + joined(", ");
+      case "REPLACE" ->
+          Literal.text(args.get(1)).orElse("").isEmpty() ? null : "replace" + joined(", ");
       default -> null;
     };
   }

@@ -10,8 +10,8 @@ import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A version in another engine's SQL. It is written from the typed plan, because the same text
- * can mean something else there: {@code 7 / 2} is 3.5 in Spark.
+ * A version in another engine's SQL. It is written from the typed plan, because the same text can
+ * mean something else there: {@code 7 / 2} is 3.5 in Spark.
  *
  * @param failing by column, what the engine cannot be trusted with. Reading such a column fails,
  *     whereas without SQL of its own Spark would run Flink's.
@@ -20,7 +20,7 @@ public record Translation(String sql, Map<String, String> failing) {
   /** For an engine that finds the table by this path. */
   public static Translation of(VersionPlan version, Engine engine, List<String> path) {
     Terms terms = new Terms(engine, version.values().table());
-List<String> items = new ArrayList<>();
+    List<String> items = new ArrayList<>();
     Map<String, String> failing = new LinkedHashMap<>();
     for (RowType.RowField column : version.columns().getFields()) {
       String value;

@@ -1,16 +1,18 @@
 package dev.refinery.sql.frontend;
 
-import java.util.Collection;
 import dev.refinery.sql.algebra.Column;
-import java.util.function.Function;
-import java.util.List;
 import dev.refinery.sql.algebra.Relation;
-import org.apache.flink.table.types.logical.RowType;
 import dev.refinery.sql.algebra.Selection;
-
-import org.apache.flink.table.operations.QueryOperation;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.table.delegation.Planner;
-/** What Refinery takes from Flink's planner. A bare name in SQL is looked up in {@code namespace}. */
+import org.apache.flink.table.operations.QueryOperation;
+import org.apache.flink.table.types.logical.RowType;
+
+/**
+ * What Refinery takes from Flink's planner. A bare name in SQL is looked up in {@code namespace}.
+ */
 public interface Frontend {
   /** A query's rows, and its columns as SQL names and types them. */
   record Bound(Selection selection, RowType columns) {}
@@ -21,12 +23,16 @@ public interface Frontend {
   Bound bind(String sql, String namespace, Collection<Readable> tables, Column.Ids ids);
 
   /** A plan that {@code BatchRewrites} has prepared, as a query for Flink's batch operators. */
-  QueryOperation inBatch(Selection plan, List<String> names, Function<Relation.Scan, QueryOperation> scans);
+  QueryOperation inBatch(
+      Selection plan, List<String> names, Function<Relation.Scan, QueryOperation> scans);
 
   static Frontend of(Planner planner) {
     try {
-      return PlannerSideLoader.beside(planner.getClass().getClassLoader()).loadClass(PlannerSideLoader.PACKAGE + "CalciteFrontend")
-          .asSubclass(Frontend.class).getConstructor(Planner.class).newInstance(planner);
+      return PlannerSideLoader.beside(planner.getClass().getClassLoader())
+          .loadClass(PlannerSideLoader.PACKAGE + "CalciteFrontend")
+          .asSubclass(Frontend.class)
+          .getConstructor(Planner.class)
+          .newInstance(planner);
     } catch (ReflectiveOperationException e) {
       throw new IllegalStateException(e);
     }

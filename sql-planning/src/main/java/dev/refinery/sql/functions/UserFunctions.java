@@ -1,7 +1,5 @@
 package dev.refinery.sql.functions;
 
-import java.util.Collection;
-
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.base.Throwables;
@@ -13,7 +11,6 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.UserFunction;
-import dev.refinery.sql.text.SqlWords;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.net.URL;
@@ -21,6 +18,7 @@ import java.net.URLClassLoader;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Locale;
@@ -239,8 +237,10 @@ public final class UserFunctions implements AutoCloseable {
   }
 
   /** Stands for the code of those of these functions that are the project's; empty if none is. */
-public String fingerprint(Collection<String> names) {
-String classes = names.stream().flatMap(name -> named(name).stream())
+  public String fingerprint(Collection<String> names) {
+    String classes =
+        names.stream()
+            .flatMap(name -> named(name).stream())
             .map(function -> function.getClass().getName())
             .collect(joining(" "));
     return classes.isEmpty() ? "" : classes + " " + jarsHash;

@@ -7,14 +7,10 @@ import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
 import dev.refinery.sql.text.SqlWords;
 import java.util.Collection;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import org.apache.flink.table.api.Table;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -39,22 +35,27 @@ public record Validator(SqlSession session, List<Input> declared, Collection<Inp
     return named(draft).stream().filter(standIns::contains).toList();
   }
 
-  public RowType columns(Draft draft) { return columns(draft, List.of()); }
+  public RowType columns(Draft draft) {
+    return columns(draft, List.of());
+  }
 
-public SqlSession.Bound bind(Draft draft) { return session.bind(draft.text(), namedStandIns(draft)); }
+  public SqlSession.Bound bind(Draft draft) {
+    return session.bind(draft.text(), namedStandIns(draft));
+  }
 
-private RowType columns(Draft draft, List<Input> instead) {
-  return session.validate(draft.text(), Stream.concat(namedStandIns(draft).stream(), instead.stream()).toList());
-}
+  private RowType columns(Draft draft, List<Input> instead) {
+    return session.validate(
+        draft.text(), Stream.concat(namedStandIns(draft).stream(), instead.stream()).toList());
+  }
 
-Optional<SqlError> error(Draft draft) {
+  Optional<SqlError> error(Draft draft) {
     return error(draft, List.of());
   }
 
   private Optional<SqlError> error(Draft draft, List<Input> instead) {
     try {
       columns(draft, instead);
-return Optional.empty();
+      return Optional.empty();
     } catch (RuntimeException | AssertionError e) {
       return Optional.of(SqlError.of(e));
     }

@@ -1,8 +1,8 @@
 package dev.refinery.sql.optimize;
 
 import dev.refinery.sql.algebra.Column;
-import java.util.List;
 import dev.refinery.sql.algebra.Relation;
+import java.util.List;
 
 /** The steps from a bound query to its plan. */
 public final class Optimizer {
@@ -18,7 +18,7 @@ public final class Optimizer {
     Relation plan = new Pruning(true).keep(query, columns);
     plan = new Unnesting(ids).apply(plan);
     plan = Pushdown.apply(plan);
-    plan = new WindowRewrites(ids).apply(new Pruning(false).keep(plan, columns));
+    plan = WindowRewrites.apply(new Pruning(false).keep(plan, columns));
     plan = new Operands(ids).apply(plan);
     return Projections.merge(new Pruning(false).keep(plan, columns).select(columns));
   }

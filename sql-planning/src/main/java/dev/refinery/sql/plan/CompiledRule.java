@@ -1,9 +1,8 @@
 package dev.refinery.sql.plan;
 
-import dev.refinery.sql.scalar.RowFailure;
-
 import com.google.common.base.Throwables;
 import dev.refinery.model.Rule;
+import dev.refinery.sql.scalar.RowFailure;
 import dev.refinery.sql.session.RowCheck;
 import java.io.Serializable;
 import org.apache.flink.table.data.RowData;
@@ -24,6 +23,8 @@ public record CompiledRule(Rule rule, RowCheck check) implements Serializable {
 
   /** Not another exception's own message, which Java leaves out once it has been thrown often. */
   public static String cause(RuntimeException e) {
-    return e instanceof RowFailure ? String.valueOf(e.getMessage()) : Throwables.getRootCause(e).getClass().getSimpleName();
+    return e instanceof RowFailure
+        ? String.valueOf(e.getMessage())
+        : Throwables.getRootCause(e).getClass().getSimpleName();
   }
 }

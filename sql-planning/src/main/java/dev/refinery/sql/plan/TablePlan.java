@@ -1,12 +1,9 @@
 package dev.refinery.sql.plan;
 
-import dev.refinery.sql.algebra.PlanText;
-import dev.refinery.sql.algebra.Relation;
-
-import static java.util.stream.Collectors.joining;
-
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.stored.TableProperty;
+import dev.refinery.sql.algebra.PlanText;
+import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.KeyColumns;
@@ -29,7 +26,6 @@ public record TablePlan(
     Relation query,
     RowType columns,
     Map<String, RowType> reads,
-    
     FixedColumns fixed,
     String functions,
     boolean provisional,
@@ -58,7 +54,10 @@ public record TablePlan(
   public String fingerprint() {
     return name()
         + definition.key()
-        + PlanText.of(query) + reads + functions + checks.fingerprint();
+        + PlanText.of(query)
+        + reads
+        + functions
+        + checks.fingerprint();
   }
 
   /** What its Iceberg table records of the plan. */

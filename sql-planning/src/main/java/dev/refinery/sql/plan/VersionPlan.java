@@ -1,9 +1,7 @@
 package dev.refinery.sql.plan;
 
-import dev.refinery.sql.algebra.RowByRow;
-
-import com.fasterxml.jackson.databind.JsonNode;
 import dev.refinery.model.Version;
+import dev.refinery.sql.algebra.RowByRow;
 import dev.refinery.sql.schema.View;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -16,11 +14,7 @@ import org.apache.flink.table.types.logical.RowType;
  *     TableProperty.FIXED_COLUMNS}
  */
 public record VersionPlan(
-    Version definition,
-    String sql,
-    RowType columns,
-    RowByRow values,
-    String promise) {
+    Version definition, String sql, RowType columns, RowByRow values, String promise) {
 
   public String name() {
     return definition.name();
@@ -29,6 +23,4 @@ public record VersionPlan(
   public View view(String namespace) {
     return new View(namespace, name(), definition.table(), sql);
   }
-
-  
 }

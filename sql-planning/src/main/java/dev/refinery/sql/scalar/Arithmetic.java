@@ -1,14 +1,14 @@
 package dev.refinery.sql.scalar;
 
-import java.math.BigDecimal;
 import dev.refinery.sql.algebra.Call;
+import dev.refinery.sql.algebra.Types;
+import java.math.BigDecimal;
+import java.math.RoundingMode;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
-import java.math.RoundingMode;
-import java.util.Set;
-import dev.refinery.sql.algebra.Types;
 
 /** Sums, products and quotients of numbers, in which nothing wraps. */
 final class Arithmetic {
@@ -30,7 +30,9 @@ final class Arithmetic {
       Eval.Binary times = operation('*', call);
       return sign == '+' ? args.get(0) : Eval.strict(args.get(0), value -> times.apply(value, -1L));
     }
-    return type.is(LogicalTypeFamily.NUMERIC) ? Eval.strict(args.get(0), args.get(1), operation(sign, call)) : null;
+    return type.is(LogicalTypeFamily.NUMERIC)
+        ? Eval.strict(args.get(0), args.get(1), operation(sign, call))
+        : null;
   }
 
   private static Eval.Binary operation(char sign, Call call) {
@@ -38,21 +40,26 @@ final class Arithmetic {
     if (Types.isFloating(type)) {
       return (one, other) -> ofDoubles(Numbers.toDouble(one), sign, Numbers.toDouble(other), type);
     } else if (call.args().stream().allMatch(arg -> Types.isInteger(arg.type()))) {
-      return (one, other) -> Numbers.fit(ofIntegers(((Number) one).longValue(), sign, ((Number) other).longValue(), type), type);
+      return (one, other) ->
+          Numbers.fit(
+              ofIntegers(((Number) one).longValue(), sign, ((Number) other).longValue(), type),
+              type);
     }
     int scale = Types.scale(type);
-    return (one, other) -> Numbers.fit(ofDecimals(Numbers.exact(one), sign, Numbers.exact(other), scale), type);
+    return (one, other) ->
+        Numbers.fit(ofDecimals(Numbers.exact(one), sign, Numbers.exact(other), scale), type);
   }
 
   /** Division by zero gives an infinity or NaN, as IEEE 754 says. */
   private static Object ofDoubles(double one, char sign, double other, LogicalType type) {
-    double result = switch (sign) {
-      case '+' -> one + other;
-      case '-' -> one - other;
-      case '*' -> one * other;
-      case '/' -> one / other;
-      default -> one % other;
-    };
+    double result =
+        switch (sign) {
+          case '+' -> one + other;
+          case '-' -> one - other;
+          case '*' -> one * other;
+          case '/' -> one / other;
+          default -> one % other;
+        };
     return Numbers.fit(result, Double.isFinite(one) && Double.isFinite(other) && other != 0, type);
   }
 
@@ -83,6 +90,8 @@ final class Arithmetic {
   }
 
   private static void requireDivisor(char sign, boolean isOne) {
-    if (!isOne && (sign == '/' || sign == '%')) { throw new RowFailure("Division by zero"); }
+    if (!isOne && (sign == '/' || sign == '%')) {
+      throw new RowFailure("Division by zero");
+    }
   }
 }

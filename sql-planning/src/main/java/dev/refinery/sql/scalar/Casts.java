@@ -1,16 +1,14 @@
 package dev.refinery.sql.scalar;
 
-import java.util.ArrayList;
 import dev.refinery.sql.algebra.Call;
+import dev.refinery.sql.algebra.Types;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.NullType;
 import org.jspecify.annotations.Nullable;
-import dev.refinery.sql.algebra.Types;
 
-import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.MapType;
 /** CAST and TRY_CAST. A value that does not fit its new type fails, or is null. */
 final class Casts {
   private Casts() {}
@@ -18,10 +16,20 @@ final class Casts {
   static @Nullable Eval implement(Call call, List<Eval> args) {
     boolean lenient = call.is("TRY_CAST");
     Eval.Unary cast = lenient || call.is("CAST") ? of(call.arg(0).type(), call.type()) : null;
-    if (cast == null) { return null; }
-    return Eval.strict(args.get(0), !lenient ? cast : value -> {
-      try { return cast.apply(value); } catch (RowFailure e) { return null; }
-    });
+    if (cast == null) {
+      return null;
+    }
+    return Eval.strict(
+        args.get(0),
+        !lenient
+            ? cast
+            : value -> {
+              try {
+                return cast.apply(value);
+              } catch (RowFailure e) {
+                return null;
+              }
+            });
   }
 
   private static Eval.@Nullable Unary of(LogicalType from, LogicalType to) {
@@ -30,7 +38,9 @@ final class Casts {
     } else if (from.is(LogicalTypeFamily.NUMERIC) && to.is(LogicalTypeFamily.NUMERIC)) {
       return ofNumber(from, to);
     } else if (!to.getChildren().isEmpty()) {
-      return from.is(to.getTypeRoot()) && from.getChildren().size() == to.getChildren().size() ? ofParts(from, to) : null;
+      return from.is(to.getTypeRoot()) && from.getChildren().size() == to.getChildren().size()
+          ? ofParts(from, to)
+          : null;
     }
     return Calendar.cast(from, to);
   }
@@ -51,7 +61,9 @@ final class Casts {
     List<Eval.Unary> parts = new ArrayList<>();
     for (int i = 0; i < to.getChildren().size(); i++) {
       Eval.Unary part = of(from.getChildren().get(i), to.getChildren().get(i));
-      if (part == null) { return null; }
+      if (part == null) {
+        return null;
+      }
       parts.add(part);
     }
     return value -> Nested.map(from, to, value, (index, part) -> parts.get(index).apply(part));

@@ -1,30 +1,42 @@
 package dev.refinery.sql.scalar;
 
-import org.apache.flink.table.data.GenericRowData;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** An expression that is ready to run, on one thread. Values are Flink's internal ones. */
 public interface Eval {
   @Nullable Object of(RowData row);
 
-  default boolean holdsFor(RowData row) { return Boolean.TRUE.equals(of(row)); }
+  default boolean holdsFor(RowData row) {
+    return Boolean.TRUE.equals(of(row));
+  }
 
   /** Unlike AND, it stops at a condition that is unknown, which may guard the next. */
-static boolean allHold(List<Eval> conditions, RowData row) {
-  for (Eval condition : conditions) { if (!condition.holdsFor(row)) { return false; } }
-  return true;
-}
+  static boolean allHold(List<Eval> conditions, RowData row) {
+    for (Eval condition : conditions) {
+      if (!condition.holdsFor(row)) {
+        return false;
+      }
+    }
+    return true;
+  }
 
-/** A function of one value that is not null. */
-  interface Unary { @Nullable Object apply(Object value); }
+  /** A function of one value that is not null. */
+  interface Unary {
+    @Nullable Object apply(Object value);
+  }
 
   /** A function of two such values. */
-  interface Binary { @Nullable Object apply(Object first, Object second); }
+  interface Binary {
+    @Nullable Object apply(Object first, Object second);
+  }
 
   /** A function of any number of them. */
-  interface Variadic { @Nullable Object apply(Object[] values); }
+  interface Variadic {
+    @Nullable Object apply(Object[] values);
+  }
 
   /** Null where the argument is. */
   static Eval strict(Eval arg, Unary function) {
@@ -47,7 +59,9 @@ static boolean allHold(List<Eval> conditions, RowData row) {
       Object[] values = new Object[args.size()];
       for (int i = 0; i < values.length; i++) {
         Object value = args.get(i).of(row);
-        if (value == null) { return null; }
+        if (value == null) {
+          return null;
+        }
         values[i] = value;
       }
       return function.apply(values);
@@ -57,7 +71,9 @@ static boolean allHold(List<Eval> conditions, RowData row) {
   /** A row of the values. */
   static GenericRowData row(List<Eval> values, RowData input) {
     GenericRowData row = new GenericRowData(input.getRowKind(), values.size());
-    for (int i = 0; i < values.size(); i++) { row.setField(i, values.get(i).of(input)); }
+    for (int i = 0; i < values.size(); i++) {
+      row.setField(i, values.get(i).of(input));
+    }
     return row;
   }
 }

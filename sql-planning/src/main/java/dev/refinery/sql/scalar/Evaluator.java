@@ -1,29 +1,29 @@
 package dev.refinery.sql.scalar;
 
-import java.util.ArrayList;
-import java.util.Arrays;
+import static com.google.common.base.Preconditions.checkState;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Lists;
+import dev.refinery.rows.SortKey;
 import dev.refinery.sql.algebra.Call;
-import java.util.Collection;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Expr;
-import java.util.function.Function;
-import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.util.IOUtils;
-import java.util.List;
-import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Literal;
-import org.apache.flink.table.types.logical.NullType;
 import dev.refinery.sql.algebra.Operator;
-import org.apache.flink.table.data.RowData;
 import dev.refinery.sql.algebra.SortField;
-import dev.refinery.rows.SortKey;
 import dev.refinery.sql.algebra.UserCode;
-import static java.util.Objects.requireNonNull;
-import static com.google.common.base.Preconditions.checkState;
-
-import org.apache.flink.api.common.functions.MapFunction;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collection;
+import java.util.List;
+import java.util.function.Function;
 import org.apache.flink.api.common.functions.DefaultOpenContext;
+import org.apache.flink.api.common.functions.MapFunction;
 import org.apache.flink.api.common.functions.util.FunctionUtils;
+import org.apache.flink.table.data.GenericRowData;
+import org.apache.flink.table.data.RowData;
+import org.apache.flink.util.IOUtils;
+
 /** Makes expressions ready to run. It opens the functions that they call, and closes them again. */
 public final class Evaluator implements AutoCloseable {
   /** On a task's thread, this is the loader of the job's jars. */
@@ -43,8 +43,11 @@ public final class Evaluator implements AutoCloseable {
     } else if (expr instanceof Column column) {
       int position = input.indexOf(column);
       checkState(position >= 0, "The input lacks %s", column);
-      RowData.FieldGetter getter =  RowData.createFieldGetter(column.type(), position);
-      return row -> row instanceof GenericRowData boxed ? boxed.getField(position) : getter.getFieldOrNull(row);
+      RowData.FieldGetter getter = RowData.createFieldGetter(column.type(), position);
+      return row ->
+          row instanceof GenericRowData boxed
+              ? boxed.getField(position)
+              : getter.getFieldOrNull(row);
     }
     Call call = (Call) expr;
     List<Eval> args = compile(call.args(), input);
@@ -57,7 +60,8 @@ public final class Evaluator implements AutoCloseable {
   }
 
   /** The rows of these values, from rows of the columns {@code input}. */
-  public Function<RowData, GenericRowData> rows(Collection<? extends Expr> values, List<Column> input) {
+  public Function<RowData, GenericRowData> rows(
+      Collection<? extends Expr> values, List<Column> input) {
     List<Eval> evals = compile(values, input);
     return row -> Eval.row(evals, row);
   }
@@ -79,11 +83,13 @@ public final class Evaluator implements AutoCloseable {
   }
 
   private Eval generated(Operator.Generated operator, List<Eval> args) {
-    MapFunction<RowData, Object> function = UserInstance.call(() -> {
-      MapFunction<RowData, Object> made = operator.code().newInstance(loader);
-      FunctionUtils.openFunction(made, DefaultOpenContext.INSTANCE);
-      return made;
-    });
+    MapFunction<RowData, Object> function =
+        UserInstance.call(
+            () -> {
+              MapFunction<RowData, Object> made = operator.code().newInstance(loader);
+              FunctionUtils.openFunction(made, DefaultOpenContext.INSTANCE);
+              return made;
+            });
     opened.add(() -> FunctionUtils.closeFunction(function));
     return row -> {
       RowData values = Eval.row(args, row);
@@ -91,5 +97,8 @@ public final class Evaluator implements AutoCloseable {
     };
   }
 
-  @Override public void close() throws Exception { IOUtils.closeAll(opened); }
+  @Override
+  public void close() throws Exception {
+    IOUtils.closeAll(opened);
+  }
 }

@@ -2,8 +2,8 @@ package dev.refinery.sql.scalar;
 
 import dev.refinery.sql.algebra.Call;
 import java.util.List;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** Three-valued logic and choices. Each works out only the arguments that it needs. */
 final class Logic {
@@ -26,7 +26,11 @@ final class Logic {
     Boolean result = !decisive;
     for (Eval arg : args) {
       Boolean value = (Boolean) arg.of(row);
-      if (value == null) { result = null; } else if (value == decisive) { return decisive; }
+      if (value == null) {
+        result = null;
+      } else if (value == decisive) {
+        return decisive;
+      }
     }
     return result;
   }
@@ -34,13 +38,17 @@ final class Logic {
   /** The arguments are pairs of a condition and its value, and last the value of ELSE. */
   private static @Nullable Object choose(List<Eval> args, RowData row) {
     int index = 0;
-    while (index < args.size() - 1 && !args.get(index).holdsFor(row)) { index += 2; }
+    while (index < args.size() - 1 && !args.get(index).holdsFor(row)) {
+      index += 2;
+    }
     return args.get(Math.min(index + 1, args.size() - 1)).of(row);
   }
 
   private static @Nullable Object firstValue(List<Eval> args, RowData row) {
     Object value = null;
-    for (int i = 0; value == null && i < args.size(); i++) { value = args.get(i).of(row); }
+    for (int i = 0; value == null && i < args.size(); i++) {
+      value = args.get(i).of(row);
+    }
     return value;
   }
 }

@@ -1,33 +1,36 @@
 package dev.refinery.sql.scalar;
 
-import org.apache.flink.table.data.ArrayData;
+import dev.refinery.rows.RowValues;
 import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import org.apache.flink.table.data.ArrayData;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericMapData;
 import org.apache.flink.table.data.GenericRowData;
-import java.util.List;
-import org.apache.flink.table.types.logical.LogicalType;
-import java.util.Map;
 import org.apache.flink.table.data.MapData;
-import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
-import org.jspecify.annotations.Nullable;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
-import dev.refinery.rows.RowValues;
-
+import org.apache.flink.table.runtime.typeutils.MapDataSerializer;
 import org.apache.flink.table.types.logical.ArrayType;
-import org.apache.flink.table.types.logical.MapType;
+import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
+
 /** Reads and builds arrays, maps and structs. */
 public final class Nested {
   private Nested() {}
 
   /** Maps a part that is not null. {@code index} is that of its type among the whole's children. */
-  interface PartMapper { @Nullable Object apply(int index, Object part); }
+  interface PartMapper {
+    @Nullable Object apply(int index, Object part);
+  }
 
   public static List<@Nullable Object> elements(LogicalType type, ArrayData array) {
     ArrayData.ElementGetter getter = ArrayData.createElementGetter(type);
     List<@Nullable Object> elements = new ArrayList<>(array.size());
-    for (int i = 0; i < array.size(); i++) { elements.add(getter.getElementOrNull(array, i)); }
+    for (int i = 0; i < array.size(); i++) {
+      elements.add(getter.getElementOrNull(array, i));
+    }
     return elements;
   }
 
@@ -44,15 +47,21 @@ public final class Nested {
       return new GenericArrayData(mapElements(from, 0, (ArrayData) value, mapper).toArray());
     }
     MapData map = (MapData) value;
-    return toMap(to, RowValues.zip(mapElements(from, 0, map.keyArray(), mapper), mapElements(from, 1, map.valueArray(), mapper)));
+    return toMap(
+        to,
+        RowValues.zip(
+            mapElements(from, 0, map.keyArray(), mapper),
+            mapElements(from, 1, map.valueArray(), mapper)));
   }
 
   /** Flink's code finds a key of any type only in a binary map. */
   static MapData toMap(LogicalType type, Map<?, ?> entries) {
-    return new MapDataSerializer(type.getChildren().get(0), type.getChildren().get(1)).toBinaryMap(new GenericMapData(entries));
+    return new MapDataSerializer(type.getChildren().get(0), type.getChildren().get(1))
+        .toBinaryMap(new GenericMapData(entries));
   }
 
-  private static List<@Nullable Object> mapElements(LogicalType whole, int index, ArrayData array, PartMapper mapper) {
+  private static List<@Nullable Object> mapElements(
+      LogicalType whole, int index, ArrayData array, PartMapper mapper) {
     List<@Nullable Object> elements = elements(whole.getChildren().get(index), array);
     elements.replaceAll(element -> element == null ? null : mapper.apply(index, element));
     return elements;

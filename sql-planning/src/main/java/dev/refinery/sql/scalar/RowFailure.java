@@ -3,14 +3,22 @@ package dev.refinery.sql.scalar;
 import java.math.BigDecimal;
 import org.apache.flink.table.types.logical.LogicalType;
 
-/** An expression has no value for a row. Many rows may fail for a moment, so it has no stack trace. */
+/**
+ * An expression has no value for a row. Many rows may fail for a moment, so it has no stack trace.
+ */
 public final class RowFailure extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
-  public RowFailure(String message) { super(message, null, false, false); }
+  public RowFailure(String message) {
+    super(message, null, false, false);
+  }
 
   /** {@code value} is the exact result, or the expression that gives it. */
   public static RowFailure overflow(Object value, LogicalType type) {
-    return new RowFailure("Numeric overflow: %s does not fit %s".formatted(value instanceof BigDecimal exact ? exact.toPlainString() : value, type.copy(true).asSummaryString()));
+    return new RowFailure(
+        "Numeric overflow: %s does not fit %s"
+            .formatted(
+                value instanceof BigDecimal exact ? exact.toPlainString() : value,
+                type.copy(true).asSummaryString()));
   }
 }

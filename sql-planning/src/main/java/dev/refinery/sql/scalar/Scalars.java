@@ -1,20 +1,20 @@
 package dev.refinery.sql.scalar;
 
 import dev.refinery.sql.algebra.Call;
-import java.util.Collections;
 import dev.refinery.sql.algebra.Expr;
-import org.apache.flink.table.data.GenericRowData;
-import java.util.List;
 import dev.refinery.sql.algebra.Literal;
+import dev.refinery.sql.algebra.Operator;
+import dev.refinery.sql.algebra.SortField;
+import dev.refinery.sql.algebra.Types;
+import java.util.Collections;
+import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.NullType;
 import org.jspecify.annotations.Nullable;
-import java.util.Objects;
-import dev.refinery.sql.algebra.Operator;
-import dev.refinery.sql.algebra.SortField;
-import java.util.stream.Stream;
-import dev.refinery.sql.algebra.Types;
-import org.apache.flink.table.api.ValidationException;
 
 /**
  * Refinery's own scalar functions: the common ones, which need no generated code, and those for
@@ -27,47 +27,70 @@ public final class Scalars {
     @Nullable Eval implement(Call call, List<Eval> args);
   }
 
-  private static final List<Family> FAMILIES = List.of(Logic::implement, Comparisons::implement, Arithmetic::implement, Casts::implement, Calendar::implement, Plumbing::implement);
+  private static final List<Family> FAMILIES =
+      List.of(
+          Logic::implement,
+          Comparisons::implement,
+          Arithmetic::implement,
+          Casts::implement,
+          Calendar::implement,
+          Plumbing::implement);
 
   private Scalars() {}
 
   static @Nullable Eval implement(Call call, List<Eval> args) {
-    return FAMILIES.stream().map(family -> family.implement(call, args)).filter(Objects::nonNull).findFirst().orElse(null);
+    return FAMILIES.stream()
+        .map(family -> family.implement(call, args))
+        .filter(Objects::nonNull)
+        .findFirst()
+        .orElse(null);
   }
 
   /**
    * Whether Refinery has this call's function for these types. Throws a {@link RowFailure} where a
    * constant argument is a mistake, such as an unknown time zone.
    */
-  public static boolean has(Call call) { return implement(call, Collections.nCopies(call.args().size(), row -> null)) != null; }
+  public static boolean has(Call call) {
+    return implement(call, Collections.nCopies(call.args().size(), row -> null)) != null;
+  }
 
   /** The value of a call whose arguments are constants, unless it fails; else the call. */
   public static Expr fold(Call call) {
-    if (!(call.operator() instanceof Operator.Own) || !call.type().getChildren().isEmpty() || !call.args().stream().allMatch(Literal.class::isInstance)) {
+    if (!(call.operator() instanceof Operator.Own)
+        || !call.type().getChildren().isEmpty()
+        || !call.args().stream().allMatch(Literal.class::isInstance)) {
       return call;
     }
     try {
-      return new Literal(new Evaluator().compile(call, List.of()).of(new GenericRowData(0)), call.type());
+      return new Literal(
+          new Evaluator().compile(call, List.of()).of(new GenericRowData(0)), call.type());
     } catch (RowFailure e) {
       return call;
     }
   }
 
   /** Converts a value where SQL does so without being asked. */
-  public static Expr cast(Expr value, LogicalType type) { return cast("CAST", value, type); }
+  public static Expr cast(Expr value, LogicalType type) {
+    return cast("CAST", value, type);
+  }
 
   /** The same, with null for a value that does not fit. */
-  public static Expr tryCast(Expr value, LogicalType type) { return cast("TRY_CAST", value, type); }
+  public static Expr tryCast(Expr value, LogicalType type) {
+    return cast("TRY_CAST", value, type);
+  }
 
   private static Expr cast(String function, Expr value, LogicalType type) {
     if (value.type().equals(Types.plain(type))) {
       return value;
-    } else if (value.type() instanceof NullType || (value instanceof Literal literal && literal.value() == null)) {
+    } else if (value.type() instanceof NullType
+        || (value instanceof Literal literal && literal.value() == null)) {
       return Literal.nullOf(type);
     }
     Call call = Call.of(function, type, value);
     if (!has(call)) {
-      throw new ValidationException("Cannot apply a value of %s where %s is needed".formatted(value.type().asSummaryString(), call.type().asSummaryString()));
+      throw new ValidationException(
+          "Cannot apply a value of %s where %s is needed"
+              .formatted(value.type().asSummaryString(), call.type().asSummaryString()));
     }
     return fold(call);
   }
@@ -79,11 +102,23 @@ public final class Scalars {
 
   /** The value in the one spelling that equal values have, so that its bytes can be a key. */
   public static Expr canonical(Expr value) {
-    return Types.hasSpellings(value.type()) && !value.is("CANONICAL") ? fold(Call.of("CANONICAL", value.type(), value)) : value;
+    return Types.hasSpellings(value.type()) && !value.is("CANONICAL")
+        ? fold(Call.of("CANONICAL", value.type(), value))
+        : value;
   }
 
-  /** Bytes that sort as the values do. */
+  /** Bytes that sort as the values do. They go as text, as Flink cannot rank by bytes. */
   public static Expr sortKey(List<SortField> order) {
-    return Call.of("SORT_KEY", Types.BYTES, order.stream().flatMap(field -> Stream.of(field.value(), new Literal(field.descending(), Types.BOOLEAN), new Literal(field.nullsFirst(), Types.BOOLEAN))).toList());
+    return Call.of(
+        "SORT_KEY",
+        Types.STRING,
+        order.stream()
+            .flatMap(
+                field ->
+                    Stream.of(
+                        field.value(),
+                        new Literal(field.descending(), Types.BOOLEAN),
+                        new Literal(field.nullsFirst(), Types.BOOLEAN)))
+            .toList());
   }
 }

@@ -47,8 +47,12 @@ public final class StoredTypes {
               of(column, ((MapType) type).getKeyType()).copy(false),
               of(column, ((MapType) type).getValueType()));
       case ROW -> of((RowType) type).copy(true);
-      case NULL -> throw new Inexact("its column %s is a NULL without a type. Give it one, as in CAST(NULL AS STRING).".formatted(column), "NULL");
-default ->
+      case NULL ->
+          throw new Inexact(
+              "its column %s is a NULL without a type. Give it one, as in CAST(NULL AS STRING)."
+                  .formatted(column),
+              "NULL");
+      default ->
           throw new Inexact(
               "its column %s has the type %s, which Iceberg cannot hold. CAST it to another."
                   .formatted(column, type.asSummaryString()),

@@ -1,6 +1,5 @@
 package dev.refinery.sql.session;
 
-
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
@@ -9,7 +8,6 @@ import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.DataStreamSink;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.functions.sink.v2.DiscardingSink;
-import org.apache.flink.table.catalog.ObjectIdentifier;
 import org.apache.flink.table.catalog.ResolvedCatalogTable;
 import org.apache.flink.table.connector.ChangelogMode;
 import org.apache.flink.table.connector.ProviderContext;
@@ -18,27 +16,28 @@ import org.apache.flink.table.connector.sink.DynamicTableSink;
 import org.apache.flink.table.connector.source.DataStreamScanProvider;
 import org.apache.flink.table.connector.source.DynamicTableSource;
 import org.apache.flink.table.connector.source.ScanTableSource;
-import org.apache.flink.table.connector.source.abilities.SupportsProjectionPushDown;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.factories.DynamicTableSinkFactory;
 import org.apache.flink.table.factories.DynamicTableSourceFactory;
 import org.apache.flink.table.module.Module;
-import org.apache.flink.table.types.DataType;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Joins Flink's batch SQL to streams of Flink's internal rows, with no conversion on the way in or out. */
+/**
+ * Joins Flink's batch SQL to streams of Flink's internal rows, with no conversion on the way in or
+ * out.
+ */
 final class Connector implements Module, DynamicTableSourceFactory, DynamicTableSinkFactory {
   static final String NAME = "refinery";
   static final String NAMESPACE = "namespace";
-static final String TABLE = "table";
+  static final String TABLE = "table";
 
-private final Feed feed;
-  
+  private final Feed feed;
+
   private final Consumer<DataStream<RowData>> results;
 
-  Connector(Feed feed,  Consumer<DataStream<RowData>> results) {
+  Connector(Feed feed, Consumer<DataStream<RowData>> results) {
     this.feed = feed;
-    
+
     this.results = results;
   }
 
@@ -55,7 +54,10 @@ private final Feed feed;
   @Override
   public DynamicTableSource createDynamicTableSource(Context context) {
     ResolvedCatalogTable table = context.getCatalogTable();
-    return new Scan(table.getOptions().getOrDefault(NAMESPACE, ""), table.getOptions().getOrDefault(TABLE, ""), (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
+    return new Scan(
+        table.getOptions().getOrDefault(NAMESPACE, ""),
+        table.getOptions().getOrDefault(TABLE, ""),
+        (RowType) table.getResolvedSchema().toPhysicalRowDataType().getLogicalType());
   }
 
   @Override
@@ -79,15 +81,22 @@ private final Feed feed;
   }
 
   private final class Scan implements ScanTableSource {
-private final String namespace;
-private final String table;
-private final RowType columns;
+    private final String namespace;
+    private final String table;
+    private final RowType columns;
 
-Scan(String namespace, String table, RowType columns) { this.namespace = namespace; this.table = table; this.columns = columns; }
+    Scan(String namespace, String table, RowType columns) {
+      this.namespace = namespace;
+      this.table = table;
+      this.columns = columns;
+    }
 
-@Override public ChangelogMode getChangelogMode() { return ChangelogMode.insertOnly(); }
+    @Override
+    public ChangelogMode getChangelogMode() {
+      return ChangelogMode.insertOnly();
+    }
 
-@Override
+    @Override
     public ScanRuntimeProvider getScanRuntimeProvider(ScanContext context) {
       return new DataStreamScanProvider() {
         @Override
@@ -98,7 +107,8 @@ Scan(String namespace, String table, RowType columns) { this.namespace = namespa
 
         @Override
         public boolean isBounded() {
-          return true; }
+          return true;
+        }
       };
     }
 
@@ -114,7 +124,7 @@ Scan(String namespace, String table, RowType columns) { this.namespace = namespa
   }
 
   private final class Result implements DynamicTableSink {
-    
+
     @Override
     public ChangelogMode getChangelogMode(ChangelogMode requested) {
       return ChangelogMode.insertOnly();

@@ -1,17 +1,18 @@
 package dev.refinery.sql.session;
 
-import java.util.Collections;
+import static java.util.Objects.requireNonNull;
+
+import com.google.common.collect.Maps;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.scalar.Eval;
 import dev.refinery.sql.scalar.Evaluator;
-import dev.refinery.sql.algebra.Expr;
-import java.util.List;
-import com.google.common.collect.Maps;
-import org.jspecify.annotations.Nullable;
-import dev.refinery.sql.algebra.Relation;
-import org.apache.flink.table.data.RowData;
 import java.io.Serializable;
+import java.util.Collections;
+import java.util.List;
 import java.util.Set;
-import static java.util.Objects.requireNonNull;
+import org.apache.flink.table.data.RowData;
+import org.jspecify.annotations.Nullable;
 
 /** A SQL condition over single rows. */
 public final class RowCheck implements Serializable {
@@ -32,17 +33,27 @@ public final class RowCheck implements Serializable {
   }
 
   /** The top-level columns that it names. */
-  public Set<String> columns() { return columns; }
-
-  /** Stands for the code of the project's own functions that it calls; empty if there are none. */
-  public String functions() { return functions; }
-
-  /** Call this first, so that a function which cannot start is not taken for a fault of each row. */
-  public void open() {
-    if (eval == null) { eval = new Evaluator().compile(condition, table.columns()); }
+  public Set<String> columns() {
+    return columns;
   }
 
-  public boolean readsAny(List<String> names) { return !names.isEmpty() && !Collections.disjoint(columns, names); }
+  /** Stands for the code of the project's own functions that it calls; empty if there are none. */
+  public String functions() {
+    return functions;
+  }
+
+  /**
+   * Call this first, so that a function which cannot start is not taken for a fault of each row.
+   */
+  public void open() {
+    if (eval == null) {
+      eval = new Evaluator().compile(condition, table.columns());
+    }
+  }
+
+  public boolean readsAny(List<String> names) {
+    return !names.isEmpty() && !Collections.disjoint(columns, names);
+  }
 
   /** TRUE, FALSE or, for unknown, null. Throws what the expression throws, as a bad CAST does. */
   public @Nullable Boolean test(RowData row) {

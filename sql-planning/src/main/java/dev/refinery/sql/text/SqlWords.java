@@ -16,7 +16,8 @@ import java.util.stream.Stream;
 public final class SqlWords {
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?:--|//)[^\\n]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          "(?:--|//)[^\\n"
+              + "]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
   private static final Pattern TOKEN_OR_PARENTHESIS =
       Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
