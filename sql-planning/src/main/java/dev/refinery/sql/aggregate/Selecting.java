@@ -38,7 +38,7 @@ final class Selecting implements Accumulator {
     if (distinctBy != null) {
       long before =
           seen.add(new Entry(distinctBy.apply(row), copies, Entry.NOTHING, Entry.NOTHING));
-      change = Long.signum(before + copies) - Long.signum(before);
+      change = (long) Long.signum(before + copies) - Long.signum(before);
     }
     if (change != 0) {
       inner.add(row, change);

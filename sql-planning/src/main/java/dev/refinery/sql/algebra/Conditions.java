@@ -1,6 +1,5 @@
 package dev.refinery.sql.algebra;
 
-import com.google.common.collect.Iterables;
 import java.util.Collection;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -41,7 +40,7 @@ public final class Conditions {
     }
     return parts.size() > 1
         ? Call.of(function, Types.BOOLEAN, parts)
-        : Iterables.getFirst(parts, neutral);
+        : parts.isEmpty() ? neutral : parts.get(0);
   }
 
   public static List<Expr> conjuncts(Expr condition) {

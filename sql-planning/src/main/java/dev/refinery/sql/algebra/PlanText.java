@@ -8,7 +8,6 @@ import dev.refinery.rows.RowValues;
 import java.util.Collection;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Objects;
 import java.util.function.Function;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -18,7 +17,7 @@ import org.apache.flink.table.types.logical.LogicalType;
  * what is worked out, and on neither names nor the way in which the SQL was written.
  */
 public final class PlanText {
-  private final Map<Relation, String> digests = new IdentityHashMap<>();
+  private final IdentityHashMap<Relation, String> digests = new IdentityHashMap<>();
 
   /** A line for each relation, above its inputs. */
   public static String of(Relation plan) {

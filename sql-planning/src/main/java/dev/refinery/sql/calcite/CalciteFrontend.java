@@ -5,7 +5,7 @@ import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Selection;
 import dev.refinery.sql.frontend.Frontend;
-import dev.refinery.sql.frontend.Readable;
+import dev.refinery.sql.frontend.SqlTable;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -95,9 +95,9 @@ public final class CalciteFrontend implements Frontend {
 
   /** A table in Calcite's catalog. */
   static final class CatalogTable extends AbstractTable {
-    final Readable table;
+    final SqlTable table;
 
-    CatalogTable(Readable table) {
+    CatalogTable(SqlTable table) {
       this.table = table;
     }
 
@@ -128,12 +128,12 @@ public final class CalciteFrontend implements Frontend {
   }
 
   @Override
-  public RowType validate(String sql, String namespace, Collection<Readable> tables) {
+  public RowType validate(String sql, String namespace, Collection<SqlTable> tables) {
     return validated(sql, namespace, tables).columns();
   }
 
   @Override
-  public Bound bind(String sql, String namespace, Collection<Readable> tables, Column.Ids ids) {
+  public Bound bind(String sql, String namespace, Collection<SqlTable> tables, Column.Ids ids) {
     Validated validated = validated(sql, namespace, tables);
     return new Bound(
         new QueryBinder(validated.validator, flink.getFlinkContext(), ids)
@@ -152,7 +152,7 @@ public final class CalciteFrontend implements Frontend {
    * A column hides a selected alias of its name, so an alias is put in only where validation fails
    * on it.
    */
-  private Validated validated(String sql, String namespace, Collection<Readable> tables) {
+  private Validated validated(String sql, String namespace, Collection<SqlTable> tables) {
     Set<SqlParserPos> aliases = new HashSet<>();
     while (true) {
       ParseRewrites rewrites = new ParseRewrites(aliases);
@@ -189,7 +189,7 @@ public final class CalciteFrontend implements Frontend {
     }
   }
 
-  private FlinkCalciteCatalogReader catalog(String namespace, Collection<Readable> tables) {
+  private FlinkCalciteCatalogReader catalog(String namespace, Collection<SqlTable> tables) {
     Map<String, Map<String, Table>> byNamespace = new HashMap<>(Map.of(namespace, new HashMap<>()));
     tables.forEach(
         table ->

@@ -46,7 +46,7 @@ final class QueryBinder {
   final Column.Ids ids;
 
   /** The columns of each item of a FROM that has been bound. */
-  final Map<SqlValidatorNamespace, List<Column>> columns = new IdentityHashMap<>();
+  final IdentityHashMap<SqlValidatorNamespace, List<Column>> columns = new IdentityHashMap<>();
 
   /** What the clocks of a query show. */
   final long startedAt = System.currentTimeMillis();

@@ -18,9 +18,9 @@ public interface Frontend {
   record Bound(Selection selection, RowType columns) {}
 
   /** The columns of a query. Throws its first mistake. */
-  RowType validate(String sql, String namespace, Collection<Readable> tables);
+  RowType validate(String sql, String namespace, Collection<SqlTable> tables);
 
-  Bound bind(String sql, String namespace, Collection<Readable> tables, Column.Ids ids);
+  Bound bind(String sql, String namespace, Collection<SqlTable> tables, Column.Ids ids);
 
   /** A plan that {@code BatchRewrites} has prepared, as a query for Flink's batch operators. */
   QueryOperation inBatch(

@@ -59,7 +59,11 @@ final class WindowRewrites {
     if (call.isRank()) {
       return call.function() == Aggregation.Own.ROW_NUMBER ? call : call.orderedBy(window.order());
     }
-    boolean oneRow = frame.rows() && frame.start() != null && frame.start().equals(frame.end());
+    boolean oneRow =
+        frame.rows()
+            && frame.start() != null
+            && frame.end() != null
+            && frame.start().compareTo(frame.end()) == 0;
     if (!call.dependsOnOrder() || oneRow) {
       return call;
     }

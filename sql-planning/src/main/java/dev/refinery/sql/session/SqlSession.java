@@ -9,7 +9,7 @@ import dev.refinery.sql.algebra.Guarantees;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Selection;
 import dev.refinery.sql.frontend.Frontend;
-import dev.refinery.sql.frontend.Readable;
+import dev.refinery.sql.frontend.SqlTable;
 import dev.refinery.sql.functions.SurrogateKey;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.optimize.Optimizer;
@@ -75,7 +75,7 @@ public final class SqlSession {
   private final StreamTableEnvironment flink;
   private final Frontend frontend;
   private final Map<List<String>, Input> inputs = new LinkedHashMap<>();
-  private final Map<List<String>, Readable> views = new LinkedHashMap<>();
+  private final Map<List<String>, SqlTable> views = new LinkedHashMap<>();
   private final Set<String> named = new LinkedHashSet<>();
   private FixedColumns fixed = FixedColumns.NONE;
 
@@ -122,7 +122,7 @@ public final class SqlSession {
    * declared.
    */
   public void declare(View view, Input table) {
-    List<Readable> beneath = List.of(new Stored(table, table.columns()));
+    List<SqlTable> beneath = List.of(new Stored(table, table.columns()));
     views.put(List.of(view.namespace(), view.name()), new Inlined(view, () -> beneath));
   }
 
@@ -175,8 +175,8 @@ public final class SqlSession {
     }
   }
 
-  private Collection<Readable> readable(Collection<Input> others) {
-    Map<List<String>, Readable> all = new LinkedHashMap<>();
+  private Collection<SqlTable> readable(Collection<Input> others) {
+    Map<List<String>, SqlTable> all = new LinkedHashMap<>();
     inputs.forEach(
         (path, input) ->
             all.put(
@@ -208,7 +208,7 @@ public final class SqlSession {
         .toList();
   }
 
-  private final class Stored implements Readable {
+  private final class Stored implements SqlTable {
     private final Input input;
     private final RowType columns;
 
@@ -248,11 +248,11 @@ public final class SqlSession {
   }
 
   /** A view, whose SQL becomes part of its reader's. */
-  private final class Inlined implements Readable {
+  private final class Inlined implements SqlTable {
     private final View view;
-    private final Supplier<Collection<Readable>> beneath;
+    private final Supplier<Collection<SqlTable>> beneath;
 
-    Inlined(View view, Supplier<Collection<Readable>> beneath) {
+    Inlined(View view, Supplier<Collection<SqlTable>> beneath) {
       this.view = view;
       this.beneath = beneath;
     }

@@ -5,7 +5,7 @@ import dev.refinery.sql.algebra.Relation;
 import org.apache.flink.table.types.logical.RowType;
 
 /** A table or a view, as SQL sees it. */
-public interface Readable {
+public interface SqlTable {
   String namespace();
 
   String name();
