@@ -147,7 +147,7 @@ class RandomQueriesTest {
     RandomTables tables = new RandomTables(new Dice(seed).random);
     tables.change(10);
     tables.change(10);
-    StreamExecutionEnvironment env = SqlRig.environment("BATCH");
+    StreamExecutionEnvironment env = SqlRig.environment();
     Feed feed =
         (namespace, table, columns) ->
             Projection.attach(

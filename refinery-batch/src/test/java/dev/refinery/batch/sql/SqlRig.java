@@ -2,23 +2,26 @@ package dev.refinery.batch.sql;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Maps;
+import dev.refinery.batch.source.GivenSource;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Sql;
-import dev.refinery.rows.RowShape;
 import dev.refinery.rows.RowValues;
+import dev.refinery.runtime.sql.Projection;
 import dev.refinery.runtime.sql.StreamingSql;
+import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
-import dev.refinery.sql.session.Feed;
+import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.stream.IntStream;
 import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
 import org.apache.flink.configuration.Configuration;
@@ -29,7 +32,6 @@ import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.BigIntType;
 import org.apache.flink.table.types.logical.DoubleType;
@@ -44,8 +46,8 @@ public final class SqlRig {
   static final Place PLACE = new Place("tables/t.sql", 1);
   private static final ObjectMapper JSON = new ObjectMapper();
 
-  /** By table, how often each row has been added and not taken back. */
-  private static final Map<String, Map<String, Integer>> RESULTS = new ConcurrentHashMap<>();
+  /** By table, the rows of a batch job. */
+  private static final Map<String, List<String>> RESULTS = new ConcurrentHashMap<>();
 
   private final UserFunctions functions;
   private final Input input;
@@ -68,11 +70,37 @@ public final class SqlRig {
   }
 
   Map<String, List<String>> stream(List<TablePlan> tables) throws Exception {
-    StreamExecutionEnvironment env = environment("STREAMING");
-    StreamingSql sql = new StreamingSql(env, input.namespace(), feed(env, changes));
-    tables.forEach(table -> gather(table, sql.run(table)));
-    env.execute();
-    return results(tables);
+    Map<String, List<String>> results = new TreeMap<>();
+    for (TablePlan table : tables) {
+      try (HarnessJob job =
+          new HarnessJob(
+              env ->
+                  new StreamingSql(
+                          env,
+                          input.namespace(),
+                          (namespace, name, columns) ->
+                              Projection.attach(
+                                  HarnessJob.input(env, "rows", input.columns()), columns))
+                      .run(table))) {
+        for (String change : changes) {
+          job.send("rows", row(input.columns(), change));
+          job.checkpoint();
+        }
+        results.put(table.name(), job.rows().stream().map(SqlRig::text).toList());
+      }
+    }
+    return results;
+  }
+
+  private static RowData row(RowType columns, String change) throws IOException {
+    boolean gone = change.startsWith("-");
+    RowData row = (RowData) value(columns, JSON.readTree(change.substring(gone ? 1 : 0)));
+    row.setRowKind(gone ? RowKind.DELETE : RowKind.INSERT);
+    return row;
+  }
+
+  private static String text(List<?> row) {
+    return RowValues.toText(row).replace('"', '\'');
   }
 
   Map<String, List<String>> batch(List<TablePlan> tables) throws Exception {
@@ -84,14 +112,25 @@ public final class SqlRig {
         rows.add(change);
       }
     }
-    StreamExecutionEnvironment env = environment("BATCH");
-    BatchSql sql = new BatchSql(env, input.namespace(), functions, List.of(input), feed(env, rows));
+    List<RowData> given = new ArrayList<>();
+    for (String row : rows) {
+      given.add(row(input.columns(), row));
+    }
+    StreamExecutionEnvironment env = environment();
+    BatchSql sql =
+        new BatchSql(
+            env,
+            input.namespace(),
+            functions,
+            List.of(input),
+            (namespace, name, columns) ->
+                Projection.attach(GivenSource.stream(env, input.columns(), given), columns));
     tables.forEach(table -> gather(table, sql.evaluate(table)));
     env.execute();
-    return results(tables);
+    return Maps.toMap(Lists.transform(tables, TablePlan::name), RESULTS::remove);
   }
 
-  public static StreamExecutionEnvironment environment(String mode) {
+  public static StreamExecutionEnvironment environment() {
     return new StreamExecutionEnvironment(
         Configuration.fromMap(
             Map.of(
@@ -99,35 +138,13 @@ public final class SqlRig {
                 // LZ4 comes with Kafka's client, which this module lacks.
                 "taskmanager.network.compression.codec", "NONE",
                 "execution.attached", "true",
-                "execution.runtime-mode", mode,
+                "execution.runtime-mode", "BATCH",
                 "parallelism.default", "1",
                 "rest.bind-address", "127.0.0.1",
                 "rest.bind-port", "0",
                 "jobmanager.bind-host", "127.0.0.1",
                 "taskmanager.bind-host", "127.0.0.1",
                 "taskmanager.memory.managed.size", "512 mb")));
-  }
-
-  private Feed feed(StreamExecutionEnvironment env, List<String> rows) {
-    RowType all = input.columns();
-    return (namespace, table, names) -> {
-      RowType some =
-          new RowType(names.stream().map(all::getFieldIndex).map(all.getFields()::get).toList());
-      DataStream<RowData> stream =
-          env.fromSequence(0, rows.size() - 1)
-              .map(
-                  index -> {
-                    String change = rows.get(index.intValue());
-                    boolean gone = change.startsWith("-");
-                    RowData whole =
-                        (RowData) value(all, JSON.readTree(change.substring(gone ? 1 : 0)));
-                    RowData row = RowShape.converter(all, some).apply(whole);
-                    row.setRowKind(gone ? RowKind.DELETE : RowKind.INSERT);
-                    return row;
-                  },
-                  InternalTypeInfo.of(some));
-      return new Feed.Rows(stream, all);
-    };
   }
 
   private static @Nullable Object value(LogicalType type, JsonNode json) {
@@ -150,31 +167,10 @@ public final class SqlRig {
   private static void gather(TablePlan table, DataStream<RowData> rows) {
     String name = table.name();
     RowType columns = table.columns();
-    RESULTS.put(name, new ConcurrentHashMap<>());
+    RESULTS.put(name, new CopyOnWriteArrayList<>());
     rows.map(
-            row -> {
-              String text =
-                  RowValues.toText(RowValues.converter(columns).apply(row)).replace('"', '\'');
-              int sign =
-                  Set.of(RowKind.INSERT, RowKind.UPDATE_AFTER).contains(row.getRowKind()) ? 1 : -1;
-              return RESULTS.get(name).merge(text, sign, Integer::sum);
-            },
-            BasicTypeInfo.INT_TYPE_INFO)
+            row -> RESULTS.get(name).add(text(RowValues.converter(columns).apply(row))),
+            BasicTypeInfo.BOOLEAN_TYPE_INFO)
         .sinkTo(new DiscardingSink<>());
-  }
-
-  /** A row that was taken back more often than added comes with a minus. */
-  private static Map<String, List<String>> results(List<TablePlan> tables) {
-    Map<String, List<String>> results = new TreeMap<>();
-    for (TablePlan table : tables) {
-      List<String> rows = new ArrayList<>();
-      RESULTS
-          .remove(table.name())
-          .forEach(
-              (row, count) ->
-                  rows.addAll(Collections.nCopies(Math.abs(count), (count < 0 ? "-" : "") + row)));
-      results.put(table.name(), rows);
-    }
-    return results;
   }
 }

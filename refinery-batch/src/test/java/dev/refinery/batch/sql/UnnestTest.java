@@ -1,6 +1,5 @@
 package dev.refinery.batch.sql;
 
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.assertj.core.api.SoftAssertions.assertSoftly;
 
 import com.google.common.collect.Lists;
@@ -13,8 +12,6 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.CsvSource;
 
 class UnnestTest {
   private static final Input CUSTOMERS =
@@ -75,6 +72,12 @@ class UnnestTest {
         [1,'y'] [4,'x'] [4,'x']
       SELECT id, orders[2].oid AS second_id, orders[1].items[1].sku AS sku FROM customers
         [1,null,'x'] [2,null,null] [3,null,null] [4,null,'x']
+      SELECT id FROM customers c WHERE EXISTS (SELECT 1 FROM UNNEST(c.orders) AS o WHERE o.oid > 11)
+        [1] [4]
+      SELECT id, o.oid FROM customers c JOIN UNNEST(c.orders) AS o ON o.oid = 10 * c.id
+        [1,10] [4,40]
+      SELECT id, pos FROM customers LEFT JOIN UNNEST(tags) WITH ORDINALITY AS t (tag, pos) ON TRUE
+        [1,1] [1,2] [2,null] [3,null] [4,1]
       """;
 
   @Test
@@ -109,22 +112,5 @@ class UnnestTest {
                 .containsExactlyInAnyOrder(rows);
           }
         });
-  }
-
-  @ParameterizedTest
-  @CsvSource(
-      delimiter = '|',
-      textBlock =
-          """
-          SELECT id FROM customers c WHERE EXISTS (SELECT 1 FROM UNNEST(c.orders) AS o WHERE o.oid > 11) | CROSS JOIN UNNEST
-          SELECT id, o.oid FROM customers c JOIN UNNEST(c.orders) AS o ON o.oid = c.id | the condition in WHERE
-          SELECT id, pos FROM customers LEFT JOIN UNNEST(tags) WITH ORDINALITY AS t (tag, pos) ON TRUE | LEFT JOIN to that
-          """)
-  void namesTheWayAroundWhatFlinkCannotPlan(String sql, String way) {
-    SqlPlanner planner = new SqlPlanner("shop", UserFunctions.NONE, table -> Optional.empty());
-    planner.declare(CUSTOMERS);
-
-    assertThatThrownBy(() -> planner.plan(List.of(SqlRig.table("t", sql))))
-        .hasMessageContaining(way);
   }
 }

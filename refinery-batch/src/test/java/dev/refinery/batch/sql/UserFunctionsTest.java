@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
@@ -24,7 +23,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import java.util.zip.ZipEntry;
@@ -46,8 +44,6 @@ public class UserFunctionsTest {
   private static final RowType COLUMNS = SqlRig.columns("id BIGINT, name STRING");
   private static final Input PEOPLE =
       new Input("shop", "people", COLUMNS, false, List.of(), true, List.of());
-  private static final Input VISITS =
-      new Input("shop", "visits", COLUMNS, true, List.of(), true, List.of());
   private static final List<UserFunction> DECLARED =
       Stream.of(
               Shout.class,
@@ -141,6 +137,12 @@ public class UserFunctionsTest {
                           "SELECT id, word FROM people LEFT JOIN LATERAL TABLE(words(name)) AS w"
                               + " (word) ON TRUE WHERE id = 2"),
                       SqlRig.table("sizes", "SELECT id, tally(name) AS n FROM people GROUP BY id"),
+                      SqlRig.table(
+                          "unretracting", "SELECT id, longest(name) AS n FROM people GROUP BY id"),
+                      SqlRig.table("nobody", "SELECT tally(name) AS n FROM people WHERE id = 3"),
+                      SqlRig.table(
+                          "running",
+                          "SELECT id, letters(name) OVER (ORDER BY id) AS n FROM people"),
                       SqlRig.table("overall", "SELECT letters(name) AS n FROM people")))
               .ready();
       SqlRig rig =
@@ -149,12 +151,22 @@ public class UserFunctionsTest {
               PEOPLE,
               List.of(
                   "[1, \"Ann\"]", "[1, \"Bo\"]", "[2, \"Cy Di\"]", "[2, \"\"]", "-[1, \"Ann\"]"));
-      Map<String, Set<String>> expected =
+      Map<String, List<String>> expected =
           Map.of(
-              "loud", Set.of("['Bo!']"),
-              "split", Set.of("[2,'Cy']", "[2,'Di']", "[2,null]"),
-              "sizes", Set.of("[1,2]", "[2,5]"),
-              "overall", Set.of("[7]"));
+              "loud",
+              List.of("['Bo!']"),
+              "split",
+              List.of("[2,'Cy']", "[2,'Di']", "[2,null]"),
+              "sizes",
+              List.of("[1,2]", "[2,5]"),
+              "unretracting",
+              List.of("[1,2]", "[2,5]"),
+              "nobody",
+              List.of("[0]"),
+              "running",
+              List.of("[1,2]", "[2,7]", "[2,7]"),
+              "overall",
+              List.of("[7]"));
 
       for (Map<String, List<String>> result : List.of(rig.stream(tables), rig.batch(tables))) {
         expected.forEach(
@@ -172,8 +184,6 @@ public class UserFunctionsTest {
           """
           SELECT dice(name) AS d FROM people | dice says that it is not deterministic
           SELECT id FROM people WHERE name = DICE('x') | says that it is not deterministic
-          SELECT id, longest(name) AS n FROM people GROUP BY id | a method retract
-          SELECT tally(name) AS n FROM people | null over no rows
           SELECT words(name) AS w FROM people | LATERAL TABLE
           SELECT w FROM people, LATERAL TABLE(shout(name)) AS t (w) | table function
           SELECT shout(id) AS s FROM people | shout(
@@ -184,16 +194,6 @@ public class UserFunctionsTest {
           .isThrownBy(() -> planner(functions).plan(List.of(SqlRig.table("t", sql))))
           .withMessageStartingWith("tables/t.sql:1: table t")
           .withMessageContaining(cause);
-    }
-  }
-
-  @Test
-  void anAggregateNeedsNoRetractWhereRowsOnlyCome() throws IOException {
-    try (UserFunctions functions = UserFunctions.load(DECLARED, List.of())) {
-      DerivedTable table =
-          SqlRig.table("t", "SELECT id, longest(name) AS n FROM visits GROUP BY id");
-
-      assertThat(planner(functions).plan(List.of(table)).ready()).hasSize(1);
     }
   }
 
@@ -210,8 +210,7 @@ public class UserFunctionsTest {
       assertThat(check.test(GenericRowData.of(1L, StringData.fromString("Cy")))).isFalse();
       assertThatThrownBy(() -> compile.apply("dice(name) = ''"))
           .hasMessageContaining("not deterministic");
-      assertThatThrownBy(() -> compile.apply("risky(name) = ''"))
-          .hasMessageContaining("checked exception");
+      assertThat(compile.apply("risky(name) = ''")).isInstanceOf(SqlPlanner.Condition.Ready.class);
     }
   }
 
@@ -223,7 +222,7 @@ public class UserFunctionsTest {
           f | com.example.Absent | com.example.Absent is not in lib/, which has no jar
           f | java.lang.String | must extend ScalarFunction, TableFunction or AggregateFunction
           f | dev.refinery.batch.sql.UserFunctionsTest$Mute | does not implement a method named 'eval'
-          sum | dev.refinery.batch.sql.UserFunctionsTest$Letters | Rename it
+          surrogate_key | dev.refinery.batch.sql.UserFunctionsTest$Letters | Rename it
           """)
   void refusesAClassThatCannotServe(String name, String className, String cause) {
     assertThatExceptionOfType(RefineryException.class)
@@ -265,7 +264,7 @@ public class UserFunctionsTest {
   private static SqlPlanner planner(UserFunctions functions) {
     SqlPlanner planner = new SqlPlanner("shop", functions, table -> Optional.empty());
     planner.declare(PEOPLE);
-    planner.declare(VISITS);
+
     return planner;
   }
 }

@@ -250,7 +250,7 @@ class VersionsTest {
           amount / 100            # CAST(t.`amount` DIV CAST(100 AS BIGINT) AS BIGINT) # CAST(t."amount" / CAST(100 AS BIGINT) AS BIGINT)
           CAST(price AS INT)      # CAST(t.`price` AS INTEGER)                         # CAST(truncate(t."price") AS INTEGER)
           home.city || 'it''s\\'  # (t.`home`.`city` || 'it\\'s\\\\')                  # (t."home"."city" || 'it''s\\')
-          amount IN (1, 2)        # ((t.`amount` = CAST(1 AS BIGINT)) OR               # ((t."amount" = CAST(1 AS BIGINT)) OR
+          amount IN (1, 2)        # ((t.`amount` = 1) OR               # ((t."amount" = 1) OR
           SURROGATE_KEY(id)       # raise_error('Only Refinery can read x              # fail('Only Refinery can read x
           CAST(id > 1 AS STRING)  # raise_error(                                       # fail(
           """)

@@ -72,7 +72,9 @@ public final class BatchRewrites {
   /** The order becomes one column, with ties by the selected ones. */
   public Selection apply(Selection plan) {
     Relation rows = apply(plan.rows());
-    if (plan.order().isEmpty()) {
+    if (plan.fetch() == 0) {
+      return new Selection(rows.where(Literal.FALSE), plan.columns(), List.of(), 0, Selection.ALL);
+    } else if (plan.order().isEmpty()) {
       return new Selection(rows, plan.columns(), List.of(), plan.offset(), plan.fetch());
     }
     Column key = ids.next(Types.STRING);
@@ -100,6 +102,18 @@ public final class BatchRewrites {
     } else if (node instanceof Relation.Aggregate aggregate) {
       return aggregate(aggregate);
     }
+    return node instanceof Relation.Window window
+        ? windows(MeasuredFrames.apply(window, ids), window.input())
+        : node;
+  }
+
+  /** Of all that stands on an input that has been rewritten. */
+  @SuppressWarnings("ReferenceEquality")
+  private Relation windows(Relation relation, Relation input) {
+    if (relation == input) {
+      return input;
+    }
+    Relation node = relation.mapInputs(below -> windows(below, input));
     return node instanceof Relation.Window window ? window(window) : node;
   }
 

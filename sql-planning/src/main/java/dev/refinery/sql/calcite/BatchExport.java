@@ -28,13 +28,10 @@ import java.util.Set;
 import java.util.function.Function;
 import java.util.stream.Stream;
 import org.apache.calcite.plan.Convention;
-import org.apache.calcite.plan.RelOptRule;
-import org.apache.calcite.plan.RelTrait;
 import org.apache.calcite.rel.RelCollation;
 import org.apache.calcite.rel.RelCollations;
 import org.apache.calcite.rel.RelFieldCollation;
 import org.apache.calcite.rel.RelNode;
-import org.apache.calcite.rel.convert.ConverterRule;
 import org.apache.calcite.rel.core.CorrelationId;
 import org.apache.calcite.rel.core.JoinRelType;
 import org.apache.calcite.rel.core.Window;
@@ -48,7 +45,6 @@ import org.apache.calcite.rel.logical.LogicalTableFunctionScan;
 import org.apache.calcite.rel.logical.LogicalUnion;
 import org.apache.calcite.rel.logical.LogicalValues;
 import org.apache.calcite.rel.logical.LogicalWindow;
-import org.apache.calcite.rel.rules.CoreRules;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
@@ -61,26 +57,13 @@ import org.apache.calcite.rex.RexWindowBounds;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlOperator;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
-import org.apache.calcite.tools.RuleSets;
 import org.apache.calcite.util.ImmutableBitSet;
-import org.apache.flink.table.api.TableConfig;
 import org.apache.flink.table.catalog.ContextResolvedFunction;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.operations.QueryOperation;
-import org.apache.flink.table.planner.calcite.CalciteConfig;
 import org.apache.flink.table.planner.delegation.PlannerContext;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
-import org.apache.flink.table.planner.plan.nodes.FlinkConventions;
-import org.apache.flink.table.planner.plan.optimize.program.BatchOptimizeContext;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkBatchProgram;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkChainedProgram;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkHepRuleSetProgramBuilder;
-import org.apache.flink.table.planner.plan.optimize.program.FlinkVolcanoProgramBuilder;
-import org.apache.flink.table.planner.plan.rules.FlinkBatchRuleSets;
-import org.apache.flink.table.planner.plan.rules.logical.DecomposeGroupingSetsRule;
-import org.apache.flink.table.planner.plan.rules.logical.FlinkAggregateExpandDistinctAggregatesRule;
-import org.apache.flink.table.planner.plan.rules.logical.FlinkLogicalCalcRemoveRule;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -109,38 +92,6 @@ final class BatchExport {
     this.flink = flink;
     this.scans = scans;
     rex = flink.getCluster().getRexBuilder();
-  }
-
-  /**
-   * The plan is in its final shape, so Flink only chooses operators. Its rewrites could move a
-   * condition to rows on which it fails.
-   */
-  static void configure(TableConfig config) {
-    List<RelOptRule> rules =
-        new ArrayList<>(
-            List.of(
-                CoreRules.PROJECT_TO_CALC,
-                CoreRules.FILTER_TO_CALC,
-                FlinkAggregateExpandDistinctAggregatesRule.INSTANCE,
-                DecomposeGroupingSetsRule.INSTANCE()));
-    Iterables.addAll(
-        rules, Iterables.filter(FlinkBatchRuleSets.LOGICAL_OPT_RULES(), ConverterRule.class));
-    FlinkChainedProgram<BatchOptimizeContext> program = new FlinkChainedProgram<>();
-    program.addLast(
-        FlinkBatchProgram.LOGICAL(),
-        FlinkVolcanoProgramBuilder.<BatchOptimizeContext>newBuilder()
-            .add(RuleSets.ofList(rules))
-            .setRequiredOutputTraits(new RelTrait[] {FlinkConventions.LOGICAL()})
-            .build());
-    program.addLast(
-        FlinkBatchProgram.LOGICAL_REWRITE(),
-        FlinkHepRuleSetProgramBuilder.<BatchOptimizeContext>newBuilder()
-            .add(RuleSets.ofList(FlinkLogicalCalcRemoveRule.INSTANCE))
-            .build());
-    program.addLast(
-        FlinkBatchProgram.PHYSICAL(),
-        FlinkBatchProgram.buildProgram(config).get(FlinkBatchProgram.PHYSICAL()).get());
-    config.setPlannerConfig(CalciteConfig.createBuilder().replaceBatchProgram(program).build());
   }
 
   RelNode of(Selection plan, List<String> names) {

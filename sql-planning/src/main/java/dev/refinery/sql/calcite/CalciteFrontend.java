@@ -124,7 +124,7 @@ public final class CalciteFrontend implements Frontend {
     config = flink.createFrameworkConfig();
     types = new ExactTypes(flink.getFlinkContext().getClassLoader());
     operators = new Operators(flink.getFlinkContext(), types);
-    BatchExport.configure(flink.getFlinkContext().getTableConfig());
+    BatchProgram.setIn(flink.getFlinkContext().getTableConfig());
   }
 
   @Override

@@ -44,7 +44,7 @@ class ProofreaderTest {
           SELECT hoem.city FROM items                                    | 8  | home
           SELECT s.weight FROM (SELECT * FROM items) s                   | 10 |
           SELECT s.colour FROM (SELECT colour FROM items) s              | 30 | color
-          SELECT UPPER(weight) AS weight FROM items GROUP BY weight      | 52 |
+          SELECT UPPER(weight) AS weight FROM items GROUP BY weight      | 14 |
           SELECT i.id FROM items i JOIN sound s ON i.lable = s.label     | 44 | label
           SELECT id FROM items JOIN late USING (id) WHERE weight > 1     | 49 |
           """)
