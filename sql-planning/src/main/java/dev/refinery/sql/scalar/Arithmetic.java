@@ -17,11 +17,8 @@ final class Arithmetic {
   private Arithmetic() {}
 
   static @Nullable Eval implement(Call call, List<Eval> args) {
-    if (!call.args().stream().allMatch(arg -> arg.type().is(LogicalTypeFamily.NUMERIC))) {
-      return null;
-    } else if (call.is("SQRT")) {
-      return Eval.strict(args.get(0), value -> Math.sqrt(Numbers.toDouble(value)));
-    } else if (!SIGNS.contains(call.name())) {
+    if (!SIGNS.contains(call.name())
+        || !call.args().stream().allMatch(arg -> arg.type().is(LogicalTypeFamily.NUMERIC))) {
       return null;
     }
     char sign = call.is("MOD") ? '%' : call.name().charAt(0);

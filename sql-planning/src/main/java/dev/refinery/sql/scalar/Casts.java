@@ -2,8 +2,14 @@ package dev.refinery.sql.scalar;
 
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Types;
+import java.math.BigDecimal;
+import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.Function;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.NullType;
@@ -42,7 +48,48 @@ final class Casts {
           ? ofParts(from, to)
           : null;
     }
-    return Calendar.cast(from, to);
+    if (Types.isText(from)) {
+      return fromText(to);
+    } else if (Types.isText(to)) {
+      Function<Object, String> writer = toText(from);
+      return writer == null ? null : value -> StringData.fromString(writer.apply(value));
+    } else if (from.is(LogicalTypeFamily.DATETIME) && to.is(LogicalTypeFamily.DATETIME)) {
+      return value -> Calendar.value(Calendar.moment(from, value), to);
+    } else if (from instanceof BooleanType && to.is(LogicalTypeFamily.NUMERIC)) {
+      return value -> Numbers.fit((Boolean) value ? BigDecimal.ONE : BigDecimal.ZERO, to);
+    } else if (from.is(LogicalTypeFamily.NUMERIC) && to instanceof BooleanType) {
+      return value -> Numbers.toDouble(value) != 0;
+    }
+    return null;
+  }
+
+  private static Eval.@Nullable Unary fromText(LogicalType to) {
+    if (to.is(LogicalTypeFamily.NUMERIC)) {
+      return text -> Numbers.read(text.toString(), to);
+    } else if (to.is(LogicalTypeFamily.DATETIME)) {
+      return text -> TimeText.cast(text.toString(), to);
+    } else if (to instanceof BooleanType) {
+      return text ->
+          switch (text.toString().strip().toLowerCase(Locale.ROOT)) {
+            case "true", "t", "yes", "y", "1" -> true;
+            case "false", "f", "no", "n", "0" -> false;
+            default -> throw RowFailure.unreadable(text.toString(), to);
+          };
+    }
+    return to.is(LogicalTypeFamily.BINARY_STRING) ? text -> ((StringData) text).toBytes() : null;
+  }
+
+  private static @Nullable Function<Object, String> toText(LogicalType from) {
+    if (from.is(LogicalTypeFamily.NUMERIC)) {
+      return Numbers::text;
+    } else if (from.is(LogicalTypeFamily.DATETIME)) {
+      return value -> TimeText.write(Calendar.moment(from, value), from);
+    } else if (from instanceof BooleanType) {
+      return value -> (Boolean) value ? "TRUE" : "FALSE";
+    }
+    return from.is(LogicalTypeFamily.BINARY_STRING)
+        ? bytes -> Texts.decode((byte[]) bytes, StandardCharsets.UTF_8)
+        : null;
   }
 
   private static Eval.Unary ofNumber(LogicalType from, LogicalType to) {

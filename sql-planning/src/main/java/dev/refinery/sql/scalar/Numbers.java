@@ -3,6 +3,8 @@ package dev.refinery.sql.scalar;
 import com.fasterxml.jackson.core.io.NumberOutput;
 import dev.refinery.sql.algebra.Types;
 import java.math.BigDecimal;
+import java.util.Locale;
+import java.util.regex.Pattern;
 import org.apache.flink.table.data.DecimalData;
 import org.apache.flink.table.types.logical.DecimalType;
 import org.apache.flink.table.types.logical.FloatType;
@@ -10,6 +12,8 @@ import org.apache.flink.table.types.logical.LogicalType;
 
 /** Flink's internal numbers, to and from exact ones. */
 public final class Numbers {
+  private static final Pattern NOT_FINITE = Pattern.compile("(?i)[-+]?(nan|inf|infinity)");
+
   private Numbers() {}
 
   /** A double is the shortest decimal that stands for it. */
@@ -20,12 +24,36 @@ public final class Numbers {
       if (!Double.isFinite(((Number) number).doubleValue())) {
         throw new RowFailure(number + " is no exact number");
       }
-      return new BigDecimal(
-          number instanceof Float single
-              ? NumberOutput.toString(single.floatValue(), true)
-              : NumberOutput.toString((double) (Double) number, true));
+      return new BigDecimal(text(number));
     }
     return BigDecimal.valueOf(((Number) number).longValue());
+  }
+
+  /** Java 17 writes some doubles with more digits than they need. */
+  static String text(Object number) {
+    if (number instanceof Float single) {
+      return NumberOutput.toString(single.floatValue(), true);
+    }
+    return number instanceof Double wide
+        ? NumberOutput.toString(wide.doubleValue(), true)
+        : number.toString();
+  }
+
+  /** For CAST. */
+  static Object read(String text, LogicalType type) {
+    String number = text.strip();
+    if (Types.isFloating(type) && NOT_FINITE.matcher(number).matches()) {
+      double infinity = number.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+      return fit(number.toLowerCase(Locale.ROOT).endsWith("nan") ? Double.NaN : infinity, false, type);
+    }
+    try {
+      BigDecimal exact = new BigDecimal(number);
+      return Types.isFloating(type) && exact.signum() == 0 && number.startsWith("-")
+          ? fit(-0.0, false, type)
+          : fit(exact, type);
+    } catch (NumberFormatException e) {
+      throw RowFailure.unreadable(text, type);
+    }
   }
 
   public static double toDouble(Object number) {
@@ -40,10 +68,14 @@ public final class Numbers {
    */
   public static Object fit(BigDecimal value, LogicalType type) {
     if (Types.isFloating(type)) {
-      return fit(value.doubleValue(), true, type);
+      double near = type instanceof FloatType ? value.floatValue() : value.doubleValue();
+      if (Double.isInfinite(near)) {
+        throw RowFailure.overflow(value.toString(), type);
+      }
+      return fit(near, true, type);
     }
     // Rounding would first write out all the digits of a number such as 1e999999999.
-    int whole = value.signum() == 0 ? 0 : value.precision() - value.scale();
+    long whole = value.signum() == 0 ? 0 : (long) value.precision() - value.scale();
     if (whole > DecimalType.MAX_PRECISION) {
       throw RowFailure.overflow(value.toString(), type);
     }

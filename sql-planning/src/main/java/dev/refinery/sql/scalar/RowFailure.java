@@ -13,6 +13,10 @@ public final class RowFailure extends RuntimeException {
     super(message, null, false, false);
   }
 
+  static RowFailure unreadable(String text, LogicalType type) {
+    return new RowFailure("Cannot read '%s' as %s".formatted(text, type.copy(true).asSummaryString()));
+  }
+
   /** {@code value} is the exact result, or the expression that gives it. */
   public static RowFailure overflow(Object value, LogicalType type) {
     return new RowFailure(

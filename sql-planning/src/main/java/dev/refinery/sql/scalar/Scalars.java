@@ -32,8 +32,12 @@ public final class Scalars {
           Logic::implement,
           Comparisons::implement,
           Arithmetic::implement,
+          Maths::implement,
           Casts::implement,
           Calendar::implement,
+          TimeText::implement,
+          Texts::implement,
+          Patterns::implement,
           Plumbing::implement);
 
   private Scalars() {}
