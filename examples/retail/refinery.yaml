@@ -46,12 +46,14 @@ consumers:
   ml:                                 # features, as Iceberg tables in shop_ml
     to: [{type: iceberg}]
     tables:
+      order_features: {key: [order_id]}
       product_returns: {key: [product_id]}
       sale_features: {key: [order_id, line]}
       training_set: {key: [order_id, line]}
-  reports:                            # the same sales twice, laid out for two kinds of query
+  reports:                            # totals, and the sales laid out for two kinds of query
     to: [{type: iceberg}]
     tables:
+      revenue: {}
       sales_by_day:
         sql: SELECT * FROM sales
         key: [order_id, line]

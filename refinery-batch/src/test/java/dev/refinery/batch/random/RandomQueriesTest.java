@@ -18,7 +18,6 @@ import dev.refinery.runtime.sql.PlanWiring;
 import dev.refinery.runtime.sql.Projection;
 import dev.refinery.runtime.sql.StreamingSql;
 import dev.refinery.runtime.testing.HarnessJob;
-import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.functions.UserFunctions;
@@ -114,14 +113,15 @@ class RandomQueriesTest {
     Random random = new Dice(seed).random;
     int parallelism = 2 + random.nextInt(2);
     Relation plan = plan(sql);
-    if (QUERIES == 1) {
-      System.out.println(PlanText.of(plan));
-    }
-    RandomTables tables = new RandomTables(random);
+
+    // Only without joins is there time for groups of more than a page.
+    int size =
+        plan.nodes().noneMatch(Relation.Join.class::isInstance) && random.nextInt(3) == 0 ? 200 : 8;
+    RandomTables tables = new RandomTables(random, size);
     boolean gaveRows = false;
     try (HarnessJob job = new HarnessJob(env -> wire(env, plan), parallelism)) {
       for (int barrier = 0; barrier < BARRIERS; barrier++) {
-        for (RandomTables.Change change : tables.change(barrier == 0 ? 10 : 5)) {
+        for (RandomTables.Change change : tables.change(barrier == 0 ? 2 * size : 5)) {
           job.send(change.table(), Math.floorMod(change.route(), parallelism), change.row());
         }
         job.checkpoint();
@@ -144,10 +144,10 @@ class RandomQueriesTest {
   }
 
   private void asBatchJob(long seed, String sql, DuckOracle oracle) throws Exception {
-    RandomTables tables = new RandomTables(new Dice(seed).random);
+    RandomTables tables = new RandomTables(new Dice(seed).random, 8);
     tables.change(10);
     tables.change(10);
-    StreamExecutionEnvironment env = SqlRig.environment();
+    StreamExecutionEnvironment env = SqlRig.environment().setParallelism(1 + (int) (seed % 2));
     Feed feed =
         (namespace, table, columns) ->
             Projection.attach(

@@ -34,7 +34,6 @@ final class RandomTables {
               NAMESPACE, "keyed", COLUMNS, false, List.of(List.of("c0")), false, List.of("c0")),
           new Input(NAMESPACE, "events", COLUMNS, true, List.of(), false, List.of()),
           Input.of(NAMESPACE, "bag", COLUMNS));
-  private static final int KEYS = 8;
 
   /** A row that comes or goes. Those with one {@code route} pass the same subtask. */
   record Change(String table, int route, RowKind kind, List<@Nullable Object> values) {
@@ -44,9 +43,12 @@ final class RandomTables {
   }
 
   private final Random random;
+  private final int size;
   private final ListMultimap<String, List<@Nullable Object>> rows = LinkedListMultimap.create();
 
-  RandomTables(Random random) {
+  /** Each table has about {@code size} rows. */
+  RandomTables(Random random, int size) {
+    this.size = size;
     this.random = random;
   }
 
@@ -65,7 +67,7 @@ final class RandomTables {
     }
     for (int left = random.nextInt(most + 1); left > 0; left--) {
       List<List<@Nullable Object>> bag = rows("bag");
-      boolean removes = random.nextInt(12) < bag.size();
+      boolean removes = random.nextInt(2 * size) < bag.size();
       add(
           changes,
           "bag",
@@ -76,7 +78,7 @@ final class RandomTables {
   }
 
   private void upsert(List<Change> changes) {
-    Integer key = random.nextInt(KEYS) - 1;
+    Integer key = random.nextInt(size) - 1;
     Optional<List<@Nullable Object>> before =
         rows("keyed").stream().filter(row -> key.equals(row.get(0))).findFirst();
     boolean deletes = before.isPresent() && random.nextInt(3) == 0;

@@ -12,6 +12,7 @@ import org.apache.flink.runtime.io.disk.iomanager.IOManagerAsync;
 import org.apache.flink.runtime.operators.testutils.MockEnvironment;
 import org.apache.flink.runtime.operators.testutils.MockEnvironmentBuilder;
 import org.apache.flink.runtime.state.TestTaskStateManager;
+import org.apache.flink.runtime.state.storage.JobManagerCheckpointStorage;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.api.operators.StreamOperatorFactory;
 import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
@@ -58,6 +59,7 @@ final class Subtask extends AbstractStreamOperatorTestHarness<Object> {
             (StreamOperatorFactory<Object>)
                 (index == parallelism - 1 ? factory : InstantiationUtil.clone(factory)),
             environment(index, parallelism, keyGroups));
+    subtask.setCheckpointStorage(new JobManagerCheckpointStorage(Integer.MAX_VALUE));
     var serializers = subtask.executionConfig.getSerializerConfig();
     if (keyType != null) {
       for (int input = 0; input < keys.size(); input++) {

@@ -1,6 +1,7 @@
 package dev.refinery.sql.calcite;
 
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import java.util.ArrayList;
 import java.util.List;
 import org.apache.calcite.plan.RelOptRule;
@@ -22,6 +23,7 @@ import org.apache.flink.table.planner.plan.rules.logical.DecomposeGroupingSetsRu
 import org.apache.flink.table.planner.plan.rules.logical.FlinkAggregateExpandDistinctAggregatesRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkLogicalCalcRemoveRule;
 import org.apache.flink.table.planner.plan.rules.physical.FlinkExpandConversionRule;
+import org.apache.flink.table.planner.plan.rules.physical.batch.BatchPhysicalSingleRowJoinRule;
 
 /** The steps in which Flink plans a batch job. */
 final class BatchProgram {
@@ -41,10 +43,11 @@ final class BatchProgram {
                 DecomposeGroupingSetsRule.INSTANCE()));
     Iterables.addAll(
         logical, Iterables.filter(FlinkBatchRuleSets.LOGICAL_OPT_RULES(), ConverterRule.class));
-    Iterable<RelOptRule> physical =
-        Iterables.transform(
-            FlinkBatchRuleSets.PHYSICAL_OPT_RULES(),
-            rule -> rule instanceof FlinkExpandConversionRule ? new PlainExchanges() : rule);
+    List<RelOptRule> physical = Lists.newArrayList(FlinkBatchRuleSets.PHYSICAL_OPT_RULES());
+    physical.replaceAll(
+        rule -> rule instanceof FlinkExpandConversionRule ? new PlainExchanges() : rule);
+    // It swaps the sides of a left join of two single rows.
+    physical.removeIf(BatchPhysicalSingleRowJoinRule.class::isInstance);
 
     FlinkChainedProgram<BatchOptimizeContext> program = new FlinkChainedProgram<>();
     program.addLast(FlinkBatchProgram.LOGICAL(), search(logical, FlinkConventions.LOGICAL()));

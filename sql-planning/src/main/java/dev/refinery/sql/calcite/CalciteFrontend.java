@@ -136,8 +136,7 @@ public final class CalciteFrontend implements Frontend {
   public Bound bind(String sql, String namespace, Collection<SqlTable> tables, Column.Ids ids) {
     Validated validated = validated(sql, namespace, tables);
     return new Bound(
-        new QueryBinder(validated.validator, flink.getFlinkContext(), ids)
-            .selection(validated.query),
+        new QueryBinder(validated.validator, flink, ids).selection(validated.query),
         validated.columns());
   }
 

@@ -16,9 +16,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
-import org.apache.calcite.plan.RelOptCluster;
-import org.apache.calcite.plan.hep.HepPlanner;
-import org.apache.calcite.plan.hep.HepProgram;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
 import org.apache.calcite.rex.RexBuilder;
@@ -321,12 +318,11 @@ final class FlinkCalls implements SqlRexContext {
 
   @Override
   public RexNode convertLiteral(SqlLiteral literal) {
-    RelOptCluster cluster = RelOptCluster.create(new HepPlanner(HepProgram.builder().build()), rex);
     return new SqlToRelConverter(
             null,
             query.validator,
             null,
-            cluster,
+            query.cluster,
             FlinkConvertletTable.INSTANCE,
             SqlToRelConverter.config())
         .convertExpression(query.validator.resolveLiteral(literal));

@@ -19,6 +19,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
+import org.apache.calcite.plan.RelOptCluster;
 import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlKind;
@@ -31,6 +32,7 @@ import org.apache.calcite.sql.validate.SqlValidatorNamespace;
 import org.apache.flink.table.planner.calcite.FlinkCalciteSqlValidator;
 import org.apache.flink.table.planner.calcite.FlinkContext;
 import org.apache.flink.table.planner.calcite.FlinkTypeFactory;
+import org.apache.flink.table.planner.delegation.PlannerContext;
 import org.apache.flink.table.types.logical.NullType;
 
 /** Binds a validated query: the statements here, and their parts in the classes beside it. */
@@ -43,6 +45,7 @@ final class QueryBinder {
 
   final FlinkCalciteSqlValidator validator;
   final FlinkContext flink;
+  final RelOptCluster cluster;
   final Column.Ids ids;
 
   /** The columns of each item of a FROM that has been bound. */
@@ -53,9 +56,10 @@ final class QueryBinder {
 
   private int queries;
 
-  QueryBinder(FlinkCalciteSqlValidator validator, FlinkContext flink, Column.Ids ids) {
+  QueryBinder(FlinkCalciteSqlValidator validator, PlannerContext planner, Column.Ids ids) {
     this.validator = validator;
-    this.flink = flink;
+    flink = planner.getFlinkContext();
+    cluster = planner.getCluster();
     this.ids = ids;
   }
 

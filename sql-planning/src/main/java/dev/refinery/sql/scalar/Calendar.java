@@ -102,7 +102,8 @@ final class Calendar {
   static LocalDateTime moment(LogicalType type, Object value) {
     return value instanceof TimestampData moment
         ? moment.toLocalDateTime()
-        : TimestampData.fromEpochMillis((Integer) value * (type instanceof DateType ? DAY_MILLIS : 1))
+        : TimestampData.fromEpochMillis(
+                (Integer) value * (type instanceof DateType ? DAY_MILLIS : 1))
             .toLocalDateTime();
   }
 
@@ -122,14 +123,16 @@ final class Calendar {
   private static Eval shifted(Call call, List<Eval> args, int at, TemporalUnit unit, int sign) {
     LogicalType from = call.arg(at).type();
     return Args.strict(
-        args, a -> value(plus(moment(from, a.get(at)), sign * a.number(1 - at), unit), call.type()));
+        args,
+        a -> value(plus(moment(from, a.get(at)), sign * a.number(1 - at), unit), call.type()));
   }
 
   private static LocalDateTime plus(LocalDateTime moment, long amount, TemporalUnit unit) {
     try {
       return moment.plus(amount, unit);
     } catch (DateTimeException | ArithmeticException e) {
-      throw new RowFailure("Overflow: no calendar reaches %s + %d %s".formatted(moment, amount, unit));
+      throw new RowFailure(
+          "Overflow: no calendar reaches %s + %d %s".formatted(moment, amount, unit));
     }
   }
 

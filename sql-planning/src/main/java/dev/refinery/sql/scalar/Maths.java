@@ -27,8 +27,10 @@ final class Maths {
     return switch (call.name()) {
       case "ABS" -> unary(args, type, Math::abs, BigDecimal::abs);
       case "SIGN" -> unary(args, type, Math::signum, value -> BigDecimal.valueOf(value.signum()));
-      case "FLOOR" -> unary(args, type, Math::floor, value -> value.setScale(0, RoundingMode.FLOOR));
-      case "CEIL" -> unary(args, type, Math::ceil, value -> value.setScale(0, RoundingMode.CEILING));
+      case "FLOOR" ->
+          unary(args, type, Math::floor, value -> value.setScale(0, RoundingMode.FLOOR));
+      case "CEIL" ->
+          unary(args, type, Math::ceil, value -> value.setScale(0, RoundingMode.CEILING));
       case "ROUND" -> rounded(args, type, RoundingMode.HALF_UP);
       case "TRUNCATE" -> rounded(args, type, RoundingMode.DOWN);
       case "SQRT" -> ofDouble(args, Math::sqrt);
@@ -58,7 +60,10 @@ final class Maths {
   }
 
   private static Eval unary(
-      List<Eval> args, LogicalType type, DoubleUnaryOperator floating, UnaryOperator<BigDecimal> exact) {
+      List<Eval> args,
+      LogicalType type,
+      DoubleUnaryOperator floating,
+      UnaryOperator<BigDecimal> exact) {
     return Eval.strict(
         args.get(0),
         Types.isFloating(type)

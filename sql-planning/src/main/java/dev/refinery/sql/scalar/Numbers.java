@@ -43,8 +43,10 @@ public final class Numbers {
   static Object read(String text, LogicalType type) {
     String number = text.strip();
     if (Types.isFloating(type) && NOT_FINITE.matcher(number).matches()) {
-      double infinity = number.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
-      return fit(number.toLowerCase(Locale.ROOT).endsWith("nan") ? Double.NaN : infinity, false, type);
+      double infinity =
+          number.startsWith("-") ? Double.NEGATIVE_INFINITY : Double.POSITIVE_INFINITY;
+      return fit(
+          number.toLowerCase(Locale.ROOT).endsWith("nan") ? Double.NaN : infinity, false, type);
     }
     try {
       BigDecimal exact = new BigDecimal(number);

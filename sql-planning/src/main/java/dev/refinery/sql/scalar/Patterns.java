@@ -37,7 +37,10 @@ final class Patterns {
               1,
               (found, group) ->
                   new GenericArrayData(
-                      found.results().map(each -> StringData.fromString(each.group(group))).toArray()));
+                      found
+                          .results()
+                          .map(each -> StringData.fromString(each.group(group)))
+                          .toArray()));
       default -> null;
     };
   }

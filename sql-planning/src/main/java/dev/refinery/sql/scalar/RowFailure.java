@@ -14,7 +14,8 @@ public final class RowFailure extends RuntimeException {
   }
 
   static RowFailure unreadable(String text, LogicalType type) {
-    return new RowFailure("Cannot read '%s' as %s".formatted(text, type.copy(true).asSummaryString()));
+    return new RowFailure(
+        "Cannot read '%s' as %s".formatted(text, type.copy(true).asSummaryString()));
   }
 
   /** {@code value} is the exact result, or the expression that gives it. */

@@ -78,7 +78,8 @@ record TimePattern(String pattern, DateTimeFormatter format) {
       TOKEN.matcher(pattern).results().forEach(token -> append.accept(builder, token.group()));
     } catch (IllegalArgumentException | IllegalStateException e) {
       throw new RowFailure(
-          "'%s' is no pattern such as 'yyyy-MM-dd HH:mm:ss'. %s".formatted(pattern, e.getMessage()));
+          "'%s' is no pattern such as 'yyyy-MM-dd HH:mm:ss'. %s"
+              .formatted(pattern, e.getMessage()));
     }
     if (pattern.matches(".*%[A-Za-z].*")) {
       throw new RowFailure("'%s' is no pattern such as 'yyyy-MM-dd HH:mm:ss'".formatted(pattern));
@@ -123,8 +124,6 @@ record TimePattern(String pattern, DateTimeFormatter format) {
   }
 
   private static int part(TemporalAccessor parts, ChronoField field, int ifAbsent) {
-    return parts.isSupported(field)
-        ? field.checkValidIntValue(parts.getLong(field))
-        : ifAbsent;
+    return parts.isSupported(field) ? field.checkValidIntValue(parts.getLong(field)) : ifAbsent;
   }
 }

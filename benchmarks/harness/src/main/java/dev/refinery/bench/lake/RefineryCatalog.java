@@ -45,7 +45,7 @@ public final class RefineryCatalog implements AutoCloseable {
     return table.consumer().map(consumer -> "bench_" + consumer).orElse("bench");
   }
 
-  private Table table(String namespace, String name) {
+  public Table table(String namespace, String name) {
     return catalog.loadTable(TableIdentifier.of(namespace, name));
   }
 

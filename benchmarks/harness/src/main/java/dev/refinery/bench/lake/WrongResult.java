@@ -6,7 +6,7 @@ import java.util.List;
 public final class WrongResult extends RuntimeException {
   private static final long serialVersionUID = 1;
 
-  WrongResult(List<String> differences) {
+  public WrongResult(List<String> differences) {
     super(String.join("; ", differences));
   }
 }

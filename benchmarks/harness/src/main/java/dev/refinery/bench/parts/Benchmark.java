@@ -84,6 +84,7 @@ public final class Benchmark implements AutoCloseable {
             Figure.SCAN_AFTER_STREAMING_VS_COMPACTED,
             normal.loaded().project());
       }
+      case OPERATORS -> new OperatorCosts(settings, report).measure();
       case SHARING -> new Sharing(settings, report).measure();
     }
   }

@@ -1,35 +1,35 @@
 package dev.refinery.bench.parts;
 
-import dev.refinery.bench.kafka.Feed;
 import dev.refinery.bench.kafka.Position;
+import dev.refinery.bench.kafka.Topics;
 import dev.refinery.bench.lake.CommitWatch;
 import dev.refinery.bench.lake.RefineryCatalog;
 import dev.refinery.bench.process.Child;
-import dev.refinery.bench.workload.Output;
+import dev.refinery.bench.workload.Event;
 import java.io.IOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
 
 /** {@code run --follow} on a project that has run before, with a watch on each commit log. */
 final class Following implements AutoCloseable {
-  private final Feed feed;
+  private final Topics topics;
   private final Duration timeout;
   private final RefineryCatalog catalog;
   private final List<CommitWatch> watches = new ArrayList<>();
   private final Child process;
 
-  Following(Project project, Duration commitEvery, Duration timeout) throws IOException {
-    this.feed = project.feed();
+  Following(Launcher launcher, List<String> consumers, Duration commitEvery, Duration timeout)
+      throws IOException {
+    this.topics = launcher.topics();
     this.timeout = timeout;
-    this.catalog = project.catalog();
+    this.catalog = new RefineryCatalog(launcher.project());
     watches.add(catalog.watchCommits());
-    for (Output table : project.consumerTables()) {
-      watches.add(catalog.watchCommits(table.consumer().orElseThrow()));
-    }
-    this.process = project.command(commitEvery, "run", "--follow").start();
+    consumers.forEach(consumer -> watches.add(catalog.watchCommits(consumer)));
+    this.process = launcher.command(commitEvery, "run", "--follow").start();
   }
 
   CommitWatch phase1() {
@@ -50,16 +50,16 @@ final class Following implements AutoCloseable {
   }
 
   /** Sends changes all at once, and waits until every job has committed them. */
-  void commit(int changes) throws Exception {
+  void commit(Supplier<Event> next, int changes) throws Exception {
     List<CompletableFuture<Position>> sent = new ArrayList<>();
     for (int i = 0; i < changes; i++) {
-      sent.add(feed.sendChange());
+      sent.add(topics.send(next.get()));
     }
     awaitVisible(sent);
   }
 
   void awaitVisible(List<CompletableFuture<Position>> sent) throws Exception {
-    feed.flush();
+    topics.flush();
     long start = System.nanoTime();
     for (CommitWatch watch : watches) {
       for (CompletableFuture<Position> event : sent) {

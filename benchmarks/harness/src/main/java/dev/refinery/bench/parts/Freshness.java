@@ -32,8 +32,8 @@ record Freshness(Settings settings, Site site, Report report) {
     Project project = site.withConsumer();
     int measured = settings.streamSeconds() * EVENTS_PER_SECOND;
     int warmUp = measured / 3;
-    try (Following run = new Following(project, COMMIT_EVERY, site.timeout())) {
-      run.commit(1);
+    try (Following run = project.follow(COMMIT_EVERY, site.timeout())) {
+      run.commit(project.feed().workload()::nextChange, 1);
       double cpuBefore = run.cpuSeconds();
       long start = System.nanoTime();
       List<CompletableFuture<Position>> sent = produce(project.feed(), start, warmUp + measured);
@@ -65,7 +65,7 @@ record Freshness(Settings settings, Site site, Report report) {
       if (System.nanoTime() - start < sent.size() * NANOS_PER_EVENT) {
         Thread.sleep(10);
       } else {
-        sent.add(feed.sendChange());
+        sent.add(feed.topics().send(feed.workload().nextChange()));
       }
     }
     return sent;

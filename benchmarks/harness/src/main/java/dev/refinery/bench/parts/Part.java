@@ -13,7 +13,8 @@ public enum Part {
   GROWTH,
   COMMITS,
   FRESHNESS,
-  SHARING;
+  SHARING,
+  OPERATORS;
 
   boolean isPeer() {
     return this == FLINK_SQL || this == SPARK || this == PAIMON;

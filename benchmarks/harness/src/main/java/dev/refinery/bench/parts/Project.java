@@ -10,7 +10,6 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Map;
 
 /** A copy of the benchmark's Refinery project that reads one feed. */
 final class Project {
@@ -52,23 +51,19 @@ final class Project {
   }
 
   Command command(String... arguments) {
-    return command(Duration.ofSeconds(5), arguments);
+    return launcher().command(arguments);
   }
 
-  Command command(Duration commitEvery, String... arguments) {
-    List<String> words = new ArrayList<>(List.of(settings.launcher().toString()));
-    words.addAll(List.of(arguments));
-    words.addAll(List.of("-p", folder.toString(), "--profile", "bench"));
-    return new Command(
-        words,
-        Map.of(
-            "REFINERY_JAVA_OPTS",
-            Settings.HEAP,
-            "BENCH_KAFKA",
-            feed.address(),
-            "BENCH_COMMIT_EVERY",
-            commitEvery.toMillis() + "ms"),
-        Path.of(folder + ".log"));
+  Following follow(Duration commitEvery, Duration timeout) throws IOException {
+    return new Following(
+        launcher(),
+        consumerTables.stream().map(table -> table.consumer().orElseThrow()).toList(),
+        commitEvery,
+        timeout);
+  }
+
+  private Launcher launcher() {
+    return new Launcher(settings.launcher(), folder, feed.topics());
   }
 
   RefineryCatalog catalog() {
