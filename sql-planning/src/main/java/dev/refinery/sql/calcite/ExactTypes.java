@@ -40,7 +40,18 @@ final class ExactTypes extends FlinkTypeFactory {
               leastRestrictive(types.stream().filter(SqlTypeUtil::isTimestamp).toList())),
           nullable);
     }
+    if (types.stream().anyMatch(SqlTypeUtil::isDate) && types.stream().anyMatch(ExactTypes::hasHours)) {
+      // The type of their sum.
+      return createTypeWithNullability(createSqlType(SqlTypeName.TIMESTAMP, 3), nullable);
+    }
     RelDataType common = super.leastRestrictive(types);
+    if (common != null && SqlTypeUtil.isTimestamp(common)) {
+      int digits =
+          types.stream().filter(SqlTypeUtil::isTimestamp).mapToInt(RelDataType::getPrecision).max().orElse(0);
+      return digits > common.getPrecision()
+          ? createTypeWithNullability(createSqlType(common.getSqlTypeName(), digits), nullable)
+          : common;
+    }
     if (common == null || !SqlTypeUtil.isDecimal(common)) {
       return common;
     }
@@ -52,6 +63,11 @@ final class ExactTypes extends FlinkTypeFactory {
             .orElse(0);
     return createFieldTypeFromLogicalType(
         Types.decimal(whole(common), scale).copy(common.isNullable()));
+  }
+
+  private static boolean hasHours(RelDataType type) {
+    return SqlTypeName.DAY_INTERVAL_TYPES.contains(type.getSqlTypeName())
+        && type.getSqlTypeName() != SqlTypeName.INTERVAL_DAY;
   }
 
   private static int whole(RelDataType exact) {

@@ -2,6 +2,11 @@ package dev.refinery.sql.calcite;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.refinery.sql.scalar.RowFailure;
+import org.apache.calcite.sql.parser.SqlParserPos;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.janino.SimpleCompiler;
+import static java.util.stream.Collectors.joining;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
@@ -32,7 +37,6 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.type.SqlTypeName;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.InitializerExpressionFactory;
 import org.apache.calcite.sql2rel.NullInitializerExpressionFactory;
@@ -70,7 +74,6 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.NullType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.table.types.logical.VarCharType;
 import scala.Option;
 
 /**
@@ -116,13 +119,17 @@ final class FlinkCalls implements SqlRexContext {
               .formatted(call.getOperator().getName()));
     }
     Call own = Call.of(name.toString(), type, args);
+    Optional<String> sized = sizedType(call);
+    Call exact =
+        sized
+            .map(spelled -> Call.of(own.name() + " SIZED", type, args.get(0), Literal.of(spelled)))
+            .orElse(own);
     if (user.isEmpty()
-        && (own.is("CAST") || own.is("TRY_CAST"))
-        && (args.get(0).type() instanceof NullType || args.get(0).type().equals(type))
-        && !cutsOrPads(call)) {
+        && (exact.is("CAST") || exact.is("TRY_CAST"))
+        && (args.get(0).type() instanceof NullType || args.get(0).type().equals(type))) {
       return Scalars.cast(args.get(0), type);
-    } else if (user.isEmpty() && !cutsOrPads(call) && Scalars.has(own)) {
-      return Scalars.fold(own);
+    } else if (user.isEmpty() && isOwn(exact, call)) {
+      return Scalars.fold(exact);
     }
     boolean isClock =
         user.isEmpty()
@@ -133,20 +140,58 @@ final class FlinkCalls implements SqlRexContext {
                 .orElseGet(() -> own.is("UNIX_TIMESTAMP") || call.getOperator().isDeterministic());
     return new Call(
         new Operator.Generated(
-            own.name() + (cutsOrPads(call) ? " " + call.operand(1) : ""),
+            own.name() + sized.map(spelled -> " " + spelled).orElse(""),
             deterministic,
-            generate(call, written)),
+            user.isPresent() ? generate(call, written) : builtIn(own, call, written)),
         args,
         type);
   }
 
-  /** A cast to a text or to bytes of a given length, which plain types do not have. */
-  private boolean cutsOrPads(SqlCall call) {
-    RelDataType type = query.validator.deriveType(exprs.scope, call);
-    return call.operandCount() == 2
-        && call.operand(1) instanceof SqlDataTypeSpec
-        && SqlTypeUtil.inCharOrBinaryFamilies(type)
-        && type.getPrecision() != VarCharType.MAX_LENGTH;
+  private static boolean isOwn(Call call, SqlCall written) {
+    try {
+      return Scalars.has(call);
+    } catch (RowFailure e) {
+      throw mistake(written, String.valueOf(e.getMessage()));
+    }
+  }
+
+  /** With its place, as the validator writes it. */
+  private static ValidationException mistake(SqlCall call, String message) {
+    SqlParserPos at = call.getParserPosition();
+    return new ValidationException(
+        "At line %d, column %d: %s".formatted(at.getLineNum(), at.getColumnNum(), message));
+  }
+
+  /** The type of a cast, if it gives a length to text or bytes, which plain types do not have. */
+  private Optional<String> sizedType(SqlCall call) {
+    return Optional.of(call)
+        .filter(cast -> cast.operandCount() == 2 && cast.operand(1) instanceof SqlDataTypeSpec)
+        .map(cast -> FlinkTypeFactory.toLogicalType(query.validator.deriveType(exprs.scope, cast)))
+        .filter(Scalars::hasLength)
+        .map(LogicalType::asSerializableString);
+  }
+
+  /** Flink validates more calls than it can write code for, or compile. */
+  private GeneratedFunction<MapFunction<RowData, Object>> builtIn(
+      Call own, SqlCall call, SqlCall written) {
+    try {
+      GeneratedFunction<MapFunction<RowData, Object>> code = generate(call, written);
+      // Flink's own way to compile prints the code that fails.
+      SimpleCompiler compiler = new SimpleCompiler();
+      compiler.setParentClassLoader(query.flink.getClassLoader());
+      compiler.cook(code.getCode());
+      return code;
+    } catch (ValidationException e) {
+      throw e;
+    } catch (CompileException | RuntimeException | AssertionError e) {
+      throw mistake(
+          call,
+          "Cannot apply '%s' to (%s)%s"
+              .formatted(
+                  call.getOperator().getName(),
+                  own.args().stream().map(arg -> arg.type().asSummaryString()).collect(joining(", ")),
+                  own.name().endsWith("CAST") ? " for " + own.type().asSummaryString() : ""));
+    }
   }
 
   /** Its rows, as an array. */

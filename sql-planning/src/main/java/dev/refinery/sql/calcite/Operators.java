@@ -1,11 +1,19 @@
 package dev.refinery.sql.calcite;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
+import org.apache.calcite.rel.type.RelDataType;
+import org.apache.calcite.sql.SqlCallBinding;
+import org.apache.calcite.util.Static;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
+import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.rel.type.RelDataTypeFactory;
+import org.apache.calcite.sql.SqlOperatorBinding;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.SqlAggFunction;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
@@ -34,6 +42,7 @@ import org.apache.flink.table.planner.catalog.FunctionCatalogOperatorTable;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlAggFunction;
 import org.apache.flink.table.planner.functions.bridging.BridgingSqlFunction;
 import org.apache.flink.table.planner.functions.sql.FlinkSqlOperatorTable;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
@@ -47,6 +56,10 @@ final class Operators implements SqlOperatorTable {
   private static final SqlReturnTypeInference ARRAY =
       ReturnTypes.TO_ARRAY.andThen(SqlTypeTransforms.FORCE_NULLABLE);
   private static final SqlReturnTypeInference FIRST = ReturnTypes.ARG0_FORCE_NULLABLE;
+  private static final SqlReturnTypeInference FIRST_VALUE =
+      common(0).andThen(SqlTypeTransforms.LEAST_NULLABLE);
+  private static final SqlOperandTypeChecker ARRAY_AND_VALUE =
+      OperandTypes.family(SqlTypeFamily.ARRAY, SqlTypeFamily.ANY);
 
   static final SqlOperator ARRAY_AGG = aggregate("ARRAY_AGG", ARRAY, OperandTypes.ANY);
   static final SqlOperator ARRAY_AGG_OF_VALUES =
@@ -84,14 +97,28 @@ final class Operators implements SqlOperatorTable {
                       SqlStdOperatorTable.PERCENTILE_DISC,
                       SqlLibraryOperators.ILIKE,
                       SqlLibraryOperators.NOT_ILIKE,
+                      scalar("COALESCE", FIRST_VALUE, OperandTypes.ONE_OR_MORE),
+                      // Flink would round the second operand to the type of the elements.
+                      scalar("ARRAY_CONTAINS", ReturnTypes.BOOLEAN_NULLABLE, ARRAY_AND_VALUE),
+                      scalar("ARRAY_POSITION", ReturnTypes.INTEGER_NULLABLE, ARRAY_AND_VALUE),
+                      scalar("ARRAY_REMOVE", ReturnTypes.ARG0, ARRAY_AND_VALUE),
+                      scalar("ARRAY_APPEND", Operators::widened, ARRAY_AND_VALUE),
+                      scalar("ARRAY_PREPEND", Operators::widened, ARRAY_AND_VALUE),
+                      scalar("IFNULL", FIRST_VALUE, OperandTypes.ANY_ANY),
+                      scalar("GREATEST", common(0), OperandTypes.ONE_OR_MORE),
+                      scalar("LEAST", common(0), OperandTypes.ONE_OR_MORE),
                       scalar(
-                          "COALESCE",
-                          ReturnTypes.LEAST_RESTRICTIVE.andThen(SqlTypeTransforms.LEAST_NULLABLE),
-                          OperandTypes.SAME_VARIADIC),
+                          "IF",
+                          common(1),
+                          OperandTypes.family(SqlTypeFamily.BOOLEAN, SqlTypeFamily.ANY, SqlTypeFamily.ANY)),
                       scalar(
                           "DATE_TRUNC",
                           ReturnTypes.ARG1_NULLABLE,
                           OperandTypes.family(SqlTypeFamily.CHARACTER, SqlTypeFamily.DATETIME)),
+                      scalar(
+                          "TIMESTAMPADD",
+                          ReturnTypes.cascade(Operators::shifted, SqlTypeTransforms.TO_NULLABLE),
+                          requireNonNull(SqlStdOperatorTable.TIMESTAMP_ADD.getOperandTypeChecker())),
                       scalar(
                           "TIMESTAMPDIFF",
                           ReturnTypes.BIGINT_NULLABLE,
@@ -108,6 +135,47 @@ final class Operators implements SqlOperatorTable {
             flink.getCatalogManager().getDataTypeFactory(),
             types,
             flink.getRexFactory());
+  }
+
+  /** The type that holds all operands from this one on, without losing digits. */
+  private static SqlReturnTypeInference common(int from) {
+    return call -> common(call, call.collectOperandTypes().subList(from, call.getOperandCount()));
+  }
+
+  private static RelDataType common(SqlOperatorBinding call, List<RelDataType> types) {
+    RelDataType common = call.getTypeFactory().leastRestrictive(types);
+    if (common == null) {
+      throw ((SqlCallBinding) call).newError(Static.RESOURCE.needSameTypeParameter());
+    }
+    return common;
+  }
+
+  /** An array that also holds the second operand. */
+  private static RelDataType widened(SqlOperatorBinding call) {
+    RelDataType array = call.getOperandType(0);
+    RelDataType element = requireNonNullElse(array.getComponentType(), array);
+    return SqlTypeUtil.createArrayType(
+        call.getTypeFactory(), common(call, List.of(element, call.getOperandType(1))), array.isNullable());
+  }
+
+  /** The type of TIMESTAMPADD, which has room for its unit. */
+  private static RelDataType shifted(SqlOperatorBinding call) {
+    RelDataType from = call.getOperandType(2);
+    int digits =
+        switch (requireNonNullElse(call.getOperandLiteralValue(0, TimeUnit.class), TimeUnit.DAY)) {
+          case HOUR, MINUTE, SECOND -> 0;
+          case MILLISECOND -> 3;
+          case MICROSECOND -> 6;
+          case NANOSECOND -> 9;
+          default -> -1;
+        };
+    RelDataTypeFactory types = call.getTypeFactory();
+    if (digits < 0 || from.getSqlTypeName() == SqlTypeName.TIME) {
+      return from;
+    }
+    return SqlTypeUtil.isDate(from)
+        ? types.createSqlType(SqlTypeName.TIMESTAMP, Math.max(digits, TimestampType.DEFAULT_PRECISION))
+        : types.createSqlType(from.getSqlTypeName(), Math.max(digits, from.getPrecision()));
   }
 
   private static SqlOperator scalar(

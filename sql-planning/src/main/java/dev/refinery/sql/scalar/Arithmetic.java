@@ -18,7 +18,7 @@ final class Arithmetic {
 
   static @Nullable Eval implement(Call call, List<Eval> args) {
     if (!SIGNS.contains(call.name())
-        || !call.args().stream().allMatch(arg -> arg.type().is(LogicalTypeFamily.NUMERIC))) {
+        || !call.args().stream().allMatch(arg -> isAmount(arg.type()))) {
       return null;
     }
     char sign = call.is("MOD") ? '%' : call.name().charAt(0);
@@ -27,9 +27,12 @@ final class Arithmetic {
       Eval.Binary times = operation('*', call);
       return sign == '+' ? args.get(0) : Eval.strict(args.get(0), value -> times.apply(value, -1L));
     }
-    return type.is(LogicalTypeFamily.NUMERIC)
-        ? Eval.strict(args.get(0), args.get(1), operation(sign, call))
-        : null;
+    return isAmount(type) ? Eval.strict(args.get(0), args.get(1), operation(sign, call)) : null;
+  }
+
+  /** An interval is a whole number of months or milliseconds. */
+  private static boolean isAmount(LogicalType type) {
+    return type.isAnyOf(LogicalTypeFamily.NUMERIC, LogicalTypeFamily.INTERVAL);
   }
 
   private static Eval.Binary operation(char sign, Call call) {
@@ -42,7 +45,7 @@ final class Arithmetic {
               ofIntegers(((Number) one).longValue(), sign, ((Number) other).longValue(), type),
               type);
     }
-    int scale = Types.scale(type);
+    int scale = type.is(LogicalTypeFamily.INTERVAL) ? 0 : Types.scale(type);
     return (one, other) ->
         Numbers.fit(ofDecimals(Numbers.exact(one), sign, Numbers.exact(other), scale), type);
   }

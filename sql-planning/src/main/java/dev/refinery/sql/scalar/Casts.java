@@ -1,5 +1,14 @@
 package dev.refinery.sql.scalar;
 
+import dev.refinery.sql.algebra.Literal;
+import java.util.Arrays;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.ValidationException;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
+import static java.util.Objects.requireNonNull;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Types;
 import java.math.BigDecimal;
@@ -20,8 +29,18 @@ final class Casts {
   private Casts() {}
 
   static @Nullable Eval implement(Call call, List<Eval> args) {
-    boolean lenient = call.is("TRY_CAST");
-    Eval.Unary cast = lenient || call.is("CAST") ? of(call.arg(0).type(), call.type()) : null;
+    boolean lenient = call.name().startsWith("TRY_");
+    Eval.Unary cast =
+        switch (call.name()) {
+          case "CAST", "TRY_CAST" -> of(call.arg(0).type(), call.type());
+          // The second argument spells the type with its lengths, which a call's own type lacks.
+          case "CAST SIZED", "TRY_CAST SIZED" ->
+              of(
+                  call.arg(0).type(),
+                  LogicalTypeParser.parse(
+                      Literal.text(call.arg(1)).orElseThrow(), Casts.class.getClassLoader()));
+          default -> null;
+        };
     if (cast == null) {
       return null;
     }
@@ -38,9 +57,34 @@ final class Casts {
             });
   }
 
+  /** A call's arguments, each as the type for its index. */
+  static List<Eval> all(Call call, List<Eval> args, IntFunction<LogicalType> types) {
+    return IntStream.range(0, args.size())
+        .mapToObj(i -> Eval.strict(args.get(i), implicit(call.arg(i).type(), types.apply(i))))
+        .toList();
+  }
+
+  static Eval.Unary implicit(LogicalType from, LogicalType to) {
+    Eval.Unary cast = of(from, to);
+    if (cast == null) {
+      throw new ValidationException(
+          "Cannot apply a value of %s where %s is needed"
+              .formatted(from.asSummaryString(), to.asSummaryString()));
+    }
+    return cast;
+  }
+
   private static Eval.@Nullable Unary of(LogicalType from, LogicalType to) {
-    if (from.equals(to) || from instanceof NullType) {
+    if (from.equals(to)
+        || from instanceof NullType
+        || (from.is(LogicalTypeFamily.INTERVAL) && from.is(to.getTypeRoot()))) {
       return value -> value;
+    } else if (to.getChildren().isEmpty() && Scalars.hasLength(to)) {
+      Eval.Unary whole = of(from, Types.plain(to));
+      boolean mayCut = Types.plain(to).equals(from);
+      return whole == null ? null : value -> sized(requireNonNull(whole.apply(value)), to, mayCut);
+    } else if (!to.isNullable()) {
+      return of(from, to.copy(true));
     } else if (from.is(LogicalTypeFamily.NUMERIC) && to.is(LogicalTypeFamily.NUMERIC)) {
       return ofNumber(from, to);
     } else if (!to.getChildren().isEmpty()) {
@@ -61,6 +105,20 @@ final class Casts {
       return value -> Numbers.toDouble(value) != 0;
     }
     return null;
+  }
+
+  /** As in standard SQL, text is cut to a length, but a number or a date must fit it. */
+  private static Object sized(Object value, LogicalType type, boolean mayCut) {
+    int limit = LogicalTypeChecks.getLength(type);
+    int length = value instanceof byte[] bytes ? bytes.length : Texts.length(value.toString());
+    if (length > limit && !mayCut) {
+      throw RowFailure.overflow(value instanceof byte[] ? length + " bytes" : value, type);
+    }
+    boolean pads = type.isAnyOf(LogicalTypeRoot.CHAR, LogicalTypeRoot.BINARY);
+    int size = pads ? limit : Math.min(limit, length);
+    return value instanceof byte[] bytes
+        ? Arrays.copyOf(bytes, size)
+        : StringData.fromString(Texts.pad(value.toString(), size, " ", false));
   }
 
   private static Eval.@Nullable Unary fromText(LogicalType to) {

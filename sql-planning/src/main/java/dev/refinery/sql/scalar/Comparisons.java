@@ -2,6 +2,7 @@ package dev.refinery.sql.scalar;
 
 import static java.util.Objects.requireNonNull;
 
+import java.util.Collections;
 import dev.refinery.rows.SortKey;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Conditions;
@@ -44,6 +45,13 @@ public final class Comparisons {
       case Conditions.SAME -> {
         Comparator<@Nullable Object> order = Comparator.nullsFirst(order(call.arg(0).type()));
         yield row -> order.compare(args.get(0).of(row), args.get(1).of(row)) == 0;
+      }
+      case "GREATEST", "LEAST" -> {
+        Comparator<Object> order = order(call.type());
+        Comparator<Object> best = call.is("LEAST") ? order.reversed() : order;
+        yield Eval.strict(
+            Casts.all(call, args, i -> call.type()),
+            values -> Collections.max(Arrays.asList(values), best));
       }
       case "IN" -> {
         Set<Object> constants = new TreeSet<>(order(call.arg(0).type()));

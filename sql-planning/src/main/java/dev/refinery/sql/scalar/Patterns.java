@@ -10,6 +10,7 @@ import java.util.regex.Pattern;
 import java.util.regex.PatternSyntaxException;
 import org.apache.flink.table.data.GenericArrayData;
 import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.functions.SqlLikeUtils;
 import org.jspecify.annotations.Nullable;
 
 /** LIKE and regular expressions. A pattern that is none is an error, not a mismatch. */
@@ -18,7 +19,8 @@ final class Patterns {
 
   static @Nullable Eval implement(Call call, List<Eval> args) {
     return switch (call.name()) {
-      case "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE" -> like(call, args);
+      case "LIKE", "NOT LIKE", "ILIKE", "NOT ILIKE" -> matches(call, args, Patterns::ofLike);
+      case "SIMILAR TO", "NOT SIMILAR TO" -> matches(call, args, Patterns::ofSimilar);
       case "REGEXP" -> regex(call, args, (found, a) -> found.find());
       case "REGEXP_COUNT" -> regex(call, args, (found, a) -> (int) found.results().count());
       case "REGEXP_INSTR" ->
@@ -45,7 +47,7 @@ final class Patterns {
   private static Eval regex(
       Call call, List<Eval> args, BiFunction<Matcher, Args, @Nullable Object> body) {
     return Args.strict(
-        Args.prepared(call, args, 1, Patterns::compile),
+        Args.prepared(call, args, 1, regex -> compile(regex, 0)),
         a -> {
           try {
             return body.apply(a.get(1, Pattern.class).matcher(a.text(0)), a);
@@ -62,7 +64,7 @@ final class Patterns {
     if (args.size() > 2) {
       Literal.text(call.arg(1))
           .ifPresent(
-              regex -> group(compile(regex).matcher(""), Literal.integer(call.arg(2)).orElse(0)));
+              regex -> group(compile(regex, 0).matcher(""), Literal.integer(call.arg(2)).orElse(0)));
     }
     return regex(
         call,
@@ -78,32 +80,43 @@ final class Patterns {
     return (int) group;
   }
 
-  private static Pattern compile(String regex) {
+  private static Pattern compile(String regex, int flags) {
     try {
-      return Pattern.compile(regex);
+      return Pattern.compile(regex, flags);
     } catch (PatternSyntaxException e) {
       throw new RowFailure(
           "'%s' is no regular expression: %s".formatted(regex, e.getDescription()));
     }
   }
 
-  private static Eval like(Call call, List<Eval> args) {
+  /** {@code toRegex} takes the pattern and its escape character, if any. */
+  private static Eval matches(
+      Call call, List<Eval> args, BiFunction<String, @Nullable String, String> toRegex) {
     boolean negated = call.name().startsWith("NOT");
     int flags =
         Pattern.DOTALL
             | (call.name().endsWith("ILIKE") ? Pattern.CASE_INSENSITIVE | Pattern.UNICODE_CASE : 0);
     String escape = args.size() > 2 ? Literal.text(call.arg(2)).orElse(null) : null;
-    if (args.size() > 2 && escape == null) {
-      return Args.strict(
-          args, a -> ofLike(a.text(1), a.text(2), flags).matcher(a.text(0)).matches() != negated);
-    }
+    boolean varies = args.size() > 2 && escape == null;
     return Args.strict(
-        Args.prepared(call, args, 1, pattern -> ofLike(pattern, escape, flags)),
-        a -> a.get(1, Pattern.class).matcher(a.text(0)).matches() != negated);
+        varies ? args : Args.prepared(call, args, 1, text -> compile(toRegex.apply(text, escape), flags)),
+        a -> {
+          Pattern pattern =
+              varies ? compile(toRegex.apply(a.text(1), a.text(2)), flags) : a.get(1, Pattern.class);
+          return pattern.matcher(a.text(0)).matches() != negated;
+        });
+  }
+
+  private static String ofSimilar(String pattern, @Nullable String escape) {
+    try {
+      return SqlLikeUtils.sqlToRegexSimilar(pattern, escape);
+    } catch (RuntimeException e) {
+      throw new RowFailure("'%s' is no pattern for SIMILAR TO".formatted(pattern));
+    }
   }
 
   /** As in Flink, a backslash escapes unasked only in a pattern where it stands before a _. */
-  private static Pattern ofLike(String pattern, @Nullable String asked, int flags) {
+  private static String ofLike(String pattern, @Nullable String asked) {
     String escape = asked != null ? asked : pattern.contains("\\_") ? "\\" : "";
     if (Texts.length(escape) > 1) {
       throw new RowFailure("ESCAPE takes one character, not '%s'".formatted(escape));
@@ -130,6 +143,6 @@ final class Patterns {
     for (int i = 0; i < pieces.size(); i++) {
       regex.append(i == 0 ? pieces.get(i) : "(?>.*?" + pieces.get(i) + ")");
     }
-    return Pattern.compile(regex + (pieces.isEmpty() ? "" : ".*") + piece, flags);
+    return regex + (pieces.isEmpty() ? "" : ".*") + piece;
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.sql.scalar;
 
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
@@ -10,7 +11,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.NullType;
@@ -38,6 +38,8 @@ public final class Scalars {
           TimeText::implement,
           Texts::implement,
           Patterns::implement,
+          Containers::implement,
+          Json::implement,
           Plumbing::implement);
 
   private Scalars() {}
@@ -91,12 +93,15 @@ public final class Scalars {
       return Literal.nullOf(type);
     }
     Call call = Call.of(function, type, value);
-    if (!has(call)) {
-      throw new ValidationException(
-          "Cannot apply a value of %s where %s is needed"
-              .formatted(value.type().asSummaryString(), call.type().asSummaryString()));
-    }
+    Casts.implicit(value.type(), call.type());
     return fold(call);
+  }
+
+  /** Whether a cast to this type cuts or pads text or bytes. */
+  public static boolean hasLength(LogicalType type) {
+    return type.isAnyOf(LogicalTypeFamily.CHARACTER_STRING, LogicalTypeFamily.BINARY_STRING)
+        ? !type.copy(true).equals(Types.plain(type))
+        : type.getChildren().stream().anyMatch(Scalars::hasLength);
   }
 
   /** A struct's field. */

@@ -1,5 +1,11 @@
 package dev.refinery.sql.scalar;
 
+import java.util.Arrays;
+import java.util.IllegalFormatException;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.StringData;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Types;
@@ -33,6 +39,8 @@ final class Texts {
           BinaryStringDataUtil.concatWs(
               (BinaryStringData) args.get(0).of(row),
               Lists.transform(args.subList(1, args.size()), arg -> (BinaryStringData) arg.of(row)));
+    } else if (call.is("PRINTF")) {
+      return printf(call, args);
     } else if (call.is("ENCODE") || call.is("DECODE")) {
       return Args.strict(
           Args.prepared(call, args, 1, Texts::charset),
@@ -73,10 +81,18 @@ final class Texts {
       case "REPLACE" ->
           a -> a.text(1).isEmpty() ? a.get(0) : a.text(0).replace(a.text(1), a.text(2));
       case "POSITION", "LOCATE" -> a -> position(a.text(1), a.text(0), a.count(2, 1));
+      case "INSTR" ->
+          a -> {
+            if (a.count(3, 1) < 1) {
+              throw new RowFailure("INSTR counts occurrences from 1");
+            }
+            return SqlFunctionUtils.instr(binary(a, 0), binary(a, 1), a.count(2, 1), a.count(3, 1));
+          };
       case "SPLIT_INDEX" ->
           Types.isText(call.arg(1).type())
               ? a -> SqlFunctionUtils.splitIndex(a.text(0), a.text(1), a.count(2))
               : a -> SqlFunctionUtils.splitIndex(a.text(0), character(a.number(1)), a.count(2));
+      case "SPLIT" -> a -> new GenericArrayData(split(binary(a, 0), binary(a, 1)));
       case "ASCII" -> a -> a.text(0).codePoints().findFirst().orElse(0);
       case "CHR" -> a -> character(a.number(0));
       case "FROM_BASE64" -> a -> fromBase64(a.text(0));
@@ -94,6 +110,40 @@ final class Texts {
       all.append(args.text(i));
     }
     return all.toString();
+  }
+
+  /** Java formats numbers and booleans. Any other value goes as its text. */
+  private static Eval printf(Call call, List<Eval> args) {
+    List<Eval> values =
+        Casts.all(
+            call,
+            args,
+            i ->
+                call.arg(i).type().isAnyOf(LogicalTypeFamily.DATETIME, LogicalTypeFamily.BINARY_STRING)
+                    ? Types.STRING
+                    : call.arg(i).type());
+    return row -> {
+      Object format = values.get(0).of(row);
+      Object[] rest =
+          values.stream()
+              .skip(1)
+              .map(value -> value.of(row))
+              .map(value -> value instanceof DecimalData exact ? exact.toBigDecimal() : value)
+              .toArray();
+      try {
+        return format == null
+            ? null
+            : StringData.fromString(String.format(Locale.US, format.toString(), rest));
+      } catch (IllegalFormatException e) {
+        throw new RowFailure("PRINTF cannot write %s as '%s'".formatted(Arrays.toString(rest), format));
+      }
+    };
+  }
+
+  private static Object[] split(BinaryStringData text, BinaryStringData separator) {
+    return separator.numChars() == 0
+        ? text.toString().codePoints().mapToObj(Character::toString).map(StringData::fromString).toArray()
+        : BinaryStringDataUtil.splitByWholeSeparatorPreserveAllTokens(text, separator);
   }
 
   private static String capitalized(String text) {

@@ -2,6 +2,7 @@ package dev.refinery.sql.scalar;
 
 import static java.util.Objects.requireNonNullElse;
 
+import com.google.common.base.Strings;
 import java.text.ParsePosition;
 import java.time.DateTimeException;
 import java.time.LocalDate;
@@ -56,12 +57,10 @@ record TimePattern(String pattern, DateTimeFormatter format) {
         build(
             pattern,
             (builder, token) -> {
-              // A lenient number may lack its leading zeros. It is still checked.
-              builder.parseLenient();
               if (token.equals("yy")) {
                 builder.appendValueReduced(ChronoField.YEAR, 2, 2, TWO_DIGIT_YEARS_FROM);
               } else if (token.startsWith("y")) {
-                builder.parseStrict().appendPattern(token.replace('y', 'u'));
+                builder.appendPattern(token.replace('y', 'u'));
               } else if (token.matches("[XxZ]+")) {
                 builder.appendOffset("+HH", "Z");
               } else {
@@ -73,7 +72,9 @@ record TimePattern(String pattern, DateTimeFormatter format) {
 
   private static DateTimeFormatter build(
       String pattern, BiConsumer<DateTimeFormatterBuilder, String> append) {
-    DateTimeFormatterBuilder builder = new DateTimeFormatterBuilder().parseCaseInsensitive();
+    // A lenient number may lack its leading zeros. Its value is still checked.
+    DateTimeFormatterBuilder builder =
+        new DateTimeFormatterBuilder().parseCaseInsensitive().parseLenient();
     try {
       TOKEN.matcher(pattern).results().forEach(token -> append.accept(builder, token.group()));
     } catch (IllegalArgumentException | IllegalStateException e) {
@@ -95,12 +96,13 @@ record TimePattern(String pattern, DateTimeFormatter format) {
       ParsePosition end = new ParsePosition(0);
       TemporalAccessor parts = format.parse(text, end);
       String rest = text.substring(end.getIndex());
-      if (rest.isEmpty() || (isCoarse && FINER.matcher(rest).matches())) {
+      int year = part(parts, ChronoField.YEAR, LocalDate.EPOCH.getYear());
+      // 04/03/31 is not in the year 31.
+      boolean isYear = year >= 1000 ? year <= 9999 : text.contains(Strings.padStart("" + year, 4, '0'));
+      if (isYear && (rest.isEmpty() || (isCoarse && FINER.matcher(rest).matches()))) {
         LocalDate day =
             LocalDate.of(
-                part(parts, ChronoField.YEAR, LocalDate.EPOCH.getYear()),
-                part(parts, ChronoField.MONTH_OF_YEAR, 1),
-                part(parts, ChronoField.DAY_OF_MONTH, 1));
+                year, part(parts, ChronoField.MONTH_OF_YEAR, 1), part(parts, ChronoField.DAY_OF_MONTH, 1));
         LocalTime time =
             LocalTime.of(
                 part(parts, ChronoField.HOUR_OF_DAY, 0),
