@@ -9,6 +9,7 @@ import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.JoinType;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.scalar.Scalars;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -57,22 +58,12 @@ final class Pushdown {
       return push(
           filter.input(),
           concat(Conditions.conjuncts(Conditions.asFilter(filter.condition())), conditions));
+    } else if (conditions.contains(Literal.FALSE)) {
+      return apply(relation).where(Literal.FALSE);
     } else if (relation instanceof Relation.Join join) {
       return join(join, conditions);
     } else if (relation instanceof Relation.Union union) {
-      return new Relation.Union(
-          union.parts().stream()
-              .map(
-                  part -> {
-                    Map<Column, Column> own =
-                        Maps.toMap(
-                            union.columns(),
-                            column -> part.columns().get(union.columns().indexOf(column)));
-                    return push(part, conditions.stream().map(each -> each.replace(own)).toList())
-                        .select(part.columns());
-                  })
-              .toList(),
-          union.columns());
+      return union(union, conditions);
     }
     Map<Column, Expr> known = knownBelow(relation);
     List<Expr> below = new ArrayList<>();
@@ -84,11 +75,44 @@ final class Pushdown {
               && condition.usesOnly(known.keySet())
               && isRepeatable(earlier)
               && earlier.parts().count() <= condition.parts().count() + INLINED_PARTS_MAX;
-      (moves ? below : above).add(moves ? earlier : condition);
+      if (moves) {
+        below.addAll(Conditions.conjuncts(Conditions.asFilter(folded(earlier))));
+      } else {
+        above.add(condition);
+      }
     }
     Relation node = relation.mapInputs(input -> push(input, below));
     return (node instanceof Relation.Window window ? limited(window, above) : node)
         .where(Conditions.and(above));
+  }
+
+  private static Expr folded(Expr expr) {
+    return expr instanceof Call call ? Scalars.fold((Call) call.map(Pushdown::folded)) : expr;
+  }
+
+  /** Parts are often labelled with a constant, and those that a condition rules out need no state. */
+  private static Relation union(Relation.Union union, List<Expr> conditions) {
+    List<Relation> parts = new ArrayList<>();
+    for (Relation part : union.parts()) {
+      Map<Column, Expr> own = byPosition(union, part);
+      parts.add(push(part, conditions.stream().map(each -> each.replace(own)).toList()).select(part.columns()));
+    }
+    List<Relation> live = parts.stream().filter(part -> !isEmpty(part)).toList();
+    if (live.size() > 1) {
+      return new Relation.Union(live, union.columns());
+    }
+    Relation only = Iterables.getFirst(live, parts.get(0));
+    return new Relation.Project(only, byPosition(union, only));
+  }
+
+  private static Map<Column, Expr> byPosition(Relation.Union union, Relation part) {
+    return Maps.toMap(union.columns(), column -> part.columns().get(union.columns().indexOf(column)));
+  }
+
+  private static boolean isEmpty(Relation relation) {
+    return relation instanceof Relation.Project project
+        ? isEmpty(project.input())
+        : relation instanceof Relation.Filter filter && filter.condition().equals(Literal.FALSE);
   }
 
   /** The columns by which rows can as well be left out before the relation as after it. */
