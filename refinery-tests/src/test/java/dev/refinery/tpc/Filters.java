@@ -20,10 +20,13 @@ final class Filters {
       Pattern.compile(
           "(\\w+)(?:, 1, \\d\\))? (=|>|like|in|between) (\\([^()]*\\)|'[^']*'|%1$s(?: and %1$s)?)".formatted(NUMBER));
 
-  /** Tables that have fewer rows than this have too few for each to serve only one text. */
+  /** In a smaller table, a row serves some other texts too, in the columns that its own leaves free. */
   private static final int DIMENSION_ROWS = 500;
 
-  private static final int TEXTS_FOR_A_DIMENSION = 4;
+  private static final int OTHER_TEXTS = 8;
+
+  /** Some rows must fail the filters too. */
+  private static final int UNTOUCHED_ONE_IN = 4;
 
   private final ListMultimap<String, Function<Random, String>> values =
       MultimapBuilder.linkedHashKeys().arrayListValues().build();
@@ -60,20 +63,19 @@ final class Filters {
     return random -> least.add(BigDecimal.valueOf(random.nextLong(steps + 1), least.scale())).toPlainString();
   }
 
-  /** Gives rows the values that texts ask for, which are picked at random. */
+  /** Gives each row the values that one text asks for, taking the texts in turn. */
   static void satisfy(Collection<Filters> all, Source source, Random random) {
     List<String> columns = source.attributes().stream().filter(column -> !column.endsWith("_sk")).toList();
     List<Filters> own = all.stream().filter(each -> columns.stream().anyMatch(each.values::containsKey)).toList();
     if (own.isEmpty() || source.isCalendar()) {
       return;
     }
-    for (Map<String, @Nullable String> row : source.rows()) {
-      int texts = source.rows().size() < DIMENSION_ROWS ? Math.min(TEXTS_FOR_A_DIMENSION, own.size()) : 1;
-      for (int i = 0; i < texts; i++) {
-        // Some rows must fail the filters too.
-        if (random.nextInt(3) > 0) {
-          own.get(random.nextInt(own.size())).satisfy(row, columns, random);
-        }
+    int others = source.rows().size() < DIMENSION_ROWS ? Math.min(OTHER_TEXTS, own.size()) : 0;
+    for (int i = 0; i < source.rows().size(); i++) {
+      Map<String, @Nullable String> row = source.rows().get(i);
+      if (i % UNTOUCHED_ONE_IN < UNTOUCHED_ONE_IN - 1) {
+        random.ints(others, 0, own.size()).forEach(other -> own.get(other).satisfy(row, columns, random));
+        own.get((i - i / UNTOUCHED_ONE_IN) % own.size()).satisfy(row, columns, random);
       }
     }
   }

@@ -72,7 +72,7 @@ class TpcTest {
     List<Source> sources = deliveries.stream().map(own -> own.get(0).source()).toList();
     try (Duck duck = new Duck(sources);
         TestRefinery refinery = new TestRefinery(folder.resolve(queries.get(0).name()))) {
-      refinery.write("refinery.yaml", project(sources));
+      refinery.write("refinery.yaml", project(sources, queries));
       for (Query query : queries) {
         refinery.write("tables/" + query.name() + ".sql", query.forRefinery(duck.columns(query)));
       }
@@ -89,11 +89,13 @@ class TpcTest {
     }
   }
 
-  private static String project(List<Source> sources) {
+  private static String project(List<Source> sources, List<Query> queries) {
     StringBuilder project = new StringBuilder("name: tpc\nprofiles:\n  two: {flink: {parallelism.default: 2}}\nsources:\n");
     for (Source source : sources) {
       project.append("  %1$s: {files: data/%1$s, key: %2$s, delete_when: %3$s}\n".formatted(source.name(), source.key(), Duck.DELETED));
     }
+    project.append("tables:\n");
+    queries.forEach(query -> project.append("  %s: {}\n".formatted(query.name())));
     return project.toString();
   }
 

@@ -25,12 +25,15 @@ import org.jspecify.annotations.Nullable;
  * three days of each month, so that sales of different channels meet.
  */
 final class TpcdsData {
-  /** Values for columns that the queries compare with each other. */
+  /** What the constants do not tell: columns that must equal others, or pass one alternative whole. */
   static final List<String> HINTS =
       List.of(
           "s_zip = '24128' s_market_id = 8 ca_zip = '24128' c_birth_country = 'UNITED STATES'",
           "ca_zip = '24128' c_birth_country = 'UNITED STATES' c_preferred_cust_flag = 'Y'",
           "ca_county = 'Williamson County' ca_state = 'TN'",
+          "i_manufact_id = 750 i_category = 'Men' i_color = 'deep' i_units = 'Dozen' i_size = 'large'",
+          "cd_marital_status = 'S' cd_education_status = 'College' hd_dep_count = 1",
+          "ss_sales_price between 50.00 and 99.99 ss_net_profit between 150.00 and 199.99",
           "inv_quantity_on_hand between 0 and 9");
 
   private static final Session SESSION = Session.getDefaultSession();
@@ -38,13 +41,13 @@ final class TpcdsData {
   /** Of sales, these count orders, which have about ten rows and one return each. */
   private static final Map<Table, Integer> SAMPLES =
       Map.ofEntries(
-          entry(Table.STORE_SALES, 1200),
-          entry(Table.CATALOG_SALES, 900),
-          entry(Table.WEB_SALES, 600),
-          entry(Table.INVENTORY, 6000),
+          entry(Table.STORE_SALES, 1500),
+          entry(Table.CATALOG_SALES, 1200),
+          entry(Table.WEB_SALES, 800),
+          entry(Table.INVENTORY, 10_000),
           entry(Table.ITEM, 150),
           entry(Table.CUSTOMER, 150),
-          entry(Table.CUSTOMER_ADDRESS, 60),
+          entry(Table.CUSTOMER_ADDRESS, 80),
           entry(Table.CUSTOMER_DEMOGRAPHICS, 40),
           entry(Table.HOUSEHOLD_DEMOGRAPHICS, 40),
           entry(Table.PROMOTION, 40),
