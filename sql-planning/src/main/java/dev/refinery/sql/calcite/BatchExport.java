@@ -81,6 +81,7 @@ import org.apache.flink.table.planner.plan.rules.FlinkBatchRuleSets;
 import org.apache.flink.table.planner.plan.rules.logical.DecomposeGroupingSetsRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkAggregateExpandDistinctAggregatesRule;
 import org.apache.flink.table.planner.plan.rules.logical.FlinkLogicalCalcRemoveRule;
+import org.apache.flink.table.planner.plan.rules.physical.FlinkExpandConversionRule;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
@@ -139,7 +140,14 @@ final class BatchExport {
             .build());
     program.addLast(
         FlinkBatchProgram.PHYSICAL(),
-        FlinkBatchProgram.buildProgram(config).get(FlinkBatchProgram.PHYSICAL()).get());
+        FlinkVolcanoProgramBuilder.<BatchOptimizeContext>newBuilder()
+            .add(
+                RuleSets.ofList(
+                    Iterables.transform(
+                        FlinkBatchRuleSets.PHYSICAL_OPT_RULES(),
+                        rule -> rule instanceof FlinkExpandConversionRule ? new OwnShuffles() : rule)))
+            .setRequiredOutputTraits(new RelTrait[] {FlinkConventions.BATCH_PHYSICAL()})
+            .build());
     config.setPlannerConfig(CalciteConfig.createBuilder().replaceBatchProgram(program).build());
   }
 
