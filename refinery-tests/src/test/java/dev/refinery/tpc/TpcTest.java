@@ -11,11 +11,11 @@ import java.io.IOException;
 import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
 import java.util.TreeSet;
+import org.assertj.core.api.SoftAssertions;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.io.CleanupMode;
 import org.junit.jupiter.api.io.TempDir;
@@ -40,7 +40,7 @@ class TpcTest {
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   Path folder;
 
-  private final List<String> differences = new ArrayList<>();
+  private final SoftAssertions softly = new SoftAssertions();
 
   /** The queries that gave no rows at one of the comparisons. */
   private final Set<String> empty = new TreeSet<>();
@@ -57,15 +57,15 @@ class TpcTest {
 
     int projects = IntMath.divide(queries.size(), TABLES_MAX, RoundingMode.UP);
     for (List<Query> group : Lists.partition(queries, IntMath.divide(queries.size(), projects, RoundingMode.UP))) {
-      run(group, deliveries.stream().filter(own -> group.stream().anyMatch(query -> query.reads(own.get(0).source()))).toList());
+      softly.check(() -> run(group, deliveries.stream().filter(own -> group.stream().anyMatch(query -> query.reads(own.get(0).source()))).toList()));
     }
 
     long count = queries.stream().map(Query::number).distinct().count();
     System.out.printf(
-        "TPC-%s: %d differences in %d queries, of which %d gave rows every time. The others: %s%n",
-        benchmark, differences.size(), count, count - empty.size(), empty);
-    assertThat(differences).as("In " + folder).isEmpty();
-    assertThat(empty).as("Queries without rows").hasSizeLessThanOrEqualTo(benchmark.queries - benchmark.queriesWithRowsMin);
+        "TPC-%s: %d failures in %d queries, of which %d gave rows every time. The others: %s%n",
+        benchmark, softly.errorsCollected().size(), count, count - empty.size(), empty);
+    softly.assertThat(empty).as("Queries without rows").hasSizeLessThanOrEqualTo(CHOSEN.contains("all") ? benchmark.queries - benchmark.queriesWithRowsMin : 0);
+    softly.assertAll();
   }
 
   private void run(List<Query> queries, List<List<Delivery>> deliveries) throws IOException, SQLException {
@@ -108,7 +108,7 @@ class TpcTest {
         }
         answer
             .difference(warehouse.rows("tpc." + query.name()))
-            .ifPresent(text -> differences.add("%s in round %d: %s%n".formatted(query.name(), round, text)));
+            .ifPresent(text -> softly.fail("%s in round %d: %s", query.name(), round, text));
       }
     }
   }

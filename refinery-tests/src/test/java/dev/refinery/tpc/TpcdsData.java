@@ -34,6 +34,8 @@ final class TpcdsData {
           "i_manufact_id = 750 i_category = 'Men' i_color = 'deep' i_units = 'Dozen' i_size = 'large'",
           "cd_marital_status = 'S' cd_education_status = 'College' hd_dep_count = 1",
           "ss_sales_price between 50.00 and 99.99 ss_net_profit between 150.00 and 199.99",
+          "ws_sales_price between 50.00 and 99.99 ws_net_profit between 150.00 and 199.99",
+          "cd_marital_status = 'M' cd_education_status = 'Unknown' ca_gmt_offset = -7",
           "inv_quantity_on_hand between 0 and 9");
 
   private static final Session SESSION = Session.getDefaultSession();
@@ -44,9 +46,9 @@ final class TpcdsData {
           entry(Table.STORE_SALES, 1500),
           entry(Table.CATALOG_SALES, 1200),
           entry(Table.WEB_SALES, 800),
-          entry(Table.INVENTORY, 10_000),
-          entry(Table.ITEM, 150),
-          entry(Table.CUSTOMER, 150),
+          entry(Table.INVENTORY, 14_000),
+          entry(Table.ITEM, 100),
+          entry(Table.CUSTOMER, 120),
           entry(Table.CUSTOMER_ADDRESS, 80),
           entry(Table.CUSTOMER_DEMOGRAPHICS, 40),
           entry(Table.HOUSEHOLD_DEMOGRAPHICS, 40),
