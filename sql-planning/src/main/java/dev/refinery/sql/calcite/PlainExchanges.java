@@ -1,5 +1,7 @@
 package dev.refinery.sql.calcite;
 
+import static java.util.Objects.requireNonNull;
+
 import org.apache.calcite.plan.RelOptRuleCall;
 import org.apache.calcite.plan.RelTraitSet;
 import org.apache.calcite.rel.RelCollationTraitDef;
@@ -9,26 +11,26 @@ import org.apache.flink.table.planner.plan.rules.physical.FlinkExpandConversionR
 import org.apache.flink.table.planner.plan.trait.FlinkRelDistributionTraitDef;
 
 /**
- * Shuffles and sorts rows right before the batch operator that needs it. Flink's rule also counts
- * on an earlier shuffle, and beneath a projection it then hashes the fields at the wrong positions.
+ * Puts each exchange and sort right before the operator that needs it. Flink's own rule also moves
+ * them towards the scans, and beneath a union it can leave them with the wrong columns.
  */
-final class OwnShuffles extends FlinkExpandConversionRule {
-  OwnShuffles() {
+final class PlainExchanges extends FlinkExpandConversionRule {
+  PlainExchanges() {
     super(FlinkConventions.BATCH_PHYSICAL());
   }
 
   @Override
   public void onMatch(RelOptRuleCall call) {
     RelTraitSet needed = call.rel(0).getTraitSet();
-    RelNode shuffled =
+    RelNode exchanged =
         satisfyDistribution(
             FlinkConventions.BATCH_PHYSICAL(),
             call.rel(1),
-            needed.getTrait(FlinkRelDistributionTraitDef.INSTANCE()));
+            requireNonNull(needed.getTrait(FlinkRelDistributionTraitDef.INSTANCE())));
     call.transformTo(
         satisfyCollation(
             FlinkConventions.BATCH_PHYSICAL(),
-            shuffled,
-            needed.getTrait(RelCollationTraitDef.INSTANCE)));
+            exchanged,
+            requireNonNull(needed.getTrait(RelCollationTraitDef.INSTANCE))));
   }
 }
