@@ -36,6 +36,7 @@ import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
+import org.apache.calcite.sql.SqlUtil;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.InitializerExpressionFactory;
@@ -137,7 +138,7 @@ final class FlinkCalls implements SqlRexContext {
     boolean deterministic =
         !isClock
             && user.map(UserDefinedFunction::isDeterministic)
-                .orElseGet(() -> own.is("UNIX_TIMESTAMP") || call.getOperator().isDeterministic());
+                .orElseGet(call.getOperator()::isDeterministic);
     return new Call(
         new Operator.Generated(
             own.name() + sized.map(spelled -> " " + spelled).orElse(""),
@@ -289,6 +290,13 @@ final class FlinkCalls implements SqlRexContext {
       } else if (operand != null
           && !(operand instanceof SqlDataTypeSpec)
           && operand.getKind() != SqlKind.DEFAULT) {
+        if (NESTING.contains(function) && SqlUtil.isNullLiteral(operand, false)) {
+          // The validator has given it the type ANY, for which Flink has none.
+          query.validator.setValidatedNodeType(
+              operand,
+              getTypeFactory()
+                  .createTypeWithNullability(getTypeFactory().createSqlType(SqlTypeName.VARCHAR), true));
+        }
         leaves.add(operand);
       }
     }
@@ -326,6 +334,11 @@ final class FlinkCalls implements SqlRexContext {
                 result.nullTerm(),
                 CodeGenUtils.primitiveTypeTermForType(result.resultType()),
                 result.resultTerm());
+    if (Operators.userFunction(call.getOperator()).isEmpty()) {
+      body =
+          "try { %s } catch (Exception e) { throw new %s(\"%s has no value: \" + e.getMessage()); }"
+              .formatted(body, RowFailure.class.getName(), call.getOperator().getName());
+    }
     @SuppressWarnings("unchecked")
     Class<MapFunction<RowData, Object>> kind =
         (Class<MapFunction<RowData, Object>>) (Class<?>) MapFunction.class;

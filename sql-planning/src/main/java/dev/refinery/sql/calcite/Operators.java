@@ -26,6 +26,7 @@ import org.apache.calcite.sql.fun.SqlLibraryOperators;
 import org.apache.calcite.sql.fun.SqlStdOperatorTable;
 import org.apache.calcite.sql.type.OperandTypes;
 import org.apache.calcite.sql.type.ReturnTypes;
+import org.apache.calcite.sql.type.SqlOperandCountRanges;
 import org.apache.calcite.sql.type.SqlOperandTypeChecker;
 import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
@@ -106,6 +107,7 @@ final class Operators implements SqlOperatorTable {
                       scalar("ARRAY_PREPEND", Operators::widened, ARRAY_AND_VALUE),
                       scalar("IFNULL", FIRST_VALUE, OperandTypes.ANY_ANY),
                       scalar("GREATEST", common(0), OperandTypes.ONE_OR_MORE),
+                      scalar("MAP_UNION", common(0), OperandTypes.repeat(SqlOperandCountRanges.from(1), OperandTypes.family(SqlTypeFamily.MAP))),
                       scalar("LEAST", common(0), OperandTypes.ONE_OR_MORE),
                       scalar(
                           "IF",

@@ -110,6 +110,9 @@ final class ParseRewrites extends SqlShuttle {
   private SqlNode arrayAgg(SqlCall call, SqlOperator function) {
     List<SqlNode> operands = Lists.transform(call.getOperandList(), this::apply);
     SqlParserPos position = call.getParserPosition();
+    if (operands.size() != 1 && !(operands.size() == 2 && operands.get(1) instanceof SqlNodeList)) {
+      return function.createCall(position, operands);
+    }
     SqlCall plain = function.createCall(call.getFunctionQuantifier(), position, operands.get(0));
     return operands.size() == 1
         ? plain

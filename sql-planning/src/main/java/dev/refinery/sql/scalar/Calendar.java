@@ -26,6 +26,7 @@ import org.apache.flink.table.types.logical.DayTimeIntervalType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.TimeType;
+import org.apache.flink.table.types.logical.TimestampType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
 import org.jspecify.annotations.Nullable;
 
@@ -121,8 +122,13 @@ final class Calendar {
 
   private static Eval shifted(Call call, List<Eval> args, int at, TemporalUnit unit, int sign) {
     LogicalType from = call.arg(at).type();
+    // An interval's milliseconds are kept, even by a timestamp of whole seconds.
+    LogicalType type =
+        call.type().is(LogicalTypeFamily.TIMESTAMP)
+            ? new TimestampType(TimestampType.MAX_PRECISION)
+            : call.type();
     return Args.strict(
-        args, a -> value(plus(moment(from, a.get(at)), sign * a.number(1 - at), unit), call.type()));
+        args, a -> value(plus(moment(from, a.get(at)), sign * a.number(1 - at), unit), type));
   }
 
   private static LocalDateTime plus(LocalDateTime moment, long amount, TemporalUnit unit) {

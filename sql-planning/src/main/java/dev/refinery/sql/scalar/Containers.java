@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
+import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -51,6 +52,18 @@ final class Containers {
   private static @Nullable Eval ofMap(Call call, List<Eval> args, MapType type) {
     if (call.is("CARDINALITY")) {
       return Eval.strict(args.get(0), map -> ((MapData) map).size());
+    } else if (call.is("MAP_UNION")) {
+      return Eval.strict(
+          Casts.all(call, args, i -> call.type()),
+          maps -> {
+            List<@Nullable Object> keys = new ArrayList<>();
+            List<@Nullable Object> values = new ArrayList<>();
+            for (Object map : maps) {
+              keys.addAll(list(element(call.type()), ((MapData) map).keyArray()));
+              values.addAll(list(call.type().getChildren().get(1), ((MapData) map).valueArray()));
+            }
+            return map(call.type(), keys, values);
+          });
     } else if (!call.is("ITEM")) {
       return null;
     }

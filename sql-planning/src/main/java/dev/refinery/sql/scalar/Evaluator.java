@@ -56,7 +56,14 @@ public final class Evaluator implements AutoCloseable {
     } else if (call.operator() instanceof Operator.UserTable table) {
       return open(table.code()).rows(args);
     }
-    return requireNonNull(Scalars.implement(call, args), call.name());
+    try {
+      return requireNonNull(Scalars.implement(call, args), call.name());
+    } catch (RowFailure mistake) {
+      // The argument became a constant only after it was bound.
+      return row -> {
+        throw mistake;
+      };
+    }
   }
 
   /** The rows of these values, from rows of the columns {@code input}. */

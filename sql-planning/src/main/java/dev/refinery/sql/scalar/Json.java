@@ -7,7 +7,6 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import com.fasterxml.jackson.databind.ObjectReader;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import com.google.common.base.Throwables;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
@@ -69,12 +68,12 @@ final class Json {
     };
   }
 
-  /** Flink takes a path that is none as one that finds nothing. Its library's classes are shaded. */
+  /** Flink takes a path that is none as one that finds nothing. */
   private static void checkPath(String path) {
     try {
       SqlJsonUtils.jsonExists("{}", path, JsonExistsOnError.ERROR);
     } catch (TableRuntimeException e) {
-      if (Throwables.getRootCause(e).getClass().getSimpleName().equals("InvalidPathException")) {
+      if (String.valueOf(e.getMessage()).startsWith("Illegal jsonpath spec")) {
         throw new RowFailure("'%s' is no JSON path, such as '$.items[0].price'".formatted(path));
       }
     }

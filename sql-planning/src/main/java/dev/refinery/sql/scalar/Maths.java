@@ -42,6 +42,8 @@ final class Maths {
           args.size() == 1
               ? ofDouble(args, Math::log)
               : Args.strict(args, a -> log(Numbers.toDouble(a.get(0)), Numbers.toDouble(a.get(1))));
+      case "ATAN2" ->
+          Args.strict(args, a -> Math.atan2(Numbers.toDouble(a.get(0)), Numbers.toDouble(a.get(1))));
       case "POWER" ->
           Args.strict(
               args,

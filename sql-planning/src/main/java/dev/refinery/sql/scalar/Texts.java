@@ -18,6 +18,8 @@ import java.util.Base64;
 import java.util.HexFormat;
 import java.util.List;
 import java.util.Locale;
+import dev.refinery.sql.algebra.Literal;
+import java.util.Set;
 import java.util.regex.Pattern;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.data.binary.BinaryStringDataUtil;
@@ -27,6 +29,8 @@ import org.jspecify.annotations.Nullable;
 /** Functions of text. They count code points, and know no locale. */
 final class Texts {
   private static final Pattern WORD = Pattern.compile("([\\p{L}\\p{N}])([\\p{L}\\p{N}\\p{M}]*)");
+
+  private static final Set<Long> SHA2_BITS = Set.of(224L, 256L, 384L, 512L);
 
   /** One row must not take all memory. */
   private static final int LENGTH_MAX = 100_000_000;
@@ -39,6 +43,15 @@ final class Texts {
           BinaryStringDataUtil.concatWs(
               (BinaryStringData) args.get(0).of(row),
               Lists.transform(args.subList(1, args.size()), arg -> (BinaryStringData) arg.of(row)));
+    } else if (call.is("ELT")) {
+      return row ->
+          args.get(0).of(row) instanceof Number index
+                  && index.longValue() > 0
+                  && index.longValue() < args.size()
+              ? args.get(index.intValue()).of(row)
+              : null;
+    } else if (call.is("SHA2") && !SHA2_BITS.contains(Literal.integer(call.arg(1)).orElse(256))) {
+      throw new RowFailure("SHA2 has 224, 256, 384 or 512 bits");
     } else if (call.is("PRINTF")) {
       return printf(call, args);
     } else if (call.is("ENCODE") || call.is("DECODE")) {

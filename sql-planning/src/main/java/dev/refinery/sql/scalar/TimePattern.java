@@ -24,11 +24,13 @@ import java.util.regex.Pattern;
 record TimePattern(String pattern, DateTimeFormatter format) {
   private static final Pattern TOKEN = Pattern.compile("(?s)(?:'[^']*')++|p*([A-Za-z])\\1*|.");
 
-  /** Letters that would be read, and then left out of the date. */
+  /** Y, D and m where the year, the day and the month are meant. */
   private static final Pattern MISTAKEN =
       Pattern.compile("(?!.*w).*Y.*|(?=.*M).*D.*|(?!.*[ML])(?=.*m).*d.*");
 
   private static final Pattern FINER = Pattern.compile("[ T]\\d\\d?:\\d\\d.*|(:\\d\\d)*(\\.\\d+)?");
+
+  private static final ZonedDateTime SAMPLE = ZonedDateTime.parse("1970-11-17T15:14:13.123Z[UTC]");
 
   /** As in POSIX, 69 is 1969 and 68 is 2068. */
   private static final int TWO_DIGIT_YEARS_FROM = 1969;
@@ -47,12 +49,7 @@ record TimePattern(String pattern, DateTimeFormatter format) {
 
   static TimePattern toRead(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", "");
-    if (MISTAKEN.matcher(letters).matches()) {
-      throw new RowFailure(
-          "The pattern '%s' reads no date: write yyyy for the year, MM for the month, dd for the day"
-              .formatted(pattern));
-    }
-    return new TimePattern(
+    TimePattern read = new TimePattern(
         pattern,
         build(
             pattern,
@@ -68,6 +65,18 @@ record TimePattern(String pattern, DateTimeFormatter format) {
                 builder.appendPattern(lacksNoon ? token.replace('h', 'H') : token);
               }
             }));
+    if (MISTAKEN.matcher(letters).matches() || !read.readsWhatItWrites()) {
+      throw new RowFailure(
+          "The pattern '%s' reads no date: write yyyy for the year, MM for the month, dd for the day"
+              .formatted(pattern));
+    }
+    return read;
+  }
+
+  /** A week or a quarter without its day would be read, and then left out of the date. */
+  private boolean readsWhatItWrites() {
+    String text = format.format(SAMPLE);
+    return read(text, SAMPLE.getZone(), false).map(format::format).equals(Optional.of(text));
   }
 
   private static DateTimeFormatter build(

@@ -3,12 +3,12 @@ package dev.refinery.sql.scalar;
 import static java.util.stream.Collectors.joining;
 
 import com.google.common.collect.Lists;
-import dev.refinery.rows.RowValues;
 import dev.refinery.sql.TestTables;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.Subquery;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.session.SqlSession;
@@ -157,8 +157,9 @@ final class Edges {
       }
       rows = rows.inputs().get(0);
     }
-    // An aggregate is bound, but is no function of a row.
-    expr = scan.columns().containsAll(expr.uses()) ? expr : Literal.TRUE;
+    // An aggregate or CURRENT_DATE is bound, but is no function of a row.
+    boolean isOfRow = scan.columns().containsAll(expr.uses()) && !(expr instanceof Subquery);
+    expr = isOfRow ? expr : Literal.TRUE;
     List<Column> used = List.copyOf(expr.uses());
     return new Bound(
         expr, used, Lists.transform(used, column -> COLUMNS.get(scan.columns().indexOf(column))));
@@ -211,7 +212,6 @@ final class Edges {
               .replace('T', ' ')
               .replace("+", "");
       case VARBINARY -> Arrays.toString((byte[]) value);
-      case MAP, ROW -> String.valueOf(RowValues.toJava(type, value));
       default -> value.toString();
     };
   }

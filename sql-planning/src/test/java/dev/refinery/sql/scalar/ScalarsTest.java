@@ -44,7 +44,6 @@ class ScalarsTest {
                     edge.duckType()));
       }
       for (String[] sides : cases("like-duckdb.txt", " ~ ")) {
-        try {
         Edges.Bound bound = EDGES.bind(sides[0]);
         List<String> ours = bound.results();
         List<String> theirs = ask(duck, sides[sides.length - 1], bound.edges());
@@ -60,11 +59,9 @@ class ScalarsTest {
                         theirs.get(i)));
           }
         }
-        } catch (Exception | AssertionError e) { differences.add(sides[0] + " CRASH " + e.toString().lines().findFirst().get()); } //DEBUG
       }
     }
-    differences.forEach(System.out::println); //DEBUG
-    assertThat(differences.size()).isZero();
+    assertThat(differences).isEmpty();
   }
 
   @Test
@@ -76,8 +73,7 @@ class ScalarsTest {
         differences.add("%s: %s, not %s".formatted(sides[0], ours, sides[1]));
       }
     }
-    differences.forEach(System.out::println); //DEBUG
-    assertThat(differences.size()).isZero();
+    assertThat(differences).isEmpty();
   }
 
   private static List<String> outcome(String sql) throws Exception {
@@ -87,9 +83,7 @@ class ScalarsTest {
     } catch (RuntimeException e) {
       return List.of("refused: " + SqlError.of(e).message());
     }
-    try { //DEBUG
     return bound.results();
-    } catch (Exception e) { return List.of("CRASH " + e); } //DEBUG
   }
 
   private static List<String[]> cases(String file, String separator) throws IOException {
