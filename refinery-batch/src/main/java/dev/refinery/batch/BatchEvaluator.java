@@ -9,6 +9,7 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.functions.UserFunctions;
+import java.time.LocalDate;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -40,6 +41,7 @@ public final class BatchEvaluator {
    * Over a graph's {@link TableGraph#tables tables}.
    *
    * @param stored the given tables that are snapshots, by their names in SQL
+   * @param date the value of CURRENT_DATE
    */
   public BatchEvaluator(
       StreamExecutionEnvironment env,
@@ -47,7 +49,8 @@ public final class BatchEvaluator {
       UserFunctions functions,
       List<? extends TableNode> tables,
       Function<String, SourceRows> sources,
-      Map<String, TableSnapshot> stored) {
+      Map<String, TableSnapshot> stored,
+      LocalDate date) {
     this.env = env;
     this.project = project;
     this.tables = Maps.uniqueIndex(List.<TableNode>copyOf(tables), table -> table.name().name());
@@ -55,7 +58,7 @@ public final class BatchEvaluator {
     this.sources = name -> made.computeIfAbsent(name, sources);
     Map<TableName, TableSnapshot> inputs = new HashMap<>();
     stored.forEach((name, table) -> inputs.put(TableName.phaseOne(project, name), table));
-    sql = StoredSql.over(env, project, functions, inputs);
+    sql = StoredSql.over(env, project, functions, inputs, date);
     readable = new HashSet<>(stored.keySet());
   }
 

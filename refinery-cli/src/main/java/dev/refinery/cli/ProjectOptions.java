@@ -34,7 +34,7 @@ final class ProjectOptions {
 
   Workspace open(Terminal terminal, String command) {
     Project project = ProjectReader.read(folder, terminal.environment(), profile);
-    Workspace workspace = new Workspace(project, profile);
+    Workspace workspace = new Workspace(project, profile, terminal.clock());
     terminal.hide(project.secrets());
     EngineLog.writeTo(workspace.logFile(command), project.secrets());
     return workspace;

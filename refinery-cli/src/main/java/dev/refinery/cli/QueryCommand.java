@@ -1,5 +1,7 @@
 package dev.refinery.cli;
 
+import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import dev.refinery.batch.query.AsOf;
 import dev.refinery.batch.query.FreshTables;
 import dev.refinery.batch.query.PastCut;
@@ -7,16 +9,19 @@ import dev.refinery.batch.query.StoredTables;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.cli.terminal.Terminal;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.rows.RowValues;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
-import dev.refinery.sql.text.SqlWords;
 import dev.refinery.workspace.FlinkSettings;
 import dev.refinery.workspace.Workspace;
 import java.util.List;
+import java.util.Set;
 import java.util.concurrent.Callable;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -73,11 +78,11 @@ final class QueryCommand implements Callable<Integer> {
         UserFunctions functions = UserFunctions.load(workspace.project())) {
       if (fresh) {
         try (FreshTables tables =
-            new FreshTables(workspace, functions, terminal, SqlWords.names(sql))) {
+            new FreshTables(workspace, functions, terminal, queried(workspace.project()))) {
           print(tables.sql(lake).query(sql));
         }
       } else {
-        StoredTables tables = stored(workspace.project(), lake);
+        StoredTables tables = stored(workspace, lake);
         StreamExecutionEnvironment env = FlinkSettings.batchEnvironment(workspace, functions);
         BatchSql session = tables.sql(env, workspace.project(), functions);
         tables.offerVersions(session, lake);
@@ -87,16 +92,24 @@ final class QueryCommand implements Callable<Integer> {
     return 0;
   }
 
-  private StoredTables stored(Project project, Lake lake) {
+  private StoredTables stored(Workspace workspace, Lake lake) {
+    Project project = workspace.project();
     if (asOf != null) {
       AsOf point = AsOf.parse(asOf);
-      return new PastCut(project, lake, SqlWords.names(sql)).tables(point, terminal);
+      return new PastCut(project, lake, queried(project)).tables(point, terminal);
     }
-    StoredTables last = StoredTables.last(project, lake);
+    StoredTables last = StoredTables.last(project, lake, workspace.today());
     if (last.tables().isEmpty()) {
       throw RefineryException.failed("The project has no tables yet. Start with: refinery run");
     }
     return last;
+  }
+
+  private Set<TableName> queried(Project project) {
+    return Outline.of(sql).tables().stream()
+        .map(Lists::reverse)
+        .map(path -> new TableName(Iterables.get(path, 1, project.name()), path.get(0)))
+        .collect(Collectors.toSet());
   }
 
   private void print(BatchSql.Query query) throws Exception {

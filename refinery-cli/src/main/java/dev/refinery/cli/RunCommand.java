@@ -51,7 +51,8 @@ final class RunCommand implements Callable<Integer> {
   @Override
   public Integer call() throws Exception {
     Workspace workspace = options.open(terminal, "run");
-    return run(workspace, terminal, follow, takeOver, new RunRequest(acceptGaps, Set.of()));
+    return run(
+        workspace, terminal, follow, takeOver, new RunRequest(acceptGaps, Set.of(), Set.of()));
   }
 
   /** Prints the run's summary, and returns its exit status. */

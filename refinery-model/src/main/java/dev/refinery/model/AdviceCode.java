@@ -45,6 +45,9 @@ public enum AdviceCode {
   GENERATED_COLUMN(Level.NOTE, "A generated column of a PostgreSQL table is left out."),
   UNSAFE_PUBLICATION(
       Level.WARNING, "A publication could make its table's updates and deletes fail."),
+  LEFT_OUT_FIELDS(
+      Level.NOTE, "A table's `*` leaves out newer fields, which `rebuild TABLE` takes in."),
+  WHOLE_TABLE(Level.NOTE, "One change can restate all the rows of a table."),
   VIEW_COLUMN(Level.NOTE, "Spark and Trino cannot read a column of a version."),
   UNDELIVERED_ROWS(Level.WARNING, "A destination cannot hold some rows."),
   UNREACHABLE_DESTINATION(Level.WARNING, "`deploy` cannot log in to a destination.");

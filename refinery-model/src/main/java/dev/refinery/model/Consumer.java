@@ -8,6 +8,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A job after phase 1: tables over phase 1's tables, and where they go.
  *
+ * @param definitions all under its {@code tables}, stored or not
  * @param every how long it waits between two updates while following; zero takes each commit
  * @param reads null where it may read all of phase 1
  */
@@ -15,9 +16,14 @@ public record Consumer(
     String name,
     Place place,
     List<DestinationSpec> destinations,
-    List<DerivedTable> tables,
+    List<DerivedTable> definitions,
     Duration every,
     @Nullable Reads reads) {
+
+  /** Those that are stored and delivered. */
+  public List<DerivedTable> tables() {
+    return definitions.stream().filter(table -> !table.view()).toList();
+  }
 
   /** The name under which {@link Problems} knows them. */
   public String describeDestinations() {
@@ -27,6 +33,6 @@ public record Consumer(
   /** Without {@code reads}, whose names a part of the project may lack. */
   Consumer only(Predicate<DerivedTable> table) {
     return new Consumer(
-        name, place, destinations, tables.stream().filter(table).toList(), every, null);
+        name, place, destinations, definitions.stream().filter(table).toList(), every, null);
   }
 }

@@ -7,10 +7,12 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * A project folder, read and validated. Lists keep the order of the project file.
  *
+ * @param definitions all under {@code tables}, stored or not
  * @param published the qualified names of the tables that have a topic, which has that name too
  */
 public record Project(
@@ -18,7 +20,7 @@ public record Project(
     Path folder,
     Duration commitEvery,
     List<Source> sources,
-    List<DerivedTable> tables,
+    List<DerivedTable> definitions,
     List<Consumer> consumers,
     List<UserFunction> functions,
     Housekeeping housekeeping,
@@ -29,13 +31,25 @@ public record Project(
   /** The file that makes a folder a project. */
   public static final String FILE = "refinery.yaml";
 
+  /** The derived tables of phase 1 that are stored. */
+  public List<DerivedTable> tables() {
+    return definitions.stream().filter(table -> !table.view()).toList();
+  }
+
+  /** Those of phase 1 and of every consumer. */
+  public Stream<DerivedTable> allDefinitions() {
+    return Stream.concat(
+        definitions.stream(),
+        consumers.stream().flatMap(consumer -> consumer.definitions().stream()));
+  }
+
   public Project withSources(UnaryOperator<Source> change) {
     return new Project(
         name,
         folder,
         commitEvery,
         sources.stream().map(change).toList(),
-        tables,
+        definitions,
         consumers,
         functions,
         housekeeping,
@@ -51,10 +65,10 @@ public record Project(
         folder,
         commitEvery,
         sources.stream().filter(source).toList(),
-        tables.stream().filter(table).toList(),
+        definitions.stream().filter(table).toList(),
         consumers.stream()
             .map(consumer -> consumer.only(table))
-            .filter(consumer -> !consumer.tables().isEmpty())
+            .filter(consumer -> !consumer.definitions().isEmpty())
             .toList(),
         functions,
         housekeeping,

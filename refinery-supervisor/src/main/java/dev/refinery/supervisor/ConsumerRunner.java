@@ -15,7 +15,6 @@ import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.RunListener;
-import dev.refinery.workspace.VersionViews;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -115,12 +114,7 @@ final class ConsumerRunner {
       attempt =
           new Attempt(
               job,
-              new JobRunner(
-                  "Consumer " + name(),
-                  job.job(),
-                  new VersionViews(site.lake(), plan.graph()),
-                  site.lake(),
-                  listener),
+              new JobRunner("Consumer " + name(), job.job(), plan.graph(), site.lake(), listener),
               upstream);
       caughtUp = false;
       if (follow) {

@@ -6,6 +6,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.Maintenance;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.flink.Cluster;
@@ -13,6 +14,8 @@ import dev.refinery.supervisor.flink.RunningJob;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.VersionViews;
 import java.time.Instant;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -34,10 +37,15 @@ final class JobRunner {
   private final RunListener listener;
   private final Lake lake;
   private final CommitLog log;
+  private final LocalDate earliestDate;
   private @Nullable RunningJob job;
 
-  JobRunner(String name, JobPlan plan, VersionViews views, Lake lake, RunListener listener) {
-    this.views = views;
+  JobRunner(String name, JobPlan plan, TableGraph graph, Lake lake, RunListener listener) {
+    views = new VersionViews(lake, graph);
+    earliestDate =
+        graph.followsDate()
+            ? LocalDate.ofInstant(plan.clock().instant(), ZoneOffset.UTC)
+            : LocalDate.MIN;
     this.name = name;
     this.plan = plan;
     this.lake = lake;
@@ -46,7 +54,10 @@ final class JobRunner {
     views.announce(plan);
   }
 
-  /** Returns the newest commit if it is of this plan, whose views can then take effect. */
+  /**
+   * Returns the newest commit if it is of this plan, whose views can then take effect. Where tables
+   * follow the date, one of an earlier day than this runner's first is not.
+   */
   Optional<Commit> pollAndReplaceViews() {
     Optional<Commit> last =
         (job == null ? log.last() : log.polled())
@@ -54,7 +65,7 @@ final class JobRunner {
     if (last.isPresent()) {
       views.replace(listener);
     }
-    return last;
+    return last.filter(commit -> !commit.date().isBefore(earliestDate));
   }
 
   void start(Cluster cluster, Function<StreamExecutionEnvironment, StreamGraph> build)

@@ -170,7 +170,8 @@ final class Services implements AutoCloseable {
         workspace.checkpointsOf(cluster.checkpoints(), job),
         cluster.parallelism(),
         follow,
-        workspace.project().housekeeping());
+        workspace.project().housekeeping(),
+        workspace.clock());
   }
 
   @Override

@@ -257,6 +257,7 @@ public final class Supervisor {
   /** Plans every job for those columns, and decides where phase 1 resumes. */
   private PhaseOne plan(Project keyed, SchemaScan scan) throws Exception {
     Lake lake = services.lake();
+    planner.takeInFields(asked.tables());
     ProjectGraph plans = planner.plan(keyed, scan.columns(), scan.traits());
     summary.planned(scan, plans);
     consumers.adopt(plans.consumers());
@@ -269,8 +270,7 @@ public final class Supervisor {
         PhaseOneJob.prepare(
             plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
     JobRunner runner =
-        new JobRunner(
-            PHASE_ONE, job.job(), new VersionViews(lake, plans.phaseOne().graph()), lake, listener);
+        new JobRunner(PHASE_ONE, job.job(), plans.phaseOne().graph(), lake, listener);
     if (services.deployed() && job.job().resume() instanceof Resume.StartOver) {
       ControlChannel.post(lake, log, PublishedSchema.KIND, PublishedSchema.CHANGING);
     }

@@ -17,6 +17,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -56,7 +57,8 @@ class RecoveryTest {
             new Resume.FromCheckpoint("epoch", checkpoint.toString(), last),
             new Checkpoints(folder.toString(), new TableMark(0), Optional.of("epoch")),
             1,
-            false);
+            false,
+            InstantSource.system());
     // As it comes from a cluster.
     Recovery.afterJobFailure(plan, new CompletionException(new SerializedThrowable(cause)));
     return Files.exists(checkpoint);

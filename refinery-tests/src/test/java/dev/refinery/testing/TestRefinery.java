@@ -11,6 +11,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -27,6 +28,7 @@ public final class TestRefinery implements AutoCloseable {
 
   private final Path folder;
   private final Map<String, String> environment;
+  private InstantSource clock = InstantSource.system();
   private final List<Running> started = new ArrayList<>();
 
   /** What a command returned and printed. */
@@ -45,6 +47,12 @@ public final class TestRefinery implements AutoCloseable {
   public TestRefinery(Path folder, Map<String, String> environment) {
     this.environment = environment;
     this.folder = folder;
+  }
+
+  /** Later commands take CURRENT_DATE from this clock, which must be serializable. */
+  public TestRefinery with(InstantSource other) {
+    clock = other;
+    return this;
   }
 
   public Path folder() {
@@ -74,6 +82,13 @@ public final class TestRefinery implements AutoCloseable {
     return start(List.of(words)).result();
   }
 
+  /** The rows of a query, which may come after options, as lines of CSV. */
+  public List<String> rows(String... query) {
+    List<String> words = new ArrayList<>(List.of("query", "--format", "csv"));
+    words.addAll(List.of(query));
+    return start(words).result().succeeded().out().lines().skip(1).toList();
+  }
+
   /** Starts {@code run --follow}, and returns without waiting for it. */
   public Running follow(String... options) {
     List<String> words = new ArrayList<>(List.of("run", "--follow"));
@@ -85,7 +100,7 @@ public final class TestRefinery implements AutoCloseable {
   public Running start(List<String> words) {
     List<String> arguments = new ArrayList<>(words);
     arguments.addAll(1, List.of("-p", folder.toString()));
-    Running running = new Running(arguments, environment);
+    Running running = new Running(arguments, environment, clock);
     started.add(running);
     return running;
   }
@@ -103,8 +118,8 @@ public final class TestRefinery implements AutoCloseable {
     private final Terminal terminal;
     private final CompletableFuture<Integer> status;
 
-    private Running(List<String> arguments, Map<String, String> environment) {
-      terminal = new Terminal(out, err, environment);
+    private Running(List<String> arguments, Map<String, String> environment, InstantSource clock) {
+      terminal = new Terminal(out, err, environment, clock);
       status =
           CompletableFuture.supplyAsync(
               () -> Main.execute(terminal, arguments.toArray(String[]::new)),

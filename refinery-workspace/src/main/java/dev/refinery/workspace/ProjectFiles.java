@@ -16,7 +16,6 @@ import java.util.Map;
 import java.util.Set;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.stream.Stream;
 
 /** The files that define a project, without its data: what travels to a cluster. */
 public final class ProjectFiles {
@@ -26,10 +25,7 @@ public final class ProjectFiles {
   /** Their contents, by their paths in the project. */
   public static SortedMap<String, byte[]> of(Project project) throws IOException {
     Set<String> names = new HashSet<>();
-    Stream.concat(
-            project.tables().stream(),
-            project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
-        .forEach(table -> names.add(table.sql().place().file()));
+    project.allDefinitions().forEach(table -> names.add(table.sql().place().file()));
     UserFunctions.jarsIn(project).forEach(jar -> names.add("lib/" + jar.getFileName()));
     SortedMap<String, byte[]> files = new TreeMap<>();
     for (String name : names) {

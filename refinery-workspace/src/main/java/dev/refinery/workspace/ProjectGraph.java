@@ -3,6 +3,7 @@ package dev.refinery.workspace;
 import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.plan.PhaseOnePlan;
 import dev.refinery.lake.TableName;
+import dev.refinery.model.Advice;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.sql.schema.Waiting;
 import java.util.List;
@@ -23,6 +24,12 @@ public record ProjectGraph(PhaseOnePlan phaseOne, List<ConsumerPlan> consumers) 
   public Map<TableName, Set<TableName>> readers() {
     return consumers.stream()
         .collect(Collectors.toMap(ConsumerPlan::log, plan -> plan.graph().upstream().keySet()));
+  }
+
+  public List<Advice> advice() {
+    return Stream.concat(Stream.of(phaseOne.tables()), consumers.stream().map(ConsumerPlan::tables))
+        .flatMap(tables -> tables.advice().stream())
+        .toList();
   }
 
   public List<Waiting> waiting() {

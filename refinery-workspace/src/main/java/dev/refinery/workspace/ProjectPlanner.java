@@ -16,11 +16,13 @@ import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.sql.schema.FixedColumns;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Plans phase 1 and every consumer, any number of times. It changes nothing. */
@@ -30,6 +32,8 @@ public final class ProjectPlanner {
 
   /** A table's columns are fixed from its first plan, though they are stored with its rows. */
   private final Map<TableName, String> fixed = new HashMap<>();
+
+  private Set<TableName> unfixed = Set.of();
 
   public ProjectPlanner(UserFunctions functions, Lake lake) {
 
@@ -51,7 +55,8 @@ public final class ProjectPlanner {
       Problems problems) {
     VersionViews.checkRoom(lake, project, problems);
     PhaseOnePlan phaseOne =
-        PhaseOnePlan.of(project, functions, columns, traits, this::fixedColumns, problems);
+        PhaseOnePlan.of(
+            project, functions, columns, traits, name -> fixedColumns(project, name), problems);
     accept(phaseOne.graph(), problems);
     List<ConsumerPlan> consumers = new ArrayList<>();
     for (Consumer consumer : project.consumers()) {
@@ -63,7 +68,7 @@ public final class ProjectPlanner {
               phaseOne.inputs(),
               phaseOne.waiting(),
               phaseOne.tables(),
-              this::fixedColumns,
+              name -> fixedColumns(project, name),
               problems);
       accept(plan.graph(), problems);
       consumers.add(plan);
@@ -74,7 +79,16 @@ public final class ProjectPlanner {
       plans.waiting().forEach(table -> table.causes().forEach(problems::add));
     }
     problems.throwIfAny();
+    unfixed = Set.of();
     return plans;
+  }
+
+  /**
+   * Has the next plan take in the newer fields for these tables, and for the readers of these
+   * views.
+   */
+  public void takeInFields(Set<TableName> tables) {
+    unfixed = tables;
   }
 
   /** Plans for the records that the raw layer has, without a look at Kafka. */
@@ -100,5 +114,18 @@ public final class ProjectPlanner {
                 lake.find(name)
                     .map(table -> table.properties().get(TableProperty.FIXED_COLUMNS.key())))
         .or(() -> new Views(lake).property(name, TableProperty.FIXED_COLUMNS));
+  }
+
+  private Optional<String> fixedColumns(Project project, TableName name) {
+    return fixedColumns(name)
+        .filter(unused -> !unfixed.contains(name))
+        .filter(
+            stored ->
+                unfixed.stream()
+                    .noneMatch(
+                        view ->
+                            (view.namespace().equals(project.name())
+                                    || view.namespace().equals(name.namespace()))
+                                && FixedColumns.haveView(stored, view.name())));
   }
 }

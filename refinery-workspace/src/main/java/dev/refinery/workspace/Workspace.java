@@ -14,13 +14,25 @@ import dev.refinery.model.Profile;
 import dev.refinery.model.Project;
 import dev.refinery.schemas.registry.RegistryAccess;
 import java.nio.file.Path;
+import java.time.InstantSource;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.Map;
 import java.util.Optional;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.jspecify.annotations.Nullable;
 
 /** A project together with the services that its profile chooses. */
-public record Workspace(Project project, @Nullable String profileName) {
+public record Workspace(Project project, @Nullable String profileName, InstantSource clock) {
+
+  public Workspace(Project project, @Nullable String profileName) {
+    this(project, profileName, InstantSource.system());
+  }
+
+  /** The value of CURRENT_DATE. */
+  public LocalDate today() {
+    return LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC);
+  }
 
   public Profile profile() {
     return profileName == null

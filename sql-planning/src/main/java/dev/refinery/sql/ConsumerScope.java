@@ -5,7 +5,7 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Reads;
 import dev.refinery.model.Spelling;
-import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import java.util.HashSet;
@@ -27,12 +27,13 @@ final class ConsumerScope {
       Consumer consumer,
       List<Input> inputs,
       List<Waiting> waiting,
-      List<VersionPlan> versions,
+      PlannedTables phaseOne,
       Problems problems) {
     this.consumer = consumer;
     inputs.forEach(input -> ofPhaseOne.add(input.name()));
     waiting.forEach(table -> ofPhaseOne.add(table.table()));
-    versions.forEach(version -> ofPhaseOne.add(version.name()));
+    phaseOne.versions().forEach(version -> ofPhaseOne.add(version.name()));
+    phaseOne.views().forEach(view -> ofPhaseOne.add(view.name()));
     Reads reads = consumer.reads();
     if (reads != null) {
       reads.names().forEach(name -> checkKnown(reads, name, problems));
@@ -42,7 +43,7 @@ final class ConsumerScope {
   private void checkKnown(Reads reads, String name, Problems problems) {
     if (!ofPhaseOne.contains(name)
         && !problems.inDoubt(name)
-        && consumer.tables().stream().noneMatch(own -> own.gives(name))) {
+        && consumer.definitions().stream().noneMatch(own -> own.gives(name))) {
       Optional<String> nearest = Spelling.near(name, ofPhaseOne).stream().findFirst();
       nearest.ifPresent(meant::add);
       problems.add(
@@ -53,15 +54,19 @@ final class ConsumerScope {
     }
   }
 
+  /** False only for what it is kept from, of phase 1. */
   boolean mayRead(String name) {
     Reads reads = consumer.reads();
-    return reads == null || reads.names().contains(name) || meant.contains(name);
+    return reads == null
+        || !ofPhaseOne.contains(name)
+        || reads.names().contains(name)
+        || meant.contains(name);
   }
 
   /** Present where a name is unknown to the table's SQL because it was kept from it. */
   Optional<String> refusal(DerivedTable table, String name) {
     Reads reads = consumer.reads();
-    if (reads == null || !ofPhaseOne.contains(name) || mayRead(name)) {
+    if (reads == null || mayRead(name)) {
       return Optional.empty();
     }
     return Optional.of(
@@ -76,6 +81,11 @@ final class ConsumerScope {
             + " what it reads as it was, or change the consumer too. A version shields its"
             + " readers from changes to its table.")
         .formatted(consumer.name(), table.name(), problem);
+  }
+
+  /** As a command names one of its tables. */
+  String qualify(String table) {
+    return consumer.name() + "." + table;
   }
 
   String describe(DerivedTable table) {

@@ -8,6 +8,7 @@ import dev.refinery.model.Problem;
 import dev.refinery.model.Problems;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.hints.Finding;
 import dev.refinery.sql.hints.Proofreader;
@@ -102,7 +103,7 @@ final class Review {
       return;
     }
     DerivedTable table = unplanned.table();
-    SqlWords.names(table.sql().text()).forEach(this::review);
+    Outline.of(table.sql().text()).tableNames().forEach(this::review);
     Validator validator =
         new Validator(session, planner.readable(), List.copyOf(standIns.values()));
     Draft written = Draft.of(table.sql());
@@ -135,7 +136,7 @@ final class Review {
     RowType result = reader.withUnknown(validator.columns(draft));
     List<Input> named = validator.named(draft);
     boolean mayGrow =
-        SqlWords.selectsStar(draft.text()) && named.stream().anyMatch(Input::inferred);
+        Outline.of(draft.text()).selectsStar() && named.stream().anyMatch(Input::inferred);
     if (!problems.inDoubt(table.name())) {
       boolean unseen = named.stream().anyMatch(Input::provisional);
       suppose(Input.standIn(namespace, table.name(), result, mayGrow, unseen));

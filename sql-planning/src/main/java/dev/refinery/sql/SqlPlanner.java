@@ -3,6 +3,8 @@ package dev.refinery.sql;
 import static java.util.Objects.requireNonNull;
 
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import dev.refinery.model.Advice;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
@@ -12,22 +14,25 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Sql;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TableChecks;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.plan.VersionPlan;
+import dev.refinery.sql.plan.ViewPlan;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.StoredTypes;
+import dev.refinery.sql.schema.TableView;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.session.RowCheck;
 import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
 import dev.refinery.sql.text.Inexact;
-import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -50,6 +55,8 @@ public final class SqlPlanner {
   private final Function<String, Optional<String>> fixedColumns;
   private final SqlSession session;
   private final List<TablePlan> ready = new ArrayList<>();
+  private final Map<String, ViewPlan> views = new LinkedHashMap<>();
+  private final List<Advice> advice = new ArrayList<>();
   private final Map<String, Waiting> waiting = new LinkedHashMap<>();
   private final Map<String, DerivedTable> unplanned = new LinkedHashMap<>();
   private final Map<String, List<Reference>> references = new LinkedHashMap<>();
@@ -119,6 +126,12 @@ public final class SqlPlanner {
     review.suppose(Input.standIn(namespace, source.table(), columns, true, unseen));
   }
 
+  private void declare(ViewPlan view) {
+    views.put(view.name(), view);
+    session.declare(
+        new TableView(namespace, view.name(), view.definition().sql().text(), Set.of()));
+  }
+
   /** Plans tables over the declared inputs and over each other, in whatever order they come. */
   public PlannedTables plan(List<DerivedTable> tables) {
     tables.forEach(table -> unplanned.put(table.name(), table));
@@ -135,21 +148,30 @@ public final class SqlPlanner {
     if (throwsProblems) {
       problems.throwIfAny();
     }
-    return new PlannedTables(List.copyOf(ready), waits, links, versions.planned(), standIns);
+    return new PlannedTables(
+        List.copyOf(ready),
+        waits,
+        links,
+        versions.planned(),
+        standIns,
+        List.copyOf(Maps.filterKeys(views, isOwn::test).values()),
+        List.copyOf(advice));
   }
 
   /** Plans a consumer's tables over as much of phase 1 as it may read. */
   public PlannedTables plan(
       Consumer owner, List<Input> inputs, List<Waiting> waits, PlannedTables phaseOne) {
-    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, phaseOne.versions(), problems);
+    ConsumerScope scope = new ConsumerScope(owner, inputs, waits, phaseOne, problems);
     consumer = scope;
-    inputs.stream().filter(input -> scope.mayRead(input.name())).forEach(this::declare);
+    session.restrictTo(scope::mayRead);
+    inputs.forEach(this::declare);
+    phaseOne.views().forEach(this::declare);
     waits.stream().filter(table -> scope.mayRead(table.table())).forEach(this::declare);
     phaseOne.standIns().stream()
         .filter(input -> scope.mayRead(input.name()))
         .forEach(review::suppose);
-    versions.adopt(phaseOne, inputs, scope::mayRead);
-    return plan(owner.tables());
+    versions.adopt(phaseOne, inputs);
+    return plan(owner.definitions());
   }
 
   /** A compiled condition, or what it waits for. */
@@ -189,12 +211,12 @@ public final class SqlPlanner {
     // The validator names the first table that it misses, which is then planned ahead of this one.
     while (unplanned.containsKey(table.name())) {
       try {
-        TablePlan plan = compileAsFixed(table).orElseGet(() -> compile(table, FixedColumns.NONE));
-        session.declare(plan.asInput(namespace));
-        ready.add(plan);
-        references.put(table.name(), table.references());
+        if (table.view()) {
+          declare(compileView(table));
+        } else {
+          add(compileAsFixed(table).orElseGet(() -> compile(table, FixedColumns.NONE)));
+        }
         unplanned.remove(table.name());
-        versions.plan(plan, plan.asInput(namespace), this::declare);
       } catch (IntegrityPlanner.NotYet e) {
         postpone(table, e.waiting, null);
       } catch (RefineryException e) {
@@ -210,6 +232,31 @@ public final class SqlPlanner {
             .findFirst()
             .ifPresentOrElse(needed -> plan(needed, path), () -> postpone(table, error));
       }
+    }
+  }
+
+  private void add(TablePlan plan) {
+    Notes.wholeTable(plan).ifPresent(advice::add);
+    leftOut(plan).ifPresent(advice::add);
+    session.declare(plan.asInput(namespace));
+    ready.add(plan);
+    references.put(plan.name(), plan.definition().references());
+    versions.plan(plan, plan.asInput(namespace), this::declare);
+  }
+
+  /** Compares the table's columns with those that its SQL would give if it saw every field. */
+  private Optional<Advice> leftOut(TablePlan plan) {
+    if (session.seesAllOf(plan.fixed())) {
+      return Optional.empty();
+    }
+    session.show(FixedColumns.NONE);
+    try {
+      RowType all = session.validate(plan.definition().sql().text(), List.of());
+      return Notes.leftOut(
+          plan, consumer == null ? plan.name() : consumer.qualify(plan.name()), all);
+    } catch (RuntimeException e) {
+      // The new fields would break the SQL, so there is nothing to take in.
+      return Optional.empty();
     }
   }
 
@@ -282,7 +329,12 @@ public final class SqlPlanner {
   }
 
   private List<Input> readable() {
-    return Stream.concat(session.inputs().stream(), versions.inputs()).toList();
+    return Streams.concat(
+            session.inputs().stream(),
+            versions.inputs(),
+            views.values().stream().map(ViewPlan::input))
+        .filter(input -> consumer == null || consumer.mayRead(input.name()))
+        .toList();
   }
 
   private Optional<FixedColumns> storedColumns(DerivedTable table) {
@@ -299,8 +351,15 @@ public final class SqlPlanner {
       return Optional.empty();
     }
 
+    // Where a derived table's new column would break the SQL, that stays out of sight too.
+    return compileIfUnchanged(table, fixed.following(versions.tableNames()))
+        .or(() -> compileIfUnchanged(table, fixed));
+  }
+
+  private Optional<TablePlan> compileIfUnchanged(DerivedTable table, FixedColumns fixed) {
     try {
       return Optional.of(compile(table, fixed))
+          .filter(plan -> plan.fixed().views().equals(fixed.views()))
           .filter(plan -> Set.copyOf(plan.columns().getFieldNames()).containsAll(fixed.columns()));
     } catch (RuntimeException e) {
       if (SqlError.of(e).missingTable().isPresent()) {
@@ -310,13 +369,53 @@ public final class SqlPlanner {
     }
   }
 
+  /** It is planned by itself, so that its mistakes are not left for its readers to find. */
+  private ViewPlan compileView(DerivedTable view) {
+    session.show(FixedColumns.NONE);
+    SqlSession.Bound bound = session.bind(view.sql().text());
+    plan(bound, Types.row(bound.selection().columns()));
+    boolean mayGrow = checkColumns(view, bound.columns());
+    return new ViewPlan(
+        view,
+        Input.standIn(namespace, view.name(), bound.columns(), mayGrow, isProvisional(bound)));
+  }
+
+  private Relation plan(SqlSession.Bound bound, RowType columns) {
+    return SqlSession.withinLimits(
+        () -> {
+          Repeatable.check(bound.selection().rows(), functions);
+          return bound.plan(columns);
+        });
+  }
+
+  /** Throws their mistakes, and returns whether records may bring more of them. */
+  private boolean checkColumns(DerivedTable table, RowType columns) {
+    Outline outline = Outline.of(table.sql().text());
+    Set<String> starred = outline.selectsStar() ? outline.tableNames() : Set.of();
+    List<Input> growing =
+        readable().stream()
+            .filter(input -> input.inferred() && starred.contains(input.name()))
+            .toList();
+    Diagnosis.checkColumns(table, columns, growing.stream().anyMatch(Input::provisional));
+    return !growing.isEmpty();
+  }
+
+  private boolean isProvisional(SqlSession.Bound bound) {
+    return inputsOf(bound).stream().anyMatch(Input::provisional);
+  }
+
+  private List<Input> inputsOf(SqlSession.Bound bound) {
+    return Stream.concat(
+            session.inputsOf(bound).stream(),
+            versions.inputs().filter(input -> bound.named().contains(input.name())))
+        .toList();
+  }
+
   private TablePlan compile(DerivedTable table, FixedColumns fixed) {
     session.show(fixed);
-    String written = table.sql().text();
-    SqlSession.Bound bound = session.bind(written);
+    SqlSession.Bound bound = session.bind(table.sql().text());
     RowType columns = StoredTypes.of(bound.columns());
-    Repeatable.check(bound.selection().rows(), functions);
-    Relation query = SqlSession.withinLimits(() -> bound.plan(columns));
+    Relation query = plan(bound, columns);
 
     Map<String, RowType> reads = new TreeMap<>();
     query
@@ -327,20 +426,19 @@ public final class SqlPlanner {
                 reads.merge(scan.table(), scan.type(), Fields::union);
               }
             });
-    List<VersionPlan> views = versions.among(bound.named());
-    for (VersionPlan view : views) {
+    List<VersionPlan> stable = versions.among(bound.named());
+    for (VersionPlan view : stable) {
       reads.computeIfPresent(
           view.definition().table(), (name, used) -> Fields.union(used, view.values().reads()));
     }
-    List<Input> named =
-        readable().stream().filter(input -> bound.named().contains(input.name())).toList();
-    boolean mayGrow = SqlWords.selectsStar(written) && named.stream().anyMatch(Input::inferred);
-    Diagnosis.checkColumns(
-        table,
-        columns,
-        mayGrow && named.stream().anyMatch(input -> input.inferred() && input.provisional()));
-    TableChecks checks = integrity.checks(table, columns, mayGrow);
-    FixedColumns after = fixed.after(table, columns, named);
+    TableChecks checks = integrity.checks(table, columns, checkColumns(table, columns));
+    FixedColumns after =
+        fixed.after(
+            table,
+            columns,
+            inputsOf(bound),
+            Maps.transformValues(
+                Maps.filterKeys(views, bound.named()::contains), ViewPlan::definition));
     integrity.addReads(checks, after, reads);
     return new TablePlan(
         table,
@@ -349,8 +447,8 @@ public final class SqlPlanner {
         reads,
         after,
         functions.fingerprint(Repeatable.callsIn(query)),
-        named.stream().anyMatch(Input::provisional),
+        isProvisional(bound),
         checks,
-        views);
+        stable);
   }
 }

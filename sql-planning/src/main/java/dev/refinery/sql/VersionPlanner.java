@@ -8,6 +8,7 @@ import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.RowByRow;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Fields;
@@ -89,7 +90,7 @@ final class VersionPlanner {
         version.columns().stream()
             .map(this::item)
             .collect(joining("\n, ", "SELECT ", "\nFROM " + SqlWords.quote(table.name())));
-    if (SqlWords.selectsStar(written)) {
+    if (Outline.of(written).selectsStar()) {
       throw new Inexact("* would change with the table. List the columns.");
     }
     RowType given = session.validate(written, List.of(table));
@@ -125,7 +126,7 @@ final class VersionPlanner {
   private void requireNames(List<String> names) {
     Set<String> seen = new TreeSet<>(String.CASE_INSENSITIVE_ORDER);
     Set<String> words = new HashSet<>();
-    version.columns().forEach(column -> words.addAll(SqlWords.names(item(column))));
+    version.columns().forEach(column -> words.addAll(Outline.ofValue(item(column)).names()));
     for (int i = 0; i < names.size(); i++) {
       if (!seen.add(names.get(i)) || !words.contains(names.get(i))) {
         throw new Inexact(

@@ -24,7 +24,6 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Consumer;
 import java.util.function.Function;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -51,14 +50,12 @@ final class Versions {
     this.promises = promises;
   }
 
-  /** Declares those of phase 1's versions whose names are {@code allowed}, over its inputs. */
-  void adopt(PlannedTables phaseOne, List<Input> inputs, Predicate<String> allowed) {
+  /** Declares phase 1's versions over its inputs. */
+  void adopt(PlannedTables phaseOne, List<Input> inputs) {
     phaseOne.ready().forEach(table -> tables.put(table.name(), table));
     Map<String, Input> byName = Maps.uniqueIndex(inputs, Input::name);
     for (VersionPlan version : phaseOne.versions()) {
-      if (allowed.test(version.name())) {
-        declare(version, requireNonNull(byName.get(version.definition().table())));
-      }
+      declare(version, requireNonNull(byName.get(version.definition().table())));
     }
   }
 
@@ -88,6 +85,11 @@ final class Versions {
         waits.accept(Waiting.forMistake(version.name()));
       }
     }
+  }
+
+  /** The names of the derived tables so far, phase 1's too. */
+  Set<String> tableNames() {
+    return tables.keySet();
   }
 
   List<VersionPlan> planned() {

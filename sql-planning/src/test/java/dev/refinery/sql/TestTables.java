@@ -3,6 +3,7 @@ package dev.refinery.sql;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Sql;
+import dev.refinery.sql.schema.Input;
 import java.util.List;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
@@ -16,6 +17,26 @@ public final class TestTables {
   public static RowType columns(String fields) {
     return (RowType)
         LogicalTypeParser.parse("ROW<" + fields + ">", TestTables.class.getClassLoader());
+  }
+
+  static DerivedTable view(String name, String sql) {
+    Place place = new Place("tables/" + name + ".sql", 1);
+    return new DerivedTable(
+        name,
+        place,
+        new Sql(sql, place),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        true);
+  }
+
+  /** A source whose key is {@code id}, and which can gain columns. */
+  static Input source(String name, String fields) {
+    return new Input(
+        "shop", name, columns(fields), false, List.of(List.of("id")), true, List.of("id"));
   }
 
   static DerivedTable table(String name, String sql) {

@@ -28,6 +28,7 @@ import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
 import org.apache.iceberg.expressions.Expressions;
+import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
 /** The audit table that lists one job's commits. Not for use by several threads. */
@@ -133,6 +134,9 @@ public final class CommitLog {
     requireOwner(owner);
     if (known().filter(newest -> newest.id() >= commit.id()).isPresent()) {
       throw PlanOutdated.changedByAnother(name);
+    }
+    if (table.schema().findField(CommitRows.DATE) == null) {
+      table.updateSchema().addColumn(CommitRows.DATE, Types.DateType.get()).commit();
     }
     TableFiles files = new TableFiles(table, CommitRows.COLUMNS);
     files.append(CommitRows.toRow(commit));

@@ -3,6 +3,7 @@ package dev.refinery.lake.log;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -22,6 +23,10 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 /** A {@link Commit} as a row of its log. */
 final class CommitRows {
   static final String ID = "commit_id";
+
+  /** The last column, which the logs of release 0.1.0 lack until their next commit. */
+  static final String DATE = "sql_date";
+
   static final RowType COLUMNS =
       (RowType)
           LogicalTypeParser.parse(
@@ -32,7 +37,7 @@ final class CommitRows {
                                     kafka_partition INT, next_offset BIGINT, offset_shift BIGINT,
                                     max_timestamp BIGINT, records BIGINT>>,
                   snapshots MAP<STRING NOT NULL, BIGINT>,
-                  row_counts MAP<STRING NOT NULL, BIGINT>>
+                  row_counts MAP<STRING NOT NULL, BIGINT>, sql_date DATE>
               """,
               CommitRows.class.getClassLoader());
   private static final int OFFSET_FIELDS = 8;
@@ -63,7 +68,8 @@ final class CommitRows {
         commit.upstreamCommit(),
         new GenericArrayData(offsets),
         toMapData(commit.snapshots()),
-        toMapData(commit.rows()));
+        toMapData(commit.rows()),
+        Math.toIntExact(commit.date().toEpochDay()));
   }
 
   static Commit fromRow(RowData row) {
@@ -82,16 +88,20 @@ final class CommitRows {
               offset.getLong(6),
               offset.getLong(7)));
     }
-    return new Commit(
-        row.getLong(0),
-        row.getTimestamp(1, 6).toInstant(),
-        row.getString(2).toString(),
-        row.getLong(3),
-        row.getString(4).toString(),
-        row.isNullAt(5) ? null : row.getLong(5),
-        new Offsets(offsets),
-        fromMapData(row.getMap(7)),
-        fromMapData(row.getMap(8)));
+    Commit commit =
+        new Commit(
+            row.getLong(0),
+            row.getTimestamp(1, 6).toInstant(),
+            row.getString(2).toString(),
+            row.getLong(3),
+            row.getString(4).toString(),
+            row.isNullAt(5) ? null : row.getLong(5),
+            new Offsets(offsets),
+            fromMapData(row.getMap(7)),
+            fromMapData(row.getMap(8)));
+    return row.getArity() > 9 && !row.isNullAt(9)
+        ? commit.on(LocalDate.ofEpochDay(row.getInt(9)))
+        : commit;
   }
 
   private static MapData toMapData(Map<String, Long> map) {

@@ -6,6 +6,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.rows.JavaSerialized;
 import java.io.Serializable;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.Base64;
 import java.util.BitSet;
 import java.util.HashMap;
@@ -97,12 +98,15 @@ public sealed interface WriterReport extends Serializable {
     }
   }
 
+  /** CURRENT_DATE has this value from here on. */
+  record Dated(LocalDate date) implements WriterReport {}
+
   /** A compaction is writing files that a later barrier will report. */
   record Compacting(Instant since) implements WriterReport {}
 
   /**
-   * How far the job's input has been read. Only this and compaction make a checkpoint worth
-   * committing.
+   * How far the job's input has been read. Only this, a new date and compaction make a checkpoint
+   * worth committing.
    *
    * @param upstreamCommit for a consumer, the commit of phase 1 that it has read up to
    * @param inputs for a consumer, the snapshots of the tables that it reads

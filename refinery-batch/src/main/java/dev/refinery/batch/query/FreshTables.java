@@ -38,6 +38,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -68,7 +69,8 @@ public final class FreshTables implements AutoCloseable {
   private final RunListener listener;
   private final StreamExecutionEnvironment env;
   private final String name;
-  private final Set<String> words;
+  private final LocalDate today;
+  private final Set<TableName> queried;
   private final Map<TableName, DataStream<RowData>> fresh = new LinkedHashMap<>();
   private final Map<TableName, String> withheld = new LinkedHashMap<>();
   private final List<View> views = new ArrayList<>();
@@ -80,16 +82,17 @@ public final class FreshTables implements AutoCloseable {
 
   private record Reading(Lake frozen, FreshSources sources) {}
 
-  /** {@code words} are the names in the query. */
+  /** {@code queried} are the tables that the query names. */
   public FreshTables(
-      Workspace workspace, UserFunctions functions, RunListener listener, Set<String> words)
+      Workspace workspace, UserFunctions functions, RunListener listener, Set<TableName> queried)
       throws IOException {
     this.workspace = workspace;
     this.functions = functions;
     this.listener = listener;
-    this.words = words;
+    this.queried = queried;
     env = FlinkSettings.batchEnvironment(workspace, functions);
     name = workspace.project().name();
+    today = workspace.today();
     scratch = Files.createTempDirectory("refinery-fresh");
     cleanUp = new Thread(() -> FileUtils.deleteDirectoryQuietly(scratch.toFile()));
     Runtime.getRuntime().addShutdownHook(cleanUp);
@@ -98,7 +101,7 @@ public final class FreshTables implements AutoCloseable {
   /** Reads Kafka, and returns SQL for the query. */
   public BatchSql sql(Lake lake) {
     NeededTables needed =
-        NeededTables.of(RecordedColumns.withDatabaseKeys(lake, workspace.project()), words);
+        NeededTables.of(RecordedColumns.withDatabaseKeys(lake, workspace.project()), queried);
     Project project = needed.project();
     Reading reading = KafkaSession.read(workspace, kafka -> read(project, lake, kafka));
     FreshSources sources = reading.sources();
@@ -108,7 +111,7 @@ public final class FreshTables implements AutoCloseable {
     PhaseOnePlan phaseOne = plans.phaseOne();
     for (Source source : project.sources()) {
       TableName raw = TableName.raw(name, source.name());
-      if (NeededTables.names(words, raw)) {
+      if (queried.contains(raw)) {
         fresh.put(raw, sources.rawRows(env, source));
       }
     }
@@ -117,11 +120,11 @@ public final class FreshTables implements AutoCloseable {
     }
 
     List<TableSnapshot> others =
-        StoredTables.last(workspace.project(), reading.frozen()).tables().stream()
+        StoredTables.last(workspace.project(), reading.frozen(), today).tables().stream()
             .filter(
                 table -> !fresh.containsKey(table.name()) && !withheld.containsKey(table.name()))
             .toList();
-    BatchSql sql = new StoredTables(others, withheld).sql(env, project, functions);
+    BatchSql sql = new StoredTables(others, withheld, today).sql(env, project, functions);
     fresh.forEach((table, rows) -> sql.provide(table.namespace(), table.name(), rows));
     views.forEach(sql::offer);
     return sql;
@@ -166,7 +169,7 @@ public final class FreshTables implements AutoCloseable {
 
   private void add(TableGraph job, Function<String, SourceRows> sources, NeededTables needed) {
     BatchEvaluator batch =
-        new BatchEvaluator(env, name, functions, job.tables(), sources, Map.of());
+        new BatchEvaluator(env, name, functions, job.tables(), sources, Map.of(), today);
     batch.guardWith(FreshTables::oneForEachKey);
     job.upstream()
         .keySet()

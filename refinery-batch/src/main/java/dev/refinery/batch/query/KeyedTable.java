@@ -45,7 +45,14 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
                     table.name.toString().equalsIgnoreCase(name)
                         || table.name.name().equalsIgnoreCase(name))
             .toList();
-    if (found.isEmpty()) {
+    if (found.isEmpty()
+        && project
+            .allDefinitions()
+            .anyMatch(
+                table -> table.view() && List.of(name.split("\\.", -1)).contains(table.name()))) {
+      throw RefineryException.invalid(
+          name + " is a view, which has no stored rows. Use: refinery query");
+    } else if (found.isEmpty()) {
       List<String> names =
           all.stream().map(t -> name.contains(".") ? t.name.toString() : t.name.name()).toList();
       throw RefineryException.invalid(

@@ -8,35 +8,36 @@ import dev.refinery.model.Project;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
 import dev.refinery.runtime.graph.TableNode;
-import dev.refinery.sql.text.SqlWords;
+import dev.refinery.sql.frontend.Outline;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Collectors;
 
 /**
- * The part of a project that a query may depend on. It goes by the names in SQL texts, as it must
- * be known before anything can be planned; a column that is named like a table only adds work.
+ * The part of a project that a query may depend on. It goes by the parser, as it must be known
+ * before anything can be planned.
  */
 final class NeededTables {
   private final Project project;
-  private final Set<String> words;
+  private final Set<TableName> queried;
   private final Set<Source> sources = new HashSet<>();
   private final Set<DerivedTable> tables = new HashSet<>();
   private final Set<String> used = new HashSet<>();
 
-  private NeededTables(Project project, Set<String> words) {
+  private NeededTables(Project project, Set<TableName> queried) {
     this.project = project;
-    this.words = words;
+    this.queried = queried;
   }
 
-  /** The tables that {@code words} name, and all that those read. */
-  static NeededTables of(Project project, Set<String> words) {
-    NeededTables needed = new NeededTables(project, words);
+  /** The tables that a query names, and all that those read. */
+  static NeededTables of(Project project, Set<TableName> queried) {
+    NeededTables needed = new NeededTables(project, queried);
     String name = project.name();
-    boolean rejects = names(words, TableName.rejects(name));
-    boolean orphans = names(words, TableName.orphans(name));
-    Set<String> inPhaseOne = new HashSet<>(words);
+    boolean rejects = queried.contains(TableName.rejects(name));
+    boolean orphans = queried.contains(TableName.orphans(name));
+    Set<String> inPhaseOne = needed.queriedIn(name);
+    inPhaseOne.addAll(needed.queriedIn(TableName.rawNamespace(name)));
     project.sources().stream()
         .filter(source -> rejects || (orphans && !source.references().isEmpty()))
         .forEach(source -> inPhaseOne.add(source.name()));
@@ -46,12 +47,12 @@ final class NeededTables {
       needed.add(
           audited(
               consumer.tables(),
-              names(words, TableName.rejects(name, consumer.name())),
-              names(words, TableName.orphans(name, consumer.name()))),
-          consumer.tables());
-      if (words.contains(TableName.consumerNamespace(name, consumer.name()))) {
-        needed.add(words, consumer.tables());
-      }
+              queried.contains(TableName.rejects(name, consumer.name())),
+              queried.contains(TableName.orphans(name, consumer.name()))),
+          consumer.definitions());
+      needed.add(
+          needed.queriedIn(TableName.consumerNamespace(name, consumer.name())),
+          consumer.definitions());
     }
     return needed;
   }
@@ -64,13 +65,16 @@ final class NeededTables {
   /** Whether the query may depend on this table of that project's graph. */
   boolean needs(TableNode table) {
     if (table instanceof TableNode.Rejected || table instanceof TableNode.Orphans) {
-      return names(words, table.name());
+      return queried.contains(table.name());
     }
     return !(table instanceof TableNode.History) || used.contains(table.name().name());
   }
 
-  static boolean names(Set<String> words, TableName table) {
-    return words.contains(table.namespace()) && words.contains(table.name());
+  private Set<String> queriedIn(String namespace) {
+    return queried.stream()
+        .filter(table -> table.namespace().equals(namespace))
+        .map(TableName::name)
+        .collect(Collectors.toCollection(HashSet::new));
   }
 
   /** The tables that can have rows in these audit tables. */
@@ -81,21 +85,23 @@ final class NeededTables {
         .collect(Collectors.toSet());
   }
 
-  /** {@code own} are the tables of the consumer in whose SQL the words stand. */
-  private void add(Set<String> words, List<DerivedTable> own) {
-    used.addAll(words);
+  /** {@code own} are the tables of the consumer in whose SQL the names stand. */
+  private void add(Set<String> names, List<DerivedTable> own) {
+    used.addAll(names);
     for (Source source : project.sources()) {
-      if (source.tableNames().stream().anyMatch(words::contains) && sources.add(source)) {
+      if (source.tableNames().stream().anyMatch(names::contains) && sources.add(source)) {
         add(parents(source.references()), List.of());
       }
     }
-    project.tables().forEach(table -> addIfNamed(table, words, List.of()));
-    own.forEach(table -> addIfNamed(table, words, own));
+    project.definitions().forEach(table -> addIfNamed(table, names, List.of()));
+    own.forEach(table -> addIfNamed(table, names, own));
   }
 
-  private void addIfNamed(DerivedTable table, Set<String> words, List<DerivedTable> own) {
-    if (words.stream().anyMatch(table::gives) && tables.add(table)) {
-      add(Sets.union(SqlWords.names(table.sql().text()), parents(table.references())), own);
+  private void addIfNamed(DerivedTable table, Set<String> names, List<DerivedTable> own) {
+    if (names.stream().anyMatch(table::gives) && tables.add(table)) {
+      add(
+          Sets.union(Outline.of(table.sql().text()).tableNames(), parents(table.references())),
+          own);
     }
   }
 

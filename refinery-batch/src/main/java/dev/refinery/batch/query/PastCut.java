@@ -17,6 +17,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.workspace.RunListener;
 import java.time.Instant;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -43,15 +44,16 @@ public final class PastCut {
   private final CommitHistory history;
   private final Map<String, CommitHistory> consumers = new LinkedHashMap<>();
 
-  /** {@code words} are the names in the query, which say whose tables it reads. */
-  public PastCut(Project project, Lake lake, Set<String> words) {
+  /** {@code queried} are the tables that the query names. */
+  public PastCut(Project project, Lake lake, Set<TableName> queried) {
     this.project = project;
     this.lake = lake;
     history = new CommitHistory(lake, TableName.commits(project.name()));
     for (Consumer consumer : project.consumers()) {
-      if (words.contains(TableName.consumerNamespace(project.name(), consumer.name()))
-          || words.contains(TableName.rejects(project.name(), consumer.name()).name())
-          || words.contains(TableName.orphans(project.name(), consumer.name()).name())) {
+      String namespace = TableName.consumerNamespace(project.name(), consumer.name());
+      if (queried.stream().anyMatch(table -> table.namespace().equals(namespace))
+          || queried.contains(TableName.rejects(project.name(), consumer.name()))
+          || queried.contains(TableName.orphans(project.name(), consumer.name()))) {
         consumers.put(
             consumer.name(),
             new CommitHistory(lake, TableName.commits(project.name(), consumer.name())));
@@ -85,7 +87,7 @@ public final class PastCut {
     commits.put(TableName.commits(project.name()), commit);
     listener.notice(
         "As of commit %d, made at %s%s.".formatted(commit.id(), commit.committedAt(), why));
-    return collect(commits, commit.id());
+    return collect(commits, commit.id(), commit.date());
   }
 
   private Entry find(AsOf point) {
@@ -167,7 +169,7 @@ public final class PastCut {
                     : "The nearest that it has: " + nearest));
   }
 
-  private StoredTables collect(Map<TableName, Commit> byLog, long id) {
+  private StoredTables collect(Map<TableName, Commit> byLog, long id, LocalDate date) {
     List<TableSnapshot> tables = new ArrayList<>();
     Map<TableName, String> withheld = new LinkedHashMap<>();
     Maps.filterValues(StoredTables.logs(project, lake), byLog::containsKey)
@@ -189,7 +191,7 @@ public final class PastCut {
                     name, "%s was not a table of the project at commit %d.".formatted(name, id));
               }
             });
-    return new StoredTables(tables, withheld);
+    return new StoredTables(tables, withheld, date);
   }
 
   /** No commit names a snapshot of these, and each of their rows says when it was added. */

@@ -9,26 +9,33 @@ import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.view.Views;
 import dev.refinery.model.Consumer;
+import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Project;
 import dev.refinery.sql.functions.UserFunctions;
+import dev.refinery.sql.schema.TableView;
 import dev.refinery.sql.schema.View;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
 /**
  * The snapshots that a query reads.
  *
  * @param withheld for each table that it cannot read, the reason
+ * @param date the value of CURRENT_DATE
  */
-public record StoredTables(List<TableSnapshot> tables, Map<TableName, String> withheld) {
+public record StoredTables(
+    List<TableSnapshot> tables, Map<TableName, String> withheld, LocalDate date) {
 
   /** Each table as the last commit of its job left it. */
-  public static StoredTables last(Project project, Lake lake) {
+  public static StoredTables last(Project project, Lake lake, LocalDate today) {
     Map<TableName, Optional<Commit>> last = new HashMap<>();
     List<TableSnapshot> tables = new ArrayList<>();
     logs(project, lake)
@@ -39,7 +46,7 @@ public record StoredTables(List<TableSnapshot> tables, Map<TableName, String> wi
                         lake,
                         table,
                         last.computeIfAbsent(log, unused -> CommitLog.last(lake, log)))));
-    return new StoredTables(tables, Map.of());
+    return new StoredTables(tables, Map.of(), today);
   }
 
   /** The tables in the project's namespaces, each with the log of the job that writes it. */
@@ -60,11 +67,27 @@ public record StoredTables(List<TableSnapshot> tables, Map<TableName, String> wi
     return logs;
   }
 
-  /** SQL over these tables. */
+  /** SQL over these tables, and the project's views of them. */
   public BatchSql sql(StreamExecutionEnvironment env, Project project, UserFunctions functions) {
-    BatchSql sql = StoredSql.over(env, project.name(), functions, tables);
+    BatchSql sql = StoredSql.over(env, project.name(), functions, tables, date);
     withheld.forEach((table, reason) -> sql.withhold(table.namespace(), table.name(), reason));
+    offerViews(sql, project.name(), project.definitions(), Set.of());
+    for (Consumer consumer : project.consumers()) {
+      offerViews(
+          sql,
+          TableName.consumerNamespace(project.name(), consumer.name()),
+          consumer.definitions(),
+          consumer.definitions().stream().flatMap(DerivedTable::names).collect(Collectors.toSet()));
+    }
     return sql;
+  }
+
+  private static void offerViews(
+      BatchSql sql, String namespace, List<DerivedTable> tables, Set<String> siblings) {
+    tables.stream()
+        .filter(DerivedTable::view)
+        .forEach(
+            view -> sql.offer(new TableView(namespace, view.name(), view.sql().text(), siblings)));
   }
 
   /** Lets that SQL read the tables' versions, as they were stated for these snapshots. */

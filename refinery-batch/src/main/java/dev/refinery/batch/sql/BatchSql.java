@@ -4,11 +4,13 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.sql.Projection;
 import dev.refinery.sql.algebra.Types;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.TableView;
 import dev.refinery.sql.schema.View;
 import dev.refinery.sql.session.Feed;
 import dev.refinery.sql.session.FlinkBatch;
@@ -58,6 +60,17 @@ public final class BatchSql {
       UserFunctions functions,
       List<Input> inputs,
       Feed feed) {
+    this(env, namespace, functions, inputs, feed, LocalDate.now(ZoneOffset.UTC));
+  }
+
+  /** {@code date} is the value of CURRENT_DATE. */
+  public BatchSql(
+      StreamExecutionEnvironment env,
+      String namespace,
+      UserFunctions functions,
+      List<Input> inputs,
+      Feed feed,
+      LocalDate date) {
     this.namespace = namespace;
     Feed all =
         (space, table, columns) -> {
@@ -65,7 +78,7 @@ public final class BatchSql {
           return rows == null ? feed.read(space, table, columns) : Projection.attach(rows, columns);
         };
     session = new SqlSession(env, namespace, functions);
-    flink = new FlinkBatch(env, session, all, LocalDate.now(ZoneOffset.UTC));
+    flink = new FlinkBatch(env, session, all, date);
     integrity = new Integrity(namespace, all, new BatchSteps(this::step));
     inputs.forEach(session::declare);
   }
@@ -79,6 +92,10 @@ public final class BatchSql {
   /** Lets queries read a view of a declared table. */
   public void offer(View view) {
     offered.add(view);
+  }
+
+  public void offer(TableView view) {
+    session.declare(view);
   }
 
   /** Says why a table is not declared, for a query that reads it. */
@@ -165,7 +182,7 @@ public final class BatchSql {
 
   /** The validator misses the namespace itself if none of its tables is declared. */
   private Optional<String> whyWithheld(String missing, String sql) {
-    Set<String> words = SqlWords.names(sql);
+    Set<String> words = Outline.of(sql).names();
     String beneath = missing.replaceFirst("_v\\d+$", "");
     return withheld.keySet().stream()
         .filter(

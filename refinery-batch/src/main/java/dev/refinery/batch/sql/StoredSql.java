@@ -8,6 +8,7 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.session.Feed;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -22,8 +23,9 @@ public final class StoredSql {
       StreamExecutionEnvironment env,
       String project,
       UserFunctions functions,
-      List<TableSnapshot> tables) {
-    return over(env, project, functions, Maps.uniqueIndex(tables, TableSnapshot::name));
+      List<TableSnapshot> tables,
+      LocalDate date) {
+    return over(env, project, functions, Maps.uniqueIndex(tables, TableSnapshot::name), date);
   }
 
   /** Each table under the name that it is mapped from. */
@@ -31,7 +33,8 @@ public final class StoredSql {
       StreamExecutionEnvironment env,
       String project,
       UserFunctions functions,
-      Map<TableName, TableSnapshot> tables) {
+      Map<TableName, TableSnapshot> tables,
+      LocalDate date) {
     List<Input> inputs = new ArrayList<>();
     tables.forEach(
         (name, table) -> inputs.add(Input.of(name.namespace(), name.name(), table.columns())));
@@ -43,6 +46,7 @@ public final class StoredSql {
         (namespace, table, columns) -> {
           TableSnapshot stored = requireNonNull(tables.get(new TableName(namespace, table)));
           return new Feed.Rows(stored.scan(env, columns), stored.columns());
-        });
+        },
+        date);
   }
 }

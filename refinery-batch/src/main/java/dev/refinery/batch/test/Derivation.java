@@ -16,6 +16,8 @@ import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.text.SqlWords;
+import java.time.LocalDate;
+import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -59,7 +61,8 @@ final class Derivation {
                     List.of(),
                     table.rules(),
                     table.references().stream().filter(Reference::hold).toList(),
-                    versions)
+                    versions,
+                    table.view() && !table.name().equals(subject.name()))
                 : copyOf(
                     given.name(),
                     table.name(),
@@ -108,7 +111,14 @@ final class Derivation {
       StreamExecutionEnvironment env, Map<String, DataStream<RowData>> inputs) {
     List<TableNode.Derived> tables = TableNode.Derived.all(namespace, planned);
     BatchEvaluator batch =
-        new BatchEvaluator(env, namespace, functions, tables, SourceRows.NONE, Map.of());
+        new BatchEvaluator(
+            env,
+            namespace,
+            functions,
+            tables,
+            SourceRows.NONE,
+            Map.of(),
+            LocalDate.now(ZoneOffset.UTC));
     inputs.forEach(batch::give);
     TableNode.Derived table =
         new TableNode.Derived(new TableName(namespace, result), plan().orElseThrow());

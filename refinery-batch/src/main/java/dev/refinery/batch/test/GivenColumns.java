@@ -19,7 +19,7 @@ import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.schemas.record.Encoding;
 import dev.refinery.schemas.record.LandingHeaders;
-import dev.refinery.sql.text.SqlWords;
+import dev.refinery.sql.frontend.Outline;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -56,11 +56,10 @@ final class GivenColumns {
     this.lake = lake;
     this.tests = tests;
     this.problems = problems;
+    project
+        .allDefinitions()
+        .forEach(table -> mentioned.addAll(Outline.of(table.sql().text()).names()));
     List<Sql> sql = new ArrayList<>();
-    Stream.concat(
-            project.tables().stream(),
-            project.consumers().stream().flatMap(it -> it.tables().stream()))
-        .forEach(table -> sql.add(table.sql()));
     for (Source source : project.sources()) {
       source.rules().forEach(rule -> sql.add(rule.check()));
       Stream.ofNullable(source.deleteWhen()).forEach(sql::add);
@@ -71,7 +70,7 @@ final class GivenColumns {
       mentioned.addAll(paths);
       paths.forEach(path -> Splitter.on('.').split(path).forEach(mentioned::add));
     }
-    sql.forEach(each -> mentioned.addAll(SqlWords.names(each.text())));
+    sql.forEach(each -> mentioned.addAll(Outline.ofValue(each.text()).names()));
   }
 
   /** Whether the source's real records have been seen, so that its columns are known. */

@@ -10,8 +10,7 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
 import dev.refinery.model.Spelling;
 import dev.refinery.model.TestValue;
-import dev.refinery.model.Version;
-import dev.refinery.sql.text.SqlWords;
+import dev.refinery.sql.frontend.Outline;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -30,14 +29,14 @@ record Subject(Project project, String name, List<DerivedTable> tables) {
   static Optional<Subject> find(Project project, TestValue.Scalar table, Problems problems) {
     ListMultimap<String, Subject> bySpelling = LinkedListMultimap.create();
     List<String> qualified = new ArrayList<>();
-    for (String name : new Subject(project, "", project.tables()).names()) {
-      Subject subject = new Subject(project, name, project.tables());
+    for (String name : new Subject(project, "", project.definitions()).names()) {
+      Subject subject = new Subject(project, name, project.definitions());
       List.of(name, project.name() + "." + name).forEach(it -> bySpelling.put(it, subject));
     }
     for (Consumer consumer : project.consumers()) {
       List<DerivedTable> all =
-          Stream.concat(project.tables().stream(), consumer.tables().stream()).toList();
-      for (String name : namesOf(consumer.tables()).toList()) {
+          Stream.concat(project.definitions().stream(), consumer.definitions().stream()).toList();
+      for (String name : namesOf(consumer.definitions()).toList()) {
         String own = consumer.name() + "." + name;
         Subject subject = new Subject(project, name, all);
         List.of(name, own, project.name() + "_" + own).forEach(it -> bySpelling.put(it, subject));
@@ -62,9 +61,7 @@ record Subject(Project project, String name, List<DerivedTable> tables) {
   }
 
   private static Stream<String> namesOf(List<DerivedTable> tables) {
-    return tables.stream()
-        .flatMap(
-            it -> Stream.concat(Stream.of(it.name()), it.versions().stream().map(Version::name)));
+    return tables.stream().flatMap(DerivedTable::names);
   }
 
   /** All that its SQL may name. */
@@ -89,10 +86,7 @@ record Subject(Project project, String name, List<DerivedTable> tables) {
     return tables.stream().filter(table -> table.gives(name)).findFirst();
   }
 
-  /**
-   * Itself and the tables beneath it, down to the given ones. It goes by the words in SQL, as
-   * nothing is planned yet.
-   */
+  /** Itself and the tables beneath it, down to the given ones. */
   Set<String> needs(Set<String> given) {
     Set<String> found = new LinkedHashSet<>();
     addNeeds(given, Set.copyOf(names()), found);
@@ -107,7 +101,7 @@ record Subject(Project project, String name, List<DerivedTable> tables) {
     Stream<String> read =
         table.name().equals(name)
             ? Stream.concat(
-                SqlWords.names(table.sql().text()).stream(),
+                Outline.of(table.sql().text()).tableNames().stream(),
                 table.references().stream().filter(Reference::hold).map(Reference::parent))
             : Stream.of(table.name());
     read.forEach(other -> named(other).addNeeds(given, known, found));

@@ -97,7 +97,8 @@ final class CheckedJob {
         graph.functions(),
         graph.tables(),
         name -> requireNonNull(sources.get(name)).counted(env),
-        inputs);
+        inputs,
+        commit.date());
   }
 
   private void add(TableNode node) {

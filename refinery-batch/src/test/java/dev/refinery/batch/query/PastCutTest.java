@@ -84,12 +84,12 @@ class PastCutTest {
 
   @Test
   void aTimeIsTheLastCommitByThenThatAllOfTheQuerysTablesHave() {
-    assertThat(snapshots("2026-03-31 10:02", "sales")).isEqualTo(Map.of(SALES, sales.get(1)));
-    assertThat(snapshots("2026-03-31 10:02:59", "shop_mart"))
+    assertThat(snapshots("2026-03-31 10:02", SALES)).isEqualTo(Map.of(SALES, sales.get(1)));
+    assertThat(snapshots("2026-03-31 10:02:59", FACTS))
         .isEqualTo(Map.of(SALES, sales.get(0), FACTS, facts.get(0)));
     assertThat(said.toString()).contains("As of commit 1,", "the consumer mart");
     for (String point : List.of("3", "4", "2026-03-31T12:03+02:00", "2030-01-01")) {
-      assertThat(snapshots(point, "shop_mart"))
+      assertThat(snapshots(point, FACTS))
           .as(point)
           .isEqualTo(Map.of(SALES, sales.get(2), FACTS, facts.get(1)));
     }
@@ -97,13 +97,13 @@ class PastCutTest {
 
   @Test
   void aCutThatDoesNotExistIsRefusedWithTheNearest() {
-    assertThatThrownBy(() -> cut("2", "shop_mart"))
+    assertThatThrownBy(() -> cut("2", FACTS))
         .hasMessageContainingAll("mart has no tables as of commit 2", "--as-of 1 or --as-of 3");
-    assertThatThrownBy(() -> cut("5", "sales")).hasMessageContaining("the last is commit 4");
-    assertThatThrownBy(() -> cut("0", "sales")).hasMessageContaining("the first is commit 1");
-    assertThatThrownBy(() -> cut("2026-03-31", "sales"))
+    assertThatThrownBy(() -> cut("5", SALES)).hasMessageContaining("the last is commit 4");
+    assertThatThrownBy(() -> cut("0", SALES)).hasMessageContaining("the first is commit 1");
+    assertThatThrownBy(() -> cut("2026-03-31", SALES))
         .hasMessageContaining("the first is commit 1, made at 2026-03-31T10:01:00Z");
-    assertThatThrownBy(() -> cut("yesterday", "sales")).hasMessageContaining("--as-of takes");
+    assertThatThrownBy(() -> cut("yesterday", SALES)).hasMessageContaining("--as-of takes");
   }
 
   @Test
@@ -112,7 +112,7 @@ class PastCutTest {
     TableName later = TableName.phaseOne("shop", "later");
     snapshot(later, 5);
 
-    StoredTables cut = cut("1", "shop_mart");
+    StoredTables cut = cut("1", FACTS);
     assertThat(cut.withheld()).containsOnlyKeys(SALES, later);
     assertThat(cut.withheld().get(SALES)).contains("has expired", "retain.snapshots");
     assertThat(cut.tables()).map(TableSnapshot::name).contains(FACTS, TableName.commits("shop"));
@@ -137,13 +137,13 @@ class PastCutTest {
         "test");
   }
 
-  private StoredTables cut(String point, String word) {
-    return new PastCut(project, lake, Set.of(word))
+  private StoredTables cut(String point, TableName queried) {
+    return new PastCut(project, lake, Set.of(queried))
         .tables(AsOf.parse(point), event -> said.write(((RunEvent.Notice) event).text() + "\n"));
   }
 
-  private Map<TableName, Long> snapshots(String point, String word) {
-    return cut(point, word).tables().stream()
+  private Map<TableName, Long> snapshots(String point, TableName queried) {
+    return cut(point, queried).tables().stream()
         .filter(table -> Set.of(SALES, FACTS).contains(table.name()))
         .collect(Collectors.toMap(TableSnapshot::name, table -> table.snapshot().snapshotId()));
   }

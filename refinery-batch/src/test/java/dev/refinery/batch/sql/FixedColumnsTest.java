@@ -5,11 +5,11 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.model.DerivedTable;
 import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.Waiting;
-import dev.refinery.sql.text.SqlWords;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -68,12 +68,12 @@ class FixedColumnsTest {
   }
 
   @Test
-  void changedSqlSeesAllColumnsButNewLineEndsAreNoChange() {
+  void changedSqlSeesAllColumnsButCommentsAndLayoutAreNoChange() {
     names(items(BEFORE), "SELECT *\nFROM items");
 
-    assertThat(names(items(AFTER), "SELECT *\r\n  FROM items\r\n"))
+    assertThat(names(items(AFTER), "select * -- all\r\n  FROM `items` // of them\r\n"))
         .containsExactly("id", "home", "parts");
-    assertThat(names(items(AFTER), "SELECT * FROM items -- with tier"))
+    assertThat(names(items(AFTER), "SELECT * FROM items WHERE id > 0"))
         .containsExactly("tier", "id", "home", "parts");
   }
 
@@ -138,7 +138,7 @@ class FixedColumnsTest {
   void onlyAStarThatStandsForColumnsCanBringMore() {
     assertThat(
             List.of("select /* all */ * FROM t", "SELECT a, -- and\n* FROM t", "SELECT t.* FROM t"))
-        .allMatch(SqlWords::selectsStar);
+        .allMatch(sql -> Outline.of(sql).selectsStar());
     assertThatThrownBy(
             () ->
                 plan(

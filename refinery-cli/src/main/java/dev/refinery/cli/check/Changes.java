@@ -23,7 +23,6 @@ import dev.refinery.model.Project;
 import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
-import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.VersionViews;
 import java.util.ArrayList;
@@ -132,7 +131,7 @@ final class Changes {
           what.add("is kept up to date again");
         }
         String fixed = table.get().properties().get(TableProperty.FIXED_COLUMNS.key());
-        if (fixed == null || !FixedColumns.areOfSql(fixed, definition)) {
+        if (fixed == null || !plan.fixed().areOfSameSql(fixed, definition)) {
           what.add("its SQL changed");
         }
         what.addAll(differences(table.get(), Layout.of(definition, plan.columns(), Map.of())));

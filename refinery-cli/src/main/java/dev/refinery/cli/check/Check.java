@@ -92,6 +92,7 @@ public final class Check {
     changes.forEach(this::print);
     dryRun.lines().forEach(this::print);
     advice.forEach(terminal::advise);
+    plans.advice().forEach(terminal::advise);
     dryRun.advice().forEach(terminal::advise);
     List<String> errors = new ArrayList<>(waits(project, plans.waiting(), sources));
     errors.addAll(sources.refusals());

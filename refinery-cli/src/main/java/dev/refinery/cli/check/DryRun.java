@@ -153,7 +153,8 @@ final class DryRun {
                 .get(CoreOptions.DEFAULT_PARALLELISM)
             : flink.parallelism(),
         false,
-        project.housekeeping());
+        project.housekeeping(),
+        workspace.clock());
   }
 
   private void addList(String how, List<String> tables) {

@@ -19,9 +19,8 @@ final class StrayFiles {
 
   static List<Advice> of(Project project) throws IOException {
     Set<String> used =
-        Stream.concat(
-                project.tables().stream(),
-                project.consumers().stream().flatMap(consumer -> consumer.tables().stream()))
+        project
+            .allDefinitions()
             .map(DerivedTable::sql)
             .map(sql -> sql.place().file())
             .collect(Collectors.toSet());

@@ -58,7 +58,9 @@ final class Health {
             .map(Status.Table::name)
             .toList();
     String command = job.deployed() ? "refinery deploy" : "refinery run";
-    if (tables.stream().allMatch(table -> table.state() == Status.Table.State.NOT_BUILT)) {
+    if (tables.stream()
+        .filter(table -> table.state() != Status.Table.State.VIEW)
+        .allMatch(table -> table.state() == Status.Table.State.NOT_BUILT)) {
       if (name.equals(Status.PHASE_ONE)) {
         add(Kind.NOT_BUILT, name, "Nothing has been committed yet. Start with: " + command);
       }

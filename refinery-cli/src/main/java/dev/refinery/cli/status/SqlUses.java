@@ -20,10 +20,10 @@ import dev.refinery.model.Version;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.Traits;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Waiting;
-import dev.refinery.sql.text.SqlWords;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import java.io.IOException;
@@ -43,7 +43,7 @@ import org.apache.iceberg.flink.FlinkSchemaUtil;
 final class SqlUses {
   private final Project project;
   private final Map<String, SourcePlan> sources = new HashMap<>();
-  private final Map<TableName, TablePlan> ready = new HashMap<>();
+  private final List<TablePlan> ready = new ArrayList<>();
 
   /** By the name of a job. */
   private final Map<String, List<Waiting>> waiting = new HashMap<>();
@@ -65,7 +65,7 @@ final class SqlUses {
       ProjectGraph plans = new ProjectPlanner(functions, lake).plan(project, columns, traits);
       plans.phaseOne().sources().forEach(source -> sources.put(source.name(), source));
       for (TableGraph job : plans.jobs()) {
-        job.derived().forEach(table -> ready.put(table.name(), table.plan()));
+        job.derived().forEach(table -> ready.add(table.plan()));
       }
       waiting.put(Status.PHASE_ONE, plans.phaseOne().waiting());
       for (ConsumerPlan consumer : plans.consumers()) {
@@ -109,17 +109,19 @@ final class SqlUses {
             .toList();
   }
 
-  /** The tables that one reads. {@code siblings} are those of its consumer, if it has one. */
+  /**
+   * The tables and views that one names. {@code siblings} are those of its consumer, if it has one.
+   */
   List<String> reads(TableName name, DerivedTable table, List<DerivedTable> siblings) {
-    TablePlan plan = ready.get(name);
-    Set<String> names = plan == null ? SqlWords.names(table.sql().text()) : plan.reads().keySet();
+    Set<String> names = new HashSet<>(Outline.of(table.sql().text()).tableNames());
+    table.references().stream().filter(Reference::hold).map(Reference::parent).forEach(names::add);
     Predicate<DerivedTable> named = other -> names.stream().anyMatch(other::gives);
     return Streams.concat(
             project.sources().stream()
                 .flatMap(source -> source.tableNames().stream())
                 .filter(names::contains)
                 .map(this::phaseOne),
-            project.tables().stream().filter(named).map(other -> phaseOne(other.name())),
+            project.definitions().stream().filter(named).map(other -> phaseOne(other.name())),
             siblings.stream()
                 .filter(named)
                 .map(other -> new TableName(name.namespace(), other.name())))
@@ -136,15 +138,15 @@ final class SqlUses {
     }
     Set<String> used = new HashSet<>();
     Set<String> words = new HashSet<>();
-    for (TablePlan reader : ready.values()) {
+    for (TablePlan reader : ready) {
       for (RowType columns :
           Maps.filterKeys(reader.reads(), source.tableNames()::contains).values()) {
         used.addAll(columns.getFieldNames());
       }
-      words.addAll(SqlWords.names(reader.definition().sql().text()));
     }
+    project.allDefinitions().forEach(each -> words.addAll(Outline.of(each.sql().text()).names()));
     Stream.concat(source.rules().stream().map(Rule::check), Stream.ofNullable(source.deleteWhen()))
-        .forEach(condition -> words.addAll(SqlWords.names(condition.text())));
+        .forEach(condition -> words.addAll(Outline.ofValue(condition.text()).names()));
     return new Arrivals(plan, raw, read, used, words).stopped(table);
   }
 

@@ -92,14 +92,16 @@ public record Status(
     public enum Origin implements Word {
       SOURCE,
       HISTORY,
-      DERIVED
+      DERIVED,
+      VIEW
     }
 
     public enum State implements Word {
       BUILT,
       EMPTY,
       WAITING,
-      NOT_BUILT
+      NOT_BUILT,
+      VIEW
     }
 
     public String bareName() {

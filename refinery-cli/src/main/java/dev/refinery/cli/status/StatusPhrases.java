@@ -89,8 +89,9 @@ public final class StatusPhrases {
 
   /** The count of rows, or why there is none. */
   public static String rows(Status.Table table) {
-    return table.state() == Status.Table.State.WAITING && table.rows() == null
-        ? "waiting"
+    return (table.state() == Status.Table.State.WAITING && table.rows() == null)
+            || table.state() == Status.Table.State.VIEW
+        ? table.state().word()
         : number(table.rows());
   }
 

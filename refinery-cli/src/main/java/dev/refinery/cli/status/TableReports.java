@@ -93,7 +93,7 @@ final class TableReports {
                 empty));
       }
     }
-    for (DerivedTable table : project.tables()) {
+    for (DerivedTable table : project.definitions()) {
       tables.add(derived(job, TableName.phaseOne(project.name(), table.name()), table, List.of()));
     }
     return tables;
@@ -104,14 +104,14 @@ final class TableReports {
     Job job = new Job(consumer.name(), last, new Audit(lake, last, quoter));
     job.audit().readRejects(TableName.rejects(name, consumer.name()));
     job.audit().readOrphans(TableName.orphans(name, consumer.name()));
-    return consumer.tables().stream()
+    return consumer.definitions().stream()
         .map(
             table ->
                 derived(
                     job,
                     TableName.ofConsumer(name, consumer.name(), table.name()),
                     table,
-                    consumer.tables()))
+                    consumer.definitions()))
         .toList();
   }
 
@@ -120,7 +120,7 @@ final class TableReports {
     Definition definition =
         new Definition(
             name,
-            Status.Table.Origin.DERIVED,
+            table.view() ? Status.Table.Origin.VIEW : Status.Table.Origin.DERIVED,
             table.key(),
             table.references(),
             table.versions(),
@@ -132,7 +132,8 @@ final class TableReports {
   private Status.Table table(
       Job job, Definition definition, Status.@Nullable Input input, boolean empty) {
     TableName name = definition.name();
-    Optional<TableSnapshot> stored = stored(name, job.commit());
+    boolean view = definition.kind() == Status.Table.Origin.VIEW;
+    Optional<TableSnapshot> stored = view ? Optional.empty() : stored(name, job.commit());
     List<String> waitsFor =
         empty
             ? List.of()
@@ -146,6 +147,8 @@ final class TableReports {
     Status.Table.State state;
     if (!waitsFor.isEmpty()) {
       state = Status.Table.State.WAITING;
+    } else if (view) {
+      state = Status.Table.State.VIEW;
     } else if (empty && job.commit().isPresent() && (input == null || raw.isPresent())) {
       state = Status.Table.State.EMPTY;
     } else {

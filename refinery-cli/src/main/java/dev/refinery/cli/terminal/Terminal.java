@@ -15,6 +15,7 @@ import java.io.OutputStreamWriter;
 import java.io.PrintWriter;
 import java.io.Writer;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import org.slf4j.Logger;
@@ -41,10 +42,17 @@ public final class Terminal implements RunListener {
   private boolean showsProgress;
 
   private Secrets secrets = Secrets.NONE;
+  private InstantSource clock = InstantSource.system();
 
   /** For a command that runs inside another program. */
   public Terminal(Writer out, Writer err, Map<String, String> environment) {
     this(out, err, environment, false, false, Ticker.systemTicker());
+  }
+
+  /** The same with another clock for CURRENT_DATE, which must be serializable. */
+  public Terminal(Writer out, Writer err, Map<String, String> environment, InstantSource clock) {
+    this(out, err, environment);
+    this.clock = clock;
   }
 
   Terminal(
@@ -80,6 +88,10 @@ public final class Terminal implements RunListener {
 
   public boolean ownsProcess() {
     return ownsProcess;
+  }
+
+  public InstantSource clock() {
+    return clock;
   }
 
   public PrintWriter out() {

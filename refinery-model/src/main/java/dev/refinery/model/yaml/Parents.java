@@ -8,16 +8,19 @@ import dev.refinery.model.Reference;
 import dev.refinery.model.Source;
 import dev.refinery.model.Spelling;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** The tables that a job's references may name, with their keys. */
 final class Parents {
   /** A key is absent where only its database can tell. */
   private final Map<String, Optional<List<String>>> keys = new LinkedHashMap<>();
 
+  private final Set<String> views = new HashSet<>();
   private final Problems problems;
 
   private Parents(List<Source> sources, List<DerivedTable> tables, Problems problems) {
@@ -27,17 +30,23 @@ final class Parents {
           source.name(),
           Optional.of(source.key()).filter(key -> source.keyed() || source.postgres() == null));
     }
-    tables.forEach(table -> keys.put(table.name(), Optional.of(table.key())));
+    for (DerivedTable table : tables) {
+      if (table.view()) {
+        views.add(table.name());
+      } else {
+        keys.put(table.name(), Optional.of(table.key()));
+      }
+    }
   }
 
   /** Reports all that is wrong with a project's references, short of their columns. */
   static void check(Project project, Problems problems) {
-    Parents phaseOne = new Parents(project.sources(), project.tables(), problems);
+    Parents phaseOne = new Parents(project.sources(), project.definitions(), problems);
     project.sources().forEach(phaseOne::check);
     project.tables().forEach(phaseOne::check);
     for (Consumer consumer : project.consumers()) {
-      List<DerivedTable> tables = new ArrayList<>(project.tables());
-      tables.addAll(consumer.tables());
+      List<DerivedTable> tables = new ArrayList<>(project.definitions());
+      tables.addAll(consumer.definitions());
       consumer.tables().forEach(new Parents(project.sources(), tables, problems)::check);
     }
   }
@@ -71,6 +80,12 @@ final class Parents {
     Optional<List<String>> key = keys.get(reference.parent());
     if (problems.inDoubt(reference.parent())) {
       problems.doubt(reference.describe(child));
+    } else if (views.contains(reference.parent())) {
+      problems.doubt(reference.describe(child));
+      problems.add(
+          reference.place().of("to").of(reference.parent()),
+          "%s refers to the view %s, which has no stored keys. Refer to a source or a stored table."
+              .formatted(child, reference.parent()));
     } else if (key == null) {
       String nearest = Spelling.didYouMean(reference.parent(), keys.keySet());
       problems.doubt(reference.describe(child));

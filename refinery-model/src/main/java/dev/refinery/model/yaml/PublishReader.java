@@ -49,7 +49,11 @@ final class PublishReader {
         add(project + "." + source.name(), source.place());
       }
     }
-    add(project, tables, file.entries("tables"), false);
+    add(
+        project,
+        tables.stream().filter(table -> !table.view()).toList(),
+        file.entries("tables"),
+        false);
     for (Consumer consumer : consumers) {
       List<Setting> entries =
           named(file.entries("consumers"), consumer.name())

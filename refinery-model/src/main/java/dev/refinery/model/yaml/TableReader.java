@@ -30,6 +30,7 @@ final class TableReader {
         Section table =
             entry.section(
                 "sql",
+                "view",
                 "key",
                 "partition_by",
                 PublishReader.KEY,
@@ -37,22 +38,48 @@ final class TableReader {
                 "references",
                 "versions");
         Sql sql = sql(entry, table).orElse(new Sql("", entry.place()));
+        Place place = table.place("key", "partition_by");
         tables.add(
-            new DerivedTable(
-                entry.name(),
-                table.place("key", "partition_by"),
-                sql,
-                table.columns("key"),
-                PartitionReader.read(table),
-                IntegrityReader.rules(table),
-                IntegrityReader.references(table),
-                VersionReader.read(entry.name(), table, names)));
+            isView(table)
+                ? new DerivedTable(
+                    entry.name(),
+                    place,
+                    sql,
+                    table.columns("key"),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    List.of(),
+                    true)
+                : new DerivedTable(
+                    entry.name(),
+                    place,
+                    sql,
+                    table.columns("key"),
+                    PartitionReader.read(table),
+                    IntegrityReader.rules(table),
+                    IntegrityReader.references(table),
+                    VersionReader.read(entry.name(), table, names)));
         if (sql.text().isBlank() || !table.isSound("key")) {
           entry.doubt(entry.name());
         }
       }
     }
     return List.copyOf(tables);
+  }
+
+  /** Also reports the settings that a view cannot have. */
+  private static boolean isView(Section table) {
+    boolean view = table.get("view").flatMap(Setting::flag).orElse(false);
+    if (view) {
+      String reason =
+          "needs stored rows, and a view has none. Put it on a table that reads the view, or take out \"view\".";
+      table.forbid(reason, "partition_by", "expect", "references", "versions");
+      if (table.get(PublishReader.KEY).flatMap(Setting::flag).orElse(false)) {
+        table.forbid(reason, PublishReader.KEY);
+      }
+    }
+    return view;
   }
 
   /** Points at a file whose name is nearly the table's. */

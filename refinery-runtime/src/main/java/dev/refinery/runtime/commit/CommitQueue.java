@@ -11,6 +11,7 @@ import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
+import java.time.LocalDate;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
@@ -19,6 +20,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The commit protocol between checkpoints, without Flink. Reports gather until a barrier seals them
@@ -33,12 +35,13 @@ final class CommitQueue {
   record State(
       CommitChain sealed,
       WriterReport.Reached reached,
+      @Nullable LocalDate date,
       List<WriterReport.Files> files,
       List<PendingCommit> pending)
       implements Serializable {
     static State initial(CommitPlan plan) {
       return new State(
-          CommitChain.NONE, new WriterReport.Reached(plan.archived()), List.of(), List.of());
+          CommitChain.NONE, new WriterReport.Reached(plan.archived()), null, List.of(), List.of());
     }
   }
 
@@ -49,6 +52,7 @@ final class CommitQueue {
   private final List<WriterReport.Files> files;
   private final Deque<PendingCommit> pending;
   private WriterReport.Reached reached;
+  private @Nullable LocalDate date;
   private CommitChain sealed;
   private boolean moved;
   private Instant compactingSince = Instant.MAX;
@@ -63,6 +67,7 @@ final class CommitQueue {
     maintenance = new Maintenance(lake, plan, clock);
     sealed = state.sealed();
     reached = state.reached();
+    date = state.date();
     files = new ArrayList<>(state.files());
     pending = new ArrayDeque<>(state.pending());
   }
@@ -90,6 +95,9 @@ final class CommitQueue {
       moved |= written instanceof WriterReport.Compacted && sealed.checkpoint() > 0;
     } else if (report instanceof WriterReport.Compacting compacting) {
       compactingSince = Comparators.min(compactingSince, compacting.since());
+    } else if (report instanceof WriterReport.Dated dated) {
+      date = dated.date();
+      moved |= sealed.checkpoint() > 0;
     } else if (report instanceof WriterReport.Reached next) {
       reached = reached.then(next);
       moved = true;
@@ -104,14 +112,14 @@ final class CommitQueue {
     if (moved) {
       pending.add(
           new PendingCommit(
-              checkpoint, UUID.randomUUID().toString(), sealed, reached, List.copyOf(files)));
+              checkpoint, UUID.randomUUID().toString(), sealed, reached, date, List.copyOf(files)));
       files.clear();
       sealed = sealed.after(pending.getLast(), plan);
       moved = false;
     }
     reportedUpTo = Comparators.min(compactingSince, begunAt);
     compactingSince = Instant.MAX;
-    return new State(sealed, reached, List.copyOf(files), List.copyOf(pending));
+    return new State(sealed, reached, date, List.copyOf(files), List.copyOf(pending));
   }
 
   /** A checkpoint is complete: commits all that was sealed up to it. */

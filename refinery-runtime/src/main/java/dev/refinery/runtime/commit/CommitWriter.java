@@ -123,6 +123,9 @@ final class CommitWriter {
             pending.reached().offsets(),
             snapshots,
             rows);
+    if (pending.date() != null) {
+      commit = commit.on(pending.date());
+    }
     log.append(commit, pending.batch(), plan.owner());
     metrics.committed(commit);
   }

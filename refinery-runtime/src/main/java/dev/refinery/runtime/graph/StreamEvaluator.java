@@ -37,7 +37,7 @@ public final class StreamEvaluator {
     this.graph = graph;
     this.writers = writers;
     job = writers.job();
-    sql = new StreamingSql(env, graph.project(), upstream);
+    sql = new StreamingSql(env, graph.project(), upstream, job.clock(), writers::add);
   }
 
   /**

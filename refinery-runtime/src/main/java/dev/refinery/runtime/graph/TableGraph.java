@@ -3,6 +3,7 @@ package dev.refinery.runtime.graph;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import dev.refinery.lake.TableName;
+import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.VersionPlan;
@@ -34,6 +35,13 @@ public record TableGraph(
 
   public List<TableNode.Derived> derived() {
     return ImmutableList.copyOf(Iterables.filter(tables, TableNode.Derived.class));
+  }
+
+  /** Whether some table's SQL has CURRENT_DATE. */
+  public boolean followsDate() {
+    return derived().stream()
+        .flatMap(table -> table.plan().query().nodes())
+        .anyMatch(Relation.Today.class::isInstance);
   }
 
   /** The tables of phase 1 that it reads, each with the columns that it uses. */

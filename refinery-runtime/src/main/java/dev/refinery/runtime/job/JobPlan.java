@@ -12,6 +12,7 @@ import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.lake.write.TargetTable;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -25,7 +26,12 @@ import org.apache.iceberg.Table;
 
 /** A job as far as the lake is concerned: its tables, and the state that it starts from. */
 public record JobPlan(
-    CommitPlan commits, Resume resume, Checkpoints checkpoints, int parallelism, boolean follow) {
+    CommitPlan commits,
+    Resume resume,
+    Checkpoints checkpoints,
+    int parallelism,
+    boolean follow,
+    InstantSource clock) {
   /**
    * Raise this when operators, the bytes of their state or the names of its classes change. It is
    * part of the fingerprint, so jobs then start over and open no older checkpoint.
@@ -75,7 +81,8 @@ public record JobPlan(
         resume,
         checkpoints,
         site.parallelism(),
-        site.follow());
+        site.follow(),
+        site.clock());
   }
 
   public JobPlan startingOver(Resume.Reason reason) {
@@ -85,7 +92,8 @@ public record JobPlan(
   /** {@code subject} is the table or source that the reason is about. */
   public JobPlan startingOver(Resume.Reason reason, String subject) {
     Resume again = checkpoints.startOver(reason, subject);
-    return new JobPlan(commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow);
+    return new JobPlan(
+        commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow, clock);
   }
 
   /** The next plan then starts over. */

@@ -2,6 +2,7 @@ package dev.refinery.runtime.job;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.model.Housekeeping;
+import java.time.InstantSource;
 
 /**
  * Where and as whom a job runs.
@@ -9,6 +10,7 @@ import dev.refinery.model.Housekeeping;
  * @param owner the name under which this process has claimed the job's log
  * @param follow whether the job goes on once it has caught up
  * @param checkpoints the folder of this job's checkpoints
+ * @param clock gives CURRENT_DATE, and travels with the job
  */
 public record JobSite(
     Lake lake,
@@ -16,4 +18,5 @@ public record JobSite(
     String checkpoints,
     int parallelism,
     boolean follow,
-    Housekeeping housekeeping) {}
+    Housekeeping housekeeping,
+    InstantSource clock) {}

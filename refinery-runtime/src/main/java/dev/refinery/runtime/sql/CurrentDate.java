@@ -1,7 +1,9 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Iterables;
+import dev.refinery.lake.write.WriterReport;
 import dev.refinery.runtime.operator.SqlOperator;
+import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -14,14 +16,16 @@ import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 
-/** The one row of CURRENT_DATE, which follows the clock at barriers. */
+/** The one row of CURRENT_DATE, which follows the clock at barriers, and tells the committer. */
 final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Boolean, RowData> {
   private static final long serialVersionUID = 1L;
 
+  private final InstantSource clock;
   private transient ListState<Integer> state;
 
-  CurrentDate() {
+  CurrentDate(InstantSource clock) {
     super("");
+    this.clock = clock;
   }
 
   @Override
@@ -40,7 +44,7 @@ final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Bo
   @Override
   protected void settle() throws Exception {
     Integer before = Iterables.getFirst(state.get(), null);
-    int today = (int) LocalDate.now(ZoneOffset.UTC).toEpochDay();
+    int today = (int) LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC).toEpochDay();
     if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0
         && (before == null || today > before)) {
       if (before != null) {
@@ -48,6 +52,7 @@ final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Bo
       }
       emit(GenericRowData.of(today), 1);
       state.update(List.of(today));
+      new WriterReport.Dated(LocalDate.ofEpochDay(today)).send(output);
     }
   }
 }

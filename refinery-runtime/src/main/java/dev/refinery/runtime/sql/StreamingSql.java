@@ -8,11 +8,14 @@ import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.session.Feed;
+import java.time.InstantSource;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -28,6 +31,18 @@ public final class StreamingSql implements PlanWiring.Clock {
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code upstream}. */
   public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed upstream) {
+    this(env, namespace, upstream, InstantSource.system(), reporter -> {});
+  }
+
+  /**
+   * The same for a job that commits: {@code reporters} is given the operator that reports the date.
+   */
+  public StreamingSql(
+      StreamExecutionEnvironment env,
+      String namespace,
+      Feed upstream,
+      InstantSource clock,
+      Consumer<SingleOutputStreamOperator<?>> reporters) {
     feed =
         (space, table, columns) -> {
           DataStream<RowData> changelog = changelogs.get(table);
@@ -39,13 +54,17 @@ public final class StreamingSql implements PlanWiring.Clock {
     ticks = Suppliers.memoize(() -> Ticks.once(env, "constants"));
     today =
         Suppliers.memoize(
-            () ->
-                ticks()
-                    .transform(
-                        "Current date",
-                        InternalTypeInfo.of(RowType.of(Types.DATE)),
-                        new CurrentDate())
-                    .uid("constants/date"));
+            () -> {
+              SingleOutputStreamOperator<RowData> date =
+                  ticks()
+                      .transform(
+                          "Current date",
+                          InternalTypeInfo.of(RowType.of(Types.DATE)),
+                          new CurrentDate(clock))
+                      .uid("constants/date");
+              reporters.accept(date);
+              return date;
+            });
   }
 
   @Override

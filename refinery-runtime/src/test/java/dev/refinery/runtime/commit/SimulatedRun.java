@@ -80,7 +80,14 @@ final class SimulatedRun {
             .map(Stamp::offsets)
             .orElse(Offsets.NONE);
     JobSite site =
-        new JobSite(lake, owner, world.checkpoints().root(), 1, true, Housekeeping.DEFAULT);
+        new JobSite(
+            lake,
+            owner,
+            world.checkpoints().root(),
+            1,
+            true,
+            Housekeeping.DEFAULT,
+            InstantSource.system());
     JobPlan plan =
         JobPlan.of(
             site,

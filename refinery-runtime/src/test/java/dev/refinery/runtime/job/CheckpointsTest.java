@@ -13,6 +13,7 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
+import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
 import org.apache.iceberg.inmemory.InMemoryCatalog;
@@ -52,7 +53,14 @@ class CheckpointsTest {
 
   private JobPlan plan(Lake lake) {
     JobSite site =
-        new JobSite(lake, "owner", shared.toString(), 1, false, new Housekeeping(DAY, DAY, DAY));
+        new JobSite(
+            lake,
+            "owner",
+            shared.toString(),
+            1,
+            false,
+            new Housekeeping(DAY, DAY, DAY),
+            InstantSource.system());
     return JobPlan.of(site, LOG, List.of(), List.of(), Offsets.NONE, List.of());
   }
 

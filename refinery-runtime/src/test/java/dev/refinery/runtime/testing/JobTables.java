@@ -22,6 +22,7 @@ import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -76,7 +77,9 @@ public final class JobTables implements AutoCloseable {
   public JobPlan plan(String owner, String definition, List<TargetTable> targets) {
     CommitLog.ensure(lake, LOG).claim(owner);
     String checkpoints = folder.resolve("checkpoints").toString();
-    JobSite site = new JobSite(lake, owner, checkpoints, 1, true, Housekeeping.DEFAULT);
+    JobSite site =
+        new JobSite(
+            lake, owner, checkpoints, 1, true, Housekeeping.DEFAULT, InstantSource.system());
     return JobPlan.of(site, LOG, targets, List.of(definition), Offsets.NONE, List.of());
   }
 

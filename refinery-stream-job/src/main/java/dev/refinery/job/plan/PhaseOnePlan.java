@@ -81,7 +81,7 @@ public record PhaseOnePlan(
       }
     }
     inputs.forEach(planner::declare);
-    PlannedTables tables = planner.plan(project.tables());
+    PlannedTables tables = planner.plan(project.definitions());
 
     tables.ready().forEach(table -> inputs.add(table.asInput(project.name())));
     return new PhaseOnePlan(project.name(), functions, sources, tables, inputs);

@@ -23,13 +23,13 @@ import dev.refinery.schemas.fields.FieldPath;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.infer.SchemaInference;
 import dev.refinery.sql.SqlPlanner;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.plan.CompiledRule;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.KeyColumns;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.sql.session.RowCheck;
-import dev.refinery.sql.text.SqlWords;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -157,7 +157,7 @@ public record SourcePlan(
 
   /** Where a source has a mistake, a pinned column may lack the type that was meant. */
   private static boolean namesPin(Sql condition, Source source) {
-    Set<String> names = SqlWords.names(condition.text());
+    Set<String> names = Outline.ofValue(condition.text()).names();
     return source.pins().stream()
         .anyMatch(
             pin -> names.stream().anyMatch(name -> SchemaInference.touches(pin.column(), name)));

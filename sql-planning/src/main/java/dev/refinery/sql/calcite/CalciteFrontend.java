@@ -5,6 +5,7 @@ import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Selection;
 import dev.refinery.sql.frontend.Frontend;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.frontend.SqlTable;
 import java.util.Collection;
 import java.util.HashMap;
@@ -125,6 +126,11 @@ public final class CalciteFrontend implements Frontend {
     types = new ExactTypes(flink.getFlinkContext().getClassLoader());
     operators = new Operators(flink.getFlinkContext(), types);
     BatchExport.configure(flink.getFlinkContext().getTableConfig());
+  }
+
+  @Override
+  public Outline outline(String sql) {
+    return Outliner.of(parse(sql));
   }
 
   @Override

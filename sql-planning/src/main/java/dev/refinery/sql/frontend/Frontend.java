@@ -17,6 +17,9 @@ public interface Frontend {
   /** A query's rows, and its columns as SQL names and types them. */
   record Bound(Selection selection, RowType columns) {}
 
+  /** Throws what keeps the text from being one query. */
+  Outline outline(String sql);
+
   /** The columns of a query. Throws its first mistake. */
   RowType validate(String sql, String namespace, Collection<SqlTable> tables);
 

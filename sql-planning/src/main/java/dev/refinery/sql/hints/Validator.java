@@ -1,11 +1,11 @@
 package dev.refinery.sql.hints;
 
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.schema.Fields;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.session.Draft;
 import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
-import dev.refinery.sql.text.SqlWords;
 import java.util.Collection;
 import java.util.List;
 import java.util.Optional;
@@ -25,10 +25,10 @@ public record Validator(SqlSession session, List<Input> declared, Collection<Inp
     return Stream.concat(standIns.stream(), declared.stream()).toList();
   }
 
-  /** The tables whose names are among its words. */
+  /** The tables that it reads. */
   public List<Input> named(Draft draft) {
-    Set<String> words = SqlWords.names(draft.text());
-    return readable().stream().filter(input -> words.contains(input.name())).toList();
+    Set<String> names = Outline.of(draft.text()).tableNames();
+    return readable().stream().filter(input -> names.contains(input.name())).toList();
   }
 
   public List<Input> namedStandIns(Draft draft) {

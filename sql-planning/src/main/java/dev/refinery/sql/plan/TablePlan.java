@@ -4,10 +4,10 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.KeyColumns;
-import dev.refinery.sql.text.SqlWords;
 import java.util.List;
 import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
@@ -44,7 +44,7 @@ public record TablePlan(
         columns,
         false,
         key.isEmpty() ? List.of() : List.of(key),
-        provisional && SqlWords.selectsStar(definition.sql().text()),
+        provisional && Outline.of(definition.sql().text()).selectsStar(),
         List.of(),
         provisional,
         KeyColumns.of(key));

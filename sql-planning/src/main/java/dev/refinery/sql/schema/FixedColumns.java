@@ -1,6 +1,7 @@
 package dev.refinery.sql.schema;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
@@ -9,12 +10,15 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.google.common.collect.Maps;
 import com.google.common.hash.Hashing;
 import dev.refinery.model.DerivedTable;
+import dev.refinery.sql.frontend.Outline;
 import java.io.UncheckedIOException;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.TreeMap;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.MapType;
@@ -25,31 +29,75 @@ import org.apache.flink.table.types.logical.RowType;
  * the SQL sees only these, with their present types. That fixes {@code *} wherever it stands, and
  * the structs that are selected whole, and no new column makes a name ambiguous.
  *
- * <p>It is stored with the table, as JSON.
+ * <p>A derived input is held to them only where its new columns would break the SQL. They are
+ * stored with the table, as JSON.
  *
- * @param sql a hash of the SQL's words
+ * @param sql a hash of the SQL's parse tree
  * @param columns the columns that the SQL gave
  * @param inputs by table, a tree of names; arrays and maps are passed through
+ * @param views by name, the same hash for the views that it reads, whose SQL counts as its own
  */
-public record FixedColumns(String sql, List<String> columns, ObjectNode inputs) {
+public record FixedColumns(
+    String sql, List<String> columns, ObjectNode inputs, Map<String, String> views) {
+
+  /** Release 0.1.0 stored no views. */
+  public FixedColumns {
+    views = new TreeMap<>(requireNonNullElse(views, Map.of()));
+  }
+
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** For SQL that has never been planned: it sees everything. */
-  public static final FixedColumns NONE = new FixedColumns("", List.of(), JSON.createObjectNode());
+  public static final FixedColumns NONE =
+      new FixedColumns("", List.of(), JSON.createObjectNode(), Map.of());
 
   /** What was stored for a table, unless its SQL has changed since. */
   public static Optional<FixedColumns> parse(String stored, DerivedTable table) {
     try {
       return Optional.of(JSON.readValue(stored, FixedColumns.class))
-          .filter(fixed -> fixed.sql.equals(hash(table)));
+          .filter(fixed -> fixed.sql.equals(hash(table)) || fixed.sql.equals(formerHash(table)));
     } catch (JsonProcessingException e) {
       throw new UncheckedIOException(e);
     }
   }
 
-  /** Whether what was stored for a table is of the SQL that it has now. */
-  public static boolean areOfSql(String stored, DerivedTable table) {
-    return parse(stored, table).isPresent();
+  /** Whether what was stored for a table is of the same SQL as these, that of its views too. */
+  public boolean areOfSameSql(String stored, DerivedTable table) {
+    return parse(stored, table).filter(before -> before.views.equals(views)).isPresent();
+  }
+
+  /** The same, but SQL sees all the fields of these inputs. */
+  public FixedColumns following(Collection<String> tables) {
+    return new FixedColumns(sql, columns, inputs.deepCopy().without(tables), views);
+  }
+
+  /**
+   * The paths of the fields that {@code all} has and {@code seen} lacks, without those inside them.
+   */
+  public static List<String> leftOut(RowType all, RowType seen) {
+    return leftOut(tree(all), tree(seen));
+  }
+
+  private static List<String> leftOut(JsonNode all, JsonNode seen) {
+    List<String> paths = new ArrayList<>();
+    all.forEachEntry(
+        (name, beneath) -> {
+          if (seen.has(name)) {
+            leftOut(beneath, seen.get(name)).forEach(path -> paths.add(name + "." + path));
+          } else {
+            paths.add(name);
+          }
+        });
+    return paths;
+  }
+
+  /** Whether what was stored is for a reader of this view. A version's promise never is. */
+  public static boolean haveView(String stored, String view) {
+    try {
+      return JSON.readTree(stored).path("views").has(view);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   public String toJson() {
@@ -57,13 +105,18 @@ public record FixedColumns(String sql, List<String> columns, ObjectNode inputs) 
   }
 
   /** Adds the inputs that were not fixed yet, and can be now. */
-  public FixedColumns after(DerivedTable table, RowType result, List<Input> named) {
+  public FixedColumns after(
+      DerivedTable table, RowType result, List<Input> named, Map<String, DerivedTable> through) {
     ObjectNode trees = JSON.createObjectNode();
     named.stream()
         .filter(input -> !input.provisional() || inputs.has(input.name()))
         .sorted(Comparator.comparing(Input::name))
         .forEach(input -> trees.set(input.name(), tree(visible(input.name(), input.columns()))));
-    return new FixedColumns(hash(table), result.getFieldNames(), trees);
+    return new FixedColumns(
+        hash(table),
+        result.getFieldNames(),
+        trees,
+        Maps.transformValues(through, FixedColumns::hash));
   }
 
   /** Those of an input's columns that the SQL sees. */
@@ -111,9 +164,16 @@ public record FixedColumns(String sql, List<String> columns, ObjectNode inputs) 
     return names;
   }
 
-  /** Line ends and indentation change when a file is checked out or moved, and do not count. */
   private static String hash(DerivedTable table) {
-    String words = table.sql().text().strip().replaceAll("\\s+", " ");
-    return Hashing.murmur3_128().hashString(words, UTF_8).toString();
+    return hash(Outline.of(table.sql().text()).shape());
+  }
+
+  private static String hash(String text) {
+    return Hashing.murmur3_128().hashString(text, UTF_8).toString();
+  }
+
+  /** As release 0.1.0 stored it. */
+  private static String formerHash(DerivedTable table) {
+    return hash(table.sql().text().strip().replaceAll("\\s+", " "));
   }
 }

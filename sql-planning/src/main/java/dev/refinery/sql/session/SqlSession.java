@@ -1,5 +1,6 @@
 package dev.refinery.sql.session;
 
+import com.google.common.collect.Collections2;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
 import dev.refinery.model.PositionColumns;
@@ -16,6 +17,7 @@ import dev.refinery.sql.optimize.Optimizer;
 import dev.refinery.sql.scalar.Scalars;
 import dev.refinery.sql.schema.FixedColumns;
 import dev.refinery.sql.schema.Input;
+import dev.refinery.sql.schema.TableView;
 import dev.refinery.sql.schema.View;
 import dev.refinery.sql.text.Inexact;
 import java.util.Collection;
@@ -26,16 +28,19 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.api.EnvironmentSettings;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.api.bridge.java.StreamTableEnvironment;
 import org.apache.flink.table.api.internal.TableEnvironmentImpl;
 import org.apache.flink.table.functions.BuiltInFunctionDefinition;
 import org.apache.flink.table.functions.BuiltInFunctionDefinitions;
 import org.apache.flink.table.types.logical.RowType;
+import org.jspecify.annotations.Nullable;
 
 /** SQL as every part of Refinery sees it: the same tables, types and functions. */
 public final class SqlSession {
@@ -54,7 +59,10 @@ public final class SqlSession {
           + " TIMESTAMPADD TIMESTAMPDIFF DATE_FORMAT TO_DATE TO_TIMESTAMP CHAR_LENGTH ROW_NUMBER"
           + " DATE_TRUNC BOOL_OR BOOL_AND MAX_BY MIN_BY MEDIAN STDDEV VARIANCE NTH_VALUE";
 
-  /** A query, and the names of the tables and views that it reads. */
+  /**
+   * A query, and the names of the tables and views that it reads, but for the table beneath a
+   * version.
+   */
   public record Bound(Selection selection, RowType columns, Set<String> named, Column.Ids ids) {
     /** Its plan as a table of these columns. */
     public Relation plan(RowType stored) {
@@ -75,9 +83,10 @@ public final class SqlSession {
   private final StreamTableEnvironment flink;
   private final Frontend frontend;
   private final Map<List<String>, Input> inputs = new LinkedHashMap<>();
-  private final Map<List<String>, SqlTable> views = new LinkedHashMap<>();
+  private final Map<List<String>, Inlined> views = new LinkedHashMap<>();
   private final Set<String> named = new LinkedHashSet<>();
   private FixedColumns fixed = FixedColumns.NONE;
+  private Predicate<String> mayName = name -> true;
 
   /** A bare table name is looked up in {@code namespace}. Batch jobs are added to {@code env}. */
   public SqlSession(StreamExecutionEnvironment env, String namespace, UserFunctions functions) {
@@ -104,13 +113,25 @@ public final class SqlSession {
     return frontend;
   }
 
+  /** Those that SQL may name. */
   public Collection<Input> inputs() {
-    return inputs.values();
+    return Collections2.filter(inputs.values(), input -> mayName.test(input.name()));
+  }
+
+  /** The inputs that a query reads, through views too. */
+  public List<Input> inputsOf(Bound query) {
+    return inputs.values().stream().filter(input -> query.named().contains(input.name())).toList();
+  }
+
+  /** From now on, other tables are read only through views. */
+  public void restrictTo(Predicate<String> names) {
+    mayName = names;
   }
 
   /** The input that has this bare name. */
   public Optional<Input> input(String name) {
-    return Optional.ofNullable(inputs.get(List.of(namespace, name)));
+    return Optional.ofNullable(inputs.get(List.of(namespace, name)))
+        .filter(unused -> mayName.test(name));
   }
 
   public void declare(Input input) {
@@ -123,7 +144,10 @@ public final class SqlSession {
    */
   public void declare(View view, Input table) {
     List<SqlTable> beneath = List.of(new Stored(table, table.columns()));
-    views.put(List.of(view.namespace(), view.name()), new Inlined(view, () -> beneath));
+    views.put(
+        List.of(view.namespace(), view.name()),
+        new Inlined(
+            view.namespace(), view.name(), view.sql(), view.namespace(), () -> beneath, true));
   }
 
   /** Declares a view if its table is declared. */
@@ -134,9 +158,37 @@ public final class SqlSession {
     }
   }
 
+  /**
+   * Declares a view, which hides a table of its name. Its SQL is not looked at until it is read.
+   */
+  public void declare(TableView view) {
+    views.put(
+        List.of(view.namespace(), view.name()),
+        new Inlined(
+            view.namespace(), view.name(), view.sql(), namespace, () -> beneath(view), false));
+  }
+
+  private Collection<SqlTable> beneath(TableView view) {
+    Map<List<String>, SqlTable> all = declared();
+    for (String name : view.siblings()) {
+      SqlTable sibling = all.get(List.of(view.namespace(), name));
+      all.compute(
+          List.of(namespace, name),
+          (path, other) -> sibling == null ? null : new Moved(namespace, sibling));
+    }
+    return all.values();
+  }
+
   /** From now on, SQL sees only these columns of the tables that have a bare name. */
   public void show(FixedColumns columns) {
     fixed = columns;
+    views.values().forEach(Inlined::forgetColumns);
+  }
+
+  /** Whether these columns would hide no field of any input. */
+  public boolean seesAllOf(FixedColumns columns) {
+    return inputs.values().stream()
+        .allMatch(input -> columns.visible(input.name(), input.columns()).equals(input.columns()));
   }
 
   /**
@@ -175,7 +227,7 @@ public final class SqlSession {
     }
   }
 
-  private Collection<SqlTable> readable(Collection<Input> others) {
+  private Map<List<String>, SqlTable> declared() {
     Map<List<String>, SqlTable> all = new LinkedHashMap<>();
     inputs.forEach(
         (path, input) ->
@@ -187,6 +239,12 @@ public final class SqlSession {
                         ? fixed.visible(input.name(), input.columns())
                         : input.columns())));
     all.putAll(views);
+    return all;
+  }
+
+  private Collection<SqlTable> readable(Collection<Input> others) {
+    Map<List<String>, SqlTable> all = declared();
+    all.values().removeIf(table -> !mayName.test(table.name()));
     others.forEach(
         input ->
             all.put(List.of(input.namespace(), input.name()), new Stored(input, input.columns())));
@@ -247,39 +305,97 @@ public final class SqlSession {
     }
   }
 
-  /** A view, whose SQL becomes part of its reader's. */
-  private final class Inlined implements SqlTable {
-    private final View view;
-    private final Supplier<Collection<SqlTable>> beneath;
-
-    Inlined(View view, Supplier<Collection<SqlTable>> beneath) {
-      this.view = view;
-      this.beneath = beneath;
-    }
-
-    @Override
-    public String namespace() {
-      return view.namespace();
-    }
-
+  /** A table as if it were in another namespace. */
+  private record Moved(String namespace, SqlTable table) implements SqlTable {
     @Override
     public String name() {
-      return view.name();
+      return table.name();
     }
 
     @Override
     public RowType columns() {
-      return frontend.validate(view.sql(), namespace(), beneath.get());
+      return table.columns();
+    }
+
+    @Override
+    public Relation rows(Column.Ids ids) {
+      return table.rows(ids);
+    }
+  }
+
+  /** A view or a version, whose SQL becomes part of its reader's. */
+  private final class Inlined implements SqlTable {
+    private final String space;
+    private final String name;
+    private final String sql;
+    private final String bareNames;
+    private final Supplier<Collection<SqlTable>> beneath;
+    private final boolean shields;
+    private @Nullable RowType columns;
+    private boolean validating;
+
+    /**
+     * Its SQL looks bare names up in the namespace {@code bareNames}.
+     *
+     * @param shields whether its readers are not counted as those of the tables beneath it
+     */
+    Inlined(
+        String space,
+        String name,
+        String sql,
+        String bareNames,
+        Supplier<Collection<SqlTable>> beneath,
+        boolean shields) {
+      this.space = space;
+      this.name = name;
+      this.sql = sql;
+      this.bareNames = bareNames;
+      this.beneath = beneath;
+      this.shields = shields;
+    }
+
+    @Override
+    public String namespace() {
+      return space;
+    }
+
+    @Override
+    public String name() {
+      return name;
+    }
+
+    void forgetColumns() {
+      columns = null;
+    }
+
+    /** They are kept, as the validator asks several times at each level of views. */
+    @Override
+    public RowType columns() {
+      if (validating) {
+        throw new ValidationException("Views read each other in a circle");
+      }
+      if (columns == null) {
+        validating = true;
+        try {
+          columns = frontend.validate(sql, bareNames, beneath.get());
+        } catch (RuntimeException e) {
+          // Its position would be taken for one in the reader's SQL.
+          throw new ValidationException("%s (in %s)".formatted(SqlError.of(e).message(), name));
+        } finally {
+          validating = false;
+        }
+      }
+      return columns;
     }
 
     @Override
     public Relation rows(Column.Ids ids) {
       Set<String> before = ImmutableSet.copyOf(named);
-      Relation rows =
-          frontend.bind(view.sql(), namespace(), beneath.get(), ids).selection().unordered(ids);
-      // Its reader names the view, and is shielded from the table.
-      named.retainAll(before);
-      named.add(name());
+      Relation rows = frontend.bind(sql, bareNames, beneath.get(), ids).selection().unordered(ids);
+      if (shields) {
+        named.retainAll(before);
+      }
+      named.add(name);
       return rows;
     }
   }

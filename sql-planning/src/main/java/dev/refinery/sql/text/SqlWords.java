@@ -12,18 +12,20 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
-/** The names and keywords of a SQL text, without its comments and string literals. */
+/**
+ * The words of a SQL text, even of one that does not parse, by which its mistakes are placed and
+ * explained.
+ */
 public final class SqlWords {
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?:--|//)[^\\n"
-              + "]*+|/\\*.*?\\*/|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          "(?:--|//)[^\\r\\n]*+|/\\*.*?\\*/|[Ee]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
   private static final Pattern TOKEN_OR_PARENTHESIS =
       Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
   private static final Pattern TOKEN_OR_SIGN =
       Pattern.compile(TOKEN.pattern() + "|\\S", Pattern.DOTALL);
-  private static final Set<String> BEFORE_STAR = Set.of("SELECT", "DISTINCT", "ALL", ",", ".");
+
   private static final int QUOTED = 1;
   private static final int BARE = 2;
 
@@ -94,19 +96,6 @@ public final class SqlWords {
         .filter(token -> token.group(BARE) != null)
         .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
         .toList();
-  }
-
-  /** Whether a {@code *} stands for columns, unlike that of {@code COUNT(*)} or a product. */
-  public static boolean selectsStar(String sql) {
-    String previous = "";
-    for (Token token : tokens(sql)) {
-      String written = sql.substring(token.start(), token.end());
-      if (written.equals("*") && BEFORE_STAR.contains(previous)) {
-        return true;
-      }
-      previous = written.toUpperCase(Locale.ROOT);
-    }
-    return false;
   }
 
   /** Just past the parenthesis that closes the first one from {@code start} on. */
