@@ -41,12 +41,12 @@ class CurrentDateRunTest {
               sources:
                 orders: {files: orders/*.jsonl, key: [id], columns: {sold: date}}
               tables:
-                ages: {key: [id], sql: "SELECT id, TIMESTAMPDIFF(DAY, sold, CURRENT_DATE) AS age FROM orders"}
+                ages: {key: [id], sql: "SELECT id, DAYOFYEAR(CURRENT_DATE) - DAYOFYEAR(sold) AS age FROM orders"}
               consumers:
                 mart:
                   tables:
                     aged:
-                      sql: SELECT id, TIMESTAMPDIFF(DAY, sold, CURRENT_DATE) AS age, CURRENT_DATE AS today FROM orders
+                      sql: SELECT id, DAYOFYEAR(CURRENT_DATE) - DAYOFYEAR(sold) AS age, CURRENT_DATE AS today FROM orders
               """);
       NOW.set(Instant.parse("2021-03-03T00:00:00Z"));
       shop.call("run").succeeded();

@@ -190,7 +190,7 @@ final class Review {
       return Optional.empty();
     } catch (Inexact e) {
       return Optional.of(e);
-    } catch (RuntimeException | AssertionError e) {
+    } catch (RuntimeException | AssertionError | StackOverflowError e) {
       return Optional.empty();
     }
   }

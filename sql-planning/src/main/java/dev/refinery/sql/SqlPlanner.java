@@ -224,6 +224,8 @@ public final class SqlPlanner {
         postpone(table, Waiting.forMistake(table.name()), null);
       } catch (Inexact e) {
         refuse(table, e);
+      } catch (StackOverflowError e) {
+        refuse(table, Inexact.tooDeep());
       } catch (RuntimeException | AssertionError e) {
         SqlError error = SqlError.of(e);
         String missing = error.missingTable().orElse("");
@@ -381,11 +383,8 @@ public final class SqlPlanner {
   }
 
   private Relation plan(SqlSession.Bound bound, RowType columns) {
-    return SqlSession.withinLimits(
-        () -> {
-          Repeatable.check(bound.selection().rows(), functions);
-          return bound.plan(columns);
-        });
+    Repeatable.check(bound.selection().rows(), functions);
+    return bound.plan(columns);
   }
 
   /** Throws their mistakes, and returns whether records may bring more of them. */

@@ -24,7 +24,7 @@ class NotesTest {
           SELECT id, qty / SUM(qty) OVER () AS s FROM o | without PARTITION BY
           SELECT id FROM o WHERE qty > (SELECT AVG(qty) FROM o) | an aggregate
           SELECT id, n FROM o, (SELECT COUNT(*) AS n FROM o) | an aggregate
-          SELECT id, TIMESTAMPDIFF(DAY, sold, CURRENT_DATE) AS age FROM o | CURRENT_DATE
+          SELECT id, DAYOFYEAR(CURRENT_DATE) - DAYOFYEAR(sold) AS age FROM o | CURRENT_DATE
           SELECT id FROM o WHERE sold > CURRENT_DATE - INTERVAL '7' DAY | CURRENT_DATE
           SELECT a.id, b.qty FROM o a CROSS JOIN o b | without a condition
           SELECT buyer, SUM(qty) AS s FROM o GROUP BY buyer |

@@ -1,5 +1,7 @@
 package dev.refinery.sql.algebra;
 
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import java.util.List;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -36,7 +38,9 @@ public record Call(Operator operator, List<Expr> args, LogicalType type) impleme
 
   @Override
   public Stream<Expr> parts() {
-    return Stream.concat(Stream.of(this), args.stream().flatMap(Expr::parts));
+    return Streams.stream(
+        Traverser.<Expr>forTree(part -> part instanceof Call call ? call.args : List.of())
+            .depthFirstPreOrder(this));
   }
 
   @Override

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.ImmutableMap;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import com.google.common.graph.Traverser;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -59,13 +61,16 @@ public sealed interface Relation extends Serializable {
 
   /** Itself and all beneath it, those in subqueries too. */
   default Stream<Relation> nodes() {
+    return Streams.stream(Traverser.forTree(Relation::beneath).depthFirstPreOrder(this));
+  }
+
+  private List<Relation> beneath() {
     Stream<Relation> subqueries =
         exprs().stream()
             .flatMap(Expr::parts)
             .filter(Subquery.class::isInstance)
             .map(part -> ((Subquery) part).query());
-    return Stream.concat(
-        Stream.of(this), Stream.concat(inputs().stream(), subqueries).flatMap(Relation::nodes));
+    return Stream.concat(inputs().stream(), subqueries).toList();
   }
 
   /** The columns that it needs from an outer query. */

@@ -11,7 +11,6 @@ import static dev.refinery.sql.algebra.Aggregation.Own.RANK;
 import static dev.refinery.sql.algebra.Aggregation.Own.ROW_NUMBER;
 import static dev.refinery.sql.algebra.Aggregation.Own.VAR_POP;
 import static dev.refinery.sql.algebra.Aggregation.Own.VAR_SAMP;
-import static java.util.Objects.requireNonNull;
 
 import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Aggregation;
@@ -40,6 +39,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
 import org.apache.calcite.sql.SqlSelectKeyword;
 import org.apache.calcite.sql.SqlWindow;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -310,6 +310,9 @@ final class AggregateBinder {
   }
 
   private Expr inFrame(AggregateCall call, Frame frame) {
-    return groups.window(requireNonNull(over).partition, over.order, new WindowCall(call, frame));
+    if (over == null) {
+      throw new ValidationException("A ranking or offset function needs OVER (ORDER BY ...)");
+    }
+    return groups.window(over.partition, over.order, new WindowCall(call, frame));
   }
 }

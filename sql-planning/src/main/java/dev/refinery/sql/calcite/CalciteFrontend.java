@@ -189,8 +189,12 @@ public final class CalciteFrontend implements Frontend {
       if (statements.size() != 1 || !statements.get(0).isA(SqlKind.QUERY)) {
         throw new ValidationException("Unsupported SQL query");
       }
+      ParseChecks.check(statements.get(0));
       return statements.get(0);
     } catch (SqlParseException e) {
+      if (e.getCause() instanceof StackOverflowError tooDeep) {
+        throw tooDeep;
+      }
       throw new SqlParserException(e.getMessage(), e);
     }
   }

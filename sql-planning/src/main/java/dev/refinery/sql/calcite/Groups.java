@@ -1,7 +1,5 @@
 package dev.refinery.sql.calcite;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.collect.ImmutableBiMap;
 import com.google.common.collect.Maps;
 import dev.refinery.sql.algebra.AggregateCall;
@@ -29,6 +27,7 @@ import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlSelect;
 import org.apache.calcite.sql.validate.AggregatingSelectScope;
 import org.apache.calcite.util.ImmutableBitSet;
+import org.apache.flink.table.api.ValidationException;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -86,7 +85,10 @@ final class Groups {
   }
 
   TimeWindows.Assigned timeWindow() {
-    return requireNonNull(timeWindow);
+    if (timeWindow == null) {
+      throw new ValidationException("A window's start or end needs that window in GROUP BY");
+    }
+    return timeWindow;
   }
 
   Column aggregate(AggregateCall call) {

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Iterables;
+import dev.refinery.sql.text.Inexact;
 import dev.refinery.sql.text.SqlWords;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -45,7 +46,7 @@ public record Outline(
   public static Outline of(String sql) {
     try {
       return PARSER.get().outline(sql);
-    } catch (SqlParserException | ValidationException | StackOverflowError e) {
+    } catch (SqlParserException | ValidationException | Inexact | StackOverflowError e) {
       Set<String> words = SqlWords.names(sql);
       return new Outline(words.stream().map(List::of).toList(), words, false, sql);
     }

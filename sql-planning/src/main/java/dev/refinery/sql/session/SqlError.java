@@ -7,6 +7,7 @@ import dev.refinery.model.Spelling;
 import dev.refinery.sql.schema.Input;
 import java.util.Collection;
 import java.util.List;
+import java.util.NoSuchElementException;
 import java.util.Optional;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
@@ -25,6 +26,15 @@ public record SqlError(String message, int line, int column) {
   private static final Pattern POSITION =
       Pattern.compile("^(?:From|At) line (\\d+), column (\\d+)(?: to line \\d+, column \\d+)?: ");
   private static final Pattern SYNTAX_POSITION = Pattern.compile(" at line (\\d+), column (\\d+)");
+
+  /** Their messages are not written for a user. */
+  private static final List<Class<?>> FAULTS =
+      List.of(
+          NullPointerException.class,
+          ClassCastException.class,
+          IndexOutOfBoundsException.class,
+          NoSuchElementException.class,
+          AssertionError.class);
 
   /** What the validator can miss, and how it says so. */
   public enum Kind {
@@ -71,6 +81,15 @@ public record SqlError(String message, int line, int column) {
               Integer.parseInt(position.group(2)));
         }
       }
+    }
+    Throwable root = Throwables.getRootCause(failure);
+    if (FAULTS.stream().anyMatch(fault -> fault.isInstance(root))) {
+      return new SqlError(
+          "the planner failed on it (%s). Leave parts of it out to find the one at fault, and write that another way."
+              .formatted(
+                  root.toString().lines().findFirst().orElseThrow().replace("java.lang.", "")),
+          1,
+          1);
     }
     if (message.startsWith("Non-query expression")) {
       return new SqlError(SYNTAX + "a query starts with SELECT or WITH.", 1, 1);

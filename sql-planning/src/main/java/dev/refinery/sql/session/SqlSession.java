@@ -222,8 +222,7 @@ public final class SqlSession {
     try {
       return step.get();
     } catch (StackOverflowError e) {
-      throw new Inexact(
-          "it is nested too deeply. Write a long chain of OR as IN, or make tables of its parts.");
+      throw Inexact.tooDeep();
     }
   }
 

@@ -20,6 +20,12 @@ public final class Inexact extends RuntimeException {
     this.words = List.of(words);
   }
 
+  /** For a query that overflows the stack. */
+  public static Inexact tooDeep() {
+    return new Inexact(
+        "it is nested too deeply. Write a long chain of OR as IN, or make tables of its parts.");
+  }
+
   public String reason() {
     return String.valueOf(getMessage());
   }
