@@ -48,7 +48,7 @@ final class CheckCommand implements Callable<Integer> {
     Project project =
         ProjectReader.read(options.folder, terminal.environment(), options.profile, problems);
     terminal.hide(project.secrets());
-    Workspace workspace = new Workspace(project, options.profile);
+    Workspace workspace = new Workspace(project, options.profile, terminal.clock());
     try {
       return new Check(workspace, terminal, options.asTyped()).execute(problems);
     } catch (IOException | RuntimeException e) {

@@ -58,6 +58,7 @@ class CurrentDateRunTest {
 
       NOW.set(Instant.parse("2021-03-05T00:00:00Z"));
       shop.call("verify").succeeded();
+      assertThat(shop.call("check").succeeded().out()).contains("move on to 2021-03-05");
       assertThat(shop.rows("SELECT age, CURRENT_DATE FROM ages")).containsExactly("2,2021-03-05");
       assertThat(shop.rows("--fresh", AGES)).containsExactly("4,4,2021-03-05");
       assertThat(shop.call("run").succeeded().err()).doesNotContain("builds its tables again");

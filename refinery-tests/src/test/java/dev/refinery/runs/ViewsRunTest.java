@@ -49,8 +49,7 @@ class ViewsRunTest {
       shop.call("verify").succeeded();
       assertThat(shop.rows("SELECT total, id FROM shop_mart.summed, staged"))
           .containsExactly("6,1");
-      assertThat(shop.call("status", "--check").succeeded().out())
-          .containsPattern("shop.staged +view");
+      assertThat(shop.call("status").succeeded().out()).containsPattern("shop.staged +view");
 
       shop.write("orders/2.jsonl", "{\"id\": 3, \"qty\": 5, \"gift\": true}\n");
       assertThat(shop.call("check").succeeded().err())

@@ -95,7 +95,7 @@ class OddSqlTest {
                 table(
                     "wide",
                     "SELECT " + list(3000, ", ", i -> "id + %d AS c%<d".formatted(i)) + " FROM o"),
-                table("united", list(150, " UNION ALL ", i -> IDS))))
+                table("united", list(50, " UNION ALL ", i -> IDS))))
         .containsExactly("listed", "wide", "united");
   }
 

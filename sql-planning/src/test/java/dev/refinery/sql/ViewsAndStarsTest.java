@@ -163,6 +163,23 @@ class ViewsAndStarsTest {
     assertThat(columns(table("t", sql))).containsExactly("id");
   }
 
+  @Test
+  void viewsThatDoubleWithEachLinkAreRefusedOnce() {
+    List<DerivedTable> chain = new ArrayList<>(List.of(view("v0", "SELECT id FROM orders")));
+    for (int i = 0; i < 30; i++) {
+      chain.add(view("v" + (i + 1), "TABLE v%d UNION ALL TABLE v%<d".formatted(i)));
+    }
+
+    assertThat(
+            catchThrowableOfType(
+                    RefineryException.class, () -> plan(chain.toArray(DerivedTable[]::new)))
+                .problems())
+        .singleElement()
+        .extracting(Problem::message)
+        .asString()
+        .contains("Store some of them");
+  }
+
   private void assertThatRefusal(DerivedTable... tables) {
     assertThat(catchThrowableOfType(RefineryException.class, () -> plan(tables)))
         .hasMessageContaining("Column 'qty' not found");

@@ -16,6 +16,7 @@ import dev.refinery.model.Advice;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
@@ -25,6 +26,7 @@ import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.supervisor.flink.LocalFlink;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.Workspace;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +72,7 @@ final class DryRun {
       plans.consumers().stream()
           .filter(consumer -> !consumer.tables().ready().isEmpty())
           .forEach(consumer -> addConsumer(consumer, startsOver));
+      addDate(plans);
     } catch (RefineryException refusal) {
       refusals.add(String.valueOf(refusal.getMessage()));
     }
@@ -117,6 +120,16 @@ final class DryRun {
       addList("by their SQL", names(plan.tables()));
     } else if (afterPhaseOne && CommitLog.last(lake, plan.log()).isPresent()) {
       lines.add("Consumer %s goes on, and takes the rows that differ.".formatted(plan.name()));
+    }
+  }
+
+  private void addDate(ProjectGraph plans) {
+    LocalDate today = workspace.today();
+    if (plans.jobs().stream()
+        .filter(TableGraph::followsDate)
+        .flatMap(job -> CommitLog.last(lake, job.log()).stream())
+        .anyMatch(last -> last.date().isBefore(today))) {
+      lines.add("The tables that use CURRENT_DATE move on to " + today + ".");
     }
   }
 

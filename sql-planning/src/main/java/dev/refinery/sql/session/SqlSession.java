@@ -53,6 +53,9 @@ public final class SqlSession {
           "table.optimizer.adaptive-broadcast-join.strategy", "none",
           "table.optimizer.skewed-join-optimization.strategy", "none");
 
+  /** A view is bound anew for each use, so a chain of them can double with each link. */
+  private static final int INLINED_MAX = 500;
+
   /** Only the planner has these, and it cannot be asked. */
   private static final String UNLISTED_FUNCTIONS =
       "YEAR QUARTER MONTH WEEK DAYOFYEAR DAYOFMONTH DAYOFWEEK HOUR MINUTE SECOND NULLIF"
@@ -85,6 +88,7 @@ public final class SqlSession {
   private final Map<List<String>, Input> inputs = new LinkedHashMap<>();
   private final Map<List<String>, Inlined> views = new LinkedHashMap<>();
   private final Set<String> named = new LinkedHashSet<>();
+  private int inlined;
   private FixedColumns fixed = FixedColumns.NONE;
   private Predicate<String> mayName = name -> true;
 
@@ -205,6 +209,7 @@ public final class SqlSession {
 
   public Bound bind(String sql, Collection<Input> others) {
     named.clear();
+    inlined = 0;
     Column.Ids ids = new Column.Ids();
     Frontend.Bound bound = withinLimits(() -> frontend.bind(sql, namespace, readable(others), ids));
     if (!bound.selection().rows().outerColumns().isEmpty()) {
@@ -389,6 +394,11 @@ public final class SqlSession {
 
     @Override
     public Relation rows(Column.Ids ids) {
+      if (++inlined > INLINED_MAX) {
+        throw new Inexact(
+            "it reads views more than %d times once they are written out. Store some of them."
+                .formatted(INLINED_MAX));
+      }
       Set<String> before = ImmutableSet.copyOf(named);
       Relation rows = frontend.bind(sql, bareNames, beneath.get(), ids).selection().unordered(ids);
       if (shields) {
