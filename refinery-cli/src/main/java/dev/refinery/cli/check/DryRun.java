@@ -16,6 +16,7 @@ import dev.refinery.model.Advice;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
@@ -25,6 +26,7 @@ import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.supervisor.flink.LocalFlink;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.Workspace;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -70,6 +72,7 @@ final class DryRun {
       plans.consumers().stream()
           .filter(consumer -> !consumer.tables().ready().isEmpty())
           .forEach(consumer -> addConsumer(consumer, startsOver));
+      addDate(plans);
     } catch (RefineryException refusal) {
       refusals.add(String.valueOf(refusal.getMessage()));
     }
@@ -120,6 +123,16 @@ final class DryRun {
     }
   }
 
+  private void addDate(ProjectGraph plans) {
+    LocalDate today = workspace.today();
+    if (plans.jobs().stream()
+        .filter(TableGraph::followsDate)
+        .flatMap(job -> CommitLog.last(lake, job.log()).stream())
+        .anyMatch(last -> last.date().isBefore(today))) {
+      lines.add("The tables that use CURRENT_DATE move on to " + today + ".");
+    }
+  }
+
   /** Empty for a job's first start. A cluster's checkpoints are out of reach, and taken to fit. */
   private Optional<String> whyAgain(JobPlan job, boolean replacesFile) {
     boolean samePlan =
@@ -153,7 +166,8 @@ final class DryRun {
                 .get(CoreOptions.DEFAULT_PARALLELISM)
             : flink.parallelism(),
         false,
-        project.housekeeping());
+        project.housekeeping(),
+        workspace.clock());
   }
 
   private void addList(String how, List<String> tables) {

@@ -5,6 +5,7 @@ import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Selection;
 import dev.refinery.sql.frontend.Frontend;
+import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.frontend.SqlTable;
 import java.util.Collection;
 import java.util.HashMap;
@@ -128,6 +129,11 @@ public final class CalciteFrontend implements Frontend {
   }
 
   @Override
+  public Outline outline(String sql) {
+    return Outliner.of(parse(sql));
+  }
+
+  @Override
   public RowType validate(String sql, String namespace, Collection<SqlTable> tables) {
     return validated(sql, namespace, tables).columns();
   }
@@ -182,8 +188,12 @@ public final class CalciteFrontend implements Frontend {
       if (statements.size() != 1 || !statements.get(0).isA(SqlKind.QUERY)) {
         throw new ValidationException("Unsupported SQL query");
       }
+      ParseChecks.check(statements.get(0));
       return statements.get(0);
     } catch (SqlParseException e) {
+      if (e.getCause() instanceof StackOverflowError tooDeep) {
+        throw tooDeep;
+      }
       throw new SqlParserException(e.getMessage(), e);
     }
   }
