@@ -26,7 +26,8 @@ import picocli.CommandLine.Parameters;
 @Command(
     name = "rebuild",
     description =
-        "Run, deriving sources and all that depends on them again from the raw layer. A table that is named takes in its inputs' newer fields.",
+        "Run, deriving sources and all that depends on them again from the raw layer. A table that"
+            + " is named takes in its inputs' newer fields.",
     footer = {"refinery rebuild", "refinery rebuild line_items products", "refinery rebuild sales"})
 final class RebuildCommand implements Callable<Integer> {
   private final Terminal terminal;

@@ -25,11 +25,16 @@ record Answer(List<List<@Nullable Object>> rows) {
     List<List<@Nullable Object>> extra = new ArrayList<>(stored);
     List<List<@Nullable Object>> missing = new ArrayList<>();
     for (List<@Nullable Object> row : rows) {
-      extra.stream().filter(other -> sameRow(row, other)).findFirst().ifPresentOrElse(extra::remove, () -> missing.add(row));
+      extra.stream()
+          .filter(other -> sameRow(row, other))
+          .findFirst()
+          .ifPresentOrElse(extra::remove, () -> missing.add(row));
     }
     return missing.isEmpty() && extra.isEmpty()
         ? Optional.empty()
-        : Optional.of("of DuckDB's %d rows it lacks %s, and it has %s".formatted(rows.size(), some(missing), some(extra)));
+        : Optional.of(
+            "of DuckDB's %d rows it lacks %s, and it has %s"
+                .formatted(rows.size(), some(missing), some(extra)));
   }
 
   private static String some(List<?> rows) {
@@ -37,12 +42,13 @@ record Answer(List<List<@Nullable Object>> rows) {
   }
 
   private static boolean sameRow(List<@Nullable Object> one, List<@Nullable Object> other) {
-    return one.size() == other.size() && IntStream.range(0, one.size()).allMatch(i -> same(one.get(i), other.get(i)));
+    return one.size() == other.size()
+        && IntStream.range(0, one.size()).allMatch(i -> same(one.get(i), other.get(i)));
   }
 
   /**
-   * DuckDB has doubles for quotients and averages. Those are compared to the precision of the coarser
-   * side, and all else exactly.
+   * DuckDB has doubles for quotients and averages. Those are compared to the precision of the
+   * coarser side, and all else exactly.
    */
   private static boolean same(@Nullable Object expected, @Nullable Object stored) {
     if (expected instanceof Double inexact && stored instanceof Number number) {

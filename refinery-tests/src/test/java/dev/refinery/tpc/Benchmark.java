@@ -31,8 +31,12 @@ enum Benchmark {
     Path folder = TEXTS.resolve("tpc" + prefix);
     List<Query> all = new ArrayList<>();
     for (int number = 1; number <= queries; number++) {
-      for (String part : Files.exists(folder.resolve("q" + number + "a.sql")) ? List.of("a", "b") : List.of("")) {
-        all.add(Query.ofSpark(prefix + number + part, Files.readString(folder.resolve("q" + number + part + ".sql"))));
+      for (String part :
+          Files.exists(folder.resolve("q" + number + "a.sql")) ? List.of("a", "b") : List.of("")) {
+        all.add(
+            Query.ofSpark(
+                prefix + number + part,
+                Files.readString(folder.resolve("q" + number + part + ".sql"))));
       }
     }
     return all;
@@ -42,7 +46,9 @@ enum Benchmark {
   List<Source> sources(Random random) throws IOException {
     List<Source> sources = this == H ? TpchData.generate() : TpcdsData.generate(random);
     List<Filters> filters =
-        Stream.concat(queries().stream().map(Query::text), (this == H ? TpchData.HINTS : TpcdsData.HINTS).stream())
+        Stream.concat(
+                queries().stream().map(Query::text),
+                (this == H ? TpchData.HINTS : TpcdsData.HINTS).stream())
             .map(Filters::new)
             .toList();
     sources.forEach(source -> Filters.satisfy(filters, source, random));

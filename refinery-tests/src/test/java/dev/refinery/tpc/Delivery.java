@@ -22,7 +22,8 @@ record Delivery(
     int count = rows.size() / ONE_IN;
     Collections.shuffle(rows, random);
     List<Map<String, @Nullable String>> later = take(rows, count * rounds);
-    List<Delivery> deliveries = new ArrayList<>(List.of(new Delivery(source, List.copyOf(rows), List.of())));
+    List<Delivery> deliveries =
+        new ArrayList<>(List.of(new Delivery(source, List.copyOf(rows), List.of())));
     for (int round = 0; round < rounds; round++) {
       Collections.shuffle(rows, random);
       List<Map<String, @Nullable String>> deleted = take(rows, count);
@@ -42,10 +43,13 @@ record Delivery(
   }
 
   /** With about a third of its attributes from another row. */
-  private static Map<String, @Nullable String> updated(Source source, Map<String, @Nullable String> row, Random random) {
+  private static Map<String, @Nullable String> updated(
+      Source source, Map<String, @Nullable String> row, Random random) {
     Map<String, @Nullable String> other = source.rows().get(random.nextInt(source.rows().size()));
     Map<String, @Nullable String> updated = new HashMap<>(row);
-    source.attributes().stream().filter(column -> random.nextInt(3) == 0).forEach(column -> updated.put(column, other.get(column)));
+    source.attributes().stream()
+        .filter(column -> random.nextInt(3) == 0)
+        .forEach(column -> updated.put(column, other.get(column)));
     return updated;
   }
 }

@@ -22,7 +22,8 @@ final class Duck implements AutoCloseable {
   /** The column that marks a deleted row in a file. */
   static final String DELETED = "deleted";
 
-  private final DuckDBConnection connection = (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
+  private final DuckDBConnection connection =
+      (DuckDBConnection) DriverManager.getConnection("jdbc:duckdb:");
 
   Duck(List<Source> sources) throws SQLException {
     run(
@@ -33,14 +34,19 @@ final class Duck implements AutoCloseable {
         CREATE MACRO concat(a, b) AS a || b, (a, b, c) AS a || b || c
         """);
     for (Source source : sources) {
-      run("CREATE TABLE %s (%s)".formatted(source.name(), Joiner.on(", ").withKeyValueSeparator(" ").join(source.types())));
+      run(
+          "CREATE TABLE %s (%s)"
+              .formatted(
+                  source.name(), Joiner.on(", ").withKeyValueSeparator(" ").join(source.types())));
     }
   }
 
   /** Changes its own table, and writes the changes as Parquet. */
   void apply(Delivery delivery, Path file) throws SQLException, IOException {
     Source source = delivery.source();
-    run("CREATE OR REPLACE TABLE changes AS SELECT *, false AS %s FROM %s LIMIT 0".formatted(DELETED, source.name()));
+    run(
+        "CREATE OR REPLACE TABLE changes AS SELECT *, false AS %s FROM %s LIMIT 0"
+            .formatted(DELETED, source.name()));
     run("CREATE OR REPLACE TABLE texts AS SELECT COLUMNS(*)::VARCHAR FROM changes");
     try (DuckDBAppender texts = connection.createAppender("texts")) {
       append(texts, source, delivery.written(), false);
@@ -57,7 +63,12 @@ final class Duck implements AutoCloseable {
             .formatted(file, source.name(), String.join(", ", source.key()), DELETED));
   }
 
-  private static void append(DuckDBAppender texts, Source source, List<Map<String, @Nullable String>> rows, boolean deleted) throws SQLException {
+  private static void append(
+      DuckDBAppender texts,
+      Source source,
+      List<Map<String, @Nullable String>> rows,
+      boolean deleted)
+      throws SQLException {
     for (Map<String, @Nullable String> row : rows) {
       texts.beginRow();
       for (String column : source.types().keySet()) {

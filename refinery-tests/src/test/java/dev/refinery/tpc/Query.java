@@ -18,7 +18,10 @@ record Query(String name, String text) {
     String lowerCase =
         OUTSIDE_STRINGS
             .matcher(text.replaceAll("--.*", ""))
-            .replaceAll(part -> Matcher.quoteReplacement(part.group(1).toLowerCase(Locale.ROOT) + part.group(2)));
+            .replaceAll(
+                part ->
+                    Matcher.quoteReplacement(
+                        part.group(1).toLowerCase(Locale.ROOT) + part.group(2)));
     return new Query(
         name,
         lowerCase
@@ -38,21 +41,29 @@ record Query(String name, String text) {
 
   /** A table's columns need names, and different ones. */
   String forRefinery(List<String> columns) {
-    boolean named = columns.stream().allMatch(column -> column.matches("\\w+")) && Set.copyOf(columns).size() == columns.size();
-    return named ? text : "select * from (\n%s\n) as named (%s)".formatted(text, numbered("c", columns.size()));
+    boolean named =
+        columns.stream().allMatch(column -> column.matches("\\w+"))
+            && Set.copyOf(columns).size() == columns.size();
+    return named
+        ? text
+        : "select * from (\n%s\n) as named (%s)".formatted(text, numbered("c", columns.size()));
   }
 
   /** DuckDB's cast rounds, where Spark's and Refinery's cut off. */
   String forDuckDb() {
-    return text.replace('`', '"').replaceAll("cast\\((\\([^()]*\\)) as int\\)", "cast(trunc$1 as int)");
+    return text.replace('`', '"')
+        .replaceAll("cast\\((\\([^()]*\\)) as int\\)", "cast(trunc$1 as int)");
   }
 
   /** With the ties of a last LIMIT broken as Refinery does. */
   String forDuckDb(int columns) {
-    return forDuckDb().replaceAll("(?s)(order by.*)(limit \\d+)$", "$1, " + numbered("", columns) + " $2");
+    return forDuckDb()
+        .replaceAll("(?s)(order by.*)(limit \\d+)$", "$1, " + numbered("", columns) + " $2");
   }
 
   private static String numbered(String prefix, int count) {
-    return IntStream.rangeClosed(1, count).mapToObj(number -> prefix + number).collect(joining(", "));
+    return IntStream.rangeClosed(1, count)
+        .mapToObj(number -> prefix + number)
+        .collect(joining(", "));
   }
 }

@@ -49,26 +49,43 @@ class TpcTest {
   @EnumSource
   void tablesEqualDuckDb(Benchmark benchmark) throws IOException, SQLException {
     List<Query> queries =
-        benchmark.queries().stream().filter(query -> CHOSEN.contains("all") || CHOSEN.contains(query.number())).toList();
+        benchmark.queries().stream()
+            .filter(query -> CHOSEN.contains("all") || CHOSEN.contains(query.number()))
+            .toList();
     assumeFalse(queries.isEmpty());
     Random random = new Random(SEED);
     List<List<Delivery>> deliveries =
-        benchmark.sources(random).stream().map(source -> Delivery.of(source, ROUNDS, random)).toList();
+        benchmark.sources(random).stream()
+            .map(source -> Delivery.of(source, ROUNDS, random))
+            .toList();
 
     int projects = IntMath.divide(queries.size(), TABLES_MAX, RoundingMode.UP);
-    for (List<Query> group : Lists.partition(queries, IntMath.divide(queries.size(), projects, RoundingMode.UP))) {
-      softly.check(() -> run(group, deliveries.stream().filter(own -> group.stream().anyMatch(query -> query.reads(own.get(0).source()))).toList()));
+    for (List<Query> group :
+        Lists.partition(queries, IntMath.divide(queries.size(), projects, RoundingMode.UP))) {
+      softly.check(
+          () ->
+              run(
+                  group,
+                  deliveries.stream()
+                      .filter(
+                          own -> group.stream().anyMatch(query -> query.reads(own.get(0).source())))
+                      .toList()));
     }
 
     long count = queries.stream().map(Query::number).distinct().count();
     System.out.printf(
         "TPC-%s: %d failures in %d queries, of which %d gave rows every time. The others: %s%n",
         benchmark, softly.errorsCollected().size(), count, count - empty.size(), empty);
-    softly.assertThat(empty).as("Queries without rows").hasSizeLessThanOrEqualTo(CHOSEN.contains("all") ? benchmark.queries - benchmark.queriesWithRowsMin : 0);
+    softly
+        .assertThat(empty)
+        .as("Queries without rows")
+        .hasSizeLessThanOrEqualTo(
+            CHOSEN.contains("all") ? benchmark.queries - benchmark.queriesWithRowsMin : 0);
     softly.assertAll();
   }
 
-  private void run(List<Query> queries, List<List<Delivery>> deliveries) throws IOException, SQLException {
+  private void run(List<Query> queries, List<List<Delivery>> deliveries)
+      throws IOException, SQLException {
     List<Source> sources = deliveries.stream().map(own -> own.get(0).source()).toList();
     try (Duck duck = new Duck(sources);
         TestRefinery refinery = new TestRefinery(folder.resolve(queries.get(0).name()))) {
@@ -79,10 +96,15 @@ class TpcTest {
       for (int round = 0; round <= ROUNDS; round++) {
         for (List<Delivery> own : deliveries) {
           Delivery delivery = own.get(round);
-          duck.apply(delivery, refinery.folder().resolve("data/%s/%d.parquet".formatted(delivery.source().name(), round)));
+          duck.apply(
+              delivery,
+              refinery
+                  .folder()
+                  .resolve("data/%s/%d.parquet".formatted(delivery.source().name(), round)));
         }
         // A job that fails is started again, which would hide the failure.
-        assertThat(refinery.call("run", "--profile", "two").succeeded().err()).doesNotContain("again");
+        assertThat(refinery.call("run", "--profile", "two").succeeded().err())
+            .doesNotContain("again");
         compare(queries, duck, refinery.folder(), round);
       }
       refinery.call("verify", "--profile", "two").succeeded();
@@ -90,16 +112,21 @@ class TpcTest {
   }
 
   private static String project(List<Source> sources, List<Query> queries) {
-    StringBuilder project = new StringBuilder("name: tpc\nprofiles:\n  two: {flink: {parallelism.default: 2}}\nsources:\n");
+    StringBuilder project =
+        new StringBuilder(
+            "name: tpc\nprofiles:\n  two: {flink: {parallelism.default: 2}}\nsources:\n");
     for (Source source : sources) {
-      project.append("  %1$s: {files: data/%1$s, key: %2$s, delete_when: %3$s}\n".formatted(source.name(), source.key(), Duck.DELETED));
+      project.append(
+          "  %1$s: {files: data/%1$s, key: %2$s, delete_when: %3$s}\n"
+              .formatted(source.name(), source.key(), Duck.DELETED));
     }
     project.append("tables:\n");
     queries.forEach(query -> project.append("  %s: {}\n".formatted(query.name())));
     return project.toString();
   }
 
-  private void compare(List<Query> queries, Duck duck, Path project, int round) throws SQLException {
+  private void compare(List<Query> queries, Duck duck, Path project, int round)
+      throws SQLException {
     try (Warehouse warehouse = new Warehouse(project)) {
       for (Query query : queries) {
         Answer answer = duck.answer(query);

@@ -25,13 +25,16 @@ import org.jspecify.annotations.Nullable;
  * three days of each month, so that sales of different channels meet.
  */
 final class TpcdsData {
-  /** What the constants do not tell: columns that must equal others, or pass one alternative whole. */
+  /**
+   * What the constants do not tell: columns that must equal others, or pass one alternative whole.
+   */
   static final List<String> HINTS =
       List.of(
           "s_zip = '24128' s_market_id = 8 ca_zip = '24128' c_birth_country = 'UNITED STATES'",
           "ca_zip = '24128' c_birth_country = 'UNITED STATES' c_preferred_cust_flag = 'Y'",
           "ca_county = 'Williamson County' ca_state = 'TN'",
-          "i_manufact_id = 750 i_category = 'Men' i_color = 'deep' i_units = 'Dozen' i_size = 'large'",
+          "i_manufact_id = 750 i_category = 'Men' i_color = 'deep' i_units = 'Dozen' i_size ="
+              + " 'large'",
           "cd_marital_status = 'S' cd_education_status = 'College' hd_dep_count = 1",
           "ss_sales_price between 50.00 and 99.99 ss_net_profit between 150.00 and 199.99",
           "ws_sales_price between 50.00 and 99.99 ws_net_profit between 150.00 and 199.99",
@@ -81,7 +84,8 @@ final class TpcdsData {
 
   static List<Source> generate(Random random) {
     TpcdsData data = new TpcdsData();
-    List<Table> tables = Table.getBaseTables().stream().filter(table -> table != Table.DBGEN_VERSION).toList();
+    List<Table> tables =
+        Table.getBaseTables().stream().filter(table -> table != Table.DBGEN_VERSION).toList();
     tables.forEach(table -> data.sources.put(table, empty(table)));
     tables.stream().filter(table -> !table.isChild()).forEach(table -> data.sample(table, random));
     return data.sources.values().stream().map(data::squeezed).toList();
@@ -96,7 +100,9 @@ final class TpcdsData {
     List<String> names = List.copyOf(types.keySet());
     List<String> key =
         table.hasChild() || table.isChild() || table == Table.INVENTORY
-            ? names.stream().filter(name -> name.matches(".*_(item_sk|(order|ticket)_number)|inv_.*_sk")).toList()
+            ? names.stream()
+                .filter(name -> name.matches(".*_(item_sk|(order|ticket)_number)|inv_.*_sk"))
+                .toList()
             : names.subList(0, 1);
     return new Source(table.getName(), types, key, new ArrayList<>());
   }
@@ -105,7 +111,9 @@ final class TpcdsData {
     return switch (type.getBase()) {
       case IDENTIFIER -> "BIGINT";
       case CHAR -> "VARCHAR";
-      case DECIMAL -> "DECIMAL(%d,%d)".formatted(type.getPrecision().orElseThrow(), type.getScale().orElseThrow());
+      case DECIMAL ->
+          "DECIMAL(%d,%d)"
+              .formatted(type.getPrecision().orElseThrow(), type.getScale().orElseThrow());
       case INTEGER, DATE, TIME, VARCHAR -> type.getBase().name();
     };
   }
@@ -115,7 +123,11 @@ final class TpcdsData {
     if (table == Table.DATE_DIM) {
       add(table, DAY_ZERO.until(FIRST_DAY, DAYS), DAY_ZERO.until(FIRST_DAY.plusYears(YEARS), DAYS));
     } else if (SAMPLES.containsKey(table)) {
-      random.longs(1, all + 1).distinct().limit(SAMPLES.get(table)).forEach(row -> add(table, row, row));
+      random
+          .longs(1, all + 1)
+          .distinct()
+          .limit(SAMPLES.get(table))
+          .forEach(row -> add(table, row, row));
     } else {
       add(table, 1, all);
     }
@@ -123,7 +135,8 @@ final class TpcdsData {
 
   /** A sale comes with its return, if it has one. */
   private void add(Table table, long first, long last) {
-    for (List<List<@Nullable String>> rows : Results.constructResults(table, first, last, SESSION)) {
+    for (List<List<@Nullable String>> rows :
+        Results.constructResults(table, first, last, SESSION)) {
       for (int i = 0; i < rows.size(); i++) {
         Source source = sources.get(i == 0 ? table : table.getChild());
         source.rows().add(source.row(rows.get(i)));
@@ -135,7 +148,9 @@ final class TpcdsData {
     for (String column : source.types().keySet()) {
       if (!source.key().equals(List.of(column))) {
         UnaryOperator<String> squeeze = squeeze(column);
-        source.rows().forEach(row -> row.computeIfPresent(column, (name, value) -> squeeze.apply(value)));
+        source
+            .rows()
+            .forEach(row -> row.computeIfPresent(column, (name, value) -> squeeze.apply(value)));
       }
     }
     return source.withRows(source.rows());
@@ -150,12 +165,15 @@ final class TpcdsData {
     }
     return REFERENCES.entrySet().stream()
         .filter(reference -> column.endsWith(reference.getKey()))
-        .<UnaryOperator<String>>map(reference -> key -> sampled(sources.get(reference.getValue()), key))
+        .<UnaryOperator<String>>map(
+            reference -> key -> sampled(sources.get(reference.getValue()), key))
         .findFirst()
         .orElse(UnaryOperator.identity());
   }
 
-  /** Equal keys stay equal. The first rows are picked most, as queries ask for both rare and common. */
+  /**
+   * Equal keys stay equal. The first rows are picked most, as queries ask for both rare and common.
+   */
   private static String sampled(Source parent, String key) {
     double share = new SplittableRandom(Long.parseLong(key)).nextDouble();
     return parent.rows().get((int) (share * share * parent.rows().size())).get(parent.key().get(0));
@@ -165,7 +183,8 @@ final class TpcdsData {
     LocalDate day = FIRST_DAY.with(JulianFields.JULIAN_DAY, Long.parseLong(key));
     LocalDate busy =
         day.withDayOfMonth(BUSY_DAYS.get(day.getDayOfMonth() * BUSY_DAYS.size() / 32))
-            .withYear(FIRST_DAY.getYear() + Math.floorMod(day.getYear() - FIRST_DAY.getYear(), YEARS));
+            .withYear(
+                FIRST_DAY.getYear() + Math.floorMod(day.getYear() - FIRST_DAY.getYear(), YEARS));
     return String.valueOf(busy.getLong(JulianFields.JULIAN_DAY));
   }
 }

@@ -40,17 +40,26 @@ final class TpchData {
         source("supplier", new SupplierGenerator(SCALE, 1, 1, words, text), "s_suppkey"),
         source("customer", new CustomerGenerator(SCALE, 1, 1, words, text), "c_custkey"),
         source("part", new PartGenerator(SCALE, 1, 1, words, text), "p_partkey"),
-        source("partsupp", new PartSupplierGenerator(SCALE, 1, 1, text), "ps_partkey", "ps_suppkey"),
+        source(
+            "partsupp", new PartSupplierGenerator(SCALE, 1, 1, text), "ps_partkey", "ps_suppkey"),
         source("orders", new OrderGenerator(SCALE, 1, 1, words, text), "o_orderkey"),
-        source("lineitem", new LineItemGenerator(SCALE, 1, 1, words, text), "l_orderkey", "l_linenumber"));
+        source(
+            "lineitem",
+            new LineItemGenerator(SCALE, 1, 1, words, text),
+            "l_orderkey",
+            "l_linenumber"));
   }
 
   private static Source source(String name, Iterable<? extends TpchEntity> rows, String... key) {
     Map<String, String> types = new LinkedHashMap<>();
-    TpchTable.getTable(name).getColumns().forEach(column -> types.put(column.getColumnName(), type(column)));
+    TpchTable.getTable(name)
+        .getColumns()
+        .forEach(column -> types.put(column.getColumnName(), type(column)));
     Source source = new Source(name, types, List.of(key), List.of());
     return source.withRows(
-        Streams.stream(rows).map(row -> source.row(Splitter.on('|').splitToList(row.toLine()))).toList());
+        Streams.stream(rows)
+            .map(row -> source.row(Splitter.on('|').splitToList(row.toLine())))
+            .toList());
   }
 
   private static String type(TpchColumn<?> column) {

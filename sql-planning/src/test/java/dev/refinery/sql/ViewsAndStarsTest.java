@@ -54,7 +54,8 @@ class ViewsAndStarsTest {
             columns(
                 view(
                     "v",
-                    "SELECT id, INTERVAL '1' DAY AS span, CAST(qty AS TIMESTAMP(9)) IS NULL AS b FROM (SELECT id, CAST(qty AS STRING) AS qty FROM orders)"),
+                    "SELECT id, INTERVAL '1' DAY AS span, CAST(qty AS TIMESTAMP(9)) IS NULL AS b"
+                        + " FROM (SELECT id, CAST(qty AS STRING) AS qty FROM orders)"),
                 table("t", "SELECT DATE '2020-01-01' + span AS next_day FROM v")))
         .containsExactly("next_day");
   }

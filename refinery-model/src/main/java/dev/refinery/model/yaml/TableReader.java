@@ -73,7 +73,8 @@ final class TableReader {
     boolean view = table.get("view").flatMap(Setting::flag).orElse(false);
     if (view) {
       String reason =
-          "needs stored rows, and a view has none. Put it on a table that reads the view, or take out \"view\".";
+          "needs stored rows, and a view has none. Put it on a table that reads the view, or take"
+              + " out \"view\".";
       table.forbid(reason, "partition_by", "expect", "references", "versions");
       if (table.get(PublishReader.KEY).flatMap(Setting::flag).orElse(false)) {
         table.forbid(reason, PublishReader.KEY);

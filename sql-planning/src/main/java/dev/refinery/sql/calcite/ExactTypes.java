@@ -40,14 +40,19 @@ final class ExactTypes extends FlinkTypeFactory {
               leastRestrictive(types.stream().filter(SqlTypeUtil::isTimestamp).toList())),
           nullable);
     }
-    if (types.stream().anyMatch(SqlTypeUtil::isDate) && types.stream().anyMatch(ExactTypes::hasHours)) {
+    if (types.stream().anyMatch(SqlTypeUtil::isDate)
+        && types.stream().anyMatch(ExactTypes::hasHours)) {
       // The type of their sum.
       return createTypeWithNullability(createSqlType(SqlTypeName.TIMESTAMP, 3), nullable);
     }
     RelDataType common = super.leastRestrictive(types);
     if (common != null && SqlTypeUtil.isTimestamp(common)) {
       int digits =
-          types.stream().filter(SqlTypeUtil::isTimestamp).mapToInt(RelDataType::getPrecision).max().orElse(0);
+          types.stream()
+              .filter(SqlTypeUtil::isTimestamp)
+              .mapToInt(RelDataType::getPrecision)
+              .max()
+              .orElse(0);
       return digits > common.getPrecision()
           ? createTypeWithNullability(createSqlType(common.getSqlTypeName(), digits), nullable)
           : common;

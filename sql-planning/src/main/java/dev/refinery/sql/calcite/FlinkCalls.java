@@ -1,12 +1,8 @@
 package dev.refinery.sql.calcite;
 
 import static java.util.Objects.requireNonNull;
-
-import dev.refinery.sql.scalar.RowFailure;
-import org.apache.calcite.sql.parser.SqlParserPos;
-import org.codehaus.commons.compiler.CompileException;
-import org.codehaus.janino.SimpleCompiler;
 import static java.util.stream.Collectors.joining;
+
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
@@ -14,6 +10,7 @@ import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Operator;
 import dev.refinery.sql.algebra.UserCode;
+import dev.refinery.sql.scalar.RowFailure;
 import dev.refinery.sql.scalar.Scalars;
 import dev.refinery.sql.scalar.UserInstance;
 import java.util.ArrayList;
@@ -34,6 +31,7 @@ import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlUtil;
+import org.apache.calcite.sql.parser.SqlParserPos;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.validate.SqlValidator;
 import org.apache.calcite.sql2rel.InitializerExpressionFactory;
@@ -72,6 +70,8 @@ import org.apache.flink.table.types.logical.ArrayType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.NullType;
 import org.apache.flink.table.types.logical.RowType;
+import org.codehaus.commons.compiler.CompileException;
+import org.codehaus.janino.SimpleCompiler;
 import scala.Option;
 
 /**
@@ -187,7 +187,9 @@ final class FlinkCalls implements SqlRexContext {
           "Cannot apply '%s' to (%s)%s"
               .formatted(
                   call.getOperator().getName(),
-                  own.args().stream().map(arg -> arg.type().asSummaryString()).collect(joining(", ")),
+                  own.args().stream()
+                      .map(arg -> arg.type().asSummaryString())
+                      .collect(joining(", ")),
                   own.name().endsWith("CAST") ? " for " + own.type().asSummaryString() : ""));
     }
   }
@@ -292,7 +294,8 @@ final class FlinkCalls implements SqlRexContext {
           query.validator.setValidatedNodeType(
               operand,
               getTypeFactory()
-                  .createTypeWithNullability(getTypeFactory().createSqlType(SqlTypeName.VARCHAR), true));
+                  .createTypeWithNullability(
+                      getTypeFactory().createSqlType(SqlTypeName.VARCHAR), true));
         }
         leaves.add(operand);
       }

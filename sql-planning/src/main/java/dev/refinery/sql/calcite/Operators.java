@@ -3,23 +3,21 @@ package dev.refinery.sql.calcite;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import org.apache.calcite.rel.type.RelDataType;
-import org.apache.calcite.sql.SqlCallBinding;
-import org.apache.calcite.util.Static;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.stream.Stream;
 import org.apache.calcite.avatica.util.TimeUnit;
+import org.apache.calcite.rel.type.RelDataType;
 import org.apache.calcite.rel.type.RelDataTypeFactory;
-import org.apache.calcite.sql.SqlOperatorBinding;
-import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.SqlAggFunction;
+import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlFunction;
 import org.apache.calcite.sql.SqlFunctionCategory;
 import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlOperator;
+import org.apache.calcite.sql.SqlOperatorBinding;
 import org.apache.calcite.sql.SqlOperatorTable;
 import org.apache.calcite.sql.SqlSyntax;
 import org.apache.calcite.sql.fun.SqlLibraryOperators;
@@ -32,9 +30,11 @@ import org.apache.calcite.sql.type.SqlReturnTypeInference;
 import org.apache.calcite.sql.type.SqlTypeFamily;
 import org.apache.calcite.sql.type.SqlTypeName;
 import org.apache.calcite.sql.type.SqlTypeTransforms;
+import org.apache.calcite.sql.type.SqlTypeUtil;
 import org.apache.calcite.sql.util.SqlOperatorTables;
 import org.apache.calcite.sql.validate.SqlNameMatcher;
 import org.apache.calcite.util.Optionality;
+import org.apache.calcite.util.Static;
 import org.apache.flink.table.functions.FunctionDefinition;
 import org.apache.flink.table.functions.UserDefinedFunction;
 import org.apache.flink.table.planner.calcite.FlinkContext;
@@ -107,12 +107,18 @@ final class Operators implements SqlOperatorTable {
                       scalar("ARRAY_PREPEND", Operators::widened, ARRAY_AND_VALUE),
                       scalar("IFNULL", FIRST_VALUE, OperandTypes.ANY_ANY),
                       scalar("GREATEST", common(0), OperandTypes.ONE_OR_MORE),
-                      scalar("MAP_UNION", common(0), OperandTypes.repeat(SqlOperandCountRanges.from(1), OperandTypes.family(SqlTypeFamily.MAP))),
+                      scalar(
+                          "MAP_UNION",
+                          common(0),
+                          OperandTypes.repeat(
+                              SqlOperandCountRanges.from(1),
+                              OperandTypes.family(SqlTypeFamily.MAP))),
                       scalar("LEAST", common(0), OperandTypes.ONE_OR_MORE),
                       scalar(
                           "IF",
                           common(1),
-                          OperandTypes.family(SqlTypeFamily.BOOLEAN, SqlTypeFamily.ANY, SqlTypeFamily.ANY)),
+                          OperandTypes.family(
+                              SqlTypeFamily.BOOLEAN, SqlTypeFamily.ANY, SqlTypeFamily.ANY)),
                       scalar(
                           "DATE_TRUNC",
                           ReturnTypes.ARG1_NULLABLE,
@@ -120,7 +126,8 @@ final class Operators implements SqlOperatorTable {
                       scalar(
                           "TIMESTAMPADD",
                           ReturnTypes.cascade(Operators::shifted, SqlTypeTransforms.TO_NULLABLE),
-                          requireNonNull(SqlStdOperatorTable.TIMESTAMP_ADD.getOperandTypeChecker())),
+                          requireNonNull(
+                              SqlStdOperatorTable.TIMESTAMP_ADD.getOperandTypeChecker())),
                       scalar(
                           "TIMESTAMPDIFF",
                           ReturnTypes.BIGINT_NULLABLE,
@@ -157,7 +164,9 @@ final class Operators implements SqlOperatorTable {
     RelDataType array = call.getOperandType(0);
     RelDataType element = requireNonNullElse(array.getComponentType(), array);
     return SqlTypeUtil.createArrayType(
-        call.getTypeFactory(), common(call, List.of(element, call.getOperandType(1))), array.isNullable());
+        call.getTypeFactory(),
+        common(call, List.of(element, call.getOperandType(1))),
+        array.isNullable());
   }
 
   /** The type of TIMESTAMPADD, which has room for its unit. */
@@ -176,7 +185,8 @@ final class Operators implements SqlOperatorTable {
       return from;
     }
     return SqlTypeUtil.isDate(from)
-        ? types.createSqlType(SqlTypeName.TIMESTAMP, Math.max(digits, TimestampType.DEFAULT_PRECISION))
+        ? types.createSqlType(
+            SqlTypeName.TIMESTAMP, Math.max(digits, TimestampType.DEFAULT_PRECISION))
         : types.createSqlType(from.getSqlTypeName(), Math.max(digits, from.getPrecision()));
   }
 

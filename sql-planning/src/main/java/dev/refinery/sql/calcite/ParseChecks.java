@@ -32,7 +32,8 @@ final class ParseChecks {
     ParseChecks checks = new ParseChecks();
     if (checks.size(query) > 10.0 * checks.sizes.size() + GROWTH_MAX) {
       throw new Inexact(
-          "it is too large once it is written out, as each level of CASE, NULLIF or IN, and each column of a CUBE, multiplies it. Make tables of its parts.",
+          "it is too large once it is written out, as each level of CASE, NULLIF or IN, and each"
+              + " column of a CUBE, multiplies it. Make tables of its parts.",
           "CUBE",
           "NULLIF",
           "CASE",

@@ -90,12 +90,16 @@ final class Pushdown {
     return expr instanceof Call call ? Scalars.fold((Call) call.map(Pushdown::folded)) : expr;
   }
 
-  /** Parts are often labelled with a constant, and those that a condition rules out need no state. */
+  /**
+   * Parts are often labelled with a constant, and those that a condition rules out need no state.
+   */
   private static Relation union(Relation.Union union, List<Expr> conditions) {
     List<Relation> parts = new ArrayList<>();
     for (Relation part : union.parts()) {
       Map<Column, Expr> own = byPosition(union, part);
-      parts.add(push(part, conditions.stream().map(each -> each.replace(own)).toList()).select(part.columns()));
+      parts.add(
+          push(part, conditions.stream().map(each -> each.replace(own)).toList())
+              .select(part.columns()));
     }
     List<Relation> live = parts.stream().filter(part -> !isEmpty(part)).toList();
     if (live.size() > 1) {
@@ -106,7 +110,8 @@ final class Pushdown {
   }
 
   private static Map<Column, Expr> byPosition(Relation.Union union, Relation part) {
-    return Maps.toMap(union.columns(), column -> part.columns().get(union.columns().indexOf(column)));
+    return Maps.toMap(
+        union.columns(), column -> part.columns().get(union.columns().indexOf(column)));
   }
 
   private static boolean isEmpty(Relation relation) {

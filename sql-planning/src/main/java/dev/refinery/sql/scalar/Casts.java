@@ -1,27 +1,28 @@
 package dev.refinery.sql.scalar;
 
-import dev.refinery.sql.algebra.Literal;
-import java.util.Arrays;
-import java.util.function.IntFunction;
-import java.util.stream.IntStream;
-import org.apache.flink.table.api.ValidationException;
-import org.apache.flink.table.types.logical.LogicalTypeRoot;
-import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
-import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import static java.util.Objects.requireNonNull;
+
 import dev.refinery.sql.algebra.Call;
+import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
 import java.math.BigDecimal;
 import java.nio.charset.StandardCharsets;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.function.Function;
+import java.util.function.IntFunction;
+import java.util.stream.IntStream;
+import org.apache.flink.table.api.ValidationException;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.BooleanType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
+import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.apache.flink.table.types.logical.NullType;
+import org.apache.flink.table.types.logical.utils.LogicalTypeChecks;
+import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 import org.jspecify.annotations.Nullable;
 
 /** CAST and TRY_CAST. A value that does not fit its new type fails, or is null. */

@@ -2,7 +2,6 @@ package dev.refinery.sql.scalar;
 
 import static java.util.Objects.requireNonNull;
 
-import java.util.Collections;
 import dev.refinery.rows.SortKey;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Conditions;
@@ -10,6 +9,7 @@ import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
 import java.util.Arrays;
+import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Set;

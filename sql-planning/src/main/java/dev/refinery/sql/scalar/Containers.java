@@ -108,7 +108,8 @@ final class Containers {
         Comparator<Object> order = order(element, call.is("ARRAY_MAX"));
         yield Eval.strict(
             array,
-            value -> list(element, value).stream().filter(Objects::nonNull).max(order).orElse(null));
+            value ->
+                list(element, value).stream().filter(Objects::nonNull).max(order).orElse(null));
       }
       case "ARRAY_SORT" ->
           Args.strict(

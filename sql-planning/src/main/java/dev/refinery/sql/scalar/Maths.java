@@ -45,7 +45,8 @@ final class Maths {
               ? ofDouble(args, Math::log)
               : Args.strict(args, a -> log(Numbers.toDouble(a.get(0)), Numbers.toDouble(a.get(1))));
       case "ATAN2" ->
-          Args.strict(args, a -> Math.atan2(Numbers.toDouble(a.get(0)), Numbers.toDouble(a.get(1))));
+          Args.strict(
+              args, a -> Math.atan2(Numbers.toDouble(a.get(0)), Numbers.toDouble(a.get(1))));
       case "POWER" ->
           Args.strict(
               args,

@@ -67,7 +67,8 @@ final class Patterns {
     if (args.size() > 2) {
       Literal.text(call.arg(1))
           .ifPresent(
-              regex -> group(compile(regex, 0).matcher(""), Literal.integer(call.arg(2)).orElse(0)));
+              regex ->
+                  group(compile(regex, 0).matcher(""), Literal.integer(call.arg(2)).orElse(0)));
     }
     return regex(
         call,
@@ -102,10 +103,14 @@ final class Patterns {
     String escape = args.size() > 2 ? Literal.text(call.arg(2)).orElse(null) : null;
     boolean varies = args.size() > 2 && escape == null;
     return Args.strict(
-        varies ? args : Args.prepared(call, args, 1, text -> compile(toRegex.apply(text, escape), flags)),
+        varies
+            ? args
+            : Args.prepared(call, args, 1, text -> compile(toRegex.apply(text, escape), flags)),
         a -> {
           Pattern pattern =
-              varies ? compile(toRegex.apply(a.text(1), a.text(2)), flags) : a.get(1, Pattern.class);
+              varies
+                  ? compile(toRegex.apply(a.text(1), a.text(2)), flags)
+                  : a.get(1, Pattern.class);
           return pattern.matcher(a.text(0)).matches() != negated;
         });
   }

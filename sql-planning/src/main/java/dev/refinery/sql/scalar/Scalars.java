@@ -1,6 +1,5 @@
 package dev.refinery.sql.scalar;
 
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
@@ -13,6 +12,7 @@ import java.util.Objects;
 import java.util.stream.Stream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.LogicalType;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.apache.flink.table.types.logical.NullType;
 import org.jspecify.annotations.Nullable;
 

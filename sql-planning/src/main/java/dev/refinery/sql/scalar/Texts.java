@@ -1,29 +1,29 @@
 package dev.refinery.sql.scalar;
 
-import java.util.Arrays;
-import java.util.IllegalFormatException;
-import org.apache.flink.table.data.DecimalData;
-import org.apache.flink.table.data.GenericArrayData;
-import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
+import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
 import java.nio.ByteBuffer;
 import java.nio.CharBuffer;
 import java.nio.charset.CharacterCodingException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.util.Arrays;
 import java.util.Base64;
 import java.util.HexFormat;
+import java.util.IllegalFormatException;
 import java.util.List;
 import java.util.Locale;
-import dev.refinery.sql.algebra.Literal;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.apache.flink.table.data.DecimalData;
+import org.apache.flink.table.data.GenericArrayData;
+import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.data.binary.BinaryStringData;
 import org.apache.flink.table.data.binary.BinaryStringDataUtil;
 import org.apache.flink.table.runtime.functions.SqlFunctionUtils;
+import org.apache.flink.table.types.logical.LogicalTypeFamily;
 import org.jspecify.annotations.Nullable;
 
 /** Functions of text. They count code points, and know no locale. */
@@ -132,7 +132,9 @@ final class Texts {
             call,
             args,
             i ->
-                call.arg(i).type().isAnyOf(LogicalTypeFamily.DATETIME, LogicalTypeFamily.BINARY_STRING)
+                call.arg(i)
+                        .type()
+                        .isAnyOf(LogicalTypeFamily.DATETIME, LogicalTypeFamily.BINARY_STRING)
                     ? Types.STRING
                     : call.arg(i).type());
     return row -> {
@@ -148,14 +150,19 @@ final class Texts {
             ? null
             : StringData.fromString(String.format(Locale.US, format.toString(), rest));
       } catch (IllegalFormatException e) {
-        throw new RowFailure("PRINTF cannot write %s as '%s'".formatted(Arrays.toString(rest), format));
+        throw new RowFailure(
+            "PRINTF cannot write %s as '%s'".formatted(Arrays.toString(rest), format));
       }
     };
   }
 
   private static Object[] split(BinaryStringData text, BinaryStringData separator) {
     return separator.numChars() == 0
-        ? text.toString().codePoints().mapToObj(Character::toString).map(StringData::fromString).toArray()
+        ? text.toString()
+            .codePoints()
+            .mapToObj(Character::toString)
+            .map(StringData::fromString)
+            .toArray()
         : BinaryStringDataUtil.splitByWholeSeparatorPreserveAllTokens(text, separator);
   }
 

@@ -49,22 +49,23 @@ record TimePattern(String pattern, DateTimeFormatter format) {
 
   static TimePattern toRead(String pattern) {
     String letters = pattern.replaceAll("'[^']*'", "");
-    TimePattern read = new TimePattern(
-        pattern,
-        build(
+    TimePattern read =
+        new TimePattern(
             pattern,
-            (builder, token) -> {
-              if (token.equals("yy")) {
-                builder.appendValueReduced(ChronoField.YEAR, 2, 2, TWO_DIGIT_YEARS_FROM);
-              } else if (token.startsWith("y")) {
-                builder.appendPattern(token.replace('y', 'u'));
-              } else if (token.matches("[XxZ]+")) {
-                builder.appendOffset("+HH", "Z");
-              } else {
-                boolean lacksNoon = token.startsWith("h") && !letters.contains("a");
-                builder.appendPattern(lacksNoon ? token.replace('h', 'H') : token);
-              }
-            }));
+            build(
+                pattern,
+                (builder, token) -> {
+                  if (token.equals("yy")) {
+                    builder.appendValueReduced(ChronoField.YEAR, 2, 2, TWO_DIGIT_YEARS_FROM);
+                  } else if (token.startsWith("y")) {
+                    builder.appendPattern(token.replace('y', 'u'));
+                  } else if (token.matches("[XxZ]+")) {
+                    builder.appendOffset("+HH", "Z");
+                  } else {
+                    boolean lacksNoon = token.startsWith("h") && !letters.contains("a");
+                    builder.appendPattern(lacksNoon ? token.replace('h', 'H') : token);
+                  }
+                }));
     if (MISTAKEN.matcher(letters).matches() || !read.readsWhatItWrites()) {
       throw new RowFailure(
           "The pattern '%s' reads no date: write yyyy for the year, MM for the month, dd for the day"
@@ -108,11 +109,14 @@ record TimePattern(String pattern, DateTimeFormatter format) {
       String rest = text.substring(end.getIndex());
       int year = part(parts, ChronoField.YEAR, LocalDate.EPOCH.getYear());
       // 04/03/31 is not in the year 31.
-      boolean isYear = year >= 1000 ? year <= 9999 : text.contains(Strings.padStart("" + year, 4, '0'));
+      boolean isYear =
+          year >= 1000 ? year <= 9999 : text.contains(Strings.padStart("" + year, 4, '0'));
       if (isYear && (rest.isEmpty() || (isCoarse && FINER.matcher(rest).matches()))) {
         LocalDate day =
             LocalDate.of(
-                year, part(parts, ChronoField.MONTH_OF_YEAR, 1), part(parts, ChronoField.DAY_OF_MONTH, 1));
+                year,
+                part(parts, ChronoField.MONTH_OF_YEAR, 1),
+                part(parts, ChronoField.DAY_OF_MONTH, 1));
         LocalTime time =
             LocalTime.of(
                 part(parts, ChronoField.HOUR_OF_DAY, 0),

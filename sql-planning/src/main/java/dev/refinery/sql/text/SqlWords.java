@@ -19,7 +19,9 @@ import java.util.stream.Stream;
 public final class SqlWords {
   private static final Pattern TOKEN =
       Pattern.compile(
-          "(?:--|//)[^\\r\\n]*+|/\\*.*?\\*/|[Ee]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
+          "(?:--|//)[^\\r"
+              + "\\n"
+              + "]*+|/\\*.*?\\*/|[Ee]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
   private static final Pattern TOKEN_OR_PARENTHESIS =
       Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);

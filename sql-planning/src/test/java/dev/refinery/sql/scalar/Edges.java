@@ -72,7 +72,8 @@ final class Edges {
           new Edge("y", "DOUBLE", "NaN|0|1|-3|1e308"),
           new Edge("f", "FLOAT", "NaN|0.1|-3.4e38"),
           new Edge("b", "BOOLEAN", "true|false"),
-          new Edge("d", "DATE", "0001-01-01|1969-12-31|2024-02-29|2021-01-03|2031-01-31|9999-12-31"),
+          new Edge(
+              "d", "DATE", "0001-01-01|1969-12-31|2024-02-29|2021-01-03|2031-01-31|9999-12-31"),
           new Edge("ts", "TIMESTAMP(6)", "TIMESTAMP", MOMENTS),
           new Edge("ltz", "TIMESTAMP_LTZ(6)", "TIMESTAMP", MOMENTS),
           new Edge("s", "STRING", "|abc| a b |Éa😀b😀|a\nb|50%_\\|ababa|ИЇi"),
@@ -87,10 +88,12 @@ final class Edges {
           new Edge(
               "moment",
               "STRING",
-              "2031-03-04|2031-3-4| 2031-03-04|2031/03/04|2031-03-04 5:6:7|2031-03-04T05:06:07"
-                  + "|2031-03-04 05:06|2031-03-04 05:06:07.1234567|2031-03-04T05:06:07Z"
-                  + "|1969-12-31 23:59:59.5|1582-10-10|2024-02-29|2031-02-29|2031-04-31 00:00:00"
-                  + "|2031-13-01|0000-00-00|2031-03-04 25:00:00|2031-03-04 05:61:00|2031|2031-03|12|"),
+              "2031-03-04|2031-3-4| 2031-03-04|2031/03/04|2031-03-04"
+                  + " 5:6:7|2031-03-04T05:06:07|2031-03-04 05:06|2031-03-04"
+                  + " 05:06:07.1234567|2031-03-04T05:06:07Z|1969-12-31"
+                  + " 23:59:59.5|1582-10-10|2024-02-29|2031-02-29|2031-04-31"
+                  + " 00:00:00|2031-13-01|0000-00-00|2031-03-04 25:00:00|2031-03-04"
+                  + " 05:61:00|2031|2031-03|12|"),
           new Edge(
               "european",
               "STRING",
@@ -205,7 +208,8 @@ final class Edges {
       case FLOAT, DOUBLE -> value.toString().replace("Infinity", "inf").replace("NaN", "nan");
       case DATE -> LocalDate.ofEpochDay((Integer) value).toString().replace("+", "");
       case TIME_WITHOUT_TIME_ZONE ->
-          DateTimeFormatter.ISO_LOCAL_TIME.format(LocalTime.ofNanoOfDay((Integer) value * 1_000_000L));
+          DateTimeFormatter.ISO_LOCAL_TIME.format(
+              LocalTime.ofNanoOfDay((Integer) value * 1_000_000L));
       case TIMESTAMP_WITHOUT_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
           DateTimeFormatter.ISO_LOCAL_DATE_TIME
               .format(((TimestampData) value).toLocalDateTime())

@@ -16,8 +16,7 @@ class EveryFunctionTest {
           + "|MAP[s, i], MAP[part, big]|s, part, n|s, n, part|s, part, mask";
 
   /** What the libraries throw for a mistake in SQL, rather than for one of their own. */
-  private static final String REFUSAL =
-      "(CalciteContext|Validation|SqlParser)Exception|Inexact";
+  private static final String REFUSAL = "(CalciteContext|Validation|SqlParser)Exception|Inexact";
 
   @Test
   void eachCallWorksOrIsRefused() {

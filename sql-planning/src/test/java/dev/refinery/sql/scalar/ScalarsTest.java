@@ -39,7 +39,9 @@ class ScalarsTest {
                 .formatted(
                     edge.name(),
                     edge.texts().size(),
-                    Lists.transform(edge.texts(), text -> text.map("'%s'"::formatted).orElse("NULL")).stream()
+                    Lists.transform(
+                            edge.texts(), text -> text.map("'%s'"::formatted).orElse("NULL"))
+                        .stream()
                         .collect(joining(", ")),
                     edge.duckType()));
       }
@@ -69,7 +71,9 @@ class ScalarsTest {
     List<String> differences = new ArrayList<>();
     for (String[] sides : cases("unlike-duckdb.txt", " => ")) {
       String ours = outcome(sides[0]).get(0);
-      if (!(sides[1].matches("(fails|refused): .*") ? ours.startsWith(sides[1]) : ours.equals(sides[1].replace("''", "")))) {
+      if (!(sides[1].matches("(fails|refused): .*")
+          ? ours.startsWith(sides[1])
+          : ours.equals(sides[1].replace("''", "")))) {
         differences.add("%s: %s, not %s".formatted(sides[0], ours, sides[1]));
       }
     }
@@ -97,13 +101,16 @@ class ScalarsTest {
   private static List<String> ask(Connection duck, String sql, List<Edges.Edge> edges)
       throws SQLException {
     List<String> results = new ArrayList<>();
-    try (Statement statement = duck.createStatement(); ResultSet rows =
-        statement.executeQuery(
-            "SELECT TRY((%1$s)::VARCHAR), TRY((%1$s)::VARCHAR IS NULL) FROM %2$s ORDER BY %3$s"
-                .formatted(
-                    sql,
-                    edges.stream().map(edge -> "t_" + edge.name()).collect(joining(", ")),
-                    edges.stream().map(edge -> "t_" + edge.name() + ".place").collect(joining(", "))))) {
+    try (Statement statement = duck.createStatement();
+        ResultSet rows =
+            statement.executeQuery(
+                "SELECT TRY((%1$s)::VARCHAR), TRY((%1$s)::VARCHAR IS NULL) FROM %2$s ORDER BY %3$s"
+                    .formatted(
+                        sql,
+                        edges.stream().map(edge -> "t_" + edge.name()).collect(joining(", ")),
+                        edges.stream()
+                            .map(edge -> "t_" + edge.name() + ".place")
+                            .collect(joining(", "))))) {
       while (rows.next()) {
         results.add(
             rows.getObject(2) == null
@@ -118,7 +125,9 @@ class ScalarsTest {
   private static boolean alike(String ours, String theirs, Edges.Bound bound) {
     if (theirs.equals(Edges.FAILS)) {
       return ours.startsWith(Edges.FAILS);
-    } else if (Types.isText(bound.expr().type()) || !ours.matches(NUMBER) || !theirs.matches(NUMBER)) {
+    } else if (Types.isText(bound.expr().type())
+        || !ours.matches(NUMBER)
+        || !theirs.matches(NUMBER)) {
       return ours.equals(theirs.replace("-nan", "nan"));
     } else if (Types.isFloating(bound.expr().type())) {
       double expected = Double.parseDouble(theirs);
