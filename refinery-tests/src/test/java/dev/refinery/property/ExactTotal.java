@@ -34,7 +34,8 @@ final class ExactTotal extends Function.Aggregate {
     long divisor = average ? count : 1;
     switch (type) {
       case Codes.SQLITE_NULL -> result();
-      case Codes.SQLITE_INTEGER -> result(sum.longValueExact() / divisor);
+      case Codes.SQLITE_INTEGER -> {
+if (average) { result(sum.doubleValue() / count); } else { result(sum.longValueExact()); } }
       case Codes.SQLITE_FLOAT -> result(Double.parseDouble(sum.toString()) / divisor);
       default -> result(sum.divide(BigDecimal.valueOf(divisor)).toPlainString());
     }

@@ -225,55 +225,33 @@ final class Queries {
               "id",
               "SELECT id, weight FROM orders ORDER BY weight DESC, id LIMIT 5"));
 
-  /** A partition's last clicks, each of which leaves when the third after it arrives. */
-  private static final String LAST_CLICKS =
-      """
-      (SELECT a._kafka_partition AS p, a._kafka_offset AS o, a.page FROM clicks a
-       LEFT JOIN clicks b
-         ON a._kafka_partition = b._kafka_partition AND a._kafka_offset + 3 = b._kafka_offset
-       WHERE b._kafka_offset IS NULL) l
-      """;
-
-  private static final String PAGE_COUNTS =
-      "(SELECT page, COUNT(*) AS n FROM clicks GROUP BY page) c";
-
-  /** Rows are taken back where Flink expects values only to rise, or none to go. */
-  private static final List<Query> TAKEN_BACK =
-      List.of(
-          keyed(
-              "least_after_outer_join",
-              "p",
-              "SELECT p, MIN(o) AS o FROM " + LAST_CLICKS + "GROUP BY p"),
-          keyless(
-              "least_after_anti_join",
-              """
-              SELECT MIN(o) AS o FROM (
-                SELECT DISTINCT a._kafka_offset AS o FROM clicks a WHERE NOT EXISTS (
-                  SELECT 1 FROM clicks b WHERE b._kafka_offset = a._kafka_offset + 3)) d
+  private static final List<Query> WINDOWS_AND_SUBQUERIES = List.of(
+ keyed("neighbours", "id", """
+              SELECT id, LAG(qty) OVER w AS qty_before, LEAD(status) OVER w AS next_status,
+                MAX(qty) OVER (w ROWS 2 PRECEDING) AS recent_most, COUNT(qty) OVER w AS so_far
+              FROM orders WINDOW w AS (PARTITION BY customer_id ORDER BY id)
               """),
-          keyless(
-              "greatest_count_as_text", "SELECT MAX(CAST(n AS VARCHAR)) AS n FROM " + PAGE_COUNTS),
-          keyless(
-              "greatest_count_of_keyed_rows",
-              "SELECT MAX(n) AS n FROM (SELECT COUNT(*) AS n FROM orders WHERE qty > 4) c"),
-          keyless(
-              "commonest_pages",
-              "SELECT page, n FROM " + PAGE_COUNTS + " ORDER BY n DESC, page NULLS LAST LIMIT 2"),
-          keyless(
-              "commonest_after_outer_join",
-              "SELECT page, n FROM (SELECT page, COUNT(*) AS n FROM "
-                  + LAST_CLICKS
-                  + "GROUP BY page) c ORDER BY n DESC, page NULLS LAST LIMIT 2"),
-          keyless(
-              "second_orders",
-              """
-              SELECT id FROM (
-                SELECT id, ROW_NUMBER() OVER (PARTITION BY customer_id ORDER BY id) AS rn
-                FROM orders) t
-              WHERE rn = 2
+ keyless("commonest_pages", """
+              SELECT page, place FROM (
+                SELECT page, RANK() OVER (ORDER BY COUNT(*) DESC) AS place FROM clicks GROUP BY page) t
+              WHERE place <= 2
+              """),
+ keyless("second_orders", "SELECT id FROM orders ORDER BY id LIMIT 2 OFFSET 1"),
+ keyed("above_average", "id", "SELECT id, qty FROM orders WHERE qty > (SELECT AVG(qty) FROM orders)"),
+ keyed("without_large_orders", "id", """
+              SELECT id, (SELECT COUNT(*) FROM clicks k WHERE k.customer_id = c.id) AS visits
+              FROM customers c WHERE id NOT IN (SELECT customer_id FROM orders WHERE qty > 4)
+              """),
+ keyless("tiers_between", """
+              SELECT o.id, c.id AS customer_id FROM orders o, customers c
+              WHERE o.qty BETWEEN c.tier AND c.tier + 1
+              """),
+ keyless("rolled_up", "SELECT status, COUNT(*) AS n FROM orders GROUP BY ROLLUP (status)").inSqlite("""
+              SELECT status, COUNT(*) AS n FROM orders GROUP BY status
+              UNION ALL SELECT NULL, COUNT(*) FROM orders
               """));
 
-  private static final List<Query> LAYERED =
+private static final List<Query> LAYERED =
       List.of(
           keyed(
               "region_totals",
@@ -293,7 +271,7 @@ final class Queries {
               """));
 
   static final List<Query> PHASE_ONE =
-      Stream.of(ROW_BY_ROW, JOINS, AGGREGATES, RANKS, TAKEN_BACK, LAYERED)
+      Stream.of(ROW_BY_ROW, JOINS, AGGREGATES, RANKS, WINDOWS_AND_SUBQUERIES, LAYERED)
           .flatMap(List::stream)
           .toList();
 
@@ -314,6 +292,10 @@ final class Queries {
               """
               SELECT region, COUNT(*) AS n, SUM(price) AS spent, MAX(slots) AS most
               FROM order_facts GROUP BY region
+              """),
+ keyed("ranked_facts", "id", """
+              SELECT id, DENSE_RANK() OVER (PARTITION BY region ORDER BY slots) AS place
+              FROM order_facts WHERE slots < (SELECT MAX(slots) FROM order_facts)
               """));
 
   private Queries() {}

@@ -153,7 +153,7 @@ class IntegrityRunTest {
         .containsExactly(
             SOURCE_REJECT,
             "sound modest warn ABS(amount) < 100 is false for the row (id = 13, amount = 500)",
-            "sound positive reject 100 / amount >= 0 could not be worked out: ArithmeticException"
+            "sound positive reject 100 / amount >= 0 could not be worked out: Division by zero"
                 + " for the row (id = 17, amount = 0)",
             "sound positive reject 100 / amount >= 0 is false for the row (id = 14, amount ="
                 + " -100)");

@@ -72,7 +72,8 @@ class VersionsTest {
                 "[999, \"x\", 2, 99, [\"Rome\"]]",
                 "-[999, \"x\", 2, 99, [\"Rome\"]]"));
     List<String> row = List.of("[1,7,{'city':'Oslo'}]");
-    // A streaming join passes rows on at barriers, which the rig has none of.
+    // A streaming join passes rows on at barriers, which the rig has none of. Only i.* follows the table.
+
     assertThat(rig.stream(plans.subList(0, 2))).isEqualTo(Map.of("ledger", row, "top", row));
     assertThat(rig.batch(plans))
         .isEqualTo(
@@ -82,7 +83,7 @@ class VersionsTest {
                 "top",
                 row,
                 "both_ways",
-                List.of("[70,1,{'city':'Oslo'},7,'Oslo']")));
+                List.of("[700,'x',1,70,{'city':'Oslo'},7,'Oslo']")));
   }
 
   @Test

@@ -6,5 +6,5 @@ sources:
       priced: '"amount" > 0'
   sales: {files: orders.csv}
 tables:
-  months: {sql: "SELECT DATE_TRUNC('month', placed_at) AS sold_in FROM sales"}
+  months: {sql: "SELECT DATETRUNC('month', placed_at) AS sold_in FROM sales"}
   labels: {sql: "SELECT DATE_FORMAT(CAST(placed_at AS DATE), 'yyyy-MM') AS sold_in FROM sales"}

@@ -1,4 +1,3 @@
-SELECT MIN(id) AS id,
-  LISTAGG(buyer) AS buyers
+SELECT id,
+  RAND() AS chance
 FROM orders
-GROUP BY product_id

@@ -1,4 +1,5 @@
 package dev.refinery.sql.calcite;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -359,8 +360,8 @@ final class FlinkCalls implements SqlRexContext {
   @Override
   public RexNode convertExpression(SqlNode node) {
     int index = Iterables.indexOf(leaves, leaf -> leaf == node);
-    if (node instanceof SqlLiteral literal) {
-      return convertLiteral(literal);
+    // Flink has no constant for an interval of many digits.
+if (node instanceof SqlLiteral literal && !(node instanceof SqlIntervalLiteral)) { return convertLiteral(literal);
     } else if (index >= 0) {
       return rex.makeInputRef(query.validator.deriveType(exprs.scope, node), index);
     }

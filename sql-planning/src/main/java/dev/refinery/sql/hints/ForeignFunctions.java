@@ -22,6 +22,6 @@ final class ForeignFunctions {
   /** A sentence with a leading space. */
   static Optional<String> hint(String name) {
     return Optional.ofNullable(SPELLINGS.get(name.toUpperCase(Locale.ROOT)))
-        .map(spelling -> " Flink SQL has " + spelling + ".");
+        .map(spelling -> " Write " + spelling + ".");
   }
 }

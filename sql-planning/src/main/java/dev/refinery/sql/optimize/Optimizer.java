@@ -18,7 +18,7 @@ public final class Optimizer {
     Relation plan = new Pruning(true).keep(query, columns);
     plan = new Unnesting(ids).apply(plan);
     plan = Pushdown.apply(plan);
-    plan = WindowRewrites.apply(new Pruning(false).keep(plan, columns));
+    plan = WindowRewrites.apply(new Pruning(false).keep(plan, columns), ids);
     plan = new Operands(ids).apply(plan);
     return Projections.merge(new Pruning(false).keep(plan, columns).select(columns));
   }

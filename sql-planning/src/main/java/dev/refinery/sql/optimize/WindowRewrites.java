@@ -1,4 +1,6 @@
 package dev.refinery.sql.optimize;
+import dev.refinery.sql.algebra.Expr;
+import dev.refinery.sql.algebra.RowFacts;
 
 import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Aggregation;
@@ -24,13 +26,13 @@ import org.apache.flink.table.types.logical.LogicalTypeFamily;
 final class WindowRewrites {
   private WindowRewrites() {}
 
-  static Relation apply(Relation relation) {
-    Relation node = relation.mapInputs(WindowRewrites::apply);
-    return node instanceof Relation.Window window ? rewrite(window) : node;
+  static Relation apply(Relation relation, Column.Ids ids) {
+    Relation node = relation.mapInputs(input -> apply(input, ids));
+    return node instanceof Relation.Window window ? rewrite(window, ids) : node;
   }
 
-  private static Relation rewrite(Relation.Window window) {
-    Map<Column, WindowCall> forwards = new LinkedHashMap<>();
+  private static Relation rewrite(Relation.Window window, Column.Ids ids) {
+Map<Column, WindowCall> forwards = new LinkedHashMap<>();
     Map<Column, WindowCall> backwards = new LinkedHashMap<>();
     Map<Column, WindowCall> whole = new LinkedHashMap<>();
     window
@@ -48,9 +50,10 @@ final class WindowRewrites {
                 forwards.put(column, new WindowCall(call, frame));
               }
             });
-    Relation rows = over(window.input(), window, forwards, UnaryOperator.identity());
-    rows = over(rows, window, backwards, SortField::reversed, forwards.keySet());
-    return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), List.of(), whole);
+    Relation.Window both = countsRows(forwards) && countsRows(backwards) ? withCopiesNumbered(window, ids) : window;
+    Relation rows = over(both.input(), both, forwards, UnaryOperator.identity());
+    rows = over(rows, both, backwards, SortField::reversed);
+return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), List.of(), whole);
   }
 
   private static AggregateCall ordered(WindowCall each, Relation.Window window) {
@@ -73,22 +76,29 @@ final class WindowRewrites {
             : Stream.concat(call.order().stream(), window.totalOrder().stream()).toList());
   }
 
-  private static Relation over(
-      Relation input,
-      Relation.Window window,
-      Map<Column, WindowCall> calls,
-      UnaryOperator<SortField> direction) {
-    return over(input, window, calls, direction, Set.of());
+  /** So that equal rows stand in one order, whichever way it is run through. */
+  private static Relation.Window withCopiesNumbered(Relation.Window window, Column.Ids ids) {
+    List<Expr> all = Stream.concat(window.partition().stream(), window.totalOrder().stream().map(SortField::value)).distinct().toList();
+    if (RowFacts.isUniqueIn(window.input(), all)) {
+      return window;
+    }
+    Column copy = ids.next(Types.BIGINT);
+    WindowCall number = new WindowCall(AggregateCall.of(Aggregation.Own.ROW_NUMBER, Types.BIGINT), Frame.RUNNING);
+    return new Relation.Window(
+        new Relation.Window(window.input(), all, List.of(), Map.of(copy, number)),
+        window.partition(),
+        window.order(),
+        Stream.concat(window.ties().stream(), Stream.of(SortField.ascending(copy))).toList(),
+        window.calls(),
+        window.limit());
   }
 
-  /** {@code numbering} are the results by which equal rows have already been told apart. */
-  private static Relation over(
-      Relation input,
-      Relation.Window window,
-      Map<Column, WindowCall> calls,
-      UnaryOperator<SortField> direction,
-      Set<Column> numbering) {
-    if (calls.isEmpty()) {
+  private static boolean countsRows(Map<Column, WindowCall> calls) {
+    return calls.values().stream().anyMatch(each -> each.frame().rows() && (!each.call().isRank() || each.call().function() == Aggregation.Own.ROW_NUMBER));
+  }
+
+  private static Relation over(Relation input, Relation.Window window, Map<Column, WindowCall> calls, UnaryOperator<SortField> direction) {
+if (calls.isEmpty()) {
       return input;
     }
     List<SortField> order = window.order().stream().map(direction).toList();
@@ -96,18 +106,8 @@ final class WindowRewrites {
         && !order.get(0).value().type().is(LogicalTypeFamily.NUMERIC)) {
       order = SortField.map(order, time -> Call.of("TO_MICROS", Types.BIGINT, time));
     }
-    boolean countsRows =
-        calls.values().stream()
-            .anyMatch(
-                each ->
-                    each.frame().rows()
-                        && (!each.call().isRank()
-                            || each.call().function() == Aggregation.Own.ROW_NUMBER));
-    List<SortField> ties =
-        Stream.concat(window.ties().stream(), numbering.stream().map(SortField::ascending))
-            .map(direction)
-            .toList();
-    return new Relation.Window(
-        input, window.partition(), order, countsRows ? ties : List.of(), calls, window.limit());
+    List<SortField> ties = countsRows(calls) ? window.ties().stream().map(direction).toList() : List.of();
+return new Relation.Window(
+        input, window.partition(), order, ties, calls, window.limit());
   }
 }
