@@ -1,6 +1,6 @@
 /**
- * Works a project's tables out in batch, on Flink's batch planner and operators. It starts at
- * {@code BatchEvaluator}.
+ * Works a project's tables out in batch, on Flink's batch operators. It starts at {@code
+ * BatchEvaluator}.
  */
 @NullMarked
 package dev.refinery.batch;

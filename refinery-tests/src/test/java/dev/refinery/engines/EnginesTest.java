@@ -201,6 +201,7 @@ class EnginesTest {
     for (String view :
         List.of(
             "shop.sales_v1",
+            "shop.sales_v2",
             "shop.supplier_book_v1",
             "shop.supplier_book_v2",
             "shop_ml.product_returns_v1")) {

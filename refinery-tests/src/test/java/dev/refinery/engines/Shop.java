@@ -56,6 +56,7 @@ final class Shop implements AutoCloseable {
         sales:
           versions:
             1: [order_id, line, sold_at, product_name, line_total AS total, quantity / 4 AS boxes]
+            2: ["CAST(line_total AS DECIMAL(38, 2)) / 7 AS daily", "CAST(price AS DECIMAL(38, 9)) / (price + 0.3) AS part"]
       """;
 
   private final TestRefinery refinery;

@@ -1,12 +1,16 @@
 package dev.refinery.property;
 
 import java.math.BigDecimal;
+import java.math.MathContext;
 import java.sql.SQLException;
 import org.sqlite.Function;
 import org.sqlite.core.Codes;
 
 /** SUM or AVG for SQLite, rounded once. SQLite has no decimals, so they travel as text. */
 final class ExactTotal extends Function.Aggregate {
+  /** More than a sum of doubles can have. */
+  private static final MathContext ALL_DIGITS = new MathContext(1500);
+
   private final boolean average;
   private BigDecimal sum = BigDecimal.ZERO;
   private long count;
@@ -32,12 +36,14 @@ final class ExactTotal extends Function.Aggregate {
   @Override
   protected void xFinal() throws SQLException {
     long divisor = average ? count : 1;
-    switch (type) {
-      case Codes.SQLITE_NULL -> result();
-      case Codes.SQLITE_INTEGER -> {
-if (average) { result(sum.doubleValue() / count); } else { result(sum.longValueExact()); } }
-      case Codes.SQLITE_FLOAT -> result(Double.parseDouble(sum.toString()) / divisor);
-      default -> result(sum.divide(BigDecimal.valueOf(divisor)).toPlainString());
+    if (type == Codes.SQLITE_NULL) {
+      result();
+    } else if (type == Codes.SQLITE_INTEGER && !average) {
+      result(sum.longValueExact());
+    } else if (type == Codes.SQLITE_INTEGER || type == Codes.SQLITE_FLOAT) {
+      result(Double.parseDouble(sum.divide(BigDecimal.valueOf(divisor), ALL_DIGITS).toString()));
+    } else {
+      result(sum.divide(BigDecimal.valueOf(divisor)).toPlainString());
     }
   }
 }

@@ -6,7 +6,7 @@ import static dev.refinery.property.Query.keyless;
 import java.util.List;
 import java.util.stream.Stream;
 
-/** At least one table for each kind of SQL that is allowed. Each comes after those it reads. */
+/** At least one table for each operator. Each comes after those it reads. */
 final class Queries {
   private static final List<Query> ROW_BY_ROW =
       List.of(
@@ -225,33 +225,49 @@ final class Queries {
               "id",
               "SELECT id, weight FROM orders ORDER BY weight DESC, id LIMIT 5"));
 
-  private static final List<Query> WINDOWS_AND_SUBQUERIES = List.of(
- keyed("neighbours", "id", """
+  private static final List<Query> WINDOWS_AND_SUBQUERIES =
+      List.of(
+          keyed(
+              "neighbours",
+              "id",
+              """
               SELECT id, LAG(qty) OVER w AS qty_before, LEAD(status) OVER w AS next_status,
                 MAX(qty) OVER (w ROWS 2 PRECEDING) AS recent_most, COUNT(qty) OVER w AS so_far
               FROM orders WINDOW w AS (PARTITION BY customer_id ORDER BY id)
               """),
- keyless("commonest_pages", """
+          keyless(
+              "commonest_pages",
+              """
               SELECT page, place FROM (
                 SELECT page, RANK() OVER (ORDER BY COUNT(*) DESC) AS place FROM clicks GROUP BY page) t
               WHERE place <= 2
               """),
- keyless("second_orders", "SELECT id FROM orders ORDER BY id LIMIT 2 OFFSET 1"),
- keyed("above_average", "id", "SELECT id, qty FROM orders WHERE qty > (SELECT AVG(qty) FROM orders)"),
- keyed("without_large_orders", "id", """
+          keyless("second_orders", "SELECT id FROM orders ORDER BY id LIMIT 2 OFFSET 1"),
+          keyed(
+              "above_average",
+              "id",
+              "SELECT id, qty FROM orders WHERE qty > (SELECT AVG(qty) FROM orders)"),
+          keyed(
+              "without_large_orders",
+              "id",
+              """
               SELECT id, (SELECT COUNT(*) FROM clicks k WHERE k.customer_id = c.id) AS visits
               FROM customers c WHERE id NOT IN (SELECT customer_id FROM orders WHERE qty > 4)
               """),
- keyless("tiers_between", """
+          keyless(
+              "tiers_between",
+              """
               SELECT o.id, c.id AS customer_id FROM orders o, customers c
               WHERE o.qty BETWEEN c.tier AND c.tier + 1
               """),
- keyless("rolled_up", "SELECT status, COUNT(*) AS n FROM orders GROUP BY ROLLUP (status)").inSqlite("""
-              SELECT status, COUNT(*) AS n FROM orders GROUP BY status
-              UNION ALL SELECT NULL, COUNT(*) FROM orders
-              """));
+          keyless("rolled_up", "SELECT status, COUNT(*) AS n FROM orders GROUP BY ROLLUP (status)")
+              .inSqlite(
+                  """
+                  SELECT status, COUNT(*) AS n FROM orders GROUP BY status
+                  UNION ALL SELECT NULL, COUNT(*) FROM orders
+                  """));
 
-private static final List<Query> LAYERED =
+  private static final List<Query> LAYERED =
       List.of(
           keyed(
               "region_totals",
@@ -293,7 +309,10 @@ private static final List<Query> LAYERED =
               SELECT region, COUNT(*) AS n, SUM(price) AS spent, MAX(slots) AS most
               FROM order_facts GROUP BY region
               """),
- keyed("ranked_facts", "id", """
+          keyed(
+              "ranked_facts",
+              "id",
+              """
               SELECT id, DENSE_RANK() OVER (PARTITION BY region ORDER BY slots) AS place
               FROM order_facts WHERE slots < (SELECT MAX(slots) FROM order_facts)
               """));

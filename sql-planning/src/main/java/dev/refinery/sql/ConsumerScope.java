@@ -48,8 +48,8 @@ final class ConsumerScope {
       nearest.ifPresent(meant::add);
       problems.add(
           reads.place().of(name),
-          ("consumer %s reads \"%s\", which is no source, table or version of the project.%s Put it"
-                  + " back, or take it out of the consumer's `reads` and its SQL.")
+          ("consumer %s reads \"%s\", which is no source, table, view or version of the project.%s"
+                  + " Put it back, or take it out of the consumer's `reads` and its SQL.")
               .formatted(consumer.name(), name, Spelling.offer(nearest)));
     }
   }

@@ -76,6 +76,6 @@ final class Diagnosis {
   static Problem inexact(DerivedTable table, Inexact cause) {
     return new Problem(
         cause.placeIn(table.sql()),
-        "table %s cannot be kept exact: %s".formatted(table.name(), cause.reason()));
+        "table %s is refused: %s".formatted(table.name(), cause.reason()));
   }
 }

@@ -183,7 +183,7 @@ final class Review {
     }
   }
 
-  /** The other refusals depend on keys and types, which a stand-in or a guess may have wrong. */
+  /** The other refusals depend on types, which a stand-in or a guess may have wrong. */
   private Optional<Inexact> unrepeatable(Validator validator, Draft draft) {
     try {
       Repeatable.check(validator.bind(draft).selection().rows(), functions);

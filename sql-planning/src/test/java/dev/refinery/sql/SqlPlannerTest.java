@@ -72,7 +72,7 @@ class SqlPlannerTest {
   void refusesByNameWhatCouldDifferFromBatch(String sql, String cause) {
     assertThatExceptionOfType(RefineryException.class)
         .isThrownBy(() -> plan(table("t", sql)))
-        .withMessageStartingWith("tables/t.sql:1: table t cannot be kept exact")
+        .withMessageStartingWith("tables/t.sql:1: table t is refused")
         .withMessageContaining(cause)
         .matches(e -> e.exitStatus() == 2);
   }

@@ -18,7 +18,6 @@ import dev.refinery.sql.session.SqlError;
 import dev.refinery.sql.session.SqlSession;
 import dev.refinery.sql.text.SqlWords;
 import java.time.LocalDate;
-import java.time.ZoneOffset;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -53,15 +52,6 @@ public final class BatchSql {
   private final Integrity integrity;
   private final Map<List<String>, DataStream<RowData>> provided = new HashMap<>();
   private final Map<List<String>, String> withheld = new LinkedHashMap<>();
-
-  public BatchSql(
-      StreamExecutionEnvironment env,
-      String namespace,
-      UserFunctions functions,
-      List<Input> inputs,
-      Feed feed) {
-    this(env, namespace, functions, inputs, feed, LocalDate.now(ZoneOffset.UTC));
-  }
 
   /** {@code date} is the value of CURRENT_DATE. */
   public BatchSql(

@@ -1,4 +1,4 @@
-/** Planned SQL on Flink's batch planner and operators. */
+/** Planned SQL on Flink's batch operators. */
 @NullMarked
 package dev.refinery.batch.sql;
 

@@ -26,8 +26,8 @@ final class DuckOracle implements AutoCloseable {
 
   DuckOracle() throws SQLException {
     run(
-        "SET threads = 1; SET integer_division = true; SET default_null_order ="
-            + " 'NULLS_FIRST_ON_ASC_LAST_ON_DESC'");
+        "SET threads = 1; SET order_by_non_integer_literal = true; SET integer_division = true; SET"
+            + " default_null_order = 'NULLS_FIRST_ON_ASC_LAST_ON_DESC'");
   }
 
   void load(RandomTables tables) throws SQLException {

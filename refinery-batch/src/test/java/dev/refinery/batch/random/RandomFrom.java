@@ -53,8 +53,8 @@ record RandomFrom(String sql, List<Term> columns) {
 
   /** DuckDB has none, so it is given their definitions. */
   private static RandomFrom timeWindows(Dice dice, String table, String alias) {
-    String ours = "(SELECT c1, c4 AS c0, window_start AS c2, window_end AS c3 FROM TABLE(%s)) ";
-    String theirs = "(SELECT c1, c4 AS c0, %s AS c2, %s AS c3 FROM %s WHERE c5 IS NOT NULL) ";
+    String ours = "(SELECT c4 AS c0, c1, window_start AS c2, window_end AS c3 FROM TABLE(%s)) ";
+    String theirs = "(SELECT c4 AS c0, c1, %s AS c2, %s AS c3 FROM %s WHERE c5 IS NOT NULL) ";
     String bucket = "time_bucket(INTERVAL 30 MINUTE, c5)";
     String sql =
         dice.of(

@@ -1,5 +1,6 @@
 package dev.refinery.batch.random;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.fail;
@@ -10,6 +11,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Maps;
 import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
+import com.google.common.io.Resources;
 import dev.refinery.batch.source.GivenSource;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.SqlRig;
@@ -24,17 +26,22 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.StoredTypes;
 import dev.refinery.sql.session.Feed;
 import dev.refinery.sql.session.SqlSession;
+import java.io.IOException;
 import java.sql.SQLException;
+import java.time.InstantSource;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Random;
+import java.util.function.LongFunction;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
+import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 
 /**
@@ -66,18 +73,38 @@ class RandomQueriesTest {
 
   @Test
   void atEveryBarrierOfAStream() throws Exception {
-    tryAll(QUERIES, this::inStream);
+    tryAll(QUERIES, RandomQuery::of, this::inStream);
   }
 
   @Test
   void inBatch() throws Exception {
-    tryAll(Math.max(1, QUERIES / BATCH_SHARE), this::asBatchJob);
+    tryAll(Math.max(1, QUERIES / BATCH_SHARE), RandomQuery::of, this::asBatchJob);
   }
 
-  private void tryAll(int queries, Trial trial) throws SQLException {
+  @Test
+  void writtenQueriesAtEveryBarrier() throws Exception {
+    tryWritten(this::inStream);
+  }
+
+  @Test
+  @Tag("slow")
+  void writtenQueriesInBatch() throws Exception {
+    tryWritten(this::asBatchJob);
+  }
+
+  private void tryWritten(Trial trial) throws IOException, SQLException {
+    List<String> written =
+        Resources.readLines(Resources.getResource(RandomQueriesTest.class, "written.txt"), UTF_8)
+            .stream()
+            .filter(line -> !line.isEmpty() && !line.startsWith("#"))
+            .toList();
+    tryAll(written.size(), seed -> written.get((int) (seed % written.size())), trial);
+  }
+
+  private void tryAll(int queries, LongFunction<String> texts, Trial trial) throws SQLException {
     try (DuckOracle oracle = new DuckOracle()) {
       for (long seed = SEED; seed < SEED + queries; seed++) {
-        String sql = RandomQuery.of(seed);
+        String sql = texts.apply(seed);
         try {
           trial.run(seed, sql, oracle);
         } catch (Exception | AssertionError e) {
@@ -139,7 +166,10 @@ class RandomQueriesTest {
     Feed feed =
         (namespace, table, columns) ->
             Projection.attach(HarnessJob.input(env, table, RandomTables.COLUMNS), columns);
-    return new PlanWiring("t", feed, new StreamingSql(env, RandomTables.NAMESPACE, feed))
+    return new PlanWiring(
+            "t",
+            feed,
+            new StreamingSql(env, RandomTables.NAMESPACE, feed, InstantSource.system(), date -> {}))
         .changelog(plan, Types.row(plan.columns()));
   }
 
@@ -159,7 +189,13 @@ class RandomQueriesTest {
                         .toList()),
                 columns);
     BatchSql.Query query =
-        new BatchSql(env, RandomTables.NAMESPACE, UserFunctions.NONE, RandomTables.INPUTS, feed)
+        new BatchSql(
+                env,
+                RandomTables.NAMESPACE,
+                UserFunctions.NONE,
+                RandomTables.INPUTS,
+                feed,
+                LocalDate.EPOCH)
             .query(Dice.ours(sql));
     List<List<@Nullable Object>> rows = new ArrayList<>();
     query.forEach(row -> rows.add(RowValues.converter(query.columns()).apply(row)));

@@ -16,6 +16,8 @@ import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
 import java.io.IOException;
+import java.time.InstantSource;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -80,7 +82,9 @@ public final class SqlRig {
                           input.namespace(),
                           (namespace, name, columns) ->
                               Projection.attach(
-                                  HarnessJob.input(env, "rows", input.columns()), columns))
+                                  HarnessJob.input(env, "rows", input.columns()), columns),
+                          InstantSource.system(),
+                          date -> {})
                       .run(table))) {
         for (String change : changes) {
           job.send("rows", row(input.columns(), change));
@@ -124,7 +128,8 @@ public final class SqlRig {
             functions,
             List.of(input),
             (namespace, name, columns) ->
-                Projection.attach(GivenSource.stream(env, input.columns(), given), columns));
+                Projection.attach(GivenSource.stream(env, input.columns(), given), columns),
+            LocalDate.EPOCH);
     tables.forEach(table -> gather(table, sql.evaluate(table)));
     env.execute();
     return Maps.toMap(Lists.transform(tables, TablePlan::name), RESULTS::remove);

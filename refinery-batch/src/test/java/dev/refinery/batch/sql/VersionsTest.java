@@ -72,7 +72,8 @@ class VersionsTest {
                 "[999, \"x\", 2, 99, [\"Rome\"]]",
                 "-[999, \"x\", 2, 99, [\"Rome\"]]"));
     List<String> row = List.of("[1,7,{'city':'Oslo'}]");
-    // A streaming join passes rows on at barriers, which the rig has none of. Only i.* follows the table.
+    // A streaming join passes rows on at barriers, which the rig has none of. Only i.* follows the
+    // table.
 
     assertThat(rig.stream(plans.subList(0, 2))).isEqualTo(Map.of("ledger", row, "top", row));
     assertThat(rig.batch(plans))
@@ -255,7 +256,7 @@ class VersionsTest {
           SURROGATE_KEY(id)       # raise_error('Only Refinery can read x              # fail('Only Refinery can read x
           CAST(id > 1 AS STRING)  # raise_error(                                       # fail(
           """)
-  void anotherEngineGetsFlinksMeaningOrAnError(String expression, String spark, String trino) {
+  void anotherEngineGetsTheSameMeaningOrAnError(String expression, String spark, String trino) {
     bills = bills(BILLS + ", price DECIMAL(10, 2)");
     VersionPlan version =
         shared("SELECT * FROM bills", "id; " + expression + " AS x").versions().get(0);

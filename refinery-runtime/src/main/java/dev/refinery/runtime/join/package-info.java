@@ -1,4 +1,4 @@
-/** The join on equal columns, which replaces Flink's where there is no other condition. */
+/** The operators that join two changelogs. */
 @NullMarked
 package dev.refinery.runtime.join;
 

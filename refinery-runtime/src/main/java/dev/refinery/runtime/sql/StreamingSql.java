@@ -30,13 +30,7 @@ public final class StreamingSql implements PlanWiring.Clock {
   private final Supplier<DataStream<RowData>> today;
 
   /** SQL reads the tables given to {@link #provide}, and all others from {@code upstream}. */
-  public StreamingSql(StreamExecutionEnvironment env, String namespace, Feed upstream) {
-    this(env, namespace, upstream, InstantSource.system(), reporter -> {});
-  }
-
-  /**
-   * The same for a job that commits: {@code reporters} is given the operator that reports the date.
-   */
+  /** {@code reporters} is given the operator that reports the date. */
   public StreamingSql(
       StreamExecutionEnvironment env,
       String namespace,

@@ -13,6 +13,7 @@ import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.StoredTypes;
 import dev.refinery.sql.session.Feed;
 import dev.refinery.sql.session.SqlSession;
+import java.time.InstantSource;
 import java.util.stream.IntStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
@@ -120,7 +121,10 @@ class PlanWiringTest {
           Feed feed =
               (namespace, table, columns) ->
                   Projection.attach(HarnessJob.input(env, table, COLUMNS), columns);
-          return new PlanWiring("result", feed, new StreamingSql(env, "shop", feed))
+          return new PlanWiring(
+                  "result",
+                  feed,
+                  new StreamingSql(env, "shop", feed, InstantSource.system(), date -> {}))
               .changelog(plan, Types.row(plan.columns()));
         });
   }

@@ -7,7 +7,6 @@ import com.google.common.hash.Hashing;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Layout;
-import dev.refinery.model.FileInput;
 import dev.refinery.model.PartitionField;
 import dev.refinery.model.Pin;
 import dev.refinery.model.PinnedType;
@@ -308,11 +307,6 @@ public record SourcePlan(
   public Input asInput(String namespace) {
     List<List<String>> keys = new ArrayList<>();
     keys.add(List.of(PositionColumns.PARTITION, PositionColumns.OFFSET));
-    FileInput.Redelivery redelivery = source.files() == null ? null : source.files().redelivery();
-    if (redelivery == FileInput.Redelivery.REFUSE
-        || (redelivery == FileInput.Redelivery.CHANGES && !source.keyed())) {
-      keys.add(List.of(PositionColumns.FILE, PositionColumns.ROW));
-    }
     List<String> names = columns().getFieldNames();
     List<String> declared =
         source.key().stream()

@@ -74,6 +74,12 @@ final class AggregateBinder {
     this.groups = groups;
   }
 
+  /** The call is to see only these rows. */
+  AggregateBinder where(Expr condition) {
+    filter = Conditions.and(filter, condition);
+    return this;
+  }
+
   static boolean takes(SqlCall call) {
     return call.isA(CLAUSES) || call.getOperator().isAggregator();
   }
@@ -84,7 +90,7 @@ final class AggregateBinder {
     for (; call.isA(CLAUSES); call = call.operand(0)) {
       switch (call.getKind()) {
         case OVER -> over = over(query.validator.resolveWindow(call.operand(1), exprs.scope));
-        case FILTER -> filter = exprs.condition(call.operand(1));
+        case FILTER -> where(exprs.condition(call.operand(1)));
         case WITHIN_GROUP -> order = order(call.operand(1));
         default -> ignoresNulls = call.getKind() == SqlKind.IGNORE_NULLS;
       }

@@ -1,5 +1,4 @@
 package dev.refinery.sql.calcite;
-import org.apache.calcite.sql.SqlIntervalLiteral;
 
 import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.joining;
@@ -27,6 +26,7 @@ import org.apache.calcite.rex.RexRangeRef;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlCallBinding;
 import org.apache.calcite.sql.SqlDataTypeSpec;
+import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlIntervalQualifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlLiteral;
@@ -361,7 +361,8 @@ final class FlinkCalls implements SqlRexContext {
   public RexNode convertExpression(SqlNode node) {
     int index = Iterables.indexOf(leaves, leaf -> leaf == node);
     // Flink has no constant for an interval of many digits.
-if (node instanceof SqlLiteral literal && !(node instanceof SqlIntervalLiteral)) { return convertLiteral(literal);
+    if (node instanceof SqlLiteral literal && !(node instanceof SqlIntervalLiteral)) {
+      return convertLiteral(literal);
     } else if (index >= 0) {
       return rex.makeInputRef(query.validator.deriveType(exprs.scope, node), index);
     }

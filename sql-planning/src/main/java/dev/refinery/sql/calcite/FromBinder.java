@@ -69,6 +69,7 @@ final class FromBinder {
       case IDENTIFIER ->
           new Item(table(requireNonNull(query.validator.getNamespace(from)).resolve()));
       case JOIN -> join((SqlJoin) from);
+      case PIVOT, UNPIVOT -> new Item(Pivots.bind(query, (SqlCall) from));
       case UNNEST, COLLECTION_TABLE ->
           isWindow(from)
               ? new Item(TimeWindows.table(query, (SqlCall) from))

@@ -64,6 +64,15 @@ final class Groups {
     }
   }
 
+  /** One group for each value of the keys. */
+  Groups(QueryBinder query, Relation input, List<Expr> keys) {
+    this.query = query;
+    this.input = input;
+    set = query.ids.next(Types.BIGINT);
+    aggregates = true;
+    keys.forEach(key -> grouped.computeIfAbsent(key, query.ids::of));
+  }
+
   private void bindKeys(List<SqlNode> nodes, ExprBinder exprs) {
     Predicate<SqlNode> isWindow =
         node -> node instanceof SqlCall call && call.getOperator().isGroup();

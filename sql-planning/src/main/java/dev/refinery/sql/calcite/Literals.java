@@ -1,10 +1,10 @@
 package dev.refinery.sql.calcite;
-import dev.refinery.sql.text.Inexact;
-import java.time.Duration;
 
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.scalar.Numbers;
+import dev.refinery.sql.text.Inexact;
 import java.math.BigDecimal;
+import java.time.Duration;
 import java.time.LocalDateTime;
 import org.apache.calcite.sql.SqlIntervalLiteral;
 import org.apache.calcite.sql.SqlLiteral;
@@ -44,15 +44,17 @@ final class Literals {
   /** In months or milliseconds. Calcite reads a quarter as a month, and a week as nothing. */
   private static long length(SqlIntervalLiteral.IntervalValue interval) {
     String text = interval.getIntervalLiteral();
-if (text.matches(".*\\.\\d{3}0*[1-9]\\d*")) {
-  throw new Inexact("an interval counts whole milliseconds. For less, use TIMESTAMPADD(MICROSECOND, n, t).", "INTERVAL");
-}
+    if (text.matches(".*\\.\\d{3}0*[1-9]\\d*")) {
+      throw new Inexact(
+          "an interval counts whole milliseconds. For less, use TIMESTAMPADD(MICROSECOND, n, t).",
+          "INTERVAL");
+    }
     return interval.getSign()
         * switch (interval.getIntervalQualifier().timeUnitRange) {
           case QUARTER -> 3 * Long.parseLong(text);
           case WEEK -> Duration.ofDays(7 * Long.parseLong(text)).toMillis();
           case YEAR, YEAR_TO_MONTH, MONTH -> SqlParserUtil.intervalToMonths(interval);
           default -> SqlParserUtil.intervalToMillis(interval);
-};
+        };
   }
 }

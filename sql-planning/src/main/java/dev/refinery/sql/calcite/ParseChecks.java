@@ -106,6 +106,12 @@ final class ParseChecks {
         && select.getSelectList().stream()
             .anyMatch(item -> item instanceof SqlIdentifier name && name.isStar())) {
       throw mistake(node, "* needs a FROM.");
+    } else if (node.getKind() == SqlKind.OVER
+        && ((SqlCall) node).operand(0).getKind() == SqlKind.WITHIN_GROUP) {
+      throw mistake(
+          node,
+          "WITHIN GROUP cannot have OVER. Write PERCENTILE(x, 0.5) OVER (...), or put the order in"
+              + " the OVER with its frame.");
     }
   }
 

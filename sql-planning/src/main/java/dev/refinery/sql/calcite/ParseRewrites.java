@@ -85,10 +85,18 @@ final class ParseRewrites extends SqlShuttle {
 
   @Override
   public @Nullable SqlNode visit(SqlCall call) {
-    if (call.getKind() == SqlKind.INTERVAL) {
-SqlParserPos position = call.getParserPosition();
-return SqlStdOperatorTable.MULTIPLY.createCall(position, apply(call.operand(0)), apply(SqlLiteral.createInterval(1, "1", call.operand(1), position)));
-} else if (call.getKind() == SqlKind.ARRAY_AGG) { return arrayAgg(call, Operators.ARRAY_AGG);
+    if (call.isA(Set.of(SqlKind.PIVOT, SqlKind.UNPIVOT))) {
+      // A copy of it would lose its class.
+      call.setOperand(0, apply(call.operand(0)));
+      return call;
+    } else if (call.getKind() == SqlKind.INTERVAL) {
+      SqlParserPos position = call.getParserPosition();
+      return SqlStdOperatorTable.MULTIPLY.createCall(
+          position,
+          apply(call.operand(0)),
+          apply(SqlLiteral.createInterval(1, "1", call.operand(1), position)));
+    } else if (call.getKind() == SqlKind.ARRAY_AGG) {
+      return arrayAgg(call, Operators.ARRAY_AGG);
     } else if (call.isA(Set.of(SqlKind.IGNORE_NULLS, SqlKind.RESPECT_NULLS))
         && call.operand(0).getKind() == SqlKind.ARRAY_AGG) {
       return arrayAgg(

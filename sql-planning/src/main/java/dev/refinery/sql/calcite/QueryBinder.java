@@ -101,7 +101,7 @@ final class QueryBinder {
   }
 
   /** The values, each in a new column of the type of its place among {@code like}. */
-  private Relation converted(Relation input, List<? extends Expr> values, List<Column> like) {
+  Relation converted(Relation input, List<? extends Expr> values, List<Column> like) {
     Map<Column, Expr> converted = new LinkedHashMap<>();
     Streams.forEachPair(
         like.stream(),

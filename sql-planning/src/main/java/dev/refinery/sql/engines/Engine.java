@@ -33,7 +33,7 @@ public enum Engine {
     return pick("raise_error(", "fail(") + text(message) + ")";
   }
 
-  /** The value, except that the query fails where the engine would differ from Flink. */
+  /** The value, except that the query fails where the engine would differ from Refinery. */
   String unless(String condition, String subject, String value) {
     return "CASE WHEN %s THEN %s ELSE %s END"
         .formatted(

@@ -5,6 +5,7 @@ import static org.apache.flink.table.types.logical.utils.LogicalTypeChecks.getSc
 
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Literal;
+import dev.refinery.sql.algebra.Types;
 import java.util.List;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.DateType;
@@ -16,7 +17,7 @@ import org.apache.flink.table.types.logical.LogicalTypeRoot;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A call of one of Flink's operators or functions, for another engine.
+ * A call of an operator or a function, for another engine.
  *
  * @param function followed by its keywords, as in {@code EXTRACT YEAR}
  * @param args the operands as the plan has them
@@ -113,11 +114,20 @@ record EngineCall(
     int one = getScale(left.type());
     int other = getScale(right.type());
     int exactScale = function.equals("*") ? one + other : Math.max(one, other);
+    if (result.getPrecision() == DecimalType.MAX_PRECISION && function.equals("/")) {
+      // They give the fraction whatever the dividend's digits leave. Too large a one fails.
+      int whole = Types.whole(result) - other;
+      return whole < 1
+          ? null
+          : engine.cast(
+              left.as(new DecimalType(whole + one, one)).sql()
+                  + " / "
+                  + right.as(new DecimalType(DecimalType.MAX_PRECISION, other)).sql(),
+              result);
+    }
     boolean alike =
         result.getPrecision() < DecimalType.MAX_PRECISION
-            || (function.equals("/")
-                ? result.getScale() == SAFE_SCALE_MAX
-                : result.getScale() == exactScale && exactScale <= SAFE_SCALE_MAX);
+            || (result.getScale() == exactScale && exactScale <= SAFE_SCALE_MAX);
     return alike ? engine.cast(left.sql() + " " + function + " " + right.sql(), result) : null;
   }
 

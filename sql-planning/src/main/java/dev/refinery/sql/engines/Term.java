@@ -12,8 +12,8 @@ import org.apache.flink.table.types.logical.VarCharType;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An expression in another engine's SQL that can stand as an operand, with its type in Flink. It
- * gives Flink's value or fails.
+ * An expression in another engine's SQL that can stand as an operand, with its type in Refinery. It
+ * gives Refinery's value or fails.
  */
 record Term(Engine engine, String sql, LogicalType type) {
   private static final int COMPACT_DIGITS_MAX = 18;
@@ -35,12 +35,12 @@ record Term(Engine engine, String sql, LogicalType type) {
     return type.is(LogicalTypeFamily.CHARACTER_STRING);
   }
 
-  /** An exact number as the decimal that Flink takes it for. */
+  /** An exact number as the decimal that arithmetic takes it for. */
   Term asDecimal() {
     return as(new DecimalType(getPrecision(type), getScale(type)));
   }
 
-  /** Flink's CAST. Throws {@link Untranslatable} where the engine's could give another value. */
+  /** Refinery's CAST. Throws {@link Untranslatable} where the engine's could give another value. */
   Term as(LogicalType target) {
     if (spelling(type).equals(spelling(target))) {
       return with(sql, target);
@@ -75,7 +75,7 @@ record Term(Engine engine, String sql, LogicalType type) {
         : null;
   }
 
-  /** Flink rounds twice for a decimal that fits a long but not a double. */
+  /** An engine may round twice for a decimal that fits a long but not a double. */
   private boolean reachesDoubleAlike() {
     if (type instanceof DecimalType decimal) {
       return decimal.getPrecision() <= DOUBLE_DIGITS || decimal.getPrecision() > COMPACT_DIGITS_MAX;

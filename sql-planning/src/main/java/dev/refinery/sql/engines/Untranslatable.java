@@ -1,6 +1,6 @@
 package dev.refinery.sql.engines;
 
-/** An expression for which another engine could give another value than Flink. */
+/** An expression for which another engine could give another value than Refinery. */
 final class Untranslatable extends RuntimeException {
   private static final long serialVersionUID = 1L;
 

@@ -295,7 +295,7 @@ public final class Proofreader {
     return meant.map(it -> renamed(at, it)).or(() -> unknownValue(at));
   }
 
-  /** As in {@code SELECT YEAR(d) AS y ... GROUP BY y}. */
+  /** As in {@code SELECT YEAR(d) AS y ... WHERE y > 2030}. */
   private boolean isGivenBySelect(int at) {
     int first = draft.find(draft.textAt(at), 0).orElseThrow();
     return first < at

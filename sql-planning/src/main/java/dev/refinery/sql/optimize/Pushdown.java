@@ -105,7 +105,7 @@ final class Pushdown {
     if (live.size() > 1) {
       return new Relation.Union(live, union.columns());
     }
-    Relation only = Iterables.getFirst(live, parts.get(0));
+    Relation only = (live.isEmpty() ? parts : live).get(0);
     return new Relation.Project(only, byPosition(union, only));
   }
 

@@ -1,20 +1,19 @@
 package dev.refinery.sql.optimize;
-import dev.refinery.sql.algebra.Expr;
-import dev.refinery.sql.algebra.RowFacts;
 
 import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Aggregation;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Column;
+import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Frame;
 import dev.refinery.sql.algebra.Relation;
+import dev.refinery.sql.algebra.RowFacts;
 import dev.refinery.sql.algebra.SortField;
 import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.algebra.WindowCall;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.LogicalTypeFamily;
@@ -32,7 +31,7 @@ final class WindowRewrites {
   }
 
   private static Relation rewrite(Relation.Window window, Column.Ids ids) {
-Map<Column, WindowCall> forwards = new LinkedHashMap<>();
+    Map<Column, WindowCall> forwards = new LinkedHashMap<>();
     Map<Column, WindowCall> backwards = new LinkedHashMap<>();
     Map<Column, WindowCall> whole = new LinkedHashMap<>();
     window
@@ -50,10 +49,11 @@ Map<Column, WindowCall> forwards = new LinkedHashMap<>();
                 forwards.put(column, new WindowCall(call, frame));
               }
             });
-    Relation.Window both = countsRows(forwards) && countsRows(backwards) ? withCopiesNumbered(window, ids) : window;
+    Relation.Window both =
+        countsRows(forwards) && countsRows(backwards) ? withCopiesNumbered(window, ids) : window;
     Relation rows = over(both.input(), both, forwards, UnaryOperator.identity());
     rows = over(rows, both, backwards, SortField::reversed);
-return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), List.of(), whole);
+    return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), List.of(), whole);
   }
 
   private static AggregateCall ordered(WindowCall each, Relation.Window window) {
@@ -78,12 +78,17 @@ return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), Li
 
   /** So that equal rows stand in one order, whichever way it is run through. */
   private static Relation.Window withCopiesNumbered(Relation.Window window, Column.Ids ids) {
-    List<Expr> all = Stream.concat(window.partition().stream(), window.totalOrder().stream().map(SortField::value)).distinct().toList();
+    List<Expr> all =
+        Stream.concat(
+                window.partition().stream(), window.totalOrder().stream().map(SortField::value))
+            .distinct()
+            .toList();
     if (RowFacts.isUniqueIn(window.input(), all)) {
       return window;
     }
     Column copy = ids.next(Types.BIGINT);
-    WindowCall number = new WindowCall(AggregateCall.of(Aggregation.Own.ROW_NUMBER, Types.BIGINT), Frame.RUNNING);
+    WindowCall number =
+        new WindowCall(AggregateCall.of(Aggregation.Own.ROW_NUMBER, Types.BIGINT), Frame.RUNNING);
     return new Relation.Window(
         new Relation.Window(window.input(), all, List.of(), Map.of(copy, number)),
         window.partition(),
@@ -94,11 +99,20 @@ return whole.isEmpty() ? rows : new Relation.Window(rows, window.partition(), Li
   }
 
   private static boolean countsRows(Map<Column, WindowCall> calls) {
-    return calls.values().stream().anyMatch(each -> each.frame().rows() && (!each.call().isRank() || each.call().function() == Aggregation.Own.ROW_NUMBER));
+    return calls.values().stream()
+        .anyMatch(
+            each ->
+                each.frame().rows()
+                    && (!each.call().isRank()
+                        || each.call().function() == Aggregation.Own.ROW_NUMBER));
   }
 
-  private static Relation over(Relation input, Relation.Window window, Map<Column, WindowCall> calls, UnaryOperator<SortField> direction) {
-if (calls.isEmpty()) {
+  private static Relation over(
+      Relation input,
+      Relation.Window window,
+      Map<Column, WindowCall> calls,
+      UnaryOperator<SortField> direction) {
+    if (calls.isEmpty()) {
       return input;
     }
     List<SortField> order = window.order().stream().map(direction).toList();
@@ -106,8 +120,8 @@ if (calls.isEmpty()) {
         && !order.get(0).value().type().is(LogicalTypeFamily.NUMERIC)) {
       order = SortField.map(order, time -> Call.of("TO_MICROS", Types.BIGINT, time));
     }
-    List<SortField> ties = countsRows(calls) ? window.ties().stream().map(direction).toList() : List.of();
-return new Relation.Window(
-        input, window.partition(), order, ties, calls, window.limit());
+    List<SortField> ties =
+        countsRows(calls) ? window.ties().stream().map(direction).toList() : List.of();
+    return new Relation.Window(input, window.partition(), order, ties, calls, window.limit());
   }
 }

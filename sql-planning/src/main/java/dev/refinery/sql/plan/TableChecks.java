@@ -10,10 +10,6 @@ import java.util.stream.Stream;
  */
 public record TableChecks(List<Link> holds, List<CompiledRule> rules) {
 
-  public boolean isEmpty() {
-    return holds.isEmpty() && rules.isEmpty();
-  }
-
   public String fingerprint() {
     return Stream.concat(
             holds.stream().map(Link::toString),

@@ -13,7 +13,7 @@ import java.util.Map;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
- * A derived table whose SQL can be kept exact.
+ * A derived table with its plan.
  *
  * @param query its plan, which gives exactly {@code columns}
  * @param reads by table, the columns that it uses; a parent that it holds rows for is among them

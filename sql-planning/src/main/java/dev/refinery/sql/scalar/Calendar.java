@@ -58,39 +58,40 @@ final class Calendar {
     LogicalType type = call.type();
     String[] words = call.name().split(" ", 2);
     String keyword = words[words.length - 1];
-    switch (words[0]) {
-      case "EXTRACT":
+    return switch (words[0]) {
+      case "EXTRACT" -> {
         ToLongFunction<LocalDateTime> part = part(keyword);
-        return Eval.strict(args.get(0), value -> part.applyAsLong(moment(from, value)));
-      case "DATE_TRUNC":
-        return Args.strict(
-            Args.prepared(call, args, 0, Calendar::unit),
-            a ->
-                value(
-                    floor(moment(from, a.get(1)), a.get(0, TemporalUnit.class), DayOfWeek.MONDAY),
-                    type));
-      case "FLOOR", "CEIL":
+        yield Eval.strict(args.get(0), value -> part.applyAsLong(moment(from, value)));
+      }
+      case "DATE_TRUNC" ->
+          Args.strict(
+              Args.prepared(call, args, 0, Calendar::unit),
+              a ->
+                  value(
+                      floor(moment(from, a.get(1)), a.get(0, TemporalUnit.class), DayOfWeek.MONDAY),
+                      type));
+      case "FLOOR", "CEIL" -> {
         TemporalUnit unit = unit(keyword);
         boolean up = words[0].equals("CEIL");
-        return Eval.strict(
+        yield Eval.strict(
             args.get(0),
             value -> {
               LocalDateTime moment = moment(from, value);
               LocalDateTime floor = floor(moment, unit, DayOfWeek.SUNDAY);
               return value(up && floor.isBefore(moment) ? plus(floor, 1, unit) : floor, type);
             });
-      case "TIMESTAMPADD":
-        return shifted(call, args, at, unit(keyword), 1);
-      case "TIMESTAMPDIFF", "+", "-":
+      }
+      case "TIMESTAMPADD" -> shifted(call, args, at, unit(keyword), 1);
+      case "TIMESTAMPDIFF", "+", "-" -> {
         if (times.size() == 2) {
-          return difference(call, args, keyword);
+          yield difference(call, args, keyword);
         }
-        return call.arg(1 - at).type().is(LogicalTypeFamily.INTERVAL)
+        yield call.arg(1 - at).type().is(LogicalTypeFamily.INTERVAL)
             ? shifted(call, args, at, unitOf(call.arg(1 - at).type()), call.is("-") ? -1 : 1)
             : null;
-      default:
-        return null;
-    }
+      }
+      default -> null;
+    };
   }
 
   private static long micros(LogicalType type, Object value) {
@@ -118,7 +119,8 @@ final class Calendar {
       return (int) moment.toLocalDate().toEpochDay();
     }
     int step = IntMath.pow(10, 9 - LogicalTypeChecks.getPrecision(type));
-    return TimestampData.fromLocalDateTime(moment.minusNanos(moment.getNano() % step));
+    return TimestampData.fromLocalDateTime(
+        moment.minusNanos(moment.get(ChronoField.NANO_OF_SECOND) % step));
   }
 
   private static Eval shifted(Call call, List<Eval> args, int at, TemporalUnit unit, int sign) {

@@ -1,6 +1,5 @@
 package dev.refinery.sql.scalar;
 
-import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
@@ -37,11 +36,12 @@ final class Containers {
     } else if (call.is("MAP")) {
       List<Eval> values = Casts.all(call, args, i -> type.getChildren().get(i % 2));
       return row -> {
-        List<List<Eval>> pairs = Lists.partition(values, 2);
-        return map(
-            type,
-            Lists.transform(pairs, pair -> pair.get(0).of(row)),
-            Lists.transform(pairs, pair -> pair.get(1).of(row)));
+        List<@Nullable Object> keys = new ArrayList<>();
+        List<@Nullable Object> entries = new ArrayList<>();
+        for (int i = 0; i < values.size(); i++) {
+          (i % 2 == 0 ? keys : entries).add(values.get(i).of(row));
+        }
+        return map(type, keys, entries);
       };
     } else if (first instanceof MapType map) {
       return ofMap(call, args, map);
@@ -78,7 +78,20 @@ final class Containers {
         });
   }
 
-  private static @Nullable Eval ofArray(Call call, List<Eval> args, LogicalType element) {
+  private static Eval withElement(Call call, List<Eval> args) {
+        List<Eval> wide = Casts.all(call, args, i -> i == 0 ? call.type() : element(call.type()));
+        return row -> {
+          Object value = wide.get(0).of(row);
+          if (value == null) {
+            return null;
+          }
+          List<@Nullable Object> all = list(element(call.type()), value);
+          all.add(call.is("ARRAY_APPEND") ? all.size() : 0, wide.get(1).of(row));
+          return array(all.stream());
+        };
+}
+
+private static @Nullable Eval ofArray(Call call, List<Eval> args, LogicalType element) {
     Eval array = args.get(0);
     return switch (call.name()) {
       case "CARDINALITY" -> Eval.strict(array, value -> ((ArrayData) value).size());
@@ -141,19 +154,8 @@ final class Containers {
               : array(list(element, value).stream().filter(each -> !equal.test(each, wanted)));
         };
       }
-      case "ARRAY_APPEND", "ARRAY_PREPEND" -> {
-        List<Eval> wide = Casts.all(call, args, i -> i == 0 ? call.type() : element(call.type()));
-        yield row -> {
-          Object value = wide.get(0).of(row);
-          if (value == null) {
-            return null;
-          }
-          List<@Nullable Object> all = list(element(call.type()), value);
-          all.add(call.is("ARRAY_APPEND") ? all.size() : 0, wide.get(1).of(row));
-          return array(all.stream());
-        };
-      }
-      case "ARRAY_DISTINCT", "ARRAY_UNION", "ARRAY_EXCEPT", "ARRAY_INTERSECT" -> asSets(call, args);
+      case "ARRAY_APPEND", "ARRAY_PREPEND" -> withElement(call, args);
+case "ARRAY_DISTINCT", "ARRAY_UNION", "ARRAY_EXCEPT", "ARRAY_INTERSECT" -> asSets(call, args);
       case "MAP_FROM_ARRAYS" ->
           Args.strict(
               args,
@@ -208,8 +210,8 @@ final class Containers {
     Eval.Unary theirs = Casts.implicit(call.arg(1).type(), common);
     Comparator<Object> order = Comparisons.order(common);
     return (one, other) ->
-        one == null || other == null
-            ? one == null && other == null
+        (one == null || other == null)
+            ? (one == null && other == null)
             : order.compare(own.apply(one), theirs.apply(other)) == 0;
   }
 

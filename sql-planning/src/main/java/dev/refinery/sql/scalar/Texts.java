@@ -1,6 +1,5 @@
 package dev.refinery.sql.scalar;
 
-import com.google.common.collect.Lists;
 import dev.refinery.sql.algebra.Call;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Types;
@@ -42,7 +41,7 @@ final class Texts {
       return row ->
           BinaryStringDataUtil.concatWs(
               (BinaryStringData) args.get(0).of(row),
-              Lists.transform(args.subList(1, args.size()), arg -> (BinaryStringData) arg.of(row)));
+              args.stream().skip(1).map(arg -> (BinaryStringData) arg.of(row)).toList());
     } else if (call.is("ELT")) {
       return row ->
           args.get(0).of(row) instanceof Number index

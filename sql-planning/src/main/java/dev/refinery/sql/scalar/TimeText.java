@@ -184,7 +184,8 @@ final class TimeText {
       return TIME.format(moment);
     }
     int digits = LogicalTypeChecks.getPrecision(type);
-    String nanos = Strings.padStart(Integer.toString(moment.getNano()), 9, '0');
+    String nanos =
+        Strings.padStart(Integer.toString(moment.get(ChronoField.NANO_OF_SECOND)), 9, '0');
     return DATE.format(moment)
         + " "
         + TIME.format(moment)

@@ -108,7 +108,7 @@ public record SqlError(String message, int line, int column) {
   }
 
   public boolean isNotOneQuery() {
-    return message.matches("Unsupported SQL query.*|only single statement.*");
+    return message.startsWith("Unsupported SQL query");
   }
 
   public Optional<Missing> missing() {

@@ -3,7 +3,6 @@ package dev.refinery.sql.session;
 import com.google.common.collect.Collections2;
 import com.google.common.collect.ImmutableSet;
 import com.google.common.collect.Streams;
-import dev.refinery.model.PositionColumns;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.algebra.Guarantees;
@@ -304,11 +303,11 @@ public final class SqlSession {
       columns
           .getFields()
           .forEach(field -> names.put(ids.next(field.getType(), field.getName()), field.getName()));
-      // A rotated log's name passes to another file, whose rows have the same numbers.
-      List<List<String>> keys =
-          input.uniqueKeys().stream().filter(key -> !key.contains(PositionColumns.ROW)).toList();
       return new Relation.Scan(
-          namespace(), name(), names, new Guarantees(input.appendOnly(), keys, input.routedBy()));
+          namespace(),
+          name(),
+          names,
+          new Guarantees(input.appendOnly(), input.uniqueKeys(), input.routedBy()));
     }
   }
 

@@ -4,14 +4,14 @@ import dev.refinery.model.Place;
 import dev.refinery.model.Sql;
 import java.util.List;
 
-/** SQL that is valid, but whose table could differ from the batch answer. */
+/** SQL that is valid, but that Refinery does not run. */
 public final class Inexact extends RuntimeException {
   private static final long serialVersionUID = 1L;
 
   private final List<String> words;
 
   /**
-   * The reason completes "The table cannot be kept exact: ..." and ends with the alternative.
+   * The reason completes "The table is refused: ..." and ends with the alternative.
    *
    * @param words those that SQL may have for what is refused, the most telling first
    */
@@ -28,11 +28,6 @@ public final class Inexact extends RuntimeException {
 
   public String reason() {
     return String.valueOf(getMessage());
-  }
-
-  /** The same with more to say. */
-  public Inexact plus(String sentence) {
-    return new Inexact(reason() + " " + sentence, words.toArray(String[]::new));
   }
 
   public Place placeIn(Sql sql) {

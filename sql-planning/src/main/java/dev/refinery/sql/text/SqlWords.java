@@ -7,7 +7,6 @@ import java.util.List;
 import java.util.Locale;
 import java.util.Set;
 import java.util.regex.MatchResult;
-import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -23,8 +22,6 @@ public final class SqlWords {
               + "\\n"
               + "]*+|/\\*.*?\\*/|[Ee]'(?:[^'\\\\]++|\\\\.|'')*+'|'[^']*+'|`((?:[^`]++|``)*+)`|([\\p{L}_][\\p{L}\\p{N}_$]*+)",
           Pattern.DOTALL);
-  private static final Pattern TOKEN_OR_PARENTHESIS =
-      Pattern.compile(TOKEN.pattern() + "|[()]", Pattern.DOTALL);
   private static final Pattern TOKEN_OR_SIGN =
       Pattern.compile(TOKEN.pattern() + "|\\S", Pattern.DOTALL);
 
@@ -98,20 +95,6 @@ public final class SqlWords {
         .filter(token -> token.group(BARE) != null)
         .filter(token -> keywords.contains(token.group(BARE).toUpperCase(Locale.ROOT)))
         .toList();
-  }
-
-  /** Just past the parenthesis that closes the first one from {@code start} on. */
-  public static int endOfArguments(String sql, int start) {
-    Matcher tokens = TOKEN_OR_PARENTHESIS.matcher(sql).region(start, sql.length());
-    int depth = 0;
-    while (tokens.find()) {
-      if (tokens.group().equals("(")) {
-        depth++;
-      } else if (tokens.group().equals(")") && --depth == 0) {
-        return tokens.end();
-      }
-    }
-    return sql.length();
   }
 
   public static String quote(String name) {
