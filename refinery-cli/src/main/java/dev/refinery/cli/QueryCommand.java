@@ -1,6 +1,5 @@
 package dev.refinery.cli;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import dev.refinery.batch.query.AsOf;
 import dev.refinery.batch.query.FreshTables;
@@ -108,7 +107,7 @@ final class QueryCommand implements Callable<Integer> {
   private Set<TableName> queried(Project project) {
     return Outline.of(sql).tables().stream()
         .map(Lists::reverse)
-        .map(path -> new TableName(Iterables.get(path, 1, project.name()), path.get(0)))
+        .map(path -> new TableName(path.size() > 1 ? path.get(1) : project.name(), path.get(0)))
         .collect(Collectors.toSet());
   }
 

@@ -79,19 +79,19 @@ final class Containers {
   }
 
   private static Eval withElement(Call call, List<Eval> args) {
-        List<Eval> wide = Casts.all(call, args, i -> i == 0 ? call.type() : element(call.type()));
-        return row -> {
-          Object value = wide.get(0).of(row);
-          if (value == null) {
-            return null;
-          }
-          List<@Nullable Object> all = list(element(call.type()), value);
-          all.add(call.is("ARRAY_APPEND") ? all.size() : 0, wide.get(1).of(row));
-          return array(all.stream());
-        };
-}
+    List<Eval> wide = Casts.all(call, args, i -> i == 0 ? call.type() : element(call.type()));
+    return row -> {
+      Object value = wide.get(0).of(row);
+      if (value == null) {
+        return null;
+      }
+      List<@Nullable Object> all = list(element(call.type()), value);
+      all.add(call.is("ARRAY_APPEND") ? all.size() : 0, wide.get(1).of(row));
+      return array(all.stream());
+    };
+  }
 
-private static @Nullable Eval ofArray(Call call, List<Eval> args, LogicalType element) {
+  private static @Nullable Eval ofArray(Call call, List<Eval> args, LogicalType element) {
     Eval array = args.get(0);
     return switch (call.name()) {
       case "CARDINALITY" -> Eval.strict(array, value -> ((ArrayData) value).size());
@@ -155,7 +155,7 @@ private static @Nullable Eval ofArray(Call call, List<Eval> args, LogicalType el
         };
       }
       case "ARRAY_APPEND", "ARRAY_PREPEND" -> withElement(call, args);
-case "ARRAY_DISTINCT", "ARRAY_UNION", "ARRAY_EXCEPT", "ARRAY_INTERSECT" -> asSets(call, args);
+      case "ARRAY_DISTINCT", "ARRAY_UNION", "ARRAY_EXCEPT", "ARRAY_INTERSECT" -> asSets(call, args);
       case "MAP_FROM_ARRAYS" ->
           Args.strict(
               args,
