@@ -17,8 +17,10 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -104,6 +106,7 @@ class ReadmeIT {
     try (Warehouse warehouse = new Warehouse(project)) {
       checkTrainingSet(warehouse, project.resolve("data"), sales);
       checkPresentations(warehouse);
+      checkRevenue(warehouse, sales);
     }
   }
 
@@ -233,6 +236,22 @@ class ReadmeIT {
         .map(List::toString)
         .contains("[Blue Mug, Kitchen]", "[Glass Vase, Home]", "[Glass Vase, Garden]")
         .doesNotContain("[Cobalt Mug, Kitchen]");
+  }
+
+  private static void checkRevenue(Warehouse warehouse, List<Sale> sales) {
+    Map<List<Object>, BigDecimal> expected = new HashMap<>();
+    for (Sale sale : sales) {
+      LocalDate month = sale.soldAt().toLocalDate().withDayOfMonth(1);
+      expected.merge(
+          Arrays.asList(month, sale.product(), "product"), sale.total(), BigDecimal::add);
+      expected.merge(Arrays.asList(month, null, "month"), sale.total(), BigDecimal::add);
+      expected.merge(Arrays.asList(null, null, "all"), sale.total(), BigDecimal::add);
+    }
+    assertThat(
+            warehouse.rows(
+                "shop_reports.revenue", "sold_in", "product_name", "total_of", "revenue"))
+        .hasSize(expected.size())
+        .allSatisfy(row -> assertThat(row.get(3)).isEqualTo(expected.get(row.subList(0, 3))));
   }
 
   private static void checkPresentations(Warehouse warehouse) {
