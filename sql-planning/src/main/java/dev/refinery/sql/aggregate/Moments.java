@@ -20,7 +20,7 @@ import org.jspecify.annotations.Nullable;
  * order of the rows nor on rows that came and went.
  */
 final class Moments implements Accumulator {
-  private static final MathContext PRECISE = new MathContext(40);
+  private static final int EXTRA_DIGITS = 40;
 
   private final Aggregation.Own function;
   private final Eval arg;
@@ -84,23 +84,23 @@ final class Moments implements Accumulator {
     if (squares != null) {
       BigDecimal freedom =
           function == Aggregation.Own.VAR_SAMP ? BigDecimal.valueOf(count - 1) : rows;
-      total =
-          squares
-              .value()
-              .multiply(rows)
-              .subtract(total.pow(2))
-              .divide(rows.multiply(freedom), PRECISE);
+      total = quotient(squares.value().multiply(rows).subtract(total.pow(2)), rows.multiply(freedom));
     } else if (function == Aggregation.Own.AVG) {
       total =
           Types.isFloating(type)
-              ? total.divide(rows, PRECISE)
+              ? quotient(total, rows)
               : total.divide(rows, Types.scale(type), RoundingMode.HALF_UP);
     }
     return Numbers.fit(total, type);
   }
 
-  @Override
-  public void write(DataOutputSerializer out) throws IOException {
+  /** With so many digits that one which is halfway between two doubles stays so. */
+private static BigDecimal quotient(BigDecimal total, BigDecimal rows) {
+return total.divide(rows, new MathContext(total.precision() + EXTRA_DIGITS));
+}
+
+@Override
+public void write(DataOutputSerializer out) throws IOException {
     for (long counter : new long[] {count, notNumbers, positiveInfinities, negativeInfinities}) {
       Varints.write(counter, out);
     }

@@ -1,4 +1,6 @@
 package dev.refinery.sql.calcite;
+import org.apache.calcite.sql.SqlIdentifier;
+import static java.util.Objects.requireNonNull;
 
 import static dev.refinery.sql.algebra.Aggregation.Own.COUNT;
 import static dev.refinery.sql.algebra.Aggregation.Own.LIST;
@@ -89,7 +91,7 @@ final class AggregateBinder {
     SqlCall call = whole;
     for (; call.isA(CLAUSES); call = call.operand(0)) {
       switch (call.getKind()) {
-        case OVER -> over = over(query.validator.resolveWindow(call.operand(1), exprs.scope));
+        case OVER -> over = over(call.operand(1));
         case FILTER -> where(exprs.condition(call.operand(1)));
         case WITHIN_GROUP -> order = order(call.operand(1));
         default -> ignoresNulls = call.getKind() == SqlKind.IGNORE_NULLS;
@@ -113,25 +115,32 @@ final class AggregateBinder {
     return items.stream().map(item -> exprs.sortField(item, key -> key)).toList();
   }
 
-  private Over over(SqlWindow window) {
-    List<SortField> fields = order(window.getOrderList());
-    SqlNode start = window.getLowerBound();
-    Frame frame =
-        start == null
-            ? Frame.DEFAULT
-            : new Frame(
-                window.isRows(),
-                distance(start),
-                window.getUpperBound() == null
-                    ? BigDecimal.ZERO
-                    : distance(window.getUpperBound()));
-    if (frame.measuresValues() && !fields.get(0).value().type().is(LogicalTypeFamily.DATETIME)) {
-      fields = List.of(fields.get(0).with(measurable(fields.get(0).value(), frame)));
+  private Over over(SqlNode written) {
+    SqlWindow window = query.validator.resolveWindow(written, exprs.scope);
+    // Where it adds a frame to a named window, Calcite drops that frame, and does not check it.
+    SqlWindow own = written instanceof SqlIdentifier name ? requireNonNull(exprs.scope.lookupWindow(name.getSimple())) : (SqlWindow) written;
+    if (!own.isAllowPartial()) {
+      throw new Inexact("a frame is always allowed to be partial. Compare its COUNT(*) instead.", "DISALLOW");
     }
-    return new Over(exprs.all(window.getPartitionList()), fields, frame);
+    List<SortField> fields = order(window.getOrderList());
+    SqlNode start = own.getLowerBound();
+    Frame frame = start == null ? Frame.DEFAULT : new Frame(own.isRows(), distance(start), own.getUpperBound() == null ? BigDecimal.ZERO : distance(own.getUpperBound()));
+    if (frame.measuresValues()) {
+      LogicalTypeFamily measured = hasInterval(own) ? LogicalTypeFamily.DATETIME : LogicalTypeFamily.NUMERIC;
+      if (fields.size() != 1 || !fields.get(0).value().type().is(measured)) {
+        throw new Inexact("a RANGE is measured on one ordered value: a number by numbers, or a time by intervals.", "RANGE");
+      } else if (measured == LogicalTypeFamily.NUMERIC) {
+        fields = List.of(fields.get(0).with(measurable(fields.get(0).value(), frame)));
+      }
+    }
+return new Over(exprs.all(window.getPartitionList()), fields, frame);
   }
 
-  /** In a type that holds the frame's distances too. */
+  private boolean hasInterval(SqlWindow window) {
+return Stream.of(window.getLowerBound(), window.getUpperBound()).anyMatch(bound -> bound instanceof SqlCall call && exprs.typeOf(call.operand(0)).is(LogicalTypeFamily.INTERVAL));
+}
+
+/** In a type that holds the frame's distances too. */
   private static Expr measurable(Expr number, Frame frame) {
     LogicalType type = number.type();
     int scale =
