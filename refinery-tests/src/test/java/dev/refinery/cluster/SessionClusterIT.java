@@ -53,7 +53,7 @@ class SessionClusterIT {
       copyExample(cluster);
       watch.await("the JobManager", () -> watch.get("/overview").has("taskmanagers"));
       assertThat(shop.call("deploy", "--profile", "prod").err())
-          .contains("The jobs need 11 slots, and the cluster at", "has 0");
+          .contains("The jobs need 7 slots, and the cluster at", "has 0");
       for (String id : List.of("one", "two")) {
         cluster.set("taskmanager.resource-id", id);
         taskManagers.put(id, cluster.startTaskManager());
@@ -89,7 +89,7 @@ class SessionClusterIT {
   private static Map<String, String> settings(ProductionServers servers) {
     Map<String, String> settings = new HashMap<>(servers.s3().flinkProperties());
     // Either TaskManager has room for all the jobs, and both get some of each.
-    settings.put("taskmanager.numberOfTaskSlots", "11");
+    settings.put("taskmanager.numberOfTaskSlots", "7");
     settings.put("taskmanager.load-balance.mode", "SLOTS");
 
     settings.put("heartbeat.interval", "1 s");
@@ -99,23 +99,26 @@ class SessionClusterIT {
   }
 
   private void copyExample(FlinkCluster cluster) throws IOException {
-    for (String part : List.of("tables", "consumers", "data")) {
+    for (String part : List.of("tables", "consumers/mart", "consumers/partner", "data")) {
       FileUtils.copyDirectory(EXAMPLE.resolve(part).toFile(), folder.resolve(part).toFile());
     }
     Map<String, String> variables = new HashMap<>(servers.environment());
     variables.put("FLINK_HOST", "127.0.0.1");
     variables.put("FLINK_PORT", String.valueOf(cluster.restPort()));
     shop = new TestRefinery(folder, variables);
+    // The consumers that have only Iceberg tables would repeat what the other two show.
     shop.write(
         "refinery.yaml",
-        Files.readString(EXAMPLE.resolve("refinery.yaml")) + "\ncommit_every: 5s\n");
+        Files.readString(EXAMPLE.resolve("refinery.yaml"))
+                .replaceFirst("(?ms)^  ml:.*?^(?=  mart:)", "")
+            + "\ncommit_every: 5s\n");
   }
 
   private void deployAndLand() throws Exception {
     assertThat(call("deploy")).contains(PHASE_ONE);
     assertThat(call("run")).containsPattern("shop_mart.fact_sales +354");
     Map<String, String> jobs = watch.jobs("RUNNING");
-    assertThat(jobs).hasSize(6).containsKeys(PHASE_ONE, "shop (prod): Consumer mart");
+    assertThat(jobs).hasSize(4).containsKeys(PHASE_ONE, "shop (prod): Consumer mart");
     assertThat(call("deploy")).contains("deployed already");
     assertThat(watch.jobs("RUNNING")).isEqualTo(jobs);
   }

@@ -1,14 +1,13 @@
 package dev.refinery.docs;
-import static java.util.stream.Collectors.toMap;
-import com.google.common.collect.Range;
-import java.util.Collection;
 
 import static dev.refinery.testing.FileTree.filesIn;
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.stream.Collectors.toMap;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.google.common.collect.Range;
 import dev.refinery.servers.Shell;
 import dev.refinery.testing.Warehouse;
 import java.io.IOException;
@@ -24,6 +23,7 @@ import java.time.LocalDate;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Arrays;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -110,8 +110,8 @@ class ReadmeIT {
       checkTrainingSet(warehouse, project.resolve("data"), sales);
       checkPresentations(warehouse);
       checkRevenue(warehouse, sales);
-checkRecentOrders(warehouse, sales);
-}
+      checkRecentOrders(warehouse, sales);
+    }
   }
 
   @Test
@@ -243,17 +243,26 @@ checkRecentOrders(warehouse, sales);
   }
 
   private static void checkRecentOrders(Warehouse warehouse, List<Sale> sales) {
-Collection<Sale> orders = sales.stream().collect(toMap(Sale::order, sale -> sale, (first, other) -> first)).values();
-List<String> expected = new ArrayList<>();
-for (Sale order : orders) {
-long recent = orders.stream().filter(other -> other.customer().equals(order.customer()))
-.filter(other -> Range.closed(order.soldAt().minusDays(30), order.soldAt()).contains(other.soldAt())).count();
-expected.add(List.of(order.order(), recent).toString());
-}
-assertThat(warehouse.rows("shop_ml.order_features", "order_id", "orders_30_days")).map(List::toString).containsExactlyInAnyOrderElementsOf(expected);
-}
+    Collection<Sale> orders =
+        sales.stream().collect(toMap(Sale::order, sale -> sale, (first, other) -> first)).values();
+    List<String> expected = new ArrayList<>();
+    for (Sale order : orders) {
+      long recent =
+          orders.stream()
+              .filter(other -> other.customer().equals(order.customer()))
+              .filter(
+                  other ->
+                      Range.closed(order.soldAt().minusDays(30), order.soldAt())
+                          .contains(other.soldAt()))
+              .count();
+      expected.add(List.of(order.order(), recent).toString());
+    }
+    assertThat(warehouse.rows("shop_ml.order_features", "order_id", "orders_30_days"))
+        .map(List::toString)
+        .containsExactlyInAnyOrderElementsOf(expected);
+  }
 
-private static void checkRevenue(Warehouse warehouse, List<Sale> sales) {
+  private static void checkRevenue(Warehouse warehouse, List<Sale> sales) {
     Map<List<Object>, BigDecimal> expected = new HashMap<>();
     for (Sale sale : sales) {
       LocalDate month = sale.soldAt().toLocalDate().withDayOfMonth(1);

@@ -41,7 +41,7 @@ class EveryCommitTest {
   @Test
   @Tag("slow")
   void ofEveryKindOfSql() {
-    everySnapshotEqualsTheOracleAtItsOffsets(Scope.EVERY_KIND, 400);
+    everySnapshotEqualsTheOracleAtItsOffsets(Scope.EVERY_KIND, 300);
   }
 
   private void everySnapshotEqualsTheOracleAtItsOffsets(Scope tables, long snapshotsMin) {

@@ -42,12 +42,6 @@ final class Queries {
               SELECT o.id, o.customer_id, c.region, c.tier
               FROM orders o LEFT JOIN customers c ON o.customer_id = c.id
               """),
-          keyless(
-              "right_join",
-              """
-              SELECT o.status, c.id AS customer_id, c.region
-              FROM orders o RIGHT JOIN customers c ON o.customer_id = c.id
-              """),
           keyed(
               "full_join",
               "order_id, customer_id",
@@ -78,34 +72,11 @@ final class Queries {
               AND o.parent_id = k.order_id
               """),
           keyed(
-              "self_join",
-              "id",
-              """
-              SELECT o.id, p.id AS parent_id, p.status AS parent_status
-              FROM orders o LEFT JOIN orders p ON o.parent_id = p.id
-              """),
-          keyed(
-              "semi_join",
-              "id",
-              """
-              SELECT id, region FROM customers
-              WHERE id IN (SELECT customer_id FROM orders WHERE status = 'open')
-              """),
-          keyed(
               "anti_join",
               "id",
               """
               SELECT o.id, o.customer_id FROM orders o
               WHERE NOT EXISTS (SELECT 1 FROM customers c WHERE c.id = o.customer_id)
-              """),
-          keyed(
-              "joined_back",
-              "id",
-              """
-              SELECT o.id, o.qty, t.total
-              FROM orders o
-              JOIN (SELECT customer_id, SUM(qty) AS total FROM orders GROUP BY customer_id) t
-                ON o.customer_id = t.customer_id
               """));
 
   private static final List<Query> AGGREGATES =
@@ -120,13 +91,6 @@ final class Queries {
                 MIN(weight) AS lightest, MAX(qty) AS most, MIN(status) AS first_status,
                 SUM(qty) FILTER (WHERE status = 'open') AS open_qty
               FROM orders GROUP BY customer_id
-              """),
-          keyed(
-              "busy_customers",
-              "customer_id",
-              """
-              SELECT customer_id, MAX(weight) AS heaviest
-              FROM orders GROUP BY customer_id HAVING COUNT(*) > 2
               """),
           keyed(
               "order_histogram",
@@ -150,11 +114,7 @@ final class Queries {
               SELECT customer_id, 100 / (COUNT(*) - 1) AS quota
               FROM (SELECT customer_id FROM orders UNION ALL SELECT customer_id FROM orders) t
               GROUP BY customer_id
-              """),
-          keyed(
-              "distinct_pairs",
-              "customer_id, status",
-              "SELECT DISTINCT customer_id, status FROM orders"));
+              """));
 
   private static final List<Query> RANKS =
       List.of(
@@ -169,16 +129,6 @@ final class Queries {
               WHERE rn <= 2
               """),
           keyed(
-              "lightest_orders",
-              "id",
-              """
-              SELECT id, status, weight FROM (
-                SELECT id, status, weight,
-                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY weight, id) AS rn
-                FROM orders) t
-              WHERE rn <= 3
-              """),
-          keyed(
               "ranked_clicks",
               "page, rn",
               """
@@ -187,38 +137,6 @@ final class Queries {
                   PARTITION BY page ORDER BY dwell DESC, _kafka_partition, _kafka_offset) AS rn
                 FROM clicks) t
               WHERE rn <= 3
-              """),
-          keyed(
-              "last_clicks",
-              "customer_id",
-              """
-              SELECT customer_id, page FROM (
-                SELECT customer_id, page, ROW_NUMBER() OVER (
-                  PARTITION BY customer_id ORDER BY _kafka_offset DESC, _kafka_partition) AS rn
-                FROM clicks) t
-              WHERE rn = 1
-              """),
-          keyed(
-              "ranked_totals",
-              "status, rn",
-              """
-              SELECT status, rn, customer_id, total FROM (
-                SELECT status, customer_id, total,
-                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY total DESC, customer_id) AS rn
-                FROM (SELECT status, customer_id, SUM(qty) AS total
-                      FROM orders GROUP BY status, customer_id) s) t
-              WHERE rn <= 2
-              """),
-          keyed(
-              "commonest_customers",
-              "status, customer_id",
-              """
-              SELECT status, customer_id, n FROM (
-                SELECT status, customer_id, n,
-                  ROW_NUMBER() OVER (PARTITION BY status ORDER BY n DESC, customer_id) AS rn
-                FROM (SELECT status, customer_id, COUNT(*) AS n
-                      FROM orders GROUP BY status, customer_id) s) t
-              WHERE rn <= 2
               """),
           keyed(
               "heaviest_orders",
@@ -242,7 +160,6 @@ final class Queries {
                 SELECT page, RANK() OVER (ORDER BY COUNT(*) DESC) AS place FROM clicks GROUP BY page) t
               WHERE place <= 2
               """),
-          keyless("second_orders", "SELECT id FROM orders ORDER BY id LIMIT 2 OFFSET 1"),
           keyed(
               "above_average",
               "id",

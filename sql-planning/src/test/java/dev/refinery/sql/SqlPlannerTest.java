@@ -68,6 +68,9 @@ class SqlPlannerTest {
           SELECT id, UUID() AS u FROM orders | UUID
           SELECT o.id FROM orders o JOIN buyers b ON o.buyer = b.buyer AND o.amount > RAND() | RAND
           SELECT id, CAST(sold_at AS TIMESTAMP(9)) AS fine FROM orders | microseconds
+          SELECT COUNT(*) OVER (w RANGE 2 PRECEDING) AS n FROM orders WINDOW w AS (ORDER BY sold_at) | a time by intervals
+          SELECT COUNT(*) OVER (w RANGE 2 PRECEDING) AS n FROM orders WINDOW w AS (ORDER BY id, amount) | one ordered value
+          SELECT COUNT(*) OVER (ORDER BY id ROWS 2 PRECEDING DISALLOW PARTIAL) AS n FROM orders | partial
           """)
   void refusesByNameWhatCouldDifferFromBatch(String sql, String cause) {
     assertThatExceptionOfType(RefineryException.class)

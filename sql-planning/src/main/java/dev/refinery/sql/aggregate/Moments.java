@@ -84,7 +84,8 @@ final class Moments implements Accumulator {
     if (squares != null) {
       BigDecimal freedom =
           function == Aggregation.Own.VAR_SAMP ? BigDecimal.valueOf(count - 1) : rows;
-      total = quotient(squares.value().multiply(rows).subtract(total.pow(2)), rows.multiply(freedom));
+      total =
+          quotient(squares.value().multiply(rows).subtract(total.pow(2)), rows.multiply(freedom));
     } else if (function == Aggregation.Own.AVG) {
       total =
           Types.isFloating(type)
@@ -95,12 +96,12 @@ final class Moments implements Accumulator {
   }
 
   /** With so many digits that one which is halfway between two doubles stays so. */
-private static BigDecimal quotient(BigDecimal total, BigDecimal rows) {
-return total.divide(rows, new MathContext(total.precision() + EXTRA_DIGITS));
-}
+  private static BigDecimal quotient(BigDecimal total, BigDecimal rows) {
+    return total.divide(rows, new MathContext(total.precision() + EXTRA_DIGITS));
+  }
 
-@Override
-public void write(DataOutputSerializer out) throws IOException {
+  @Override
+  public void write(DataOutputSerializer out) throws IOException {
     for (long counter : new long[] {count, notNumbers, positiveInfinities, negativeInfinities}) {
       Varints.write(counter, out);
     }

@@ -1,6 +1,4 @@
 package dev.refinery.sql.calcite;
-import org.apache.calcite.sql.SqlIdentifier;
-import static java.util.Objects.requireNonNull;
 
 import static dev.refinery.sql.algebra.Aggregation.Own.COUNT;
 import static dev.refinery.sql.algebra.Aggregation.Own.LIST;
@@ -13,6 +11,7 @@ import static dev.refinery.sql.algebra.Aggregation.Own.RANK;
 import static dev.refinery.sql.algebra.Aggregation.Own.ROW_NUMBER;
 import static dev.refinery.sql.algebra.Aggregation.Own.VAR_POP;
 import static dev.refinery.sql.algebra.Aggregation.Own.VAR_SAMP;
+import static java.util.Objects.requireNonNull;
 
 import dev.refinery.sql.algebra.AggregateCall;
 import dev.refinery.sql.algebra.Aggregation;
@@ -36,6 +35,7 @@ import java.util.OptionalLong;
 import java.util.Set;
 import java.util.stream.Stream;
 import org.apache.calcite.sql.SqlCall;
+import org.apache.calcite.sql.SqlIdentifier;
 import org.apache.calcite.sql.SqlKind;
 import org.apache.calcite.sql.SqlNode;
 import org.apache.calcite.sql.SqlNodeList;
@@ -118,29 +118,47 @@ final class AggregateBinder {
   private Over over(SqlNode written) {
     SqlWindow window = query.validator.resolveWindow(written, exprs.scope);
     // Where it adds a frame to a named window, Calcite drops that frame, and does not check it.
-    SqlWindow own = written instanceof SqlIdentifier name ? requireNonNull(exprs.scope.lookupWindow(name.getSimple())) : (SqlWindow) written;
+    SqlWindow own =
+        written instanceof SqlIdentifier name
+            ? requireNonNull(exprs.scope.lookupWindow(name.getSimple()))
+            : (SqlWindow) written;
     if (!own.isAllowPartial()) {
-      throw new Inexact("a frame is always allowed to be partial. Compare its COUNT(*) instead.", "DISALLOW");
+      throw new Inexact(
+          "a frame is always allowed to be partial. Compare its COUNT(*) instead.", "DISALLOW");
     }
     List<SortField> fields = order(window.getOrderList());
     SqlNode start = own.getLowerBound();
-    Frame frame = start == null ? Frame.DEFAULT : new Frame(own.isRows(), distance(start), own.getUpperBound() == null ? BigDecimal.ZERO : distance(own.getUpperBound()));
+    Frame frame =
+        start == null
+            ? Frame.DEFAULT
+            : new Frame(
+                own.isRows(),
+                distance(start),
+                own.getUpperBound() == null ? BigDecimal.ZERO : distance(own.getUpperBound()));
     if (frame.measuresValues()) {
-      LogicalTypeFamily measured = hasInterval(own) ? LogicalTypeFamily.DATETIME : LogicalTypeFamily.NUMERIC;
+      LogicalTypeFamily measured =
+          hasInterval(own) ? LogicalTypeFamily.DATETIME : LogicalTypeFamily.NUMERIC;
       if (fields.size() != 1 || !fields.get(0).value().type().is(measured)) {
-        throw new Inexact("a RANGE is measured on one ordered value: a number by numbers, or a time by intervals.", "RANGE");
+        throw new Inexact(
+            "a RANGE is measured on one ordered value: a number by numbers, or a time by"
+                + " intervals.",
+            "RANGE");
       } else if (measured == LogicalTypeFamily.NUMERIC) {
         fields = List.of(fields.get(0).with(measurable(fields.get(0).value(), frame)));
       }
     }
-return new Over(exprs.all(window.getPartitionList()), fields, frame);
+    return new Over(exprs.all(window.getPartitionList()), fields, frame);
   }
 
   private boolean hasInterval(SqlWindow window) {
-return Stream.of(window.getLowerBound(), window.getUpperBound()).anyMatch(bound -> bound instanceof SqlCall call && exprs.typeOf(call.operand(0)).is(LogicalTypeFamily.INTERVAL));
-}
+    return Stream.of(window.getLowerBound(), window.getUpperBound())
+        .anyMatch(
+            bound ->
+                bound instanceof SqlCall call
+                    && exprs.typeOf(call.operand(0)).is(LogicalTypeFamily.INTERVAL));
+  }
 
-/** In a type that holds the frame's distances too. */
+  /** In a type that holds the frame's distances too. */
   private static Expr measurable(Expr number, Frame frame) {
     LogicalType type = number.type();
     int scale =

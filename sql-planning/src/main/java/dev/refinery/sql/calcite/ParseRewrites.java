@@ -108,6 +108,7 @@ final class ParseRewrites extends SqlShuttle {
     SqlNode node = super.visit(call);
     if (node instanceof SqlSelect select) {
       putInAliases(select);
+      UsingColumns.qualifyIn(select);
     } else if (node instanceof SqlBasicCall over
         && over.getKind() == SqlKind.OVER
         && over.operand(0).getKind() == SqlKind.FILTER) {

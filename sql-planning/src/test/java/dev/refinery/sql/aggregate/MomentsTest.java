@@ -65,15 +65,15 @@ class MomentsTest {
   }
 
   @Test
-void anAverageHalfwayBetweenTwoDoublesIsTheEvenOne() {
-Accumulator average = aggregator(Aggregation.Own.AVG).create(null);
-Stream.of(-3.0, 0.3).forEach(value -> average.add(GenericRowData.of(value), 1));
+  void anAverageHalfwayBetweenTwoDoublesIsTheEvenOne() {
+    Accumulator average = aggregator(Aggregation.Own.AVG).create(null);
+    Stream.of(-3.0, 0.3).forEach(value -> average.add(GenericRowData.of(value), 1));
 
-assertThat(average.result()).isEqualTo(-1.35);
-}
+    assertThat(average.result()).isEqualTo(-1.35);
+  }
 
-@Test
-void aVarianceLosesNothingToALargeMean() {
+  @Test
+  void aVarianceLosesNothingToALargeMean() {
     Accumulator variance = aggregator(Aggregation.Own.VAR_SAMP).create(null);
     Stream.of(1e15 + 1, 1e15 + 2, 1e15 + 3)
         .forEach(value -> variance.add(GenericRowData.of(value), 1));
