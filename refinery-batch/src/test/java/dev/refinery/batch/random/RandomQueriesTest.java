@@ -62,6 +62,7 @@ class RandomQueriesTest {
       new SqlSession(new StreamExecutionEnvironment(), RandomTables.NAMESPACE, UserFunctions.NONE);
   private final List<String> failures = new ArrayList<>();
   private int withRows;
+  private int unanswered;
 
   RandomQueriesTest() {
     RandomTables.INPUTS.forEach(session::declare);
@@ -109,6 +110,11 @@ class RandomQueriesTest {
           trial.run(seed, sql, oracle);
         } catch (Exception | AssertionError e) {
           Throwable cause = Throwables.getRootCause(e);
+          if (cause instanceof SQLException && cause.toString().contains("Not implemented Error")) {
+            System.out.printf("DuckDB cannot run the query of -Dseed=%d%n", seed);
+            unanswered++;
+            continue;
+          }
           failures.add(
               "-Dseed=%d -Dqueries=1: %s\n%s\n%s"
                   .formatted(
@@ -128,6 +134,7 @@ class RandomQueriesTest {
               .limit(SHOWN_MAX)
               .collect(joining("\n\n")));
     }
+    assertThat(unanswered).as("Queries that DuckDB cannot run").isLessThanOrEqualTo(queries / 1000);
     assertThat(withRows).as("Queries that gave rows").isGreaterThanOrEqualTo(queries / 2);
   }
 

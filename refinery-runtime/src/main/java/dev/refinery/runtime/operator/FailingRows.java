@@ -85,7 +85,7 @@ public final class FailingRows {
         "The SQL of table %s fails on a row, so the job stopped at its last good commit"
             .formatted(table);
     throw RefineryException.badCut(
-            "%s: %s%s Guard the expression with CASE or NULLIF, CAST a value to a wider type, or use TRY_CAST, which gives null."
+            "%s: %s%s Correct the record; or guard the expression with CASE, NULLIF or TRY_CAST; or CAST a value to a wider type, of which DOUBLE is the widest."
                 .formatted(
                     stop,
                     SqlError.of(examples.getOrDefault(row, requireNonNull(last)))

@@ -7,6 +7,7 @@ import dev.refinery.sql.text.SqlWords;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Optional;
 import java.util.stream.IntStream;
 
 /** Explains a syntax error by the small edit that gets the parser past it. */
@@ -37,6 +38,12 @@ final class SyntaxHints {
             "syntax error: a quote up to here is never closed. Inside text, write a quote twice.");
       }
     }
+    for (int index = Math.max(0, at - TOKENS_TO_GAIN); index <= at; index++) {
+      Optional<String> foreign = foreign(draft, index);
+      if (foreign.isPresent()) {
+        return Finding.mistake("", draft.placeOf(index), "syntax error: " + foreign.get());
+      }
+    }
     for (Edit edit : edits(draft, at)) {
       Draft edited = draft.replace(edit.first(), edit.last(), edit.text());
       int end = edited.tokens().size() - 1;
@@ -50,6 +57,20 @@ final class SyntaxHints {
       }
     }
     return Finding.mistake("", draft.placeOf(at), error.explain(List.of()));
+  }
+
+  /** Another database's spelling that begins at this token. */
+  private static Optional<String> foreign(Draft draft, int index) {
+    String word = draft.textAt(index);
+    String next = index + 1 < draft.tokens().size() ? draft.written(index + 1, index + 1) : "";
+    if (word.equals(":") && next.equals(":")) {
+      return Optional.of("there is no ::. Write CAST(x AS DATE).");
+    } else if (word.equalsIgnoreCase("INTERVAL") && next.matches("'.*\\p{L}.*'")) {
+      return Optional.of("an interval's unit follows the quotes, as in INTERVAL '30' DAY.");
+    }
+    return ForeignFunctions.hint(word)
+        .filter(unused -> next.equals("(") && upper(word).startsWith("DATE"))
+        .map(hint -> "there is no function %s.%s".formatted(word, hint));
   }
 
   /** The likeliest first. The parser may stop a token before or after the one that is wrong. */

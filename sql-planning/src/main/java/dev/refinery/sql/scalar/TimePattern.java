@@ -24,9 +24,12 @@ import java.util.regex.Pattern;
 record TimePattern(String pattern, DateTimeFormatter format) {
   private static final Pattern TOKEN = Pattern.compile("(?s)(?:'[^']*')++|p*([A-Za-z])\\1*|.");
 
-  /** Y, D and m where the year, the day and the month are meant. */
+  /**
+   * The letters of other databases, which mean other parts here: YYYY-MM-DD, yyyy-mm, HH24 and
+   * HH:MM:SS.
+   */
   private static final Pattern MISTAKEN =
-      Pattern.compile("(?!.*w).*Y.*|(?=.*M).*D.*|(?!.*[ML])(?=.*m).*d.*");
+      Pattern.compile("^(?!.*w).*Y|^(?=.*M).*D|[yd][-/.]?m|m[-/.]?[yd]|[Hh](:M|12|24)|m:S");
 
   private static final Pattern FINER = Pattern.compile("[ T]\\d\\d?:\\d\\d.*|(:\\d\\d)*(\\.\\d+)?");
 
@@ -48,7 +51,7 @@ record TimePattern(String pattern, DateTimeFormatter format) {
   }
 
   static TimePattern toRead(String pattern) {
-    String letters = pattern.replaceAll("'[^']*'", "");
+
     TimePattern read =
         new TimePattern(
             pattern,
@@ -62,11 +65,11 @@ record TimePattern(String pattern, DateTimeFormatter format) {
                   } else if (token.matches("[XxZ]+")) {
                     builder.appendOffset("+HH", "Z");
                   } else {
-                    boolean lacksNoon = token.startsWith("h") && !letters.contains("a");
+                    boolean lacksNoon = token.startsWith("h") && !letters(pattern).contains("a");
                     builder.appendPattern(lacksNoon ? token.replace('h', 'H') : token);
                   }
                 }));
-    if (MISTAKEN.matcher(letters).matches() || !read.readsWhatItWrites()) {
+    if (!read.readsWhatItWrites()) {
       throw new RowFailure(
           "The pattern '%s' reads no date: write yyyy for the year, MM for the month, dd for the day"
               .formatted(pattern));
@@ -78,6 +81,10 @@ record TimePattern(String pattern, DateTimeFormatter format) {
   private boolean readsWhatItWrites() {
     String text = format.format(SAMPLE);
     return read(text, SAMPLE.getZone(), false).map(format::format).equals(Optional.of(text));
+  }
+
+  private static String letters(String pattern) {
+    return pattern.replaceAll("'[^']*'", " ");
   }
 
   private static DateTimeFormatter build(
@@ -94,6 +101,10 @@ record TimePattern(String pattern, DateTimeFormatter format) {
     }
     if (pattern.matches(".*%[A-Za-z].*")) {
       throw new RowFailure("'%s' is no pattern such as 'yyyy-MM-dd HH:mm:ss'".formatted(pattern));
+    } else if (MISTAKEN.matcher(letters(pattern)).find()) {
+      throw new RowFailure(
+          "The pattern '%s' has letters that mean other parts of a time. Spell them as in 'yyyy-MM-dd HH:mm:ss'"
+              .formatted(pattern));
     }
     return builder.toFormatter(Locale.US).withResolverStyle(ResolverStyle.STRICT);
   }

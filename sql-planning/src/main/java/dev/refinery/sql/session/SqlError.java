@@ -183,6 +183,11 @@ public record SqlError(String message, int line, int column) {
     if (message.startsWith("Cannot apply 'DATE_FORMAT'")) {
       return sentence + " CAST a date AS TIMESTAMP first.";
     }
+    if (message.matches("(?s)Cannot apply '[-+]' to arguments of type '<(DATE|TIMESTAMP).*")) {
+      return sentence
+          + " Add days as in d + INTERVAL '30' DAY, and count them with TIMESTAMPDIFF(DAY, earlier,"
+          + " later).";
+    }
     if (message.startsWith("Cannot apply")) {
       return sentence + " CAST the value, or pin its column's type under the source's `columns`.";
     }

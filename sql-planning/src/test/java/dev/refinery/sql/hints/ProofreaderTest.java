@@ -66,6 +66,10 @@ class ProofreaderTest {
       quoteCharacter = '~',
       textBlock =
           """
+          SELECT label::date FROM items                              | 13 | Write CAST(x AS DATE)
+          SELECT CURRENT_DATE + interval '30 days' AS d FROM items   | 23 | INTERVAL '30' DAY
+          SELECT dateadd(day, 3, CURRENT_DATE) AS d FROM items       | 8  | Write TIMESTAMPADD
+          SELECT CURRENT_DATE + 30 AS d FROM items                   | 8  | Add days as in
           SELECT o.id FROM items x                                   | 8  | Did you mean "x"?
           SELECT o.* FROM items x                                    | 8  | Did you mean "x"?
           SELECT itmes.id FROM items                                 | 8  | Did you mean "items"?
