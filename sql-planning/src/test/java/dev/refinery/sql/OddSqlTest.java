@@ -95,8 +95,9 @@ class OddSqlTest {
                 table(
                     "wide",
                     "SELECT " + list(3000, ", ", i -> "id + %d AS c%<d".formatted(i)) + " FROM o"),
+                table("either", IDS + " WHERE " + list(300, " OR ", i -> "id = " + i)),
                 table("united", list(50, " UNION ALL ", i -> IDS))))
-        .containsExactly("listed", "wide", "united");
+        .containsExactly("listed", "wide", "either", "united");
   }
 
   private List<String> plan(DerivedTable... tables) {

@@ -182,6 +182,7 @@ public final class CalciteFrontend implements Frontend {
   }
 
   private SqlNode parse(String sql) {
+    ParseChecks.checkChains(sql);
     try {
       SqlParser.Config parsing = config.getParserConfig().withConformance(CONFORMANCE);
       List<SqlNode> statements = SqlParser.create(sql, parsing).parseStmtList();

@@ -1,8 +1,12 @@
 package dev.refinery.sql.calcite;
 
 import dev.refinery.sql.text.Inexact;
+import dev.refinery.sql.text.SqlWords;
+import java.util.ArrayDeque;
+import java.util.Deque;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import org.apache.calcite.sql.SqlCall;
 import org.apache.calcite.sql.SqlDataTypeSpec;
@@ -23,10 +27,34 @@ final class ParseChecks {
   /** Writing a query out may make it ten times as large, and add this many nodes. */
   private static final double GROWTH_MAX = 200_000;
 
+  /** The validator runs out of stack before this. */
+  private static final int CHAIN_MAX = 4000;
+
   /** The parser shares the value of a simple CASE between its branches. */
   private final IdentityHashMap<SqlNode, Double> sizes = new IdentityHashMap<>();
 
   private ParseChecks() {}
+
+  /** Comes before the parser, whose time grows with the square of a chain of operators. */
+  static void checkChains(String sql) {
+    Deque<Integer> outer = new ArrayDeque<>();
+    int operators = 0;
+    for (SqlWords.Token token : SqlWords.tokens(sql)) {
+      switch (token.text().toUpperCase(Locale.ROOT)) {
+        case "AND", "OR", "+", "-", "*", "/", "|" -> operators++;
+        case ",", "WHEN", "THEN", "SELECT" -> operators = 0;
+        case "(" -> {
+          outer.push(operators);
+          operators = 0;
+        }
+        case ")" -> operators = outer.isEmpty() ? 0 : outer.pop();
+        default -> {}
+      }
+      if (operators > CHAIN_MAX) {
+        throw Inexact.tooDeep();
+      }
+    }
+  }
 
   static void check(SqlNode query) {
     ParseChecks checks = new ParseChecks();
