@@ -63,6 +63,20 @@ tests:
           - exp_labels: {job_name: mart, severity: critical}
             exp_annotations: {summary: "A destination or a table of mart is held up. refinery status says why."}
 
+  - name: a pause that lasts, and one that later records end
+    interval: 1m
+    input_series:
+      - series: 'flink_taskmanager_job_task_operator_refinery_paused_tables{job_name="shop"}'
+        values: 2x20
+      - series: 'flink_taskmanager_job_task_operator_refinery_paused_tables{job_name="ml"}'
+        values: 1x5 0x14
+    alert_rule_test:
+      - eval_time: 15m
+        alertname: RefineryTablesPaused
+        exp_alerts:
+          - exp_labels: {job_name: shop, severity: critical}
+            exp_annotations: {summary: "shop has paused tables. refinery status says which, and why."}
+
   - name: only a stuck job is stale, not an idle one or an hourly consumer
     interval: 1m
     input_series:

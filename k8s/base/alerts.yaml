@@ -29,6 +29,14 @@ groups:
         annotations:
           summary: "A destination or a table of {{ $labels.job_name }} is held up. refinery status says why."
 
+      # The job goes on, so neither its lag nor its commits show this.
+      - alert: RefineryTablesPaused
+        expr: max by (namespace, job_name) (flink_taskmanager_job_task_operator_refinery_paused_tables) > 0
+        for: 10m
+        labels: {severity: critical}
+        annotations:
+          summary: "{{ $labels.job_name }} has paused tables. refinery status says which, and why."
+
       # A job may be behind by its own interval: commit_every, and a consumer's every.
       - alert: RefineryTablesStale
         expr: |

@@ -5,6 +5,8 @@ import static java.util.Objects.requireNonNull;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.write.TargetTable;
@@ -23,8 +25,12 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.iceberg.Table;
 
 /**
  * A consumer's job, ready to be built. It keeps its tables in Iceberg whatever its destinations
@@ -46,7 +52,12 @@ public final class ConsumerJob {
     Lake lake = site.lake();
     TableGraph graph = plan.graph();
     List<TargetTable> targets =
-        StreamEvaluator.targets(graph, lake, List.of(), table -> plan.followsChanges());
+        StreamEvaluator.targets(
+            graph,
+            lake,
+            List.of(),
+            table -> plan.followsChanges(),
+            table -> sourcesOf(lake.load(table)));
     List<String> definition = new ArrayList<>(graph.definition());
     List<TableSnapshot> inputs = new ArrayList<>();
     graph
@@ -67,6 +78,13 @@ public final class ConsumerJob {
       job = job.startingOver(Resume.Reason.INPUT_EXPIRED);
     }
     return new ConsumerJob(plan, inputs, job);
+  }
+
+  private static Set<String> sourcesOf(Table table) {
+    return Stamp.newest(table).stream()
+        .flatMap(stamp -> stamp.offsets().partitions().stream())
+        .map(PartitionOffset::source)
+        .collect(Collectors.toSet());
   }
 
   public JobPlan job() {
@@ -92,6 +110,11 @@ public final class ConsumerJob {
         job.resume() instanceof Resume.FromCheckpoint from
             ? from.last().committedAt()
             : Instant.MIN);
+  }
+
+  /** If it starts over, it then writes only the rows that differ from the stored ones. */
+  public ConsumerJob reconciling(Lake lake) {
+    return new ConsumerJob(plan, inputs, job.reconciling(lake, Map.of()));
   }
 
   public StreamGraph build(StreamExecutionEnvironment env) {

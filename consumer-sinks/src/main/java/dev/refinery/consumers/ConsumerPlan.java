@@ -1,5 +1,6 @@
 package dev.refinery.consumers;
 
+import dev.refinery.lake.Commit;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
@@ -73,6 +74,15 @@ public record ConsumerPlan(
             graph().definition().stream(),
             tables.ready().stream().map(table -> table.fixed().toJson()))
         .toList();
+  }
+
+  /** Why it cannot take this commit of phase 1, in a sentence that quotes no row. */
+  public Optional<String> pausedAt(Commit upstream) {
+    return upstream.paused().isEmpty()
+        ? Optional.empty()
+        : upstream
+            .pausedAmong(graph().upstream().keySet())
+            .map(table -> "Consumer %s is paused, as it reads %s.".formatted(name(), table));
   }
 
   public TableName log() {

@@ -8,15 +8,18 @@ import dev.refinery.consumers.jdbc.DatabaseDestination;
 import dev.refinery.consumers.redis.RedisDestination;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
 import dev.refinery.model.Advice;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.DestinationSpec;
+import dev.refinery.model.Place;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.sql.SQLException;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -32,8 +35,26 @@ public final class Destinations {
 
   /** Refuses a destination that could never be written. It connects to nothing. */
   Destinations(Project project, Consumer consumer, List<DerivedTable> tables) {
+    this(
+        tables.stream()
+            .map(table -> FollowedTable.of(new Owner(project.name(), consumer.name()), table))
+            .toList(),
+        project,
+        consumer);
+  }
+
+  /** For tables that the project no longer has, which can only be {@link #drop dropped}. */
+  public static Destinations former(
+      Project project, String consumer, List<DestinationSpec> to, List<TableName> tables) {
+    return new Destinations(
+        tables.stream().map(FollowedTable::former).toList(),
+        project,
+        new Consumer(consumer, new Place(Project.FILE, 1), to, List.of(), Duration.ZERO, null));
+  }
+
+  private Destinations(List<FollowedTable> tables, Project project, Consumer consumer) {
     Owner owner = new Owner(project.name(), consumer.name());
-    this.tables = tables.stream().map(table -> FollowedTable.of(owner, table)).toList();
+    this.tables = tables;
     for (DestinationSpec destination : consumer.destinations()) {
       if (destination instanceof DestinationSpec.Jdbc jdbc) {
 
@@ -89,7 +110,8 @@ public final class Destinations {
     destinations.forEach(
         (label, destination) -> {
           try {
-            destination.deliver(lake, commit, tables, line -> undelivered.add(label + ": " + line));
+            destination.deliver(
+                lake, commit, notPaused(commit), line -> undelivered.add(label + ": " + line));
           } catch (IOException | SQLException | RuntimeException e) {
             String start = "Cannot deliver commit %s to %s: ".formatted(commit.id(), label);
             failures.add(start + destination.explain(e));
@@ -102,6 +124,26 @@ public final class Destinations {
           .quotingRows(String.join("\n", withoutRows));
     }
     return undelivered;
+  }
+
+  /** Deletes the tables from each destination, and returns a phrase for each that was there. */
+  public List<String> drop(Lake lake) {
+    List<String> dropped = new ArrayList<>();
+    destinations.forEach(
+        (label, destination) -> {
+          for (FollowedTable table : tables) {
+            try {
+              if (destination.drop(lake, table)) {
+                dropped.add(table.name() + " from " + label);
+              }
+            } catch (IOException | SQLException | RuntimeException e) {
+              throw RefineryException.failed(
+                  "Cannot delete %s from %s: %s"
+                      .formatted(table.name(), label, destination.explain(e)));
+            }
+          }
+        });
+    return dropped;
   }
 
   public List<String> differences(Lake lake, Commit commit) {
@@ -120,13 +162,19 @@ public final class Destinations {
         (label, destination) -> {
           try {
             destination
-                .differences(lake, commit, tables, line -> undelivered.add(label + ": " + line))
+                .differences(
+                    lake, commit, notPaused(commit), line -> undelivered.add(label + ": " + line))
                 .forEach(line -> lines.add(label + ": " + line));
           } catch (IOException | SQLException | RuntimeException e) {
             lines.add(label + ": cannot be read: " + destination.explain(e));
           }
         });
     return lines;
+  }
+
+  /** A paused table stays as it was delivered, as its snapshot may be of an earlier definition. */
+  private List<FollowedTable> notPaused(Commit commit) {
+    return tables.stream().filter(table -> !commit.pauses(table.source())).toList();
   }
 
   /** Destinations of one type are told apart by number, since a URL must not be shown. */

@@ -6,7 +6,9 @@ import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
+import java.util.Collection;
 import java.util.Map;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -17,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param upstreamCommit in a consumer's log, the phase 1 commit that it reflects
  * @param snapshots by qualified table name; a consumer's also has the tables that it read
  * @param rows the live rows of each table that the job writes
+ * @param paused by qualified name, the tables whose snapshots, if any, are of an earlier commit
  */
 public record Commit(
     long id,
@@ -28,7 +31,8 @@ public record Commit(
     Offsets offsets,
     Map<String, Long> snapshots,
     Map<String, Long> rows,
-    LocalDate date)
+    LocalDate date,
+    Map<String, Pause> paused)
     implements Serializable {
 
   /** A commit whose tables use no date has that of its own day. */
@@ -52,7 +56,8 @@ public record Commit(
         offsets,
         snapshots,
         rows,
-        LocalDate.ofInstant(committedAt, ZoneOffset.UTC));
+        LocalDate.ofInstant(committedAt, ZoneOffset.UTC),
+        Map.of());
   }
 
   public Commit on(LocalDate other) {
@@ -66,7 +71,32 @@ public record Commit(
         offsets,
         snapshots,
         rows,
-        other);
+        other,
+        paused);
+  }
+
+  public Commit pausing(Map<String, Pause> tables) {
+    return new Commit(
+        id,
+        committedAt,
+        epoch,
+        checkpoint,
+        fingerprint,
+        upstreamCommit,
+        offsets,
+        snapshots,
+        rows,
+        date,
+        tables);
+  }
+
+  public boolean pauses(TableName table) {
+    return paused.containsKey(table.toString());
+  }
+
+  /** For a reader of these tables: one that is paused, and so keeps it from taking this commit. */
+  public Optional<TableName> pausedAmong(Collection<TableName> tables) {
+    return tables.stream().filter(this::pauses).findFirst();
   }
 
   public boolean has(TableName table) {

@@ -31,6 +31,8 @@ public record KeptFiles(Table table) {
   /** Spark passes over a folder whose name starts like this, wherever it is. */
   private static final String FOLDER = "_kept";
 
+  private static final String LABEL = "README.txt";
+
   /** A location that is not a whole bucket. */
   private static final Pattern WITH_PARENT = Pattern.compile("(.*[^/])/[^/]+");
 
@@ -77,6 +79,15 @@ public record KeptFiles(Table table) {
     return list(place(), kind);
   }
 
+  /** All that are certainly this table's. */
+  public Stream<String> all() {
+    return isSettled()
+        ? Stream.concat(
+            Stream.of(Kind.values()).flatMap(this::list).map(FileInfo::location),
+            Stream.of(place() + "/" + LABEL))
+        : Stream.empty();
+  }
+
   /**
    * Copies those in the table's own folder, and returns them unless another table may need them.
    */
@@ -115,7 +126,7 @@ public record KeptFiles(Table table) {
 
   private String label(String place, TableName name) {
     String text = "Refinery needs these files for the table " + name + ". Back them up with it.\n";
-    try (OutputStream out = table.io().newOutputFile(place + "/README.txt").createOrOverwrite()) {
+    try (OutputStream out = table.io().newOutputFile(place + "/" + LABEL).createOrOverwrite()) {
       out.write(text.getBytes(UTF_8));
     } catch (IOException e) {
       throw new UncheckedIOException(e);

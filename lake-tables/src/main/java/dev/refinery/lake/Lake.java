@@ -168,6 +168,14 @@ public final class Lake implements AutoCloseable {
     return load(name);
   }
 
+  /** Takes a table out of the catalog, and leaves its files. */
+  public void drop(TableName name) {
+    if (frozen != null) {
+      throw FrozenTable.refusal(name);
+    }
+    catalog.dropTable(name.identifier(), /* purge= */ false);
+  }
+
   /** Jobs that start together race to create the same things, and a reply can be lost. */
   private static void create(Runnable creation, BooleanSupplier exists) {
     try {

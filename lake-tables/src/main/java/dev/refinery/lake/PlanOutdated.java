@@ -40,6 +40,12 @@ public final class PlanOutdated extends RuntimeException {
     /** Kafka may have dropped a tombstone unread. The next plan looks for lost deletes. */
     BEHIND_COMPACTION(KEEP_CHECKPOINTS, "the job fell behind the compaction of %s"),
 
+    /** A job that starts over could not compare its rows with the stored ones. */
+    ROWS_UNREADABLE(KEEP_CHECKPOINTS, "the stored rows of %s cannot be read"),
+
+    /** A consumer with empty state has no commit of phase 1 to begin at. */
+    INPUT_PAUSED(KEEP_CHECKPOINTS, "%s is paused"),
+
     /** The state's offsets are in a topic that has been deleted. */
     TOPIC_GONE(DISCARD_CHECKPOINTS, "the topic %s is gone"),
     /** They are in an earlier topic of the same name. */

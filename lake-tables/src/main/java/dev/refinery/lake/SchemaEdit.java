@@ -14,8 +14,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * The fewest drops and additions, at any depth, that turn one schema into another. Every other
- * field keeps its id. A field of another type gets a new one: every row is about to be written
- * again.
+ * field keeps its id. A field of another type gets a new one, and every row is then written again.
  */
 public final class SchemaEdit {
   /** A null parent is the table itself. */

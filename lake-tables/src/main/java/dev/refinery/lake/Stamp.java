@@ -20,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param epoch names one line of Flink state; a job that starts over begins a new one
  * @param batch names the files of one checkpoint, so that they are committed once
  * @param rows the table's live rows
+ * @param offsets of the sources that the table is made from; the commit log's row has all
  */
 public record Stamp(
     long commit, String epoch, long checkpoint, String batch, long rows, Offsets offsets) {
@@ -56,6 +57,10 @@ public record Stamp(
 
   public Stamp withRows(long count) {
     return new Stamp(commit, epoch, checkpoint, batch, count, offsets);
+  }
+
+  public Stamp withOffsets(Offsets own) {
+    return new Stamp(commit, epoch, checkpoint, batch, rows, own);
   }
 
   Map<String, String> entries() {

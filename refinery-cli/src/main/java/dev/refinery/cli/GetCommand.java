@@ -51,8 +51,11 @@ final class GetCommand implements Callable<Integer> {
   public Integer call() {
     Workspace workspace = options.open(terminal, "get");
     try (Lake lake = workspace.openLake()) {
-      KeyedTable.Row row =
-          KeyedTable.named(table, workspace.project(), lake).get(lake, key, nullWord);
+      KeyedTable keyed = KeyedTable.named(table, workspace.project(), lake);
+      keyed
+          .pause(lake, workspace.project().name())
+          .ifPresent(pause -> terminal.notice(pause.describe(keyed.name().toString())));
+      KeyedTable.Row row = keyed.get(lake, key, nullWord);
       ResultPrinter printer = format.printer(row.columns(), terminal.out());
       printer.row(row.values());
       printer.finish();

@@ -73,6 +73,7 @@ public final class Main {
         .addSubcommand(new CheckCommand(terminal))
         .addSubcommand(new RunCommand(terminal))
         .addSubcommand(new RebuildCommand(terminal))
+        .addSubcommand(new DropCommand(terminal))
         .addSubcommand(new QueryCommand(terminal))
         .addSubcommand(new GetCommand(terminal))
         .addSubcommand(new VerifyCommand(terminal))

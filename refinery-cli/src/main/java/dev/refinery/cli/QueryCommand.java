@@ -82,6 +82,7 @@ final class QueryCommand implements Callable<Integer> {
         }
       } else {
         StoredTables tables = stored(workspace, lake);
+        tables.pausesFor(queried(workspace.project())).forEach(terminal::notice);
         StreamExecutionEnvironment env = FlinkSettings.batchEnvironment(workspace, functions);
         BatchSql session = tables.sql(env, workspace.project(), functions);
         tables.offerVersions(session, lake);

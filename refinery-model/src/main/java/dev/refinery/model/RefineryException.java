@@ -15,8 +15,7 @@ public final class RefineryException extends RuntimeException {
   private enum Kind {
     INVALID,
     FAILED,
-    UNAVAILABLE,
-    BAD_CUT
+    UNAVAILABLE
   }
 
   private final Kind kind;
@@ -62,11 +61,6 @@ public final class RefineryException extends RuntimeException {
     return new RefineryException(Kind.UNAVAILABLE, message, cause);
   }
 
-  /** The records so far give no valid table, though later ones may put that right. */
-  public static RefineryException badCut(String message) {
-    return new RefineryException(Kind.BAD_CUT, message, null);
-  }
-
   /** For a message that can hold values of rows: gives what may be said without them. */
   public RefineryException quotingRows(String withoutRows) {
     gist = withoutRows;
@@ -81,9 +75,7 @@ public final class RefineryException extends RuntimeException {
     if (failure instanceof RefineryException known && known.gist != null) {
       return known.gist;
     } else if (failure instanceof RefineryException known) {
-      return known.isBadCut()
-          ? "A row fails a table's rule, so the job stopped at its last good commit."
-          : String.valueOf(known.getMessage());
+      return String.valueOf(known.getMessage());
     }
     String state =
         failure instanceof SQLException sql && sql.getSQLState() != null
@@ -112,10 +104,6 @@ public final class RefineryException extends RuntimeException {
 
   public boolean mayPass() {
     return kind == Kind.UNAVAILABLE;
-  }
-
-  public boolean isBadCut() {
-    return kind == Kind.BAD_CUT;
   }
 
   public int exitStatus() {

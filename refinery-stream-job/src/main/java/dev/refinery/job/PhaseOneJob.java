@@ -49,7 +49,15 @@ public final class PhaseOneJob {
   private final JobPlan job;
   private final Map<String, SourceOperators.Start> sources;
 
-  private PhaseOneJob(TableGraph graph, JobPlan job, Map<String, SourceOperators.Start> sources) {
+  /** The sources' tables whose every row is read back, each with that snapshot. */
+  private final Map<TableName, Long> whole;
+
+  private PhaseOneJob(
+      TableGraph graph,
+      JobPlan job,
+      Map<String, SourceOperators.Start> sources,
+      Map<TableName, Long> whole) {
+    this.whole = whole;
     this.graph = graph;
     this.job = job;
     this.sources = sources;
@@ -87,7 +95,7 @@ public final class PhaseOneJob {
         JobPlan.of(
             site,
             graph.log(),
-            StreamEvaluator.targets(graph, lake, ofSources, followed::contains),
+            StreamEvaluator.targets(graph, lake, ofSources, followed::contains, table -> Set.of()),
             definition,
             scan.start(),
             List.copyOf(readers.keySet()));
@@ -109,6 +117,7 @@ public final class PhaseOneJob {
     }
 
     Map<String, SourceOperators.Start> sources = new LinkedHashMap<>();
+    Map<TableName, Long> whole = new HashMap<>();
     for (SourcePlan source : plan.sources()) {
       Bootstrap own = Bootstrap.NONE;
       Bootstrap ofHistory = Bootstrap.NONE;
@@ -117,6 +126,9 @@ public final class PhaseOneJob {
         TrustDecision decision = new TrustDecision(lake, project, source);
         TrustedRows trusted = decision.forSource(scan, fromRaw.contains(source.name()));
         own = Bootstrap.of(trusted);
+        trusted
+            .wholeSnapshot(source.name())
+            .ifPresent(id -> whole.put(TableName.phaseOne(project, source.name()), id));
         if (history != null) {
           ofHistory = Bootstrap.of(decision.forHistory(history, trusted));
         }
@@ -127,7 +139,7 @@ public final class PhaseOneJob {
           new SourceOperators.Start(source, own, feed, scan.end().of(source.name())));
     }
     GapLog.record(lake, project, scan.gaps());
-    return new PhaseOneJob(graph, job, sources);
+    return new PhaseOneJob(graph, job, sources, whole);
   }
 
   /** What a user should know about where the job starts. */
@@ -157,6 +169,11 @@ public final class PhaseOneJob {
 
   public JobPlan job() {
     return job;
+  }
+
+  /** If it starts over, it then writes only the rows that differ from the stored ones. */
+  public PhaseOneJob reconciling(Lake lake) {
+    return new PhaseOneJob(graph, job.reconciling(lake, whole), sources, whole);
   }
 
   public StreamGraph build(StreamExecutionEnvironment env, KafkaAccess kafka) {

@@ -21,6 +21,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.Ancestry;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.runtime.follow.Ticks;
 import dev.refinery.runtime.graph.SourceRows;
@@ -107,7 +108,9 @@ final class SourceOperators implements SourceRows {
     if (source.source().history()) {
       targets.addAll(new HistoryPlan(source).targets(lake, project, followed));
     }
-    return targets;
+    return targets.stream()
+        .map(target -> target.madeFrom(Ancestry.ofSource(source.name())))
+        .toList();
   }
 
   private static SingleOutputStreamOperator<RowData> ingest(

@@ -1,7 +1,9 @@
 package dev.refinery.supervisor;
 
+import com.google.common.base.Stopwatch;
 import dev.refinery.consumers.ConsumerJob;
 import dev.refinery.consumers.ConsumerPlan;
+import dev.refinery.consumers.FormerDestinations;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.log.SchemaChanges;
@@ -15,6 +17,7 @@ import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.retry.Backoff;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.RunListener;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -22,6 +25,9 @@ import org.jspecify.annotations.Nullable;
 /** Keeps one consumer going. Its failures touch neither phase 1 nor the other consumers. */
 final class ConsumerRunner {
 
+  private static final Duration LOOK_INTERVAL = Duration.ofSeconds(2);
+
+  private final Stopwatch sinceLook = Stopwatch.createStarted();
   private final ConsumerPlan plan;
   private final JobSite site;
   private final Cluster cluster;
@@ -107,9 +113,18 @@ final class ConsumerRunner {
   }
 
   private boolean advance(Commit upstream) throws Exception {
+    Optional<String> paused = plan.pausedAt(upstream);
+    if (paused.isPresent()) {
+      if (attempt != null) {
+        attempt.runner().requireAlive();
+      }
+      control.attendWithoutJob(List.of(paused.get()));
+      return true;
+    }
     if (attempt == null) {
       request = control.request();
       listSchemaChanges();
+      new FormerDestinations(plan.project(), site.lake(), name()).note();
       ConsumerJob job = ConsumerJob.prepare(plan, site);
       attempt =
           new Attempt(
@@ -121,7 +136,8 @@ final class ConsumerRunner {
         deliver(job);
       }
       if (follow || attempt.reflecting().isEmpty()) {
-        attempt.runner().start(cluster, job::build);
+        // As in phase 1, a job that has failed twice writes every row again.
+        attempt.runner().start(cluster, (replans > 1 ? job : job.reconciling(site.lake()))::build);
       } else {
         attempt.runner().tidy();
       }
@@ -129,7 +145,8 @@ final class ConsumerRunner {
     JobRunner runner = attempt.runner();
     if (caughtUp) {
       runner.requireAlive();
-      if (control.isOpen()) {
+      if (control.isOpen() || sinceLook.elapsed().compareTo(LOOK_INTERVAL) >= 0) {
+        sinceLook.reset().start();
         runner.pollAndReplaceViews().ifPresent(last -> control.attend(last, List.of(), workers));
       }
       return true;

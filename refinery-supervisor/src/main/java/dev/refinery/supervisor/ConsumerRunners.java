@@ -68,7 +68,7 @@ final class ConsumerRunners {
 
   void step(Commit upstream) {
     runners.values().forEach(runner -> runner.step(upstream));
-    withoutJob.forEach(ControlEndpoint::attendWithoutJob);
+    withoutJob.forEach(control -> control.attendWithoutJob(List.of()));
   }
 
   /** Returns once each has reached the commit or given up, or false when asked to stop first. */

@@ -2,6 +2,8 @@ package dev.refinery.supervisor;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Sets;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitLog;
@@ -19,6 +21,7 @@ import java.time.ZoneOffset;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -39,6 +42,7 @@ final class JobRunner {
   private final CommitLog log;
   private final LocalDate earliestDate;
   private @Nullable RunningJob job;
+  private Set<String> paused = Set.of();
 
   JobRunner(String name, JobPlan plan, TableGraph graph, Lake lake, RunListener listener) {
     views = new VersionViews(lake, graph);
@@ -63,9 +67,21 @@ final class JobRunner {
         (job == null ? log.last() : log.polled())
             .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
     if (last.isPresent()) {
-      views.replace(listener);
+      views.replace(last.get(), listener);
+      announcePauses(last.get());
     }
     return last.filter(commit -> !commit.date().isBefore(earliestDate));
+  }
+
+  /** A run that ends tells of them in its summary instead. */
+  private void announcePauses(Commit last) {
+    if (plan.follow()) {
+      Sets.difference(paused, last.paused().keySet())
+          .forEach(table -> listener.notice(table + " has resumed."));
+      Maps.filterKeys(last.paused(), table -> !paused.contains(table))
+          .forEach((table, pause) -> listener.notice(pause.explain(table)));
+      paused = last.paused().keySet();
+    }
   }
 
   void start(Cluster cluster, Function<StreamExecutionEnvironment, StreamGraph> build)
@@ -85,8 +101,11 @@ final class JobRunner {
 
   /** Does the job's maintenance for it, when it is up to date and need not start. */
   void tidy() {
+    // Only the checkpoint knows the files that wait for a paused table.
+    boolean filesWait = log.last().filter(last -> !last.paused().isEmpty()).isPresent();
     new Maintenance(lake, plan.commits())
-        .sweepIfDue(new Maintenance.Uncommitted(Instant.now(), List.of()));
+        .sweepIfDue(
+            new Maintenance.Uncommitted(filesWait ? Instant.EPOCH : Instant.now(), List.of()));
   }
 
   /** Throws what ended the job. Where its state was the cause, the next start is without it. */

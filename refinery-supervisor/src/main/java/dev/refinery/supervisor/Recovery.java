@@ -72,13 +72,12 @@ final class Recovery {
     }
   }
 
-  /** Whether the recorded columns have failed twice, so that the raw layer must be read too. */
-  boolean doubtsColumns() {
+  /**
+   * Whether a plan has failed twice in one way. The next relies on less of what is stored: it reads
+   * the raw layer for the columns, and writes every row again.
+   */
+  boolean doubtsStored() {
     return retries.timesAt(lastCommit) > 1;
-  }
-
-  boolean commitsOnlyAtEnd() {
-    return retries.badCut();
   }
 
   void movedTo(Commit commit) {
@@ -89,10 +88,9 @@ final class Recovery {
   void reached(Commit commit) {
     movedTo(commit);
     backoff.reset();
-    remember(retries.withBadCut(false));
   }
 
-  /** Whether another plan, or a later cut, may get past the failure at once. */
+  /** Whether another plan may get past the failure at once. */
   boolean mends(RuntimeException failure) {
     Optional<String> outdated = outdated(failure);
     if (outdated.isPresent()) {
@@ -103,15 +101,7 @@ final class Recovery {
       listener.notice("Planning again: " + outdated.get() + ".");
       return true;
     }
-    boolean firstBadCut =
-        !retries.badCut()
-            && Failures.find(failure, RefineryException.class)
-                .filter(RefineryException::isBadCut)
-                .isPresent();
-    if (firstBadCut) {
-      remember(retries.withBadCut(true));
-    }
-    return firstBadCut;
+    return false;
   }
 
   /**

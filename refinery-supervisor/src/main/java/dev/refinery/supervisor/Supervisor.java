@@ -37,6 +37,7 @@ import dev.refinery.supervisor.summary.SummaryBuilder;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
+import dev.refinery.workspace.ProjectWatch;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.StopSignal;
 import dev.refinery.workspace.VersionViews;
@@ -88,6 +89,7 @@ public final class Supervisor {
   private final ControlEndpoint control;
   private final Recovery recovery;
   private final LastRun lastRun;
+  private final ProjectWatch watch;
 
   /** It is spent once a commit is made. */
   private RunRequest asked;
@@ -103,9 +105,11 @@ public final class Supervisor {
       Services services,
       Landings landings,
       Captures captures,
-      DestinationWorkers workers) {
+      DestinationWorkers workers)
+      throws IOException {
     project = workspace.project();
     lastRun = new LastRun(workspace);
+    watch = new ProjectWatch(project);
     this.listener = listener;
     this.stop = stop;
     this.services = services;
@@ -242,7 +246,7 @@ public final class Supervisor {
   /** Finds the sources' columns. Returns nothing if a database's table must be captured again. */
   private Optional<SchemaScan> scan(Project keyed) {
     listener.activity("Reading new records for their types");
-    boolean thorough = recovery.doubtsColumns() || asked.acceptGaps();
+    boolean thorough = recovery.doubtsStored() || asked.acceptGaps();
     SchemaScan scan = SchemaScan.of(keyed, services.lake(), services.kafka(), thorough, listener);
     requireNoGaps(scan);
     if (captures.renewIncomplete(scan)) {
@@ -260,6 +264,7 @@ public final class Supervisor {
     planner.takeInFields(asked.tables());
     ProjectGraph plans = planner.plan(keyed, scan.columns(), scan.traits());
     summary.planned(scan, plans);
+    services.cluster().expect(plans.jobs());
     consumers.adopt(plans.consumers());
     VersionViews.dropRemoved(lake, project, listener);
     listSchemaChanges();
@@ -284,14 +289,9 @@ public final class Supervisor {
       runner.tidy();
       return;
     }
-    runner.start(
-        services.cluster(),
-        env -> {
-          if (recovery.commitsOnlyAtEnd()) {
-            env.enableCheckpointing(Duration.ofDays(365).toMillis());
-          }
-          return phaseOne.job().build(env, services.kafka());
-        });
+    PhaseOneJob job =
+        recovery.doubtsStored() ? phaseOne.job() : phaseOne.job().reconciling(services.lake());
+    runner.start(services.cluster(), env -> job.build(env, services.kafka()));
     phaseOne.job().advice().forEach(listener::advise);
   }
 
@@ -324,13 +324,13 @@ public final class Supervisor {
   private boolean serve(PhaseOne phaseOne, Commit reached)
       throws IOException, InterruptedException {
     JobRunner runner = phaseOne.runner();
-    boolean commitsByItself = !recovery.commitsOnlyAtEnd();
+
     arrivedAt(reached);
     if (!follow) {
       runner.stop();
     }
     workers.serve(phaseOne.published(), log, reached.epoch(), phaseOne.site());
-    if (follow && commitsByItself) {
+    if (follow) {
       follow(runner, reached);
     }
     return !follow && consumers.deliver(runner.pollAndReplaceViews().orElseThrow(), stop);
@@ -364,6 +364,7 @@ public final class Supervisor {
           listener.notice("Planning again: " + outgrown.get() + ".");
           return;
         }
+        noteEdits();
         sinceLook.reset().start();
       }
       if (control.request().filter(ControlRequest::needsNewAttempt).isPresent()) {
@@ -373,6 +374,16 @@ public final class Supervisor {
       Thread.sleep(4 * POLL_MILLIS);
     }
     runner.commitNow();
+  }
+
+  private void noteEdits() {
+    List<String> edited = services.deployed() ? List.of() : watch.changed();
+    if (!edited.isEmpty()) {
+      listener.notice(
+          String.join(", ", edited)
+              + " changed. This run goes on with the project as it was: start it again to apply"
+              + " that.");
+    }
   }
 
   /** Returns when the next attempt is due, and throws if there is to be none. */

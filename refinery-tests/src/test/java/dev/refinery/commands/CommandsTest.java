@@ -149,7 +149,8 @@ class CommandsTest {
       assertThat(second.status()).isEqualTo(1);
       assertThat(second.err())
           .contains(
-              "The SQL of table shares fails on a row",
+              "shop.shares is paused",
+              "Its SQL fails on a row",
               "Division by zero. The row is {\"id\":1,\"amount\":0}.",
               "orders has new or wider columns: colour.");
 

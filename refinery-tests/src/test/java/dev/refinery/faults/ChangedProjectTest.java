@@ -5,6 +5,11 @@ import static dev.refinery.faults.Scenario.MART;
 import static dev.refinery.faults.Scenario.TOTALS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.collect.Maps;
+import com.google.common.collect.Streams;
+import java.util.List;
+import java.util.Map;
+import org.apache.iceberg.DataOperations;
 import org.apache.iceberg.Table;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -96,6 +101,58 @@ class ChangedProjectTest {
     shop.run();
     shop.assertRows("totals", "a 11");
     shop.assertRows("mart.doubled", "a 22");
+  }
+
+  @Test
+  void aNewFieldAnEditAndLostCheckpointsWriteOnlyTheRowsThatDiffer() throws Exception {
+    String project =
+        "sources:\n  items: {key: [id], history: true}\n  all_items: {topic: %s}\n"
+                .formatted(shop.topic())
+            + TOTALS
+            + MART;
+    List<String> tables =
+        List.of(
+            "items",
+            "items_history",
+            "audit.tombstones_items",
+            "all_items",
+            "totals",
+            "mart.doubled");
+    shop.withOneCommitPerRun()
+        .flink("parallelism.default", "2")
+        .define(project)
+        .send("1 a 10", "2 a 20", "3 b 30", "4 c 1");
+    shop.sendTombstone(4);
+    shop.run();
+
+    shop.sendJson(5, "{\"id\": 5, \"kind\": \"b\", \"n\": 1, \"gift\": true}");
+    assertThat(rowsWrittenByARun(tables)).containsExactly(1L, 1L, 0L, 1L, 1L, 1L);
+
+    shop.write(project.replace("SUM(n)", "SUM(IF(id = 1, 0, n))"));
+    assertThat(rowsWrittenByARun(tables)).containsExactly(0L, 0L, 0L, 0L, 1L, 1L);
+
+    shop.loseCheckpoints();
+    assertThat(rowsWrittenByARun(tables)).containsOnly(0L);
+    shop.assertRows("mart.doubled", "a 40", "b 62");
+    shop.call("verify").succeeded();
+  }
+
+  private List<Long> rowsWrittenByARun(List<String> tables) {
+    Map<String, Long> before =
+        Maps.toMap(tables, table -> shop.table(table).currentSnapshot().sequenceNumber());
+    shop.run();
+    return tables.stream()
+        .map(
+            table ->
+                Streams.stream(shop.table(table).snapshots())
+                    .filter(
+                        it ->
+                            it.sequenceNumber() > before.get(table)
+                                && !it.operation().equals(DataOperations.REPLACE))
+                    .mapToLong(
+                        it -> Long.parseLong(it.summary().getOrDefault("added-records", "0")))
+                    .sum())
+        .toList();
   }
 
   private static String listing(String columns, String partitionBy) {

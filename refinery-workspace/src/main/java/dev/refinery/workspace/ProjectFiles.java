@@ -22,13 +22,18 @@ public final class ProjectFiles {
 
   private ProjectFiles() {}
 
-  /** Their contents, by their paths in the project. */
-  public static SortedMap<String, byte[]> of(Project project) throws IOException {
+  /** The paths of its SQL files and jars. */
+  static Set<String> besideYaml(Project project) throws IOException {
     Set<String> names = new HashSet<>();
     project.allDefinitions().forEach(table -> names.add(table.sql().place().file()));
     UserFunctions.jarsIn(project).forEach(jar -> names.add("lib/" + jar.getFileName()));
+    return names;
+  }
+
+  /** Their contents, by their paths in the project. */
+  public static SortedMap<String, byte[]> of(Project project) throws IOException {
     SortedMap<String, byte[]> files = new TreeMap<>();
-    for (String name : names) {
+    for (String name : besideYaml(project)) {
       files.put(name, Files.readAllBytes(project.folder().resolve(name)));
     }
     WrittenProject written = new WrittenProject(project.folder(), project.profiles().keySet());

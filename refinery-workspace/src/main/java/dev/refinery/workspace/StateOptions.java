@@ -25,7 +25,8 @@ public final class StateOptions implements RocksDBOptionsFactory {
 
   @Override
   public DBOptions createDBOptions(DBOptions options, Collection<AutoCloseable> handles) {
-    return options.setMaxManifestFileSize(MANIFEST_BYTES_MAX);
+    // Each operator has a database, for which RocksDB would set megabytes aside on the disk.
+    return options.setMaxManifestFileSize(MANIFEST_BYTES_MAX).setAllowFAllocate(false);
   }
 
   @Override

@@ -108,9 +108,12 @@ public final class VersionViews {
     return !due.isEmpty();
   }
 
-  /** For when the job's tables have their planned shape. Later calls do nothing. */
-  public void replace(RunListener listener) {
-    due.forEach(
+  /** For a commit of the job, whose tables then have their planned shape unless they are paused. */
+  public void replace(Commit commit, RunListener listener) {
+    Map<VersionPlan, Long> ready =
+        Maps.filterKeys(
+            due, version -> !commit.pauses(new TableName(namespace, version.definition().table())));
+    ready.forEach(
         (version, since) -> {
           Views.Definition view = definition(version);
           if (!new Views(lake).has(view)) {
@@ -125,7 +128,7 @@ public final class VersionViews {
                                     .formatted(column, view.name(), cause))));
           }
         });
-    due.clear();
+    ready.clear();
   }
 
   /** The views that are missing, or differ from their versions. */

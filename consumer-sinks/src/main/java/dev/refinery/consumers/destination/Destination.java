@@ -30,6 +30,9 @@ public interface Destination {
       Lake lake, Commit commit, List<FollowedTable> tables, Consumer<String> undelivered)
       throws IOException, SQLException;
 
+  /** Deletes what this owner has delivered of a table, and returns whether there was any. */
+  boolean drop(Lake lake, FollowedTable table) throws IOException, SQLException;
+
   /** A failure as text that holds no secret. */
   default String explain(Exception failure) {
     return failure instanceof RefineryException

@@ -18,6 +18,11 @@ public record FollowedTable(TableName source, List<String> key) {
         List.copyOf(table.key()));
   }
 
+  /** One that the project no longer has, and whose key is not known. */
+  public static FollowedTable former(TableName source) {
+    return new FollowedTable(source, List.of());
+  }
+
   public String name() {
     return source.name();
   }

@@ -43,6 +43,9 @@ sealed interface ExportFolder permits LocalFolder, BucketFolder {
 
   List<String> files() throws IOException;
 
+  /** Where the storage has folders. */
+  default void removeIfEmpty() throws IOException {}
+
   /** Readers see the old content or the new, never a part. */
   void replace(String file, byte[] content) throws IOException;
 

@@ -14,6 +14,7 @@ import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.DestinationSpec.Files.Mode;
 import dev.refinery.model.Project;
+import dev.refinery.model.RefineryException;
 import java.io.IOException;
 import java.time.Clock;
 import java.time.Duration;
@@ -228,6 +229,25 @@ public record FilesDestination(
         held.snapshot(),
         held.commitId(),
         snapshot -> new Export(snapshot, held.settings(), folder).difference(table, held.files()));
+  }
+
+  @Override
+  public boolean drop(Lake lake, FollowedTable table) throws IOException {
+    ExportFolder folder = ExportFolder.of(lake, root, table.name());
+    try {
+      if (Manifest.read(folder, owner).isEmpty()) {
+        return false;
+      }
+    } catch (RefineryException anothers) {
+      return false;
+    }
+    folder.alone(
+        () -> {
+          ourFiles(folder).forEach(folder::delete);
+          folder.delete(Manifest.FILE);
+        });
+    folder.removeIfEmpty();
+    return true;
   }
 
   @Override

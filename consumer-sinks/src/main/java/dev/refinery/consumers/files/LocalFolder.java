@@ -40,6 +40,14 @@ record LocalFolder(Path path) implements ExportFolder {
   }
 
   @Override
+  public void removeIfEmpty() throws IOException {
+    delete(LOCK_FILE);
+    if (files().isEmpty() && !Files.isSymbolicLink(path)) {
+      Files.delete(path);
+    }
+  }
+
+  @Override
   public void replace(String file, byte[] content) throws IOException {
     try (OutputStream draft = output(DRAFT).createOrOverwrite()) {
       draft.write(content);

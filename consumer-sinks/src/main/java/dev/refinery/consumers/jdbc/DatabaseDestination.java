@@ -141,11 +141,7 @@ public final class DatabaseDestination implements Destination {
       return columns;
     }
     Optional<TableSnapshot> earlier = snapshot.earlier(held.snapshot());
-    // A new epoch has written every row again.
-    if (sameKey
-        && held.columns().equals(columns)
-        && held.epoch().equals(commit.epoch())
-        && earlier.isPresent()) {
+    if (sameKey && held.columns().equals(columns) && earlier.isPresent()) {
       target.apply(snapshot, TableChanges.net(earlier.get(), snapshot));
     } else {
       target.reload(snapshot, held);
@@ -177,6 +173,31 @@ public final class DatabaseDestination implements Destination {
       }
     }
     return lines;
+  }
+
+  @Override
+  public boolean drop(Lake lake, FollowedTable table) throws SQLException {
+    if (dialect.isAbsent()) {
+      return false;
+    }
+    try (JdbcSession session = dialect.write(owner)) {
+      DeliveryLedger ledger = new DeliveryLedger(dialect, session);
+      if (ledger.find(table.name()).filter(entry -> entry.owner().equals(owner)).isEmpty()) {
+        return false;
+      }
+      UndeliveredTable listing = new UndeliveredTable(dialect, session);
+      Undelivered list = listing.read(table.name());
+      DatabaseTable target = new DatabaseTable(dialect, session, table, list, false);
+      boolean ours = target.exists() && target.hasKeyIndex();
+      if (ours) {
+        session.execute("DROP TABLE " + dialect.qualify(session, table.name()));
+      }
+      list.clear();
+      listing.save(table.name(), list);
+      ledger.remove(table.name());
+      session.commit();
+      return ours;
+    }
   }
 
   @Override

@@ -69,6 +69,11 @@ final class DeliveryLedger {
         .anyMatch(entry -> entry.commit() > commit.id());
   }
 
+  void remove(String table) throws SQLException {
+    entries.remove(dialect.fold(table));
+    session.execute("DELETE FROM " + name + " WHERE table_name = ?", dialect.fold(table));
+  }
+
   void put(String table, Entry entry) throws SQLException {
     String folded = dialect.fold(table);
     if (entry.equals(entries.put(folded, entry))) {

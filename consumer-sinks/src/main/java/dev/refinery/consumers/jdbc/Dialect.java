@@ -37,6 +37,11 @@ sealed interface Dialect permits Sqlite, Postgres {
     }
   }
 
+  /** Whether the database is a file that is not there, and that writing would create. */
+  default boolean isAbsent() {
+    return false;
+  }
+
   /** Connects, inside a transaction that excludes this owner's other deliveries. */
   JdbcSession write(Owner owner) throws SQLException;
 

@@ -119,8 +119,13 @@ final class Sqlite implements Dialect {
   }
 
   @Override
+  public boolean isAbsent() {
+    return file != null && !Files.exists(Path.of(file));
+  }
+
+  @Override
   public JdbcSession read() throws SQLException {
-    if (file != null && !Files.exists(Path.of(file))) {
+    if (isAbsent()) {
       throw RefineryException.failed(file + " is missing. Run the project to deliver it.");
     }
     Properties properties = properties();

@@ -37,6 +37,7 @@ import org.apache.kafka.common.config.ConfigResource;
 import org.apache.kafka.common.config.TopicConfig;
 import org.apache.kafka.common.errors.InterruptException;
 import org.apache.kafka.common.errors.TimeoutException;
+import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.errors.UnknownTopicOrPartitionException;
 import org.jspecify.annotations.Nullable;
 
@@ -79,6 +80,15 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
                   .map(each -> await(ends.partitionResult(each)).offset())
                   .toList()));
     } catch (UnknownTopicOrPartitionException e) {
+      return Optional.empty();
+    }
+  }
+
+  /** For a topic that there may never have been a reason to give the right to. */
+  static Optional<Topic> findIfPermitted(TopicAccess access, Admin admin, String name) {
+    try {
+      return find(access, admin, name);
+    } catch (TopicAuthorizationException e) {
       return Optional.empty();
     }
   }
@@ -178,6 +188,10 @@ record Topic(TopicAccess access, Admin admin, String name, String id, List<Long>
   /** As Java's producer chooses it. */
   int partitionOf(byte[] key) {
     return BuiltInPartitioner.partitionForKey(key, ends.size());
+  }
+
+  void delete() {
+    await(admin.deleteTopics(List.of(name)).all());
   }
 
   Topic upTo(List<Long> offsets) {

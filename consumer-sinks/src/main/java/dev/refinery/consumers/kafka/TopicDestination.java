@@ -11,6 +11,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.RefineryException;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.schemas.decode.avro.AvroDocuments;
 import dev.refinery.schemas.decode.avro.WireFormat;
 import dev.refinery.schemas.registry.SchemaRegistry;
@@ -220,6 +221,30 @@ public record TopicDestination(String owner, TopicAccess access) implements Dest
               .map(key -> table.name() + " differs at " + rows.describe(key))
               .or(() -> list.stale(table.name()));
         });
+  }
+
+  /** A topic that has a record from anyone else stays. */
+  @Override
+  public boolean drop(Lake lake, FollowedTable table) {
+    try (Admin admin = access.admin()) {
+      Topic topic = Topic.findIfPermitted(access, admin, table.source().toString()).orElse(null);
+      Optional<Topic.Mark> mark =
+          topic == null
+              ? Optional.empty()
+              : topic.mark().filter(found -> found.note().owner().equals(owner));
+      if (topic == null || mark.isEmpty()) {
+        return false;
+      }
+      if (!mark.get().ends().equals(topic.ends())) {
+        topic.read(record -> requireOurs(topic, record));
+      }
+      if (mark.get().note().undelivered() != null) {
+        Topic.find(access, admin, KafkaNames.undeliveredTopic(topic.name()))
+            .ifPresent(Topic::delete);
+      }
+      topic.delete();
+      return true;
+    }
   }
 
   @Override

@@ -10,7 +10,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import org.apache.kafka.common.errors.TopicAuthorizationException;
 import org.apache.kafka.common.utils.Bytes;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +27,8 @@ final class UndeliveredTopic {
     this.published = published;
     this.owner = owner;
     name = KafkaNames.undeliveredTopic(published.name());
-    try {
-      topic = Topic.find(published.access(), published.admin(), name).orElse(null);
-    } catch (TopicAuthorizationException e) {
-      // Only a table with such a row needs the right, and creating the topic then says so.
-      topic = null;
-    }
+    // Only a table with such a row needs the right, and creating the topic then says so.
+    topic = Topic.findIfPermitted(published.access(), published.admin(), name).orElse(null);
   }
 
   /** Null while there is no such topic. */

@@ -142,6 +142,13 @@ public record RedisDestination(Owner owner, DestinationSpec.Redis address) imple
                 .map(key -> table.name() + " differs at " + RowValues.toJson(target.nameOf(key))));
   }
 
+  @Override
+  public boolean drop(Lake lake, FollowedTable table) {
+    try (Jedis redis = connect()) {
+      return open(redis, table).drop();
+    }
+  }
+
   private RedisTable open(Jedis redis, FollowedTable table) {
     return new RedisTable(redis, String.join(":", owner.project(), owner.consumer(), table.name()));
   }

@@ -133,6 +133,18 @@ final class RedisTable implements Entries<String, Map<String, String>> {
     }
   }
 
+  /** Returns whether there was anything to delete. */
+  boolean drop() {
+    if (note.isEmpty()) {
+      return false;
+    }
+
+    forEach((key, row) -> write(key, null));
+    flush();
+    redis.del(noteKey);
+    return true;
+  }
+
   /** Sends the rows so far, with a note that says that more will come. */
   void flush() {
     finish(writing);

@@ -2,6 +2,7 @@ package dev.refinery.lake.files;
 
 import static java.util.Objects.requireNonNull;
 
+import java.io.Serializable;
 import java.util.List;
 import org.apache.iceberg.BaseFileScanTask;
 import org.apache.iceberg.DataFile;
@@ -16,10 +17,14 @@ import org.apache.iceberg.expressions.ResidualEvaluator;
 
 /** A data file with the position delete files that apply to it. */
 public record StoredFile(DataFile data, List<DeleteFile> deletes)
-    implements CompactionPolicy.Candidate {
+    implements CompactionPolicy.Candidate, Serializable {
   @Override
   public long liveRows() {
     return data.recordCount() - deletes.stream().mapToLong(DeleteFile::recordCount).sum();
+  }
+
+  public StoredFile withoutDeletes() {
+    return new StoredFile(data, List.of());
   }
 
   public FileScanTask task(Table table) {

@@ -4,6 +4,7 @@ import com.google.common.base.Stopwatch;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
+import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
@@ -24,9 +25,11 @@ import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Schema;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableScan;
+import org.apache.iceberg.UpdateSchema;
 import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
@@ -39,6 +42,8 @@ public final class CommitLog {
   private static final String WITHDRAWN = ", withdrawn";
 
   private static final Duration SERVER_POLL_INTERVAL = Duration.ofMillis(500);
+
+  private static final Schema SCHEMA = Layout.unpartitioned(CommitRows.COLUMNS).schema();
 
   private final Duration pollInterval;
   private final Stopwatch sinceRefresh = Stopwatch.createStarted();
@@ -135,20 +140,30 @@ public final class CommitLog {
     if (known().filter(newest -> newest.id() >= commit.id()).isPresent()) {
       throw PlanOutdated.changedByAnother(name);
     }
-    if (table.schema().findField(CommitRows.DATE) == null) {
-      table.updateSchema().addColumn(CommitRows.DATE, Types.DateType.get()).commit();
-    }
+    addMissingColumns();
     TableFiles files = new TableFiles(table, CommitRows.COLUMNS);
     files.append(CommitRows.toRow(commit));
     long rows = Stamp.newest(table).map(Stamp::rows).orElse(0L) + 1;
     Stamp stamp =
-        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), batch, rows, commit.offsets());
+        new Stamp(commit.id(), commit.epoch(), commit.checkpoint(), batch, rows, Offsets.NONE);
     TableChange change = new TableChange(name, table, stamp, () -> requireOwner(owner));
     AppendFiles append = change.transaction().newAppend();
     files.finish().forEach(append::appendFile);
     change.add(append);
     readAtSnapshot = change.commit();
     last = Optional.of(commit);
+  }
+
+  private void addMissingColumns() {
+    List<Types.NestedField> missing =
+        SCHEMA.columns().stream()
+            .filter(column -> table.schema().findField(column.name()) == null)
+            .toList();
+    if (!missing.isEmpty()) {
+      UpdateSchema update = table.updateSchema();
+      missing.forEach(column -> update.addColumn(column.name(), column.type()));
+      update.commit();
+    }
   }
 
   /**

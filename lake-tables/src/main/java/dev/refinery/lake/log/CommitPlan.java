@@ -31,4 +31,9 @@ public record CommitPlan(
     return new CommitPlan(
         lake, log, owner, another, fingerprint, targets, archived, readers, housekeeping);
   }
+
+  public CommitPlan with(List<TargetTable> others) {
+    return new CommitPlan(
+        lake, log, owner, epoch, fingerprint, others, archived, readers, housekeeping);
+  }
 }

@@ -3,6 +3,7 @@ package dev.refinery.lake.log;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.Pause;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -24,9 +25,7 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 final class CommitRows {
   static final String ID = "commit_id";
 
-  /** The last column, which the logs of release 0.1.0 lack until their next commit. */
-  static final String DATE = "sql_date";
-
+  /** The logs of release 0.1.0 lack the last two until their next commit. */
   static final RowType COLUMNS =
       (RowType)
           LogicalTypeParser.parse(
@@ -37,10 +36,14 @@ final class CommitRows {
                                     kafka_partition INT, next_offset BIGINT, offset_shift BIGINT,
                                     max_timestamp BIGINT, records BIGINT>>,
                   snapshots MAP<STRING NOT NULL, BIGINT>,
-                  row_counts MAP<STRING NOT NULL, BIGINT>, sql_date DATE>
+                  row_counts MAP<STRING NOT NULL, BIGINT>, sql_date DATE,
+                paused ARRAY<ROW<table_name STRING, reflects_commit BIGINT, since TIMESTAMP_LTZ(6),
+                  cause STRING, reason STRING>>>
               """,
               CommitRows.class.getClassLoader());
+
   private static final int OFFSET_FIELDS = 8;
+  private static final int PAUSE_FIELDS = 5;
 
   private CommitRows() {}
 
@@ -69,7 +72,35 @@ final class CommitRows {
         new GenericArrayData(offsets),
         toMapData(commit.snapshots()),
         toMapData(commit.rows()),
-        Math.toIntExact(commit.date().toEpochDay()));
+        Math.toIntExact(commit.date().toEpochDay()),
+        new GenericArrayData(
+            commit.paused().entrySet().stream()
+                .map(it -> toRow(it.getKey(), it.getValue()))
+                .toArray()));
+  }
+
+  private static RowData toRow(String table, Pause pause) {
+    return GenericRowData.of(
+        StringData.fromString(table),
+        pause.reflects(),
+        TimestampData.fromInstant(pause.since()),
+        StringData.fromString(pause.cause()),
+        StringData.fromString(pause.reason()));
+  }
+
+  private static Map<String, Pause> pauses(ArrayData array) {
+    Map<String, Pause> paused = new TreeMap<>();
+    for (int i = 0; i < array.size(); i++) {
+      RowData row = array.getRow(i, PAUSE_FIELDS);
+      paused.put(
+          row.getString(0).toString(),
+          new Pause(
+              row.getLong(1),
+              row.getTimestamp(2, 6).toInstant(),
+              row.getString(3).toString(),
+              row.getString(4).toString()));
+    }
+    return paused;
   }
 
   static Commit fromRow(RowData row) {
@@ -99,8 +130,11 @@ final class CommitRows {
             new Offsets(offsets),
             fromMapData(row.getMap(7)),
             fromMapData(row.getMap(8)));
-    return row.getArity() > 9 && !row.isNullAt(9)
-        ? commit.on(LocalDate.ofEpochDay(row.getInt(9)))
+    if (row.getArity() > 9 && !row.isNullAt(9)) {
+      commit = commit.on(LocalDate.ofEpochDay(row.getInt(9)));
+    }
+    return row.getArity() > 10 && !row.isNullAt(10)
+        ? commit.pausing(pauses(row.getArray(10)))
         : commit;
   }
 

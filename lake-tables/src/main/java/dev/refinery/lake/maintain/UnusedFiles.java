@@ -104,6 +104,22 @@ public final class UnusedFiles {
     new KeptFiles(table).finishCopying().forEach(table.io()::deleteFile);
   }
 
+  /**
+   * What to delete after the table: its kept files, and those in its folder that it names or has
+   * marked.
+   */
+  public List<String> onceDropped() {
+    TableFolder folder = new TableFolder(table);
+    Set<String> named = reachable().stream().map(TableFolder::fileName).collect(Collectors.toSet());
+    return Stream.concat(
+            Stream.of(TableFiles.DATA, Retracted.FOLDER, TableFolder.METADATA)
+                .flatMap(folder::list)
+                .map(FileInfo::location)
+                .filter(file -> named.contains(TableFolder.fileName(file)) || folder.owns(file)),
+            new KeptFiles(table).all())
+        .toList();
+  }
+
   /** Deletes one copy, unless it is where another table's could be. */
   public void deleteLandedCopy(String name) {
     String location = new KeptFiles(table).location(KeptFiles.Kind.LANDED, name);

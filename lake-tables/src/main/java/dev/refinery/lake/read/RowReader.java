@@ -8,6 +8,7 @@ import java.util.BitSet;
 import java.util.List;
 import java.util.function.Consumer;
 import java.util.function.ObjIntConsumer;
+import java.util.function.Predicate;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -75,15 +76,29 @@ public final class RowReader implements Serializable {
     }
   }
 
+  /** Whether a file has a first row, and that passes. */
+  public boolean startsWith(FileScanTask file, Predicate<RowData> test) {
+    try (DataIterator<RowData> rows = open(file, projection)) {
+      return rows.hasNext() && test.test(rows.next());
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
   private void read(FileScanTask file, Schema columns, Consumer<RowData> rows) {
-    var reader = new RowDataFileScanTaskReader(table.schema(), columns, null, true, List.of());
-    try (DataIterator<RowData> iterator =
-        new DataIterator<>(
-            reader, new BaseCombinedScanTask(file), table.io(), table.encryption())) {
+    try (DataIterator<RowData> iterator = open(file, columns)) {
       iterator.forEachRemaining(rows);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  private DataIterator<RowData> open(FileScanTask file, Schema columns) {
+    return new DataIterator<>(
+        new RowDataFileScanTaskReader(table.schema(), columns, null, true, List.of()),
+        new BaseCombinedScanTask(file),
+        table.io(),
+        table.encryption());
   }
 
   private BitSet livePositions(FileScanTask file) {

@@ -7,9 +7,11 @@ import dev.refinery.lake.Retracted;
 import dev.refinery.lake.files.FileOutputs;
 import dev.refinery.lake.files.TableFiles;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
+import java.util.Optional;
 import java.util.TreeMap;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.util.IOUtils;
@@ -43,6 +45,7 @@ public final class IndexedFiles implements AutoCloseable {
   private Roaring64NavigableMap deleted = new Roaring64NavigableMap();
   private long firstNewId;
   private long nextId;
+  private @Nullable Reconciler reconciler;
 
   /** Starts with no files. */
   public IndexedFiles(TargetTable target) {
@@ -63,17 +66,56 @@ public final class IndexedFiles implements AutoCloseable {
     nextId = saved.nextId();
   }
 
+  /** Starts with stored files, until {@link #endReconciling}. */
+  public IndexedFiles(TargetTable target, Reconciler reconciler) {
+    this(target, new Saved(reconciler.endId(), List.of()));
+    this.reconciler = reconciler;
+  }
+
   /** Returns the row's id. */
   public long append(RowData row) {
+    long stored = reconciler == null ? NO_ROW : reconciler.claim(row);
+    if (stored != NO_ROW) {
+      return stored;
+    }
     rows.append(row, nextId);
     return nextId++;
   }
 
   public void delete(long id, RowData row) {
+    if (reconciler != null && id < firstNewId) {
+      reconciler.release(id);
+      return;
+    }
     deleted.addLong(id);
     if (retracted != null && id < firstNewId) {
       retracted.append(row);
     }
+  }
+
+  /** At the first barrier, when the table is whole: the stored rows that nothing has claimed go. */
+  public Optional<WriterReport.Kept> endReconciling(long checkpoint) {
+    if (reconciler == null) {
+      return Optional.empty();
+    }
+    List<String> locations = new ArrayList<>();
+    long live = 0;
+    for (IndexedFile file : reconciler.files()) {
+      Roaring64NavigableMap unclaimed =
+          Roaring64NavigableMap.and(file.ids(), reconciler.unclaimed());
+      if (unclaimed.getLongCardinality() < file.liveRows()) {
+        own(file);
+        deleted.or(unclaimed);
+        locations.add(file.data().location());
+        file.deletes().forEach(deletes -> locations.add(deletes.file().location()));
+        live += file.liveRows();
+      }
+    }
+    long snapshot = reconciler.snapshot();
+    reconciler = null;
+    return locations.isEmpty()
+        ? Optional.empty()
+        : Optional.of(new WriterReport.Kept(target.name(), checkpoint, snapshot, locations, live));
   }
 
   /** Closes this commit's data files, and writes a delete file for each file that loses rows. */

@@ -19,6 +19,7 @@ import org.jspecify.annotations.Nullable;
  * @param table the table as it will be once {@code layout} is committed
  * @param followed whether something reads its changes, so that deleted rows are worth keeping
  * @param retention how long an archive keeps a record; null is for ever
+ * @param stored what its writer may keep, in a job that starts over
  */
 public record TargetTable(
     TableName name,
@@ -26,11 +27,13 @@ public record TargetTable(
     Table table,
     Kind kind,
     boolean followed,
-    @Nullable Duration retention)
+    @Nullable Duration retention,
+    Ancestry ancestry,
+    @Nullable StoredFiles stored)
     implements Serializable {
 
   public enum Kind {
-    /** Replaced when the job starts over, and its state knows the id of each row. */
+    /** Reconciled when the job starts over, and its state knows the id of each row. */
     INDEXED,
     /** Replaced when the job starts over, and only added to from then on. */
     APPENDED,
@@ -65,7 +68,9 @@ public record TargetTable(
         SerializableTable.copyOf(lake.ensure(name, layout)),
         Kind.ARCHIVE,
         false,
-        retention);
+        retention,
+        Ancestry.ofSource(name.name()),
+        null);
   }
 
   private static TargetTable replaced(
@@ -73,7 +78,22 @@ public record TargetTable(
     Transaction dryRun = lake.ensure(name, layout).newTransaction();
     layout.applyTo(dryRun);
     return new TargetTable(
-        name, layout, SerializableTable.copyOf(dryRun.table()), kind, followed, null);
+        name,
+        layout,
+        SerializableTable.copyOf(dryRun.table()),
+        kind,
+        followed,
+        null,
+        Ancestry.NONE,
+        null);
+  }
+
+  public TargetTable madeFrom(Ancestry other) {
+    return new TargetTable(name, layout, table, kind, followed, retention, other, stored);
+  }
+
+  public TargetTable over(StoredFiles files) {
+    return new TargetTable(name, layout, table, kind, followed, retention, ancestry, files);
   }
 
   public boolean indexed() {
@@ -81,8 +101,8 @@ public record TargetTable(
   }
 
   /** Whether the job's state still describes the table, after what other writers have done. */
-  public boolean fits(Table stored) {
-    OutsideChanges outside = OutsideChanges.of(stored);
+  public boolean fits(Table now) {
+    OutsideChanges outside = OutsideChanges.of(now);
     return outside == OutsideChanges.UNTOUCHED
         || (outside == OutsideChanges.REWRITTEN && !indexed());
   }

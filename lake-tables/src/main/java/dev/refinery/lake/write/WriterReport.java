@@ -70,6 +70,25 @@ public sealed interface WriterReport extends Serializable {
       TableName table, long checkpoint, List<ContentFile<?>> added, List<ContentFile<?>> removed)
       implements Files {}
 
+  /**
+   * The stored files that a job which has started over goes on with. All others leave the table.
+   *
+   * @param snapshot the one that they are from, which must still be the table's head
+   * @param rows their live rows there
+   */
+  record Kept(TableName table, long checkpoint, long snapshot, List<String> locations, long rows)
+      implements Files {
+    @Override
+    public List<ContentFile<?>> added() {
+      return List.of();
+    }
+
+    @Override
+    public List<ContentFile<?>> removed() {
+      return List.of();
+    }
+  }
+
   /** Bits to set, together with the rows, in a table property that only ever gains some. */
   record Marked(TableName table, long checkpoint, String property, BitSet marks) implements Files {
     public static BitSet stored(Table table, String property) {
@@ -95,6 +114,22 @@ public sealed interface WriterReport extends Serializable {
     @Override
     public List<ContentFile<?>> removed() {
       return List.of();
+    }
+  }
+
+  /**
+   * The rows of a table that fail in one subtask at a barrier. Negative numbers stand for rows that
+   * came through another.
+   *
+   * @param examples some of them, each by a text that tells it from others
+   */
+  record Failing(TableName table, long checkpoint, long rows, Map<String, Example> examples)
+      implements WriterReport {}
+
+  /** Copies of a failing row. The reason is empty where they have only been taken back. */
+  record Example(String reason, long copies) implements Serializable {
+    public Example plus(Example other) {
+      return new Example(reason.isEmpty() ? other.reason : reason, copies + other.copies);
     }
   }
 

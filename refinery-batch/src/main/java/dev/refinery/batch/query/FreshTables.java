@@ -124,7 +124,7 @@ public final class FreshTables implements AutoCloseable {
             .filter(
                 table -> !fresh.containsKey(table.name()) && !withheld.containsKey(table.name()))
             .toList();
-    BatchSql sql = new StoredTables(others, withheld, today).sql(env, project, functions);
+    BatchSql sql = new StoredTables(others, withheld, Map.of(), today).sql(env, project, functions);
     fresh.forEach((table, rows) -> sql.provide(table.namespace(), table.name(), rows));
     views.forEach(sql::offer);
     return sql;
@@ -199,7 +199,7 @@ public final class FreshTables implements AutoCloseable {
         .reduce(
             (first, second) -> {
               throw RefineryException.failed(
-                  "With the new records, table %s has several rows for the key %s, so the next run will stop."
+                  "With the new records, table %s has several rows for the key %s, so the next run will pause it."
                       .formatted(table, key.describe(key.getKey(first))));
             });
   }

@@ -6,8 +6,10 @@ import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.Pauses;
 import dev.refinery.lake.read.KeyLookup;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Consumer;
@@ -92,6 +94,19 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
       }
     }
     return tables;
+  }
+
+  /** Why its rows are not those of phase 1's last commit, if that is for a failure. */
+  public Optional<Pause> pause(Lake lake, String project) {
+    return CommitLog.last(lake, log)
+        .flatMap(
+            own ->
+                Pauses.of(
+                    name,
+                    own,
+                    own.upstreamCommit() == null
+                        ? own
+                        : CommitLog.last(lake, TableName.commits(project)).orElse(own)));
   }
 
   /** The row of the last commit that has this key. It fails where there is none. */

@@ -8,6 +8,7 @@ import com.google.common.collect.Maps;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitHistory;
 import dev.refinery.lake.log.CommitHistory.Entry;
@@ -172,12 +173,17 @@ public final class PastCut {
   private StoredTables collect(Map<TableName, Commit> byLog, long id, LocalDate date) {
     List<TableSnapshot> tables = new ArrayList<>();
     Map<TableName, String> withheld = new LinkedHashMap<>();
+    Map<TableName, Pause> paused = new LinkedHashMap<>();
     Maps.filterValues(StoredTables.logs(project, lake), byLog::containsKey)
         .forEach(
             (name, log) -> {
               Commit commit = requireNonNull(byLog.get(log));
               Table table = lake.load(name);
-              if (commit.has(name)) {
+              Pause pause = commit.paused().get(name.toString());
+              if (pause != null && !commit.has(name)) {
+                withheld.put(name, pause.explain(name.toString()));
+              } else if (commit.has(name)) {
+                Optional.ofNullable(pause).ifPresent(it -> paused.put(name, it));
                 TableSnapshot.inCommit(name, table, commit)
                     .ifPresentOrElse(
                         tables::add, () -> withheld.put(name, expired(name, table, id)));
@@ -191,7 +197,7 @@ public final class PastCut {
                     name, "%s was not a table of the project at commit %d.".formatted(name, id));
               }
             });
-    return new StoredTables(tables, withheld, date);
+    return new StoredTables(tables, withheld, paused, date);
   }
 
   /** No commit names a snapshot of these, and each of their rows says when it was added. */

@@ -1,11 +1,14 @@
 package dev.refinery.batch.query;
 
+import com.google.common.collect.Lists;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.StoredSql;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.Pauses;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.view.Views;
 import dev.refinery.model.Consumer;
@@ -22,6 +25,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 
@@ -32,21 +36,47 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
  * @param date the value of CURRENT_DATE
  */
 public record StoredTables(
-    List<TableSnapshot> tables, Map<TableName, String> withheld, LocalDate date) {
+    List<TableSnapshot> tables,
+    Map<TableName, String> withheld,
+    Map<TableName, Pause> paused,
+    LocalDate date) {
 
   /** Each table as the last commit of its job left it. */
   public static StoredTables last(Project project, Lake lake, LocalDate today) {
     Map<TableName, Optional<Commit>> last = new HashMap<>();
     List<TableSnapshot> tables = new ArrayList<>();
+    Map<TableName, String> withheld = new HashMap<>();
+    Map<TableName, Pause> paused = new LinkedHashMap<>();
+    Function<TableName, Optional<Commit>> lastOf =
+        log -> last.computeIfAbsent(log, unused -> CommitLog.last(lake, log));
     logs(project, lake)
         .forEach(
-            (table, log) ->
-                tables.add(
-                    TableSnapshot.asOf(
-                        lake,
-                        table,
-                        last.computeIfAbsent(log, unused -> CommitLog.last(lake, log)))));
-    return new StoredTables(tables, Map.of(), today);
+            (table, log) -> {
+              Optional<Commit> own = lastOf.apply(log);
+              Optional<Pause> pause =
+                  own.flatMap(
+                      commit ->
+                          Pauses.of(
+                              table,
+                              commit,
+                              lastOf.apply(TableName.commits(project.name())).orElse(commit)));
+              if (pause.isPresent() && !own.get().has(table)) {
+                withheld.put(table, pause.get().explain(table.toString()));
+              } else {
+                pause.ifPresent(it -> paused.put(table, it));
+                tables.add(TableSnapshot.asOf(lake, table, own));
+              }
+            });
+    return new StoredTables(tables, withheld, paused, today);
+  }
+
+  /** A sentence on each paused table that a query of these may read, also through a view. */
+  public List<String> pausesFor(Set<TableName> queried) {
+    boolean direct = Lists.transform(tables, TableSnapshot::name).containsAll(queried);
+    return paused.entrySet().stream()
+        .filter(it -> !direct || queried.contains(it.getKey()))
+        .map(it -> it.getValue().describe(it.getKey().toString()))
+        .toList();
   }
 
   /** The tables in the project's namespaces, each with the log of the job that writes it. */

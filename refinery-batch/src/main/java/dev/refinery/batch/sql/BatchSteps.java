@@ -32,7 +32,8 @@ public record BatchSteps(Select select) implements Steps {
   }
 
   @Override
-  public DataStream<RowData> unlessFailed(String uid, SingleOutputStreamOperator<RowData> passed) {
+  public DataStream<RowData> unlessFailed(
+      String table, SingleOutputStreamOperator<RowData> passed) {
     return passed.union(
         passed
             .getSideOutput(RuleGate.FAILURES)

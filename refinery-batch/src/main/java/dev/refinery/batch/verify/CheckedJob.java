@@ -44,6 +44,7 @@ final class CheckedJob {
   private final Map<String, Reconciliation.Entry> sources = new LinkedHashMap<>();
   private final List<Comparison> comparisons = new ArrayList<>();
   private final List<TableName> outdated = new ArrayList<>();
+  private final List<String> notCompared = new ArrayList<>();
   private boolean complete = true;
 
   /** {@code plans} are those of the graph's sources. */
@@ -65,9 +66,12 @@ final class CheckedJob {
         sources.put(source.name(), reconciliation.add(source, commit, this::open));
       }
     }
+    commit
+        .paused()
+        .forEach((table, pause) -> notCompared.add(pause.describe(table) + " It is not compared."));
     graph.tables().forEach(this::add);
     addRejects(graph.rejects());
-    if (complete) {
+    if (complete && !commit.pauses(graph.orphans().name())) {
       addOrphans(graph.orphans());
     }
   }
@@ -81,7 +85,12 @@ final class CheckedJob {
     return outdated;
   }
 
-  /** Whether every derived table can be compared. */
+  /** A line for each table that does not claim to be of this commit. */
+  List<String> notCompared() {
+    return notCompared;
+  }
+
+  /** Whether every derived table that is not paused can be compared. */
   boolean isComplete() {
     return complete;
   }
@@ -112,7 +121,7 @@ final class CheckedJob {
       addOfSource(table, table.source());
     } else if (node instanceof TableNode.History table) {
       addOfSource(table, table.source());
-    } else if (node instanceof TableNode.Derived table) {
+    } else if (node instanceof TableNode.Derived table && !commit.pauses(name)) {
       complete &= addDerived(table);
     }
   }
@@ -148,7 +157,9 @@ final class CheckedJob {
   }
 
   private void addRejects(TableNode.Rejected all) {
-    if (complete || all.ruled().isEmpty()) {
+    if (all.ruled().stream().anyMatch(table -> commit.pauses(table.name()))) {
+      notCompared.add(all.name() + ": not compared while a table with rules is paused");
+    } else if (complete || all.ruled().isEmpty()) {
       addAudit(
           new TableNode.Rejected(
               all.name(), all.layout(), List.copyOf(sources.keySet()), all.ruled(), all.wanted()),

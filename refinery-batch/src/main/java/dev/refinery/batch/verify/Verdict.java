@@ -10,8 +10,10 @@ import java.util.List;
 /** The outcome of one check, in a line that starts with what was checked. */
 public record Verdict(boolean agrees, String text) {
 
-  /** One for each difference, or else one with {@code agreement}. */
-  /** Rows that a destination lists as undelivered are accounted for, and named. */
+  /**
+   * One for each difference, or else one with {@code agreement}. Rows that a destination lists as
+   * undelivered are accounted for, and named.
+   */
   static List<Verdict> of(Destinations delivery, Lake lake, Commit commit, String agreement) {
     List<String> undelivered = new ArrayList<>();
     List<String> differences = delivery.differences(lake, commit, undelivered);

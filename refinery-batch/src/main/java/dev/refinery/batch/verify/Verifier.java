@@ -87,6 +87,7 @@ public final class Verifier {
   private CheckedJob add(TableGraph graph, Commit commit, List<SourcePlan> sources) {
     CheckedJob job = new CheckedJob(lake, graph, commit, sources, reconciliation);
     job.outdated().forEach(table -> verdicts.add(outOfDate(table)));
+    job.notCompared().forEach(line -> verdicts.add(new Verdict(true, line)));
     comparisons.addAll(job.comparisons());
     storedRows += job.storedRows();
     return job;

@@ -15,6 +15,7 @@ import com.google.common.io.Resources;
 import dev.refinery.batch.source.GivenSource;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.SqlRig;
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.RowValues;
 import dev.refinery.runtime.sql.PlanWiring;
 import dev.refinery.runtime.sql.Projection;
@@ -174,9 +175,14 @@ class RandomQueriesTest {
         (namespace, table, columns) ->
             Projection.attach(HarnessJob.input(env, table, RandomTables.COLUMNS), columns);
     return new PlanWiring(
-            "t",
+            new TableName(RandomTables.NAMESPACE, "t"),
             feed,
-            new StreamingSql(env, RandomTables.NAMESPACE, feed, InstantSource.system(), date -> {}))
+            new StreamingSql(
+                env,
+                RandomTables.NAMESPACE,
+                feed,
+                InstantSource.system(),
+                HarnessJob::refuseFailingRows))
         .changelog(plan, Types.row(plan.columns()));
   }
 

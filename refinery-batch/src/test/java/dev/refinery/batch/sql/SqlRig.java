@@ -84,7 +84,7 @@ public final class SqlRig {
                               Projection.attach(
                                   HarnessJob.input(env, "rows", input.columns()), columns),
                           InstantSource.system(),
-                          date -> {})
+                          HarnessJob::refuseFailingRows)
                       .run(table))) {
         for (String change : changes) {
           job.send("rows", row(input.columns(), change));

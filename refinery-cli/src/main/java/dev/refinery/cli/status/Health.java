@@ -2,12 +2,14 @@ package dev.refinery.cli.status;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.base.Ascii;
 import dev.refinery.cli.status.Status.Problem;
 import dev.refinery.cli.status.Status.Problem.Kind;
 import dev.refinery.job.scan.Arrivals;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Counts;
 import dev.refinery.model.Project;
+import dev.refinery.workspace.Leftover;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -85,6 +87,9 @@ final class Health {
   void check(Status.Table table) {
     String name = table.name();
     table.waitsFor().forEach(reason -> add(Kind.WAITING, name, name + " waits for " + reason));
+    if (table.pause() != null) {
+      add(Kind.PAUSED, name, table.pause().explain(name));
+    }
     Long orphansMax = limits.orphans();
     if (orphansMax != null && table.orphaned() > orphansMax) {
       add(Kind.ORPHANS, name, "%s has %s.".formatted(name, Counts.of(table.orphaned(), "orphan")));
@@ -175,7 +180,8 @@ final class Health {
       @Nullable String profile,
       List<Status.Job> jobs,
       List<Status.Table> tables,
-      List<Status.Volume> commits) {
+      List<Status.Volume> commits,
+      List<Leftover> leftovers) {
     problems.sort(Comparator.comparing(Problem::kind));
     return new Status(
         project.name(),
@@ -185,6 +191,9 @@ final class Health {
         List.copyOf(problems),
         jobs,
         tables,
-        commits);
+        commits,
+        leftovers.stream()
+            .map(left -> new Status.Left(Ascii.toLowerCase(left.kind().name()), left.qualified()))
+            .toList());
   }
 }

@@ -14,6 +14,7 @@ import dev.refinery.runtime.follow.Pace;
 import dev.refinery.supervisor.summary.LastRun;
 import dev.refinery.workspace.Failures;
 import dev.refinery.workspace.KafkaSession;
+import dev.refinery.workspace.Leftover;
 import dev.refinery.workspace.Workspace;
 import java.io.IOException;
 import java.time.Instant;
@@ -86,7 +87,7 @@ public final class Inspection {
     try (KafkaSession kafka = new KafkaSession(workspace)) {
       Backlogs.of(workspace, kafka, Offsets.NONE, limits.timeout()).failures().forEach(health::add);
     }
-    return health.status(workspace.profileName(), List.of(), List.of(), List.of());
+    return health.status(workspace.profileName(), List.of(), List.of(), List.of(), List.of());
   }
 
   private static Status inspect(Workspace workspace, Lake lake, Thresholds limits, Quoter quoter)
@@ -123,7 +124,7 @@ public final class Inspection {
     for (Consumer consumer : project.consumers()) {
       TableName log = TableName.commits(name, consumer.name());
       Optional<Commit> own = CommitLog.last(lake, log);
-      tables.addAll(reports.ofConsumer(consumer, own));
+      tables.addAll(reports.ofConsumer(consumer, own, commits.last()));
       jobs.add(consumer(consumer, ControlChannel.of(lake, log), own, commits, now, quoter));
     }
 
@@ -136,7 +137,12 @@ public final class Inspection {
     }
     jobs.forEach(job -> health.check(job, tables));
     tables.forEach(health::check);
-    return health.status(workspace.profileName(), jobs, tables, commits.volumes(project.sources()));
+    return health.status(
+        workspace.profileName(),
+        jobs,
+        tables,
+        commits.volumes(project.sources()),
+        Leftover.in(project, lake));
   }
 
   private static Status.Job phaseOne(

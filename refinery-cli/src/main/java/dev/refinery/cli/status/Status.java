@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.refinery.job.scan.Arrivals;
+import dev.refinery.lake.Pause;
 import java.io.IOException;
 import java.time.Instant;
 import java.util.List;
@@ -28,7 +29,8 @@ public record Status(
     List<Problem> problems,
     List<Job> jobs,
     List<Table> tables,
-    List<Volume> commits) {
+    List<Volume> commits,
+    List<Left> leftovers) {
   public static final String PHASE_ONE = "phase 1";
 
   /** A constant that users read and write in lower case. */
@@ -46,6 +48,7 @@ public record Status(
     public enum Kind implements Word {
       UNREACHABLE,
       FAILING,
+      PAUSED,
       NOT_BUILT,
       WAITING,
       GAP,
@@ -57,6 +60,9 @@ public record Status(
       STOPPED_COLUMN
     }
   }
+
+  /** A table, source or consumer that the project no longer has, by the name that drops it. */
+  public record Left(String kind, String name) {}
 
   /** Phase 1, or a consumer. */
   public record Job(
@@ -79,6 +85,7 @@ public record Status(
       @Nullable Long rows,
       @Nullable Instant changedAt,
       List<String> waitsFor,
+      @Nullable Pause pause,
       List<Reject> rejects,
       List<Orphans> orphans,
       long heldRows,
@@ -100,6 +107,7 @@ public record Status(
       BUILT,
       EMPTY,
       WAITING,
+      PAUSED,
       NOT_BUILT,
       VIEW
     }

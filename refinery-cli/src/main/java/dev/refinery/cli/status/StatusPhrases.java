@@ -58,7 +58,9 @@ public final class StatusPhrases {
    */
   public static String lag(Status.Table table, Status status) {
     Status.Input input = table.source();
-    if (input == null) {
+    if (table.state() == Status.Table.State.PAUSED) {
+      return table.state().word();
+    } else if (input == null) {
       return lag(status.jobOf(table), status);
     }
     Long records = input.lagRecords();

@@ -12,6 +12,8 @@ import java.util.stream.Stream;
 public final class StatusText {
   public static final List<String> HEADER =
       List.of("table", "rows", "changed", "lag", "rejected", "orphans", "held");
+  public static final String LEFTOVERS = "No longer in the project";
+
   private static final Set<String> LEFT_ALIGNED = Set.of("table", "lag");
 
   private StatusText() {}
@@ -34,6 +36,7 @@ public final class StatusText {
       printTables(status, out);
       printSection("Rejects", status.tables().stream().flatMap(StatusText::rejects).toList(), out);
       printSection("Orphans", status.tables().stream().flatMap(StatusText::orphans).toList(), out);
+      printSection(LEFTOVERS, leftovers(status), out);
       out.println();
     }
     printProblems(status, out);
@@ -56,6 +59,12 @@ public final class StatusText {
         count.apply(table.rejected()),
         count.apply(table.orphaned()),
         count.apply(table.heldRows()));
+  }
+
+  public static List<String> leftovers(Status status) {
+    return status.leftovers().stream()
+        .map(left -> "%s, a former %s: refinery drop %1$s".formatted(left.name(), left.kind()))
+        .toList();
   }
 
   private static Stream<String> rejects(Status.Table table) {

@@ -8,7 +8,9 @@ import dev.refinery.job.kafka.TopicLag;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.log.Pauses;
 import dev.refinery.lake.log.SchemaChanges;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Consumer;
@@ -34,7 +36,11 @@ final class TableReports {
   private final SqlUses uses;
   private final Quoter quoter;
 
-  private record Job(String name, Optional<Commit> commit, Audit audit) {}
+  private record Job(String name, Optional<Commit> commit, Optional<Commit> phaseOne, Audit audit) {
+    Optional<Pause> pauseOf(TableName table) {
+      return commit.flatMap(own -> Pauses.of(table, own, phaseOne.orElse(own)));
+    }
+  }
 
   /** What the project says of a table. */
   private record Definition(
@@ -54,7 +60,12 @@ final class TableReports {
   }
 
   List<Status.Table> ofPhase1(RecentCommits commits, Backlogs backlogs, Instant now) {
-    Job job = new Job(Status.PHASE_ONE, commits.last(), new Audit(lake, commits.last(), quoter));
+    Job job =
+        new Job(
+            Status.PHASE_ONE,
+            commits.last(),
+            commits.last(),
+            new Audit(lake, commits.last(), quoter));
     job.audit().readRejects(TableName.rejects(project.name()), commits);
     job.audit().readOrphans(TableName.orphans(project.name()));
     List<Status.Table> tables = new ArrayList<>();
@@ -99,9 +110,10 @@ final class TableReports {
     return tables;
   }
 
-  List<Status.Table> ofConsumer(Consumer consumer, Optional<Commit> last) {
+  List<Status.Table> ofConsumer(
+      Consumer consumer, Optional<Commit> last, Optional<Commit> phaseOne) {
     String name = project.name();
-    Job job = new Job(consumer.name(), last, new Audit(lake, last, quoter));
+    Job job = new Job(consumer.name(), last, phaseOne, new Audit(lake, last, quoter));
     job.audit().readRejects(TableName.rejects(name, consumer.name()));
     job.audit().readOrphans(TableName.orphans(name, consumer.name()));
     return consumer.definitions().stream()
@@ -144,9 +156,15 @@ final class TableReports {
             ? Optional.empty()
             : stored(TableName.raw(project.name(), name.name()), job.commit());
     List<Status.Orphans> orphans = job.audit().orphans(name.name(), definition.references());
+    Optional<Pause> pause =
+        job.pauseOf(name)
+            .filter(unused -> !view)
+            .map(it -> new Pause(it.reflects(), it.since(), it.cause(), quoter.line(it.reason())));
     Status.Table.State state;
     if (!waitsFor.isEmpty()) {
       state = Status.Table.State.WAITING;
+    } else if (pause.isPresent()) {
+      state = Status.Table.State.PAUSED;
     } else if (view) {
       state = Status.Table.State.VIEW;
     } else if (empty && job.commit().isPresent() && (input == null || raw.isPresent())) {
@@ -162,6 +180,7 @@ final class TableReports {
         stored.isPresent() ? job.commit().orElseThrow().rows(name) : null,
         stored.flatMap(TableReports::changedAt).orElse(null),
         waitsFor.stream().map(quoter::line).toList(),
+        pause.orElse(null),
         job.audit().rejects(name.name(), raw),
         orphans,
         orphans.stream().filter(Status.Orphans::held).mapToLong(Status.Orphans::rows).sum(),

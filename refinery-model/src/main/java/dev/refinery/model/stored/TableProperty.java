@@ -76,8 +76,13 @@ public enum TableProperty {
   SWEPT_AT("refinery.swept-at"),
   /** {@code Maintenance}: when it last looked for files that no snapshot names. */
   ORPHANS_SWEPT_AT("refinery.orphans-swept-at"),
-  /** {@code FormerSlots}, by a slot's name, a space and its database's address: its source. */
+  /**
+   * {@code FormerSlots}, by a slot's name, a space and its database's address: its source. Once
+   * that is removed, the property moves to its raw table.
+   */
   SLOT("refinery.slot."),
+  /** {@code FormerDestinations}: where a consumer has delivered, without credentials. */
+  DESTINATIONS("refinery.destinations"),
 
   // On a commit log, as the control channel of a deployed job.
 

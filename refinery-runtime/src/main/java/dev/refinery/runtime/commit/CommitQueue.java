@@ -4,8 +4,10 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.lake.maintain.Maintenance;
+import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.WriterReport;
 import java.io.Serializable;
 import java.time.Duration;
@@ -16,8 +18,11 @@ import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.UUID;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
 import org.jspecify.annotations.Nullable;
@@ -51,6 +56,7 @@ final class CommitQueue {
   private final Maintenance maintenance;
   private final List<WriterReport.Files> files;
   private final Deque<PendingCommit> pending;
+  private final List<WriterReport.Failing> failing = new ArrayList<>();
   private WriterReport.Reached reached;
   private @Nullable LocalDate date;
   private CommitChain sealed;
@@ -95,6 +101,8 @@ final class CommitQueue {
       moved |= written instanceof WriterReport.Compacted && sealed.checkpoint() > 0;
     } else if (report instanceof WriterReport.Compacting compacting) {
       compactingSince = Comparators.min(compactingSince, compacting.since());
+    } else if (report instanceof WriterReport.Failing rows) {
+      failing.add(rows);
     } else if (report instanceof WriterReport.Dated dated) {
       date = dated.date();
       moved |= sealed.checkpoint() > 0;
@@ -109,17 +117,37 @@ final class CommitQueue {
    * covers it.
    */
   State seal(long checkpoint, Instant begunAt) {
+    failing.removeIf(report -> report.checkpoint() != checkpoint);
     if (moved) {
+      Map<TableName, Failure> paused = Failure.pausing(plan, failing);
       pending.add(
           new PendingCommit(
-              checkpoint, UUID.randomUUID().toString(), sealed, reached, date, List.copyOf(files)));
-      files.clear();
+              checkpoint,
+              UUID.randomUUID().toString(),
+              sealed,
+              reached,
+              date,
+              takeFiles(paused.keySet()),
+              paused));
       sealed = sealed.after(pending.getLast(), plan);
       moved = false;
     }
     reportedUpTo = Comparators.min(compactingSince, begunAt);
     compactingSince = Instant.MAX;
     return new State(sealed, reached, date, List.copyOf(files), List.copyOf(pending));
+  }
+
+  /** Those of paused tables stay, so that such a table takes all it has missed in one step. */
+  private List<WriterReport.Files> takeFiles(Set<TableName> paused) {
+    List<WriterReport.Files> taken =
+        files.stream().filter(report -> !paused.contains(report.table())).toList();
+    Map<TableName, List<WriterReport.Files>> held =
+        files.stream()
+            .filter(report -> paused.contains(report.table()))
+            .collect(Collectors.groupingBy(WriterReport.Files::table));
+    files.clear();
+    held.values().forEach(reports -> files.addAll(new FileUpdates(reports).condensed()));
+    return taken;
   }
 
   /** A checkpoint is complete: commits all that was sealed up to it. */

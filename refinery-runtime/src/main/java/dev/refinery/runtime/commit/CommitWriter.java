@@ -4,15 +4,18 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.OutsideChanges;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
+import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.RefineryException;
+import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
@@ -97,6 +100,20 @@ final class CommitWriter {
     Map<String, Long> snapshots = new TreeMap<>(previous.map(Commit::snapshots).orElse(Map.of()));
     Map<String, Long> rows = new TreeMap<>(previous.map(Commit::rows).orElse(Map.of()));
     snapshots.putAll(pending.reached().inputs());
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
+    Map<String, Pause> paused = new TreeMap<>();
+    pending
+        .paused()
+        .forEach(
+            (table, failure) -> {
+              paused.put(table.toString(), pause(table, failure, last, now));
+              last.filter(commit -> commit.has(table))
+                  .ifPresent(
+                      commit -> {
+                        snapshots.put(table.toString(), commit.snapshot(table));
+                        rows.put(table.toString(), commit.rows(table));
+                      });
+            });
     // Archives go last: a record that the raw layer has is then known to every table's schema.
     for (TargetTable target :
         plan.targets().stream()
@@ -114,20 +131,32 @@ final class CommitWriter {
     }
     Commit commit =
         new Commit(
-            stamp.commit(),
-            clock.instant().truncatedTo(ChronoUnit.MICROS),
-            plan.epoch(),
-            pending.checkpoint(),
-            plan.fingerprint(),
-            pending.reached().upstreamCommit(),
-            pending.reached().offsets(),
-            snapshots,
-            rows);
+                stamp.commit(),
+                clock.instant().truncatedTo(ChronoUnit.MICROS),
+                plan.epoch(),
+                pending.checkpoint(),
+                plan.fingerprint(),
+                pending.reached().upstreamCommit(),
+                pending.reached().offsets(),
+                snapshots,
+                rows)
+            .pausing(paused);
     if (pending.date() != null) {
       commit = commit.on(pending.date());
     }
     log.append(commit, pending.batch(), plan.owner());
     metrics.committed(commit);
+  }
+
+  private static Pause pause(TableName table, Failure failure, Optional<Commit> last, Instant now) {
+    Optional<Pause> before = last.map(commit -> commit.paused().get(table.toString()));
+    return new Pause(
+        before
+            .map(Pause::reflects)
+            .orElse(last.filter(commit -> commit.has(table)).map(Commit::id).orElse(0L)),
+        before.map(Pause::since).orElse(now),
+        failure.table().toString(),
+        failure.reason());
   }
 
   /** Returns the table, whose newest stamp is then the one that the log's row vouches for. */
@@ -159,34 +188,42 @@ final class CommitWriter {
   private void requireFit(
       TargetTable target, Table table, PendingCommit pending, boolean restored) {
     boolean fits;
-    if (!pending.first()) {
+    if (!pending.isFirstFor(target.name())) {
       fits = target.fits(table) && batchOf(table).equals(pending.previous().batchOf(target.name()));
     } else {
-      // It takes the table as it finds it. Checked after the load, that cannot be a successor's.
+      // Unless it keeps files, it takes the table as it finds it. Checked after the load, that
+      // cannot be a successor's.
       requireOwnership();
       String source = target.name().name();
       Offsets held = Stamp.newest(table).map(Stamp::offsets).orElse(Offsets.NONE).of(source);
       fits =
-          target.kind() != TargetTable.Kind.ARCHIVE
-              || held.records() == plan.archived().of(source).records();
+          target.kind() == TargetTable.Kind.ARCHIVE
+              ? held.records() == plan.archived().of(source).records()
+              : new FileUpdates(pending.filesOf(target.name())).buildOn(table);
     }
     if (!fits) {
       throw PlanOutdated.changedByAnother(target.name());
     }
-    if (restored
-        && !pending.filesOf(target.name()).stream()
-            .flatMap(WriterReport.Files::files)
-            .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
+    if (!pending.filesOf(target.name()).stream()
+        .filter(report -> restored || report.checkpoint() != pending.checkpoint())
+        .flatMap(WriterReport.Files::files)
+        .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
       throw new PlanOutdated(PlanOutdated.Cause.FILES_DELETED, target.name());
     }
   }
 
   private static void commit(TargetTable target, Table table, PendingCommit pending, Stamp stamp) {
     FileUpdates updates = new FileUpdates(pending.filesOf(target.name()));
-    boolean replaces = pending.first() && target.kind() != TargetTable.Kind.ARCHIVE;
+    boolean replaces =
+        pending.isFirstFor(target.name()) && target.kind() != TargetTable.Kind.ARCHIVE;
     long rowsBefore = replaces ? 0 : Stamp.newest(table).map(Stamp::rows).orElse(0L);
     TableChange change =
-        new TableChange(target.name(), table, stamp.withRows(rowsBefore + updates.netRows()));
+        new TableChange(
+            target.name(),
+            table,
+            stamp
+                .withRows(rowsBefore + updates.netRows())
+                .withOffsets(target.ancestry().among(stamp.offsets())));
     if (replaces) {
       target.layout().applyTo(change.transaction());
     }

@@ -5,6 +5,7 @@ import dev.refinery.lake.write.WriterReport;
 import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -13,6 +14,7 @@ import org.jspecify.annotations.Nullable;
  * @param batch names these files wherever they are committed
  * @param previous what the commits before it in its epoch have left
  * @param date null where no table uses CURRENT_DATE
+ * @param paused the tables that it leaves as they are, and has no files of
  */
 record PendingCommit(
     long checkpoint,
@@ -20,16 +22,22 @@ record PendingCommit(
     CommitChain previous,
     WriterReport.Reached reached,
     @Nullable LocalDate date,
-    List<WriterReport.Files> files)
+    List<WriterReport.Files> files,
+    Map<TableName, Failure> paused)
     implements Serializable {
 
-  /** Whether it opens its epoch, and so replaces what the tables held. */
+  /** Whether it opens its epoch. */
   boolean first() {
     return previous.batches().isEmpty();
   }
 
+  /** Whether the epoch has yet to commit to this table, and so to replace what it held. */
+  boolean isFirstFor(TableName table) {
+    return previous.batchOf(table).isEmpty();
+  }
+
   boolean changes(TableName table) {
-    return first() || !filesOf(table).isEmpty();
+    return !paused.containsKey(table) && (isFirstFor(table) || !filesOf(table).isEmpty());
   }
 
   List<WriterReport.Files> filesOf(TableName table) {

@@ -19,6 +19,7 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
@@ -104,25 +105,45 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
 
   @Override
   public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
+    if (!step()) {
+      Thread.sleep(POLL_MILLIS);
+    }
+  }
 
+  /** The writers take their tables for whole at the first barrier. */
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) {
+    if (reached == null) {
+      step();
+    }
+  }
+
+  /** Returns whether it has moved. A commit that pauses one of its tables is no cut of them all. */
+  private boolean step() {
     Commit next =
         reached == null || (!loading && !Instant.now().isBefore(due))
             ? log.polled().orElseThrow()
             : null;
+    Optional<TableName> paused = next == null ? Optional.empty() : next.pausedAmong(tables);
+    if (reached == null && paused.isPresent()) {
+      throw new PlanOutdated(PlanOutdated.Cause.INPUT_PAUSED, paused.get());
+    }
+    boolean moves = false;
     if (next != null
+        && paused.isEmpty()
         && (reached == null || requireNonNull(reached.upstreamCommit()) != next.id())) {
       due = pace.after(Instant.now());
       loading = reached == null;
       reached = stepTo(next);
       reached.send(output);
-    } else {
-      Thread.sleep(POLL_MILLIS);
+      moves = true;
     }
     if (!caughtUp) {
       caughtUp = true;
       output.emitWatermark(Watermark.MAX_WATERMARK);
     }
     progress.add(requireNonNull(requireNonNull(reached).upstreamCommit()).longValue());
+    return moves;
   }
 
   private WriterReport.Reached stepTo(Commit next) {

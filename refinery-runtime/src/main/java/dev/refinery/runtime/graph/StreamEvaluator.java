@@ -3,6 +3,7 @@ package dev.refinery.runtime.graph;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.Ancestry;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.runtime.commit.Committer;
 import dev.refinery.runtime.commit.JobMetrics;
@@ -15,6 +16,8 @@ import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
@@ -37,7 +40,7 @@ public final class StreamEvaluator {
     this.graph = graph;
     this.writers = writers;
     job = writers.job();
-    sql = new StreamingSql(env, graph.project(), upstream, job.clock(), writers::add);
+    sql = new StreamingSql(env, graph.namespace(), upstream, job.clock(), writers::add);
   }
 
   /**
@@ -45,9 +48,15 @@ public final class StreamEvaluator {
    *
    * @param ofSources those that the sources' own writers keep
    * @param followed whether something reads a table's changes
+   * @param sourcesOf the sources that a table of another job is made from
    */
   public static List<TargetTable> targets(
-      TableGraph graph, Lake lake, List<TargetTable> ofSources, Predicate<TableName> followed) {
+      TableGraph graph,
+      Lake lake,
+      List<TargetTable> ofSources,
+      Predicate<TableName> followed,
+      Function<TableName, Set<String>> sourcesOf) {
+    Map<TableName, Ancestry> ancestries = graph.ancestries(sourcesOf);
     List<TargetTable> targets = new ArrayList<>();
     TableNode.Rejected rejects = graph.rejects();
     if (isAppended(rejects)) {
@@ -65,7 +74,9 @@ public final class StreamEvaluator {
       targets.add(
           TargetTable.indexed(lake, table.name(), table.layout(), followed.test(table.name())));
     }
-    return targets;
+    return targets.stream()
+        .map(target -> target.madeFrom(ancestries.getOrDefault(target.name(), target.ancestry())))
+        .toList();
   }
 
   /**

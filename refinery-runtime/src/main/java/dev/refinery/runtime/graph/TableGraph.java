@@ -2,16 +2,20 @@ package dev.refinery.runtime.graph;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Maps;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.Ancestry;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Waiting;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -58,6 +62,37 @@ public record TableGraph(
         .addAll(Iterables.filter(tables, TableNode.Written.class))
         .add(rejects, orphans)
         .build();
+  }
+
+  /**
+   * What its derived tables and its orphans are made from. Rejects are left out: they must keep up
+   * with the raw layer, whatever is paused.
+   */
+  Map<TableName, Ancestry> ancestries(Function<TableName, Set<String>> sourcesOfUpstream) {
+    Map<String, Ancestry> ofReaders = new HashMap<>();
+    Map<TableName, Ancestry> ancestries = new HashMap<>();
+    for (TableNode node : tables) {
+      Ancestry own;
+      if (node instanceof TableNode.Current table) {
+        own = Ancestry.ofSource(table.source());
+      } else if (node instanceof TableNode.History table) {
+        own = Ancestry.ofSource(table.source());
+      } else if (node instanceof TableNode.Upstream) {
+        own = new Ancestry(sourcesOfUpstream.apply(node.name()), Set.of());
+      } else {
+        own = Ancestry.of(Maps.filterKeys(ofReaders, node.reads()::contains).values());
+        ancestries.put(node.name(), own);
+      }
+      ofReaders.put(
+          node.name().name(),
+          Ancestry.of(List.of(own, new Ancestry(Set.of(), Set.of(node.name())))));
+    }
+    ancestries.put(
+        orphans.name(),
+        new Ancestry(
+            Set.of(),
+            Ancestry.of(Maps.filterKeys(ofReaders, orphans.reads()::contains).values()).tables()));
+    return ancestries;
   }
 
   /** All that decides what the state of its SQL, rules and references means. */

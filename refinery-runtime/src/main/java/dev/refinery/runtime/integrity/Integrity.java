@@ -72,7 +72,7 @@ public final class Integrity {
     SingleOutputStreamOperator<RowData> passed = RuleGate.attach(rows, table);
     rejects.put(table.name(), passed.getSideOutput(RuleGate.REJECTS));
     return rules.stream().anyMatch(each -> each.rule().onFail() == Rule.OnFail.FAIL)
-        ? steps.unlessFailed(table.name() + "/fail", passed)
+        ? steps.unlessFailed(table.name(), passed)
         : passed;
   }
 

@@ -36,7 +36,7 @@ public final class RuleGate extends ProcessFunction<RowData, RowData> {
   static final OutputTag<RowData> REJECTS =
       new OutputTag<>("rejects", InternalTypeInfo.of(Integrity.REJECT_COLUMNS));
 
-  /** For each row that fails a rule with {@code on_fail: fail}, the message to stop with. */
+  /** For each row that fails a rule with {@code on_fail: fail}, the reason to pause. */
   public static final OutputTag<RowData> FAILURES =
       new OutputTag<>("failures", InternalTypeInfo.of(RowType.of(VarCharType.STRING_TYPE)));
 
@@ -92,8 +92,7 @@ public final class RuleGate extends ProcessFunction<RowData, RowData> {
   }
 
   private String stop(Rule rule, String message) {
-    return ("%s: table %s fails the rule %s: %s. Its job stays at its last good commit; to go on,"
-            + " correct the data, change the rule or set its on_fail to reject.")
+    return "%s: table %s fails the rule %s: %s. Correct the data, change the rule or set its on_fail to reject."
         .formatted(rule.check().place(), table, rule.name(), message);
   }
 

@@ -10,8 +10,8 @@ public interface Steps {
   /** Each row, whose last column is a key's text, followed by its match in {@code keys} or null. */
   DataStream<RowData> leftJoin(String uid, DataStream<RowData> rows, DataStream<RowData> keys);
 
-  /** The rows that a {@link RuleGate} passed, in a job that stops if any of its failures stays. */
-  DataStream<RowData> unlessFailed(String uid, SingleOutputStreamOperator<RowData> passed);
+  /** The rows that a {@link RuleGate} passed. Its failures pause the table, or end a batch job. */
+  DataStream<RowData> unlessFailed(String table, SingleOutputStreamOperator<RowData> passed);
 
   /** Of {@link Mentions}, the rows of the audit table of orphans. */
   DataStream<RowData> orphans(DataStream<RowData> mentions);

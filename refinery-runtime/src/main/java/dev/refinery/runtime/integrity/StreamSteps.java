@@ -1,17 +1,20 @@
 package dev.refinery.runtime.integrity;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.join.JoinShape;
 import dev.refinery.runtime.join.JoinWiring;
 import dev.refinery.sql.algebra.JoinType;
 import dev.refinery.sql.schema.Fields;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Over changelogs. */
-public final class StreamSteps implements Steps {
+/** Over changelogs. {@code reporters} is given each operator that reports to the committer. */
+public record StreamSteps(String namespace, Consumer<SingleOutputStreamOperator<?>> reporters)
+    implements Steps {
 
   @Override
   public DataStream<RowData> leftJoin(
@@ -27,8 +30,16 @@ public final class StreamSteps implements Steps {
   }
 
   @Override
-  public DataStream<RowData> unlessFailed(String uid, SingleOutputStreamOperator<RowData> passed) {
-    FailGuard.attach(passed.getSideOutput(RuleGate.FAILURES), uid);
+  public DataStream<RowData> unlessFailed(
+      String table, SingleOutputStreamOperator<RowData> passed) {
+    reporters.accept(
+        passed
+            .getSideOutput(RuleGate.FAILURES)
+            .transform(
+                "Guard " + table,
+                RuleGate.FAILURES.getTypeInfo(),
+                new FailGuard(new TableName(namespace, table)))
+            .uid(table + "/fail"));
     return passed;
   }
 

@@ -5,16 +5,20 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import com.google.common.collect.MoreCollectors;
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableMark;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
 import java.time.Duration;
 import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.CheckpointingOptions;
@@ -23,6 +27,7 @@ import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.iceberg.Table;
+import org.jspecify.annotations.Nullable;
 
 /** A job as far as the lake is concerned: its tables, and the state that it starts from. */
 public record JobPlan(
@@ -36,7 +41,7 @@ public record JobPlan(
    * Raise this when operators, the bytes of their state or the names of its classes change. It is
    * part of the fingerprint, so jobs then start over and open no older checkpoint.
    */
-  private static final int STATE_VERSION = 6;
+  private static final int STATE_VERSION = 7;
 
   /**
    * Plans a job over {@code targets}.
@@ -63,9 +68,11 @@ public record JobPlan(
         new Checkpoints(
             site.checkpoints(), TableMark.of(site.lake().load(log)), last.map(Commit::epoch));
     Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
-    if (resume instanceof Resume.FromCheckpoint) {
+    if (resume instanceof Resume.FromCheckpoint from) {
       // The rows are this plan's already, so no first commit will come to set its properties.
-      targets.forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
+      targets.stream()
+          .filter(target -> !from.last().pauses(target.name()))
+          .forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
     }
     return new JobPlan(
         new CommitPlan(
@@ -94,6 +101,38 @@ public record JobPlan(
     Resume again = checkpoints.startOver(reason, subject);
     return new JobPlan(
         commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow, clock);
+  }
+
+  /**
+   * If it starts over, its writers then keep the stored rows that come out the same.
+   *
+   * @param unchanged snapshots whose rows are all known to, as a table without an index needs
+   */
+  public JobPlan reconciling(Lake lake, Map<TableName, Long> unchanged) {
+    if (resume instanceof Resume.FromCheckpoint) {
+      return this;
+    }
+    List<TargetTable> targets =
+        commits.targets().stream()
+            .map(
+                target ->
+                    keepable(lake, target, unchanged.get(target.name()))
+                        .map(target::over)
+                        .orElse(target))
+            .toList();
+    return new JobPlan(commits.with(targets), resume, checkpoints, parallelism, follow, clock);
+  }
+
+  private static Optional<StoredFiles> keepable(
+      Lake lake, TargetTable target, @Nullable Long unchanged) {
+    if (!target.indexed() && unchanged == null) {
+      return Optional.empty();
+    }
+    return StoredFiles.of(lake.load(target.name()), target)
+        .filter(
+            stored ->
+                target.indexed()
+                    || (stored.plain() && Objects.equals(stored.snapshot(), unchanged)));
   }
 
   /** The next plan then starts over. */

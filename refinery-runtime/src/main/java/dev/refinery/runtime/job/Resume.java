@@ -21,7 +21,7 @@ public sealed interface Resume {
   record FromCheckpoint(String epoch, String checkpoint, Commit last) implements Resume {}
 
   /**
-   * The job starts with empty state, and its first commit replaces all but its archives.
+   * The job starts with empty state, and works all but its archives out again.
    *
    * @param subject the table or source that the reason is about, if any
    */
@@ -80,6 +80,11 @@ public sealed interface Resume {
     }
     for (TargetTable target : targets) {
       Table table = lake.load(target.name());
+      if (last.pauses(target.name())
+          && Stamp.newest(table).filter(stamp -> stamp.epoch().equals(last.epoch())).isEmpty()) {
+        // It has been paused for all of the epoch. Its first commit will check it.
+        continue;
+      }
       if (!target.fits(table)) {
         return checkpoints.startOver(Reason.TABLE_CHANGED, target.name().toString());
       }

@@ -1,6 +1,7 @@
 package dev.refinery.runtime.join;
 
 import com.google.common.collect.Lists;
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.NetChange;
 import dev.refinery.runtime.operator.KeyedPages;
 import dev.refinery.sql.algebra.Band;
@@ -34,7 +35,7 @@ final class ConditionalJoin extends JoinOperator {
   private transient IndexedRows left;
   private transient IndexedRows right;
 
-  ConditionalJoin(String table, JoinShape shape, Relation.Join join, Expr condition) {
+  ConditionalJoin(TableName table, JoinShape shape, Relation.Join join, Expr condition) {
     super(table, shape);
     this.condition = condition;
     leftColumns = join.left().columns();

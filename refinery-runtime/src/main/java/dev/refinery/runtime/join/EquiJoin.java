@@ -1,5 +1,6 @@
 package dev.refinery.runtime.join;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import java.util.List;
@@ -13,7 +14,7 @@ final class EquiJoin extends JoinOperator {
   private transient KeptRows left;
   private transient KeptRows right;
 
-  EquiJoin(String table, JoinShape shape) {
+  EquiJoin(TableName table, JoinShape shape) {
     super(table, shape);
   }
 

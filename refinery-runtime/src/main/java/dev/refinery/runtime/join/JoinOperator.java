@@ -1,5 +1,6 @@
 package dev.refinery.runtime.join;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.NetChange;
 import dev.refinery.runtime.operator.SqlOperator;
@@ -22,7 +23,7 @@ abstract class JoinOperator extends SqlOperator
   private transient JoinInput left;
   private transient JoinInput right;
 
-  JoinOperator(String table, JoinShape shape) {
+  JoinOperator(TableName table, JoinShape shape) {
     super(table);
     this.shape = shape;
   }

@@ -1,5 +1,6 @@
 package dev.refinery.runtime.join;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packer;
 import dev.refinery.sql.algebra.Conditions;
@@ -9,7 +10,9 @@ import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Types;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Consumer;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
@@ -18,13 +21,14 @@ import org.apache.flink.table.types.logical.RowType;
 public final class JoinWiring {
   private JoinWiring() {}
 
-  /** Adds a join of a table's plan. */
+  /** Adds a join of a table's plan. {@code watch} is given one on which rows can fail. */
   public static DataStream<RowData> attach(
       DataStream<RowData> left,
       DataStream<RowData> right,
       Relation.Join join,
-      String table,
-      String uid) {
+      TableName table,
+      String uid,
+      Consumer<SingleOutputStreamOperator<?>> watch) {
     List<Equality> keys = Equality.keysOf(join);
     List<Expr> rest = new ArrayList<>(Conditions.conjuncts(join.condition()));
     keys.forEach(key -> rest.remove(key.conjunct()));
@@ -33,7 +37,12 @@ public final class JoinWiring {
         rest.isEmpty()
             ? new EquiJoin(table, shape)
             : new ConditionalJoin(table, shape, join, Conditions.and(rest));
-    return attach(left, right, operator, Types.row(join.columns()), uid);
+    SingleOutputStreamOperator<RowData> joined =
+        attach(left, right, operator, Types.row(join.columns()), uid);
+    if (!rest.isEmpty()) {
+      watch.accept(joined);
+    }
+    return joined;
   }
 
   /** Adds a join on equal columns that no SQL stands for. */
@@ -43,10 +52,10 @@ public final class JoinWiring {
       JoinShape shape,
       RowType result,
       String uid) {
-    return attach(left, right, new EquiJoin(uid, shape), result, uid);
+    return attach(left, right, new EquiJoin(new TableName("", uid), shape), result, uid);
   }
 
-  private static DataStream<RowData> attach(
+  private static SingleOutputStreamOperator<RowData> attach(
       DataStream<RowData> left,
       DataStream<RowData> right,
       JoinOperator join,

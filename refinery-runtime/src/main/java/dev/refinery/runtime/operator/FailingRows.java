@@ -1,60 +1,83 @@
 package dev.refinery.runtime.operator;
 
-import static java.util.Objects.requireNonNull;
-
 import com.google.common.base.Ascii;
-import com.google.common.collect.Iterables;
-import dev.refinery.model.RefineryException;
+import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.WriterReport;
+import dev.refinery.lake.write.WriterReport.Example;
+import dev.refinery.rows.JavaSerialized;
 import dev.refinery.rows.RowValues;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.session.SqlError;
 import java.io.UncheckedIOException;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Supplier;
+import org.apache.flink.api.common.state.ListState;
+import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.api.common.state.OperatorStateStore;
+import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the rows on which a table's SQL fails. Such a row may be there only for a moment, as
- * {@code 100 / (n - 1)} fails while a count passes 1. It is left out, and so is its retraction,
- * which fails the same way. Only one that is still there at a barrier stops the job, so no
- * checkpoint has any.
+ * Counts the rows of a table that fail in one operator. Such a row may be there only for a moment,
+ * as {@code 100 / (n - 1)} fails while a count passes 1. It is left out, and so is its retraction,
+ * which fails the same way. The committer pauses a table while any is there at a barrier.
  */
 public final class FailingRows {
-  private static final int EXAMPLES_MAX = 1000;
+  private static final int EXAMPLES_MAX = 200;
   private static final int ROW_CHARS_MAX = 400;
 
-  private final String table;
+  private final TableName table;
+  private final ListState<WriterReport.Failing> state;
 
-  /** Some of the rows that fail now, as text, so that the message names none that has gone. */
-  private final Map<String, RuntimeException> examples = new LinkedHashMap<>();
+  /** By a text that tells rows apart, so that the reason names none that has gone. */
+  private final Map<String, Example> examples = new HashMap<>();
 
   private long count;
-  private @Nullable RuntimeException last;
 
-  FailingRows(String table) {
+  public FailingRows(TableName table, OperatorStateStore store) throws Exception {
     this.table = table;
+    state =
+        store.getListState(
+            new ListStateDescriptor<>("failing", new JavaSerialized<>(WriterReport.Failing.class)));
+    for (WriterReport.Failing restored : state.get()) {
+      count += restored.rows();
+      examples.putAll(restored.examples());
+    }
   }
 
-  /** Copies of a row of these columns have come and failed. */
+  /** Copies of a row of these columns have come and failed, or with a negative number gone. */
   public void add(RowData row, List<Column> columns, RuntimeException failure, long copies) {
-    if (failure instanceof UncheckedIOException state) {
-      throw state;
-    } else if (copies < 0) {
-      remove(row, columns, -copies);
-      return;
+    if (failure instanceof UncheckedIOException ofState) {
+      throw ofState;
     }
+    String text = describe(row, columns);
+    add(
+        text,
+        () ->
+            "Its SQL fails on a row: %s%s Correct the record; or guard the expression with CASE, NULLIF or TRY_CAST; or CAST a value to a wider type, of which DOUBLE is the widest."
+                .formatted(SqlError.of(failure).explain(List.of()), text),
+        copies);
+  }
+
+  /** The same for a row that this text tells from others. */
+  public void add(String row, Supplier<String> reason, long copies) {
     count += copies;
-    last = failure;
-    if (examples.size() < EXAMPLES_MAX) {
-      examples.put(describe(row, columns), failure);
+    Example known = examples.get(row);
+    if (count == 0) {
+      examples.clear();
+    } else if (known != null && known.copies() + copies == 0) {
+      examples.remove(row);
+    } else if (known != null || examples.size() < EXAMPLES_MAX) {
+      examples.merge(row, new Example(copies > 0 ? reason.get() : "", copies), Example::plus);
     }
   }
 
   public void remove(RowData row, List<Column> columns, long copies) {
-    count -= copies;
-    examples.remove(describe(row, columns));
+    add(describe(row, columns), () -> "", -copies);
   }
 
   private static String describe(RowData row, List<Column> columns) {
@@ -75,22 +98,14 @@ public final class FailingRows {
             + ".";
   }
 
-  void requireNone() {
-    if (count == 0) {
-      examples.clear();
-      return;
+  /** Ahead of a barrier: tells the committer, and keeps the same for the checkpoint. */
+  public void report(long checkpoint, Output<?> output) throws Exception {
+    state.clear();
+    if (count != 0) {
+      WriterReport.Failing now =
+          new WriterReport.Failing(table, checkpoint, count, Map.copyOf(examples));
+      state.add(now);
+      now.send(output);
     }
-    String row = Iterables.getFirst(examples.keySet(), "");
-    String stop =
-        "The SQL of table %s fails on a row, so the job stopped at its last good commit"
-            .formatted(table);
-    throw RefineryException.badCut(
-            "%s: %s%s Correct the record; or guard the expression with CASE, NULLIF or TRY_CAST; or CAST a value to a wider type, of which DOUBLE is the widest."
-                .formatted(
-                    stop,
-                    SqlError.of(examples.getOrDefault(row, requireNonNull(last)))
-                        .explain(List.of()),
-                    row))
-        .quotingRows(stop + ".");
   }
 }

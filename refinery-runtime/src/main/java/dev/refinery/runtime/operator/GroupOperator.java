@@ -2,6 +2,7 @@ package dev.refinery.runtime.operator;
 
 import com.google.common.base.Suppliers;
 import com.google.common.collect.Maps;
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
@@ -41,7 +42,7 @@ public abstract class GroupOperator extends SqlOperator
   private transient Supplier<MapState<Packed, Boolean>> unsettledOnDisk;
   private transient boolean hasSpilled;
 
-  protected GroupOperator(String table) {
+  protected GroupOperator(TableName table) {
     super(table);
   }
 

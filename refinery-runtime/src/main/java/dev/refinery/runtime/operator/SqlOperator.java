@@ -1,5 +1,6 @@
 package dev.refinery.runtime.operator;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.sql.scalar.Evaluator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
@@ -14,11 +15,11 @@ import org.apache.flink.util.IOUtils;
 public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   private static final long serialVersionUID = 1L;
 
-  private final String table;
+  private final TableName table;
   protected transient Evaluator evaluator;
   protected transient FailingRows failing;
 
-  protected SqlOperator(String table) {
+  protected SqlOperator(TableName table) {
     this.table = table;
   }
 
@@ -26,7 +27,7 @@ public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   public void open() throws Exception {
     super.open();
     evaluator = new Evaluator();
-    failing = new FailingRows(table);
+    failing = new FailingRows(table, getOperatorStateBackend());
   }
 
   /** Emits all that it has held back. */
@@ -35,7 +36,7 @@ public abstract class SqlOperator extends AbstractStreamOperator<RowData> {
   @Override
   public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
     settle();
-    failing.requireNone();
+    failing.report(checkpoint, output);
   }
 
   /** Emits copies of a row of its own making, or takes some back. */

@@ -1,5 +1,6 @@
 package dev.refinery.runtime.sql;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.operator.SqlOperator;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Conditions;
@@ -21,7 +22,7 @@ final class Calc extends SqlOperator implements OneInputStreamOperator<RowData, 
   private transient List<Eval> conjuncts;
   private transient List<Eval> projection;
 
-  Calc(String table, List<Column> input, Expr condition, List<? extends Expr> values) {
+  Calc(TableName table, List<Column> input, Expr condition, List<? extends Expr> values) {
     super(table);
     this.input = input;
     this.condition = condition;

@@ -1,6 +1,7 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Iterables;
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.operator.SqlOperator;
 import dev.refinery.sql.algebra.Literal;
 import dev.refinery.sql.algebra.Relation;
@@ -22,7 +23,7 @@ final class Constants extends SqlOperator implements OneInputStreamOperator<Bool
   private transient ListState<Boolean> state;
   private transient boolean emitted;
 
-  Constants(String table, Relation.Values values) {
+  Constants(TableName table, Relation.Values values) {
     super(table);
     rows = values.rows();
   }

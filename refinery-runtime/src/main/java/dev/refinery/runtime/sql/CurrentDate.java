@@ -1,6 +1,7 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Iterables;
+import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.runtime.operator.SqlOperator;
 import java.time.InstantSource;
@@ -23,8 +24,8 @@ final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Bo
   private final InstantSource clock;
   private transient ListState<Integer> state;
 
-  CurrentDate(InstantSource clock) {
-    super("");
+  CurrentDate(String namespace, InstantSource clock) {
+    super(new TableName(namespace, ""));
     this.clock = clock;
   }
 

@@ -1,6 +1,7 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Lists;
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
@@ -40,7 +41,7 @@ final class GroupAggregate extends GroupOperator {
   private transient Results results;
   private transient boolean hasSettled;
 
-  GroupAggregate(String table, Relation.Aggregate plan) {
+  GroupAggregate(TableName table, Relation.Aggregate plan) {
     super(table);
     input = plan.input().columns();
     keys = List.copyOf(plan.keys().keySet());

@@ -1,6 +1,7 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Maps;
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.Routing;
@@ -26,6 +27,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
@@ -33,24 +35,27 @@ import org.apache.flink.table.types.logical.RowType;
 
 /** Adds an operator to a job for each relation of a table's plan. Equal relations share theirs. */
 public final class PlanWiring {
-  /** The rows that come from no table. */
-  public interface Clock {
+  /** What the tables of a job share. */
+  public interface Job {
     /** A stream that only passes barriers. */
     DataStream<Boolean> ticks();
 
     DataStream<RowData> today();
+
+    /** Has the committer hear of the rows that fail in an operator. */
+    void watch(SingleOutputStreamOperator<?> operator);
   }
 
-  private final String table;
+  private final TableName table;
   private final Feed feed;
-  private final Clock clock;
+  private final Job job;
   private final PlanText text = new PlanText();
   private final Map<String, DataStream<RowData>> made = new HashMap<>();
 
-  public PlanWiring(String table, Feed feed, Clock clock) {
+  public PlanWiring(TableName table, Feed feed, Job job) {
     this.table = table;
     this.feed = feed;
-    this.clock = clock;
+    this.job = job;
   }
 
   /** The plan's changelog, as rows of these columns. */
@@ -59,7 +64,7 @@ public final class PlanWiring {
   }
 
   private DataStream<RowData> of(Relation relation) {
-    String uid = table + "/sql/" + text.digest(relation);
+    String uid = table.name() + "/sql/" + text.digest(relation);
     DataStream<RowData> rows = made.get(uid);
     if (rows == null) {
       rows = make(relation, uid);
@@ -72,45 +77,51 @@ public final class PlanWiring {
     if (relation instanceof Relation.Scan scan) {
       return feed.read(scan);
     } else if (relation instanceof Relation.Today) {
-      return clock.today();
+      return job.today();
     } else if (relation instanceof Relation.Values values) {
-      return attach(clock.ticks(), new Constants(table, values), relation, uid);
+      return attach(job.ticks(), new Constants(table, values), relation, uid);
     } else if (relation instanceof Relation.Union union) {
       return union.parts().stream()
           .map(part -> typed(of(part), Types.row(union.columns())))
           .reduce((one, other) -> one.union(other))
           .orElseThrow();
     } else if (relation instanceof Relation.Join join) {
-      return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid);
+      return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid, job::watch);
     } else if (relation instanceof Relation.Unnest unnest) {
-      return attach(of(unnest.input()), new Unnest(table, unnest), relation, uid);
+      return watched(attach(of(unnest.input()), new Unnest(table, unnest), relation, uid));
     } else if (relation instanceof Relation.Aggregate aggregate) {
-      return attach(
-          grouped(aggregate.input(), aggregate.keys().values(), uid),
-          new GroupAggregate(table, aggregate),
-          relation,
-          uid);
+      return watched(
+          attach(
+              grouped(aggregate.input(), aggregate.keys().values(), uid),
+              new GroupAggregate(table, aggregate),
+              relation,
+              uid));
     } else if (relation instanceof Relation.Window window) {
       return window.spansPartition()
           ? of(joinedToTotals(window))
-          : attach(
-              grouped(window.input(), window.partition(), uid),
-              new OrderedGroup(table, window),
-              relation,
-              uid);
+          : watched(
+              attach(
+                  grouped(window.input(), window.partition(), uid),
+                  new OrderedGroup(table, window),
+                  relation,
+                  uid));
     }
     Relation below = relation instanceof Relation.Project project ? project.input() : relation;
     Relation input = below instanceof Relation.Filter filter ? filter.input() : below;
     Expr condition = below instanceof Relation.Filter filter ? filter.condition() : Literal.TRUE;
-    return attach(
-        of(input),
-        new Calc(
-            table,
-            input.columns(),
-            condition,
-            relation instanceof Relation.Project ? relation.exprs() : relation.columns()),
-        relation,
-        uid);
+    List<? extends Expr> values =
+        relation instanceof Relation.Project ? relation.exprs() : relation.columns();
+    SingleOutputStreamOperator<RowData> calc =
+        attach(of(input), new Calc(table, input.columns(), condition, values), relation, uid);
+    // One that only picks columns cannot fail, and is spared a channel to the committer.
+    return condition.equals(Literal.TRUE) && values.stream().allMatch(Column.class::isInstance)
+        ? calc
+        : watched(calc);
+  }
+
+  private DataStream<RowData> watched(SingleOutputStreamOperator<RowData> operator) {
+    job.watch(operator);
+    return operator;
   }
 
   /** So a change that leaves the totals alone, as most do for MAX, touches no other row. */
@@ -145,14 +156,14 @@ public final class PlanWiring {
     return ChangeBatch.byKey(of(input), new Packer(type, routing), uid);
   }
 
-  private <T> DataStream<RowData> attach(
+  private <T> SingleOutputStreamOperator<RowData> attach(
       DataStream<T> input,
       OneInputStreamOperator<T, RowData> operator,
       Relation relation,
       String uid) {
     return input
         .transform(
-            relation.getClass().getSimpleName() + " " + table,
+            relation.getClass().getSimpleName() + " " + table.name(),
             InternalTypeInfo.of(Types.row(relation.columns())),
             operator)
         .uid(uid);

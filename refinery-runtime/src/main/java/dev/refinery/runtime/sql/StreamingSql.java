@@ -1,6 +1,7 @@
 package dev.refinery.runtime.sql;
 
 import com.google.common.base.Suppliers;
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.follow.Ticks;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.integrity.StreamSteps;
@@ -22,21 +23,29 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 
 /** Adds planned tables' SQL to a streaming job. */
-public final class StreamingSql implements PlanWiring.Clock {
+public final class StreamingSql implements PlanWiring.Job {
+  private final String namespace;
+  private final Consumer<SingleOutputStreamOperator<?>> reporters;
   private final Feed feed;
   private final Integrity integrity;
   private final Map<String, DataStream<RowData>> changelogs = new HashMap<>();
   private final Supplier<DataStream<Boolean>> ticks;
   private final Supplier<DataStream<RowData>> today;
 
-  /** SQL reads the tables given to {@link #provide}, and all others from {@code upstream}. */
-  /** {@code reporters} is given the operator that reports the date. */
+  /**
+   * SQL reads the tables given to {@link #provide}, and all others from {@code upstream}.
+   *
+   * @param namespace of the job's own tables
+   * @param reporters is given each operator that reports to the committer
+   */
   public StreamingSql(
       StreamExecutionEnvironment env,
       String namespace,
       Feed upstream,
       InstantSource clock,
       Consumer<SingleOutputStreamOperator<?>> reporters) {
+    this.namespace = namespace;
+    this.reporters = reporters;
     feed =
         (space, table, columns) -> {
           DataStream<RowData> changelog = changelogs.get(table);
@@ -44,7 +53,7 @@ public final class StreamingSql implements PlanWiring.Clock {
               ? upstream.read(space, table, columns)
               : Projection.attach(changelog, columns);
         };
-    integrity = new Integrity(namespace, feed, new StreamSteps());
+    integrity = new Integrity(namespace, feed, new StreamSteps(namespace, reporters));
     ticks = Suppliers.memoize(() -> Ticks.once(env, "constants"));
     today =
         Suppliers.memoize(
@@ -54,7 +63,7 @@ public final class StreamingSql implements PlanWiring.Clock {
                       .transform(
                           "Current date",
                           InternalTypeInfo.of(RowType.of(Types.DATE)),
-                          new CurrentDate(clock))
+                          new CurrentDate(namespace, clock))
                       .uid("constants/date");
               reporters.accept(date);
               return date;
@@ -71,6 +80,11 @@ public final class StreamingSql implements PlanWiring.Clock {
     return today.get();
   }
 
+  @Override
+  public void watch(SingleOutputStreamOperator<?> operator) {
+    reporters.accept(operator);
+  }
+
   public void provide(String table, DataStream<RowData> changelog) {
     changelogs.put(table, changelog);
   }
@@ -78,7 +92,9 @@ public final class StreamingSql implements PlanWiring.Clock {
   /** The table's changelog, before netting. */
   public DataStream<RowData> run(TablePlan table) {
     return integrity.admit(
-        table, new PlanWiring(table.name(), feed, this).changelog(table.query(), table.columns()));
+        table,
+        new PlanWiring(new TableName(namespace, table.name()), feed, this)
+            .changelog(table.query(), table.columns()));
   }
 
   /** The changelog of what is said of the rows that fail a table's rules, once it has been run. */

@@ -1,5 +1,6 @@
 package dev.refinery.runtime.sql;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.operator.SqlOperator;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Expr;
@@ -25,7 +26,7 @@ final class Unnest extends SqlOperator implements OneInputStreamOperator<RowData
   private final boolean outer;
   private transient Eval elements;
 
-  Unnest(String table, Relation.Unnest plan) {
+  Unnest(TableName table, Relation.Unnest plan) {
     super(table);
     input = plan.input().columns();
     array = plan.array();

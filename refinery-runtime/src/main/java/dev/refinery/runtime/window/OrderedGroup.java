@@ -1,5 +1,6 @@
 package dev.refinery.runtime.window;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
@@ -39,7 +40,7 @@ public final class OrderedGroup extends GroupOperator {
   private transient Function<RowData, byte[]> tieKey;
   private transient Sweep sweep;
 
-  public OrderedGroup(String table, Relation.Window plan) {
+  public OrderedGroup(TableName table, Relation.Window plan) {
     super(table);
     input = plan.input().columns();
     order = plan.order();

@@ -1,7 +1,9 @@
 package dev.refinery.runtime.write;
 
 import dev.refinery.lake.write.AppendedFiles;
+import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
+import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
@@ -9,15 +11,23 @@ import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /** Writes a table whose rows never change, and passes them on. */
 public final class AppendWriter extends AbstractStreamOperator<RowData>
     implements OneInputStreamOperator<RowData, RowData> {
   private static final long serialVersionUID = 1L;
 
+  /** The kind of a row that has been read back from the table, which may have kept it. */
+  public static final RowKind STORED = RowKind.UPDATE_AFTER;
+
   private final TargetTable target;
   private transient AppendedFiles files;
+
+  /** Until the first barrier. */
+  private transient @Nullable StoredFiles kept;
 
   private AppendWriter(TargetTable target) {
     this.target = target;
@@ -33,6 +43,11 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
   }
 
   @Override
+  public void initializeState(StateInitializationContext context) {
+    kept = context.isRestored() ? null : target.stored();
+  }
+
+  @Override
   public void open() throws Exception {
     super.open();
     files = new AppendedFiles(target);
@@ -40,12 +55,23 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public void processElement(StreamRecord<RowData> element) {
-    files.append(element.getValue());
+    RowData row = element.getValue();
+    boolean stored = row.getRowKind() == STORED;
+    if (stored) {
+      row.setRowKind(RowKind.INSERT);
+    }
+    if (!stored || kept == null) {
+      files.append(row);
+    }
     output.collect(element);
   }
 
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
+    if (kept != null && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
+      kept.keptWhole(target.name(), checkpoint).send(output);
+    }
+    kept = null;
     files.report(checkpoint, output);
   }
 

@@ -4,26 +4,23 @@ import static com.google.common.base.Preconditions.checkState;
 
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TargetTable;
-import dev.refinery.model.RefineryException;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.operator.FailingRows;
 import java.io.IOException;
 import java.util.ArrayList;
-import java.util.Iterator;
 import java.util.List;
 import java.util.OptionalLong;
-import java.util.stream.Stream;
 import org.apache.flink.api.common.state.ValueState;
 import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.runtime.state.KeyedStateBackend;
-import org.apache.flink.runtime.state.VoidNamespace;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 
 /**
  * Writes a derived table from the changelog of its SQL. Changes are netted first, so a row that
@@ -41,8 +38,7 @@ final class NettingWriter extends TableWriter {
   private transient ValueState<IndexEntry> index;
   private transient IndexedFiles files;
 
-  /** Zero in every checkpoint, since a barrier that finds more stops the job. */
-  private transient long keysWithSeveralRows;
+  private transient FailingRows repeatedKeys;
 
   private NettingWriter(TargetTable target, RowKey key, boolean follow) {
     super(follow);
@@ -64,6 +60,12 @@ final class NettingWriter extends TableWriter {
     super.open();
     index = getPartitionedState(indexDescriptor);
     files = open(target);
+    repeatedKeys = new FailingRows(target.name(), getOperatorStateBackend());
+  }
+
+  @Override
+  protected RowKey keyIn(RowType columns) {
+    return key;
   }
 
   @Override
@@ -93,8 +95,14 @@ final class NettingWriter extends TableWriter {
       }
     }
     index.update(entry.rows() == 0 ? null : entry);
-    if (!key.isWholeRow()) {
-      keysWithSeveralRows += (entry.rows() > 1 ? 1 : 0) - (rowsBefore > 1 ? 1 : 0);
+    if (!key.isWholeRow() && (entry.rows() > 1) != (rowsBefore > 1)) {
+      String text = key.describe((Packed) getCurrentKey());
+      repeatedKeys.add(
+          text,
+          () ->
+              "It has several rows for the key %s. Add a column to its key, or change its SQL or the data so that each key has one row."
+                  .formatted(text),
+          entry.rows() > 1 ? 1 : -1);
     }
     for (int i = 0; i < Math.max(removed.size(), added.size()); i++) {
       emit(i < removed.size() ? removed.get(i) : null, i < added.size() ? added.get(i) : null);
@@ -102,28 +110,7 @@ final class NettingWriter extends TableWriter {
   }
 
   @Override
-  protected void checkCommit() throws IOException {
-    if (keysWithSeveralRows == 0) {
-      return;
-    }
-    KeyedStateBackend<Packed> backend = getKeyedStateBackend();
-    try (Stream<Packed> keys = backend.getKeys(indexDescriptor.getName(), VoidNamespace.INSTANCE)) {
-      for (Iterator<Packed> each = keys.iterator(); each.hasNext(); ) {
-        Packed candidate = each.next();
-        setCurrentKey(candidate);
-        int rows = index.value().rows();
-        if (rows > 1) {
-          throw RefineryException.badCut(
-                  ("Table %s has %d rows for the key %s, so the job stopped at its last good"
-                       + " commit. Add a column to the table's key, or change its SQL or the data"
-                       + " so that each key has one row.")
-                      .formatted(target.name(), rows, key.describe(candidate)))
-              .quotingRows(
-                  "Table %s has %d rows for one key, so the job stopped at its last good commit."
-                      .formatted(target.name(), rows));
-        }
-      }
-    }
-    throw new IllegalStateException(target.name() + " lost count of its duplicate keys");
+  protected void settle(long checkpoint) throws Exception {
+    repeatedKeys.report(checkpoint, output);
   }
 }

@@ -3,6 +3,8 @@ package dev.refinery.runtime.write;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.write.Compactor;
 import dev.refinery.lake.write.IndexedFiles;
+import dev.refinery.lake.write.Reconciler;
+import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.Change;
@@ -10,13 +12,16 @@ import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.rows.Packer;
+import dev.refinery.rows.RowKey;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.Future;
 import java.util.stream.Stream;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -27,6 +32,7 @@ import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
@@ -41,16 +47,18 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   private static final long serialVersionUID = 1L;
   private static final long QUIET_MILLIS = 200;
 
-  private record Kept(
+  private record Opened(
       IndexedFiles files, Compactor compactor, ListState<IndexedFiles.Saved> state) {}
 
   private final boolean follow;
-  private transient List<Kept> tables;
+
+  private transient List<Opened> tables;
   private transient ChangeBuffer buffer;
   private transient SeenKeys seen;
   private transient Compactor.Stage stage;
   private transient Future<?> quietChecks;
   private transient boolean quiet;
+  private transient boolean restored;
 
   /** Unless it is to {@code follow}, the job ends once it has caught up. */
   protected TableWriter(boolean follow) {
@@ -67,7 +75,8 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    seen = new SeenKeys(!context.isRestored());
+    restored = context.isRestored();
+    seen = new SeenKeys(!restored);
   }
 
   @Override
@@ -88,18 +97,39 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
             .getListState(
                 new ListStateDescriptor<>(
                     "files of " + target.name(), new JavaSerialized<>(IndexedFiles.Saved.class)));
+    StoredFiles stored = target.stored();
     IndexedFiles files =
-        new IndexedFiles(
-            target, Streams.stream(state.get()).findFirst().orElse(IndexedFiles.Saved.NOTHING));
-    tables.add(new Kept(files, new Compactor(target, files), state));
+        restored || stored == null
+            ? new IndexedFiles(
+                target, Streams.stream(state.get()).findFirst().orElse(IndexedFiles.Saved.NOTHING))
+            : new IndexedFiles(target, reconciler(target, stored));
+    tables.add(new Opened(files, new Compactor(target, files), state));
     return files;
   }
+
+  private Reconciler reconciler(TargetTable target, StoredFiles stored) throws IOException {
+    RowKey key = keyIn(target.columns());
+    TaskInfo task = getRuntimeContext().getTaskInfo();
+    return new Reconciler(
+        target,
+        stored,
+        row ->
+            task.getIndexOfThisSubtask()
+                == KeyGroupRangeAssignment.assignKeyToParallelOperator(
+                    key.getKey(row),
+                    task.getMaxNumberOfParallelSubtasks(),
+                    task.getNumberOfParallelSubtasks()),
+        getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile().toPath());
+  }
+
+  /** The key by which rows of one of its tables come to a subtask. */
+  protected abstract RowKey keyIn(RowType columns);
 
   /** Applies some changes of the current key, which has no state if it is {@code certainlyNew}. */
   protected abstract void apply(List<Change> changes, boolean certainlyNew) throws IOException;
 
-  /** All the input of a commit has been applied; throws if the result must not be committed. */
-  protected void checkCommit() throws Exception {}
+  /** All the input before a checkpoint's barrier has been applied. */
+  protected void settle(long checkpoint) throws Exception {}
 
   /** The key is set when changes leave the buffer. */
   @Override
@@ -155,8 +185,9 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
     quietChecks.cancel(false);
     drain();
-    checkCommit();
-    for (Kept table : tables) {
+    settle(checkpoint);
+    for (Opened table : tables) {
+      table.files.endReconciling(checkpoint).ifPresent(kept -> kept.send(output));
       WriterReport.Written changes = table.files.finish(checkpoint);
       if (!changes.added().isEmpty()) {
         changes.send(output);
@@ -168,7 +199,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public final void snapshotState(StateSnapshotContext context) throws Exception {
-    for (Kept table : tables) {
+    for (Opened table : tables) {
       table.state.update(List.of(table.files.save()));
     }
   }

@@ -8,11 +8,13 @@ import static dev.refinery.runtime.commit.Invariant.LOG_NEVER_GOES_BACK;
 import static dev.refinery.runtime.commit.Invariant.MILD_FAULTS_KEEP_THE_STATE;
 import static dev.refinery.runtime.commit.Invariant.NOTHING_IS_COMMITTED_TWICE;
 import static dev.refinery.runtime.commit.Invariant.NO_LIVE_FILE_IS_MISSING;
+import static dev.refinery.runtime.commit.Invariant.PAUSED_TABLE_STAYS;
 import static dev.refinery.runtime.commit.Invariant.SNAPSHOT_IS_THE_BATCH_ANSWER;
 
 import com.google.common.collect.HashMultimap;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.SetMultimap;
+import com.google.common.collect.Streams;
 import dev.refinery.runtime.commit.MemoryCatalog.Swap;
 import dev.refinery.runtime.commit.StoredRows.Logged;
 import dev.refinery.runtime.commit.StoredRows.Pair;
@@ -20,6 +22,8 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
@@ -65,6 +69,19 @@ final class CommitOracle {
     this.tables = tables;
     this.stored = stored;
     this.io = io;
+  }
+
+  /**
+   * Whether the indexed table has a failing row at this offset: one comes with a key 3 at an even
+   * offset, and goes with the next 0 or 2.
+   */
+  static boolean fails(List<Long> input, long offset) {
+    boolean failing = false;
+    for (int at = 0; at < offset; at++) {
+      long key = input.get(at);
+      failing = (key == 3 && at % 2 == 0) || (failing && key != 0 && key != 2);
+    }
+    return failing;
   }
 
   private List<Pair> batchAnswer(String table, long offset) {
@@ -156,6 +173,10 @@ final class CommitOracle {
         table);
     Matcher offset = NEXT_OFFSET.matcher(snapshot.summary().get("refinery.offsets"));
     checkState(offset.find());
+    PAUSED_TABLE_STAYS.check(
+        !table.equals(NEWEST) || !fails(input, Long.parseLong(offset.group(1))),
+        "it was committed at offset %s",
+        offset.group(1));
     checkRows(SNAPSHOT_IS_THE_BATCH_ANSWER, table, rows, Long.parseLong(offset.group(1)));
   }
 
@@ -179,7 +200,13 @@ final class CommitOracle {
       MILD_FAULTS_KEEP_THE_STATE.check(
           mayStartOver || added.epoch().equals(last.epoch()), "commit %s starts over", added.id());
     }
-    for (String name : TABLES) {
+    boolean paused = fails(input, added.offset());
+    PAUSED_TABLE_STAYS.check(
+        added.pausedAt().size() == (paused ? 1 : 0), "%s is wrong about its pause", added);
+    if (paused) {
+      checkPause(before, added);
+    }
+    for (String name : paused ? List.of(REJECTS, RAW) : TABLES) {
       TableMetadata table = tables.get(name);
       Snapshot named = table.snapshot(added.snapshots().get("shop." + name));
       List<Pair> rows = stored.pairs(table, named);
@@ -187,6 +214,20 @@ final class CommitOracle {
       LOG_NAMES_THE_BATCH_ANSWER.check(
           added.rows().get("shop." + name) == rows.size(), "%s miscounts %s", added, name);
     }
+  }
+
+  private static void checkPause(List<Logged> before, Logged added) {
+    Optional<Logged> good =
+        Streams.findLast(before.stream().filter(row -> row.pausedAt().isEmpty()));
+    String name = "shop." + NEWEST;
+    PAUSED_TABLE_STAYS.check(
+        added.pausedAt().get(0).equals(good.map(Logged::id).orElse(0L))
+            && Objects.equals(
+                added.snapshots().get(name),
+                good.map(row -> row.snapshots().get(name)).orElse(null)),
+        "%s follows %s",
+        added,
+        good);
   }
 
   void checkCaughtUp() {

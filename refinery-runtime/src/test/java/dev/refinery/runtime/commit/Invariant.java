@@ -6,6 +6,9 @@ enum Invariant {
   LOG_NAMES_THE_BATCH_ANSWER,
   /** So does each of a job's snapshots, up to the offsets in its summary. */
   SNAPSHOT_IS_THE_BATCH_ANSWER,
+  /** While a row fails, its table gets no snapshot, and the log names its last good commit. */
+  PAUSED_TABLE_STAYS,
+
   /** No snapshot holds a row twice, and no batch is added to a table twice. */
   NOTHING_IS_COMMITTED_TWICE,
   /**

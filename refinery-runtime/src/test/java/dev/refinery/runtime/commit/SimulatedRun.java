@@ -19,6 +19,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
+import java.util.Map;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -97,7 +98,7 @@ final class SimulatedRun {
             archived,
             List.of());
     plan.discardOtherEpochs();
-    return plan;
+    return plan.reconciling(lake, Map.of());
   }
 
   /** Flink starts a failed job again from its own newest checkpoint, with no look at the tables. */

@@ -10,7 +10,10 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.files.StoredFile;
 import dev.refinery.lake.files.TableFiles;
+import dev.refinery.lake.write.Ancestry;
+import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.runtime.commit.StoredRows.Pair;
@@ -48,6 +51,7 @@ final class SimulatedWriters {
   private final List<ContentFile<?>> files;
   private long offset;
   private boolean moved;
+  private boolean reconciles;
 
   SimulatedWriters(JobPlan plan, State state, List<Long> input, StoredRows stored) {
     this.plan = plan;
@@ -57,6 +61,7 @@ final class SimulatedWriters {
     index = new TreeMap<>(state.index());
     files = new ArrayList<>(state.files());
     moved = state == State.EMPTY;
+    reconciles = moved;
   }
 
   static TableName name(String table) {
@@ -65,9 +70,9 @@ final class SimulatedWriters {
 
   static List<TargetTable> targets(Lake lake) {
     return List.of(
-        TargetTable.appended(lake, name(REJECTS), LAYOUT),
+        TargetTable.appended(lake, name(REJECTS), LAYOUT).madeFrom(Ancestry.ofSource(RAW)),
         TargetTable.archive(lake, name(RAW), LAYOUT, null),
-        TargetTable.indexed(lake, name(NEWEST), LAYOUT, false));
+        TargetTable.indexed(lake, name(NEWEST), LAYOUT, false).madeFrom(Ancestry.ofSource(RAW)));
   }
 
   long offset() {
@@ -88,6 +93,14 @@ final class SimulatedWriters {
     Map<Long, Pair> newest = new TreeMap<>();
     records.forEach(record -> newest.put(record.value(), new Pair(record.value(), record.key())));
     newest.remove(NO_KEY);
+    StoredFiles before = plan.target(name(NEWEST)).stored();
+    if (reconciles && before != null) {
+      keep(before, newest, checkpoint, committer);
+    }
+    reconciles = false;
+    if (CommitOracle.fails(input, offset)) {
+      committer.accept(new WriterReport.Failing(name(NEWEST), checkpoint, 1, Map.of()));
+    }
     if (!newest.isEmpty()) {
       committer.accept(upsert(List.copyOf(newest.values()), checkpoint));
     }
@@ -95,6 +108,29 @@ final class SimulatedWriters {
       PartitionOffset reached = new PartitionOffset(RAW, "", "", 0, offset, 0, 0, offset);
       committer.accept(new WriterReport.Reached(new Offsets(List.of(reached))));
       moved = false;
+    }
+  }
+
+  /**
+   * Keeps each stored file whose rows have all come out the same, and takes those from {@code
+   * rows}.
+   */
+  private void keep(
+      StoredFiles before, Map<Long, Pair> rows, long checkpoint, Consumer<WriterReport> committer) {
+    for (StoredFile file : before.files()) {
+      List<Pair> held = stored.pairs(file.data());
+      if (file.deletes().isEmpty() && rows.values().containsAll(held)) {
+        rows.values().removeAll(held);
+        files.add(file.data());
+        index(file.data(), held);
+        committer.accept(
+            new WriterReport.Kept(
+                name(NEWEST),
+                checkpoint,
+                before.snapshot(),
+                List.of(file.data().location()),
+                held.size()));
+      }
     }
   }
 
@@ -135,7 +171,10 @@ final class SimulatedWriters {
   }
 
   private DataFile write(List<Pair> rows) {
-    DataFile file = stored.data(rows);
+    return index(stored.data(rows), rows);
+  }
+
+  private DataFile index(DataFile file, List<Pair> rows) {
     for (int position = 0; position < rows.size(); position++) {
       index.put(rows.get(position).key(), new Slot(rows.get(position), file, position));
     }

@@ -42,7 +42,12 @@ final class StoredRows {
 
   /** A row of the commit log. */
   record Logged(
-      long id, String epoch, long offset, Map<String, Long> snapshots, Map<String, Long> rows) {}
+      long id,
+      String epoch,
+      long offset,
+      Map<String, Long> snapshots,
+      Map<String, Long> rows,
+      List<Long> pausedAt) {}
 
   private final MemoryFiles io;
   private final Map<String, List<ContentFile<?>>> manifests = new HashMap<>();
@@ -111,6 +116,11 @@ final class StoredRows {
         : List.copyOf(all(ManifestFiles.readDeleteManifest(manifest, io, table.specsById())));
   }
 
+  /** The rows of a file that the simulation wrote. */
+  List<Pair> pairs(DataFile file) {
+    return pairs.get(file.location());
+  }
+
   /** The live rows, by key. */
   List<Pair> pairs(TableMetadata table, Snapshot snapshot) {
     List<ContentFile<?>> files = files(table, snapshot);
@@ -153,7 +163,9 @@ final class StoredRows {
         (String) row.getField("epoch"),
         (Long) ((List<Record>) row.getField("offsets")).get(0).getField("next_offset"),
         (Map<String, Long>) row.getField("snapshots"),
-        (Map<String, Long>) row.getField("row_counts"));
+        (Map<String, Long>) row.getField("row_counts"),
+        ((List<Record>) row.getField("paused"))
+            .stream().map(pause -> (Long) pause.getField("reflects_commit")).toList());
   }
 
   private <T> List<T> parquet(TableMetadata table, String location, Function<Record, T> convert) {

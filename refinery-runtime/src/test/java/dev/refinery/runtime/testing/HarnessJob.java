@@ -7,6 +7,7 @@ import com.google.common.collect.LinkedHashMultiset;
 import com.google.common.collect.ListMultimap;
 import com.google.common.collect.Multimaps;
 import com.google.common.collect.Multiset;
+import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.RowValues;
 import dev.refinery.runtime.follow.Ticks;
 import java.util.ArrayList;
@@ -21,6 +22,7 @@ import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
 import org.apache.flink.runtime.plugable.SerializationDelegate;
 import org.apache.flink.streaming.api.datastream.DataStream;
+import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.transformations.PartitionTransformation;
 import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
@@ -101,6 +103,17 @@ public final class HarnessJob implements AutoCloseable {
   public static DataStream<RowData> input(
       StreamExecutionEnvironment env, String name, RowType columns) {
     return input(env, name, InternalTypeInfo.of(columns));
+  }
+
+  /** For a job without a committer: throws at the barrier where that would hear of failing rows. */
+  public static void refuseFailingRows(SingleOutputStreamOperator<?> operator) {
+    operator
+        .getSideOutput(WriterReport.TAG)
+        .filter(
+            report -> {
+              checkState(!(report instanceof WriterReport.Failing), report);
+              return false;
+            });
   }
 
   /** Another job, which starts from this one's newest checkpoint. */

@@ -3,8 +3,8 @@ package dev.refinery.runtime.write;
 import static dev.refinery.runtime.testing.PairsJob.INPUT;
 import static dev.refinery.runtime.testing.PairsJob.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.refinery.lake.Pause;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
@@ -81,15 +81,29 @@ class NettingWriterTest {
   }
 
   @Test
-  void aSecondRowForARestoredKeyStopsTheJobAtItsLastGoodCommit() throws Exception {
+  void aSecondRowForAKeyPausesTheTableUntilOneGoes() throws Exception {
     try (HarnessJob job = new HarnessJob(PairsJob.wiring(plan))) {
       PairsJob.insert(job, 1, 10);
       job.checkpoint();
       job.failOver();
       PairsJob.insert(job, 1, 11);
 
-      assertThatThrownBy(job::checkpoint).hasMessageContaining("shop.pairs has 2 rows for the key");
+      job.checkpoint();
+      job.failOver();
+      PairsJob.insert(job, 2, 20);
+      job.checkpoint();
+
+      Pause pause = tables.lastCommit().paused().get(TABLE.toString());
+      assertThat(pause.reflects()).isOne();
+      assertThat(pause.reason()).contains("several rows for the key (k = 1)");
       assertThat(tables.rows(TABLE)).containsExactly(List.of(1L, 10L));
+
+      job.send(INPUT, GenericRowData.ofKind(RowKind.DELETE, 1L, 10L));
+      JobTables.advance(job);
+      job.checkpoint();
+
+      assertThat(tables.lastCommit().paused()).isEmpty();
+      assertThat(tables.rows(TABLE)).containsExactlyInAnyOrder(List.of(1L, 11L), List.of(2L, 20L));
     }
   }
 }

@@ -11,6 +11,7 @@ import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Advice;
 import dev.refinery.rows.RowShape;
+import dev.refinery.runtime.write.AppendWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
@@ -22,6 +23,7 @@ import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
@@ -103,7 +105,13 @@ public record Bootstrap(
       Function<RowData, List<RowData>> deletes = Tombstones.records(stored, source);
       return only(wanted, row -> deletes.apply(row).forEach(sinks.rows()));
     }
-    return only(wanted, into(sinks.rows(), RowShape.converter(stored, source.columns())));
+    RowKind kind = source.source().keyed() ? RowKind.INSERT : AppendWriter.STORED;
+    Consumer<RowData> marked =
+        row -> {
+          row.setRowKind(kind);
+          sinks.rows().accept(row);
+        };
+    return only(wanted, into(marked, RowShape.converter(stored, source.columns())));
   }
 
   static Consumer<RowData> only(Predicate<RowData> which, Consumer<RowData> rows) {

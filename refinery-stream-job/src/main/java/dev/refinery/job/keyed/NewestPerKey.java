@@ -39,7 +39,7 @@ public final class NewestPerKey extends CompanionWriter {
 
   private NewestPerKey(
       SourcePlan plan, TargetTable table, TargetTable tombstoneTable, boolean follow) {
-    super(table, tombstoneTable, follow);
+    super(plan, table, tombstoneTable, follow);
     this.plan = plan;
     format = new RowFormat(table.columns());
   }

@@ -57,7 +57,7 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
       TargetTable companion,
       boolean hasBootstrap,
       boolean follow) {
-    super(table, companion, follow);
+    super(source, table, companion, follow);
     this.hasBootstrap = hasBootstrap;
     this.source = source;
     eventColumns = companion.columns();
@@ -105,7 +105,7 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   }
 
   @Override
-  protected final void checkCommit() throws Exception {
+  protected final void settle(long checkpoint) throws Exception {
     if (spool != null) {
       try (EventSpool bootstrap = spool) {
         spool = null;

@@ -187,7 +187,11 @@ public record SourcePlan(
   }
 
   public RowKey key() {
-    RowType columns = columns();
+    return keyIn(columns());
+  }
+
+  /** The same in the rows of a table that has the key's columns, such as its history. */
+  public RowKey keyIn(RowType columns) {
     List<RowKey.Part> parts = new ArrayList<>();
     for (String name : source.key()) {
       FieldPath path = FieldPath.find(columns, name).orElseThrow();

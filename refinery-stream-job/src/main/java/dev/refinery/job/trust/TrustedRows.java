@@ -1,11 +1,15 @@
 package dev.refinery.job.trust;
 
 import dev.refinery.lake.Offsets;
+import dev.refinery.lake.OutsideChanges;
+import dev.refinery.lake.Stamp;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Advice;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.apache.iceberg.FileScanTask;
+import org.apache.iceberg.Snapshot;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -27,5 +31,21 @@ public record TrustedRows(
   /** For records that are given, and nothing stored. */
   public static TrustedRows none(TableSnapshot raw) {
     return new TrustedRows(TrustedRecords.NONE, Map.of(), raw, List.of(), Offsets.NONE, null);
+  }
+
+  /** The snapshot of the source's table, if each of its rows is trusted as it is. */
+  public Optional<Long> wholeSnapshot(String source) {
+    return Optional.ofNullable(tables.get(SourceTable.ROWS))
+        .filter(
+            rows ->
+                records.replacements().isEmpty()
+                    && OutsideChanges.of(rows.table()) != OutsideChanges.CHANGED)
+        .filter(
+            rows ->
+                Stamp.newest(rows.table())
+                    .filter(stamp -> records.before().covers(stamp.offsets().of(source)))
+                    .isPresent())
+        .map(TableSnapshot::snapshot)
+        .map(Snapshot::snapshotId);
   }
 }

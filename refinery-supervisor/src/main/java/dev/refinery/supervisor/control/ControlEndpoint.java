@@ -72,10 +72,10 @@ public final class ControlEndpoint {
         .ifPresent(request -> answer(request, true, problems));
   }
 
-  /** For a consumer whose tables all wait, as phase 1 reports. */
-  public void attendWithoutJob() {
-    report(List.of());
-    request().ifPresent(request -> answer(request, true, List.of()));
+  /** For a consumer that has nothing to do, as its tables all wait or it is paused. */
+  public void attendWithoutJob(List<String> problems) {
+    report(problems);
+    request().ifPresent(request -> answer(request, true, problems));
   }
 
   /** Reports the failure of an attempt, also to the request that it had taken up. */

@@ -2,6 +2,7 @@ package dev.refinery.supervisor.retry;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 
+import com.fasterxml.jackson.annotation.JsonIgnoreProperties;
 import com.google.common.hash.Hashing;
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.model.stored.TableProperty;
@@ -11,10 +12,10 @@ import dev.refinery.model.stored.TableProperty;
  *
  * @param outdated a hash, as it may quote a record, of the last reason to plan again, which has
  *     come up {@code times} at {@code commit}
- * @param badCut whether the next commit must wait until all that Kafka holds has been read
  */
-public record RetryState(String outdated, long commit, int times, boolean badCut) {
-  public static final RetryState NONE = new RetryState("", 0, 0, false);
+@JsonIgnoreProperties("bad_cut") // Release 0.1.0 stored it.
+public record RetryState(String outdated, long commit, int times) {
+  public static final RetryState NONE = new RetryState("", 0, 0);
 
   /** An application's supervisor ends with each attempt, so the next one reads them here. */
   public static final ControlChannel.Kind<RetryState> KIND =
@@ -24,14 +25,10 @@ public record RetryState(String outdated, long commit, int times, boolean badCut
   public RetryState afterOutdated(String reason, long lastCommit) {
     String hash = Hashing.sha256().hashString(reason, UTF_8).toString();
     int before = hash.equals(outdated) ? timesAt(lastCommit) : 0;
-    return new RetryState(hash, lastCommit, before + 1, badCut);
+    return new RetryState(hash, lastCommit, before + 1);
   }
 
   public int timesAt(long lastCommit) {
     return commit == lastCommit ? times : 0;
-  }
-
-  public RetryState withBadCut(boolean now) {
-    return new RetryState(outdated, commit, times, now);
   }
 }

@@ -5,6 +5,7 @@ import static dev.refinery.model.Counts.number;
 import com.google.common.base.Joiner;
 import com.google.common.collect.ImmutableMultiset;
 import com.google.common.collect.Multiset;
+import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.raw.Rejects;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Commit;
@@ -24,6 +25,7 @@ import dev.refinery.model.yaml.ProblemPrinter;
 import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.ProjectGraph;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
@@ -45,6 +47,7 @@ public final class SummaryBuilder {
   private final Optional<Commit> earlier;
   private final Offsets before;
   private List<Waiting> waiting = List.of();
+  private List<ConsumerPlan> consumers = List.of();
   private List<Source> emptyAtPlanning = List.of();
   private final List<String> findings = new ArrayList<>();
   private final List<Advice> advice = new ArrayList<>();
@@ -62,6 +65,7 @@ public final class SummaryBuilder {
 
   public void planned(SchemaScan scan, ProjectGraph plans) {
     problems.clear();
+    consumers = plans.consumers();
     // A source that has had no record at all is merely empty.
     Set<String> empty =
         project.sources().stream()
@@ -127,6 +131,8 @@ public final class SummaryBuilder {
         .forEach(source -> advice.add(hasNoRecords(source)));
     List<RunSummary.Table> tables = last.map(this::tables).orElse(List.of());
     problems.addAll(waitingInFull());
+    last.ifPresent(
+        commit -> consumers.forEach(plan -> plan.pausedAt(commit).ifPresent(problems::add)));
     return new RunSummary(
         tables, List.copyOf(findings), List.copyOf(advice), List.copyOf(problems));
   }
@@ -172,14 +178,23 @@ public final class SummaryBuilder {
       tables.add(line(TableName.phaseOne(name, derived.name()), Optional.of(commit)));
     }
     findings.addAll(AuditFindings.ofPhaseOne(lake, project, commit));
+    notePauses(commit);
     for (Consumer consumer : project.consumers()) {
       Optional<Commit> own = CommitLog.last(lake, TableName.commits(name, consumer.name()));
+      own.ifPresent(this::notePauses);
       own.ifPresent(last -> findings.addAll(AuditFindings.ofConsumer(lake, name, consumer, last)));
       for (DerivedTable derived : consumer.tables()) {
         tables.add(line(TableName.ofConsumer(name, consumer.name(), derived.name()), own));
       }
     }
     return List.copyOf(tables);
+  }
+
+  /** Causes first. */
+  private void notePauses(Commit commit) {
+    commit.paused().entrySet().stream()
+        .sorted(Comparator.comparing(it -> !it.getValue().cause().equals(it.getKey())))
+        .forEach(it -> problem(it.getValue().explain(it.getKey())));
   }
 
   /** A changed key, pin or rule applies to past records, which the count of rejects leaves out. */

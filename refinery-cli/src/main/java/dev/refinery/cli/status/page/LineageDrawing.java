@@ -281,7 +281,9 @@ final class LineageDrawing {
 
   private static String rows(Status.Table table) {
     Long rows = table.rows();
-    if (table.state() == Status.Table.State.WAITING || rows == null) {
+    if (table.state() == Status.Table.State.WAITING
+        || table.state() == Status.Table.State.PAUSED
+        || rows == null) {
       return table.state().word().replace('_', ' ');
     }
     return Counts.of(rows, "row")

@@ -43,6 +43,15 @@ public final class StatusPage {
       main.add(section("Tables", Markup.of("div", "card scroll").add(overview())));
       status.jobs().forEach(job -> main.add(job(job)));
     }
+    if (!status.leftovers().isEmpty()) {
+      main.add(
+          section(
+              StatusText.LEFTOVERS,
+              Markup.of("ul", "card")
+                  .add(
+                      StatusText.leftovers(status).stream()
+                          .map(line -> Markup.of("li").text(line)))));
+    }
     return Markup.of("body").add(main);
   }
 
