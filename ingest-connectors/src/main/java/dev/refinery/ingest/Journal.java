@@ -132,6 +132,11 @@ public final class Journal implements AutoCloseable {
     }
   }
 
+  /** The key of a file's entry in the ledger. */
+  public static String fileKey(String source, String file) {
+    return source + ":" + file;
+  }
+
   public void begin() {
     producer.beginTransaction();
   }

@@ -53,7 +53,7 @@ public final class SourceTopics {
     try (Journal journal =
         Journal.open(
             ledger, cluster, Journal.CLUSTER_TRANSACTION_MAX, entry -> keys.add(entry.key()))) {
-      keys.removeIf(key -> !key.startsWith(KafkaNames.ledgerKey(source, "")));
+      keys.removeIf(key -> !key.startsWith(Journal.fileKey(source, "")));
       if (!keys.isEmpty()) {
         journal.begin();
         keys.forEach(key -> journal.put(key, null));

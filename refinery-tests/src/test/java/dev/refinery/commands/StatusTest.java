@@ -108,7 +108,7 @@ class StatusTest {
   }
 
   @Test
-  void aFailedRunIsAProblemUntilOneSucceeds() {
+  void aPausedTableOrAFailedRunIsAProblemUntilOneSucceeds() {
     String project =
         """
         name: shop
@@ -125,10 +125,19 @@ class StatusTest {
         Result check = refinery.call("status", "--check", "--ignore", "not_built");
         assertThat(check.status()).isEqualTo(1);
         assertThat(check.out())
-            .startsWith("failing: The last run failed. ")
+            .startsWith("paused: ")
             .contains(keys.get(0).equals("town") ? "shop.shared" : "shop_mart.own", "Ely")
             .hasLineCount(1);
       }
+
+      refinery.write(
+          "refinery.yaml",
+          project
+              .formatted("id", "id")
+              .replace("buyers.csv", "buyers.csv, expect: {few: {check: id < 2, on_fail: fail}}"));
+      assertThat(refinery.call("run").status()).isEqualTo(1);
+      assertThat(refinery.call("status", "--check").out())
+          .startsWith("failing: The last run failed. ");
 
       refinery.write("refinery.yaml", project.formatted("id", "id"));
       refinery.call("run").succeeded();

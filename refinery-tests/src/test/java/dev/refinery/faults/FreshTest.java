@@ -33,10 +33,12 @@ class FreshTest {
     shop.run();
     shop.assertArchived(0);
 
-    // The run lands the file and then stops at the duplicate, so all of this stays in Kafka.
+    // The run lands the file and then stops at the mistake, so all of this stays in Kafka.
     shop.send("1 a 10000000000000000005", "3 c 9", "4 b 1");
     deliver("b.csv", "id,n\n3,3\n");
-    assertThat(shop.failure("run")).contains("2 rows for the key");
+    shop.write(PROJECT + "  broken: {sql: SELECT FROM}\n");
+    assertThat(shop.call("run").status()).isEqualTo(2);
+    shop.write(PROJECT);
 
     String sql =
         """

@@ -97,7 +97,7 @@ class IntegrityRunTest {
             "shop_audit.orphans: 8 rows",
             "shop_audit.rejects_mart: 1 row",
             "shop_audit.orphans_mart: 1 row");
-    aFailingRuleStopsTheJob();
+    aFailingRulePausesItsTable();
     correctedDataAndChangedChecks();
   }
 
@@ -196,14 +196,14 @@ class IntegrityRunTest {
                 + " (buyer = 7, amount = -1, aisle = 9.0, slot = NULL)");
   }
 
-  private void aFailingRuleStopsTheJob() {
+  private void aFailingRulePausesItsTable() {
     deliver("baskets/3", "{'id': 18, 'buyer': 7, 'amount': 900}");
 
     Result stopped = call("run");
     assertThat(stopped.status()).isEqualTo(1);
     assertThat(stopped.err())
         .contains("table totals fails the rule capped", "(buyer = 7.0, total = 906)");
-    assertThat(rows("shop.baskets", "id")).doesNotContain("18");
+    assertThat(rows("shop.baskets", "id")).contains("18");
     assertThat(rows("shop.totals")).contains("7.0 Di 6");
   }
 

@@ -71,6 +71,8 @@ public final class FlinkSettings {
     defaults.put("state.backend.rocksdb.log.level", "WARN_LEVEL");
     defaults.put("state.backend.rocksdb.log.max-file-size", "1 mb");
     defaults.put("state.backend.rocksdb.timer-service.factory", "HEAP");
+    // Each operator would keep four threads for its checkpoints. Its own one for them will do.
+    defaults.put("state.backend.rocksdb.checkpoint.transfer.thread.num", "1");
     // Only barriers make rows visible, and they flush the buffers anyway.
     defaults.put("execution.buffer-timeout.interval", "500 ms");
     return defaults;

@@ -108,7 +108,7 @@ final class Ledger implements AutoCloseable {
   }
 
   static String key(Source source, String name) {
-    return KafkaNames.ledgerKey(source.name(), name);
+    return Journal.fileKey(source.name(), name);
   }
 
   @Override

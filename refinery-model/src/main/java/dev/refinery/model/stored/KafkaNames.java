@@ -14,11 +14,6 @@ public final class KafkaNames {
     return project + ".landed";
   }
 
-  /** {@code Ledger}: the key of a file's entry there. */
-  public static String ledgerKey(String source, String file) {
-    return source + ":" + file;
-  }
-
   /** {@code Positions}: the compacted topic that says how far a source's database has been read. */
   public static String positionsTopic(String project, String source) {
     return project + ".captured." + source;
