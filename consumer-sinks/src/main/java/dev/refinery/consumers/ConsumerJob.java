@@ -18,6 +18,7 @@ import dev.refinery.runtime.graph.StreamEvaluator;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.runtime.write.JobWriters;
 import dev.refinery.sql.session.Feed;
@@ -58,7 +59,7 @@ public final class ConsumerJob {
             List.of(),
             table -> plan.followsChanges(),
             table -> sourcesOf(lake.load(table)));
-    List<String> definition = new ArrayList<>(graph.definition());
+    List<String> definition = new ArrayList<>();
     List<TableSnapshot> inputs = new ArrayList<>();
     graph
         .upstream()
@@ -70,7 +71,9 @@ public final class ConsumerJob {
               columns.forEach(
                   column -> definition.add(input.schema().asStruct().field(column).toString()));
             });
-    JobPlan job = JobPlan.of(site, plan.log(), targets, definition, Offsets.NONE, List.of());
+    List<Part> parts = new ArrayList<>(graph.parts());
+    parts.add(new Part("inputs", definition.toString(), List.of(), Set.of()));
+    JobPlan job = JobPlan.of(site, plan.log(), targets, parts, Offsets.NONE, List.of());
     if (job.resume() instanceof Resume.FromCheckpoint from
         && inputs.stream()
             .anyMatch(
@@ -117,7 +120,7 @@ public final class ConsumerJob {
     return new ConsumerJob(plan, inputs, job.reconciling(lake, Map.of()));
   }
 
-  public StreamGraph build(StreamExecutionEnvironment env) {
+  public StreamGraph build(StreamExecutionEnvironment env, Lake lake) {
     TableGraph graph = plan.graph();
     TableName upstreamLog = TableName.commits(graph.project());
     CommitReader reader =
@@ -130,7 +133,7 @@ public final class ConsumerJob {
           TableName name = TableName.phaseOne(graph.project(), table);
           return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
         };
-    return new StreamEvaluator(env, graph, writers, upstream)
+    return new StreamEvaluator(env, lake, graph, writers, upstream)
         .build(SourceRows.NONE, new LogEnds(upstreamLog), pace().every());
   }
 }

@@ -130,8 +130,13 @@ public record Layout(
     return Set.copyOf(describe(table.spec())).equals(Set.copyOf(describe(spec(schema()))));
   }
 
+  /** Whether the table has its properties. */
+  public boolean hasSet(Table table) {
+    return table.properties().entrySet().containsAll(properties.entrySet());
+  }
+
   public void setProperties(Table table) {
-    if (!table.properties().entrySet().containsAll(properties.entrySet())) {
+    if (!hasSet(table)) {
       UpdateProperties update = table.updateProperties();
       properties.forEach(update::set);
       update.commit();

@@ -60,6 +60,9 @@ public final class PlanOutdated extends RuntimeException {
     CATALOG_BEHIND(DISCARD_CHECKPOINTS, "the catalog is older than the checkpoint"),
     /** The log has a commit that the state never made: two runs took checkpoints in one epoch. */
     CHECKPOINT_FORKED(DISCARD_CHECKPOINTS, "the checkpoint is not of the run that committed last"),
+    /** The checkpoint has a commit for an earlier plan that the log has not got. */
+    COMMIT_UNFINISHED(DISCARD_CHECKPOINTS, "the last run ended in the middle of a commit"),
+
     /** The state's index and counts describe a snapshot that is not the table's head. */
     TABLE_CHANGED(DISCARD_CHECKPOINTS, "another writer changed %s"),
     /** Something took a checkpoint's files for orphans. */

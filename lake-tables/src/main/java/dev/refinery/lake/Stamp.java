@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * What Refinery says about each of its snapshots, in the snapshot's summary. The newest stamp is a
  * table property too, because another engine may expire every snapshot that carries one.
  *
- * @param epoch names one line of Flink state; a job that starts over begins a new one
+ * @param epoch names one plan of a job, and its line of Flink state: see {@link Epochs}
  * @param batch names the files of one checkpoint, so that they are committed once
  * @param rows the table's live rows
  * @param offsets of the sources that the table is made from; the commit log's row has all

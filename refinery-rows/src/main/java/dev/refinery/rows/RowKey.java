@@ -4,7 +4,9 @@ import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.StringJoiner;
+import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.java.functions.KeySelector;
+import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.LogicalType;
@@ -58,6 +60,13 @@ public final class RowKey implements KeySelector<RowData, Packed> {
       key.setField(i, parts[i].getter().getFieldOrNull(row));
     }
     return format.pack(key);
+  }
+
+  /** Whether a row with this key goes to that subtask. */
+  public boolean leadsTo(TaskInfo task, RowData row) {
+    return task.getIndexOfThisSubtask()
+        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
+            getKey(row), task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
   }
 
   /** A selected key for a message, such as {@code (sale = 7, line = 2)}. */

@@ -28,7 +28,9 @@ import dev.refinery.runtime.graph.StreamEvaluator;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.job.Resume;
+import dev.refinery.runtime.job.Reviser;
 import dev.refinery.runtime.write.JobWriters;
 import dev.refinery.sql.session.Feed;
 import java.time.Duration;
@@ -39,6 +41,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -82,13 +85,24 @@ public final class PhaseOneJob {
     TableGraph graph = plan.graph();
     Set<TableName> followed = new HashSet<>(published);
     readers.values().forEach(followed::addAll);
-    List<String> definition = new ArrayList<>();
+    List<Part> parts = new ArrayList<>();
     List<TargetTable> ofSources = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
-      definition.add(source.definition() + source.decoding() + source.dataColumns());
-      ofSources.addAll(SourceOperators.targets(lake, project, source, followed));
+      List<TargetTable> own = SourceOperators.targets(lake, project, source, followed);
+      ofSources.addAll(own);
+      // The columns of one that waits are in no table.
+      String definition =
+          source.definition()
+              + source.decoding()
+              + (source.waiting() == null ? "" : source.dataColumns());
+      parts.add(
+          new Part(
+              Part.ofSource(source.name()),
+              definition,
+              own.stream().map(TargetTable::name).toList(),
+              Set.of()));
     }
-    definition.addAll(graph.definition());
+    parts.addAll(graph.parts());
     // Queries may name it in any project.
     lake.ensure(graph.orphans().name(), Layout.unpartitioned(graph.orphans().columns()));
     JobPlan job =
@@ -96,7 +110,7 @@ public final class PhaseOneJob {
             site,
             graph.log(),
             StreamEvaluator.targets(graph, lake, ofSources, followed::contains, table -> Set.of()),
-            definition,
+            parts,
             scan.start(),
             List.copyOf(readers.keySet()));
 
@@ -104,6 +118,8 @@ public final class PhaseOneJob {
     plan.sources().stream()
         .filter(source -> SchemaCorrections.arePending(lake, project, source.source()))
         .forEach(source -> fromRaw.add(source.name()));
+    Set<String> forced = new HashSet<>(fromRaw);
+    scan.gaps().forEach(gap -> forced.add(gap.resumed().source()));
     if (!fromRaw.isEmpty()) {
       job = job.startingOver(Resume.Reason.REBUILD);
     } else if (!scan.gaps().isEmpty()) {
@@ -113,8 +129,10 @@ public final class PhaseOneJob {
       if (!requireNonNull(scan.replacements().get(source.name())).isEmpty()) {
         Replacements.announce(RawLayer.head(lake, project, source).table());
         job = job.startingOver(Resume.Reason.FILE_REPLACED, source.name());
+        forced.add(source.name());
       }
     }
+    job = revise(job, plan, lake, forced);
 
     Map<String, SourceOperators.Start> sources = new LinkedHashMap<>();
     Map<TableName, Long> whole = new HashMap<>();
@@ -122,7 +140,7 @@ public final class PhaseOneJob {
       Bootstrap own = Bootstrap.NONE;
       Bootstrap ofHistory = Bootstrap.NONE;
       HistoryPlan history = HistoryPlan.of(source).orElse(null);
-      if (job.resume() instanceof Resume.StartOver) {
+      if (job.startsOver(Part.ofSource(source.name()))) {
         TrustDecision decision = new TrustDecision(lake, project, source);
         TrustedRows trusted = decision.forSource(scan, fromRaw.contains(source.name()));
         own = Bootstrap.of(trusted);
@@ -140,6 +158,33 @@ public final class PhaseOneJob {
     }
     GapLog.record(lake, project, scan.gaps());
     return new PhaseOneJob(graph, job, sources, whole);
+  }
+
+  private static JobPlan revise(JobPlan job, PhaseOnePlan plan, Lake lake, Set<String> forced) {
+    return Reviser.revise(
+        lake,
+        job,
+        forced.stream().map(Part::ofSource).collect(Collectors.toSet()),
+        part ->
+            plan.sources().stream()
+                .anyMatch(
+                    source ->
+                        Part.ofSource(source.name()).equals(part)
+                            && onlyGainsColumns(job, lake, plan.project(), source)));
+  }
+
+  /** The state of events and of a history holds rows that cannot take more columns. */
+  private static boolean onlyGainsColumns(
+      JobPlan job, Lake lake, String project, SourcePlan source) {
+    if (source.waiting() != null || source.hasEvents() || source.source().history()) {
+      return false;
+    }
+    TableName rows = TableName.phaseOne(project, source.name());
+    TableName tombstones = TableName.tombstones(project, source.name());
+    return job.target(rows).keepsFieldsOf(lake.load(rows))
+        && (!source.source().keyed()
+            || job.target(tombstones).table().schema().sameSchema(lake.load(tombstones).schema()))
+        && new TrustDecision(lake, project, source).hasNoDoubt();
   }
 
   /** What a user should know about where the job starts. */
@@ -176,18 +221,23 @@ public final class PhaseOneJob {
     return new PhaseOneJob(graph, job.reconciling(lake, whole), sources, whole);
   }
 
-  public StreamGraph build(StreamExecutionEnvironment env, KafkaAccess kafka) {
+  public StreamGraph build(StreamExecutionEnvironment env, Lake lake, KafkaAccess kafka) {
     JobWriters writers = new JobWriters(job);
     Map<String, SourceRows> operators = new HashMap<>();
     sources.forEach(
         (name, start) ->
-            operators.put(name, new SourceOperators(env, kafka, graph.project(), start, writers)));
+            operators.put(
+                name,
+                writers.build(
+                    env,
+                    Part.ofSource(name),
+                    () -> new SourceOperators(env, lake, kafka, graph.project(), start, writers))));
     Feed none =
         (namespace, table, columns) -> {
           throw new IllegalStateException(table + " is read before it is built");
         };
     List<Source> topics = sources.values().stream().map(start -> start.plan().source()).toList();
-    return new StreamEvaluator(env, graph, writers, none)
+    return new StreamEvaluator(env, lake, graph, writers, none)
         .build(
             name -> requireNonNull(operators.get(name)),
             new TopicEnds(kafka, topics),

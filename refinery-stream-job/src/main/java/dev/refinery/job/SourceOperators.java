@@ -49,6 +49,7 @@ final class SourceOperators implements SourceRows {
 
   SourceOperators(
       StreamExecutionEnvironment env,
+      Lake lake,
       KafkaAccess kafka,
       String project,
       Start start,
@@ -62,8 +63,11 @@ final class SourceOperators implements SourceRows {
       rejects.add(records.getSideOutput(Rejects.OUTPUT));
     }
     if (source.waiting() == null) {
-      SingleOutputStreamOperator<RowData> written = write(records, project, start, job);
+      SingleOutputStreamOperator<RowData> written = write(records, lake, project, start, job);
       writers.add(written);
+      if (source.source().keyed()) {
+        writers.keyed(TableName.phaseOne(project, source.name()), source.key());
+      }
       rows = written;
       if (source.hasEvents()) {
         DataStream<RowData> warnings = written.getSideOutput(Rejects.OUTPUT);
@@ -80,6 +84,7 @@ final class SourceOperators implements SourceRows {
           HistoryWriter.attach(records, feed.plan(), project, job, feed.hasBootstrap());
       writers.add(written);
       history = written;
+      writers.keyed(feed.plan().table(project), source.keyIn(feed.plan().columns()));
     }
   }
 
@@ -134,7 +139,7 @@ final class SourceOperators implements SourceRows {
   }
 
   private static SingleOutputStreamOperator<RowData> write(
-      DataStream<RowData> records, String project, Start start, JobPlan job) {
+      DataStream<RowData> records, Lake lake, String project, Start start, JobPlan job) {
     SourcePlan source = start.plan();
     TargetTable table = job.target(TableName.phaseOne(project, source.name()));
     if (!source.source().keyed()) {
@@ -144,7 +149,13 @@ final class SourceOperators implements SourceRows {
     return source.hasEvents()
         ? EventWriter.attach(
             records, source, table, tombstones, !start.bootstrap().isEmpty(), job.follow())
-        : NewestPerKey.attach(records, source, table, tombstones, job.follow());
+        : NewestPerKey.attach(
+            records,
+            source,
+            table,
+            tombstones,
+            lake.load(table.name()).schemas().values(),
+            job.follow());
   }
 
   @Override

@@ -137,7 +137,8 @@ final class ConsumerRunner {
       }
       if (follow || attempt.reflecting().isEmpty()) {
         // As in phase 1, a job that has failed twice writes every row again.
-        attempt.runner().start(cluster, (replans > 1 ? job : job.reconciling(site.lake()))::build);
+        ConsumerJob started = replans > 1 ? job : job.reconciling(site.lake());
+        attempt.runner().start(cluster, env -> started.build(env, site.lake()));
       } else {
         attempt.runner().tidy();
       }

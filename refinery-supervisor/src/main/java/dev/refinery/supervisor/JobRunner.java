@@ -15,6 +15,7 @@ import dev.refinery.supervisor.flink.Cluster;
 import dev.refinery.supervisor.flink.RunningJob;
 import dev.refinery.workspace.RunListener;
 import dev.refinery.workspace.VersionViews;
+import java.io.IOException;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
@@ -24,6 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletionException;
 import java.util.function.Function;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.jspecify.annotations.Nullable;
@@ -42,6 +44,7 @@ final class JobRunner {
   private final CommitLog log;
   private final LocalDate earliestDate;
   private @Nullable RunningJob job;
+  private List<OperatorState> givenUp = List.of();
   private Set<String> paused = Set.of();
 
   JobRunner(String name, JobPlan plan, TableGraph graph, Lake lake, RunListener listener) {
@@ -69,8 +72,21 @@ final class JobRunner {
     if (last.isPresent()) {
       views.replace(last.get(), listener);
       announcePauses(last.get());
+      discardGivenUp();
     }
     return last.filter(commit -> !commit.date().isBefore(earliestDate));
+  }
+
+  /** Once a revision has committed, nothing restores the checkpoint that it began from. */
+  private void discardGivenUp() {
+    for (OperatorState state : givenUp) {
+      try {
+        state.discardState();
+      } catch (Exception e) {
+        LOG.warn("The state of {} stays in the checkpoints' folder", state.getOperatorUid(), e);
+      }
+    }
+    givenUp = List.of();
   }
 
   /** A run that ends tells of them in its summary instead. */
@@ -95,6 +111,29 @@ final class JobRunner {
           over.subject());
       over.explanation()
           .ifPresent(reason -> listener.notice(name + " builds its tables again: " + reason + "."));
+    }
+    if (plan.resume() instanceof Resume.Revise revise) {
+      LOG.info(
+          "{} is revised in the epoch {}: {}. It keeps {}",
+          name,
+          revise.epoch(),
+          revise.why().reason(),
+          revise.kept());
+      List<String> again =
+          plan.parts().stream()
+              .filter(part -> !plan.keeps(part.name()))
+              .flatMap(part -> part.subject().stream())
+              .toList();
+      if (!again.isEmpty()) {
+        listener.notice(
+            "%s builds %s again: %s."
+                .formatted(name, String.join(", ", again), revise.why().explanation().orElse("")));
+      }
+      try {
+        givenUp = plan.givenUp();
+      } catch (IOException | RuntimeException e) {
+        LOG.warn("The checkpoint of {} cannot be listed", name, e);
+      }
     }
     job = cluster.submit(name, plan, build);
   }

@@ -56,7 +56,7 @@ final class Recovery {
    */
   static RuntimeException afterJobFailure(JobPlan plan, RuntimeException failure) {
     RuntimeException result = failure;
-    if (plan.resume() instanceof Resume.FromCheckpoint && Failures.isRestoreFailure(failure)) {
+    if (plan.resume() instanceof Resume.Restores && Failures.isRestoreFailure(failure)) {
       result = new PlanOutdated(PlanOutdated.Cause.CHECKPOINT_UNREADABLE);
       result.addSuppressed(failure);
     }

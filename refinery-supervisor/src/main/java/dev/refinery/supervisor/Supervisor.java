@@ -276,7 +276,7 @@ public final class Supervisor {
             plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
     JobRunner runner =
         new JobRunner(PHASE_ONE, job.job(), plans.phaseOne().graph(), lake, listener);
-    if (services.deployed() && job.job().resume() instanceof Resume.StartOver) {
+    if (services.deployed() && !(job.job().resume() instanceof Resume.FromCheckpoint)) {
       ControlChannel.post(lake, log, PublishedSchema.KIND, PublishedSchema.CHANGING);
     }
     return new PhaseOne(job, runner, published, site);
@@ -291,7 +291,7 @@ public final class Supervisor {
     }
     PhaseOneJob job =
         recovery.doubtsStored() ? phaseOne.job() : phaseOne.job().reconciling(services.lake());
-    runner.start(services.cluster(), env -> job.build(env, services.kafka()));
+    runner.start(services.cluster(), env -> job.build(env, services.lake(), services.kafka()));
     phaseOne.job().advice().forEach(listener::advise);
   }
 

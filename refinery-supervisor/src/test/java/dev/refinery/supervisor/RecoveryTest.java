@@ -11,6 +11,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.model.Housekeeping;
 import dev.refinery.runtime.job.Checkpoints;
+import dev.refinery.runtime.job.Generations;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Resume;
 import java.io.IOException;
@@ -53,8 +54,12 @@ class RecoveryTest {
                 List.of(),
                 Offsets.NONE,
                 List.of(),
-                Housekeeping.DEFAULT),
+                Housekeeping.DEFAULT,
+                Map.of(),
+                null),
             new Resume.FromCheckpoint("epoch", checkpoint.toString(), last),
+            List.of(),
+            new Generations("epoch", "", Map.of()),
             new Checkpoints(folder.toString(), new TableMark(0), Optional.of("epoch")),
             1,
             false,

@@ -203,7 +203,17 @@ class ProductionTest {
       Housekeeping retain = new Housekeeping(past, Duration.ofDays(100_000), past);
       CommitPlan plan =
           new CommitPlan(
-              address, name, "owner", "epoch", "", List.of(), Offsets.NONE, List.of(), retain);
+              address,
+              name,
+              "owner",
+              "epoch",
+              "",
+              List.of(),
+              Offsets.NONE,
+              List.of(),
+              retain,
+              Map.of(),
+              null);
 
       new Maintenance(lake, plan).sweepIfDue(new Maintenance.Uncommitted(Instant.MAX, List.of()));
 

@@ -2,12 +2,9 @@ package dev.refinery.workspace;
 
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
-import com.google.common.collect.Streams;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.view.Views;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Consumer;
@@ -18,6 +15,7 @@ import dev.refinery.model.Version;
 import dev.refinery.model.stored.TableProperty;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.sql.engines.Engine;
 import dev.refinery.sql.engines.Translation;
 import dev.refinery.sql.plan.VersionPlan;
@@ -25,8 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.iceberg.Table;
-import org.apache.iceberg.util.SnapshotUtil;
 
 /** Keeps the views of one job's versions in step with its tables. */
 public final class VersionViews {
@@ -82,26 +78,11 @@ public final class VersionViews {
   /** For a job that is about to start, or need not. */
   public void announce(JobPlan job) {
     for (VersionPlan version : versions) {
-      // Within an epoch a table's SQL is the same, so the statement is right for all of it.
-      Table table = lake.load(new TableName(namespace, version.definition().table()));
-      long since =
-          Streams.stream(SnapshotUtil.currentAncestors(table))
-              .flatMap(snapshot -> Stamp.of(snapshot).stream())
-              .filter(stamp -> stamp.epoch().equals(job.resume().epoch()))
-              .map(Stamp::commit)
-              .min(Long::compare)
-              .orElseGet(() -> firstCommit(job, table));
+      // Within a generation a table's SQL is the same, so the statement is right for all of it.
+      long since = job.generations().of(Part.ofTable(version.definition().table())).since();
       new Views(lake).announce(definition(version), since);
       due.put(version, since);
     }
-  }
-
-  /** Another engine may have expired every snapshot of the epoch. */
-  private long firstCommit(JobPlan job, Table table) {
-    return Stamp.newest(table)
-        .filter(stamp -> stamp.epoch().equals(job.resume().epoch()))
-        .map(Stamp::commit)
-        .orElseGet(() -> CommitLog.last(lake, job.commits().log()).map(Commit::id).orElse(0L) + 1);
   }
 
   public boolean areDue() {

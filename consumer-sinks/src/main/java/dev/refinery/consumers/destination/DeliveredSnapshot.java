@@ -21,7 +21,7 @@ public record DeliveredSnapshot(String epoch, long commit, long snapshot, List<S
 
   /** What leads from here to {@code next}; empty where the store must be compared instead. */
   public Optional<List<FileChange>> changesTo(DeliveredSnapshot next, TableSnapshot target) {
-    if (!epoch.equals(next.epoch) || !key.equals(next.key)) {
+    if (!key.equals(next.key)) {
       return Optional.empty();
     }
     if (snapshot == next.snapshot) {

@@ -134,8 +134,15 @@ public final class CommitLog {
     return Stamp.newest(table).map(Stamp::batch);
   }
 
-  /** Adds a commit. The owner is checked on the very metadata that the row is added to. */
   public void append(Commit commit, String batch, String owner) {
+    append(commit, batch, owner, Map.of());
+  }
+
+  /**
+   * Adds a commit, and sets properties. The owner is checked on the very metadata that the row is
+   * added to.
+   */
+  public void append(Commit commit, String batch, String owner, Map<String, String> properties) {
     requireOwner(owner);
     if (known().filter(newest -> newest.id() >= commit.id()).isPresent()) {
       throw PlanOutdated.changedByAnother(name);
@@ -150,6 +157,7 @@ public final class CommitLog {
     AppendFiles append = change.transaction().newAppend();
     files.finish().forEach(append::appendFile);
     change.add(append);
+    properties.forEach(change::set);
     readAtSnapshot = change.commit();
     last = Optional.of(commit);
   }

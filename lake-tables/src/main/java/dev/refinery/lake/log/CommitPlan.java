@@ -7,6 +7,9 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.Housekeeping;
 import java.io.Serializable;
 import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
 
 /**
  * What one job commits, and as whom.
@@ -14,6 +17,8 @@ import java.util.List;
  * @param targets committed in this order, but for the archives, which go last
  * @param archived the offsets that the archives held when the job was planned
  * @param readers the logs of the jobs that follow these tables
+ * @param properties those that the epoch's first commit sets on the log
+ * @param revision null unless the job starts from the state of an earlier epoch
  */
 public record CommitPlan(
     LakeAddress lake,
@@ -24,16 +29,43 @@ public record CommitPlan(
     List<TargetTable> targets,
     Offsets archived,
     List<TableName> readers,
-    Housekeeping housekeeping)
+    Housekeeping housekeeping,
+    Map<String, String> properties,
+    @Nullable Revision revision)
     implements Serializable {
 
-  public CommitPlan inEpoch(String another) {
+  public CommitPlan inEpoch(String another, Map<String, String> ofLog, @Nullable Revision from) {
     return new CommitPlan(
-        lake, log, owner, another, fingerprint, targets, archived, readers, housekeeping);
+        lake,
+        log,
+        owner,
+        another,
+        fingerprint,
+        targets,
+        archived,
+        readers,
+        housekeeping,
+        ofLog,
+        from);
   }
 
   public CommitPlan with(List<TargetTable> others) {
     return new CommitPlan(
-        lake, log, owner, epoch, fingerprint, others, archived, readers, housekeeping);
+        lake,
+        log,
+        owner,
+        epoch,
+        fingerprint,
+        others,
+        archived,
+        readers,
+        housekeeping,
+        properties,
+        revision);
+  }
+
+  /** The tables whose layout the first commit changes, though their rows stay. */
+  public Set<TableName> reshaped() {
+    return revision == null ? Set.of() : revision.reshaped();
   }
 }

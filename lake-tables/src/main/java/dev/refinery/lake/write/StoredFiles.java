@@ -14,7 +14,6 @@ import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.TableProperties;
-import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.util.ContentFileUtil;
 
 /**
@@ -32,9 +31,7 @@ public record StoredFiles(long snapshot, List<StoredFile> files, boolean plain)
     // A kept file would go on holding the values of a column that has been taken out.
     if (head == null
         || table.properties().containsKey(TableProperties.DEFAULT_NAME_MAPPING)
-        || !TypeUtil.indexById(target.table().schema().asStruct())
-            .keySet()
-            .containsAll(TypeUtil.indexById(table.schema().asStruct()).keySet())) {
+        || !target.keepsFieldsOf(table)) {
       return Optional.empty();
     }
     List<FileScanTask> all = TableSnapshot.tasks(table.newScan().useSnapshot(head.snapshotId()));

@@ -11,6 +11,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.Transaction;
+import org.apache.iceberg.types.TypeUtil;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -94,6 +95,13 @@ public record TargetTable(
 
   public TargetTable over(StoredFiles files) {
     return new TargetTable(name, layout, table, kind, followed, retention, ancestry, files);
+  }
+
+  /** Whether it has every field of the table as that is stored, with the same id and type. */
+  public boolean keepsFieldsOf(Table now) {
+    return TypeUtil.indexById(table.schema().asStruct())
+        .keySet()
+        .containsAll(TypeUtil.indexById(now.schema().asStruct()).keySet());
   }
 
   public boolean indexed() {

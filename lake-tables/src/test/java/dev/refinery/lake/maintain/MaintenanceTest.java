@@ -221,7 +221,9 @@ class MaintenanceTest {
             List.of(TargetTable.archive(lake, RAW, LAYOUT, raw)),
             Offsets.NONE,
             List.of(),
-            new Housekeeping(AT_ONCE, DAY, AT_ONCE));
+            new Housekeeping(AT_ONCE, DAY, AT_ONCE),
+            Map.of(),
+            null);
     new Maintenance(lake, plan).sweepIfDue(new Maintenance.Uncommitted(Instant.MAX, List.of()));
   }
 

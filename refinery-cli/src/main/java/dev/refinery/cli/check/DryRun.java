@@ -19,6 +19,7 @@ import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.PlannedTables;
@@ -100,11 +101,22 @@ final class DryRun {
     boolean replaces = scan.replacements().values().stream().anyMatch(it -> !it.isEmpty());
     Optional<String> reason = whyAgain(phaseOne.job(), replaces);
     if (reason.isPresent()) {
-      lines.add("Phase 1 builds its tables again: " + reason.get() + ".");
+      JobPlan job = phaseOne.job();
+      if (job.parts().stream()
+          .noneMatch(part -> part.subject().isPresent() && job.startsOver(part.name()))) {
+        return false;
+      }
+      lines.add(
+          "Phase 1 builds %s tables again: %s."
+              .formatted(job.resume() instanceof Resume.Revise ? "these" : "its", reason.get()));
       List<String> sources = plans.phaseOne().sources().stream().map(SourcePlan::name).toList();
       addList("from the raw layer", sources.stream().filter(phaseOne::readsRawLayer).toList());
       addList("from their own tables", sources.stream().filter(phaseOne::readsOwnTable).toList());
-      addList("by their SQL", names(plans.phaseOne().tables()));
+      addList(
+          "by their SQL",
+          names(plans.phaseOne().tables()).stream()
+              .filter(table -> job.startsOver(Part.ofTable(table)))
+              .toList());
       phaseOne.advice().stream()
           .filter(it -> it.code().level() == AdviceCode.Level.WARNING)
           .forEach(advice::add);
@@ -142,6 +154,9 @@ final class DryRun {
     newPlan |= !samePlan;
     if (deployed && samePlan && !replacesFile) {
       return Optional.empty();
+    }
+    if (job.resume() instanceof Resume.Revise revise) {
+      return revise.why().explanation();
     }
     return job.resume() instanceof Resume.StartOver over ? over.explanation() : Optional.empty();
   }

@@ -81,6 +81,8 @@ public enum TableProperty {
    * that is removed, the property moves to its raw table.
    */
   SLOT("refinery.slot."),
+  /** {@code Generations}: which state each part of the job has in the checkpoints of an epoch. */
+  GENERATIONS("refinery.generations"),
   /** {@code FormerDestinations}: where a consumer has delivered, without credentials. */
   DESTINATIONS("refinery.destinations"),
 

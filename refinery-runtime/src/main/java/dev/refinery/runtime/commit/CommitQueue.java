@@ -4,8 +4,10 @@ import com.google.common.collect.Comparators;
 import com.google.common.collect.Iterables;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.log.Revision;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.WriterReport;
@@ -38,6 +40,7 @@ final class CommitQueue {
 
   /** {@code sealed} covers the pending commits too. */
   record State(
+      String epoch,
       CommitChain sealed,
       WriterReport.Reached reached,
       @Nullable LocalDate date,
@@ -46,7 +49,35 @@ final class CommitQueue {
       implements Serializable {
     static State initial(CommitPlan plan) {
       return new State(
-          CommitChain.NONE, new WriterReport.Reached(plan.archived()), null, List.of(), List.of());
+          plan.epoch(),
+          CommitChain.NONE,
+          new WriterReport.Reached(plan.archived()),
+          null,
+          List.of(),
+          List.of());
+    }
+
+    /** Throws unless it is this plan's, or exactly the one that the plan revises. */
+    State takenOverBy(CommitPlan plan) {
+      Revision revision = plan.revision();
+      if (epoch.equals(plan.epoch())) {
+        return this;
+      } else if (revision == null || !revision.from().equals(epoch)) {
+        throw new PlanOutdated(PlanOutdated.Cause.CHECKPOINT_FORKED);
+      }
+      List<WriterReport.Files> waiting =
+          files.stream().filter(report -> revision.kept().contains(report.table())).toList();
+      if (!sealed.batchOf(plan.log()).equals(Optional.of(revision.batch()))
+          || !waiting.stream().allMatch(WriterReport.Marked.class::isInstance)) {
+        throw new PlanOutdated(PlanOutdated.Cause.COMMIT_UNFINISHED);
+      }
+      return new State(
+          plan.epoch(),
+          sealed.keeping(table -> table.equals(plan.log()) || revision.kept().contains(table)),
+          new WriterReport.Reached(plan.archived()),
+          revision.keepsDate() ? date : null,
+          waiting,
+          List.of());
     }
   }
 
@@ -76,6 +107,8 @@ final class CommitQueue {
     date = state.date();
     files = new ArrayList<>(state.files());
     pending = new ArrayDeque<>(state.pending());
+    // A revision has a commit to make even if no record comes.
+    moved = sealed.opening() && sealed.checkpoint() > 0;
   }
 
   Optional<Commit> lastCommit() {
@@ -128,13 +161,14 @@ final class CommitQueue {
               reached,
               date,
               takeFiles(paused.keySet()),
-              paused));
+              paused,
+              sealed.opening() ? plan.reshaped() : Set.of()));
       sealed = sealed.after(pending.getLast(), plan);
       moved = false;
     }
     reportedUpTo = Comparators.min(compactingSince, begunAt);
     compactingSince = Instant.MAX;
-    return new State(sealed, reached, date, List.copyOf(files), List.copyOf(pending));
+    return new State(plan.epoch(), sealed, reached, date, List.copyOf(files), List.copyOf(pending));
   }
 
   /** Those of paused tables stay, so that such a table takes all it has missed in one step. */

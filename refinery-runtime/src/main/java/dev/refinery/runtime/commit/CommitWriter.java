@@ -1,6 +1,7 @@
 package dev.refinery.runtime.commit;
 
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Epochs;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.OutsideChanges;
@@ -21,7 +22,9 @@ import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Collectors;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.iceberg.Table;
 
@@ -54,13 +57,13 @@ final class CommitWriter {
     }
   }
 
-  /** The batch of the log's last commit, if that is of this epoch. */
+  /** The batch of the log's last commit, if that is of this line of state. */
   Optional<String> loggedBatch() {
     return ours(log.last()).flatMap(commit -> log.lastBatch());
   }
 
   private Optional<Commit> ours(Optional<Commit> last) {
-    return last.filter(commit -> commit.epoch().equals(plan.epoch()));
+    return last.filter(commit -> Epochs.areOfOneLine(commit.epoch(), plan.epoch()));
   }
 
   /** The state has handed over all files up to here, so the log must end exactly here. */
@@ -99,6 +102,10 @@ final class CommitWriter {
             pending.reached().offsets());
     Map<String, Long> snapshots = new TreeMap<>(previous.map(Commit::snapshots).orElse(Map.of()));
     Map<String, Long> rows = new TreeMap<>(previous.map(Commit::rows).orElse(Map.of()));
+    Set<String> written =
+        plan.targets().stream().map(target -> target.name().toString()).collect(Collectors.toSet());
+    snapshots.keySet().retainAll(written);
+    rows.keySet().retainAll(written);
     snapshots.putAll(pending.reached().inputs());
     Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
     Map<String, Pause> paused = new TreeMap<>();
@@ -144,7 +151,8 @@ final class CommitWriter {
     if (pending.date() != null) {
       commit = commit.on(pending.date());
     }
-    log.append(commit, pending.batch(), plan.owner());
+    log.append(
+        commit, pending.batch(), plan.owner(), pending.first() ? plan.properties() : Map.of());
     metrics.committed(commit);
   }
 
@@ -224,7 +232,7 @@ final class CommitWriter {
             stamp
                 .withRows(rowsBefore + updates.netRows())
                 .withOffsets(target.ancestry().among(stamp.offsets())));
-    if (replaces) {
+    if (replaces || pending.reshaped().contains(target.name())) {
       target.layout().applyTo(change.transaction());
     }
     Table reshaped = change.transaction().table();

@@ -75,7 +75,9 @@ public final class Committer extends AbstractStreamOperator<Void>
                 new ListStateDescriptor<>(
                     "commits", new JavaSerialized<>(CommitQueue.State.class)));
     CommitQueue.State restored =
-        context.isRestored() ? state.get().iterator().next() : CommitQueue.State.initial(plan);
+        context.isRestored()
+            ? state.get().iterator().next().takenOverBy(plan)
+            : CommitQueue.State.initial(plan);
     lake = plan.lake().open();
     jobMetrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
     queue = new CommitQueue(lake, plan, restored, jobMetrics, InstantSource.system());

@@ -6,6 +6,7 @@ import java.io.Serializable;
 import java.time.LocalDate;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -15,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param previous what the commits before it in its epoch have left
  * @param date null where no table uses CURRENT_DATE
  * @param paused the tables that it leaves as they are, and has no files of
+ * @param reshaped the tables that get their layout, and keep their rows
  */
 record PendingCommit(
     long checkpoint,
@@ -23,21 +25,23 @@ record PendingCommit(
     WriterReport.Reached reached,
     @Nullable LocalDate date,
     List<WriterReport.Files> files,
-    Map<TableName, Failure> paused)
+    Map<TableName, Failure> paused,
+    Set<TableName> reshaped)
     implements Serializable {
 
   /** Whether it opens its epoch. */
   boolean first() {
-    return previous.batches().isEmpty();
+    return previous.opening();
   }
 
-  /** Whether the epoch has yet to commit to this table, and so to replace what it held. */
+  /** Whether this table's writer has yet to commit, and so to replace what it held. */
   boolean isFirstFor(TableName table) {
     return previous.batchOf(table).isEmpty();
   }
 
   boolean changes(TableName table) {
-    return !paused.containsKey(table) && (isFirstFor(table) || !filesOf(table).isEmpty());
+    return !paused.containsKey(table)
+        && (isFirstFor(table) || reshaped.contains(table) || !filesOf(table).isEmpty());
   }
 
   List<WriterReport.Files> filesOf(TableName table) {

@@ -10,18 +10,23 @@ import dev.refinery.runtime.commit.JobMetrics;
 import dev.refinery.runtime.commit.Upstream;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.sql.StreamingSql;
+import dev.refinery.runtime.write.AppendWriter;
 import dev.refinery.runtime.write.JobWriters;
 import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.data.RowData;
 
 /**
  * Makes a streaming job of a {@link TableGraph}: its SQL, a writer for each table, one committer.
@@ -32,10 +37,16 @@ public final class StreamEvaluator {
   private final JobPlan job;
   private final StreamingSql sql;
   private final JobWriters writers;
+  private final Seeds seeds;
 
   /** {@code upstream} supplies the graph's {@link TableNode.Upstream} tables. */
   public StreamEvaluator(
-      StreamExecutionEnvironment env, TableGraph graph, JobWriters writers, Feed upstream) {
+      StreamExecutionEnvironment env,
+      Lake lake,
+      TableGraph graph,
+      JobWriters writers,
+      Feed upstream) {
+    seeds = new Seeds(lake, writers);
     this.env = env;
     this.graph = graph;
     this.writers = writers;
@@ -59,7 +70,7 @@ public final class StreamEvaluator {
     Map<TableName, Ancestry> ancestries = graph.ancestries(sourcesOf);
     List<TargetTable> targets = new ArrayList<>();
     TableNode.Rejected rejects = graph.rejects();
-    if (isAppended(rejects)) {
+    if (rejects.isAppended()) {
       targets.add(TargetTable.appended(lake, rejects.name(), rejects.layout()));
     } else {
       TargetTable.onceUsed(lake, rejects.name(), rejects.layout(), rejects.wanted())
@@ -80,45 +91,60 @@ public final class StreamEvaluator {
   }
 
   /**
-   * A record's reject is for ever, so its source appends it. But a derived table's must go when its
-   * row is corrected, so with such rules one writer keeps them all.
-   */
-  private static boolean isAppended(TableNode.Rejected rejects) {
-    return rejects.ruled().isEmpty() && !rejects.sources().isEmpty();
-  }
-
-  /**
    * Adds all that comes after the sources' writers, and returns the job.
    *
    * @param pause how long the job waits between two steps, besides its checkpoints' interval
    */
   public StreamGraph build(
       Function<String, SourceRows> sources, Upstream upstream, Duration pause) {
+    if (graph.followsDate()) {
+      writers.build(env, Part.DATE, sql::today);
+    }
     for (TableNode node : graph.tables()) {
-      String name = node.name().name();
       if (node instanceof TableNode.Current table) {
-        sql.provide(name, sources.apply(table.source()).rows());
+        provide(table, sources.apply(table.source()).rows());
       } else if (node instanceof TableNode.History table) {
-        sql.provide(name, sources.apply(table.source()).history());
+        provide(table, sources.apply(table.source()).history());
       } else if (node instanceof TableNode.Derived table) {
         List<String> key = table.plan().definition().key();
-        sql.provide(name, writers.write(sql.run(table.plan()), table.name(), key));
+        provide(
+            table,
+            writers.build(
+                env, table.part(), () -> writers.write(sql.run(table.plan()), table.name(), key)));
       }
     }
     TableNode.Rejected rejects = graph.rejects();
-    if (!isAppended(rejects)) {
-      rejects
-          .union(sources, table -> sql.rejects(table.plan()))
-          .ifPresent(all -> writers.write(all, rejects.name(), List.of()));
-    }
+    writers.build(env, Part.REJECTS, () -> writeRejects(rejects, sources));
     TableNode.Orphans orphans = graph.orphans();
     if (!orphans.links().isEmpty()) {
-      writers.write(sql.orphans(orphans.links()), orphans.name(), Integrity.ORPHAN_KEY);
+      writers.build(
+          env,
+          Part.ORPHANS,
+          () -> writers.write(sql.orphans(orphans.links()), orphans.name(), Integrity.ORPHAN_KEY));
     }
     Committer.attach(
         writers.reports(),
         job.commits(),
         new JobMetrics.Subject(upstream, pause, rejects.name(), orphans.name()));
     return env.getStreamGraph();
+  }
+
+  private void provide(TableNode table, DataStream<RowData> changelog) {
+    sql.provide(table.name().name(), columns -> seeds.read(table, changelog, columns));
+  }
+
+  private Optional<DataStream<RowData>> writeRejects(
+      TableNode.Rejected rejects, Function<String, SourceRows> sources) {
+    Optional<DataStream<RowData>> seed = seeds.ofRejects(env, rejects);
+    if (rejects.isAppended()) {
+      seed.ifPresent(rows -> writers.add(AppendWriter.attach(rows, job.target(rejects.name()))));
+      return seed;
+    }
+    return rejects
+        .union(sources, table -> sql.rejects(table.plan()))
+        .map(
+            all ->
+                writers.write(
+                    seed.map(rows -> all.union(rows)).orElse(all), rejects.name(), List.of()));
   }
 }

@@ -2,19 +2,24 @@ package dev.refinery.runtime.graph;
 
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Ancestry;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.VersionPlan;
 import dev.refinery.sql.schema.Waiting;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -93,6 +98,44 @@ public record TableGraph(
             Set.of(),
             Ancestry.of(Maps.filterKeys(ofReaders, orphans.reads()::contains).values()).tables()));
     return ancestries;
+  }
+
+  /** Those of its SQL and its audit tables. */
+  public List<Part> parts() {
+    Map<String, String> partOf = new HashMap<>();
+    tables.forEach(table -> partOf.put(table.name().name(), table.part()));
+    Function<TableNode, Set<String>> read =
+        table -> new HashSet<>(Maps.filterKeys(partOf, table.reads()::contains).values());
+    List<Part> parts = new ArrayList<>();
+    Set<String> dated = new HashSet<>();
+    for (TableNode.Derived table : derived()) {
+      Set<String> needs = read.apply(table);
+      // Neither the date nor the rows that a table holds back are stored, so neither can be seeded.
+      if (table.plan().query().nodes().anyMatch(Relation.Today.class::isInstance)) {
+        needs.add(Part.DATE);
+        dated.add(table.part());
+      }
+      if (orphans.holding().contains(table)) {
+        needs.add(Part.ORPHANS);
+      }
+      parts.add(new Part(table.part(), table.plan().fingerprint(), List.of(table.name()), needs));
+    }
+    if (!dated.isEmpty()) {
+      parts.add(new Part(Part.DATE, "", List.of(), dated));
+    }
+    parts.add(
+        new Part(
+            Part.ORPHANS,
+            orphans.links().toString(),
+            List.of(orphans.name()),
+            read.apply(orphans)));
+    // Without a writer, no one can take a source's rejects back.
+    Set<String> appending =
+        rejects.isAppended()
+            ? new TreeSet<>(Lists.transform(rejects.sources(), Part::ofSource))
+            : Set.of();
+    parts.add(new Part(Part.REJECTS, appending.toString(), List.of(rejects.name()), appending));
+    return parts;
   }
 
   /** All that decides what the state of its SQL, rules and references means. */

@@ -4,6 +4,7 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.rows.Reshape;
 import dev.refinery.runtime.integrity.Integrity;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
@@ -20,6 +21,15 @@ import org.apache.flink.table.types.logical.RowType;
 /** One table of a {@link TableGraph}, and what it is made from. */
 public sealed interface TableNode {
   TableName name();
+
+  /** The name of the {@link Part} that gives its rows. */
+  default String part() {
+    return this instanceof Current table
+        ? Part.ofSource(table.source)
+        : this instanceof History history
+            ? Part.ofSource(history.source)
+            : Part.ofTable(name().name());
+  }
 
   /** The tables that it is made from, by their names in the job's SQL. */
   default Set<String> reads() {
@@ -85,6 +95,14 @@ public sealed interface TableNode {
     @Override
     public Set<String> reads() {
       return ruled.stream().flatMap(table -> table.reads().stream()).collect(Collectors.toSet());
+    }
+
+    /**
+     * A record's reject is for ever, so its source appends it. But a derived table's must go when
+     * its row is corrected, so with such rules one writer keeps them all.
+     */
+    boolean isAppended() {
+      return ruled.isEmpty() && !sources.isEmpty();
     }
 
     /** The rows of all its parts; empty if it has none. A derived table's have no position. */

@@ -1,6 +1,8 @@
 package dev.refinery.runtime.job;
 
+import dev.refinery.lake.Epochs;
 import dev.refinery.lake.TableMark;
+import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.util.List;
@@ -9,10 +11,11 @@ import java.util.function.Predicate;
 import org.apache.flink.core.fs.FileStatus;
 import org.apache.flink.core.fs.FileSystem;
 import org.apache.flink.core.fs.Path;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 
 /**
- * The folder of one job's checkpoints, which has a folder for each epoch. A project of the same
- * name in another catalog may have its own there too.
+ * The folder of one job's checkpoints, which has a folder for each line of epochs. A project of the
+ * same name in another catalog may have its own there too.
  *
  * @param log the mark of the job's log, with which the names of its epochs start
  * @param committed the epoch of the log's last commit, which is the job's whatever its name
@@ -25,7 +28,7 @@ public record Checkpoints(String folder, TableMark log, Optional<String> committ
   }
 
   String of(String epoch) {
-    return folder + "/" + epoch;
+    return folder + "/" + Epochs.lineOf(epoch);
   }
 
   String of(String epoch, long checkpoint) {
@@ -50,17 +53,32 @@ public record Checkpoints(String folder, TableMark log, Optional<String> committ
     return newest;
   }
 
-  /** Deletes the checkpoints of the job's epochs that match. */
+  /** Deletes the checkpoints of the job's lines that match. */
   public void discard(Predicate<String> epochs) {
     try {
       for (FileStatus entry : list(new Path(folder))) {
         String epoch = entry.getPath().getName();
-        if ((log.starts(epoch) || committed.equals(Optional.of(epoch))) && epochs.test(epoch)) {
+        if ((log.starts(epoch) || committed.map(Epochs::lineOf).equals(Optional.of(epoch)))
+            && epochs.test(epoch)) {
           entry.getPath().getFileSystem().delete(entry.getPath(), true);
         }
       }
     } catch (IOException e) {
       throw new UncheckedIOException(e);
+    }
+  }
+
+  /** The states in a checkpoint of the operators whose uids match. */
+  static List<OperatorState> statesIn(String checkpoint, Predicate<String> uids)
+      throws IOException {
+    Path metadata = new Path(checkpoint, "_metadata");
+    try (DataInputStream in = new DataInputStream(metadata.getFileSystem().open(metadata))) {
+      return org.apache.flink.runtime.checkpoint.Checkpoints.loadCheckpointMetadata(
+              in, Checkpoints.class.getClassLoader(), checkpoint)
+          .getOperatorStates()
+          .stream()
+          .filter(state -> state.getOperatorUid().filter(uids).isPresent())
+          .toList();
     }
   }
 

@@ -1,31 +1,34 @@
 package dev.refinery.runtime.job;
 
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import com.google.common.collect.MoreCollectors;
-import com.google.common.hash.Hashing;
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Epochs;
+import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableMark;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.log.Revision;
 import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.model.stored.TableProperty;
+import java.io.IOException;
 import java.time.Duration;
 import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.flink.FlinkVersion;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
+import org.apache.flink.runtime.checkpoint.OperatorState;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -33,6 +36,8 @@ import org.jspecify.annotations.Nullable;
 public record JobPlan(
     CommitPlan commits,
     Resume resume,
+    List<Part> parts,
+    Generations generations,
     Checkpoints checkpoints,
     int parallelism,
     boolean follow,
@@ -43,31 +48,45 @@ public record JobPlan(
    */
   private static final int STATE_VERSION = 7;
 
-  /**
-   * Plans a job over {@code targets}.
-   *
-   * @param definition everything else that decides what the job's state means
-   */
+  /** Plans a job whose parts write {@code targets}. */
   public static JobPlan of(
       JobSite site,
       TableName log,
       List<TargetTable> targets,
-      List<String> definition,
+      List<Part> parts,
       Offsets archived,
       List<TableName> readers) {
-    List<String> parts = new ArrayList<>(definition);
-    parts.add(STATE_VERSION + " " + FlinkVersion.current() + " " + site.parallelism());
-    for (TargetTable target : targets) {
-      Table table = target.table();
-      parts.add(target.name() + " " + table.uuid() + table.schema().asStruct() + table.spec());
-    }
-    String fingerprint =
-        Hashing.murmur3_128().hashString(String.join("\0", parts), UTF_8).toString();
     Optional<Commit> last = CommitLog.ensure(site.lake(), log).last();
+    Table logTable = site.lake().load(log);
+    Generations fresh =
+        Generations.fresh(
+            "",
+            STATE_VERSION + " " + FlinkVersion.current() + " " + site.parallelism(),
+            parts,
+            targets,
+            last.map(Commit::id).orElse(0L) + 1);
     Checkpoints checkpoints =
-        new Checkpoints(
-            site.checkpoints(), TableMark.of(site.lake().load(log)), last.map(Commit::epoch));
-    Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
+        new Checkpoints(site.checkpoints(), TableMark.of(logTable), last.map(Commit::epoch));
+    Resume resume =
+        Resume.find(site.lake(), last.orElse(null), fresh.fingerprint(), targets, checkpoints);
+    Optional<Generations> stored = Generations.stored(logTable, resume.epoch());
+    if (resume instanceof Resume.FromCheckpoint && stored.isEmpty()) {
+      // The log has been rolled back, and does not say which uids the checkpoint has.
+      resume = checkpoints.startOver(Resume.Reason.NO_CHECKPOINT, "");
+    }
+    CommitPlan commits =
+        new CommitPlan(
+            site.lake().address(),
+            log,
+            site.owner(),
+            "",
+            fresh.fingerprint(),
+            targets,
+            archived,
+            readers,
+            site.housekeeping(),
+            Map.of(),
+            null);
     if (resume instanceof Resume.FromCheckpoint from) {
       // The rows are this plan's already, so no first commit will come to set its properties.
       targets.stream()
@@ -75,21 +94,45 @@ public record JobPlan(
           .forEach(target -> target.layout().setProperties(site.lake().load(target.name())));
     }
     return new JobPlan(
-        new CommitPlan(
-            site.lake().address(),
-            log,
-            site.owner(),
-            resume.epoch(),
-            fingerprint,
-            targets,
-            archived,
-            readers,
-            site.housekeeping()),
-        resume,
+            commits,
+            resume,
+            parts,
+            fresh,
+            checkpoints,
+            site.parallelism(),
+            site.follow(),
+            site.clock())
+        .revised(resume, stored.orElse(fresh.begunAgain(resume.epoch(), 0)), null);
+  }
+
+  JobPlan revised(Resume how, Generations next, @Nullable Revision revision) {
+    return new JobPlan(
+        commits.inEpoch(
+            how.epoch(), Map.of(TableProperty.GENERATIONS.key(), Json.write(next)), revision),
+        how,
+        parts,
+        next,
         checkpoints,
-        site.parallelism(),
-        site.follow(),
-        site.clock());
+        parallelism,
+        follow,
+        clock);
+  }
+
+  /** Whether it is a revision in which this part goes on with its state. */
+  public boolean keeps(String part) {
+    return resume instanceof Resume.Revise revise && revise.kept().contains(part);
+  }
+
+  /** Whether this part starts with empty state. */
+  public boolean startsOver(String part) {
+    return !(resume instanceof Resume.FromCheckpoint) && !keeps(part);
+  }
+
+  /** The state that a revision leaves behind in its checkpoint, which Flink would never delete. */
+  public List<OperatorState> givenUp() throws IOException {
+    return resume instanceof Resume.Revise revise
+        ? Checkpoints.statesIn(revise.checkpoint(), generations::hasGivenUp)
+        : List.of();
   }
 
   public JobPlan startingOver(Resume.Reason reason) {
@@ -99,8 +142,8 @@ public record JobPlan(
   /** {@code subject} is the table or source that the reason is about. */
   public JobPlan startingOver(Resume.Reason reason, String subject) {
     Resume again = checkpoints.startOver(reason, subject);
-    return new JobPlan(
-        commits.inEpoch(again.epoch()), again, checkpoints, parallelism, follow, clock);
+    long since = resume instanceof Resume.FromCheckpoint from ? from.last().id() + 1 : 0;
+    return revised(again, generations.begunAgain(again.epoch(), since), null);
   }
 
   /**
@@ -112,15 +155,19 @@ public record JobPlan(
     if (resume instanceof Resume.FromCheckpoint) {
       return this;
     }
+    Set<TableName> kept = commits.revision() == null ? Set.of() : commits.revision().kept();
     List<TargetTable> targets =
         commits.targets().stream()
             .map(
                 target ->
-                    keepable(lake, target, unchanged.get(target.name()))
-                        .map(target::over)
-                        .orElse(target))
+                    kept.contains(target.name())
+                        ? target
+                        : keepable(lake, target, unchanged.get(target.name()))
+                            .map(target::over)
+                            .orElse(target))
             .toList();
-    return new JobPlan(commits.with(targets), resume, checkpoints, parallelism, follow, clock);
+    return new JobPlan(
+        commits.with(targets), resume, parts, generations, checkpoints, parallelism, follow, clock);
   }
 
   private static Optional<StoredFiles> keepable(
@@ -137,11 +184,11 @@ public record JobPlan(
 
   /** The next plan then starts over. */
   public void discardCheckpoints() {
-    checkpoints.discard(resume.epoch()::equals);
+    checkpoints.discard(Epochs.lineOf(resume.epoch())::equals);
   }
 
   public void discardOtherEpochs() {
-    checkpoints.discard(epoch -> !epoch.equals(resume.epoch()));
+    checkpoints.discard(epoch -> !Epochs.areOfOneLine(epoch, resume.epoch()));
   }
 
   public TargetTable target(TableName name) {
@@ -168,7 +215,9 @@ public record JobPlan(
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
     // State is never rescaled. In one key group, rising keys go to the end of RocksDB's files.
     settings.set(PipelineOptions.MAX_PARALLELISM, parallelism);
-    if (resume instanceof Resume.FromCheckpoint restored) {
+    if (resume instanceof Resume.Restores restored) {
+      // That of parts which have started over, and of the seeds of the last revision.
+      settings.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
       settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.checkpoint());
       settings.set(
           StateRecoveryOptions.RESTORE_MODE,

@@ -1,12 +1,14 @@
 package dev.refinery.runtime.job;
 
 import dev.refinery.lake.Commit;
+import dev.refinery.lake.Epochs;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.write.TargetTable;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
@@ -17,8 +19,21 @@ import org.jspecify.annotations.Nullable;
 public sealed interface Resume {
   String epoch();
 
+  /** Flink restores the job from a checkpoint. */
+  sealed interface Restores extends Resume {
+    String checkpoint();
+  }
+
   /** The checkpoint holds the state behind {@code last}, or behind a commit that follows it. */
-  record FromCheckpoint(String epoch, String checkpoint, Commit last) implements Resume {}
+  record FromCheckpoint(String epoch, String checkpoint, Commit last) implements Restores {}
+
+  /**
+   * Some {@link Part}s keep the state that they had at {@code last}, and the others start over.
+   *
+   * @param why the job could not simply go on
+   */
+  record Revise(String epoch, String checkpoint, Commit last, Set<String> kept, StartOver why)
+      implements Restores {}
 
   /**
    * The job starts with empty state, and works all but its archives out again.
@@ -89,11 +104,19 @@ public sealed interface Resume {
         return checkpoints.startOver(Reason.TABLE_CHANGED, target.name().toString());
       }
       if (Stamp.newest(table)
-          .filter(stamp -> stamp.epoch().equals(last.epoch()) && stamp.checkpoint() <= newest)
-          .isEmpty()) {
+              .filter(stamp -> stamp.checkpoint() <= newest)
+              .filter(stamp -> stamp.commit() <= last.id() || stamp.epoch().equals(last.epoch()))
+              .isEmpty()
+          || !isOfLine(table, last)) {
         return checkpoints.startOver(Reason.TABLE_AHEAD, target.name().toString());
       }
     }
     return new FromCheckpoint(last.epoch(), checkpoints.of(last.epoch(), newest), last);
+  }
+
+  static boolean isOfLine(Table table, Commit commit) {
+    return Stamp.newest(table)
+        .filter(stamp -> Epochs.areOfOneLine(stamp.epoch(), commit.epoch()))
+        .isPresent();
   }
 }

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -28,7 +29,7 @@ public final class StreamingSql implements PlanWiring.Job {
   private final Consumer<SingleOutputStreamOperator<?>> reporters;
   private final Feed feed;
   private final Integrity integrity;
-  private final Map<String, DataStream<RowData>> changelogs = new HashMap<>();
+  private final Map<String, Function<List<String>, Feed.Rows>> changelogs = new HashMap<>();
   private final Supplier<DataStream<Boolean>> ticks;
   private final Supplier<DataStream<RowData>> today;
 
@@ -48,10 +49,10 @@ public final class StreamingSql implements PlanWiring.Job {
     this.reporters = reporters;
     feed =
         (space, table, columns) -> {
-          DataStream<RowData> changelog = changelogs.get(table);
+          Function<List<String>, Feed.Rows> changelog = changelogs.get(table);
           return changelog == null
               ? upstream.read(space, table, columns)
-              : Projection.attach(changelog, columns);
+              : changelog.apply(columns);
         };
     integrity = new Integrity(namespace, feed, new StreamSteps(namespace, reporters));
     ticks = Suppliers.memoize(() -> Ticks.once(env, "constants"));
@@ -85,7 +86,8 @@ public final class StreamingSql implements PlanWiring.Job {
     reporters.accept(operator);
   }
 
-  public void provide(String table, DataStream<RowData> changelog) {
+  /** {@code changelog} gives a new stream of the columns that it is asked for. */
+  public void provide(String table, Function<List<String>, Feed.Rows> changelog) {
     changelogs.put(table, changelog);
   }
 

@@ -3,6 +3,7 @@ package dev.refinery.runtime.write;
 import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.runtime.operator.FirstStart;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
@@ -43,8 +44,8 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) {
-    kept = context.isRestored() ? null : target.stored();
+  public void initializeState(StateInitializationContext context) throws Exception {
+    kept = FirstStart.of(context) ? target.stored() : null;
   }
 
   @Override

@@ -13,6 +13,7 @@ import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.operator.FirstStart;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
@@ -21,7 +22,6 @@ import java.util.stream.Stream;
 import org.apache.flink.api.common.TaskInfo;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.runtime.state.KeyGroupRangeAssignment;
 import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -75,7 +75,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
 
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
-    restored = context.isRestored();
+    restored = !FirstStart.of(context);
     seen = new SeenKeys(!restored);
   }
 
@@ -88,6 +88,11 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
     quietChecks =
         getProcessingTimeService()
             .scheduleWithFixedDelay(time -> drainIfQuiet(), QUIET_MILLIS, QUIET_MILLIS);
+  }
+
+  /** Whether it has state from a checkpoint. */
+  protected final boolean isRestored() {
+    return restored;
   }
 
   /** Starts to write a table. */
@@ -113,12 +118,7 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
     return new Reconciler(
         target,
         stored,
-        row ->
-            task.getIndexOfThisSubtask()
-                == KeyGroupRangeAssignment.assignKeyToParallelOperator(
-                    key.getKey(row),
-                    task.getMaxNumberOfParallelSubtasks(),
-                    task.getNumberOfParallelSubtasks()),
+        row -> key.leadsTo(task, row),
         getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile().toPath());
   }
 

@@ -14,12 +14,14 @@ import dev.refinery.runtime.commit.SimulatedCheckpoints.Checkpoint;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
+import dev.refinery.runtime.job.Reviser;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.metrics.groups.UnregisteredMetricsGroup;
 import org.apache.iceberg.exceptions.CommitFailedException;
@@ -94,22 +96,23 @@ final class SimulatedRun {
             site,
             COMMITS,
             SimulatedWriters.targets(lake),
-            List.of(definition),
+            SimulatedWriters.parts(definition),
             archived,
             List.of());
+    plan = Reviser.revise(lake, plan, Set.of(), part -> false);
     plan.discardOtherEpochs();
     return plan.reconciling(lake, Map.of());
   }
 
   /** Flink starts a failed job again from its own newest checkpoint, with no look at the tables. */
   private void supervise(JobPlan plan) {
-    newest =
-        plan.resume() instanceof Resume.FromCheckpoint from ? Path.of(from.checkpoint()) : null;
+    newest = plan.resume() instanceof Resume.Restores from ? Path.of(from.checkpoint()) : null;
     checkpoint = 0;
     world.note(
         plan.resume() instanceof Resume.StartOver over
             ? "starts over: " + over.reason()
-            : "resumes from " + newest.getFileName());
+            : (plan.resume() instanceof Resume.Revise ? "revises " : "resumes from ")
+                + newest.getFileName());
     while (true) {
       try {
         runJob(plan);
@@ -132,7 +135,9 @@ final class SimulatedRun {
     checkpoint = Math.max(checkpoint, restored.id());
     JobMetrics metrics =
         new JobMetrics(new UnregisteredMetricsGroup(), UNWATCHED, lake, plan.commits());
-    CommitQueue queue = new CommitQueue(lake, plan.commits(), restored.committer(), metrics, CLOCK);
+    CommitQueue queue =
+        new CommitQueue(
+            lake, plan.commits(), restored.committer().takenOverBy(plan.commits()), metrics, CLOCK);
     queue.recover();
     SimulatedWriters writers =
         new SimulatedWriters(plan, restored.writers(), world.input(), world.stored());

@@ -18,6 +18,8 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.runtime.commit.StoredRows.Pair;
 import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Part;
+import dev.refinery.runtime.job.Resume;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
@@ -40,8 +42,8 @@ final class SimulatedWriters {
   record Slot(Pair row, DataFile file, int position) {}
 
   /** What a checkpoint keeps; {@code files} are those of the indexed table. */
-  record State(long offset, Map<Long, Slot> index, List<ContentFile<?>> files) {
-    static final State EMPTY = new State(0, Map.of(), List.of());
+  record State(long offset, String uid, Map<Long, Slot> index, List<ContentFile<?>> files) {
+    static final State EMPTY = new State(0, "", Map.of(), List.of());
   }
 
   private final JobPlan plan;
@@ -49,6 +51,7 @@ final class SimulatedWriters {
   private final StoredRows stored;
   private final Map<Long, Slot> index;
   private final List<ContentFile<?>> files;
+  private final String uid;
   private long offset;
   private boolean moved;
   private boolean reconciles;
@@ -58,10 +61,11 @@ final class SimulatedWriters {
     this.input = input;
     this.stored = stored;
     offset = state.offset();
-    index = new TreeMap<>(state.index());
-    files = new ArrayList<>(state.files());
+    uid = plan.generations().uidPrefix(Part.ofTable(NEWEST));
+    reconciles = !uid.equals(state.uid());
+    index = new TreeMap<>(reconciles ? Map.of() : state.index());
+    files = new ArrayList<>(reconciles ? List.of() : state.files());
     moved = state == State.EMPTY;
-    reconciles = moved;
   }
 
   static TableName name(String table) {
@@ -73,6 +77,14 @@ final class SimulatedWriters {
         TargetTable.appended(lake, name(REJECTS), LAYOUT).madeFrom(Ancestry.ofSource(RAW)),
         TargetTable.archive(lake, name(RAW), LAYOUT, null),
         TargetTable.indexed(lake, name(NEWEST), LAYOUT, false).madeFrom(Ancestry.ofSource(RAW)));
+  }
+
+  /** Only the indexed table's definition changes, so the others can go on without it. */
+  static List<Part> parts(String definition) {
+    String source = Part.ofSource(RAW);
+    return List.of(
+        new Part(source, "", List.of(name(RAW), name(REJECTS)), Set.of()),
+        new Part(Part.ofTable(NEWEST), definition, List.of(name(NEWEST)), Set.of(source)));
   }
 
   long offset() {
@@ -91,6 +103,12 @@ final class SimulatedWriters {
     append(
         REJECTS, records.stream().filter(r -> r.value() == NO_KEY).toList(), checkpoint, committer);
     Map<Long, Pair> newest = new TreeMap<>();
+    if (reconciles && plan.resume() instanceof Resume.Revise revise) {
+      // As a seed does, it takes its input as of the commit that was planned against.
+      for (long at = 0; at < revise.last().offsets().next(RAW, 0); at++) {
+        newest.put(input.get((int) at), new Pair(input.get((int) at), at));
+      }
+    }
     records.forEach(record -> newest.put(record.value(), new Pair(record.value(), record.key())));
     newest.remove(NO_KEY);
     StoredFiles before = plan.target(name(NEWEST)).stored();
@@ -182,6 +200,6 @@ final class SimulatedWriters {
   }
 
   State state() {
-    return new State(offset, Map.copyOf(index), List.copyOf(files));
+    return new State(offset, uid, Map.copyOf(index), List.copyOf(files));
   }
 }

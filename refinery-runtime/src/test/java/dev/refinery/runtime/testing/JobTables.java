@@ -17,6 +17,7 @@ import dev.refinery.runtime.commit.JobMetrics;
 import dev.refinery.runtime.commit.Upstream;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
+import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.write.JobWriters;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -26,6 +27,7 @@ import java.time.InstantSource;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.BiFunction;
 import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -80,7 +82,15 @@ public final class JobTables implements AutoCloseable {
     JobSite site =
         new JobSite(
             lake, owner, checkpoints, 1, true, Housekeeping.DEFAULT, InstantSource.system());
-    return JobPlan.of(site, LOG, targets, List.of(definition), Offsets.NONE, List.of());
+    return JobPlan.of(
+        site,
+        LOG,
+        targets,
+        List.of(
+            new Part(
+                "all", definition, targets.stream().map(TargetTable::name).toList(), Set.of())),
+        Offsets.NONE,
+        List.of());
   }
 
   /** A job in which the committer follows the writer that {@code write} adds. */

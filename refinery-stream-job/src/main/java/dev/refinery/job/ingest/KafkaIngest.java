@@ -19,6 +19,7 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.runtime.commit.JobMetrics;
+import dev.refinery.runtime.operator.FirstStart;
 import dev.refinery.schemas.record.LandingHeaders;
 import dev.refinery.schemas.registry.RecentAnswers;
 import java.util.function.Predicate;
@@ -102,9 +103,10 @@ public final class KafkaIngest extends AbstractStreamOperator<RowData>
             .getOperatorStateStore()
             .getUnionListState(
                 new ListStateDescriptor<>("offsets", new JavaSerialized<>(PartitionOffset.class)));
-    replayed = context.isRestored();
-    moved = !context.isRestored();
-    fromFirstRecord = !context.isRestored() && bootstrap.from().records() == 0;
+    boolean first = FirstStart.of(context);
+    replayed = !first;
+    moved = first;
+    fromFirstRecord = first && bootstrap.from().records() == 0;
     Offsets offsets = start.max(new Offsets(ImmutableList.copyOf(state.get())));
     topic = new TopicShare(kafka, plan.source(), offsets, getRuntimeContext().getTaskInfo());
     raw = new AppendedFiles(rawTable);

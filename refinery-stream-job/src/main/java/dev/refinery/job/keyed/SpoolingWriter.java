@@ -79,7 +79,7 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   @Override
   public void initializeState(StateInitializationContext context) throws Exception {
     super.initializeState(context);
-    if (hasBootstrap && !context.isRestored()) {
+    if (hasBootstrap && !isRestored()) {
       File scratch =
           getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile();
       spool = new EventSpool(scratch.toPath(), SPOOL_BUFFER_BYTES);

@@ -143,6 +143,14 @@ public final class TrustDecision {
             : null);
   }
 
+  /** Whether the source's stored rows and rejects are what its records give, as far as they go. */
+  public boolean hasNoDoubt() {
+    Map<SourceTable, TableSnapshot> tables =
+        open(List.of(SourceTable.ROWS, SourceTable.REJECTS), Optional.empty());
+    TableSnapshot rows = tables.get(SourceTable.ROWS);
+    return rows != null && doubts(tables, rows, new Replacements(), false).isEmpty();
+  }
+
   private Set<Doubt> doubts(
       Map<SourceTable, TableSnapshot> tables,
       TableSnapshot rows,

@@ -29,7 +29,12 @@ class NewestPerKeyTest {
           tables.plan("run", "", List.of(tombstones, table)),
           env ->
               NewestPerKey.attach(
-                  HarnessJob.input(env, INPUT, source.columns()), source, table, tombstones, true),
+                  HarnessJob.input(env, INPUT, source.columns()),
+                  source,
+                  table,
+                  tombstones,
+                  List.of(),
+                  true),
           row -> row,
           changelog -> {
             records.assertCurrent(changelog);

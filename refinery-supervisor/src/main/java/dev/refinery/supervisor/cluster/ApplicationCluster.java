@@ -133,7 +133,7 @@ public final class ApplicationCluster extends Cluster {
       String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build) {
     if (recovered.isPresent()) {
       RunningJob job = watch(recovered.get());
-      // Only one epoch has checkpoints, so a plan that resumes from one is that job's plan.
+      // Only one line has checkpoints, so a plan that resumes from one is that job's plan.
       if (recoveredOwnsLog && plan.resume() instanceof Resume.FromCheckpoint) {
         return job;
       }
