@@ -126,8 +126,8 @@ final class JobRunner {
               .toList();
       if (!again.isEmpty()) {
         listener.notice(
-            "%s builds %s again: %s."
-                .formatted(name, String.join(", ", again), revise.why().explanation().orElse("")));
+            "%s builds only %s: %s."
+                .formatted(name, String.join(", ", again), revise.explanation()));
       }
       try {
         givenUp = plan.givenUp();

@@ -41,6 +41,7 @@ final class Chaos implements AutoCloseable {
   private Duration startUp = Duration.ZERO;
   private boolean starting = true;
   private int parallelism = 2;
+  private int edits;
   private RefineryProcess process;
 
   /** Returns once both jobs have committed records that are newer than the call. */
@@ -112,6 +113,12 @@ final class Chaos implements AutoCloseable {
         yield damage.name();
       }
       case RESCALE -> rescale(fault);
+      case EDIT -> {
+        process.stop();
+        edits++;
+        process = start();
+        yield edits % 2 == 1 ? "adding a table" : "removing a table";
+      }
     };
   }
 
@@ -124,6 +131,18 @@ final class Chaos implements AutoCloseable {
     }
     process = start();
     return "to " + parallelism;
+  }
+
+  /**
+   * A rule that no record fails changes no answer, but has its source and each of its readers built
+   * again, from the others' stored rows.
+   */
+  private String edited(String yaml) {
+    return yaml.replace(
+            "\n  customers:\n", "\n  customers:\n    expect: {any: id > " + -edits + "}\n")
+        .replace(
+            "\ntables:\n",
+            edits % 2 == 1 ? "\ntables:\n  extra: {sql: SELECT id FROM orders}\n" : "\ntables:\n");
   }
 
   private interface Mishap {
@@ -146,7 +165,7 @@ final class Chaos implements AutoCloseable {
             .formatted(broker.address(), parallelism, FaultyCatalog.profile(project));
     Files.writeString(
         project.resolve("refinery.yaml"),
-        Workload.project(Scope.SMALL, COMMIT_EVERY.toMillis() + "ms", profile) + RETAIN);
+        edited(Workload.project(Scope.SMALL, COMMIT_EVERY.toMillis() + "ms", profile)) + RETAIN);
     starting = true;
     sinceStart.reset().start();
     return RefineryProcess.start(project, "run", "--follow");

@@ -168,6 +168,11 @@ class ChaosIT {
           "%s: %d of %d commits compared, in %d epochs"
               .formatted(log, audit.rowsCompared(log), commits.size(), epochs));
     }
+    if (inflicted.containsKey(Kind.EDIT)) {
+      assertThat(warehouse.commits(Workload.LOG))
+          .as("Commits of a revision")
+          .anyMatch(commit -> commit.epoch().contains("."));
+    }
     assertThat(audit.snapshotsCompared())
         .allSatisfy(
             (table, snapshots) -> assertThat(snapshots).as(table).isGreaterThan(freshStarts));

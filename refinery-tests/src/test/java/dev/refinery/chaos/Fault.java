@@ -23,11 +23,12 @@ record Fault(Kind kind, int turn, int dice, double moment, boolean overlaps) {
     DEATH_IN_COMMIT(1, true),
     BROKER_RESTART(2, true),
     LOST_REPLY(4, true),
-    // These four mean little unless the jobs have good checkpoints when they strike.
+    // These five mean little unless the jobs have good checkpoints when they strike.
     LOST_CHECKPOINTS(1, false),
     STALE_CHECKPOINTS(1, false),
     DAMAGED_CHECKPOINT(1, false),
-    RESCALE(1, false);
+    RESCALE(1, false),
+    EDIT(2, false);
 
     private final int share;
     private final boolean mayOverlap;

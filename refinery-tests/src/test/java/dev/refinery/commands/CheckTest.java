@@ -84,9 +84,8 @@ class CheckTest {
               - shop.pages     is no longer kept up to date; its rows stay
               + shop.sales_v2  new view
               - shop.sales_v1  the view is dropped
-              Phase 1 builds its tables again: its definition, columns, parallelism or release changed.
+              Phase 1 builds only these tables: definitions or columns changed.
                 from the raw layer: visits
-                from their own tables: orders
                 by their SQL: sales, seen
               Consumer mart goes on, and takes the rows that differ.
               """);
@@ -95,7 +94,8 @@ class CheckTest {
       assertThat(refinery.call("check").succeeded().out())
           .doesNotContain("lands", "its SQL changed");
       assertThat(run.stop().err())
-          .contains("Phase 1 builds its tables again", "Reading shop_raw.visits from its start")
+          .contains(
+              "Phase 1 builds only visits, sales, seen:", "Reading shop_raw.visits from its start")
           .doesNotContain("Reading shop_raw.orders", "Consumer mart builds");
 
       assertAPinThatRejectsThePastIsPointedOut(refinery);

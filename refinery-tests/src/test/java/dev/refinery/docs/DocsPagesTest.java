@@ -101,7 +101,7 @@ class DocsPagesTest {
       // state.
       refinery.write("data/later.csv", "id,names,address\n2,Iain McKay,12 N Elm St Apt 4\n");
       buildJar();
-      assertThat(refinery.call("run").succeeded().err()).doesNotContain("builds its tables again");
+      assertThat(refinery.call("run").succeeded().err()).doesNotContain(" builds ");
       assertThat(
               csv(
                   refinery,

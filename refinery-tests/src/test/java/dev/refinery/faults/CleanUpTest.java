@@ -72,20 +72,22 @@ class CleanUpTest {
         """
         retain: {snapshots: 500ms, orphans: 1s}
         sources: {items: {key: [id]}}
+        tables:
+          parts: {key: [id], sql: "SELECT id, 100 / n AS part FROM items"}
         consumers:
           mart:
             to: [{type: iceberg}]
             tables:
-              shares: {key: [id], sql: "SELECT id, 100 / n AS part FROM items"}
+              shares: {key: [id], sql: "SELECT i.id, part FROM items i JOIN parts p ON p.id = i.id"}
         """);
     shop.send("1 a 10", "2 a 20");
     Running run = shop.follow();
     shop.awaitRows(run, "mart.shares", "1 10", "2 5");
     long needed = shop.table("items").currentSnapshot().snapshotId();
 
-    // The consumer cannot get past this row, and falls behind.
+    // This row pauses one of the consumer's inputs, so it falls behind on the other.
     shop.send("1 a 0");
-    awaitOutput(run, "Consumer mart stopped");
+    awaitOutput(run, "parts is paused");
     shop.awaitRows(run, "items", "1 a 0", "2 a 20");
     long later = shop.table("items").currentSnapshot().snapshotId();
     shop.send("2 a 25");

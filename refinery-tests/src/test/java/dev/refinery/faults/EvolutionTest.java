@@ -198,7 +198,7 @@ class EvolutionTest {
             .commit();
       }
     }
-    assertThat(shop.run().err()).doesNotContain("builds its tables again");
+    assertThat(shop.run().err()).doesNotContain(" builds ");
 
     send(0, "{id: 2, tags: [5]}");
     shop.run();

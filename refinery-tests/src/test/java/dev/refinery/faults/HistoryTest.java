@@ -80,7 +80,7 @@ class HistoryTest {
     account("u", 4, 2, 4, "\"c\"");
     account("t", 5, null, 0, null);
     account("c", 6, null, 1, '"' + UNAVAILABLE + '"');
-    assertThat(runAsForetold()).doesNotContain("builds its tables again");
+    assertThat(runAsForetold()).doesNotContain(" builds ");
     shop.assertRows("tiers", "5 null", "15 bronze", "25 silver", "35 gold");
 
     // From the tables, whose order_by widens.

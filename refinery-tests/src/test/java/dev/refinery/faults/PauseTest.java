@@ -89,7 +89,7 @@ class PauseTest {
         .containsPattern("ok +" + shop.qualified("kinds"));
 
     shop.send("2 b 50");
-    assertThat(shop.run().err()).doesNotContain("Phase 1 builds its tables again");
+    assertThat(shop.run().err()).doesNotContain("Phase 1 builds");
     assertThat(shop.query("SELECT kind, CAST(twice AS INT) FROM " + shop.qualified("mart.doubled")))
         .containsExactly("a,20", "b,4", "c,40");
     shop.call("verify").succeeded();

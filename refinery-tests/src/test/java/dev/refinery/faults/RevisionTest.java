@@ -90,13 +90,13 @@ class RevisionTest {
     shop.awaitRows(run, "totals", "a 20", "b 2");
     shop.awaitRows(run, "gifts", "1");
     assertThat(run.stop().succeeded().err())
-        .contains("Phase 1 builds gifts again")
+        .contains("Phase 1 builds only gifts:")
         .doesNotContain("builds its tables");
     shop.call("verify").succeeded();
   }
 
   private void assertBuilds(String tables) {
-    assertThat(shop.run().err()).contains("Phase 1 builds " + tables + " again");
+    assertThat(shop.run().err()).contains("Phase 1 builds only " + tables + ":");
     shop.call("verify").succeeded();
   }
 

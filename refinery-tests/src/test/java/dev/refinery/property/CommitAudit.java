@@ -143,7 +143,8 @@ public final class CommitAudit {
       assertThat(snapshot.summary())
           .as("Snapshot %d of %s", snapshot.snapshotId(), name)
           .containsEntry("total-equality-deletes", "0");
-      if (known.contains(name)) {
+      // The rejects are of every source, so only the log has their offsets.
+      if (known.contains(name) && !name.equals("shop_audit.rejects")) {
         Cut cut =
             Warehouse.offsets(snapshot)
                 .orElseThrow(() -> new AssertionError(name + " has no offsets in " + snapshot));

@@ -61,7 +61,7 @@ class CurrentDateRunTest {
       assertThat(shop.call("check").succeeded().out()).contains("move on to 2021-03-05");
       assertThat(shop.rows("SELECT age, CURRENT_DATE FROM ages")).containsExactly("2,2021-03-05");
       assertThat(shop.rows("--fresh", AGES)).containsExactly("4,4,2021-03-05");
-      assertThat(shop.call("run").succeeded().err()).doesNotContain("builds its tables again");
+      assertThat(shop.call("run").succeeded().err()).doesNotContain(" builds ");
       assertThat(shop.rows(AGES)).containsExactly("4,4,2021-03-05");
       assertThat(shop.rows("--as-of", "1", "SELECT age, CURRENT_DATE FROM ages"))
           .containsExactly("2,2021-03-03");

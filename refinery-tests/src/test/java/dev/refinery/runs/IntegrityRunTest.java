@@ -171,7 +171,7 @@ class IntegrityRunTest {
         "{'id': 14, 'buyer': 2, 'payer': 8, 'amount': 4}",
         "{'id': 17, 'gone': true}");
 
-    assertThat(call("run").succeeded().err()).doesNotContain("builds its tables again");
+    assertThat(call("run").succeeded().err()).doesNotContain(" builds ");
     assertThat(rows("shop.sound", "id")).containsExactly("11", "13", "14");
     assertThat(rows("shop.totals")).containsExactly("2.0 Bo 4", "7.0 Di 6", "null null 50");
     assertThat(rows("shop_audit.orphans"))

@@ -107,8 +107,10 @@ final class DryRun {
         return false;
       }
       lines.add(
-          "Phase 1 builds %s tables again: %s."
-              .formatted(job.resume() instanceof Resume.Revise ? "these" : "its", reason.get()));
+          "Phase 1 builds %s: %s."
+              .formatted(
+                  job.resume() instanceof Resume.Revise ? "only these tables" : "its tables again",
+                  reason.get()));
       List<String> sources = plans.phaseOne().sources().stream().map(SourcePlan::name).toList();
       addList("from the raw layer", sources.stream().filter(phaseOne::readsRawLayer).toList());
       addList("from their own tables", sources.stream().filter(phaseOne::readsOwnTable).toList());
@@ -156,7 +158,7 @@ final class DryRun {
       return Optional.empty();
     }
     if (job.resume() instanceof Resume.Revise revise) {
-      return revise.why().explanation();
+      return Optional.of(revise.explanation());
     }
     return job.resume() instanceof Resume.StartOver over ? over.explanation() : Optional.empty();
   }

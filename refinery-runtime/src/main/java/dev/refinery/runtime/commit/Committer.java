@@ -53,11 +53,11 @@ public final class Committer extends AbstractStreamOperator<Void>
     this.interval = interval;
   }
 
-  public static void attach(
+  public static DataStream<Void> attach(
       List<DataStream<WriterReport>> reports, CommitPlan plan, JobMetrics.Subject subject) {
     Duration interval =
         Duration.ofMillis(reports.get(0).getExecutionEnvironment().getCheckpointInterval());
-    reports.stream()
+    return reports.stream()
         .reduce((left, right) -> left.union(right))
         .orElseThrow()
         .global()

@@ -109,7 +109,7 @@ final class Seed extends AbstractStreamOperator<RowData>
   private boolean isOwn(int file) {
     TaskInfo task = getRuntimeContext().getTaskInfo();
     RowKey by = key;
-    return by == null || task.getNumberOfParallelSubtasks() == 1
+    return (by == null || task.getNumberOfParallelSubtasks() == 1)
         ? file % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask()
         : new RowReader(table, table.schema())
             .startsWith(

@@ -23,6 +23,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
@@ -122,11 +123,18 @@ public final class StreamEvaluator {
           Part.ORPHANS,
           () -> writers.write(sql.orphans(orphans.links()), orphans.name(), Integrity.ORPHAN_KEY));
     }
-    Committer.attach(
-        writers.reports(),
-        job.commits(),
-        new JobMetrics.Subject(upstream, pause, rejects.name(), orphans.name()));
-    return env.getStreamGraph();
+    DataStream<Void> committer =
+        Committer.attach(
+            writers.reports(),
+            job.commits(),
+            new JobMetrics.Subject(upstream, pause, rejects.name(), orphans.name()));
+    StreamGraph built = env.getStreamGraph();
+    // Each channel with a timeout has a thread, and the barrier that reports wait for flushes them.
+    built
+        .getStreamNode(committer.getId())
+        .getInEdges()
+        .forEach(edge -> edge.setBufferTimeout(ExecutionOptions.DISABLED_NETWORK_BUFFER_TIMEOUT));
+    return built;
   }
 
   private void provide(TableNode table, DataStream<RowData> changelog) {

@@ -33,7 +33,13 @@ public sealed interface Resume {
    * @param why the job could not simply go on
    */
   record Revise(String epoch, String checkpoint, Commit last, Set<String> kept, StartOver why)
-      implements Restores {}
+      implements Restores {
+    public String explanation() {
+      return why.reason == Reason.PLAN_CHANGED
+          ? "definitions or columns changed"
+          : why.explanation().orElseThrow();
+    }
+  }
 
   /**
    * The job starts with empty state, and works all but its archives out again.

@@ -85,6 +85,7 @@ public final class Benchmark implements AutoCloseable {
             normal.loaded().project());
       }
       case OPERATORS -> new OperatorCosts(settings, report).measure();
+      case EDITS -> new EditCosts(settings, report).measure();
       case SHARING -> new Sharing(settings, report).measure();
     }
   }

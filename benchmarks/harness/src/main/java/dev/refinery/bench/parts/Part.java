@@ -14,7 +14,8 @@ public enum Part {
   COMMITS,
   FRESHNESS,
   SHARING,
-  OPERATORS;
+  OPERATORS,
+  EDITS;
 
   boolean isPeer() {
     return this == FLINK_SQL || this == SPARK || this == PAIMON;
