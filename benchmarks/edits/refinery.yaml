@@ -3,12 +3,12 @@ name: bench
 commit_every: ${BENCH_COMMIT_EVERY:-5s}
 
 sources:
-  large: {topic: large, key: [id]}
-  small: {topic: small, key: [id]}
+  many: {topic: many, key: [id]}
+  few: {topic: few, key: [id]}
 
 tables:
-  doubled: {key: [id], sql: "SELECT id, 2 * n AS n FROM large"}
-  edited: {key: [id], sql: "SELECT id, n + 0 AS n FROM small"}
+  doubled: {key: [id], sql: "SELECT id, 2 * n AS n FROM many"}
+  edited: {key: [id], sql: "SELECT id, n + 0 AS n FROM few"}
 
 profiles:
   bench:

@@ -28,12 +28,12 @@ record EditCosts(Settings settings, Report report) {
     Path folder = Files.createDirectories(settings.work().resolve("edits"));
     String project = Files.readString(settings.home().resolve("edits/refinery.yaml"));
     Files.writeString(folder.resolve("refinery.yaml"), project);
-    try (Topics topics = new Topics(List.of("large", "small"), Path.of(folder + "-kafka"))) {
+    try (Topics topics = new Topics(List.of("many", "few"), Path.of(folder + "-kafka"))) {
       for (long id = 1; id <= LARGE; id++) {
-        topics.add(row("large", id, ""));
+        topics.add(row("many", id, ""));
       }
       for (long id = 1; id <= SMALL; id++) {
-        topics.add(row("small", id, ""));
+        topics.add(row("few", id, ""));
       }
       Launcher launcher = new Launcher(settings.launcher(), folder, topics);
       double load = run(launcher);
@@ -41,12 +41,12 @@ record EditCosts(Settings settings, Report report) {
       double[] edit = new double[ROUNDS];
       double[] field = new double[ROUNDS];
       for (int round = 0; round < ROUNDS; round++) {
-        topics.add(row("large", 1 + round, ""));
+        topics.add(row("many", 1 + round, ""));
         record[round] = run(launcher);
         Files.writeString(
             folder.resolve("refinery.yaml"), project.replace("n + 0", "n + " + (round + 1)));
         edit[round] = run(launcher);
-        topics.add(row("large", LARGE - round, ",\"field" + round + "\":1"));
+        topics.add(row("many", LARGE - round, ",\"field" + round + "\":1"));
         field[round] = run(launcher);
       }
       check(folder, "doubled", LARGE * (LARGE + 1));
