@@ -84,7 +84,7 @@ final class SourceOperators implements SourceRows {
           HistoryWriter.attach(records, feed.plan(), project, job, feed.hasBootstrap());
       writers.add(written);
       history = written;
-      writers.keyed(feed.plan().table(project), source.keyIn(feed.plan().columns()));
+      writers.keyed(feed.plan().table(project), source.key());
     }
   }
 

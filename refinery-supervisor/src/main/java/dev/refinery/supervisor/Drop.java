@@ -11,6 +11,7 @@ import dev.refinery.consumers.kafka.TopicAccess;
 import dev.refinery.ingest.SourceTopics;
 import dev.refinery.ingest.postgres.FormerSlot;
 import dev.refinery.lake.Lake;
+import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableMark;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
@@ -23,6 +24,7 @@ import dev.refinery.model.PostgresInput;
 import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Spelling;
+import dev.refinery.model.stored.KafkaNames;
 import dev.refinery.runtime.job.Checkpoints;
 import dev.refinery.supervisor.control.PublishedSchema;
 import dev.refinery.supervisor.ingest.FormerSlots;
@@ -130,10 +132,12 @@ public final class Drop {
         leftover.consumer() == null
             ? TableName.commits(project.name())
             : TableName.commits(project.name(), leftover.consumer());
-    if (leftover.kind() != Leftover.Kind.CONSUMER
-        && CommitLog.last(lake, log).filter(last -> last.has(leftover.lastTable())).isPresent()) {
+    // A run claims all its logs under one name, which is its own.
+    if (leftover.kind() == Leftover.Kind.CONSUMER
+        ? ControlChannel.of(lake, log).owner().equals(channel.owner())
+        : CommitLog.last(lake, log).filter(last -> last.has(leftover.lastTable())).isPresent()) {
       throw RefineryException.failed(
-          "The last commit still has %s, so a job may be writing it. First: refinery run"
+          "The last run still had %s, so a job may be writing it. First: refinery run"
               .formatted(leftover.qualified()));
     }
   }
@@ -186,8 +190,13 @@ public final class Drop {
         listener.advise(PostgresInput.retirement(slot.name(), slot.address()));
       }
     }
-    withKafka(access -> SourceTopics.drop(access.kafka(), project, source))
-        .forEach(topic -> deleted("the topic " + topic));
+    String own = KafkaNames.sourceTopic(project.name(), source);
+    if (Stamp.newest(lake.load(TableName.raw(project.name(), source))).stream()
+        .flatMap(stamp -> stamp.offsets().of(source).partitions().stream())
+        .anyMatch(at -> at.topic().equals(own))) {
+      withKafka(access -> SourceTopics.drop(access.kafka(), project, source))
+          .forEach(topic -> deleted("the topic " + topic));
+    }
   }
 
   private List<String> withKafka(Function<TopicAccess, List<String>> work) {

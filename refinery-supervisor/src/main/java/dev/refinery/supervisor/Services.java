@@ -1,5 +1,6 @@
 package dev.refinery.supervisor;
 
+import dev.refinery.job.kafka.GroupOffsets;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
@@ -44,6 +45,7 @@ final class Services implements AutoCloseable {
   private final Lake lake;
   private final UserFunctions functions;
   private final Cluster cluster;
+  private final @Nullable GroupOffsets group;
 
   private Services(
       Workspace workspace,
@@ -81,6 +83,14 @@ final class Services implements AutoCloseable {
     // Flink reads the setting as a list, so the folder's path must not look like one.
     if (ownsProcess && !scratch.getPath().matches(".*[,:].*")) {
       System.setProperty("java.io.tmpdir", scratch.getPath());
+    }
+    // No lag tool watches the embedded broker, which would have to start its groups for this.
+    group =
+        broker == null
+            ? new GroupOffsets(workspace.profileKafka(), workspace.project().name())
+            : null;
+    if (group != null) {
+      opened.push(group);
     }
     lake = workspace.openLake();
     opened.push(lake);
@@ -152,6 +162,12 @@ final class Services implements AutoCloseable {
 
   Optional<String> embeddedBroker() {
     return Optional.ofNullable(broker).map(ProjectBroker::bootstrapServers);
+  }
+
+  void showProgress(Commit ofPhaseOne) {
+    if (group != null) {
+      group.commit(ofPhaseOne.offsets());
+    }
   }
 
   void requireOwnership() {

@@ -316,8 +316,10 @@ public final class Supervisor {
     return Optional.empty();
   }
 
-  private static Optional<Commit> covering(JobRunner runner, SchemaScan scan) {
-    return runner.pollAndReplaceViews().filter(commit -> commit.offsets().covers(scan.end()));
+  private Optional<Commit> covering(JobRunner runner, SchemaScan scan) {
+    Optional<Commit> last = runner.pollAndReplaceViews();
+    last.ifPresent(services::showProgress);
+    return last.filter(commit -> commit.offsets().covers(scan.end()));
   }
 
   /** Runs the consumers and the destinations. Returns whether they are up to date. */
@@ -350,6 +352,7 @@ public final class Supervisor {
       runner.requireAlive();
       services.requireBrokerAlive();
       Commit last = runner.pollAndReplaceViews().orElseThrow();
+      services.showProgress(last);
       consumers.step(last);
       if (!services.deployed()) {
         landings.landNewNowAndThen();

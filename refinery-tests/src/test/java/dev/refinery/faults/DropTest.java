@@ -82,6 +82,22 @@ class DropTest {
     shop.call("verify").succeeded();
   }
 
+  @Test
+  void theTablesOfAProjectThatSharesANamespaceAreNoLeftovers() throws Exception {
+    shop.define(Scenario.ITEMS_AND_TOTALS + Scenario.MART).send("1 a 10");
+    shop.run();
+    Path yaml = shop.folder().resolve("refinery.yaml");
+    Files.writeString(
+        yaml,
+        Files.readString(yaml)
+            .replace("name: " + shop.name(), "name: " + shop.name() + "_mart")
+            .replace(Scenario.TOTALS + Scenario.MART, ""));
+    shop.run();
+
+    assertThat(shop.call("drop", "doubled").err()).contains("Nothing is left of");
+    shop.assertRows("mart.doubled", "a 20");
+  }
+
   private void assertRefused(int status, String words, String... names) {
     Result result =
         shop.call(Stream.concat(Stream.of("drop"), Stream.of(names)).toArray(String[]::new));

@@ -2,7 +2,12 @@ package dev.refinery.faults;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import com.google.common.util.concurrent.Futures;
 import dev.refinery.testing.TestRefinery.Running;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.extension.RegisterExtension;
@@ -54,6 +59,8 @@ class PauseTest {
     Scenario.awaitOutput(run, shop.qualified("desk.single") + " has resumed");
     shop.assertRows("desk.single", "a 1", "b 2", "c 3", "d 4");
 
+    Scenario.await(run, () -> "the group's offsets", () -> groupOffsets().equals(List.of(5L)));
+
     shop.write(PROJECT.formatted("200 / n"));
     Scenario.awaitOutput(run, "refinery.yaml changed");
     run.stop().succeeded();
@@ -93,5 +100,19 @@ class PauseTest {
     assertThat(shop.query("SELECT kind, CAST(twice AS INT) FROM " + shop.qualified("mart.doubled")))
         .containsExactly("a,20", "b,4", "c,40");
     shop.call("verify").succeeded();
+  }
+
+  private List<Long> groupOffsets() {
+    try (Admin admin =
+        Admin.create(Map.<String, Object>of("bootstrap.servers", shop.broker().address()))) {
+      return Futures.getUnchecked(
+              admin
+                  .listConsumerGroupOffsets(shop.name() + ".phase-1")
+                  .partitionsToOffsetAndMetadata())
+          .values()
+          .stream()
+          .map(OffsetAndMetadata::offset)
+          .toList();
+    }
   }
 }

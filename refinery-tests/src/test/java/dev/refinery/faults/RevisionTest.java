@@ -95,6 +95,23 @@ class RevisionTest {
     shop.call("verify").succeeded();
   }
 
+  @Test
+  void aHistoryWhoseKeyIsNamedLikeABoundIsSeededAndReconciled() throws Exception {
+    String project =
+        "sources: {rejects: {files: in/*, key: [valid_from], history: true, delete_when: n < 0}}\n";
+    Path files = Files.createDirectories(shop.folder().resolve("in"));
+    Files.writeString(files.resolve("1.csv"), "valid_from,n\n1,1\n2,2\n3,3\n4,4\n4,-1\n");
+    shop.withOneCommitPerRun().write(project);
+    shop.run();
+
+    shop.write(
+        project + "tables: {counted: {sql: SELECT COUNT(valid_to) AS n FROM rejects_history}}\n");
+    Files.writeString(files.resolve("2.csv"), "valid_from,n\n1,5\n2,6\n");
+    assertBuilds("counted");
+    shop.call("rebuild").succeeded();
+    shop.assertRows("counted", "3");
+  }
+
   private void assertBuilds(String tables) {
     assertThat(shop.run().err()).contains("Phase 1 builds only " + tables + ":");
     shop.call("verify").succeeded();

@@ -51,9 +51,10 @@ class StoredNamesTest {
             KafkaNames.ledgerTopic("<project>"),
             KafkaNames.positionsTopic("<project>", "<source>"),
             KafkaNames.transactionalId("<project>.landed"),
+            KafkaNames.lagGroup("<project>"),
             KafkaNames.progressGroup("<topic>"),
             KafkaNames.undeliveredTopic("<topic>")));
-    assertThat(KafkaNames.class.getDeclaredMethods()).as("the names above").hasSize(6);
+    assertThat(KafkaNames.class.getDeclaredMethods()).as("the names above").hasSize(7);
   }
 
   @Test

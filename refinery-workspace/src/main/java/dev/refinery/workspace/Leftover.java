@@ -43,15 +43,16 @@ public record Leftover(
         || (kind == Kind.TABLE && consumer != null && spelling.equals(consumer + "." + name));
   }
 
-  /** Only tables that Refinery has committed to count: others may share its namespaces. */
+  /** In the order of sources, tables and consumers. */
   public static List<Leftover> in(Project project, Lake lake) {
     String name = project.name();
     Set<String> taken = new HashSet<>();
     project.sources().forEach(source -> taken.addAll(source.tableNames()));
     project.tables().forEach(table -> taken.add(table.name()));
     List<Leftover> found = new ArrayList<>();
+    OwnTables own = new OwnTables(lake, TableName.commits(name));
     Set<String> sources = Set.copyOf(project.sources().stream().map(Source::name).toList());
-    for (TableName raw : ours(lake, TableName.rawNamespace(name), sources)) {
+    for (TableName raw : own.in(TableName.rawNamespace(name), sources)) {
       String source = raw.name();
       List<TableName> tables = new ArrayList<>();
       Stream.of(source + HISTORY, source)
@@ -59,14 +60,14 @@ public record Leftover(
           .forEach(table -> tables.add(TableName.phaseOne(name, table)));
       tables.addAll(
           List.of(TableName.historyEvents(name, source), TableName.tombstones(name, source), raw));
-      found.add(new Leftover(Kind.SOURCE, source, raw.toString(), null, stored(lake, tables)));
+      found.add(new Leftover(Kind.SOURCE, source, raw.toString(), null, own.among(tables)));
     }
-    for (TableName table : ours(lake, name, taken)) {
+    for (TableName table : own.in(name, taken)) {
       Stream<TableName> events =
           sources.stream()
               .filter(source -> table.name().equals(source + HISTORY))
               .map(source -> TableName.historyEvents(name, source));
-      found.add(table(table, null, stored(lake, Stream.concat(events, Stream.of(table)).toList())));
+      found.add(table(table, null, own.among(Stream.concat(events, Stream.of(table)).toList())));
     }
     TableName anyLog = TableName.commits(name, "");
     for (TableName log : lake.list(anyLog.namespace())) {
@@ -81,25 +82,21 @@ public record Leftover(
     String name = project.name();
     String namespace = TableName.consumerNamespace(name, consumer);
     TableName log = TableName.commits(name, consumer);
-    // A project that is named like the namespace has its own tables there.
-    if (lake.find(TableName.commits(namespace)).isPresent()) {
-      return List.of();
-    }
+    OwnTables own = new OwnTables(lake, log);
     Optional<Consumer> present =
         project.consumers().stream().filter(each -> each.name().equals(consumer)).findFirst();
     if (present.isPresent()) {
       Set<String> taken =
           Set.copyOf(present.get().tables().stream().map(DerivedTable::name).toList());
-      return ours(lake, namespace, taken).stream()
+      return own.in(namespace, taken).stream()
           .map(table -> table(table, consumer, List.of(table)))
           .toList();
     } else if (!TableProperty.OWNER.isIn(lake.load(log).properties())) {
       return List.of();
     }
-    List<TableName> tables = new ArrayList<>(ours(lake, namespace, Set.of()));
+    List<TableName> tables = new ArrayList<>(own.in(namespace, Set.of()));
     tables.addAll(
-        stored(
-            lake, List.of(TableName.rejects(name, consumer), TableName.orphans(name, consumer))));
+        own.among(List.of(TableName.rejects(name, consumer), TableName.orphans(name, consumer))));
     tables.add(log);
     return List.of(new Leftover(Kind.CONSUMER, consumer, namespace, consumer, tables));
   }
@@ -107,21 +104,5 @@ public record Leftover(
   private static Leftover table(
       TableName table, @Nullable String consumer, List<TableName> tables) {
     return new Leftover(Kind.TABLE, table.name(), table.toString(), consumer, tables);
-  }
-
-  private static List<TableName> ours(Lake lake, String namespace, Set<String> except) {
-    return stored(
-        lake,
-        lake.list(namespace).stream().filter(table -> !except.contains(table.name())).toList());
-  }
-
-  private static List<TableName> stored(Lake lake, List<TableName> names) {
-    return names.stream()
-        .filter(
-            name ->
-                lake.find(name)
-                    .filter(table -> TableProperty.OUR_SNAPSHOT.isIn(table.properties()))
-                    .isPresent())
-        .toList();
   }
 }

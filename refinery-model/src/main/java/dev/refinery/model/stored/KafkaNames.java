@@ -24,6 +24,11 @@ public final class KafkaNames {
     return journalTopic;
   }
 
+  /** {@code GroupOffsets}: the consumer group that shows how far phase 1 has committed. */
+  public static String lagGroup(String project) {
+    return project + ".phase-1";
+  }
+
   /** {@code Topic}: the consumer group whose offsets note how far a table has been published. */
   public static String progressGroup(String publishedTopic) {
     return publishedTopic + ".refinery";

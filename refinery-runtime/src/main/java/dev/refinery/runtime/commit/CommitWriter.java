@@ -1,5 +1,7 @@
 package dev.refinery.runtime.commit;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Epochs;
 import dev.refinery.lake.Lake;
@@ -20,6 +22,7 @@ import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -103,24 +106,22 @@ final class CommitWriter {
     Map<String, Long> snapshots = new TreeMap<>(previous.map(Commit::snapshots).orElse(Map.of()));
     Map<String, Long> rows = new TreeMap<>(previous.map(Commit::rows).orElse(Map.of()));
     Set<String> written =
-        plan.targets().stream().map(target -> target.name().toString()).collect(Collectors.toSet());
+        plan.targets().stream()
+            .map(target -> target.name().toString())
+            .collect(Collectors.toCollection(HashSet::new));
+    pending.paused().keySet().forEach(table -> written.remove(table.toString()));
     snapshots.keySet().retainAll(written);
     rows.keySet().retainAll(written);
     snapshots.putAll(pending.reached().inputs());
-    Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
-    Map<String, Pause> paused = new TreeMap<>();
-    pending
-        .paused()
-        .forEach(
-            (table, failure) -> {
-              paused.put(table.toString(), pause(table, failure, last, now));
-              last.filter(commit -> commit.has(table))
-                  .ifPresent(
-                      commit -> {
-                        snapshots.put(table.toString(), commit.snapshot(table));
-                        rows.put(table.toString(), commit.rows(table));
-                      });
-            });
+    Map<String, Pause> paused = pauses(pending, last);
+    paused.forEach(
+        (table, pause) ->
+            last.filter(unused -> pause.reflects() > 0)
+                .ifPresent(
+                    commit -> {
+                      snapshots.put(table, requireNonNull(commit.snapshots().get(table)));
+                      rows.put(table, commit.rows().getOrDefault(table, 0L));
+                    }));
     // Archives go last: a record that the raw layer has is then known to every table's schema.
     for (TargetTable target :
         plan.targets().stream()
@@ -154,6 +155,25 @@ final class CommitWriter {
     log.append(
         commit, pending.batch(), plan.owner(), pending.first() ? plan.properties() : Map.of());
     metrics.committed(commit);
+  }
+
+  private Map<String, Pause> pauses(PendingCommit pending, Optional<Commit> last) {
+    Instant now = clock.instant().truncatedTo(ChronoUnit.MICROS);
+    Map<String, Pause> paused = new TreeMap<>();
+    pending
+        .paused()
+        .forEach(
+            (table, failure) -> {
+              // It may have been dropped and made again since.
+              Optional<Commit> before =
+                  last.filter(
+                      commit ->
+                          !commit.has(table)
+                              || !pending.isFirstFor(table)
+                              || Stamp.newest(lake.load(table)).isPresent());
+              paused.put(table.toString(), pause(table, failure, before, now));
+            });
+    return paused;
   }
 
   private static Pause pause(TableName table, Failure failure, Optional<Commit> last, Instant now) {

@@ -1,5 +1,6 @@
 package dev.refinery.runtime.commit;
 
+import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitPlan;
@@ -21,6 +22,7 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
+import org.apache.flink.streaming.api.transformations.UnionTransformation;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
 
@@ -57,10 +59,14 @@ public final class Committer extends AbstractStreamOperator<Void>
       List<DataStream<WriterReport>> reports, CommitPlan plan, JobMetrics.Subject subject) {
     Duration interval =
         Duration.ofMillis(reports.get(0).getExecutionEnvironment().getCheckpointInterval());
-    return reports.stream()
-        .reduce((left, right) -> left.union(right))
-        .orElseThrow()
-        .global()
+    // In one union, as Flink would recurse through nested ones until a wide job overflows its
+    // stack.
+    DataStream<WriterReport> all =
+        new DataStream<>(
+            reports.get(0).getExecutionEnvironment(),
+            new UnionTransformation<>(
+                Lists.newArrayList(Lists.transform(reports, DataStream::getTransformation))));
+    return all.global()
         .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan, subject, interval))
         .uid("commit")
         .setParallelism(1);

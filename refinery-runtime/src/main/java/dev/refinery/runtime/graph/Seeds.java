@@ -62,7 +62,7 @@ final class Seeds {
         .forEach(table -> kept.add(table.name().name()));
     InternalTypeInfo<RowData> type = InternalTypeInfo.of(rejects.columns());
     DataStream<RowData> nothing =
-        Ticks.once(env, "rejects").flatMap((Boolean tick, Collector<RowData> out) -> {}, type);
+        Ticks.once(env, "seed/rejects").flatMap((Boolean tick, Collector<RowData> out) -> {}, type);
     return Optional.of(
         seeded(nothing, rejects.name(), rejects.columns().getFieldNames(), false)
             .flatMap(

@@ -55,7 +55,7 @@ public final class StreamingSql implements PlanWiring.Job {
               : changelog.apply(columns);
         };
     integrity = new Integrity(namespace, feed, new StreamSteps(namespace, reporters));
-    ticks = Suppliers.memoize(() -> Ticks.once(env, "constants"));
+    ticks = Suppliers.memoize(() -> Ticks.once(env, "sql/constants"));
     today =
         Suppliers.memoize(
             () -> {

@@ -1,15 +1,12 @@
 package dev.refinery.job.keyed;
 
-import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Packer;
-import dev.refinery.rows.RowKey;
 import dev.refinery.runtime.write.TableWriter;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.types.logical.RowType;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -19,16 +16,14 @@ import org.jspecify.annotations.Nullable;
 public abstract class CompanionWriter extends TableWriter {
   private static final long serialVersionUID = 1L;
 
-  private final SourcePlan source;
   private final TargetTable table;
   private final TargetTable companion;
 
   private transient IndexedFiles rows;
   private transient IndexedFiles notes;
 
-  CompanionWriter(SourcePlan source, TargetTable table, TargetTable companion, boolean follow) {
+  CompanionWriter(TargetTable table, TargetTable companion, boolean follow) {
     super(follow);
-    this.source = source;
     this.table = table;
     this.companion = companion;
   }
@@ -42,11 +37,6 @@ public abstract class CompanionWriter extends TableWriter {
     super.open();
     rows = open(table);
     notes = open(companion);
-  }
-
-  @Override
-  protected final RowKey keyIn(RowType columns) {
-    return source.keyIn(columns);
   }
 
   /** Changes, adds or removes a row and emits that change. Returns the new row's id. */

@@ -11,6 +11,7 @@ import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.RowKey;
 import dev.refinery.rows.RowShape;
 import java.io.IOException;
 import java.util.Collection;
@@ -58,7 +59,7 @@ public final class NewestPerKey extends CompanionWriter {
       TargetTable tombstoneTable,
       Collection<Schema> earlier,
       boolean follow) {
-    super(plan, table, tombstoneTable, follow);
+    super(table, tombstoneTable, follow);
     this.plan = plan;
     this.earlier = List.copyOf(earlier);
     schema = table.table().schema().schemaId();
@@ -84,6 +85,11 @@ public final class NewestPerKey extends CompanionWriter {
     upgrades = new HashMap<>();
     tombstones = new Tombstones(plan);
     order = plan.order();
+  }
+
+  @Override
+  protected RowKey keyIn(RowType columns) {
+    return plan.keyIn(columns);
   }
 
   @Override

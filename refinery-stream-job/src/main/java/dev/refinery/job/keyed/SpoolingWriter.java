@@ -8,6 +8,7 @@ import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
+import dev.refinery.rows.RowKey;
 import java.io.File;
 import java.util.List;
 import org.apache.flink.api.common.state.ListState;
@@ -57,11 +58,17 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
       TargetTable companion,
       boolean hasBootstrap,
       boolean follow) {
-    super(source, table, companion, follow);
+    super(table, companion, follow);
     this.hasBootstrap = hasBootstrap;
     this.source = source;
     eventColumns = companion.columns();
     eventFormat = new RowFormat(eventColumns);
+  }
+
+  /** Both its tables begin with the source's columns, though a history may rename some. */
+  @Override
+  protected final RowKey keyIn(RowType columns) {
+    return source.key();
   }
 
   protected abstract E read(GenericRowData event);

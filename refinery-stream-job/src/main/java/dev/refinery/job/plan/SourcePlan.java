@@ -190,7 +190,7 @@ public record SourcePlan(
     return keyIn(columns());
   }
 
-  /** The same in the rows of a table that has the key's columns, such as its history. */
+  /** The same in the rows of a table that has the key's columns, such as its tombstones. */
   public RowKey keyIn(RowType columns) {
     List<RowKey.Part> parts = new ArrayList<>();
     for (String name : source.key()) {
