@@ -69,7 +69,8 @@ public final class ConsumerJob {
               inputs.add(input);
               // Files are read by field id, and a column that was replaced has a new one.
               columns.forEach(
-                  column -> definition.add(input.schema().asStruct().field(column).toString()));
+                  column ->
+                      definition.add(input.table().schema().asStruct().field(column).toString()));
             });
     List<Part> parts = new ArrayList<>(graph.parts());
     parts.add(new Part("inputs", definition.toString(), List.of(), Set.of()));

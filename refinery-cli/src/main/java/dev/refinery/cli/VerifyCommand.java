@@ -39,7 +39,11 @@ final class VerifyCommand implements Callable<Integer> {
           .out()
           .println(
               differing == 0
-                  ? "Every table equals the batch answer."
+                  ? "Every table%s equals the batch answer."
+                      .formatted(
+                          verdicts.stream().anyMatch(Verdict::isLeftOut)
+                              ? " that is not paused"
+                              : "")
                   : differing + " of " + verdicts.size() + " checks failed.");
       return differing == 0 ? 0 : 1;
     }

@@ -122,7 +122,7 @@ class StatusTest {
         refinery.write("refinery.yaml", project.formatted(keys.toArray()));
         assertThat(refinery.call("run").status()).isEqualTo(1);
 
-        Result check = refinery.call("status", "--check", "--ignore", "not_built");
+        Result check = refinery.call("status", "--check", "--ignore", "paused:mart");
         assertThat(check.status()).isEqualTo(1);
         assertThat(check.out())
             .startsWith("paused: ")

@@ -91,7 +91,8 @@ class PauseTest {
     assertThat(shop.call("status", "--check").out())
         .contains(
             "paused: " + shop.qualified("shares"), "paused: " + shop.qualified("mart.doubled"));
-    assertThat(shop.call("verify").out())
+    assertThat(shop.call("verify").succeeded().out())
+        .contains("Consumer mart is paused", "Every table that is not paused equals")
         .containsPattern("shares is paused at commit 1.* It is not compared")
         .containsPattern("ok +" + shop.qualified("kinds"));
 

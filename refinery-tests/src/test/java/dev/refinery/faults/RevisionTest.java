@@ -112,6 +112,19 @@ class RevisionTest {
     shop.assertRows("counted", "3");
   }
 
+  @Test
+  void checkForetellsAConsumerThatTakesInANewColumn() throws Exception {
+    String project =
+        Scenario.ITEMS_AND_TOTALS
+            + "consumers: {mart: {tables: {copied: {sql: SELECT * FROM totals}}}}\n";
+    shop.withOneCommitPerRun().define(project).send("1 a 10");
+    shop.run();
+
+    shop.write(project.replace("AS total", "AS total, MAX(n) AS most"));
+    assertThat(shop.call("check").succeeded().out())
+        .contains("Consumer mart builds its tables again");
+  }
+
   private void assertBuilds(String tables) {
     assertThat(shop.run().err()).contains("Phase 1 builds only " + tables + ":");
     shop.call("verify").succeeded();

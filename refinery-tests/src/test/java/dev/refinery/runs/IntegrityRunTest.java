@@ -205,6 +205,9 @@ class IntegrityRunTest {
         .contains("table totals fails the rule capped", "(buyer = 7.0, total = 906)");
     assertThat(rows("shop.baskets", "id")).contains("18");
     assertThat(rows("shop.totals")).contains("7.0 Di 6");
+    assertThat(call("verify").succeeded().out())
+        .contains("shop.totals is paused", "shop_audit.rejects: 32 rows")
+        .doesNotContain("waiting");
   }
 
   /** Both jobs start over, phase 1 from its sources' tables. */

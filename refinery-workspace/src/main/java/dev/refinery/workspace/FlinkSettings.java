@@ -100,6 +100,9 @@ public final class FlinkSettings {
     // timer of each heartbeat in memory for this long.
     settings.setString("heartbeat.timeout", "3 min");
     settings.setString("pekko.ask.timeout", "10 min");
+    // A wide job takes minutes to deploy, and its first tasks ask for the output of its last.
+    settings.setString("taskmanager.network.request-backoff.max", "600000");
+    settings.setString("taskmanager.network.partition-request-timeout", "10 min");
     settings.setString("rest.bind-port", "0");
     applyProfile(workspace, settings);
     for (String key :

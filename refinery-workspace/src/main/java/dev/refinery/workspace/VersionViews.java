@@ -23,6 +23,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /** Keeps the views of one job's versions in step with its tables. */
 public final class VersionViews {
@@ -91,9 +92,7 @@ public final class VersionViews {
 
   /** For a commit of the job, whose tables then have their planned shape unless they are paused. */
   public void replace(Commit commit, RunListener listener) {
-    Map<VersionPlan, Long> ready =
-        Maps.filterKeys(
-            due, version -> !commit.pauses(new TableName(namespace, version.definition().table())));
+    Map<VersionPlan, Long> ready = Maps.filterKeys(due, version -> !isPaused(version, commit));
     ready.forEach(
         (version, since) -> {
           Views.Definition view = definition(version);
@@ -114,8 +113,20 @@ public final class VersionViews {
 
   /** The views that are missing, or differ from their versions. */
   public List<TableName> outdated() {
-    return versions.stream()
-        .map(this::definition)
+    return outdated(versions.stream());
+  }
+
+  /** The same, but for those that wait for a table which this commit pauses. */
+  public List<TableName> outdatedAt(Commit commit) {
+    return outdated(versions.stream().filter(version -> !isPaused(version, commit)));
+  }
+
+  private boolean isPaused(VersionPlan version, Commit commit) {
+    return commit.pauses(new TableName(namespace, version.definition().table()));
+  }
+
+  private List<TableName> outdated(Stream<VersionPlan> some) {
+    return some.map(this::definition)
         .filter(view -> !new Views(lake).has(view))
         .map(Views.Definition::name)
         .toList();

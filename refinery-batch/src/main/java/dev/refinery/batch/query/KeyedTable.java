@@ -114,7 +114,9 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
     Optional<Commit> last = CommitLog.last(lake, log);
     if (last.filter(commit -> commit.has(name)).isEmpty()) {
       throw RefineryException.failed(
-          name + " is not in the last commit. Build it with: refinery run");
+          last.map(commit -> commit.paused().get(name.toString()))
+              .map(Pause::reason)
+              .orElse(name + " is not in the last commit. Build it with: refinery run"));
     } else if (key.isEmpty()) {
       throw RefineryException.invalid(
           name + " has no key. Give it one in refinery.yaml, or use: refinery query");

@@ -23,7 +23,11 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
+import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.exceptions.NoSuchTableException;
 import org.apache.iceberg.flink.FlinkSchemaUtil;
@@ -44,7 +48,7 @@ final class CheckedJob {
   private final Map<String, Reconciliation.Entry> sources = new LinkedHashMap<>();
   private final List<Comparison> comparisons = new ArrayList<>();
   private final List<TableName> outdated = new ArrayList<>();
-  private final List<String> notCompared = new ArrayList<>();
+
   private boolean complete = true;
 
   /** {@code plans} are those of the graph's sources. */
@@ -66,9 +70,7 @@ final class CheckedJob {
         sources.put(source.name(), reconciliation.add(source, commit, this::open));
       }
     }
-    commit
-        .paused()
-        .forEach((table, pause) -> notCompared.add(pause.describe(table) + " It is not compared."));
+
     graph.tables().forEach(this::add);
     addRejects(graph.rejects());
     if (complete && !commit.pauses(graph.orphans().name())) {
@@ -83,11 +85,6 @@ final class CheckedJob {
   /** The tables that were not built from the project as it is now. */
   List<TableName> outdated() {
     return outdated;
-  }
-
-  /** A line for each table that does not claim to be of this commit. */
-  List<String> notCompared() {
-    return notCompared;
   }
 
   /** Whether every derived table that is not paused can be compared. */
@@ -157,17 +154,48 @@ final class CheckedJob {
   }
 
   private void addRejects(TableNode.Rejected all) {
-    if (all.ruled().stream().anyMatch(table -> commit.pauses(table.name()))) {
-      notCompared.add(all.name() + ": not compared while a table with rules is paused");
-    } else if (complete || all.ruled().isEmpty()) {
-      addAudit(
-          new TableNode.Rejected(
-              all.name(), all.layout(), List.copyOf(sources.keySet()), all.ruled(), all.wanted()),
-          !sources.isEmpty() || !all.ruled().isEmpty(),
-          all.sources().isEmpty()
-              ? List.of("source", "message")
-              : List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET));
+    if (!complete && !all.ruled().isEmpty()) {
+      return;
     }
+    Set<String> paused =
+        all.ruled().stream()
+            .map(TableNode::name)
+            .filter(commit::pauses)
+            .map(TableName::name)
+            .collect(Collectors.toSet());
+    TableNode.Rejected node =
+        new TableNode.Rejected(
+            all.name(),
+            all.layout(),
+            List.copyOf(sources.keySet()),
+            all.ruled().stream().filter(table -> !commit.pauses(table.name())).toList(),
+            all.wanted());
+    RowKey key =
+        RowKey.of(
+            node.columns(),
+            all.sources().isEmpty()
+                ? List.of("source", "message")
+                : List.of("source", PositionColumns.PARTITION, PositionColumns.OFFSET));
+    if (paused.isEmpty()) {
+      addAudit(node, !sources.isEmpty() || !all.ruled().isEmpty(), key);
+      return;
+    }
+    // What is said of a paused table's rows is taken as it is.
+    stored(node)
+        .ifPresent(
+            table ->
+                comparisons.add(
+                    new Comparison(
+                        table,
+                        key,
+                        batch -> {
+                          DataStream<RowData> expected = batch.evaluator(this).evaluate(node);
+                          return expected.union(
+                              table
+                                  .scan(batch.env())
+                                  .filter(row -> paused.contains(row.getString(0).toString()))
+                                  .map(row -> row, expected.getType()));
+                        })));
   }
 
   private void addOrphans(TableNode.Orphans node) {
@@ -178,13 +206,13 @@ final class CheckedJob {
         return;
       }
     }
-    addAudit(node, !node.links().isEmpty(), Integrity.ORPHAN_KEY);
+    addAudit(node, !node.links().isEmpty(), RowKey.of(node.columns(), Integrity.ORPHAN_KEY));
   }
 
   /** An audit table that nothing fills need not be in the commit. */
-  private void addAudit(TableNode.Written node, boolean filled, List<String> key) {
+  private void addAudit(TableNode.Written node, boolean filled, RowKey key) {
     if (filled || commit.has(node.name())) {
-      stored(node).ifPresent(table -> compare(node, table, RowKey.of(node.columns(), key)));
+      stored(node).ifPresent(table -> compare(node, table, key));
     }
   }
 

@@ -9,6 +9,16 @@ import java.util.List;
 
 /** The outcome of one check, in a line that starts with what was checked. */
 public record Verdict(boolean agrees, String text) {
+  private static final String NOT_COMPARED = " It is not compared.";
+
+  /** For what is paused, and so does not claim to be of the last commit. */
+  static Verdict leftOut(String sentence) {
+    return new Verdict(true, sentence + NOT_COMPARED);
+  }
+
+  public boolean isLeftOut() {
+    return text.endsWith(NOT_COMPARED);
+  }
 
   /**
    * One for each difference, or else one with {@code agreement}. Rows that a destination lists as

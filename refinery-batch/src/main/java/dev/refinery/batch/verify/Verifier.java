@@ -58,10 +58,12 @@ public final class Verifier {
     ProjectGraph plans = new ProjectPlanner(functions, lake).planAsStored(project);
     add(plans.phaseOne().graph(), commit, plans.phaseOne().sources());
     topics.add("phase 1", PublishedTables.ofPhaseOne(project, plans.phaseOne().keys()), commit);
-    plans.consumers().forEach(this::addConsumer);
-    plans.jobs().stream()
-        .flatMap(job -> new VersionViews(lake, job).outdated().stream())
-        .forEach(view -> verdicts.add(outOfDate(view)));
+    for (ConsumerPlan consumer : plans.consumers()) {
+      consumer
+          .pausedAt(commit)
+          .ifPresentOrElse(
+              paused -> verdicts.add(Verdict.leftOut(paused)), () -> addConsumer(consumer));
+    }
     Map<String, Object> checksums =
         comparisons.isEmpty()
             ? Map.of()
@@ -87,7 +89,8 @@ public final class Verifier {
   private CheckedJob add(TableGraph graph, Commit commit, List<SourcePlan> sources) {
     CheckedJob job = new CheckedJob(lake, graph, commit, sources, reconciliation);
     job.outdated().forEach(table -> verdicts.add(outOfDate(table)));
-    job.notCompared().forEach(line -> verdicts.add(new Verdict(true, line)));
+    commit.paused().forEach((table, pause) -> verdicts.add(Verdict.leftOut(pause.describe(table))));
+    new VersionViews(lake, graph).outdatedAt(commit).forEach(view -> verdicts.add(outOfDate(view)));
     comparisons.addAll(job.comparisons());
     storedRows += job.storedRows();
     return job;

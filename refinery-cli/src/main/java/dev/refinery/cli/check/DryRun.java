@@ -133,7 +133,17 @@ final class DryRun {
       lines.add("Consumer %s builds its tables again: %s.".formatted(plan.name(), reason.get()));
       addList("by their SQL", names(plan.tables()));
     } else if (afterPhaseOne && CommitLog.last(lake, plan.log()).isPresent()) {
-      lines.add("Consumer %s goes on, and takes the rows that differ.".formatted(plan.name()));
+      boolean paused =
+          CommitLog.last(lake, TableName.commits(plan.project().name()))
+              .flatMap(plan::pausedAt)
+              .isPresent();
+      lines.add(
+          "Consumer %s %s."
+              .formatted(
+                  plan.name(),
+                  paused
+                      ? "is paused until its inputs resume"
+                      : "goes on, and takes the rows that differ"));
     }
   }
 

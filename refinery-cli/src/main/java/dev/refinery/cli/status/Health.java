@@ -59,6 +59,16 @@ final class Health {
                 table -> table.job().equals(name) && table.state() == Status.Table.State.NOT_BUILT)
             .map(Status.Table::name)
             .toList();
+    Optional<String> pausedInput =
+        tables.stream()
+            .filter(input -> input.pause() != null && !input.job().equals(name))
+            .map(Status.Table::name)
+            .filter(
+                input ->
+                    tables.stream()
+                        .anyMatch(
+                            table -> table.job().equals(name) && table.reads().contains(input)))
+            .findFirst();
     String command = job.deployed() ? "refinery deploy" : "refinery run";
     if (tables.stream()
         .filter(table -> table.state() != Status.Table.State.VIEW)
@@ -66,6 +76,12 @@ final class Health {
       if (name.equals(Status.PHASE_ONE)) {
         add(Kind.NOT_BUILT, name, "Nothing has been committed yet. Start with: " + command);
       }
+    } else if (!unbuilt.isEmpty() && pausedInput.isPresent()) {
+      add(
+          Kind.PAUSED,
+          name,
+          "Consumer %s cannot build %s while %s is paused."
+              .formatted(name, String.join(", ", unbuilt), pausedInput.get()));
     } else if (!unbuilt.isEmpty()) {
       add(
           Kind.NOT_BUILT,
