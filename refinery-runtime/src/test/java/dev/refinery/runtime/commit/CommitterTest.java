@@ -16,6 +16,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Reviser;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
 import dev.refinery.runtime.testing.PairsJob;
@@ -23,6 +24,7 @@ import dev.refinery.runtime.testing.RandomPairs;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.util.List;
+import java.util.Set;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.expressions.Expressions;
@@ -116,6 +118,20 @@ class CommitterTest {
     tables.lake().load(JobTables.LOG).manageSnapshots().rollbackTo(first).commit();
 
     assertOutdated(job::failOver, PlanOutdated.Cause.CATALOG_BEHIND);
+  }
+
+  @Test
+  void aRevisionIsRefusedIfACommitHasLandedSinceItWasPlanned() throws Exception {
+    insert(job, 2, 20);
+    job.unannouncedCheckpoint();
+    JobTables.leaveCheckpoint(plan, 2);
+    JobPlan revision =
+        Reviser.revise(
+            tables.lake(), PairsJob.plan(tables, "first", "edited"), Set.of(), part -> false);
+    job.failOver();
+
+    assertOutdated(
+        () -> job.resumedAs(PairsJob.wiring(revision)), PlanOutdated.Cause.COMMIT_UNFINISHED);
   }
 
   @Test

@@ -87,8 +87,8 @@ public final class JobTables implements AutoCloseable {
         LOG,
         targets,
         List.of(
-            new Part(
-                "all", definition, targets.stream().map(TargetTable::name).toList(), Set.of())),
+            new Part("all", definition, targets.stream().map(TargetTable::name).toList(), Set.of()),
+            new Part(Part.ofSource("unchanged"), "", List.of(), Set.of())),
         Offsets.NONE,
         List.of());
   }
