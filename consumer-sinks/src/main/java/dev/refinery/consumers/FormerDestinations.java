@@ -1,11 +1,13 @@
 package dev.refinery.consumers;
 
+import com.google.common.collect.Iterables;
 import dev.refinery.lake.Json;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.Consumer;
 import dev.refinery.model.DestinationSpec;
 import dev.refinery.model.Project;
+import dev.refinery.model.Secrets;
 import dev.refinery.model.stored.TableProperty;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -58,26 +60,28 @@ public record FormerDestinations(Project project, Lake lake, String consumer) {
   }
 
   private Optional<DestinationSpec> reach(Address to) {
-    Optional<DestinationSpec> named =
+    List<DestinationSpec> named =
         Stream.concat(
                 present(), project.consumers().stream().flatMap(it -> it.destinations().stream()))
-            .filter(
-                each ->
-                    addressOf(each)
-                        .filter(it -> it.equals(new Address(to.type, to.address, it.schema)))
-                        .isPresent())
-            .findFirst()
-            .map(
-                each ->
-                    each instanceof DestinationSpec.Jdbc jdbc
-                        ? new DestinationSpec.Jdbc(
-                            jdbc.url(), jdbc.user(), jdbc.password(), to.schema)
-                        : each);
+            .toList();
+    for (DestinationSpec each : named) {
+      if (addressOf(each).equals(Optional.of(to))) {
+        return Optional.of(each);
+      }
+    }
     String address = to.address;
-    if (named.isPresent()) {
-      return named;
-    } else if (to.type.equals(JDBC) && (address == null || address.startsWith(SQLITE))) {
+    if (to.toString().contains(Secrets.MASK)) {
+      return Optional.empty();
+    }
+    if (to.type.equals(JDBC) && (address == null || address.startsWith(SQLITE))) {
       return Optional.of(new DestinationSpec.Jdbc(address, null, null, null));
+    }
+    for (DestinationSpec.Jdbc server : Iterables.filter(named, DestinationSpec.Jdbc.class)) {
+      DestinationSpec there =
+          new DestinationSpec.Jdbc(server.url(), server.user(), server.password(), to.schema);
+      if (addressOf(there).equals(Optional.of(to))) {
+        return Optional.of(there);
+      }
     }
     return to.type.equals(FILES) && address != null
         ? Optional.of(
@@ -100,7 +104,8 @@ public record FormerDestinations(Project project, Lake lake, String consumer) {
     if (to instanceof DestinationSpec.Jdbc jdbc) {
       // A URL's options can hold a password.
       String url = jdbc.url() == null ? null : hidden(jdbc.url().replaceFirst("(?s)[?&;].*", ""));
-      return Optional.of(new Address(JDBC, url, jdbc.schema()));
+      return Optional.of(
+          new Address(JDBC, url, jdbc.schema() == null ? null : hidden(jdbc.schema())));
     } else if (to instanceof DestinationSpec.Files files) {
       return Optional.of(new Address(FILES, hidden(files.path()), null));
     } else if (to instanceof DestinationSpec.Redis redis) {

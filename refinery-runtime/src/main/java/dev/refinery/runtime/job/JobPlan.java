@@ -149,7 +149,8 @@ public record JobPlan(
   /**
    * If it starts over, its writers then keep the stored rows that come out the same.
    *
-   * @param unchanged snapshots whose rows are all known to, as a table without an index needs
+   * @param unchanged the snapshots whose every row will, which a table without an index must be
+   *     told
    */
   public JobPlan reconciling(Lake lake, Map<TableName, Long> unchanged) {
     if (resume instanceof Resume.FromCheckpoint) {

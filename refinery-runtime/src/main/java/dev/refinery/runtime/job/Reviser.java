@@ -28,10 +28,6 @@ public final class Reviser {
   private final Predicate<String> mayWiden;
   private final Map<TableName, Table> stored;
 
-  /**
-   * @param forced the parts that must start over, whatever has changed
-   * @param mayWiden whether a part's state serves for the other columns that its tables now have
-   */
   private Reviser(Lake lake, JobPlan plan, Set<String> forced, Predicate<String> mayWiden) {
     this.lake = lake;
     this.plan = plan;
@@ -41,7 +37,12 @@ public final class Reviser {
         Maps.toMap(plan.commits().targets().stream().map(TargetTable::name).toList(), lake::load);
   }
 
-  /** The plan, which starts over, as a revision of its job's last epoch if anything can be kept. */
+  /**
+   * The plan, which starts over, as a revision of its job's last epoch if anything can be kept.
+   *
+   * @param forced the parts that must start over, whatever has changed
+   * @param mayWiden whether a part's state serves for the other columns that its tables now have
+   */
   public static JobPlan revise(
       Lake lake, JobPlan plan, Set<String> forced, Predicate<String> mayWiden) {
     return plan.resume() instanceof Resume.StartOver over

@@ -130,8 +130,10 @@ class CommitterTest {
             tables.lake(), PairsJob.plan(tables, "first", "edited"), Set.of(), part -> false);
     job.failOver();
 
-    assertOutdated(
-        () -> job.resumedAs(PairsJob.wiring(revision)), PlanOutdated.Cause.COMMIT_UNFINISHED);
+    assertThatThrownBy(() -> job.resumedAs(PairsJob.wiring(revision)))
+        .isInstanceOfSatisfying(
+            PlanOutdated.class,
+            outdated -> assertThat(outdated.why()).isEqualTo(PlanOutdated.Cause.COMMIT_UNFINISHED));
   }
 
   @Test
