@@ -188,6 +188,18 @@ abstract class DatabaseContract {
   }
 
   @Test
+  void dropsATableOnlyForItsOwner() throws SQLException {
+    sales().add(1, "a");
+    shop.deliver(database());
+
+    assertThat(shop.delivery("other", "mart", database()).drop(shop.lake)).isEmpty();
+    assertThat(query("SELECT id FROM sales")).containsExactly("1");
+    assertThat(shop.delivery(database()).drop(shop.lake)).hasSize(1);
+    assertThatThrownBy(() -> query("SELECT id FROM sales")).isInstanceOf(SQLException.class);
+    assertThat(query("SELECT table_name FROM _refinery_tables")).isEmpty();
+  }
+
+  @Test
   void leavesATableThatTheProjectNoLongerHas() throws SQLException {
     sales().add(1, "a");
     shop.deliver(database());

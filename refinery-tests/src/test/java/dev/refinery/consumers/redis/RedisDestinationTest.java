@@ -111,6 +111,18 @@ class RedisDestinationTest extends KeyedStoreContract {
   }
 
   @Test
+  void dropsItsOwnKeysAndNoOthers() {
+    Shop.Rows sales = sales();
+    IntStream.rangeClosed(1, 2500).forEach(id -> sales.add(id, "x"));
+    deliver();
+    redis.set(PREFIX + "notes", "mine");
+
+    assertThat(delivery().drop(shop.lake)).containsExactly("sales from mart (redis)");
+    assertThat(redis.keys("*")).containsExactly(PREFIX + "notes");
+    assertThat(delivery().drop(shop.lake)).isEmpty();
+  }
+
+  @Test
   void noticesAFlushDuringADelivery() {
     RedisTable table = new RedisTable(redis, "shop:mart:sales");
     table.write("1", sale(1, "a"));
