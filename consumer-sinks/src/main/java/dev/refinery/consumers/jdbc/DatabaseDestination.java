@@ -143,6 +143,9 @@ public final class DatabaseDestination implements Destination {
     Optional<TableSnapshot> earlier = snapshot.earlier(held.snapshot());
     if (sameKey && held.columns().equals(columns) && earlier.isPresent()) {
       target.apply(snapshot, TableChanges.net(earlier.get(), snapshot));
+      if (!held.epoch().equals(commit.epoch())) {
+        target.addKey();
+      }
     } else {
       target.reload(snapshot, held);
     }

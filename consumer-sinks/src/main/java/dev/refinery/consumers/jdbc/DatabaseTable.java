@@ -139,7 +139,8 @@ final class DatabaseTable {
     }
   }
 
-  private void addKey() throws SQLException {
+  /** It reads the whole table unless that has its primary key. */
+  void addKey() throws SQLException {
     addIndex();
     dialect.addPrimaryKey(session, name, keyIndex, table.key());
   }
