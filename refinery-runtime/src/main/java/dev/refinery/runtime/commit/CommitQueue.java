@@ -115,6 +115,10 @@ final class CommitQueue {
     return writer.last();
   }
 
+  void requireOwnership() {
+    writer.requireOwnership();
+  }
+
   /** Finishes the commits that the state had pending. It comes before all else. */
   void recover() {
     Optional<String> logged = writer.loggedBatch();

@@ -4,6 +4,7 @@ import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitPlan;
+import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
 import java.time.Duration;
@@ -97,6 +98,17 @@ public final class Committer extends AbstractStreamOperator<Void>
   @Override
   public void processElement(StreamRecord<WriterReport> element) {
     queue.add(element.getValue());
+  }
+
+  /**
+   * A deployed job is stopped by withdrawing its claim. Failing here, it completes no checkpoint
+   * whose commit it may not make, and which no revision could then start from.
+   */
+  @Override
+  public void prepareSnapshotPreBarrier(long checkpoint) throws ExecutionException {
+    if (plan.owner().startsWith(ControlChannel.DEPLOYED)) {
+      uninterrupted(queue::requireOwnership);
+    }
   }
 
   @Override

@@ -14,6 +14,7 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
+import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Reviser;
@@ -134,6 +135,17 @@ class CommitterTest {
         .isInstanceOfSatisfying(
             PlanOutdated.class,
             outdated -> assertThat(outdated.why()).isEqualTo(PlanOutdated.Cause.COMMIT_UNFINISHED));
+  }
+
+  @Test
+  void aDeployedJobWhoseClaimIsWithdrawnCompletesNoFurtherCheckpoint() throws Exception {
+    String owner = ControlChannel.DEPLOYED + "job";
+    try (HarnessJob deployed = job.resumedAs(asOwner(owner))) {
+      insert(deployed, 2, 20);
+      CommitLog.ensure(tables.lake(), JobTables.LOG).withdraw(owner);
+
+      assertOutdated(deployed::unannouncedCheckpoint, PlanOutdated.Cause.CLAIM_WITHDRAWN);
+    }
   }
 
   @Test
