@@ -45,8 +45,24 @@
               <createDependencyReducedPom>false</createDependencyReducedPom>
               <artifactSet>
                 <excludes>
-                  <!-- Flink's distribution has these. JobJarIT compares with a real one. -->
-                  <exclude>org.apache.flink</exclude>
+                  <!-- Flink's distribution has these, but no Kafka connector. JobJarIT compares with a real one. -->
+                  <exclude>org.apache.flink:flink-annotations</exclude>
+                  <exclude>org.apache.flink:flink-cep</exclude>
+                  <exclude>org.apache.flink:flink-clients</exclude>
+                  <exclude>org.apache.flink:flink-connector-base</exclude>
+                  <exclude>org.apache.flink:flink-connector-datagen</exclude>
+                  <exclude>org.apache.flink:flink-core*</exclude>
+                  <exclude>org.apache.flink:flink-datastream*</exclude>
+                  <exclude>org.apache.flink:flink-file-*</exclude>
+                  <exclude>org.apache.flink:flink-hadoop-fs</exclude>
+                  <exclude>org.apache.flink:flink-metrics-*</exclude>
+                  <exclude>org.apache.flink:flink-queryable-*</exclude>
+                  <exclude>org.apache.flink:flink-rpc-*</exclude>
+                  <exclude>org.apache.flink:flink-runtime</exclude>
+                  <exclude>org.apache.flink:flink-shaded-*</exclude>
+                  <exclude>org.apache.flink:flink-statebackend-*</exclude>
+                  <exclude>org.apache.flink:flink-streaming-*</exclude>
+                  <exclude>org.apache.flink:flink-table-*</exclude>
                   <exclude>org.apache.logging.log4j</exclude>
                   <exclude>org.slf4j</exclude>
                   <exclude>at.yawk.lz4</exclude>

@@ -23,6 +23,10 @@
       <artifactId>lake-tables</artifactId>
     </dependency>
     <dependency>
+      <groupId>org.apache.flink</groupId>
+      <artifactId>flink-statebackend-rocksdb</artifactId>
+    </dependency>
+    <dependency>
       <groupId>dev.refinery</groupId>
       <artifactId>sql-planning</artifactId>
     </dependency>

@@ -2,6 +2,7 @@ package dev.refinery.consumers;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
@@ -10,21 +11,21 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.write.TargetTable;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.follow.CommitReader;
 import dev.refinery.runtime.follow.LogEnds;
 import dev.refinery.runtime.follow.Pace;
-import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.runtime.graph.StreamEvaluator;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.job.Resume;
+import dev.refinery.runtime.job.Reviser;
 import dev.refinery.runtime.write.JobWriters;
-import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -59,29 +60,26 @@ public final class ConsumerJob {
             List.of(),
             table -> plan.followsChanges(),
             table -> sourcesOf(lake.load(table)));
-    List<String> definition = new ArrayList<>();
-    List<TableSnapshot> inputs = new ArrayList<>();
-    graph
-        .upstream()
-        .forEach(
-            (name, columns) -> {
-              TableSnapshot input = TableSnapshot.head(lake, name);
-              inputs.add(input);
-              // Files are read by field id, and a column that was replaced has a new one.
-              columns.forEach(
-                  column ->
-                      definition.add(input.table().schema().asStruct().field(column).toString()));
+    Map<TableName, TableSnapshot> inputs =
+        Maps.toMap(graph.upstream().keySet(), name -> TableSnapshot.head(lake, name));
+    // Files are read by field id, and a column that was replaced has a new one.
+    List<Part> parts =
+        graph.parts(
+            (table, column) -> {
+              Table input = requireNonNull(inputs.get(table)).table();
+              return input.uuid() + " " + input.schema().asStruct().field(column);
             });
-    List<Part> parts = new ArrayList<>(graph.parts());
-    parts.add(new Part("inputs", definition.toString(), List.of(), Set.of()));
     JobPlan job = JobPlan.of(site, plan.log(), targets, parts, Offsets.NONE, List.of());
-    if (job.resume() instanceof Resume.FromCheckpoint from
-        && inputs.stream()
+    job = Reviser.revise(lake, job, Set.of(), part -> false);
+    if (job.resume() instanceof Resume.Restores from
+        && inputs.values().stream()
             .anyMatch(
-                input -> input.table().snapshot(from.last().snapshot(input.name())) == null)) {
+                input ->
+                    from.last().has(input.name())
+                        && input.table().snapshot(from.last().snapshot(input.name())) == null)) {
       job = job.startingOver(Resume.Reason.INPUT_EXPIRED);
     }
-    return new ConsumerJob(plan, inputs, job);
+    return new ConsumerJob(plan, List.copyOf(inputs.values()), job);
   }
 
   private static Set<String> sourcesOf(Table table) {
@@ -118,23 +116,18 @@ public final class ConsumerJob {
 
   /** If it starts over, it then writes only the rows that differ from the stored ones. */
   public ConsumerJob reconciling(Lake lake) {
-    return new ConsumerJob(plan, inputs, job.reconciling(lake, Map.of()));
+    return new ConsumerJob(plan, inputs, job.reconciling(lake, Map.of(), ""));
   }
 
   public StreamGraph build(StreamExecutionEnvironment env, Lake lake) {
     TableGraph graph = plan.graph();
     TableName upstreamLog = TableName.commits(graph.project());
-    CommitReader reader =
-        new CommitReader(
-            env, job.commits().lake(), upstreamLog, graph.log(), inputs, graph.upstream(), pace());
-    JobWriters writers = new JobWriters(job);
-    reader.reportTo(writers);
-    Feed upstream =
-        (namespace, table, columns) -> {
-          TableName name = TableName.phaseOne(graph.project(), table);
-          return new Feed.Rows(reader.changes(name, columns), reader.columnsOf(name));
-        };
-    return new StreamEvaluator(env, lake, graph, writers, upstream)
-        .build(SourceRows.NONE, new LogEnds(upstreamLog), pace().every());
+    CommitReader reader = new CommitReader(job, upstreamLog, inputs, graph.upstream(), pace());
+    Dataflow dataflow = new Dataflow();
+    StreamEvaluator tables = new StreamEvaluator(lake, graph, new JobWriters(job, dataflow));
+    tables.follow(reader);
+    tables.addTables(Map.of());
+    return tables.build(
+        reader.attach(env, dataflow), Progress.LOADING, new LogEnds(upstreamLog), pace().every());
   }
 }

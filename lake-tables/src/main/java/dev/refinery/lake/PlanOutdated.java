@@ -46,14 +46,19 @@ public final class PlanOutdated extends RuntimeException {
     /** A consumer with empty state has no commit of phase 1 to begin at. */
     INPUT_PAUSED(KEEP_CHECKPOINTS, "%s is paused"),
 
-    /** The state's offsets are in a topic that has been deleted. */
-    TOPIC_GONE(DISCARD_CHECKPOINTS, "the topic %s is gone"),
-    /** They are in an earlier topic of the same name. */
-    TOPIC_REPLACED(DISCARD_CHECKPOINTS, "the topic %s was replaced"),
-    /** They are before the start of a partition, or past its end. */
-    OFFSETS_GONE(DISCARD_CHECKPOINTS, "Kafka does not have the offsets %s"),
-    /** A partition that the state does not know has lost its first records. */
-    NEW_PARTITION_TRUNCATED(DISCARD_CHECKPOINTS, "a new partition of %s has lost records"),
+    /**
+     * Kafka has lost records that the job was to read. The next plan finds the gap, and halts their
+     * source.
+     */
+    TOPIC_GONE(KEEP_CHECKPOINTS, "the topic %s is gone"),
+    /** The same, where another topic has the name. */
+    TOPIC_REPLACED(KEEP_CHECKPOINTS, "the topic %s was replaced"),
+    /** The same, where its offsets are before the start of a partition, or past its end. */
+    OFFSETS_GONE(KEEP_CHECKPOINTS, "Kafka does not have the offsets %s"),
+    /** A commit has gone on without a table that another engine changed. That starts over. */
+    TABLE_OVERTAKEN(KEEP_CHECKPOINTS, "another writer changed %s"),
+    /** A consumer's state holds values of a column that has been replaced. */
+    INPUT_COLUMN_CHANGED(KEEP_CHECKPOINTS, "the column %s of %s changed"),
     /** Flink failed to restore from it. */
     CHECKPOINT_UNREADABLE(DISCARD_CHECKPOINTS, "the checkpoint cannot be read"),
     /** The log lacks a commit that the state has made, as after a restore from a backup. */
@@ -70,9 +75,7 @@ public final class PlanOutdated extends RuntimeException {
     /** Phase 1 has stopped writing a table that a consumer follows. */
     INPUT_MISSING(DISCARD_CHECKPOINTS, "%s is not in commit %s"),
     /** A consumer cannot work out the changes since the snapshot that its state reflects. */
-    INPUT_EXPIRED(DISCARD_CHECKPOINTS, "a snapshot of %s has expired"),
-    /** A consumer's state holds values of a column that has been replaced. */
-    INPUT_COLUMN_CHANGED(DISCARD_CHECKPOINTS, "the column %s of %s changed");
+    INPUT_EXPIRED(DISCARD_CHECKPOINTS, "a snapshot of %s has expired");
 
     private final Remedy remedy;
     private final String message;

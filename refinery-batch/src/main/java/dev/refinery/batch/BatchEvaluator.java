@@ -2,12 +2,15 @@ package dev.refinery.batch;
 
 import com.google.common.collect.Maps;
 import dev.refinery.batch.source.GivenSource;
+import dev.refinery.batch.source.SourceRows;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.StoredSql;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
-import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.rows.Reshape;
+import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.graph.TableNode;
+import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.sql.functions.UserFunctions;
 import java.time.LocalDate;
 import java.util.HashMap;
@@ -17,6 +20,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -106,7 +110,14 @@ public final class BatchEvaluator {
     } else if (node instanceof TableNode.Derived table) {
       return guard.apply(table, sql.evaluate(table.plan()));
     } else if (node instanceof TableNode.Rejected table) {
-      return table.union(sources, this::rejects).orElseGet(() -> none(node));
+      // A derived table's have no position.
+      return Stream.concat(
+              table.sources().stream().map(sources).map(SourceRows::rejects),
+              table.ruled().stream()
+                  .map(this::rejects)
+                  .map(rows -> Reshape.attach(rows, Integrity.REJECT_COLUMNS, table.columns())))
+          .reduce((a, b) -> a.union(b))
+          .orElseGet(() -> none(node));
     }
     TableNode.Orphans orphans = (TableNode.Orphans) node;
     orphans.holding().forEach(this::evaluate);

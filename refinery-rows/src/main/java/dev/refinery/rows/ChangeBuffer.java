@@ -50,6 +50,11 @@ public final class ChangeBuffer {
     starts[size++] = position;
   }
 
+  /** How many bytes of memory it takes. */
+  public int capacity() {
+    return bytes.getSharedBuffer().length;
+  }
+
   /** If so, it must be drained before the next batch. */
   public boolean isFull() {
     return bytes.length() >= BYTES_MAX || size > CHANGES_MAX - ChangeBatch.CHANGES_MAX;
@@ -57,6 +62,9 @@ public final class ChangeBuffer {
 
   /** Hands over every key's changes, and is empty afterwards. */
   public void drain(KeyChanges target) throws Exception {
+    if (size == 0) {
+      return;
+    }
     DataInputDeserializer in = new DataInputDeserializer();
     long[] order = sortedByHead(in);
     for (int from = 0, to = 0; from < size; from = to) {
@@ -67,12 +75,16 @@ public final class ChangeBuffer {
       }
       handOver(alike, target);
     }
-    // Memory stays only with an operator that is busy.
-    if (bytes.length() < bytes.getSharedBuffer().length / 64) {
-      bytes = new DataOutputSerializer(FIRST_BYTES);
-    }
     bytes.clear();
     size = 0;
+  }
+
+  /** Gives up the memory of a buffer that is empty. */
+  public void release() {
+    if (bytes.getSharedBuffer().length > FIRST_BYTES) {
+      bytes = new DataOutputSerializer(FIRST_BYTES);
+      starts = new int[FIRST_CHANGES];
+    }
   }
 
   /**

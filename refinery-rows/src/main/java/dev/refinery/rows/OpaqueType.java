@@ -1,17 +1,11 @@
 package dev.refinery.rows;
 
-import java.io.IOException;
 import org.apache.flink.api.common.serialization.SerializerConfig;
 import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.flink.api.common.typeutils.TypeSerializer;
-import org.apache.flink.core.memory.DataInputView;
-import org.apache.flink.core.memory.DataOutputView;
 
-/**
- * A Flink type for immutable values, given only how to write and read one. Its bytes need no
- * versioning: a checkpoint is restored only by a job with the same fingerprint.
- */
-public abstract class OpaqueType<T> extends TypeInformation<T> {
+/** A Flink type for immutable values, given only how to write and read one. */
+public abstract class OpaqueType<T> extends TypeInformation<T> implements Codec<T> {
   private static final long serialVersionUID = 1L;
 
   private final Class<T> type;
@@ -19,10 +13,6 @@ public abstract class OpaqueType<T> extends TypeInformation<T> {
   protected OpaqueType(Class<T> type) {
     this.type = type;
   }
-
-  public abstract void write(T value, DataOutputView out) throws IOException;
-
-  public abstract T read(DataInputView in) throws IOException;
 
   @Override
   public final TypeSerializer<T> createSerializer(SerializerConfig config) {

@@ -15,7 +15,7 @@ public final class Reshape {
     return rows.map(new Conversion(() -> keepingKind(from, to)), InternalTypeInfo.of(to));
   }
 
-  private static Function<RowData, RowData> keepingKind(RowType from, RowType to) {
+  public static Function<RowData, RowData> keepingKind(RowType from, RowType to) {
     Function<RowData, GenericRowData> converter = RowShape.converter(from, to);
     return row -> {
       RowData converted = converter.apply(row);

@@ -65,8 +65,12 @@ public final class RowKey implements KeySelector<RowData, Packed> {
   /** Whether a row with this key goes to that subtask. */
   public boolean leadsTo(TaskInfo task, RowData row) {
     return task.getIndexOfThisSubtask()
-        == KeyGroupRangeAssignment.assignKeyToParallelOperator(
-            getKey(row), task.getMaxNumberOfParallelSubtasks(), task.getNumberOfParallelSubtasks());
+        == subtaskOf(getKey(row), task.getNumberOfParallelSubtasks());
+  }
+
+  /** Stored files are shared out by this too. */
+  public static int subtaskOf(Packed key, int subtasks) {
+    return subtasks == 1 ? 0 : KeyGroupRangeAssignment.assignToKeyGroup(key, subtasks);
   }
 
   /** A selected key for a message, such as {@code (sale = 7, line = 2)}. */

@@ -39,7 +39,7 @@ class ChangeBufferTest {
         } else {
           DataOutputSerializer batch = new DataOutputSerializer(16);
           change.write(batch);
-          buffer.add(new ChangeBatch(change.key(), batch.getCopyOfBuffer()));
+          buffer.add(new ChangeBatch(batch.getCopyOfBuffer()));
         }
         expected.computeIfAbsent(change.key(), unused -> new ArrayList<>()).add(change);
       }

@@ -1,12 +1,17 @@
 package dev.refinery.job;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.refinery.job.ingest.Bootstrap;
 import dev.refinery.job.ingest.HistoryFeed;
+import dev.refinery.job.ingest.Ingest;
+import dev.refinery.job.ingest.SameTopics;
+import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.GapLog;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicEnds;
+import dev.refinery.job.kafka.TopicsSource;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.PhaseOnePlan;
 import dev.refinery.job.plan.SourcePlan;
@@ -22,8 +27,11 @@ import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.Advice;
+import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.runtime.graph.SourceRows;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.graph.SourceFlows;
 import dev.refinery.runtime.graph.StreamEvaluator;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
@@ -32,7 +40,6 @@ import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.runtime.job.Reviser;
 import dev.refinery.runtime.write.JobWriters;
-import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -45,12 +52,13 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
+import org.apache.flink.table.types.logical.RowType;
 
 /** The job of phase 1, ready to be built. */
 public final class PhaseOneJob {
   private final TableGraph graph;
   private final JobPlan job;
-  private final Map<String, SourceOperators.Start> sources;
+  private final Map<String, Ingest.Start> sources;
 
   /** The sources' tables whose every row is read back, each with that snapshot. */
   private final Map<TableName, Long> whole;
@@ -58,7 +66,7 @@ public final class PhaseOneJob {
   private PhaseOneJob(
       TableGraph graph,
       JobPlan job,
-      Map<String, SourceOperators.Start> sources,
+      Map<String, Ingest.Start> sources,
       Map<TableName, Long> whole) {
     this.whole = whole;
     this.graph = graph;
@@ -88,7 +96,7 @@ public final class PhaseOneJob {
     List<Part> parts = new ArrayList<>();
     List<TargetTable> ofSources = new ArrayList<>();
     for (SourcePlan source : plan.sources()) {
-      List<TargetTable> own = SourceOperators.targets(lake, project, source, followed);
+      List<TargetTable> own = SourceSteps.targets(lake, project, source, followed);
       ofSources.addAll(own);
       // The columns of one that waits are in no table.
       String definition =
@@ -102,7 +110,7 @@ public final class PhaseOneJob {
               own.stream().map(TargetTable::name).toList(),
               Set.of()));
     }
-    parts.addAll(graph.parts());
+    parts.addAll(graph.parts((table, column) -> ""));
     // Queries may name it in any project.
     lake.ensure(graph.orphans().name(), Layout.unpartitioned(graph.orphans().columns()));
     JobPlan job =
@@ -112,7 +120,8 @@ public final class PhaseOneJob {
             StreamEvaluator.targets(graph, lake, ofSources, followed::contains, table -> Set.of()),
             parts,
             scan.start(),
-            List.copyOf(readers.keySet()));
+            List.copyOf(readers.keySet()),
+            halted(plan, scan));
 
     Set<String> fromRaw = new HashSet<>(rebuild);
     plan.sources().stream()
@@ -132,9 +141,17 @@ public final class PhaseOneJob {
         forced.add(source.name());
       }
     }
-    job = revise(job, plan, lake, forced);
+    PhaseOneJob prepared = withStarts(plan, revise(job, plan, lake, forced), lake, scan, fromRaw);
+    GapLog.record(lake, project, scan.gaps());
+    return prepared;
+  }
 
-    Map<String, SourceOperators.Start> sources = new LinkedHashMap<>();
+  /** Decides what each source that starts over loads. */
+  private static PhaseOneJob withStarts(
+      PhaseOnePlan plan, JobPlan job, Lake lake, SchemaScan scan, Set<String> fromRaw) {
+    String project = plan.project();
+
+    Map<String, Ingest.Start> sources = new LinkedHashMap<>();
     Map<TableName, Long> whole = new HashMap<>();
     for (SourcePlan source : plan.sources()) {
       Bootstrap own = Bootstrap.NONE;
@@ -154,10 +171,29 @@ public final class PhaseOneJob {
       HistoryFeed feed = history == null ? null : new HistoryFeed(history, ofHistory);
       sources.put(
           source.name(),
-          new SourceOperators.Start(source, own, feed, scan.end().of(source.name())));
+          new Ingest.Start(
+              source, scan.start().of(source.name()), scan.end().of(source.name()), own, feed));
     }
-    GapLog.record(lake, project, scan.gaps());
-    return new PhaseOneJob(graph, job, sources, whole);
+    return new PhaseOneJob(plan.graph(), job, sources, whole);
+  }
+
+  private static Map<TableName, String> halted(PhaseOnePlan plan, SchemaScan scan) {
+    Map<TableName, String> halted = new HashMap<>();
+    for (SourcePlan source : plan.sources()) {
+      List<Gap> gaps =
+          scan.halting().stream()
+              .filter(gap -> gap.resumed().source().equals(source.name()))
+              .toList();
+      if (!gaps.isEmpty()) {
+        String reason = Gap.explain(gaps, plan.project());
+        if (source.waiting() != null) {
+          // It has no table yet whose pause could say so.
+          throw RefineryException.failed(reason);
+        }
+        halted.put(TableName.phaseOne(plan.project(), source.name()), reason);
+      }
+    }
+    return halted;
   }
 
   private static JobPlan revise(JobPlan job, PhaseOnePlan plan, Lake lake, Set<String> forced) {
@@ -218,29 +254,53 @@ public final class PhaseOneJob {
 
   /** If it starts over, it then writes only the rows that differ from the stored ones. */
   public PhaseOneJob reconciling(Lake lake) {
-    return new PhaseOneJob(graph, job.reconciling(lake, whole), sources, whole);
+    String loads =
+        sources.values().stream()
+            .flatMap(
+                source ->
+                    Stream.concat(
+                        Stream.of(source.bootstrap()),
+                        Stream.ofNullable(source.history()).map(HistoryFeed::bootstrap)))
+            .map(Bootstrap::describe)
+            .collect(joining(" "));
+    return new PhaseOneJob(graph, job.reconciling(lake, whole, loads), sources, whole);
   }
 
   public StreamGraph build(StreamExecutionEnvironment env, Lake lake, KafkaAccess kafka) {
-    JobWriters writers = new JobWriters(job);
-    Map<String, SourceRows> operators = new HashMap<>();
+    String project = graph.project();
+    JobWriters writers = new JobWriters(job, new Dataflow());
+    SameTopics sameTopics = new SameTopics(kafka);
+    writers.dataflow().start(sameTopics, null, RowType.of());
+    Map<String, SourceFlows> flows = new HashMap<>();
+    List<TopicsSource.Followed> followed = new ArrayList<>();
     sources.forEach(
-        (name, start) ->
-            operators.put(
-                name,
-                writers.build(
-                    env,
-                    Part.ofSource(name),
-                    () -> new SourceOperators(env, lake, kafka, graph.project(), start, writers))));
-    Feed none =
-        (namespace, table, columns) -> {
-          throw new IllegalStateException(table + " is read before it is built");
-        };
+        (name, start) -> {
+          TableName table = TableName.phaseOne(project, name);
+          Ingest ingest =
+              new Ingest(
+                  kafka.registry(),
+                  start,
+                  table,
+                  job.target(TableName.raw(project, name)),
+                  job.target(TableName.rejects(project)));
+          sameTopics.watch(ingest);
+          writers.begin(Part.ofSource(name));
+          flows.put(name, SourceSteps.add(lake, project, start, ingest, writers));
+          if (!job.commits().halted().containsKey(table)) {
+            followed.add(
+                new TopicsSource.Followed(
+                    start.plan().source(),
+                    job.generations().uidPrefix(writers.part()),
+                    start.start()));
+          }
+        });
+    StreamEvaluator tables = new StreamEvaluator(lake, graph, writers);
+    tables.addTables(flows);
     List<Source> topics = sources.values().stream().map(start -> start.plan().source()).toList();
-    return new StreamEvaluator(env, lake, graph, writers, none)
-        .build(
-            name -> requireNonNull(operators.get(name)),
-            new TopicEnds(kafka, topics),
-            Duration.ZERO);
+    return tables.build(
+        TopicsSource.attach(env, kafka, followed),
+        Progress.CAUGHT_UP,
+        new TopicEnds(kafka, topics),
+        Duration.ZERO);
   }
 }

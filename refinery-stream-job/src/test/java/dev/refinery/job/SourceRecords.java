@@ -11,6 +11,9 @@ import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
@@ -22,8 +25,6 @@ import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
@@ -72,21 +73,15 @@ public final class SourceRecords {
    */
   public void run(
       JobPlan job,
-      Function<StreamExecutionEnvironment, SingleOutputStreamOperator<RowData>> writer,
+      Function<Dataflow, Flow> writer,
       UnaryOperator<RowData> prepare,
       Consumer<List<List<Object>>> check)
       throws Exception {
     HarnessJob.Wiring wiring =
-        JobTables.committing(
-            job,
-            (env, writers) -> {
-              SingleOutputStreamOperator<RowData> written = writer.apply(env);
-              writers.add(written);
-              return written;
-            });
+        JobTables.committing(job, writers -> writer.apply(writers.dataflow()));
     try (HarnessJob running = new HarnessJob(wiring)) {
       for (int round = 0; round < 12; round++) {
-        running.catchUp(INPUT);
+        running.reach(Progress.CAUGHT_UP);
         for (int left = 1 + random.nextInt(6); left > 0; left--) {
           running.send(INPUT, prepare.apply(toRow(next())));
         }

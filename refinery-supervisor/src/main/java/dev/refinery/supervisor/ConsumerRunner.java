@@ -125,7 +125,9 @@ final class ConsumerRunner {
       request = control.request();
       listSchemaChanges();
       new FormerDestinations(plan.project(), site.lake(), name()).note();
-      ConsumerJob job = ConsumerJob.prepare(plan, site);
+      ConsumerJob prepared = ConsumerJob.prepare(plan, site);
+      // As in phase 1, a job that has failed twice writes every row again.
+      ConsumerJob job = replans > 1 ? prepared : prepared.reconciling(site.lake());
       attempt =
           new Attempt(
               job,
@@ -136,9 +138,7 @@ final class ConsumerRunner {
         deliver(job);
       }
       if (follow || attempt.reflecting().isEmpty()) {
-        // As in phase 1, a job that has failed twice writes every row again.
-        ConsumerJob started = replans > 1 ? job : job.reconciling(site.lake());
-        attempt.runner().start(cluster, env -> started.build(env, site.lake()));
+        attempt.runner().start(cluster, env -> job.build(env, site.lake()));
       } else {
         attempt.runner().tidy();
       }
@@ -153,7 +153,9 @@ final class ConsumerRunner {
       return true;
     }
     if (attempt.reflecting().isEmpty()) {
-      if (runner.accumulators().getOrDefault(CommitReader.REACHED, 0L) >= attempt.upstream().id()) {
+      if (runner.isLoading()
+          || runner.accumulators().getOrDefault(CommitReader.REACHED, 0L)
+              >= attempt.upstream().id()) {
         runner.commitSoon();
       }
       return false;

@@ -8,6 +8,7 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.maintain.Maintenance;
+import dev.refinery.runtime.flow.Load;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Resume;
@@ -68,7 +69,10 @@ final class JobRunner {
   Optional<Commit> pollAndReplaceViews() {
     Optional<Commit> last =
         (job == null ? log.last() : log.polled())
-            .filter(commit -> commit.epoch().equals(plan.resume().epoch()));
+            .filter(
+                commit ->
+                    commit.epoch().equals(plan.resume().epoch())
+                        && commit.fingerprint().equals(plan.commits().fingerprint()));
     if (last.isPresent()) {
       views.replace(last.get(), listener);
       announcePauses(last.get());
@@ -129,13 +133,29 @@ final class JobRunner {
             "%s builds only %s: %s."
                 .formatted(name, String.join(", ", again), revise.explanation()));
       }
-      try {
-        givenUp = plan.givenUp();
-      } catch (IOException | RuntimeException e) {
-        LOG.warn("The checkpoint of {} cannot be listed", name, e);
-      }
     }
-    job = cluster.submit(name, plan, build);
+    if (plan.continued() != null) {
+      listener.notice(name + " goes on building from where its last run had got.");
+    }
+    job =
+        cluster.submit(
+            name,
+            plan,
+            env -> {
+              StreamGraph graph = build.apply(env);
+              try {
+                givenUp = plan.givenUp(graph);
+              } catch (IOException | RuntimeException e) {
+                LOG.warn("The checkpoint of {} cannot be listed", name, e);
+              }
+              return graph;
+            });
+  }
+
+  /** Whether it has stored rows yet to read, which it does only as checkpoints are asked for. */
+  boolean isLoading() {
+    Map<String, Long> now = accumulators();
+    return now.getOrDefault(Load.DONE, 0L) < now.getOrDefault(Load.ROWS, 0L);
   }
 
   /** Does the job's maintenance for it, when it is up to date and need not start. */

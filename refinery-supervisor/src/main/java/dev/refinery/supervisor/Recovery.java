@@ -4,7 +4,6 @@ import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.job.JobPlan;
-import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.control.ControlEndpoint;
 import dev.refinery.supervisor.control.ControlRequest;
 import dev.refinery.supervisor.retry.Backoff;
@@ -56,7 +55,7 @@ final class Recovery {
    */
   static RuntimeException afterJobFailure(JobPlan plan, RuntimeException failure) {
     RuntimeException result = failure;
-    if (plan.resume() instanceof Resume.Restores && Failures.isRestoreFailure(failure)) {
+    if (plan.checkpoint().isPresent() && Failures.isRestoreFailure(failure)) {
       result = new PlanOutdated(PlanOutdated.Cause.CHECKPOINT_UNREADABLE);
       result.addSuppressed(failure);
     }

@@ -1,13 +1,10 @@
 package dev.refinery.supervisor;
 
-import static java.util.stream.Collectors.joining;
-
 import com.google.common.base.Stopwatch;
 import dev.refinery.consumers.PublishedTables;
 import dev.refinery.ingest.Topics;
 import dev.refinery.job.PhaseOneJob;
 import dev.refinery.job.ingest.IngestProgress;
-import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.raw.SchemaCorrections;
 import dev.refinery.job.scan.SchemaScan;
 import dev.refinery.lake.Commit;
@@ -18,8 +15,8 @@ import dev.refinery.lake.log.SchemaChanges;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
-import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.flow.Load;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
 import dev.refinery.supervisor.control.ControlEndpoint;
@@ -149,7 +146,7 @@ public final class Supervisor {
         listener,
         stop,
         options,
-        (functions, lake) -> new LocalFlink(workspace, functions));
+        (functions, lake) -> new LocalFlink(workspace, functions, options.follow()));
   }
 
   /** Supervises a deployment, until it is asked to stop or the cluster is spent. */
@@ -247,8 +244,9 @@ public final class Supervisor {
   private Optional<SchemaScan> scan(Project keyed) {
     listener.activity("Reading new records for their types");
     boolean thorough = recovery.doubtsStored() || asked.acceptGaps();
-    SchemaScan scan = SchemaScan.of(keyed, services.lake(), services.kafka(), thorough, listener);
-    requireNoGaps(scan);
+    SchemaScan scan =
+        SchemaScan.of(
+            keyed, services.lake(), services.kafka(), thorough, asked.acceptGaps(), listener);
     if (captures.renewIncomplete(scan)) {
       return Optional.empty();
     }
@@ -264,16 +262,17 @@ public final class Supervisor {
     planner.takeInFields(asked.tables());
     ProjectGraph plans = planner.plan(keyed, scan.columns(), scan.traits());
     summary.planned(scan, plans);
-    services.cluster().expect(plans.jobs());
+
     consumers.adopt(plans.consumers());
     VersionViews.dropRemoved(lake, project, listener);
     listSchemaChanges();
 
     JobSite site = services.site("main", follow);
     PublishedTables published = PublishedTables.ofPhaseOne(project, plans.phaseOne().keys());
-    PhaseOneJob job =
+    PhaseOneJob prepared =
         PhaseOneJob.prepare(
             plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
+    PhaseOneJob job = recovery.doubtsStored() ? prepared : prepared.reconciling(lake);
     JobRunner runner =
         new JobRunner(PHASE_ONE, job.job(), plans.phaseOne().graph(), lake, listener);
     if (services.deployed() && !(job.job().resume() instanceof Resume.FromCheckpoint)) {
@@ -289,8 +288,7 @@ public final class Supervisor {
       runner.tidy();
       return;
     }
-    PhaseOneJob job =
-        recovery.doubtsStored() ? phaseOne.job() : phaseOne.job().reconciling(services.lake());
+    PhaseOneJob job = phaseOne.job();
     runner.start(services.cluster(), env -> job.build(env, services.lake(), services.kafka()));
     phaseOne.job().advice().forEach(listener::advise);
   }
@@ -306,8 +304,15 @@ public final class Supervisor {
       services.requireBrokerAlive();
       Map<String, Long> accumulators = runner.accumulators();
       long read = Math.min(records, IngestProgress.read(accumulators));
-      listener.progress(PHASE_ONE, read, ProgressListener.share(read, records));
-      if (IngestProgress.hasRead(accumulators, scan.end())) {
+      long loaded = accumulators.getOrDefault(Load.DONE, 0L);
+      listener.progress(
+          PHASE_ONE,
+          read + loaded,
+          ProgressListener.share(
+              read + loaded, records + accumulators.getOrDefault(Load.ROWS, 0L)));
+      if (runner.isLoading()
+          || IngestProgress.isAtGoal(
+              accumulators, project.sources().size(), services.cluster().parallelism())) {
         runner.commitSoon();
       }
       Thread.sleep(POLL_MILLIS);
@@ -459,16 +464,5 @@ public final class Supervisor {
                     project.tables().stream().map(DerivedTable::name))
                 .map(table -> TableName.phaseOne(project.name(), table))
                 .toList());
-  }
-
-  /** The option covers the gaps that the operator was told of, not those that open later. */
-  private void requireNoGaps(SchemaScan scan) {
-    if (!scan.gaps().isEmpty() && !asked.acceptGaps()) {
-      throw RefineryException.failed(
-          scan.gaps().stream().map(Gap::describe).collect(joining(".\n"))
-              + ".\nTo go on without those records, and list the gap in "
-              + TableName.gaps(project.name())
-              + ": refinery run --accept-gaps");
-    }
   }
 }

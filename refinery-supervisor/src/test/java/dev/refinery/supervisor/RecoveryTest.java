@@ -56,14 +56,17 @@ class RecoveryTest {
                 List.of(),
                 Housekeeping.DEFAULT,
                 Map.of(),
-                null),
+                null,
+                Map.of()),
             new Resume.FromCheckpoint("epoch", checkpoint.toString(), last),
             List.of(),
             new Generations("epoch", "", Map.of()),
             new Checkpoints(folder.toString(), new TableMark(0), Optional.of("epoch")),
             1,
             false,
-            InstantSource.system());
+            InstantSource.system(),
+            null,
+            null);
     // As it comes from a cluster.
     Recovery.afterJobFailure(plan, new CompletionException(new SerializedThrowable(cause)));
     return Files.exists(checkpoint);

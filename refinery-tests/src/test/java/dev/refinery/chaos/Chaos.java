@@ -36,6 +36,7 @@ final class Chaos implements AutoCloseable {
 
   private final Path project;
   private final Broker broker;
+  private final Workload workload;
   private final CheckpointFiles checkpoints;
   private final Stopwatch sinceStart = Stopwatch.createStarted();
   private Duration startUp = Duration.ZERO;
@@ -49,11 +50,16 @@ final class Chaos implements AutoCloseable {
     void await(RefineryProcess process);
   }
 
-  Chaos(Path project, Broker broker) throws IOException {
+  Chaos(Path project, Broker broker, Workload workload) throws IOException {
+    this.workload = workload;
     this.project = project;
     this.broker = broker;
     checkpoints = CheckpointFiles.of(project);
     process = start();
+  }
+
+  int edits() {
+    return edits;
   }
 
   RefineryProcess process() {
@@ -113,8 +119,16 @@ final class Chaos implements AutoCloseable {
         yield damage.name();
       }
       case RESCALE -> rescale(fault);
+      case NEW_FIELD -> {
+        workload.changeFields();
+        yield "in orders and customers";
+      }
       case EDIT -> {
-        process.stop();
+        if (fault.inTurn(List.of(true, false))) {
+          process.stop();
+        } else {
+          process.kill();
+        }
         edits++;
         process = start();
         yield edits % 2 == 1 ? "adding a table" : "removing a table";
@@ -139,10 +153,8 @@ final class Chaos implements AutoCloseable {
    */
   private String edited(String yaml) {
     return yaml.replace(
-            "\n  customers:\n", "\n  customers:\n    expect: {any: id > " + -edits + "}\n")
-        .replace(
-            "\ntables:\n",
-            edits % 2 == 1 ? "\ntables:\n  extra: {sql: SELECT id FROM orders}\n" : "\ntables:\n");
+            "\n  customers:\n", "\n  customers:\n    expect: {any: id > " + -(edits / 2) + "}\n")
+        .replace("\ntables:\n", "\ntables:\n" + EditedTables.yaml(edits));
   }
 
   private interface Mishap {

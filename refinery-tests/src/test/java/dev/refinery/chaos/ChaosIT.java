@@ -63,13 +63,29 @@ class ChaosIT {
     try (Broker broker = new Broker(folder);
         Workload workload = new Workload(SEED, broker.address());
         TopicLog topics = new TopicLog(broker.address());
-        Chaos chaos = new Chaos(folder, broker)) {
+        Chaos chaos = new Chaos(folder, broker, workload)) {
       chaos.process().awaitFollowing();
       try (Warehouse warehouse = new Warehouse(folder)) {
         CommitAudit audit = new CommitAudit(Scope.SMALL, warehouse, topics::read);
-        inflictFaults(chaos, workload, warehouse, audit);
+        EditedTables edited = new EditedTables(warehouse, topics::read);
+        inflictFaults(
+            chaos,
+            workload,
+            warehouse,
+            () -> {
+              audit.check();
+              edited.check();
+            });
+        // A run that leaves a table paused exits 1.
+        while (edited.isBrokenAt(workload.end())) {
+          workload.produce(BURST);
+        }
         RefineryProcess.call(folder, "run");
         audit.check();
+        summary.add("Edited and brittle tables: " + edited.end(chaos.edits()));
+        assertThat(warehouse.table("shop.orders").schema().findField("field1"))
+            .as("A new field")
+            .isNotNull();
         checkCounts(warehouse, audit);
         checkEnd(warehouse, topics.read());
       }
@@ -88,7 +104,7 @@ class ChaosIT {
     summary.forEach(line -> System.out.println("  " + line));
   }
 
-  private void inflictFaults(Chaos chaos, Workload workload, Warehouse warehouse, CommitAudit audit)
+  private void inflictFaults(Chaos chaos, Workload workload, Warehouse warehouse, Runnable audit)
       throws IOException {
     List<LogHead> heads = LOGS.stream().map(warehouse::table).map(LogHead::new).toList();
     Table raw = warehouse.table("shop_raw.orders");
@@ -100,7 +116,7 @@ class ChaosIT {
             TableMark.of(raw).on("stray.parquet"));
     Files.writeString(stray, "No snapshot names this file.");
     try (Repeated load = new Repeated("load", BURST_PAUSE, () -> workload.produce(BURST));
-        Repeated audits = new Repeated("audit", AUDIT_PAUSE, audit::check)) {
+        Repeated audits = new Repeated("audit", AUDIT_PAUSE, audit::run)) {
       Chaos.Progress progress =
           process -> {
             long before = LogHead.records(workload.end());

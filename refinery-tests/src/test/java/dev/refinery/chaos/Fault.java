@@ -23,6 +23,7 @@ record Fault(Kind kind, int turn, int dice, double moment, boolean overlaps) {
     DEATH_IN_COMMIT(1, true),
     BROKER_RESTART(2, true),
     LOST_REPLY(4, true),
+    NEW_FIELD(2, true),
     // These five mean little unless the jobs have good checkpoints when they strike.
     LOST_CHECKPOINTS(1, false),
     STALE_CHECKPOINTS(1, false),

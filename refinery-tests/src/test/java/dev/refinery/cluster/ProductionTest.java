@@ -213,7 +213,8 @@ class ProductionTest {
               List.of(),
               retain,
               Map.of(),
-              null);
+              null,
+              Map.of());
 
       new Maintenance(lake, plan).sweepIfDue(new Maintenance.Uncommitted(Instant.MAX, List.of()));
 

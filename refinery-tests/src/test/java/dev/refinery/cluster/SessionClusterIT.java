@@ -148,10 +148,18 @@ class SessionClusterIT {
     assertThat(shop.call("deploy", "--profile", "prod").status()).isEqualTo(2);
     assertThat(watch.jobs("RUNNING")).containsEntry(PHASE_ONE, jobs.get(PHASE_ONE));
 
-    String epoch = lastCommit().epoch();
+    Commit before = lastCommit();
     shop.write("tables/sales.sql", sql.replace("l.price,", "l.price, 2 * l.quantity AS doubled,"));
     call("deploy");
-    awaitNewEpoch(epoch);
+    awaitNewEpoch(before.epoch());
+
+    assertThat(watch.supervisorLines())
+        .contains("Phase 1 builds only sales")
+        .doesNotContain("Phase 1 builds its tables");
+    for (String untouched : List.of("shop.products", "shop.customers")) {
+      assertThat(lastCommit().snapshots())
+          .containsEntry(untouched, before.snapshots().get(untouched));
+    }
   }
 
   private void loseCheckpoints() throws Exception {

@@ -137,7 +137,8 @@ class StatusTest {
               .replace("buyers.csv", "buyers.csv, expect: {few: {check: id < 2, on_fail: fail}}"));
       assertThat(refinery.call("run").status()).isEqualTo(1);
       assertThat(refinery.call("status", "--check").out())
-          .startsWith("failing: The last run failed. ");
+          .startsWith("paused: ")
+          .contains("fails the rule few");
 
       refinery.write("refinery.yaml", project.formatted("id", "id"));
       refinery.call("run").succeeded();

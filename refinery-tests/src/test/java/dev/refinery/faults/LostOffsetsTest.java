@@ -32,7 +32,7 @@ class LostOffsetsTest {
   }
 
   @Test
-  void offsetsDeletedUnreadStopTheRunUntilTheGapIsAccepted() throws Exception {
+  void offsetsDeletedUnreadPauseTheirSourceUntilTheGapIsAccepted() throws Exception {
     shop.send("1 a 10", "2 a 20");
     shop.run();
     shop.send("3 a 30", "4 a 40", "1 a 11");
@@ -52,7 +52,7 @@ class LostOffsetsTest {
   }
 
   @Test
-  void offsetsDeletedUnreadStopARunningJob() throws Exception {
+  void offsetsDeletedUnreadPauseAFollowedSource() throws Exception {
     shop.send("1 a 10", "2 a 20");
     Running run = shop.follow();
 
@@ -60,7 +60,7 @@ class LostOffsetsTest {
     try (KafkaProducer<String, String> open = shop.broker().begin(shop.records(0, "3 a 30"))) {
       shop.send("4 a 40");
       shop.broker().deleteBefore(shop.topic(), 4);
-      assertStops(run, DELETED);
+      assertPauses(run, DELETED);
       open.abortTransaction();
     }
 
@@ -68,7 +68,7 @@ class LostOffsetsTest {
   }
 
   @Test
-  void topicCreatedAgainStopsTheRunUntilTheGapIsAccepted() throws Exception {
+  void topicCreatedAgainPausesItsSourceUntilTheGapIsAccepted() throws Exception {
     shop.send("1 a 10", "2 a 20");
     shop.run();
     createAgain();
@@ -79,23 +79,23 @@ class LostOffsetsTest {
   }
 
   @Test
-  void topicCreatedAgainStopsARunningJobUntilTheGapIsAccepted() throws Exception {
+  void topicCreatedAgainPausesAFollowedSourceUntilTheGapIsAccepted() throws Exception {
     shop.send("1 a 10", "2 a 20");
     Running run = shop.follow();
     createAgain();
 
-    assertStops(run, REPLACED);
+    assertPauses(run, REPLACED);
 
     assertGoesOnInTheNewTopic();
   }
 
   @Test
-  void deletedTopicStopsARunningJobAtOnce() throws Exception {
+  void deletedTopicPausesAFollowedSource() throws Exception {
     shop.send("1 a 10", "2 a 20");
     Running run = shop.follow();
     shop.broker().delete(shop.topic());
 
-    assertStops(run, REPLACED);
+    assertPauses(run, REPLACED);
 
     assertThat(run.output()).containsOnlyOnce("the topic " + shop.topic() + " is gone");
   }
@@ -208,9 +208,9 @@ class LostOffsetsTest {
     assertThat(gaps()).containsExactly("items 0 2 2");
   }
 
-  private void assertStops(Running run, String cause) {
-    awaitOutput(run, "error: ");
-    assertThat(run.result().status()).isOne();
+  private void assertPauses(Running run, String cause) {
+    awaitOutput(run, "items is paused");
+    assertThat(run.stop().status()).isOne();
     assertThat(run.output()).contains(shop.topic(), cause, "--accept-gaps");
   }
 

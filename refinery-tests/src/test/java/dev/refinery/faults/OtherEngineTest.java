@@ -60,6 +60,23 @@ class OtherEngineTest {
   }
 
   @Test
+  void aCompactionUnderARunningJobStartsOnlyItsOwnTableOver() throws Exception {
+    Running run = shop.follow();
+    try (OtherEngine engine = new OtherEngine(shop)) {
+      for (int round = 1; round <= 2; round++) {
+        engine.compact("totals");
+        shop.send("1 a " + round);
+        shop.awaitRows(run, "totals", "a " + (20 + round), "b 70");
+      }
+    }
+    shop.awaitRows(run, "mart.doubled", "a 44", "b 140");
+    assertThat(run.stop().succeeded().err())
+        .contains("Phase 1 builds only totals")
+        .doesNotContain("builds its tables");
+    shop.call("verify").succeeded();
+  }
+
+  @Test
   void updatesAndDeletesAreRightAfterAnotherEngineCompactsOrExpiresBetweenRuns() throws Exception {
     shop.run();
 

@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import com.google.common.util.concurrent.Futures;
 import dev.refinery.testing.TestRefinery.Running;
+import java.nio.file.Files;
+import java.nio.file.Path;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.admin.Admin;
@@ -100,6 +102,53 @@ class PauseTest {
     assertThat(shop.run().err()).doesNotContain("Phase 1 builds");
     assertThat(shop.query("SELECT kind, CAST(twice AS INT) FROM " + shop.qualified("mart.doubled")))
         .containsExactly("a,20", "b,4", "c,40");
+    shop.call("verify").succeeded();
+  }
+
+  @Test
+  void aSourceThatFailsARuleOrHasAGapIsPausedWhileItsRawTableAndOtherSourcesGoOn()
+      throws Exception {
+    String project =
+        """
+        sources:
+          items: {key: [id], history: true, retain: {raw: 1s}, expect: {small: {check: n < 100, on_fail: %s}}}
+          notes: {files: notes/*, key: [id]}
+        """
+            + Scenario.TOTALS;
+    Path notes = Files.createDirectories(shop.folder().resolve("notes"));
+    Files.writeString(notes.resolve("1.csv"), "id\n1\n");
+    shop.withOneCommitPerRun().define(project.formatted("fail")).send("1 a 10", "2 b 20");
+    shop.run();
+
+    Files.writeString(notes.resolve("2.csv"), "id\n2\n");
+    shop.send("3 a 300", "1 a 11");
+    assertThat(shop.failure("run"))
+        .contains("items is paused at commit 1", "fails the rule small", "totals is paused");
+    shop.send("2 b 21");
+    shop.failure("run");
+    shop.assertRows("items", "1 a 10", "2 b 20");
+    shop.assertRows("notes", "1", "2");
+    assertThat(shop.rows("raw.items", "_kafka_offset"))
+        .as("None of them expires")
+        .contains("2", "3", "4");
+    assertThat(shop.call("verify").succeeded().out())
+        .containsPattern("ok +" + shop.qualified("notes"));
+
+    shop.write(project.formatted("reject"));
+    assertThat(shop.run().err()).contains("builds only items, totals");
+    shop.assertRows("totals", "a 11", "b 21");
+    assertThat(shop.rows("items_history", "n")).containsExactly("10", "11", "20", "21");
+
+    Files.writeString(notes.resolve("3.csv"), "id\n3\n");
+    shop.send("4 a 40", "1 a 12");
+    shop.broker().deleteBefore(shop.topic(), 6);
+    assertThat(shop.failure("run"))
+        .contains("items is paused", "--accept-gaps")
+        .doesNotContain("builds");
+    shop.assertRows("notes", "1", "2", "3");
+    assertThat(shop.call("run", "--accept-gaps").succeeded().err())
+        .contains("builds only items, totals");
+    shop.assertRows("totals", "a 12", "b 21");
     shop.call("verify").succeeded();
   }
 

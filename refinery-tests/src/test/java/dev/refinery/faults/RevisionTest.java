@@ -125,6 +125,50 @@ class RevisionTest {
         .contains("Consumer mart builds its tables again");
   }
 
+  @Test
+  void anEditedConsumerBuildsOnlyThatTableAndTakesUpANewInput() throws Exception {
+    String project =
+        Scenario.ITEMS_AND_TOTALS
+            + """
+            consumers:
+              mart:
+                to: [{type: jdbc}]
+                tables:
+                  doubled: {key: [kind], sql: "SELECT kind, 2 * total AS twice FROM totals"}
+                  edited: {key: [kind], sql: "%s"}
+            """;
+    shop.withOneCommitPerRun().define(project.formatted("SELECT kind, total AS n FROM totals"));
+    shop.send("1 a 10", "2 b 20", "3 c 30");
+    shop.run();
+
+    shop.write(
+        project.formatted("SELECT kind, total + twice AS n FROM totals JOIN doubled USING (kind)"));
+    shop.send("3 a 5");
+    assertThat(shop.run().err()).contains("Consumer mart builds only edited:");
+    shop.assertRows("mart.edited", "a 45", "b 60");
+
+    shop.write(project.formatted("SELECT kind, MAX(n) AS n FROM items GROUP BY kind"));
+    assertThat(shop.run().err()).contains("Consumer mart builds only edited:");
+    shop.sendTombstone(1);
+    assertThat(shop.run().err()).doesNotContain("builds");
+    shop.assertRows("mart.edited", "a 5", "b 20");
+    shop.assertRows("mart.doubled", "a 10", "b 40");
+    shop.call("verify").succeeded();
+  }
+
+  @Test
+  void twoSourcesReadOneTopicEachFromItsOwnOffsets() throws Exception {
+    shop.withOneCommitPerRun().define(Scenario.ITEMS_AND_TOTALS).send("1 a 10", "2 b 20");
+    shop.run();
+    shop.write(
+        "sources: {items: {key: [id]}, log: {topic: %s}}\n".formatted(shop.topic())
+            + Scenario.TOTALS);
+    shop.send("1 a 11");
+    shop.run();
+    shop.assertRows("totals", "a 11", "b 20");
+    shop.assertRows("log", "1 a 10", "2 b 20", "1 a 11");
+  }
+
   private void assertBuilds(String tables) {
     assertThat(shop.run().err()).contains("Phase 1 builds only " + tables + ":");
     shop.call("verify").succeeded();
@@ -139,13 +183,23 @@ class RevisionTest {
     shop.withOneCommitPerRun().flink("execution.checkpointing.data-inline-threshold", "0");
     shop.define(Scenario.ITEMS_AND_TOTALS).send("1 a 10", "2 b 20");
     List<Long> files = new ArrayList<>();
-    for (int edit = 0; edit < 4; edit++) {
-      shop.write(Scenario.ITEMS_AND_TOTALS.replace("SUM(n)", "SUM(n + " + edit + ")"));
+    for (int edit = 0; edit < 2; edit++) {
+      // Each level is a stage more, with a database of its own.
+      String rows =
+          edit > 0
+              ? "items"
+              : "(SELECT kind, SUM(n) AS n FROM ".repeat(6)
+                  + "items"
+                  + " GROUP BY kind, n % 7)".repeat(6);
+      shop.write(
+          Scenario.ITEMS_AND_TOTALS
+              .replace("SUM(n)", "SUM(n + " + edit + ")")
+              .replace("items GROUP", rows + " GROUP"));
       shop.run();
       try (Stream<Path> all = Files.walk(shop.checkpoints())) {
         files.add(all.filter(Files::isRegularFile).count());
       }
     }
-    assertThat(files.get(3)).isEqualTo(files.get(1));
+    assertThat(files.get(1)).isLessThan(files.get(0));
   }
 }

@@ -240,8 +240,12 @@ final class Scenario implements BeforeEachCallback, AfterEachCallback {
     return result.err();
   }
 
+  Running start() {
+    return refinery.follow(PROFILE);
+  }
+
   Running follow() {
-    return refinery.follow(PROFILE).awaitFollowing();
+    return start().awaitFollowing();
   }
 
   Path checkpoints() {

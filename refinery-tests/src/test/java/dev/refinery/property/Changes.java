@@ -21,6 +21,7 @@ final class Changes {
   private final Random random;
   private final Map<Integer, ObjectNode> lastOrders = new HashMap<>();
   private int count;
+  private int fields;
 
   record Change(
       String source, int partition, long timestamp, @Nullable String key, @Nullable String value) {}
@@ -51,7 +52,14 @@ final class Changes {
         spoiled(click(), "order_id"));
   }
 
+  void changeFields() {
+    fields++;
+  }
+
   private Change keyed(String source, int id, ObjectNode row) {
+    if (fields > 0) {
+      row.put("field" + fields, id);
+    }
     int partition = chance(25) ? random.nextInt(Workload.PARTITIONS) : id % Workload.PARTITIONS;
     if (chance(1)) {
       row.putNull("id");

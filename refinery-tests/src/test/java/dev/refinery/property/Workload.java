@@ -127,6 +127,11 @@ public final class Workload implements AutoCloseable {
     log.addAll(acknowledged);
   }
 
+  /** From now on, keyed records have a field that none has had, and lack the last such field. */
+  public synchronized void changeFields() {
+    changes.changeFields();
+  }
+
   /** Every record so far. It waits for those in flight, which a commit may already cover. */
   public synchronized List<Produced> log() {
     return List.copyOf(log);

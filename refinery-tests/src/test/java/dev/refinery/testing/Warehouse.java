@@ -12,6 +12,7 @@ import java.util.Comparator;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.TreeMap;
 import java.util.function.Function;
@@ -46,7 +47,8 @@ public final class Warehouse implements AutoCloseable {
       String epoch,
       @Nullable Long upstreamCommit,
       Cut offsets,
-      Map<String, Long> snapshots) {}
+      Map<String, Long> snapshots,
+      Map<String, Long> pausedAt) {}
 
   /** Opens the catalog of a project that has begun its first run. */
   public Warehouse(Path project) {
@@ -187,12 +189,18 @@ public final class Warehouse implements AutoCloseable {
     Map<String, Long> snapshots = new TreeMap<>();
     ((Map<?, ?>) row.getField("snapshots"))
         .forEach((table, id) -> snapshots.put((String) table, (Long) id));
+    Map<String, Long> pausedAt = new TreeMap<>();
+    for (Object element : Objects.requireNonNullElse((List<?>) row.getField("paused"), List.of())) {
+      Record pause = (Record) element;
+      pausedAt.put((String) pause.getField("table_name"), (Long) pause.getField("reflects_commit"));
+    }
     return new LoggedCommit(
         (Long) row.getField("commit_id"),
         (String) row.getField("epoch"),
         (Long) row.getField("upstream_commit"),
         cut.build(),
-        snapshots);
+        snapshots,
+        pausedAt);
   }
 
   private static List<Record> read(IcebergGenerics.ScanBuilder scan) {

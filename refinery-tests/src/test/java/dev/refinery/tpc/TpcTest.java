@@ -3,12 +3,9 @@ package dev.refinery.tpc;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
-import com.google.common.collect.Lists;
-import com.google.common.math.IntMath;
 import dev.refinery.testing.TestRefinery;
 import dev.refinery.testing.Warehouse;
 import java.io.IOException;
-import java.math.RoundingMode;
 import java.nio.file.Path;
 import java.sql.SQLException;
 import java.util.List;
@@ -34,9 +31,6 @@ class TpcTest {
   private static final long SEED = Long.getLong("tpc.seed", 1);
   private static final int ROUNDS = 3;
 
-  /** Each operator has a RocksDB, and all of TPC-DS in one project runs out of open files. */
-  private static final int TABLES_MAX = 35;
-
   @TempDir(cleanup = CleanupMode.ON_SUCCESS)
   Path folder;
 
@@ -59,19 +53,14 @@ class TpcTest {
             .map(source -> Delivery.of(source, ROUNDS, random))
             .toList();
 
-    int projects = IntMath.divide(queries.size(), TABLES_MAX, RoundingMode.UP);
-    for (List<Query> group :
-        Lists.partition(queries, IntMath.divide(queries.size(), projects, RoundingMode.UP))) {
-      softly.check(
-          () ->
-              run(
-                  group,
-                  deliveries.stream()
-                      .filter(
-                          own -> group.stream().anyMatch(query -> query.reads(own.get(0).source())))
-                      .toList()));
-    }
-
+    softly.check(
+        () ->
+            run(
+                queries,
+                deliveries.stream()
+                    .filter(
+                        own -> queries.stream().anyMatch(query -> query.reads(own.get(0).source())))
+                    .toList()));
     long count = queries.stream().map(Query::number).distinct().count();
     System.out.printf(
         "TPC-%s: %d failures in %d queries, of which %d gave rows every time. The others: %s%n",

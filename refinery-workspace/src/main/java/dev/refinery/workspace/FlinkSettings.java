@@ -27,13 +27,16 @@ public final class FlinkSettings {
     return settings;
   }
 
-  public static Configuration streaming(Workspace workspace, UserFunctions functions) {
+  public static Configuration streaming(
+      Workspace workspace, UserFunctions functions, boolean follow) {
     Map<String, String> defaults = jobDefaults(workspace);
     // One budget for all of RocksDB, however many jobs and tables share the process.
     defaults.put("state.backend.rocksdb.memory.managed", "false");
     defaults.put("state.backend.rocksdb.memory.fixed-per-tm", "1 gb");
-    // Accumulators, and so progress, travel with heartbeats.
-    defaults.put("heartbeat.interval", "300 ms");
+    // A parcel fills one, and each stage of each job needs a few dozen.
+    defaults.put("taskmanager.memory.segment-size", "16 kb");
+    // Accumulators, and so progress, travel with heartbeats. A job that follows is mostly idle.
+    defaults.put("heartbeat.interval", follow ? "1 s" : "300 ms");
     Configuration settings = inProcess(workspace, functions, defaults);
     // Flink would end the process over a task that is slow to cancel, such as one in mid-commit.
     settings.setString("task.cancellation.timeout", "0");
@@ -57,7 +60,7 @@ public final class FlinkSettings {
 
   private static Map<String, String> jobDefaults(Workspace workspace) {
     Map<String, String> defaults = new HashMap<>();
-    defaults.put("state.backend.type", "rocksdb");
+
     defaults.put("execution.checkpointing.incremental", "true");
     defaults.put(
         "execution.checkpointing.interval", workspace.project().commitEvery().toMillis() + " ms");
@@ -70,11 +73,9 @@ public final class FlinkSettings {
     defaults.put("state.backend.rocksdb.options-factory", StateOptions.class.getName());
     defaults.put("state.backend.rocksdb.log.level", "WARN_LEVEL");
     defaults.put("state.backend.rocksdb.log.max-file-size", "1 mb");
-    defaults.put("state.backend.rocksdb.timer-service.factory", "HEAP");
+
     // Each operator would keep four threads for its checkpoints. Its own one for them will do.
     defaults.put("state.backend.rocksdb.checkpoint.transfer.thread.num", "1");
-    // Only barriers make rows visible, and they flush the buffers anyway.
-    defaults.put("execution.buffer-timeout.interval", "500 ms");
     return defaults;
   }
 
@@ -100,7 +101,7 @@ public final class FlinkSettings {
     // timer of each heartbeat in memory for this long.
     settings.setString("heartbeat.timeout", "3 min");
     settings.setString("pekko.ask.timeout", "10 min");
-    // A wide job takes minutes to deploy, and its first tasks ask for the output of its last.
+    // A wide job takes a while to deploy, and its first tasks ask for the output of its last.
     settings.setString("taskmanager.network.request-backoff.max", "600000");
     settings.setString("taskmanager.network.partition-request-timeout", "10 min");
     settings.setString("rest.bind-port", "0");

@@ -25,7 +25,7 @@ public final class StateOptions implements RocksDBOptionsFactory {
 
   @Override
   public DBOptions createDBOptions(DBOptions options, Collection<AutoCloseable> handles) {
-    // Each operator has a database, for which RocksDB would set megabytes aside on the disk.
+    // Each stage has a database, for which RocksDB would set megabytes aside on the disk.
     return options.setMaxManifestFileSize(MANIFEST_BYTES_MAX).setAllowFAllocate(false);
   }
 

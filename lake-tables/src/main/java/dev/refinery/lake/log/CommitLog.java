@@ -23,6 +23,8 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.TreeMap;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.TimeUnit;
 import org.apache.iceberg.AppendFiles;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
@@ -43,17 +45,21 @@ public final class CommitLog {
 
   private static final Duration SERVER_POLL_INTERVAL = Duration.ofMillis(500);
 
+  /** Jobs on such a catalog run in this process, but for those of a run that has taken over. */
+  private static final Duration LOCAL_POLL_INTERVAL = Duration.ofSeconds(2);
+
   private static final Schema SCHEMA = Layout.unpartitioned(CommitRows.COLUMNS).schema();
 
   private final Duration pollInterval;
   private final Stopwatch sinceRefresh = Stopwatch.createStarted();
   private final TableName name;
   private final Table table;
+  private CompletableFuture<Void> moved = CompletableFuture.completedFuture(null);
   private @Nullable Long readAtSnapshot;
   private Optional<Commit> last = Optional.empty();
 
   private CommitLog(Lake lake, TableName name, Table table) {
-    pollInterval = lake.address().isSqlite() ? Duration.ZERO : SERVER_POLL_INTERVAL;
+    pollInterval = lake.address().isSqlite() ? LOCAL_POLL_INTERVAL : SERVER_POLL_INTERVAL;
     this.name = name;
     this.table = table;
   }
@@ -73,12 +79,25 @@ public final class CommitLog {
     return known();
   }
 
-  /** For a loop: the newest commit, or with a catalog on a server that of a moment ago. */
+  /** For a loop: the newest commit, or if another process makes them, that of a moment ago. */
   public Optional<Commit> polled() {
-    return sinceRefresh.elapsed().compareTo(pollInterval) < 0 ? known() : last();
+    return !moved.isDone() && sinceRefresh.elapsed().compareTo(pollInterval) < 0 ? known() : last();
+  }
+
+  /** For a loop that waits: it completes when {@link #polled} may next give another commit. */
+  public CompletableFuture<Void> nextPoll() {
+    CompletableFuture<Void> next =
+        new CompletableFuture<Void>()
+            .completeOnTimeout(
+                null,
+                Math.max(1, pollInterval.minus(sinceRefresh.elapsed()).toMillis() + 1),
+                TimeUnit.MILLISECONDS);
+    // Unlike a plain dependent, this one is forgotten once either has completed.
+    return moved.applyToEither(next, done -> null);
   }
 
   public void refresh() {
+    moved = CommitBell.next(name);
     table.refresh();
     sinceRefresh.reset().start();
   }
@@ -160,6 +179,7 @@ public final class CommitLog {
     properties.forEach(change::set);
     readAtSnapshot = change.commit();
     last = Optional.of(commit);
+    CommitBell.ring(name);
   }
 
   private void addMissingColumns() {

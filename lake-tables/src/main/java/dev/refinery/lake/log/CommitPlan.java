@@ -14,11 +14,12 @@ import org.jspecify.annotations.Nullable;
 /**
  * What one job commits, and as whom.
  *
- * @param targets committed in this order, but for the archives, which go last
+ * @param targets siblings are committed in this order
  * @param archived the offsets that the archives held when the job was planned
  * @param readers the logs of the jobs that follow these tables
  * @param properties those that the epoch's first commit sets on the log
  * @param revision null unless the job starts from the state of an earlier epoch
+ * @param halted the tables that stay paused for all of the epoch, each with the reason
  */
 public record CommitPlan(
     LakeAddress lake,
@@ -31,7 +32,8 @@ public record CommitPlan(
     List<TableName> readers,
     Housekeeping housekeeping,
     Map<String, String> properties,
-    @Nullable Revision revision)
+    @Nullable Revision revision,
+    Map<TableName, String> halted)
     implements Serializable {
 
   public CommitPlan inEpoch(String another, Map<String, String> ofLog, @Nullable Revision from) {
@@ -46,7 +48,8 @@ public record CommitPlan(
         readers,
         housekeeping,
         ofLog,
-        from);
+        from,
+        halted);
   }
 
   public CommitPlan with(List<TargetTable> others) {
@@ -61,7 +64,8 @@ public record CommitPlan(
         readers,
         housekeeping,
         properties,
-        revision);
+        revision,
+        halted);
   }
 
   /** The tables whose layout the first commit changes, though their rows stay. */

@@ -5,6 +5,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
+import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.OutsideChanges;
 import dev.refinery.lake.TableName;
@@ -58,6 +59,7 @@ public final class Maintenance {
   private final Duration sweepInterval;
   private final Multiset<TableName> filesSinceCompaction = HashMultiset.create();
   private final Set<TableName> compacted = new HashSet<>();
+  private final Set<TableName> moved = new HashSet<>();
   private Instant restUntil = Instant.MIN;
 
   /**
@@ -77,6 +79,7 @@ public final class Maintenance {
     this.lake = lake;
     this.plan = plan;
     retain = plan.housekeeping();
+    plan.targets().forEach(target -> moved.add(target.name()));
     Duration shortest =
         Stream.concat(
                 Stream.of(retain.snapshots(), retain.commits(), retain.orphans()),
@@ -84,6 +87,16 @@ public final class Maintenance {
             .min(Comparator.naturalOrder())
             .orElseThrow();
     sweepInterval = Comparators.min(shortest.dividedBy(SWEEPS_PER_RETENTION), SWEEP_INTERVAL_MAX);
+  }
+
+  /**
+   * The tables that it has worked on since it was last asked. At first all, for an earlier job's
+   * work.
+   */
+  public Set<TableName> takeMoved() {
+    Set<TableName> taken = Set.copyOf(moved);
+    moved.clear();
+    return taken;
   }
 
   /** Merges the small files of the tables that a commit has added to. */
@@ -127,12 +140,15 @@ public final class Maintenance {
             retain.orphans().dividedBy(SWEEPS_PER_RETENTION),
             now);
     Instant orphanCutoff = Comparators.min(now.minus(retain.orphans()), uncommitted.since());
+    Commit last = CommitLog.last(lake, plan.log()).orElseThrow();
     for (TargetTable target : plan.targets()) {
-      if (target.kind() == TargetTable.Kind.ARCHIVE) {
+      // The tables of a paused source have yet to take in its newer records.
+      if (target.kind() == TargetTable.Kind.ARCHIVE
+          && target.ancestry().siblings().stream().noneMatch(last::pauses)) {
         sweepArchive(target, now);
       }
     }
-    expireCommits(now);
+    expireCommits(now, last.committedAt());
     Set<Long> claimed = new HashSet<>(ReadClaims.of(lake, plan.log()));
     plan.readers().forEach(reader -> claimed.addAll(ReadClaims.of(lake, reader)));
     for (TableName name :
@@ -166,9 +182,8 @@ public final class Maintenance {
     }
   }
 
-  private void expireCommits(Instant now) {
+  private void expireCommits(Instant now, Instant last) {
     // The last commit stays, however old: it is where a restart goes on.
-    Instant last = CommitLog.last(lake, plan.log()).orElseThrow().committedAt();
     Instant cutoff = Comparators.min(now.minus(retain.commits()), last);
     Duration slack = retain.commits().dividedBy(SWEEPS_PER_RETENTION);
     attempt(
@@ -199,6 +214,7 @@ public final class Maintenance {
 
   /** A table that could not be tidied is still right, so the job goes on and tries again later. */
   private void attempt(TableName name, Consumer<Table> work) {
+    moved.add(name);
     try {
       work.accept(lake.load(name));
     } catch (RuntimeException e) {

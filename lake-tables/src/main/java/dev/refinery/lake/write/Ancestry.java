@@ -12,13 +12,21 @@ import java.util.stream.Collectors;
  *
  * @param sources those whose offsets its snapshots are stamped with
  * @param tables those of its own job, whose failures pause it
+ * @param siblings for any table of a source, all but its raw one: they pause together, and are
+ *     committed one after another
  */
-public record Ancestry(Set<String> sources, Set<TableName> tables) implements Serializable {
+public record Ancestry(Set<String> sources, Set<TableName> tables, Set<TableName> siblings)
+    implements Serializable {
   public static final Ancestry NONE = new Ancestry(Set.of(), Set.of());
 
   public Ancestry {
     sources = Set.copyOf(sources);
     tables = Set.copyOf(tables);
+    siblings = Set.copyOf(siblings);
+  }
+
+  public Ancestry(Set<String> sources, Set<TableName> tables) {
+    this(sources, tables, Set.of());
   }
 
   public static Ancestry ofSource(String source) {

@@ -3,7 +3,7 @@ package dev.refinery.lake.write;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.files.TableFiles;
 import java.util.List;
-import org.apache.flink.streaming.api.operators.Output;
+import java.util.function.Consumer;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.ContentFile;
 
@@ -22,10 +22,10 @@ public final class AppendedFiles implements AutoCloseable {
   }
 
   /** Closes the files, and sends them to the committer if there are any. */
-  public void report(long checkpoint, Output<?> output) {
+  public void report(long checkpoint, Consumer<WriterReport> committer) {
     List<ContentFile<?>> added = List.copyOf(files.finish());
     if (!added.isEmpty()) {
-      new WriterReport.Written(name, checkpoint, added, List.of(), List.of()).send(output);
+      committer.accept(new WriterReport.Written(name, checkpoint, added, List.of(), List.of()));
     }
   }
 

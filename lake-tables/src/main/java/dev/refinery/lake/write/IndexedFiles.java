@@ -29,9 +29,11 @@ public final class IndexedFiles implements AutoCloseable {
   /** In place of an id, where the table has no such row. */
   public static final long NO_ROW = -1;
 
-  /** What a checkpoint keeps. */
-  public record Saved(long nextId, List<IndexedFile> files) implements Serializable {
-    public static final Saved NOTHING = new Saved(0, List.of());
+  /** What a checkpoint keeps. {@code unclaimed} are the stored rows' ids, while it reconciles. */
+  public record Saved(
+      long nextId, List<IndexedFile> files, @Nullable Roaring64NavigableMap unclaimed)
+      implements Serializable {
+    public static final Saved NOTHING = new Saved(0, List.of(), null);
   }
 
   private final TargetTable target;
@@ -67,8 +69,8 @@ public final class IndexedFiles implements AutoCloseable {
   }
 
   /** Starts with stored files, until {@link #endReconciling}. */
-  public IndexedFiles(TargetTable target, Reconciler reconciler) {
-    this(target, new Saved(reconciler.endId(), List.of()));
+  public IndexedFiles(TargetTable target, Saved saved, Reconciler reconciler) {
+    this(target, new Saved(Math.max(saved.nextId(), reconciler.endId()), saved.files(), null));
     this.reconciler = reconciler;
   }
 
@@ -83,7 +85,7 @@ public final class IndexedFiles implements AutoCloseable {
   }
 
   public void delete(long id, RowData row) {
-    if (reconciler != null && id < firstNewId) {
+    if (reconciler != null && id < reconciler.endId()) {
       reconciler.release(id);
       return;
     }
@@ -93,7 +95,7 @@ public final class IndexedFiles implements AutoCloseable {
     }
   }
 
-  /** At the first barrier, when the table is whole: the stored rows that nothing has claimed go. */
+  /** At the first barrier where the table is whole: the stored rows that nothing has claimed go. */
   public Optional<WriterReport.Kept> endReconciling(long checkpoint) {
     if (reconciler == null) {
       return Optional.empty();
@@ -186,7 +188,12 @@ public final class IndexedFiles implements AutoCloseable {
   }
 
   public Saved save() {
-    return new Saved(nextId, files());
+    return new Saved(
+        nextId,
+        files(),
+        reconciler == null
+            ? null
+            : Roaring64NavigableMap.or(reconciler.unclaimed(), new Roaring64NavigableMap()));
   }
 
   @Override

@@ -15,6 +15,7 @@ import java.util.function.Predicate;
 import org.apache.flink.table.data.RowData;
 import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.data.BaseDeleteLoader;
+import org.jspecify.annotations.Nullable;
 import org.roaringbitmap.RoaringBitmap;
 import org.roaringbitmap.longlong.Roaring64NavigableMap;
 
@@ -30,11 +31,22 @@ public final class Reconciler {
   private final RowPool pool;
   private final List<IndexedFile> files = new ArrayList<>();
   private final Roaring64NavigableMap unclaimed = new Roaring64NavigableMap();
+  private final @Nullable Roaring64NavigableMap unclaimedBefore;
   private long endId;
 
-  /** Reads the files whose first row {@code isOwn}, which must hold in exactly one subtask. */
-  public Reconciler(TargetTable target, StoredFiles stored, Predicate<RowData> isOwn, Path scratch)
+  /**
+   * Reads the files whose first row {@code isOwn}, which must hold in exactly one subtask.
+   *
+   * @param unclaimedBefore as a checkpoint has them, or null at the first start
+   */
+  public Reconciler(
+      TargetTable target,
+      StoredFiles stored,
+      Predicate<RowData> isOwn,
+      @Nullable Roaring64NavigableMap unclaimedBefore,
+      Path scratch)
       throws IOException {
+    this.unclaimedBefore = unclaimedBefore;
     this.target = target;
     snapshot = stored.snapshot();
     format = new RowFormat(target.columns());
@@ -79,7 +91,9 @@ public final class Reconciler {
           int position = positions.getAndIncrement();
           if (!deleted.contains(position)) {
             pool.add(format.pack(row).bytes(), firstId + position);
-            unclaimed.addLong(firstId + position);
+            if (unclaimedBefore == null || unclaimedBefore.contains(firstId + position)) {
+              release(firstId + position);
+            }
           }
         });
     checkState(positions.get() == rows, "%s has other rows than its manifest says", target.name());

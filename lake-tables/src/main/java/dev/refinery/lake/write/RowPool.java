@@ -47,9 +47,9 @@ final class RowPool {
     }
   }
 
+  /** Adds a row as one that has been taken. */
   void add(byte[] row, long id) {
     set(recordOf(id), slotOf(row, true));
-    putBack(id);
   }
 
   /** Takes out an equal row, and returns its id or {@link IndexedFiles#NO_ROW}. */

@@ -13,9 +13,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.operators.Output;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
-import org.apache.flink.util.OutputTag;
+import org.apache.flink.api.common.typeinfo.TypeInformation;
 import org.apache.iceberg.ContentFile;
 import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
@@ -23,12 +21,7 @@ import org.jspecify.annotations.Nullable;
 
 /** What operators tell the committer before a barrier. */
 public sealed interface WriterReport extends Serializable {
-  OutputTag<WriterReport> TAG =
-      new OutputTag<>("reports", new JavaSerialized<>(WriterReport.class));
-
-  default void send(Output<?> output) {
-    output.collect(TAG, new StreamRecord<>(this));
-  }
+  TypeInformation<WriterReport> TYPE = new JavaSerialized<>(WriterReport.class);
 
   /** What one subtask has done to the files of one table, up to a checkpoint's barrier. */
   sealed interface Files extends WriterReport {

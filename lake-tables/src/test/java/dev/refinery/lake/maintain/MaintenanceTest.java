@@ -223,7 +223,8 @@ class MaintenanceTest {
             List.of(),
             new Housekeeping(AT_ONCE, DAY, AT_ONCE),
             Map.of(),
-            null);
+            null,
+            Map.of());
     new Maintenance(lake, plan).sweepIfDue(new Maintenance.Uncommitted(Instant.MAX, List.of()));
   }
 

@@ -1,5 +1,7 @@
 package dev.refinery.batch.source;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.collect.Streams;
 import dev.refinery.job.ingest.Bootstrap;
 import dev.refinery.job.ingest.HistoryFeed;
@@ -23,7 +25,6 @@ import dev.refinery.rows.Conversion;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Reshape;
 import dev.refinery.rows.RowKey;
-import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.sql.schema.Fields;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -49,6 +50,7 @@ import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.Collector;
+import org.apache.flink.util.OutputTag;
 import org.apache.iceberg.SerializableTable;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
@@ -254,6 +256,7 @@ public final class BatchSource implements SourceRows {
     private transient LongCounter read;
     private transient List<RowData> rejects;
     private transient @Nullable HistoryFeed history;
+    private transient @Nullable OutputTag<RowData> events;
 
     Decode(SourcePlan plan, Table raw, Map<String, String> schemas) {
       this.plan = plan;
@@ -266,7 +269,15 @@ public final class BatchSource implements SourceRows {
       rejects = new ArrayList<>();
       read = getRuntimeContext().getLongCounter(READ);
       history = HistoryPlan.of(plan).map(it -> new HistoryFeed(it, Bootstrap.NONE)).orElse(null);
-      processor = new RecordProcessor(plan, new RawSchemas(rawTable, schemas), rejects::add);
+      events = history == null ? null : history.plan().events();
+      processor =
+          new RecordProcessor(
+              plan,
+              new RawSchemas(rawTable, schemas),
+              rejects::add,
+              failure -> {
+                throw failure;
+              });
     }
 
     @Override
@@ -277,7 +288,7 @@ public final class BatchSource implements SourceRows {
           RawRecords.landing(raw),
           row -> {
             if (history != null) {
-              history.send(row, processor, context::output);
+              history.send(row, processor, event -> context.output(requireNonNull(events), event));
             }
             out.collect(row);
           });

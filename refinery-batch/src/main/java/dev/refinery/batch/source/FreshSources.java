@@ -26,7 +26,6 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.rows.Reshape;
-import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.schemas.fields.Traits;
 import java.util.HashMap;
 import java.util.List;
@@ -70,8 +69,13 @@ public final class FreshSources {
     try {
       scan =
           SchemaScan.of(
-              project.only(hasTopic, table -> false), lake, kafka, false, ProgressListener.NONE);
-      requireNoGaps(scan.gaps());
+              project.only(hasTopic, table -> false),
+              lake,
+              kafka,
+              false,
+              false,
+              ProgressListener.NONE);
+      requireNoGaps(scan.halting());
       for (Source source : project.sources()) {
         Offsets start = scan.start().of(source.name());
         Offsets end = scan.end().of(source.name());

@@ -2,7 +2,6 @@ package dev.refinery.batch.sql;
 
 import dev.refinery.model.RefineryException;
 import dev.refinery.runtime.integrity.Integrity;
-import dev.refinery.runtime.sql.Projection;
 import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.frontend.Outline;
 import dev.refinery.sql.functions.UserFunctions;
@@ -49,7 +48,7 @@ public final class BatchSql {
   private final FlinkBatch flink;
   private final SqlSession session;
   private final List<View> offered = new ArrayList<>();
-  private final Integrity integrity;
+  private final Integrity<DataStream<RowData>> integrity;
   private final Map<List<String>, DataStream<RowData>> provided = new HashMap<>();
   private final Map<List<String>, String> withheld = new LinkedHashMap<>();
 
@@ -65,11 +64,11 @@ public final class BatchSql {
     Feed all =
         (space, table, columns) -> {
           DataStream<RowData> rows = provided.get(List.of(space, table));
-          return rows == null ? feed.read(space, table, columns) : Projection.attach(rows, columns);
+          return rows == null ? feed.read(space, table, columns) : BatchRows.project(rows, columns);
         };
     session = new SqlSession(env, namespace, functions);
     flink = new FlinkBatch(env, session, all, date);
-    integrity = new Integrity(namespace, all, new BatchSteps(this::step));
+    integrity = new Integrity<>(new BatchSteps(namespace, all, this::step));
     inputs.forEach(session::declare);
   }
 

@@ -1,19 +1,20 @@
 package dev.refinery.batch.sql;
 
 import dev.refinery.model.RefineryException;
+import dev.refinery.runtime.flow.RowFunction;
 import dev.refinery.runtime.integrity.Holding;
 import dev.refinery.runtime.integrity.Integrity;
-import dev.refinery.runtime.integrity.RuleGate;
 import dev.refinery.runtime.integrity.Steps;
 import dev.refinery.sql.schema.Fields;
+import dev.refinery.sql.session.Feed;
 import java.util.List;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** In batch, as SQL. */
-public record BatchSteps(Select select) implements Steps {
+public record BatchSteps(String namespace, Feed feed, Select select)
+    implements Steps<DataStream<RowData>> {
 
   /** Runs a SELECT with a {@code %s} for the name of each of these tables. */
   public interface Select {
@@ -21,8 +22,25 @@ public record BatchSteps(Select select) implements Steps {
   }
 
   @Override
+  public Read<DataStream<RowData>> read(String table, List<String> columns) {
+    Feed.Rows rows = feed.read(namespace, table, columns);
+    return new Read<>(rows.stream(), Fields.only(columns, rows.table()));
+  }
+
+  @Override
+  public List<DataStream<RowData>> apply(
+      DataStream<RowData> rows, RowFunction function, List<RowType> outputs) {
+    return BatchRows.apply(rows, function, outputs);
+  }
+
+  @Override
+  public DataStream<RowData> union(DataStream<RowData> one, DataStream<RowData> other) {
+    return one.union(other);
+  }
+
+  @Override
   public DataStream<RowData> leftJoin(
-      String uid, DataStream<RowData> rows, DataStream<RowData> keys) {
+      String table, int number, DataStream<RowData> rows, DataStream<RowData> keys) {
     RowType left = Fields.of(rows.getType());
     return select.run(
         "SELECT c.*, p.f0 AS parent_key FROM %s c LEFT JOIN %s p ON p.f0 = c.f"
@@ -33,15 +51,13 @@ public record BatchSteps(Select select) implements Steps {
 
   @Override
   public DataStream<RowData> unlessFailed(
-      String table, SingleOutputStreamOperator<RowData> passed) {
+      String table, DataStream<RowData> passed, DataStream<RowData> failures) {
     return passed.union(
-        passed
-            .getSideOutput(RuleGate.FAILURES)
-            .map(
-                failure -> {
-                  throw RefineryException.failed(failure.getString(0).toString());
-                },
-                passed.getType()));
+        failures.map(
+            failure -> {
+              throw RefineryException.failed(failure.getString(0).toString());
+            },
+            passed.getType()));
   }
 
   @Override

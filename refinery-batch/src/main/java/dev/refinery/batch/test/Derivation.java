@@ -1,13 +1,13 @@
 package dev.refinery.batch.test;
 
 import dev.refinery.batch.BatchEvaluator;
+import dev.refinery.batch.source.SourceRows;
 import dev.refinery.lake.TableName;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Reference;
 import dev.refinery.model.Sql;
 import dev.refinery.model.Version;
-import dev.refinery.runtime.graph.SourceRows;
 import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.SqlPlanner;
 import dev.refinery.sql.functions.UserFunctions;

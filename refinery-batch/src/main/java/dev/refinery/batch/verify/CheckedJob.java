@@ -25,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Collectors;
+import java.util.stream.Stream;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.RowData;
@@ -67,7 +68,11 @@ final class CheckedJob {
           || SchemaCorrections.arePending(lake, graph.project(), source.source())) {
         outdated.add(raw);
       } else {
-        sources.put(source.name(), reconciliation.add(source, commit, this::open));
+        // Of a paused source, only the raw table is checked.
+        Reconciliation.Entry entry = reconciliation.add(source, commit, this::open);
+        if (!commit.pauses(TableName.phaseOne(graph.project(), source.name()))) {
+          sources.put(source.name(), entry);
+        }
       }
     }
 
@@ -158,8 +163,9 @@ final class CheckedJob {
       return;
     }
     Set<String> paused =
-        all.ruled().stream()
-            .map(TableNode::name)
+        Stream.concat(
+                all.ruled().stream().map(TableNode::name),
+                all.sources().stream().map(source -> TableName.phaseOne(graph.project(), source)))
             .filter(commit::pauses)
             .map(TableName::name)
             .collect(Collectors.toSet());

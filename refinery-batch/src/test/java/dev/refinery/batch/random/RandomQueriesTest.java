@@ -13,23 +13,20 @@ import com.google.common.collect.Multiset;
 import com.google.common.collect.Multisets;
 import com.google.common.io.Resources;
 import dev.refinery.batch.source.GivenSource;
+import dev.refinery.batch.sql.BatchRows;
 import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.SqlRig;
-import dev.refinery.lake.TableName;
 import dev.refinery.rows.RowValues;
-import dev.refinery.runtime.sql.PlanWiring;
-import dev.refinery.runtime.sql.Projection;
-import dev.refinery.runtime.sql.StreamingSql;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.testing.HarnessJob;
+import dev.refinery.runtime.testing.SqlJob;
 import dev.refinery.sql.algebra.Relation;
-import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.StoredTypes;
 import dev.refinery.sql.session.Feed;
 import dev.refinery.sql.session.SqlSession;
 import java.io.IOException;
 import java.sql.SQLException;
-import java.time.InstantSource;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -37,7 +34,6 @@ import java.util.List;
 import java.util.Random;
 import java.util.function.LongFunction;
 import java.util.stream.Stream;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -154,10 +150,17 @@ class RandomQueriesTest {
         plan.nodes().noneMatch(Relation.Join.class::isInstance) && random.nextInt(3) == 0 ? 200 : 8;
     RandomTables tables = new RandomTables(random, size);
     boolean gaveRows = false;
-    try (HarnessJob job = new HarnessJob(env -> wire(env, plan), parallelism)) {
+    try (HarnessJob job = new HarnessJob(SqlJob.wiring(plan, RandomTables.COLUMNS), parallelism)) {
       for (int barrier = 0; barrier < BARRIERS; barrier++) {
         for (RandomTables.Change change : tables.change(barrier == 0 ? 2 * size : 5)) {
           job.send(change.table(), Math.floorMod(change.route(), parallelism), change.row());
+        }
+        if (barrier == 0 && seed % 3 == 0) {
+          // A long load has checkpoints before its tables are whole.
+          job.reach(Progress.LOADING);
+          job.checkpoint();
+          job.failOver();
+          job.reach(Progress.WHOLE);
         }
         job.checkpoint();
         oracle.load(tables);
@@ -170,22 +173,6 @@ class RandomQueriesTest {
     withRows += gaveRows ? 1 : 0;
   }
 
-  private static DataStream<RowData> wire(StreamExecutionEnvironment env, Relation plan) {
-    Feed feed =
-        (namespace, table, columns) ->
-            Projection.attach(HarnessJob.input(env, table, RandomTables.COLUMNS), columns);
-    return new PlanWiring(
-            new TableName(RandomTables.NAMESPACE, "t"),
-            feed,
-            new StreamingSql(
-                env,
-                RandomTables.NAMESPACE,
-                feed,
-                InstantSource.system(),
-                HarnessJob::refuseFailingRows))
-        .changelog(plan, Types.row(plan.columns()));
-  }
-
   private void asBatchJob(long seed, String sql, DuckOracle oracle) throws Exception {
     RandomTables tables = new RandomTables(new Dice(seed).random, 8);
     tables.change(10);
@@ -193,7 +180,7 @@ class RandomQueriesTest {
     StreamExecutionEnvironment env = SqlRig.environment().setParallelism(1 + (int) (seed % 2));
     Feed feed =
         (namespace, table, columns) ->
-            Projection.attach(
+            BatchRows.project(
                 GivenSource.stream(
                     env,
                     RandomTables.COLUMNS,

@@ -9,14 +9,12 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.Place;
 import dev.refinery.model.Sql;
 import dev.refinery.rows.RowValues;
-import dev.refinery.runtime.sql.Projection;
-import dev.refinery.runtime.sql.StreamingSql;
 import dev.refinery.runtime.testing.HarnessJob;
+import dev.refinery.runtime.testing.SqlJob;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.TablePlan;
 import dev.refinery.sql.schema.Input;
 import java.io.IOException;
-import java.time.InstantSource;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.List;
@@ -75,19 +73,9 @@ public final class SqlRig {
     Map<String, List<String>> results = new TreeMap<>();
     for (TablePlan table : tables) {
       try (HarnessJob job =
-          new HarnessJob(
-              env ->
-                  new StreamingSql(
-                          env,
-                          input.namespace(),
-                          (namespace, name, columns) ->
-                              Projection.attach(
-                                  HarnessJob.input(env, "rows", input.columns()), columns),
-                          InstantSource.system(),
-                          HarnessJob::refuseFailingRows)
-                      .run(table))) {
+          new HarnessJob(dataflow -> SqlJob.sql(dataflow, input.columns()).run(table))) {
         for (String change : changes) {
-          job.send("rows", row(input.columns(), change));
+          job.send(input.name(), row(input.columns(), change));
           job.checkpoint();
         }
         results.put(table.name(), job.rows().stream().map(SqlRig::text).toList());
@@ -128,7 +116,7 @@ public final class SqlRig {
             functions,
             List.of(input),
             (namespace, name, columns) ->
-                Projection.attach(GivenSource.stream(env, input.columns(), given), columns),
+                BatchRows.project(GivenSource.stream(env, input.columns(), given), columns),
             LocalDate.EPOCH);
     tables.forEach(table -> gather(table, sql.evaluate(table)));
     env.execute();

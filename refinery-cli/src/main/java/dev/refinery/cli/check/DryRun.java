@@ -24,6 +24,7 @@ import dev.refinery.runtime.job.Resume;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
+import dev.refinery.supervisor.Supervisor;
 import dev.refinery.supervisor.flink.LocalFlink;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.Workspace;
@@ -58,7 +59,7 @@ final class DryRun {
       SchemaScan scan) {
     this.workspace = workspace;
     // It starts no cluster until it is given a job.
-    flink = new LocalFlink(workspace, functions);
+    flink = new LocalFlink(workspace, functions, false);
     lake = stored.dryRun();
     Project project = workspace.project();
     deployed = ControlChannel.of(lake, TableName.commits(project.name())).deployed();
@@ -106,11 +107,7 @@ final class DryRun {
           .noneMatch(part -> part.subject().isPresent() && job.startsOver(part.name()))) {
         return false;
       }
-      lines.add(
-          "Phase 1 builds %s: %s."
-              .formatted(
-                  job.resume() instanceof Resume.Revise ? "only these tables" : "its tables again",
-                  reason.get()));
+      lines.add(builds(Supervisor.PHASE_ONE, job, reason.get()));
       List<String> sources = plans.phaseOne().sources().stream().map(SourcePlan::name).toList();
       addList("from the raw layer", sources.stream().filter(phaseOne::readsRawLayer).toList());
       addList("from their own tables", sources.stream().filter(phaseOne::readsOwnTable).toList());
@@ -126,12 +123,22 @@ final class DryRun {
     return reason.isPresent();
   }
 
+  private static String builds(String name, JobPlan job, String reason) {
+    return "%s builds %s: %s."
+        .formatted(
+            name,
+            job.resume() instanceof Resume.Revise ? "only these tables" : "its tables again",
+            reason);
+  }
+
   private void addConsumer(ConsumerPlan plan, boolean afterPhaseOne) {
     JobPlan job = ConsumerJob.prepare(plan, site("consumers/" + plan.name())).job();
     Optional<String> reason = whyAgain(job, false);
-    if (reason.isPresent()) {
-      lines.add("Consumer %s builds its tables again: %s.".formatted(plan.name(), reason.get()));
-      addList("by their SQL", names(plan.tables()));
+    List<String> again =
+        names(plan.tables()).stream().filter(table -> job.startsOver(Part.ofTable(table))).toList();
+    if (reason.isPresent() && !again.isEmpty()) {
+      lines.add(builds("Consumer " + plan.name(), job, reason.get()));
+      addList("by their SQL", again);
     } else if (afterPhaseOne && CommitLog.last(lake, plan.log()).isPresent()) {
       boolean paused =
           CommitLog.last(lake, TableName.commits(plan.project().name()))

@@ -11,6 +11,7 @@ import dev.refinery.lake.log.Revision;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.WriterReport;
+import dev.refinery.runtime.flow.Barrier;
 import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
@@ -24,6 +25,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.concurrent.Executor;
+import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.apache.iceberg.ContentFile;
@@ -68,7 +71,8 @@ final class CommitQueue {
       List<WriterReport.Files> waiting =
           files.stream().filter(report -> revision.kept().contains(report.table())).toList();
       if (!sealed.batchOf(plan.log()).equals(Optional.of(revision.batch()))
-          || !waiting.stream().allMatch(WriterReport.Marked.class::isInstance)) {
+          || !waiting.stream().allMatch(WriterReport.Marked.class::isInstance)
+          || (sealed.opening() && reached.upstreamCommit() != null)) {
         throw new PlanOutdated(PlanOutdated.Cause.COMMIT_UNFINISHED);
       }
       return new State(
@@ -97,18 +101,31 @@ final class CommitQueue {
   /** Every file that was begun before this has been reported. */
   private Instant reportedUpTo = Instant.EPOCH;
 
-  CommitQueue(Lake lake, CommitPlan plan, State state, JobMetrics metrics, InstantSource clock) {
+  CommitQueue(
+      Lake lake,
+      CommitPlan plan,
+      State state,
+      JobMetrics metrics,
+      InstantSource clock,
+      Executor tableThreads) {
     this.plan = plan;
     this.metrics = metrics;
-    writer = new CommitWriter(lake, plan, metrics, clock);
     maintenance = new Maintenance(lake, plan, clock);
+    writer =
+        new CommitWriter(
+            lake,
+            plan,
+            metrics,
+            clock,
+            new TableCommits(lake, plan, tableThreads),
+            maintenance::takeMoved);
     sealed = state.sealed();
     reached = state.reached();
     date = state.date();
     files = new ArrayList<>(state.files());
     pending = new ArrayDeque<>(state.pending());
-    // A revision has a commit to make even if no record comes.
-    moved = sealed.opening() && sealed.checkpoint() > 0;
+    // An epoch has a first commit to make even if no record comes.
+    moved = sealed.opening();
   }
 
   Optional<Commit> lastCommit() {
@@ -121,6 +138,7 @@ final class CommitQueue {
 
   /** Finishes the commits that the state had pending. It comes before all else. */
   void recover() {
+    writer.requireUnbroken();
     Optional<String> logged = writer.loggedBatch();
     int done = Iterables.indexOf(pending, commit -> logged.equals(Optional.of(commit.batch())));
     if (done < 0) {
@@ -153,9 +171,12 @@ final class CommitQueue {
    * A barrier passes; returns what its checkpoint keeps. If that is aborted, the next complete one
    * covers it.
    */
-  State seal(long checkpoint, Instant begunAt) {
+  State seal(Barrier barrier, Instant begunAt) {
+    long checkpoint = barrier.checkpoint();
     failing.removeIf(report -> report.checkpoint() != checkpoint);
-    if (moved) {
+    if (!barrier.isWhole()) {
+      takeFiles(table -> true);
+    } else if (moved) {
       Map<TableName, Failure> paused = Failure.pausing(plan, failing);
       pending.add(
           new PendingCommit(
@@ -164,7 +185,7 @@ final class CommitQueue {
               sealed,
               reached,
               date,
-              takeFiles(paused.keySet()),
+              takeFiles(paused::containsKey),
               paused,
               sealed.opening() ? plan.reshaped() : Set.of()));
       sealed = sealed.after(pending.getLast(), plan);
@@ -175,13 +196,13 @@ final class CommitQueue {
     return new State(plan.epoch(), sealed, reached, date, List.copyOf(files), List.copyOf(pending));
   }
 
-  /** Those of paused tables stay, so that such a table takes all it has missed in one step. */
-  private List<WriterReport.Files> takeFiles(Set<TableName> paused) {
+  /** Those of tables that wait stay, so that such a table takes all it has missed in one step. */
+  private List<WriterReport.Files> takeFiles(Predicate<TableName> waits) {
     List<WriterReport.Files> taken =
-        files.stream().filter(report -> !paused.contains(report.table())).toList();
+        files.stream().filter(report -> !waits.test(report.table())).toList();
     Map<TableName, List<WriterReport.Files>> held =
         files.stream()
-            .filter(report -> paused.contains(report.table()))
+            .filter(report -> waits.test(report.table()))
             .collect(Collectors.groupingBy(WriterReport.Files::table));
     files.clear();
     held.values().forEach(reports -> files.addAll(new FileUpdates(reports).condensed()));

@@ -1,45 +1,55 @@
 package dev.refinery.runtime.commit;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
 
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Epochs;
 import dev.refinery.lake.Lake;
-import dev.refinery.lake.Offsets;
 import dev.refinery.lake.OutsideChanges;
 import dev.refinery.lake.Pause;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.Stamp;
-import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.log.CommitPlan;
-import dev.refinery.lake.write.FileUpdates;
-import dev.refinery.lake.write.TargetTable;
-import dev.refinery.lake.write.WriterReport;
 import dev.refinery.model.RefineryException;
 import java.time.Instant;
 import java.time.InstantSource;
 import java.time.temporal.ChronoUnit;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Supplier;
 import java.util.stream.Collectors;
 import org.apache.flink.runtime.execution.SuppressRestartsException;
 import org.apache.iceberg.Table;
 
 /** Commits one checkpoint: a snapshot for each table that changed, then the row that names them. */
 final class CommitWriter {
+  /** Added to the fingerprint of a commit that lacks files which its checkpoint has handed over. */
+  private static final String BROKEN = "+";
+
+  private final TableCommits snapshotter;
+  private final Supplier<Set<TableName>> maintained;
   private final Lake lake;
   private final CommitPlan plan;
   private final CommitLog log;
   private final JobMetrics metrics;
   private final InstantSource clock;
 
-  CommitWriter(Lake lake, CommitPlan plan, JobMetrics metrics, InstantSource clock) {
+  /** {@code maintained} gives the tables that may have moved since it was last asked. */
+  CommitWriter(
+      Lake lake,
+      CommitPlan plan,
+      JobMetrics metrics,
+      InstantSource clock,
+      TableCommits snapshotter,
+      Supplier<Set<TableName>> maintained) {
+    this.snapshotter = snapshotter;
+    this.maintained = maintained;
     this.metrics = metrics;
     this.clock = clock;
     this.lake = lake;
@@ -69,6 +79,22 @@ final class CommitWriter {
     return last.filter(commit -> Epochs.areOfOneLine(commit.epoch(), plan.epoch()));
   }
 
+  /** After a broken commit, only a revision can go on, in which the paused tables start over. */
+  void requireUnbroken() {
+    log.last()
+        .filter(last -> last.epoch().equals(plan.epoch()) && last.fingerprint().endsWith(BROKEN))
+        .ifPresent(
+            last -> {
+              throw new PlanOutdated(
+                  PlanOutdated.Cause.TABLE_OVERTAKEN,
+                  last.paused().values().stream()
+                      .filter(pause -> pause.reason().equals(TableCommits.OVERTAKEN))
+                      .map(Pause::cause)
+                      .distinct()
+                      .collect(joining(", ")));
+            });
+  }
+
   /** The state has handed over all files up to here, so the log must end exactly here. */
   void requireCommitted(CommitChain chain) {
     if (!loggedBatch().equals(chain.batchOf(plan.log()))) {
@@ -95,6 +121,42 @@ final class CommitWriter {
     if (!logged.equals(pending.previous().batchOf(plan.log()))) {
       throw PlanOutdated.changedByAnother(plan.log());
     }
+    // Maintenance may have moved an unindexed table on, and an old snapshot would pin its files.
+    Set<TableName> moved = maintained.get();
+    Map<TableName, Table> tables =
+        snapshotter.load(
+            plan.targets().stream()
+                .filter(
+                    target ->
+                        pending.changes(target.name())
+                            || (!target.indexed()
+                                && moved.contains(target.name())
+                                && !pending.paused().containsKey(target.name())))
+                .toList());
+    if (tables.keySet().stream().anyMatch(pending::isFirstFor)) {
+      // Checked after the load, what a first commit replaces cannot be a successor's.
+      requireOwnership();
+    }
+    Map<TableName, Failure> overtaken = snapshotter.overtaken(tables, pending);
+    tables.keySet().removeAll(overtaken.keySet());
+    commit(
+        pending.without(overtaken),
+        tables,
+        last,
+        restored,
+        plan.fingerprint() + (overtaken.isEmpty() ? "" : BROKEN));
+    if (!overtaken.isEmpty()) {
+      requireUnbroken();
+    }
+  }
+
+  private void commit(
+      PendingCommit pending,
+      Map<TableName, Table> tables,
+      Optional<Commit> last,
+      boolean restored,
+      String fingerprint) {
+    Optional<Commit> previous = ours(last);
     Stamp stamp =
         new Stamp(
             last.map(Commit::id).orElse(0L) + 1,
@@ -122,28 +184,21 @@ final class CommitWriter {
                       snapshots.put(table, requireNonNull(commit.snapshots().get(table)));
                       rows.put(table, commit.rows().getOrDefault(table, 0L));
                     }));
-    // Archives go last: a record that the raw layer has is then known to every table's schema.
-    for (TargetTable target :
-        plan.targets().stream()
-            .sorted(
-                Comparator.comparing((TargetTable each) -> each.kind() == TargetTable.Kind.ARCHIVE))
-            .toList()) {
-      // Maintenance may have moved an unindexed table on, and an old snapshot would pin its files.
-      if (pending.changes(target.name()) || !target.indexed()) {
-        Table table = bringUpToDate(target, pending, stamp, restored);
-        // Not the table's head, which another writer may have moved already.
-        snapshots.put(target.name().toString(), OutsideChanges.ourSnapshot(table));
-        rows.put(target.name().toString(), Stamp.newest(table).orElseThrow().rows());
-        metrics.changed(target.name(), table);
-      }
-    }
+    snapshotter.bringUpToDate(tables, pending, stamp, restored);
+    tables.forEach(
+        (name, table) -> {
+          // Not the table's head, which another writer may have moved already.
+          snapshots.put(name.toString(), OutsideChanges.ourSnapshot(table));
+          rows.put(name.toString(), Stamp.newest(table).orElseThrow().rows());
+          metrics.changed(name, table);
+        });
     Commit commit =
         new Commit(
                 stamp.commit(),
                 clock.instant().truncatedTo(ChronoUnit.MICROS),
                 plan.epoch(),
                 pending.checkpoint(),
-                plan.fingerprint(),
+                fingerprint,
                 pending.reached().upstreamCommit(),
                 pending.reached().offsets(),
                 snapshots,
@@ -185,82 +240,5 @@ final class CommitWriter {
         before.map(Pause::since).orElse(now),
         failure.table().toString(),
         failure.reason());
-  }
-
-  /** Returns the table, whose newest stamp is then the one that the log's row vouches for. */
-  private Table bringUpToDate(
-      TargetTable target, PendingCommit pending, Stamp stamp, boolean restored) {
-    Table table = lake.load(target.name());
-    Optional<String> wanted =
-        pending.changes(target.name())
-            ? Optional.of(pending.batch())
-            : pending.previous().batchOf(target.name());
-    if (pending.changes(target.name())) {
-      if (!batchOf(table).equals(wanted)) {
-        requireFit(target, table, pending, restored);
-        commit(target, table, pending, stamp);
-      } else if (!target.fits(table)) {
-        throw PlanOutdated.changedByAnother(target.name());
-      }
-    }
-    if (!batchOf(table).equals(wanted)) {
-      throw PlanOutdated.changedByAnother(target.name());
-    }
-    return table;
-  }
-
-  private static Optional<String> batchOf(Table table) {
-    return Stamp.newest(table).map(Stamp::batch);
-  }
-
-  private void requireFit(
-      TargetTable target, Table table, PendingCommit pending, boolean restored) {
-    boolean fits;
-    if (!pending.isFirstFor(target.name())) {
-      fits = target.fits(table) && batchOf(table).equals(pending.previous().batchOf(target.name()));
-    } else {
-      // Unless it keeps files, it takes the table as it finds it. Checked after the load, that
-      // cannot be a successor's.
-      requireOwnership();
-      String source = target.name().name();
-      Offsets held = Stamp.newest(table).map(Stamp::offsets).orElse(Offsets.NONE).of(source);
-      fits =
-          target.kind() == TargetTable.Kind.ARCHIVE
-              ? held.records() == plan.archived().of(source).records()
-              : new FileUpdates(pending.filesOf(target.name())).buildOn(table);
-    }
-    if (!fits) {
-      throw PlanOutdated.changedByAnother(target.name());
-    }
-    if (!pending.filesOf(target.name()).stream()
-        .filter(report -> restored || report.checkpoint() != pending.checkpoint())
-        .flatMap(WriterReport.Files::files)
-        .allMatch(file -> table.io().newInputFile(file.location()).exists())) {
-      throw new PlanOutdated(PlanOutdated.Cause.FILES_DELETED, target.name());
-    }
-  }
-
-  private static void commit(TargetTable target, Table table, PendingCommit pending, Stamp stamp) {
-    FileUpdates updates = new FileUpdates(pending.filesOf(target.name()));
-    boolean replaces =
-        pending.isFirstFor(target.name()) && target.kind() != TargetTable.Kind.ARCHIVE;
-    long rowsBefore = replaces ? 0 : Stamp.newest(table).map(Stamp::rows).orElse(0L);
-    TableChange change =
-        new TableChange(
-            target.name(),
-            table,
-            stamp
-                .withRows(rowsBefore + updates.netRows())
-                .withOffsets(target.ancestry().among(stamp.offsets())));
-    if (replaces || pending.reshaped().contains(target.name())) {
-      target.layout().applyTo(change.transaction());
-    }
-    Table reshaped = change.transaction().table();
-    if (!reshaped.schema().sameSchema(target.table().schema())
-        || reshaped.spec().specId() != target.table().spec().specId()) {
-      throw PlanOutdated.changedByAnother(target.name());
-    }
-    updates.addTo(change, pending.checkpoint(), replaces);
-    change.commit();
   }
 }

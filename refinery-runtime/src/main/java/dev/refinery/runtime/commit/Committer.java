@@ -1,12 +1,15 @@
 package dev.refinery.runtime.commit;
 
-import com.google.common.collect.Lists;
 import com.google.common.util.concurrent.Uninterruptibles;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.job.JobPlan;
+import dev.refinery.runtime.job.Opening;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.InstantSource;
@@ -14,6 +17,10 @@ import java.util.List;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.ExecutorService;
 import java.util.concurrent.Executors;
+import java.util.concurrent.LinkedBlockingQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -23,9 +30,10 @@ import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
+import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.util.IOUtils;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The one operator of a job that changes the catalog. Barriers are aligned, so the reports that it
@@ -36,10 +44,15 @@ public final class Committer extends AbstractStreamOperator<Void>
     implements OneInputStreamOperator<WriterReport, Void> {
   private static final long serialVersionUID = 1L;
 
+  private static final int TABLES_AT_ONCE = 8;
+
   /** The accumulator with the newest checkpoint whose commit is done. */
   public static final String SETTLED = "settled-checkpoint";
 
+  public static final String UID = "commit";
+
   private final CommitPlan plan;
+  private final @Nullable Opening opening;
   private final JobMetrics.Subject subject;
   private final Duration interval;
 
@@ -50,26 +63,24 @@ public final class Committer extends AbstractStreamOperator<Void>
   private transient ExecutorService executor;
   private transient LongMaximum settled;
 
-  private Committer(CommitPlan plan, JobMetrics.Subject subject, Duration interval) {
-    this.plan = plan;
+  private transient ExecutorService tableThreads;
+  private transient Progress progress;
+
+  private Committer(JobPlan job, JobMetrics.Subject subject, Duration interval) {
+    plan = job.commits();
+    opening = job.opening();
     this.subject = subject;
     this.interval = interval;
   }
 
   public static DataStream<Void> attach(
-      List<DataStream<WriterReport>> reports, CommitPlan plan, JobMetrics.Subject subject) {
+      DataStream<WriterReport> reports, JobPlan job, JobMetrics.Subject subject) {
     Duration interval =
-        Duration.ofMillis(reports.get(0).getExecutionEnvironment().getCheckpointInterval());
-    // In one union, as Flink would recurse through nested ones until a wide job overflows its
-    // stack.
-    DataStream<WriterReport> all =
-        new DataStream<>(
-            reports.get(0).getExecutionEnvironment(),
-            new UnionTransformation<>(
-                Lists.newArrayList(Lists.transform(reports, DataStream::getTransformation))));
-    return all.global()
-        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(plan, subject, interval))
-        .uid("commit")
+        Duration.ofMillis(reports.getExecutionEnvironment().getCheckpointInterval());
+    return reports
+        .global()
+        .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(job, subject, interval))
+        .uid(UID)
         .setParallelism(1);
   }
 
@@ -81,13 +92,23 @@ public final class Committer extends AbstractStreamOperator<Void>
             .getListState(
                 new ListStateDescriptor<>(
                     "commits", new JavaSerialized<>(CommitQueue.State.class)));
+    context
+        .getOperatorStateStore()
+        .getListState(new ListStateDescriptor<>(Opening.STATE, Opening.TYPE))
+        .update(Stream.ofNullable(opening).toList());
+    progress = Progress.LOADING;
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            TABLES_AT_ONCE, TABLES_AT_ONCE, 1, TimeUnit.MINUTES, new LinkedBlockingQueue<>());
+    pool.allowCoreThreadTimeOut(true);
+    tableThreads = pool;
     CommitQueue.State restored =
         context.isRestored()
             ? state.get().iterator().next().takenOverBy(plan)
             : CommitQueue.State.initial(plan);
     lake = plan.lake().open();
     jobMetrics = new JobMetrics(getMetricGroup(), subject, lake, plan);
-    queue = new CommitQueue(lake, plan, restored, jobMetrics, InstantSource.system());
+    queue = new CommitQueue(lake, plan, restored, jobMetrics, InstantSource.system(), tableThreads);
     jobMetrics.start(queue.lastCommit(), interval);
     executor = Executors.newSingleThreadExecutor();
     settled = new LongMaximum();
@@ -98,6 +119,11 @@ public final class Committer extends AbstractStreamOperator<Void>
   @Override
   public void processElement(StreamRecord<WriterReport> element) {
     queue.add(element.getValue());
+  }
+
+  @Override
+  public void processWatermark(Watermark mark) {
+    progress = Progress.of(mark);
   }
 
   /**
@@ -114,7 +140,7 @@ public final class Committer extends AbstractStreamOperator<Void>
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
     Instant begunAt = Instant.ofEpochMilli(context.getCheckpointTimestamp());
-    state.update(List.of(queue.seal(context.getCheckpointId(), begunAt)));
+    state.update(List.of(queue.seal(new Barrier(context.getCheckpointId(), progress), begunAt)));
   }
 
   @Override
@@ -134,6 +160,9 @@ public final class Committer extends AbstractStreamOperator<Void>
     super.close();
     if (executor != null) {
       executor.shutdown();
+    }
+    if (tableThreads != null) {
+      tableThreads.shutdown();
     }
     IOUtils.closeAll(jobMetrics, lake);
   }

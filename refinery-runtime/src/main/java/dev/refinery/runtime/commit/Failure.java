@@ -1,8 +1,8 @@
 package dev.refinery.runtime.commit;
 
+import com.google.common.collect.Sets;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitPlan;
-import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import java.io.Serializable;
 import java.util.Collections;
@@ -12,6 +12,7 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
@@ -24,21 +25,31 @@ record Failure(TableName table, String reason) implements Serializable {
     reports.stream()
         .collect(Collectors.groupingBy(WriterReport.Failing::table))
         .forEach((table, own) -> of(table, own).ifPresent(found -> failing.put(table, found)));
+    plan.halted().forEach((table, reason) -> failing.put(table, new Failure(table, reason)));
     // What fails behind a failure may do so only for the rows that are missing.
-    List<Failure> causes =
+    return spread(
+        plan,
         plan.targets().stream()
             .filter(target -> Collections.disjoint(target.ancestry().tables(), failing.keySet()))
             .flatMap(target -> Stream.ofNullable(failing.get(target.name())))
-            .toList();
+            .toList());
+  }
+
+  /** The tables that these failures reach, each with the first that does. */
+  static Map<TableName, Failure> spread(CommitPlan plan, List<Failure> causes) {
     Map<TableName, Failure> paused = new HashMap<>();
-    for (TargetTable target : plan.targets()) {
-      causes.stream()
+    causes.forEach(cause -> paused.put(cause.table, cause));
+    for (Failure cause : causes) {
+      Set<TableName> failed = Sets.newHashSet(cause.table);
+      plan.targets().stream()
+          .filter(target -> target.name().equals(cause.table))
+          .forEach(target -> failed.addAll(target.ancestry().siblings()));
+      plan.targets().stream()
           .filter(
-              cause ->
-                  cause.table.equals(target.name())
-                      || target.ancestry().tables().contains(cause.table))
-          .findFirst()
-          .ifPresent(cause -> paused.put(target.name(), cause));
+              target ->
+                  failed.contains(target.name())
+                      || !Collections.disjoint(failed, target.ancestry().tables()))
+          .forEach(target -> paused.putIfAbsent(target.name(), cause));
     }
     return paused;
   }

@@ -4,6 +4,7 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.WriterReport;
 import java.io.Serializable;
 import java.time.LocalDate;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -42,6 +43,21 @@ record PendingCommit(
   boolean changes(TableName table) {
     return !paused.containsKey(table)
         && (isFirstFor(table) || reshaped.contains(table) || !filesOf(table).isEmpty());
+  }
+
+  /** The same without the files of some more tables, which are lost to them. */
+  PendingCommit without(Map<TableName, Failure> lost) {
+    Map<TableName, Failure> all = new HashMap<>(lost);
+    all.putAll(paused);
+    return new PendingCommit(
+        checkpoint,
+        batch,
+        previous,
+        reached,
+        date,
+        files.stream().filter(report -> !lost.containsKey(report.table())).toList(),
+        all,
+        reshaped);
   }
 
   List<WriterReport.Files> filesOf(TableName table) {

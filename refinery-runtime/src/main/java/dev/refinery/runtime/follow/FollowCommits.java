@@ -15,15 +15,25 @@ import dev.refinery.lake.read.TableChanges;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.JavaSerialized;
+import dev.refinery.runtime.flow.Load;
+import dev.refinery.runtime.flow.Progress;
+import java.io.Serializable;
+import java.time.Duration;
 import java.time.Instant;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Deque;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Supplier;
+import java.util.function.ToIntBiFunction;
+import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.accumulators.LongMaximum;
 import org.apache.flink.api.common.state.ListState;
 import org.apache.flink.api.common.state.ListStateDescriptor;
@@ -31,8 +41,8 @@ import org.apache.flink.runtime.state.StateInitializationContext;
 import org.apache.flink.runtime.state.StateSnapshotContext;
 import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
 import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.watermark.Watermark;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.streaming.runtime.tasks.ProcessingTimeService;
 import org.apache.flink.util.IOUtils;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
@@ -41,14 +51,31 @@ import org.apache.iceberg.types.TypeUtil;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
-/** On each tick, emits the files that differ between the commit it is at and the newest one. */
-final class FollowCommits extends AbstractStreamOperator<RoutedChange>
-    implements OneInputStreamOperator<Boolean, RoutedChange> {
+/**
+ * Looks at a log now and then, and emits the files that differ between the commit it is at and the
+ * newest one.
+ */
+final class FollowCommits extends AbstractStreamOperator<CommitMessage>
+    implements OneInputStreamOperator<Boolean, CommitMessage> {
   private static final long serialVersionUID = 1L;
-  private static final long POLL_MILLIS = 100;
+
+  /** While it may take no step, it looks this often whether that is still so. */
+  private static final long REST_MILLIS = 200;
 
   /** A step through more rows may outlast snapshot retention, so it claims its snapshots first. */
   private static final long LONG_STEP_ROWS = 100_000;
+
+  /** In the first load, a barrier passes after about this many rows. */
+  private static final long SLICE_ROWS = 5_000_000;
+
+  /**
+   * What a checkpoint keeps.
+   *
+   * @param epoch in which it took its last step
+   * @param unsent how many files of the first load have yet to be emitted
+   */
+  private record State(WriterReport.Reached reached, String epoch, int unsent)
+      implements Serializable {}
 
   private final LakeAddress address;
   private final TableName upstreamLog;
@@ -59,15 +86,21 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
   private final Map<TableName, Schema> used;
 
   private final Pace pace;
-
+  private final String epoch;
   private transient Lake lake;
   private transient CommitLog log;
   private transient Instant due;
   private transient LongMaximum progress;
-  private transient ListState<WriterReport.Reached> state;
+  private transient LongCounter loaded;
+  private transient ListState<State> state;
   private transient WriterReport.@Nullable Reached reached;
 
-  /** The first step is spread over all subtasks, so no later one may start before a checkpoint. */
+  /** Whether it has taken a step in this epoch, without which the epoch has no first commit. */
+  private transient boolean begun;
+
+  private transient Deque<CommitMessage.File> unsent;
+
+  /** The first load is spread over all subtasks, so no later step may start before a checkpoint. */
   private transient boolean loading;
 
   private transient long firstBarrierAfterLoad;
@@ -78,13 +111,19 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
       TableName upstreamLog,
       TableName ownLog,
       Map<TableName, Schema> used,
-      Pace pace) {
+      Pace pace,
+      String epoch) {
     this.address = address;
     this.upstreamLog = upstreamLog;
     this.ownLog = ownLog;
     this.used = used;
     tables = List.copyOf(used.keySet());
     this.pace = pace;
+    this.epoch = epoch;
+  }
+
+  int routeOf(TableName table) {
+    return tables.indexOf(table);
   }
 
   @Override
@@ -92,73 +131,132 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
     state =
         context
             .getOperatorStateStore()
-            .getListState(
-                new ListStateDescriptor<>(
-                    "reached", new JavaSerialized<>(WriterReport.Reached.class)));
-    reached = Iterables.getFirst(state.get(), null);
+            .getListState(new ListStateDescriptor<>("reached", new JavaSerialized<>(State.class)));
     due = pace.due();
     lake = address.open();
     log = CommitLog.ensure(lake, upstreamLog);
     progress = new LongMaximum();
     getRuntimeContext().addAccumulator(CommitReader.REACHED, progress);
-  }
-
-  @Override
-  public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
-    if (!step()) {
-      Thread.sleep(POLL_MILLIS);
+    loaded = getRuntimeContext().getLongCounter(Load.DONE);
+    unsent = new ArrayDeque<>();
+    for (State restored : state.get()) {
+      reached = restored.reached;
+      begun = restored.epoch.equals(epoch);
+      if (restored.unsent > 0) {
+        beginLoad(restored.reached);
+        while (unsent.size() > restored.unsent) {
+          loaded.add(unsent.remove().change().file().recordCount());
+        }
+      }
     }
   }
 
-  /** The writers take their tables for whole at the first barrier. */
+  /** It gets one tick. */
+  @Override
+  public void processElement(StreamRecord<Boolean> tick) {
+    stepAndWait();
+  }
+
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task when a timer throws.
+  private void stepAndWait() {
+    step();
+    ProcessingTimeService timers = getProcessingTimeService();
+    long rest =
+        loading
+            ? REST_MILLIS
+            : Instant.now().isBefore(due) ? Duration.between(Instant.now(), due).toMillis() + 1 : 0;
+    (rest > 0 ? CompletableFuture.completedFuture(null) : log.nextPoll())
+        .thenRun(
+            () ->
+                timers.registerTimer(
+                    timers.getCurrentProcessingTime() + rest, time -> stepAndWait()));
+  }
+
   @Override
   public void prepareSnapshotPreBarrier(long checkpoint) {
-    if (reached == null) {
+    if (!caughtUp) {
       step();
+      sendSlice();
     }
   }
 
-  /** Returns whether it has moved. A commit that pauses one of its tables is no cut of them all. */
-  private boolean step() {
+  /** A commit that pauses one of its tables is no cut of them all. */
+  private void step() {
     Commit next =
-        reached == null || (!loading && !Instant.now().isBefore(due))
-            ? log.polled().orElseThrow()
-            : null;
+        !begun || (!loading && !Instant.now().isBefore(due)) ? log.polled().orElseThrow() : null;
     Optional<TableName> paused = next == null ? Optional.empty() : next.pausedAmong(tables);
-    if (reached == null && paused.isPresent()) {
+    if (!begun && paused.isPresent()) {
       throw new PlanOutdated(PlanOutdated.Cause.INPUT_PAUSED, paused.get());
     }
-    boolean moves = false;
-    if (next != null
-        && paused.isEmpty()
-        && (reached == null || requireNonNull(reached.upstreamCommit()) != next.id())) {
+    if (next != null && paused.isEmpty() && (!begun || commitReached() != next.id())) {
       due = pace.after(Instant.now());
-      loading = reached == null;
-      reached = stepTo(next);
-      reached.send(output);
-      moves = true;
+      begun = true;
+      stepTo(next);
     }
-    if (!caughtUp) {
+    if (!caughtUp && unsent.isEmpty()) {
       caughtUp = true;
-      output.emitWatermark(Watermark.MAX_WATERMARK);
+      output.emitWatermark(Progress.CAUGHT_UP.watermark());
     }
-    progress.add(requireNonNull(requireNonNull(reached).upstreamCommit()).longValue());
-    return moves;
+    progress.add(commitReached());
   }
 
-  private WriterReport.Reached stepTo(Commit next) {
-    Map<String, Long> snapshots = new TreeMap<>(reached == null ? Map.of() : reached.inputs());
-    List<RoutedChange> changes = new ArrayList<>();
-    Set<Long> read = new TreeSet<>();
+  private long commitReached() {
+    return requireNonNull(requireNonNull(reached).upstreamCommit());
+  }
+
+  private void stepTo(Commit next) {
+    Map<String, Long> snapshots = new TreeMap<>();
     for (TableName name : tables) {
-      Long at = snapshots.get(name.toString());
       if (!next.has(name)) {
         throw new PlanOutdated(PlanOutdated.Cause.INPUT_MISSING, name, next.id());
-      } else if (at == null || at != next.snapshot(name)) {
+      }
+      snapshots.put(name.toString(), next.snapshot(name));
+    }
+    WriterReport.Reached before = reached;
+    reached = new WriterReport.Reached(next.offsets(), next.id(), snapshots);
+    if (before == null) {
+      beginLoad(reached);
+      sendSlice();
+    } else {
+      // A table stays on one subtask, so that a row's delete follows its insert.
+      changes(before.inputs(), reached, (table, number) -> routeOf(table)).forEach(this::send);
+    }
+    send(new CommitMessage.Step(reached));
+  }
+
+  private void beginLoad(WriterReport.Reached at) {
+    loading = true;
+    unsent.addAll(changes(Map.of(), at, (table, number) -> number));
+    getRuntimeContext().getLongCounter(Load.ROWS).add(rowsIn(unsent));
+  }
+
+  private void sendSlice() {
+    for (long rows = 0; rows < SLICE_ROWS && !unsent.isEmpty(); ) {
+      long inFile = unsent.element().change().file().recordCount();
+      rows += inFile;
+      loaded.add(inFile);
+      send(unsent.remove());
+    }
+  }
+
+  private void send(CommitMessage message) {
+    output.collect(new StreamRecord<>(message));
+  }
+
+  private List<CommitMessage.File> changes(
+      Map<String, Long> from, WriterReport.Reached to, ToIntBiFunction<TableName, Integer> route) {
+    long commit = requireNonNull(to.upstreamCommit());
+    List<CommitMessage.File> changes = new ArrayList<>();
+    Set<Long> read = new TreeSet<>(to.inputs().values());
+    for (TableName name : tables) {
+      Long at = from.get(name.toString());
+      Long next = requireNonNull(to.inputs().get(name.toString()));
+      if (!next.equals(at)) {
         Table table = lake.load(name);
         Supplier<PlanOutdated> expired =
             () -> new PlanOutdated(PlanOutdated.Cause.INPUT_EXPIRED, name);
-        TableSnapshot after = TableSnapshot.inCommit(name, table, next).orElseThrow(expired);
+        TableSnapshot after =
+            TableSnapshot.inCommit(name, table, next, commit).orElseThrow(expired);
         requireFields(after);
         TableChanges.Steps steps =
             at == null
@@ -166,21 +264,19 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
                 : TableChanges.between(
                     TableSnapshot.at(name, table, at).orElseThrow(expired), after);
         for (FileChange file : Iterables.concat(steps.files())) {
-          // Later steps keep a table on one subtask, so that a row's delete follows its insert.
-          changes.add(
-              new RoutedChange(name, loading ? changes.size() : tables.indexOf(name), file));
+          changes.add(new CommitMessage.File(name, route.applyAsInt(name, changes.size()), file));
         }
         read.addAll(steps.snapshots());
-        snapshots.put(name.toString(), requireNonNull(after.snapshot()).snapshotId());
       }
     }
-    if (changes.stream().mapToLong(routed -> routed.change().file().recordCount()).sum()
-        > LONG_STEP_ROWS) {
-      read.addAll(snapshots.values());
-      ReadClaims.announce(lake, ownLog, next.id(), read);
+    if (rowsIn(changes) > LONG_STEP_ROWS) {
+      ReadClaims.announce(lake, ownLog, commit, read);
     }
-    changes.forEach(change -> output.collect(new StreamRecord<>(change)));
-    return new WriterReport.Reached(next.offsets(), next.id(), snapshots);
+    return changes;
+  }
+
+  private static long rowsIn(Collection<CommitMessage.File> files) {
+    return files.stream().mapToLong(file -> file.change().file().recordCount()).sum();
   }
 
   /**
@@ -198,8 +294,8 @@ final class FollowCommits extends AbstractStreamOperator<RoutedChange>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    state.update(reached == null ? List.of() : List.of(reached));
-    if (loading && firstBarrierAfterLoad == 0) {
+    state.update(List.of(new State(requireNonNull(reached), epoch, unsent.size())));
+    if (loading && caughtUp && firstBarrierAfterLoad == 0) {
       firstBarrierAfterLoad = context.getCheckpointId();
     }
   }

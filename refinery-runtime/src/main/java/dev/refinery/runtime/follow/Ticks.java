@@ -19,37 +19,19 @@ import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.jspecify.annotations.Nullable;
 
 /**
- * An endless, stateless source that drives a polling operator chained to it. Barriers pass only
- * between ticks, and the operator has side outputs and union state, which a Flink source lacks.
+ * An endless, stateless source that gives an operator with no input of its own one tick, and
+ * barriers.
  */
 public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
   private static final long serialVersionUID = 1L;
   private static final SourceSplit NO_STATE = () -> "";
 
-  private final boolean once;
+  private Ticks() {}
 
-  private Ticks(boolean once) {
-    this.once = once;
-  }
-
-  public static SingleOutputStreamOperator<Boolean> attach(
-      StreamExecutionEnvironment env, String name) {
-    return attach(env, name, false);
-  }
-
-  /** Ticks once and has then caught up, but goes on passing barriers. */
   public static SingleOutputStreamOperator<Boolean> once(
       StreamExecutionEnvironment env, String name) {
-    return attach(env, name, true);
-  }
-
-  private static SingleOutputStreamOperator<Boolean> attach(
-      StreamExecutionEnvironment env, String name, boolean once) {
     return env.fromSource(
-            new Ticks(once),
-            WatermarkStrategy.noWatermarks(),
-            name,
-            BasicTypeInfo.BOOLEAN_TYPE_INFO)
+            new Ticks(), WatermarkStrategy.noWatermarks(), name, BasicTypeInfo.BOOLEAN_TYPE_INFO)
         .uid(name + "/ticks");
   }
 
@@ -60,7 +42,7 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
 
   @Override
   public SourceReader<Boolean, SourceSplit> createReader(SourceReaderContext context) {
-    return new Reader(once);
+    return new Reader();
   }
 
   @Override
@@ -77,32 +59,24 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
 
   @Override
   public SimpleVersionedSerializer<SourceSplit> getSplitSerializer() {
-    return new NoBytes();
+    return new NoBytes<>(NO_STATE);
   }
 
   @Override
   public SimpleVersionedSerializer<SourceSplit> getEnumeratorCheckpointSerializer() {
-    return new NoBytes();
+    return new NoBytes<>(NO_STATE);
   }
 
   private static final class Reader implements SourceReader<Boolean, SourceSplit> {
-    private final boolean once;
     private CompletableFuture<Void> available = CompletableFuture.completedFuture(null);
-
-    Reader(boolean once) {
-      this.once = once;
-    }
 
     @Override
     public InputStatus pollNext(ReaderOutput<Boolean> output) {
       if (available.isDone()) {
         output.collect(true);
-      }
-      if (once && available.isDone()) {
-        output.emitWatermark(org.apache.flink.api.common.eventtime.Watermark.MAX_WATERMARK);
         available = new CompletableFuture<>();
       }
-      return once ? InputStatus.NOTHING_AVAILABLE : InputStatus.MORE_AVAILABLE;
+      return InputStatus.NOTHING_AVAILABLE;
     }
 
     @Override
@@ -150,20 +124,21 @@ public final class Ticks implements Source<Boolean, SourceSplit, SourceSplit> {
     public void close() {}
   }
 
-  private static final class NoBytes implements SimpleVersionedSerializer<SourceSplit> {
+  /** For a source's state that is always this one value. */
+  public record NoBytes<T>(T only) implements SimpleVersionedSerializer<T> {
     @Override
     public int getVersion() {
       return 1;
     }
 
     @Override
-    public byte[] serialize(SourceSplit state) {
+    public byte[] serialize(T state) {
       return new byte[0];
     }
 
     @Override
-    public SourceSplit deserialize(int version, byte[] bytes) {
-      return NO_STATE;
+    public T deserialize(int version, byte[] bytes) {
+      return only;
     }
   }
 }

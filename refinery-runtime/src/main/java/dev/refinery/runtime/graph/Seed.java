@@ -1,104 +1,113 @@
 package dev.refinery.runtime.graph;
 
+import com.google.common.primitives.Longs;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.files.StoredFile;
 import dev.refinery.lake.read.FileChange;
 import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
-import dev.refinery.lake.write.TargetTable;
+import dev.refinery.rows.Change;
+import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
-import dev.refinery.runtime.operator.FirstStart;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Load;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.flow.RowStep;
+import dev.refinery.runtime.state.Spool;
+import java.io.Serializable;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.table.data.RowData;
+import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Schema;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.exceptions.NotFoundException;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Puts a table's stored rows ahead of its changelog, for a reader that starts with empty state
- * while the table's writer goes on. Each subtask reads the files of that writer's own subtask, so
- * that no row's retraction can overtake it.
+ * while the table goes on. Each subtask reads the rows whose changes will come to it, and holds
+ * changes back until it has, so that no row's retraction can overtake it.
  */
-final class Seed extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<RowData, RowData> {
+final class Seed extends RowStep {
   private static final long serialVersionUID = 1L;
 
+  /** Says whether a subtask is the one to read a file. */
+  interface Share extends Serializable {
+    boolean has(TaskInfo task, int number, FileScanTask file);
+
+    /** For rows of which none is ever taken back. */
+    static Share any() {
+      return (task, number, file) ->
+          number % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask();
+    }
+
+    /** Those that the table's writer has on that subtask. */
+    static Share byKey(Table table, RowKey key) {
+      return (task, number, file) ->
+          task.getNumberOfParallelSubtasks() == 1
+              || new RowReader(table, table.schema())
+                  .startsWith(
+                      new StoredFile(file.file(), List.of()).task(table),
+                      row -> key.leadsTo(task, row));
+    }
+
+    static Share allTo(int route) {
+      return (task, number, file) ->
+          route % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask();
+    }
+  }
+
   private final TableName name;
-  private final Table table;
   private final RowReader reader;
   private final List<FileScanTask> files;
-  private final @Nullable RowKey key;
+  private final Share share;
+  private final RowFormat format;
+  private transient Load load;
+  private transient Spool heldBack;
+  private transient long held;
 
-  private transient boolean due;
-
-  private Seed(
-      TargetTable target, TableSnapshot stored, List<String> columns, @Nullable RowKey key) {
-    name = target.name();
-    table = target.table();
+  /** {@code table} has the columns as they are to be read. */
+  Seed(Table table, TableSnapshot stored, RowType columns, Share share) {
+    name = stored.name();
     reader =
         new RowReader(
-            table, new Schema(columns.stream().map(table.schema().asStruct()::field).toList()));
+            table,
+            new Schema(
+                columns.getFieldNames().stream().map(table.schema().asStruct()::field).toList()));
     files = stored.files();
-    this.key = key;
-  }
-
-  /**
-   * Seeds a changelog of these columns.
-   *
-   * @param key by which the table's writer gets its rows; null if none is ever taken back
-   */
-  static DataStream<RowData> attach(
-      DataStream<RowData> changelog,
-      TargetTable target,
-      TableSnapshot stored,
-      List<String> columns,
-      @Nullable RowKey key,
-      String uid) {
-    return changelog
-        .transform(
-            "Seed from " + target.name(),
-            changelog.getType(),
-            new Seed(target, stored, columns, key))
-        .uid(uid);
+    format = new RowFormat(columns);
+    this.share = share;
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) throws Exception {
-    due = FirstStart.of(context);
+  protected void open() {
+    load =
+        new Load(
+            context,
+            context.store().part(0),
+            IntStream.range(0, files.size())
+                .mapToObj(
+                    number ->
+                        new Load.Piece(
+                            files.get(number).file().recordCount(), () -> readIfOwn(number)))
+                .toList());
+    heldBack = new Spool(context.store().part(1));
+    byte[] count = context.store().part(2).get();
+    held = count == null ? 0 : Longs.fromByteArray(count);
   }
 
-  @Override
-  public void processElement(StreamRecord<RowData> element) {
-    seedOnce();
-    output.collect(element);
-  }
-
-  @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
-    seedOnce();
-  }
-
-  private void seedOnce() {
-    if (!due) {
-      return;
-    }
-    due = false;
+  private boolean readIfOwn(int number) {
     try {
-      for (int i = 0; i < files.size(); i++) {
-        if (isOwn(i)) {
-          reader.read(
-              new FileChange(null, files.get(i)), row -> output.collect(new StreamRecord<>(row)));
-        }
+      boolean own = share.has(context.task(), number, files.get(number));
+      if (own) {
+        reader.read(new FileChange(null, files.get(number)), context::emit);
       }
+      return own;
     } catch (NotFoundException e) {
       PlanOutdated outdated = PlanOutdated.changedByAnother(name);
       outdated.addSuppressed(e);
@@ -106,14 +115,41 @@ final class Seed extends AbstractStreamOperator<RowData>
     }
   }
 
-  private boolean isOwn(int file) {
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    RowKey by = key;
-    return (by == null || task.getNumberOfParallelSubtasks() == 1)
-        ? file % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask()
-        : new RowReader(table, table.schema())
-            .startsWith(
-                new StoredFile(files.get(file).file(), List.of()).task(table),
-                row -> by.leadsTo(task, row));
+  @Override
+  protected void accept(RowData row) {
+    if (load.isDone()) {
+      context.emit(row);
+    } else {
+      heldBack.add(
+          spool -> spool.at(held), new Change(Routing.NO_KEY, format.pack(row), row.getRowKind()));
+      held++;
+    }
+  }
+
+  @Override
+  protected void load(Deadline until) throws Exception {
+    if (!load.isDone()) {
+      load.advance(until);
+      if (load.isDone()) {
+        heldBack.replay(
+            change -> {
+              RowData row = format.unpack(change.row());
+              row.setRowKind(change.kind());
+              context.emit(row);
+            });
+      }
+    }
+  }
+
+  @Override
+  protected Progress progress() {
+    return load.isDone() ? Progress.CAUGHT_UP : Progress.LOADING;
+  }
+
+  @Override
+  protected void barrier(Barrier barrier) {
+    if (!load.isDone()) {
+      context.store().part(2).set(Longs.toByteArray(held));
+    }
   }
 }

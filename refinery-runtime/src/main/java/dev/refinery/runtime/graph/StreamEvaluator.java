@@ -1,5 +1,7 @@
 package dev.refinery.runtime.graph;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
@@ -8,51 +10,50 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.runtime.commit.Committer;
 import dev.refinery.runtime.commit.JobMetrics;
 import dev.refinery.runtime.commit.Upstream;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Inlet;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.flow.Stages;
+import dev.refinery.runtime.follow.CommitReader;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Part;
 import dev.refinery.runtime.sql.StreamingSql;
 import dev.refinery.runtime.write.AppendWriter;
 import dev.refinery.runtime.write.JobWriters;
-import dev.refinery.sql.session.Feed;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import org.apache.flink.configuration.ExecutionOptions;
 import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.streaming.api.graph.StreamGraph;
-import org.apache.flink.table.data.RowData;
 
 /**
  * Makes a streaming job of a {@link TableGraph}: its SQL, a writer for each table, one committer.
  */
 public final class StreamEvaluator {
-  private final StreamExecutionEnvironment env;
   private final TableGraph graph;
   private final JobPlan job;
   private final StreamingSql sql;
   private final JobWriters writers;
   private final Seeds seeds;
+  private final Map<String, Function<List<String>, Flow>> readable = new HashMap<>();
 
-  /** {@code upstream} supplies the graph's {@link TableNode.Upstream} tables. */
-  public StreamEvaluator(
-      StreamExecutionEnvironment env,
-      Lake lake,
-      TableGraph graph,
-      JobWriters writers,
-      Feed upstream) {
+  public StreamEvaluator(Lake lake, TableGraph graph, JobWriters writers) {
     seeds = new Seeds(lake, writers);
-    this.env = env;
     this.graph = graph;
     this.writers = writers;
     job = writers.job();
-    sql = new StreamingSql(env, graph.namespace(), upstream, job.clock(), writers::add);
+    sql =
+        new StreamingSql(
+            writers.dataflow(),
+            graph.namespace(),
+            (table, columns) -> requireNonNull(readable.get(table), table).apply(columns),
+            job.clock());
   }
 
   /**
@@ -91,68 +92,74 @@ public final class StreamEvaluator {
         .toList();
   }
 
-  /**
-   * Adds all that comes after the sources' writers, and returns the job.
-   *
-   * @param pause how long the job waits between two steps, besides its checkpoints' interval
-   */
-  public StreamGraph build(
-      Function<String, SourceRows> sources, Upstream upstream, Duration pause) {
+  /** Makes the graph's {@link TableNode.Upstream} tables readable. */
+  public void follow(CommitReader upstream) {
+    graph
+        .upstream()
+        .keySet()
+        .forEach(
+            table -> readable.put(table.name(), columns -> seeds.read(upstream, table, columns)));
+  }
+
+  /** Adds the steps that come after the sources' writers. */
+  public void addTables(Map<String, SourceFlows> sources) {
     if (graph.followsDate()) {
-      writers.build(env, Part.DATE, sql::today);
+      writers.begin(Part.DATE);
+      sql.today();
     }
     for (TableNode node : graph.tables()) {
       if (node instanceof TableNode.Current table) {
-        provide(table, sources.apply(table.source()).rows());
+        provide(table, requireNonNull(sources.get(table.source())).rows());
       } else if (node instanceof TableNode.History table) {
-        provide(table, sources.apply(table.source()).history());
+        provide(table, requireNonNull(sources.get(table.source())).history());
       } else if (node instanceof TableNode.Derived table) {
-        List<String> key = table.plan().definition().key();
+        writers.begin(table.part());
         provide(
             table,
-            writers.build(
-                env, table.part(), () -> writers.write(sql.run(table.plan()), table.name(), key)));
+            writers.write(sql.run(table.plan()), table.name(), table.plan().definition().key()));
       }
     }
-    TableNode.Rejected rejects = graph.rejects();
-    writers.build(env, Part.REJECTS, () -> writeRejects(rejects, sources));
+    writers.begin(Part.REJECTS);
+    writeRejects(graph.rejects(), sources);
     TableNode.Orphans orphans = graph.orphans();
     if (!orphans.links().isEmpty()) {
-      writers.build(
-          env,
-          Part.ORPHANS,
-          () -> writers.write(sql.orphans(orphans.links()), orphans.name(), Integrity.ORPHAN_KEY));
+      writers.begin(Part.ORPHANS);
+      writers.write(sql.orphans(orphans.links()), orphans.name(), Integrity.ORPHAN_KEY);
     }
-    DataStream<Void> committer =
-        Committer.attach(
-            writers.reports(),
-            job.commits(),
-            new JobMetrics.Subject(upstream, pause, rejects.name(), orphans.name()));
-    StreamGraph built = env.getStreamGraph();
-    // Each channel with a timeout has a thread, and the barrier that reports wait for flushes them.
-    built
-        .getStreamNode(committer.getId())
-        .getInEdges()
-        .forEach(edge -> edge.setBufferTimeout(ExecutionOptions.DISABLED_NETWORK_BUFFER_TIMEOUT));
-    return built;
   }
 
-  private void provide(TableNode table, DataStream<RowData> changelog) {
-    sql.provide(table.name().name(), columns -> seeds.read(table, changelog, columns));
+  /**
+   * Returns the job: its input, the stages of its steps, and the committer.
+   *
+   * @param from how far the input is before any watermark
+   * @param pause how long the job waits between two steps, besides its checkpoints' interval
+   */
+  public StreamGraph build(
+      DataStream<? extends Inlet.Message> input, Progress from, Upstream upstream, Duration pause) {
+    Committer.attach(
+        Stages.attach(writers.dataflow(), input, from),
+        job,
+        new JobMetrics.Subject(upstream, pause, graph.rejects().name(), graph.orphans().name()));
+    return input.getExecutionEnvironment().getStreamGraph();
   }
 
-  private Optional<DataStream<RowData>> writeRejects(
-      TableNode.Rejected rejects, Function<String, SourceRows> sources) {
-    Optional<DataStream<RowData>> seed = seeds.ofRejects(env, rejects);
+  private void provide(TableNode table, Flow changelog) {
+    readable.put(table.name().name(), columns -> seeds.read(table, changelog, columns));
+  }
+
+  private void writeRejects(TableNode.Rejected rejects, Map<String, SourceFlows> sources) {
+    Flow rows = seeds.ofRejects(rejects);
     if (rejects.isAppended()) {
-      seed.ifPresent(rows -> writers.add(AppendWriter.attach(rows, job.target(rejects.name()))));
-      return seed;
+      AppendWriter.attach(rows, job.target(rejects.name()));
+    } else if (job.writes(rejects.name())) {
+      for (String source : rejects.sources()) {
+        rows = rows.union(requireNonNull(sources.get(source)).rejects());
+      }
+      // A derived table's have no position.
+      for (TableNode.Derived table : rejects.ruled()) {
+        rows = rows.union(sql.rejects(table.plan()).reshape(rejects.columns()));
+      }
+      writers.writeLast(rows, rejects.name());
     }
-    return rejects
-        .union(sources, table -> sql.rejects(table.plan()))
-        .map(
-            all ->
-                writers.write(
-                    seed.map(rows -> all.union(rows)).orElse(all), rejects.name(), List.of()));
   }
 }

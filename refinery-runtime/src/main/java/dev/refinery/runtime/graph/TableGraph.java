@@ -1,9 +1,11 @@
 package dev.refinery.runtime.graph;
 
+import com.google.common.collect.HashMultimap;
 import com.google.common.collect.ImmutableList;
 import com.google.common.collect.Iterables;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Maps;
+import com.google.common.collect.Multimap;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Ancestry;
 import dev.refinery.runtime.job.Part;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.stream.Stream;
 
@@ -100,12 +103,27 @@ public record TableGraph(
     return ancestries;
   }
 
-  /** Those of its SQL and its audit tables. */
-  public List<Part> parts() {
+  /**
+   * Those of its SQL and its audit tables.
+   *
+   * @param field tells a column of another job's table from one that has replaced it
+   */
+  public List<Part> parts(BiFunction<TableName, String, String> field) {
     Map<String, String> partOf = new HashMap<>();
-    tables.forEach(table -> partOf.put(table.name().name(), table.part()));
+    Map<String, TableName> upstream = Maps.uniqueIndex(upstream().keySet(), TableName::name);
+    Iterables.filter(tables, TableNode.Written.class)
+        .forEach(table -> partOf.put(table.name().name(), table.part()));
     Function<TableNode, Set<String>> read =
         table -> new HashSet<>(Maps.filterKeys(partOf, table.reads()::contains).values());
+    Function<Multimap<String, String>, List<String>> fields =
+        columns ->
+            columns.entries().stream()
+                .flatMap(
+                    column ->
+                        Stream.ofNullable(upstream.get(column.getKey()))
+                            .map(table -> field.apply(table, column.getValue())))
+                .sorted()
+                .toList();
     List<Part> parts = new ArrayList<>();
     Set<String> dated = new HashSet<>();
     for (TableNode.Derived table : derived()) {
@@ -118,7 +136,14 @@ public record TableGraph(
       if (orphans.holding().contains(table)) {
         needs.add(Part.ORPHANS);
       }
-      parts.add(new Part(table.part(), table.plan().fingerprint(), List.of(table.name()), needs));
+      Multimap<String, String> columns = HashMultimap.create();
+      table.plan().reads().forEach((name, type) -> columns.putAll(name, type.getFieldNames()));
+      parts.add(
+          new Part(
+              table.part(),
+              table.plan().fingerprint() + fields.apply(columns),
+              List.of(table.name()),
+              needs));
     }
     if (!dated.isEmpty()) {
       parts.add(new Part(Part.DATE, "", List.of(), dated));
@@ -126,7 +151,7 @@ public record TableGraph(
     parts.add(
         new Part(
             Part.ORPHANS,
-            orphans.links().toString(),
+            orphans.links().toString() + fields.apply(Link.columnsOf(orphans.links())),
             List.of(orphans.name()),
             read.apply(orphans)));
     // Without a writer, no one can take a source's rejects back.

@@ -2,20 +2,14 @@ package dev.refinery.runtime.graph;
 
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
-import dev.refinery.rows.Reshape;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.job.Part;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.stream.Collectors;
-import java.util.stream.Stream;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
 /** One table of a {@link TableGraph}, and what it is made from. */
@@ -103,17 +97,6 @@ public sealed interface TableNode {
      */
     boolean isAppended() {
       return ruled.isEmpty() && !sources.isEmpty();
-    }
-
-    /** The rows of all its parts; empty if it has none. A derived table's have no position. */
-    public Optional<DataStream<RowData>> union(
-        Function<String, SourceRows> ofSource, Function<Derived, DataStream<RowData>> ofTable) {
-      return Stream.concat(
-              sources.stream().map(ofSource).map(SourceRows::rejects),
-              ruled.stream()
-                  .map(ofTable)
-                  .map(rows -> Reshape.attach(rows, Integrity.REJECT_COLUMNS, columns())))
-          .reduce((a, b) -> a.union(b));
     }
   }
 

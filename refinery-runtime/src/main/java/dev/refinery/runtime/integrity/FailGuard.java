@@ -1,14 +1,12 @@
 package dev.refinery.runtime.integrity;
 
 import dev.refinery.lake.TableName;
-import dev.refinery.runtime.operator.SqlOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import dev.refinery.runtime.operator.SqlRowStep;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 
 /** Counts the failures of a {@link RuleGate} as failing rows of its table. It emits nothing. */
-final class FailGuard extends SqlOperator implements OneInputStreamOperator<RowData, RowData> {
+final class FailGuard extends SqlRowStep {
   private static final long serialVersionUID = 1L;
 
   FailGuard(TableName table) {
@@ -16,8 +14,8 @@ final class FailGuard extends SqlOperator implements OneInputStreamOperator<RowD
   }
 
   @Override
-  public void processElement(StreamRecord<RowData> element) {
-    String reason = element.getValue().getString(0).toString();
-    failing.add(reason, () -> reason, RowDataUtil.isAccumulateMsg(element.getValue()) ? 1 : -1);
+  protected void accept(RowData row) {
+    String reason = row.getString(0).toString();
+    sql.failing.add(reason, () -> reason, RowDataUtil.isAccumulateMsg(row) ? 1 : -1);
   }
 }

@@ -1,16 +1,14 @@
 package dev.refinery.runtime.integrity;
 
+import dev.refinery.runtime.flow.RowFunction;
 import dev.refinery.sql.plan.Link;
 import java.io.Serializable;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.util.Collector;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,37 +22,33 @@ final class Mentions {
   private record Referral(String parent, KeyText key) implements Serializable {}
 
   /** A row that names one key twice, as its buyer and its payer, mentions it once. */
-  static DataStream<RowData> byChild(DataStream<RowData> rows, RowType columns, List<Link> links) {
+  static RowFunction byChild(RowType columns, List<Link> links) {
     return of(
-        rows,
         links.get(0).child(),
         links.stream()
             .map(link -> new Referral(link.parent(), new KeyText(link.columns(), columns)))
             .toList());
   }
 
-  static DataStream<RowData> byParent(DataStream<RowData> rows, String parent, KeyText key) {
-    return of(rows, null, List.of(new Referral(parent, key)));
+  static RowFunction byParent(String parent, KeyText key) {
+    return of(null, List.of(new Referral(parent, key)));
   }
 
-  private static DataStream<RowData> of(
-      DataStream<RowData> rows, @Nullable String child, List<Referral> referrals) {
-    return rows.flatMap(
-        (RowData row, Collector<RowData> out) -> {
-          List<RowData> mentions = new ArrayList<>(referrals.size());
-          for (Referral referral : referrals) {
-            RowData mention =
-                GenericRowData.ofKind(
-                    row.getRowKind(),
-                    StringData.fromString(child),
-                    StringData.fromString(referral.parent()),
-                    referral.key().of(row));
-            if (!mention.isNullAt(2) && !mentions.contains(mention)) {
-              mentions.add(mention);
-            }
-          }
-          mentions.forEach(out::collect);
-        },
-        InternalTypeInfo.of(COLUMNS));
+  private static RowFunction of(@Nullable String child, List<Referral> referrals) {
+    return (row, out) -> {
+      List<RowData> mentions = new ArrayList<>(referrals.size());
+      for (Referral referral : referrals) {
+        RowData mention =
+            GenericRowData.ofKind(
+                row.getRowKind(),
+                StringData.fromString(child),
+                StringData.fromString(referral.parent()),
+                referral.key().of(row));
+        if (!mention.isNullAt(2) && !mentions.contains(mention)) {
+          mentions.add(mention);
+        }
+      }
+      mentions.forEach(out::emit);
+    };
   }
 }

@@ -3,29 +3,27 @@ package dev.refinery.runtime.integrity;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.NetChange;
-import dev.refinery.rows.OpaqueType;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
 import dev.refinery.rows.Varints;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.KeyedStep;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.state.Store;
 import java.io.IOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 
 /**
@@ -33,16 +31,16 @@ import org.apache.flink.types.RowKind;
  * no rows. A count can be negative between barriers, as a released row's changes take two ways
  * here.
  */
-final class OrphanCounter extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<ChangeBatch, RowData> {
+final class OrphanCounter extends KeyedStep {
   private static final long serialVersionUID = 1L;
 
   /** Stands for the parent among the children's names. */
   private static final String PARENT = "";
 
+  private static final Codec<Counts> COUNTS = new Format();
+
   private final RowFormat format = new RowFormat(Mentions.COLUMNS);
   private transient ChangeBuffer buffer;
-  private transient ValueState<Counts> state;
 
   private record Counts(Map<String, Long> byChild) {
     long orphans(String child) {
@@ -52,43 +50,42 @@ final class OrphanCounter extends AbstractStreamOperator<RowData>
     }
   }
 
-  static DataStream<RowData> attach(DataStream<RowData> mentions) {
-    RowKey key = RowKey.at(Mentions.COLUMNS, List.of(1, 2));
-    return ChangeBatch.byKey(mentions, Mentions.COLUMNS, key, "audit/mentions")
-        .transform(
-            "Count orphans", InternalTypeInfo.of(Integrity.ORPHAN_COLUMNS), new OrphanCounter())
-        .uid("audit/mentions/count");
+  static Flow attach(Flow mentions) {
+    return mentions
+        .dataflow()
+        .exchange(
+            new OrphanCounter(),
+            "count",
+            Integrity.ORPHAN_COLUMNS,
+            mentions.routed(new Routing.ByKey(RowKey.at(Mentions.COLUMNS, List.of(1, 2)))));
   }
 
   @Override
-  public void open() throws Exception {
-    super.open();
-    buffer = new ChangeBuffer();
-    state = getPartitionedState(new ValueStateDescriptor<>("counts", new Format()));
-  }
-
-  /** The key is set when changes leave the buffer. */
-  @Override
-  public boolean hasKeyContext1() {
-    return false;
+  protected void open() {
+    buffer = newBuffer();
   }
 
   @Override
-  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    buffer.add(element.getValue());
+  protected void accept(int input, ChangeBatch batch) throws Exception {
+    buffer.add(batch);
     if (buffer.isFull()) {
-      buffer.drain(this::apply);
+      drain();
     }
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
+  protected void drain() throws Exception {
     buffer.drain(this::apply);
   }
 
-  private void apply(Packed key, List<Change> changes) throws IOException {
-    setCurrentKey(key);
-    Counts before = Objects.requireNonNullElse(state.value(), new Counts(Map.of()));
+  @Override
+  protected void barrier(Barrier barrier) throws Exception {
+    drain();
+  }
+
+  private void apply(Packed key, List<Change> changes) {
+    Store state = context.store().at(key);
+    Counts before = Objects.requireNonNullElse(state.get(COUNTS), new Counts(Map.of()));
     Counts after = new Counts(new HashMap<>(before.byChild));
     for (NetChange change : NetChange.of(changes, format)) {
       Object child = format.unpack(change.row()).getField(0);
@@ -102,28 +99,23 @@ final class OrphanCounter extends AbstractStreamOperator<RowData>
       }
     }
     after.byChild.values().removeIf(count -> count == 0);
-    state.update(after.byChild.isEmpty() ? null : after);
+    state.set(after.byChild.isEmpty() ? null : after, COUNTS);
   }
 
   private void emit(RowKind kind, String child, RowData mention, long rows) {
     if (rows > 0) {
-      output.collect(
-          new StreamRecord<>(
-              GenericRowData.ofKind(
-                  kind,
-                  StringData.fromString(child),
-                  mention.getString(1),
-                  mention.getString(2),
-                  rows)));
+      context.emit(
+          GenericRowData.ofKind(
+              kind,
+              StringData.fromString(child),
+              mention.getString(1),
+              mention.getString(2),
+              rows));
     }
   }
 
-  private static final class Format extends OpaqueType<Counts> {
+  private static final class Format implements Codec<Counts> {
     private static final long serialVersionUID = 1L;
-
-    Format() {
-      super(Counts.class);
-    }
 
     @Override
     public void write(Counts counts, DataOutputView out) throws IOException {

@@ -4,6 +4,7 @@ import com.google.common.base.Ascii;
 import dev.refinery.model.Rule;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowValues;
+import dev.refinery.runtime.flow.RowFunction;
 import dev.refinery.sql.plan.CompiledRule;
 import dev.refinery.sql.plan.TablePlan;
 import java.util.ArrayList;
@@ -12,33 +13,27 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.functions.OpenContext;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.VarCharType;
-import org.apache.flink.util.Collector;
-import org.apache.flink.util.OutputTag;
 
 /**
  * Applies a derived table's rules. What it says of a row depends on that row alone, so the row's
  * retraction takes it back.
  */
-public final class RuleGate extends ProcessFunction<RowData, RowData> {
+final class RuleGate implements RowFunction {
   private static final long serialVersionUID = 1L;
   private static final int VALUE_CHARS_MAX = 200;
 
-  static final OutputTag<RowData> REJECTS =
-      new OutputTag<>("rejects", InternalTypeInfo.of(Integrity.REJECT_COLUMNS));
+  /** The output for what is said of the rows that fail a rule. */
+  static final int REJECTS = 1;
 
-  /** For each row that fails a rule with {@code on_fail: fail}, the reason to pause. */
-  public static final OutputTag<RowData> FAILURES =
-      new OutputTag<>("failures", InternalTypeInfo.of(RowType.of(VarCharType.STRING_TYPE)));
+  /**
+   * The output with a reason to pause for each row that fails a rule with {@code on_fail: fail}.
+   */
+  static final int FAILURES = 2;
 
   private final String table;
   private final RowType columns;
@@ -46,7 +41,7 @@ public final class RuleGate extends ProcessFunction<RowData, RowData> {
   private final List<CompiledRule> rules;
   private final RowFormat format;
 
-  private RuleGate(TablePlan table) {
+  RuleGate(TablePlan table) {
     this.table = table.name();
     columns = table.columns();
     key = table.definition().key();
@@ -54,19 +49,18 @@ public final class RuleGate extends ProcessFunction<RowData, RowData> {
     format = new RowFormat(columns);
   }
 
-  static SingleOutputStreamOperator<RowData> attach(DataStream<RowData> rows, TablePlan table) {
-    return rows.process(new RuleGate(table), InternalTypeInfo.of(table.columns()))
-        .name("Check " + table.name());
+  List<RowType> outputs() {
+    return List.of(columns, Integrity.REJECT_COLUMNS, RowType.of(VarCharType.STRING_TYPE));
   }
 
   @Override
-  public void open(OpenContext context) {
+  public void open() {
     rules.forEach(rule -> rule.check().open());
   }
 
   /** As for a record, the first rule that keeps a row out is the only one to be reported. */
   @Override
-  public void processElement(RowData row, Context context, Collector<RowData> out) {
+  public void apply(RowData row, Outputs out) {
     List<RowData> warnings = new ArrayList<>(0);
     for (CompiledRule compiled : rules) {
       String failure = compiled.failure(row);
@@ -78,17 +72,17 @@ public final class RuleGate extends ProcessFunction<RowData, RowData> {
       switch (rule.onFail()) {
         case WARN -> warnings.add(texts(row, table, rule.name(), "warn", message));
         case REJECT -> {
-          context.output(REJECTS, texts(row, table, rule.name(), "reject", message));
+          out.emit(REJECTS, texts(row, table, rule.name(), "reject", message));
           return;
         }
         case FAIL -> {
-          context.output(FAILURES, texts(row, stop(rule, message)));
+          out.emit(FAILURES, texts(row, stop(rule, message)));
           return;
         }
       }
     }
-    warnings.forEach(warning -> context.output(REJECTS, warning));
-    out.collect(row);
+    warnings.forEach(warning -> out.emit(REJECTS, warning));
+    out.emit(row);
   }
 
   private String stop(Rule rule, String message) {

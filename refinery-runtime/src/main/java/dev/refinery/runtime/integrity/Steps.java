@@ -1,18 +1,33 @@
 package dev.refinery.runtime.integrity;
 
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.table.data.RowData;
+import dev.refinery.runtime.flow.RowFunction;
+import java.util.List;
+import org.apache.flink.table.types.logical.RowType;
 
-/** The parts of {@link Integrity} that look across rows. A stream and batch share none. */
-public interface Steps {
+/**
+ * What {@link Integrity} does to rows of the kind {@code S}. A stream and batch share none of it.
+ */
+public interface Steps<S> {
+  /** Some columns of a table, with the types that they have now: a struct may have grown. */
+  record Read<S>(S rows, RowType columns) {}
+
+  Read<S> read(String table, List<String> columns);
+
+  /** The rows of each of the function's outputs. */
+  List<S> apply(S rows, RowFunction function, List<RowType> outputs);
+
+  default S apply(S rows, RowFunction function, RowType output) {
+    return apply(rows, function, List.of(output)).get(0);
+  }
+
+  S union(S one, S other);
 
   /** Each row, whose last column is a key's text, followed by its match in {@code keys} or null. */
-  DataStream<RowData> leftJoin(String uid, DataStream<RowData> rows, DataStream<RowData> keys);
+  S leftJoin(String table, int number, S rows, S keys);
 
   /** The rows that a {@link RuleGate} passed. Its failures pause the table, or end a batch job. */
-  DataStream<RowData> unlessFailed(String table, SingleOutputStreamOperator<RowData> passed);
+  S unlessFailed(String table, S passed, S failures);
 
   /** Of {@link Mentions}, the rows of the audit table of orphans. */
-  DataStream<RowData> orphans(DataStream<RowData> mentions);
+  S orphans(S mentions);
 }

@@ -10,6 +10,7 @@ import dev.refinery.lake.Json;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.model.stored.TableProperty;
+import java.io.Serializable;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -23,17 +24,19 @@ import org.apache.iceberg.Table;
  *
  * @param job a hash of what all state depends on, such as the parallelism
  */
-public record Generations(String epoch, String job, Map<String, Generation> parts) {
+public record Generations(String epoch, String job, Map<String, Generation> parts)
+    implements Serializable {
 
   /**
    * One life of a part's state.
    *
    * @param definition a hash of the part and its tables, but for their columns
    * @param columns a hash of those
-   * @param id in the uids of its operators, so that Flink restores no other state to them
+   * @param id in the uids of its steps, so that they get no other state
    * @param since the first commit that it is for
    */
-  public record Generation(String definition, String columns, String id, long since) {}
+  public record Generation(String definition, String columns, String id, long since)
+      implements Serializable {}
 
   /** With empty state for every part. */
   static Generations fresh(
@@ -98,24 +101,16 @@ public record Generations(String epoch, String job, Map<String, Generation> part
     return requireNonNull(parts.get(part), part);
   }
 
-  /** What the uids of a part's operators start with. */
+  /** What the uids of a part's steps start with. */
   public String uidPrefix(String part) {
     return part + "@" + of(part).id + "/";
-  }
-
-  /** Whether an operator was that of a part which is gone, or has begun again. */
-  boolean hasGivenUp(String uid) {
-    int end = uid.indexOf('@');
-    return end > 0
-        && !(parts.containsKey(uid.substring(0, end))
-            && uid.startsWith(uidPrefix(uid.substring(0, end))));
   }
 
   private static String idIn(String epoch) {
     return epoch.substring(Epochs.lineOf(epoch).length());
   }
 
-  private static String hash(CharSequence text) {
+  static String hash(CharSequence text) {
     return Hashing.murmur3_128().hashString(text, UTF_8).toString();
   }
 }

@@ -27,12 +27,20 @@ import org.apache.flink.configuration.CheckpointingOptions;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.ExternalizedCheckpointRetention;
 import org.apache.flink.configuration.PipelineOptions;
+import org.apache.flink.configuration.StateBackendOptions;
+import org.apache.flink.configuration.StateChangelogOptions;
 import org.apache.flink.configuration.StateRecoveryOptions;
 import org.apache.flink.runtime.checkpoint.OperatorState;
+import org.apache.flink.streaming.api.graph.StreamGraph;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/** A job as far as the lake is concerned: its tables, and the state that it starts from. */
+/**
+ * A job as far as the lake is concerned: its tables, and the state that it starts from.
+ *
+ * @param opening null unless it begins an epoch, in a way that a later plan can go on with
+ * @param continued the checkpoint of an earlier attempt at this same opening, if any
+ */
 public record JobPlan(
     CommitPlan commits,
     Resume resume,
@@ -41,12 +49,14 @@ public record JobPlan(
     Checkpoints checkpoints,
     int parallelism,
     boolean follow,
-    InstantSource clock) {
+    InstantSource clock,
+    @Nullable Opening opening,
+    @Nullable String continued) {
   /**
    * Raise this when operators, the bytes of their state or the names of its classes change. It is
    * part of the fingerprint, so jobs then start over and open no older checkpoint.
    */
-  private static final int STATE_VERSION = 7;
+  private static final int STATE_VERSION = 8;
 
   /** Plans a job whose parts write {@code targets}. */
   public static JobPlan of(
@@ -56,6 +66,18 @@ public record JobPlan(
       List<Part> parts,
       Offsets archived,
       List<TableName> readers) {
+    return of(site, log, targets, parts, archived, readers, Map.of());
+  }
+
+  /** The same for one that is to leave some tables {@code halted}, each for a reason. */
+  public static JobPlan of(
+      JobSite site,
+      TableName log,
+      List<TargetTable> targets,
+      List<Part> parts,
+      Offsets archived,
+      List<TableName> readers,
+      Map<TableName, String> halted) {
     Optional<Commit> last = CommitLog.ensure(site.lake(), log).last();
     Table logTable = site.lake().load(log);
     Generations fresh =
@@ -67,8 +89,14 @@ public record JobPlan(
             last.map(Commit::id).orElse(0L) + 1);
     Checkpoints checkpoints =
         new Checkpoints(site.checkpoints(), TableMark.of(logTable), last.map(Commit::epoch));
-    Resume resume =
-        Resume.find(site.lake(), last.orElse(null), fresh.fingerprint(), targets, checkpoints);
+    // Halting a table takes a commit, and so does the end of that, but no part's state.
+    String fingerprint =
+        halted.isEmpty()
+            ? fresh.fingerprint()
+            : Generations.hash(
+                fresh.fingerprint()
+                    + halted.keySet().stream().map(TableName::toString).sorted().toList());
+    Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
     Optional<Generations> stored = Generations.stored(logTable, resume.epoch());
     if (resume instanceof Resume.FromCheckpoint && stored.isEmpty()) {
       // The log has been rolled back, and does not say which uids the checkpoint has.
@@ -80,13 +108,14 @@ public record JobPlan(
             log,
             site.owner(),
             "",
-            fresh.fingerprint(),
+            fingerprint,
             targets,
             archived,
             readers,
             site.housekeeping(),
             Map.of(),
-            null);
+            null,
+            halted);
     if (resume instanceof Resume.FromCheckpoint from) {
       // The rows are this plan's already, so no first commit will come to set its properties.
       targets.stream()
@@ -101,21 +130,24 @@ public record JobPlan(
             checkpoints,
             site.parallelism(),
             site.follow(),
-            site.clock())
+            site.clock(),
+            null,
+            null)
         .revised(resume, stored.orElse(fresh.begunAgain(resume.epoch(), 0)), null);
   }
 
   JobPlan revised(Resume how, Generations next, @Nullable Revision revision) {
     return new JobPlan(
-        commits.inEpoch(
-            how.epoch(), Map.of(TableProperty.GENERATIONS.key(), Json.write(next)), revision),
+        commits.inEpoch(how.epoch(), propertiesOf(next), revision),
         how,
         parts,
         next,
         checkpoints,
         parallelism,
         follow,
-        clock);
+        clock,
+        null,
+        null);
   }
 
   /** Whether it is a revision in which this part goes on with its state. */
@@ -128,10 +160,25 @@ public record JobPlan(
     return !(resume instanceof Resume.FromCheckpoint) && !keeps(part);
   }
 
-  /** The state that a revision leaves behind in its checkpoint, which Flink would never delete. */
-  public List<OperatorState> givenUp() throws IOException {
-    return resume instanceof Resume.Revise revise
-        ? Checkpoints.statesIn(revise.checkpoint(), generations::hasGivenUp)
+  /** The checkpoint that Flink restores the job from. */
+  public Optional<String> checkpoint() {
+    return Optional.ofNullable(
+        continued == null && resume instanceof Resume.Restores from
+            ? from.checkpoint()
+            : continued);
+  }
+
+  /**
+   * The state in that checkpoint of stages that the job has no more, which Flink would never
+   * delete.
+   */
+  public List<OperatorState> givenUp(StreamGraph job) throws IOException {
+    return resume instanceof Resume.Revise
+        ? Checkpoints.statesIn(
+            checkpoint().orElseThrow(),
+            uid ->
+                job.getStreamNodes().stream()
+                    .noneMatch(node -> uid.equals(node.getTransformationUID())))
         : List.of();
   }
 
@@ -147,12 +194,14 @@ public record JobPlan(
   }
 
   /**
-   * If it starts over, its writers then keep the stored rows that come out the same.
+   * If it starts over, its writers then keep the stored rows that come out the same. And it goes on
+   * from where an earlier attempt at the same has got.
    *
    * @param unchanged the snapshots whose every row will, which a table without an index must be
    *     told
+   * @param reads describes what its parts load, besides tables as of the last commit
    */
-  public JobPlan reconciling(Lake lake, Map<TableName, Long> unchanged) {
+  public JobPlan reconciling(Lake lake, Map<TableName, Long> unchanged, String reads) {
     if (resume instanceof Resume.FromCheckpoint) {
       return this;
     }
@@ -167,8 +216,45 @@ public record JobPlan(
                             .map(target::over)
                             .orElse(target))
             .toList();
+    List<Long> stored =
+        targets.stream()
+            .map(target -> target.stored() == null ? 0 : target.stored().snapshot())
+            .toList();
+    return opened(
+        commits.with(targets),
+        new Opening(
+            resume.epoch(),
+            CommitLog.ensure(lake, commits.log()).lastBatch().orElse(""),
+            resume instanceof Resume.Revise revise ? Set.copyOf(revise.kept()) : Set.of(),
+            Generations.hash(commits.fingerprint() + stored + commits.archived() + reads),
+            generations));
+  }
+
+  private JobPlan opened(CommitPlan reconciling, Opening fresh) {
+    Opening chosen =
+        checkpoints.lines().stream()
+            .flatMap(line -> checkpoints.unfinished(line).stream())
+            .filter(earlier -> earlier.isContinuedBy(fresh))
+            .findAny()
+            .orElse(fresh);
+    String epoch = chosen.epoch();
     return new JobPlan(
-        commits.with(targets), resume, parts, generations, checkpoints, parallelism, follow, clock);
+        reconciling.inEpoch(epoch, propertiesOf(chosen.generations()), commits.revision()),
+        resume instanceof Resume.Revise it
+            ? new Resume.Revise(epoch, it.checkpoint(), it.last(), it.kept(), it.why())
+            : ((Resume.StartOver) resume).in(epoch),
+        parts,
+        chosen.generations(),
+        checkpoints,
+        parallelism,
+        follow,
+        clock,
+        chosen,
+        chosen.equals(fresh) ? null : checkpoints.of(epoch, checkpoints.newest(epoch)));
+  }
+
+  private static Map<String, String> propertiesOf(Generations generations) {
+    return Map.of(TableProperty.GENERATIONS.key(), Json.write(generations));
   }
 
   private static Optional<StoredFiles> keepable(
@@ -192,6 +278,10 @@ public record JobPlan(
     checkpoints.discard(epoch -> !Epochs.areOfOneLine(epoch, resume.epoch()));
   }
 
+  public boolean writes(TableName name) {
+    return commits.targets().stream().anyMatch(target -> target.name().equals(name));
+  }
+
   public TargetTable target(TableName name) {
     return commits.targets().stream()
         .filter(target -> target.name().equals(name))
@@ -208,18 +298,22 @@ public record JobPlan(
         org.apache.flink.core.execution.CheckpointingMode.EXACTLY_ONCE);
     settings.set(CheckpointingOptions.ENABLE_UNALIGNED, false);
     settings.set(CheckpointingOptions.MAX_CONCURRENT_CHECKPOINTS, 1);
-    // A barrier waits behind a whole step of the commit reader, or a whole replay of the raw layer.
+    // A barrier waits behind a whole step of the commit reader, or a slice of a load.
     // Yet Flink keeps the cancelled timer of each checkpoint in memory for this long.
     settings.set(CheckpointingOptions.CHECKPOINTING_TIMEOUT, Duration.ofDays(2));
     settings.set(
         CheckpointingOptions.EXTERNALIZED_CHECKPOINT_RETENTION,
         ExternalizedCheckpointRetention.RETAIN_ON_CANCELLATION);
-    // State is never rescaled. In one key group, rising keys go to the end of RocksDB's files.
+    // State is never rescaled, so a subtask has one key group.
     settings.set(PipelineOptions.MAX_PARALLELISM, parallelism);
-    if (resume instanceof Resume.Restores restored) {
-      // That of parts which have started over, and of the seeds of the last revision.
+    // Steps keep their state in RocksDB itself, and the Kafka source hands them its records.
+    settings.set(StateBackendOptions.STATE_BACKEND, "rocksdb");
+    settings.set(StateChangelogOptions.ENABLE_STATE_CHANGE_LOG, false);
+    settings.set(PipelineOptions.OPERATOR_CHAINING, true);
+    if (checkpoint().isPresent()) {
+      // That of stages which a revision has no more.
       settings.set(StateRecoveryOptions.SAVEPOINT_IGNORE_UNCLAIMED_STATE, true);
-      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, restored.checkpoint());
+      settings.set(StateRecoveryOptions.SAVEPOINT_PATH, checkpoint().orElseThrow());
       settings.set(
           StateRecoveryOptions.RESTORE_MODE,
           org.apache.flink.core.execution.RecoveryClaimMode.CLAIM);

@@ -6,7 +6,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /**
- * The operators of a job whose state is kept or given up together: a source's, or a table's.
+ * The steps of a job whose state is kept or given up together: a source's, or a table's.
  *
  * @param definition all that decides what their state means, besides their tables' layouts
  * @param tables those that they write

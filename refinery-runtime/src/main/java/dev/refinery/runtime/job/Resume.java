@@ -22,6 +22,8 @@ public sealed interface Resume {
   /** Flink restores the job from a checkpoint. */
   sealed interface Restores extends Resume {
     String checkpoint();
+
+    Commit last();
   }
 
   /** The checkpoint holds the state behind {@code last}, or behind a commit that follows it. */
@@ -47,6 +49,10 @@ public sealed interface Resume {
    * @param subject the table or source that the reason is about, if any
    */
   record StartOver(String epoch, Reason reason, String subject) implements Resume {
+    StartOver in(String another) {
+      return new StartOver(another, reason, subject);
+    }
+
     /** The reason in a user's words; a job's first start needs none. */
     public Optional<String> explanation() {
       return reason == Reason.NO_COMMIT
@@ -55,7 +61,7 @@ public sealed interface Resume {
     }
   }
 
-  /** Why a job starts over. {@link #find} sees the first five, and a job's planning the others. */
+  /** Why a job starts over. {@link #find} sees the first six, and a job's planning the others. */
   enum Reason {
     /** The log is empty. */
     NO_COMMIT(""),
@@ -67,6 +73,8 @@ public sealed interface Resume {
     TABLE_CHANGED("another writer changed %s"),
     /** A commit was torn, and the checkpoint that could finish it is gone. */
     TABLE_AHEAD("%s is ahead of its checkpoint"),
+    /** The newest checkpoint is of a revision that never came to a commit. */
+    REVISION_UNFINISHED("an earlier run was stopped while it built them"),
     /** By the user, or by a correction of the schemas that raw records name. */
     REBUILD("a rebuild was asked for"),
     /** Kafka has lost records, and the user has accepted that. */
@@ -98,6 +106,9 @@ public sealed interface Resume {
     long newest = checkpoints.newest(last.epoch());
     if (newest < last.checkpoint()) {
       return checkpoints.startOver(Reason.NO_CHECKPOINT, "");
+    }
+    if (checkpoints.unfinished(last.epoch()).isPresent()) {
+      return checkpoints.startOver(Reason.REVISION_UNFINISHED, "");
     }
     for (TargetTable target : targets) {
       Table table = lake.load(target.name());

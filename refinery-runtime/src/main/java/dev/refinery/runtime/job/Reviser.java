@@ -68,7 +68,9 @@ public final class Reviser {
             .anyMatch(stamp -> stamp.commit() > last.id())) {
       return Optional.empty();
     }
-    Set<String> kept = kept(before, last);
+    // The newest checkpoint then lacks the state of the parts that that revision began again.
+    Optional<Opening> unfinished = plan.checkpoints().unfinished(last.epoch());
+    Set<String> kept = kept(before, last, unfinished);
     Set<TableName> tables =
         plan.parts().stream()
             .filter(part -> kept.contains(part.name()))
@@ -84,7 +86,7 @@ public final class Reviser {
     String epoch = Epochs.revisionOf(last.epoch());
     Revision revision =
         new Revision(
-            last.epoch(),
+            unfinished.map(Opening::epoch).orElse(last.epoch()),
             log.lastBatch().orElseThrow(),
             tables,
             tables.stream().filter(this::isReshaped).collect(Collectors.toSet()),
@@ -96,7 +98,7 @@ public final class Reviser {
             revision));
   }
 
-  private Set<String> kept(Generations before, Commit last) {
+  private Set<String> kept(Generations before, Commit last, Optional<Opening> unfinished) {
     Set<String> kept = new HashSet<>();
     for (Part part : plan.parts()) {
       Generations.Generation then = before.parts().get(part.name());
@@ -109,6 +111,7 @@ public final class Reviser {
         kept.add(part.name());
       }
     }
+    unfinished.ifPresent(opening -> kept.retainAll(opening.kept()));
     for (int size = -1; size != kept.size(); ) {
       size = kept.size();
       plan.parts().stream()

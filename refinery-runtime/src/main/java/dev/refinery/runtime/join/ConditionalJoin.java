@@ -3,7 +3,7 @@ package dev.refinery.runtime.join;
 import com.google.common.collect.Lists;
 import dev.refinery.lake.TableName;
 import dev.refinery.rows.NetChange;
-import dev.refinery.runtime.operator.KeyedPages;
+import dev.refinery.rows.Packed;
 import dev.refinery.sql.algebra.Band;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Conditions;
@@ -23,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * A join with a condition besides equal columns. Each row keeps its number of partners, where that
  * matters.
  */
-final class ConditionalJoin extends JoinOperator {
+final class ConditionalJoin extends JoinStep {
   private static final long serialVersionUID = 1L;
 
   private final List<Column> leftColumns;
@@ -51,15 +51,11 @@ final class ConditionalJoin extends JoinOperator {
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() {
     super.open();
-    conjuncts = evaluator.compile(Conditions.conjuncts(condition), pairColumns);
-    left =
-        new IndexedRows(
-            new KeyedPages(getKeyedStateStore(), "left"), band, true, leftColumns, evaluator);
-    right =
-        new IndexedRows(
-            new KeyedPages(getKeyedStateStore(), "right"), band, false, rightColumns, evaluator);
+    conjuncts = sql.evaluator.compile(Conditions.conjuncts(condition), pairColumns);
+    left = new IndexedRows(band, true, leftColumns, sql.evaluator);
+    right = new IndexedRows(band, false, rightColumns, sql.evaluator);
   }
 
   /** A change, and how many partners it has met. */
@@ -77,11 +73,12 @@ final class ConditionalJoin extends JoinOperator {
   }
 
   @Override
-  void apply(JoinInput input, List<NetChange> changes, List<RowData> rows) throws IOException {
+  void apply(JoinInput input, Packed key, List<NetChange> changes, List<RowData> rows)
+      throws IOException {
     IndexedRows own = input.left ? left : right;
     IndexedRows others = input.left ? right : left;
-    own.load();
-    others.load();
+    own.load(input.rows.at(key));
+    others.load(other(input).rows.at(key));
     List<Arrival> arrivals = new ArrayList<>();
     for (int i = 0; i < rows.size(); i++) {
       arrivals.add(new Arrival(changes.get(i), rows.get(i), own.spanOf(rows.get(i))));
@@ -114,7 +111,7 @@ final class ConditionalJoin extends JoinOperator {
       if (holdsFor(pair, copies)) {
         arrival.partners += kept.copies();
         partners += arrival.change.count();
-        emit(pair, shape.type().yieldsPairs() ? copies : 0);
+        sql.emit(pair, shape.type().yieldsPairs() ? copies : 0);
       }
     }
     if (partners != kept.partners() && shape.type().watchesPartners(other.left)) {
@@ -130,7 +127,7 @@ final class ConditionalJoin extends JoinOperator {
     try {
       return Eval.allHold(conjuncts, pair);
     } catch (RuntimeException e) {
-      failing.add(pair, pairColumns, e, copies);
+      sql.failing.add(pair, pairColumns, e, copies);
       return false;
     }
   }

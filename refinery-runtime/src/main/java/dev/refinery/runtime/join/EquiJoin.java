@@ -4,47 +4,38 @@ import dev.refinery.lake.TableName;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import java.util.List;
-import java.util.Map;
 import org.apache.flink.table.data.RowData;
 
 /** A join on equal columns alone, where all rows of a key are partners. */
-final class EquiJoin extends JoinOperator {
+final class EquiJoin extends JoinStep {
   private static final long serialVersionUID = 1L;
-
-  private transient KeptRows left;
-  private transient KeptRows right;
 
   EquiJoin(TableName table, JoinShape shape) {
     super(table, shape);
   }
 
-  @Override
-  public void open() throws Exception {
-    super.open();
-    left = kept(shape.left(), "left");
-    right = kept(shape.right(), "right");
-  }
-
-  private KeptRows kept(JoinShape.Side side, String name) {
-    return side.rows() == JoinShape.Rows.ONE
-        ? new FewRows(getKeyedStateStore(), name)
-        : new ManyRows(getKeyedStateStore(), name, side.rows() == JoinShape.Rows.DISTINCT);
+  private KeptRows kept(JoinInput input, Packed key) {
+    JoinShape.Rows rows = shape.side(input.left).rows();
+    return rows == JoinShape.Rows.ONE
+        ? new FewRows(input.rows.at(key))
+        : new ManyRows(input.rows.at(key), rows == JoinShape.Rows.DISTINCT);
   }
 
   @Override
-  void apply(JoinInput input, List<NetChange> changes, List<RowData> rows) throws Exception {
-    boolean partnered = keepAndPair(input, changes, rows);
+  void apply(JoinInput input, Packed key, List<NetChange> changes, List<RowData> rows)
+      throws Exception {
+    boolean partnered = keepAndPair(input, key, changes, rows);
     for (int i = 0; i < rows.size(); i++) {
       emitSingle(input, rows.get(i), partnered, changes.get(i).count());
     }
   }
 
   /** Emits what the changes mean for their partners. Returns whether any were found. */
-  private boolean keepAndPair(JoinInput input, List<NetChange> changes, List<RowData> rows)
-      throws Exception {
+  private boolean keepAndPair(
+      JoinInput input, Packed key, List<NetChange> changes, List<RowData> rows) throws Exception {
     JoinInput other = other(input);
-    KeptRows own = input.left ? left : right;
-    KeptRows partners = input.left ? right : left;
+    KeptRows own = kept(input, key);
+    KeptRows partners = kept(other, key);
     boolean pairs = shape.type().yieldsPairs();
     boolean watched = shape.type().watchesPartners(other.left);
     boolean hadRows = !watched || !own.isEmpty();
@@ -53,20 +44,18 @@ final class EquiJoin extends JoinOperator {
     if (!pairs && hadRows == hasRows) {
       return input.left && !partners.isEmpty();
     }
-    boolean partnered = false;
-    for (Map.Entry<Packed, Long> kept : partners.all()) {
-      partnered = true;
-      RowData partner = other.format.unpack(kept.getKey());
-      if (hadRows != hasRows) {
-        emitSingle(other, partner, hadRows, -kept.getValue());
-      }
-      for (int i = 0; i < rows.size() && pairs; i++) {
-        emit(pair(input, rows.get(i), partner), changes.get(i).count() * kept.getValue());
-      }
-      if (hadRows != hasRows) {
-        emitSingle(other, partner, hasRows, kept.getValue());
-      }
-    }
-    return partnered;
+    return partners.forEach(
+        (packed, copies) -> {
+          RowData partner = other.format.unpack(packed);
+          if (hadRows != hasRows) {
+            emitSingle(other, partner, hadRows, -copies);
+          }
+          for (int i = 0; i < rows.size() && pairs; i++) {
+            sql.emit(pair(input, rows.get(i), partner), changes.get(i).count() * copies);
+          }
+          if (hadRows != hasRows) {
+            emitSingle(other, partner, hasRows, copies);
+          }
+        });
   }
 }

@@ -1,36 +1,44 @@
 package dev.refinery.runtime.join;
 
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.NetChange;
-import dev.refinery.rows.OpaqueType;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Varints;
+import dev.refinery.runtime.state.Store;
 import java.io.IOException;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import org.apache.flink.api.common.state.KeyedStateStore;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
+import java.util.function.BiConsumer;
 import org.apache.flink.core.memory.DataInputView;
 import org.apache.flink.core.memory.DataOutputView;
 
 /** Keeps a key's rows as one value, which RocksDB finds far faster than the start of a range. */
 final class FewRows implements KeptRows {
-  private final ValueState<Rows> state;
+  private static final Codec<Rows> ROWS = new Format();
+
+  private final Store state;
 
   private record Rows(Map<Packed, Long> copies) {}
 
-  FewRows(KeyedStateStore store, String name) {
-    state = store.getState(new ValueStateDescriptor<>(name + " rows as a value", new Format()));
+  FewRows(Store state) {
+    this.state = state;
   }
 
   @Override
-  public Iterable<Map.Entry<Packed, Long>> all() throws IOException {
-    return stored().entrySet();
+  public boolean forEach(BiConsumer<Packed, Long> action) {
+    Map<Packed, Long> rows = stored();
+    rows.forEach(action);
+    return !rows.isEmpty();
   }
 
   @Override
-  public void apply(List<NetChange> changes) throws IOException {
+  public boolean isEmpty() {
+    return state.get() == null;
+  }
+
+  @Override
+  public void apply(List<NetChange> changes) {
     Map<Packed, Long> rows = new LinkedHashMap<>(stored());
     for (NetChange change : changes) {
       long copies = KeptRows.plus(rows.remove(change.identity()), change);
@@ -38,20 +46,16 @@ final class FewRows implements KeptRows {
         rows.put(change.identity(), copies);
       }
     }
-    state.update(rows.isEmpty() ? null : new Rows(rows));
+    state.set(rows.isEmpty() ? null : new Rows(rows), ROWS);
   }
 
-  private Map<Packed, Long> stored() throws IOException {
-    Rows rows = state.value();
+  private Map<Packed, Long> stored() {
+    Rows rows = state.get(ROWS);
     return rows == null ? Map.of() : rows.copies;
   }
 
-  private static final class Format extends OpaqueType<Rows> {
+  private static final class Format implements Codec<Rows> {
     private static final long serialVersionUID = 1L;
-
-    Format() {
-      super(Rows.class);
-    }
 
     @Override
     public void write(Rows rows, DataOutputView out) throws IOException {

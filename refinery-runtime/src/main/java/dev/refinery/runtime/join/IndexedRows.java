@@ -1,5 +1,7 @@
 package dev.refinery.runtime.join;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.primitives.Bytes;
 import com.google.common.primitives.Longs;
 import dev.refinery.rows.NetChange;
@@ -7,6 +9,7 @@ import dev.refinery.rows.Packed;
 import dev.refinery.rows.sorted.Entry;
 import dev.refinery.rows.sorted.SortedEntries;
 import dev.refinery.runtime.operator.KeyedPages;
+import dev.refinery.runtime.state.Store;
 import dev.refinery.sql.algebra.Band;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Expr;
@@ -52,18 +55,12 @@ final class IndexedRows {
     }
   }
 
-  private final KeyedPages state;
+  private @Nullable KeyedPages state;
   private final Function<RowData, Span> spans;
   private SortedEntries rows = new SortedEntries(null);
   private boolean changed;
 
-  IndexedRows(
-      KeyedPages state,
-      @Nullable Band band,
-      boolean left,
-      List<Column> columns,
-      Evaluator evaluator) {
-    this.state = state;
+  IndexedRows(@Nullable Band band, boolean left, List<Column> columns, Evaluator evaluator) {
     if (band == null) {
       spans = row -> new Span(Entry.NOTHING, Entry.NOTHING);
     } else if (band.pointIsLeft() == left) {
@@ -93,17 +90,18 @@ final class IndexedRows {
     return spans.apply(row);
   }
 
-  void load() throws IOException {
+  void load(Store ofKey) throws IOException {
+    state = new KeyedPages(ofKey);
     rows = new SortedEntries(state);
     state.read(rows::read);
     changed = false;
   }
 
-  void save() throws IOException {
+  void save() {
     if (changed && rows.isEmpty()) {
-      state.clear();
+      requireNonNull(state).clear();
     } else if (changed) {
-      state.write(rows::write);
+      requireNonNull(state).write(rows::write);
     }
   }
 

@@ -2,6 +2,7 @@ package dev.refinery.runtime.join;
 
 import dev.refinery.rows.ChangeBuffer;
 import dev.refinery.rows.RowFormat;
+import dev.refinery.runtime.state.Store;
 import java.util.stream.IntStream;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
@@ -10,14 +11,17 @@ import org.apache.flink.table.data.RowData;
 final class JoinInput {
   final boolean left;
   final RowFormat format;
-  final ChangeBuffer waiting = new ChangeBuffer();
+  final ChangeBuffer waiting;
+  final Store rows;
 
   /** Stands in for a missing partner. */
   final RowData nulls;
 
   private final int[] nullsNeverMatch;
 
-  JoinInput(JoinShape shape, boolean left) {
+  JoinInput(JoinShape shape, boolean left, ChangeBuffer waiting, Store rows) {
+    this.waiting = waiting;
+    this.rows = rows;
     JoinShape.Side side = shape.side(left);
     this.left = left;
     format = new RowFormat(side.columns());

@@ -1,8 +1,8 @@
 package dev.refinery.runtime.join;
 
 import com.google.common.collect.Lists;
-import dev.refinery.rows.Routing;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.flow.Routing;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Equality;
 import dev.refinery.sql.algebra.Expr;

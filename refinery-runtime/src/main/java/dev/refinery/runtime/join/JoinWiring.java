@@ -1,8 +1,7 @@
 package dev.refinery.runtime.join;
 
 import dev.refinery.lake.TableName;
-import dev.refinery.rows.ChangeBatch;
-import dev.refinery.rows.Packer;
+import dev.refinery.runtime.flow.Flow;
 import dev.refinery.sql.algebra.Conditions;
 import dev.refinery.sql.algebra.Equality;
 import dev.refinery.sql.algebra.Expr;
@@ -10,64 +9,40 @@ import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Types;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Puts a join into a job's graph. */
+/** Puts a join into a job's dataflow. */
 public final class JoinWiring {
   private JoinWiring() {}
 
-  /** Adds a join of a table's plan. {@code watch} is given one on which rows can fail. */
-  public static DataStream<RowData> attach(
-      DataStream<RowData> left,
-      DataStream<RowData> right,
-      Relation.Join join,
-      TableName table,
-      String uid,
-      Consumer<SingleOutputStreamOperator<?>> watch) {
+  /** Adds a join of a table's plan. */
+  public static Flow attach(
+      Flow left, Flow right, Relation.Join join, TableName table, String uid) {
     List<Equality> keys = Equality.keysOf(join);
     List<Expr> rest = new ArrayList<>(Conditions.conjuncts(join.condition()));
     keys.forEach(key -> rest.remove(key.conjunct()));
     JoinShape shape = JoinShape.of(join, keys);
-    JoinOperator operator =
+    JoinStep step =
         rest.isEmpty()
             ? new EquiJoin(table, shape)
             : new ConditionalJoin(table, shape, join, Conditions.and(rest));
-    SingleOutputStreamOperator<RowData> joined =
-        attach(left, right, operator, Types.row(join.columns()), uid);
-    if (!rest.isEmpty()) {
-      watch.accept(joined);
-    }
-    return joined;
+    return attach(left, right, step, Types.row(join.columns()), uid);
   }
 
   /** Adds a join on equal columns that no SQL stands for. */
-  public static DataStream<RowData> attach(
-      DataStream<RowData> left,
-      DataStream<RowData> right,
-      JoinShape shape,
-      RowType result,
-      String uid) {
-    return attach(left, right, new EquiJoin(new TableName("", uid), shape), result, uid);
+  public static Flow attach(
+      Flow left, Flow right, JoinShape shape, RowType result, TableName table, String uid) {
+    return attach(left, right, new EquiJoin(table, shape), result, uid);
   }
 
-  private static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> left,
-      DataStream<RowData> right,
-      JoinOperator join,
-      RowType result,
-      String uid) {
+  private static Flow attach(Flow left, Flow right, JoinStep join, RowType result, String uid) {
     JoinShape shape = join.shape;
-    return ChangeBatch.byKey(
-            left, new Packer(shape.left().columns(), shape.routing(true)), uid + "/left")
-        .connect(
-            ChangeBatch.byKey(
-                right, new Packer(shape.right().columns(), shape.routing(false)), uid + "/right"))
-        .transform("Join " + uid, InternalTypeInfo.of(result), join)
-        .uid(uid);
+    return left.dataflow()
+        .exchange(
+            join,
+            uid,
+            result,
+            left.as(shape.left().columns()).routed(shape.routing(true)),
+            right.as(shape.right().columns()).routed(shape.routing(false)));
   }
 }

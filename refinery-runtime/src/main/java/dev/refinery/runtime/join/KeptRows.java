@@ -5,18 +5,17 @@ import static com.google.common.base.Preconditions.checkState;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import java.util.List;
-import java.util.Map;
+import java.util.function.BiConsumer;
 import org.jspecify.annotations.Nullable;
 
-/** One input's rows for the current join key, each with its number of copies. */
+/** One input's rows for one join key, each with its number of copies. */
 sealed interface KeptRows permits FewRows, ManyRows {
-  Iterable<Map.Entry<Packed, Long>> all() throws Exception;
+  /** Returns whether there were any. */
+  boolean forEach(BiConsumer<Packed, Long> action) throws Exception;
 
-  void apply(List<NetChange> changes) throws Exception;
+  void apply(List<NetChange> changes);
 
-  default boolean isEmpty() throws Exception {
-    return !all().iterator().hasNext();
-  }
+  boolean isEmpty() throws Exception;
 
   /** The copies of a row after a change. */
   static long plus(@Nullable Long copies, NetChange change) {

@@ -1,33 +1,40 @@
 package dev.refinery.runtime.join;
 
+import com.google.common.primitives.Longs;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
+import dev.refinery.runtime.state.Store;
 import java.util.List;
-import java.util.Map;
-import org.apache.flink.api.common.state.KeyedStateStore;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps each row as an entry of its own, so that a change costs the same however many there are.
  */
 final class ManyRows implements KeptRows {
-  private final MapState<Packed, Long> state;
+  /** Stands for one copy, which most rows have. */
+  private static final byte[] ONE = {};
 
+  private final Store state;
   private final boolean distinct;
 
   /** Rows that are known to be {@code distinct} are written without a look at the state. */
-  ManyRows(KeyedStateStore store, String name, boolean distinct) {
+  ManyRows(Store state, boolean distinct) {
+    this.state = state;
     this.distinct = distinct;
-    state =
-        store.getMapState(
-            new MapStateDescriptor<>(name + " rows", Packed.TYPE, BasicTypeInfo.LONG_TYPE_INFO));
   }
 
   @Override
-  public Iterable<Map.Entry<Packed, Long>> all() throws Exception {
-    return state.entries();
+  public boolean forEach(BiConsumer<Packed, Long> action) throws Exception {
+    AtomicBoolean found = new AtomicBoolean();
+    state.scan(
+        (row, copies) -> {
+          found.setPlain(true);
+          action.accept(Packed.TYPE.read(row), copiesIn(copies));
+          return true;
+        });
+    return found.getPlain();
   }
 
   @Override
@@ -36,14 +43,15 @@ final class ManyRows implements KeptRows {
   }
 
   @Override
-  public void apply(List<NetChange> changes) throws Exception {
+  public void apply(List<NetChange> changes) {
     for (NetChange change : changes) {
-      long copies = distinct ? change.count() : KeptRows.plus(state.get(change.identity()), change);
-      if (copies > 0) {
-        state.put(change.identity(), copies);
-      } else {
-        state.remove(change.identity());
-      }
+      Store row = state.at(change.identity());
+      long copies = distinct ? change.count() : KeptRows.plus(copiesIn(row.get()), change);
+      row.set(copies <= 0 ? null : copies == 1 ? ONE : Longs.toByteArray(copies));
     }
+  }
+
+  private static long copiesIn(byte @Nullable [] value) {
+    return value == null ? 0 : value.length == 0 ? 1 : Longs.fromByteArray(value);
   }
 }

@@ -4,8 +4,11 @@ import com.google.common.base.Ascii;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.lake.write.WriterReport.Example;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.rows.RowValues;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.StepContext;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.session.SqlError;
 import java.io.UncheckedIOException;
@@ -14,37 +17,39 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.OperatorStateStore;
-import org.apache.flink.streaming.api.operators.Output;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Counts the rows of a table that fail in one operator. Such a row may be there only for a moment,
- * as {@code 100 / (n - 1)} fails while a count passes 1. It is left out, and so is its retraction,
+ * Counts the rows of a table that fail in one step. Such a row may be there only for a moment, as
+ * {@code 100 / (n - 1)} fails while a count passes 1. It is left out, and so is its retraction,
  * which fails the same way. The committer pauses a table while any is there at a barrier.
  */
 public final class FailingRows {
   private static final int EXAMPLES_MAX = 200;
   private static final int ROW_CHARS_MAX = 400;
+  private static final Codec<WriterReport.Failing> SAVED =
+      new JavaSerialized<>(WriterReport.Failing.class);
+
+  /** The part of its step's store that it takes. */
+  private static final int PART = 0;
 
   private final TableName table;
-  private final ListState<WriterReport.Failing> state;
+  private final StepContext context;
 
   /** By a text that tells rows apart, so that the reason names none that has gone. */
   private final Map<String, Example> examples = new HashMap<>();
 
   private long count;
 
-  public FailingRows(TableName table, OperatorStateStore store) throws Exception {
+  private boolean changed;
+
+  public FailingRows(TableName table, StepContext context) {
     this.table = table;
-    state =
-        store.getListState(
-            new ListStateDescriptor<>("failing", new JavaSerialized<>(WriterReport.Failing.class)));
-    for (WriterReport.Failing restored : state.get()) {
-      count += restored.rows();
+    this.context = context;
+    WriterReport.Failing restored = context.isNew() ? null : context.store().part(PART).get(SAVED);
+    if (restored != null) {
+      count = restored.rows();
       examples.putAll(restored.examples());
     }
   }
@@ -66,6 +71,7 @@ public final class FailingRows {
   /** The same for a row that this text tells from others. */
   public void add(String row, Supplier<String> reason, long copies) {
     count += copies;
+    changed = true;
     Example known = examples.get(row);
     if (count == 0) {
       examples.clear();
@@ -73,6 +79,13 @@ public final class FailingRows {
       examples.remove(row);
     } else if (known != null || examples.size() < EXAMPLES_MAX) {
       examples.merge(row, new Example(copies > 0 ? reason.get() : "", copies), Example::plus);
+    }
+  }
+
+  /** For a failure that nothing will take back. The first of them stands for all. */
+  public void addForGood(String reason) {
+    if (count == 0) {
+      add(reason, () -> reason, 1);
     }
   }
 
@@ -99,13 +112,17 @@ public final class FailingRows {
   }
 
   /** Ahead of a barrier: tells the committer, and keeps the same for the checkpoint. */
-  public void report(long checkpoint, Output<?> output) throws Exception {
-    state.clear();
-    if (count != 0) {
-      WriterReport.Failing now =
-          new WriterReport.Failing(table, checkpoint, count, Map.copyOf(examples));
-      state.add(now);
-      now.send(output);
+  public void report(Barrier barrier) {
+    WriterReport.Failing now =
+        count == 0
+            ? null
+            : new WriterReport.Failing(table, barrier.checkpoint(), count, Map.copyOf(examples));
+    if (changed) {
+      context.store().part(PART).set(now, SAVED);
+      changed = false;
+    }
+    if (now != null) {
+      context.report(now);
     }
   }
 }

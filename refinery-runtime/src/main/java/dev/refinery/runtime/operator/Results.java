@@ -17,22 +17,14 @@ import org.jspecify.annotations.Nullable;
  * Works results out, and emits them after the values that they are of, in place of the last ones.
  */
 public final class Results {
-  /** Takes copies of a row, or with a negative number takes some back. */
-  public interface Changelog {
-    void emit(RowData row, long copies);
-  }
-
   private final List<Column> subject;
   private final RowFormat format;
-  private final FailingRows failing;
-  private final Changelog changelog;
+  private final SqlRun sql;
 
   /** The output has the columns {@code subject}, then {@code results}. */
-  public Results(
-      List<Column> subject, Collection<Column> results, FailingRows failing, Changelog changelog) {
+  public Results(List<Column> subject, Collection<Column> results, SqlRun sql) {
     this.subject = subject;
-    this.failing = failing;
-    this.changelog = changelog;
+    this.sql = sql;
     format = new RowFormat(Types.row(results));
   }
 
@@ -46,24 +38,23 @@ public final class Results {
       }
     } catch (RuntimeException e) {
       retract(of, before);
-      failing.add(of.get(), subject, e, 1);
+      sql.failing.add(of.get(), subject, e, 1);
       return Outcome.FAILED;
     }
     Outcome after = new Outcome(format.pack(values), false);
     if (!after.equals(before)) {
       retract(of, before);
       // Unpacked, it is the very row that will be taken back.
-      changelog.emit(
-          new JoinedRowData(of.get(), format.unpack(requireNonNull(after.results()))), 1);
+      sql.emit(new JoinedRowData(of.get(), format.unpack(requireNonNull(after.results()))), 1);
     }
     return after;
   }
 
   public void retract(Supplier<RowData> of, Outcome before) {
     if (before.results() != null) {
-      changelog.emit(new JoinedRowData(of.get(), format.unpack(before.results())), -1);
+      sql.emit(new JoinedRowData(of.get(), format.unpack(before.results())), -1);
     } else if (before.failed()) {
-      failing.remove(of.get(), subject, 1);
+      sql.failing.remove(of.get(), subject, 1);
     }
   }
 }

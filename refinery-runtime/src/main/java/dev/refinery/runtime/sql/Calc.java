@@ -1,19 +1,17 @@
 package dev.refinery.runtime.sql;
 
 import dev.refinery.lake.TableName;
-import dev.refinery.runtime.operator.SqlOperator;
+import dev.refinery.runtime.operator.SqlRowStep;
 import dev.refinery.sql.algebra.Column;
 import dev.refinery.sql.algebra.Conditions;
 import dev.refinery.sql.algebra.Expr;
 import dev.refinery.sql.scalar.Eval;
 import java.util.List;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
 
 /** A filter, and then a projection. */
-final class Calc extends SqlOperator implements OneInputStreamOperator<RowData, RowData> {
+final class Calc extends SqlRowStep {
   private static final long serialVersionUID = 1L;
 
   private final List<Column> input;
@@ -30,15 +28,14 @@ final class Calc extends SqlOperator implements OneInputStreamOperator<RowData, 
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() {
     super.open();
-    conjuncts = evaluator.compile(Conditions.conjuncts(condition), input);
-    projection = evaluator.compile(values, input);
+    conjuncts = sql.evaluator.compile(Conditions.conjuncts(condition), input);
+    projection = sql.evaluator.compile(values, input);
   }
 
   @Override
-  public void processElement(StreamRecord<RowData> element) {
-    RowData row = element.getValue();
+  protected void accept(RowData row) {
     RowData result;
     try {
       if (!Eval.allHold(conjuncts, row)) {
@@ -46,9 +43,9 @@ final class Calc extends SqlOperator implements OneInputStreamOperator<RowData, 
       }
       result = Eval.row(projection, row);
     } catch (RuntimeException e) {
-      failing.add(row, input, e, RowDataUtil.isAccumulateMsg(row) ? 1 : -1);
+      sql.failing.add(row, input, e, RowDataUtil.isAccumulateMsg(row) ? 1 : -1);
       return;
     }
-    output.collect(new StreamRecord<>(result));
+    context.emit(result);
   }
 }

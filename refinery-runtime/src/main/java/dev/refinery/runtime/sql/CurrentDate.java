@@ -1,59 +1,57 @@
 package dev.refinery.runtime.sql;
 
-import com.google.common.collect.Iterables;
-import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.WriterReport;
-import dev.refinery.runtime.operator.SqlOperator;
+import dev.refinery.rows.Codec;
+import dev.refinery.rows.JavaSerialized;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Step;
 import java.time.InstantSource;
 import java.time.LocalDate;
 import java.time.ZoneOffset;
-import java.util.List;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
+import org.apache.flink.types.RowKind;
+import org.jspecify.annotations.Nullable;
 
 /** The one row of CURRENT_DATE, which follows the clock at barriers, and tells the committer. */
-final class CurrentDate extends SqlOperator implements OneInputStreamOperator<Boolean, RowData> {
+final class CurrentDate extends Step {
   private static final long serialVersionUID = 1L;
+  private static final Codec<LocalDate> DATE = new JavaSerialized<>(LocalDate.class);
 
   private final InstantSource clock;
-  private transient ListState<Integer> state;
+  private transient @Nullable LocalDate shown;
 
-  CurrentDate(String namespace, InstantSource clock) {
-    super(new TableName(namespace, ""));
+  CurrentDate(InstantSource clock) {
     this.clock = clock;
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) throws Exception {
-    state =
-        context
-            .getOperatorStateStore()
-            .getListState(new ListStateDescriptor<>("day", BasicTypeInfo.INT_TYPE_INFO));
+  protected void open() {
+    shown = context.store().get(DATE);
+  }
+
+  /** A row that comes before the other inputs is seldom joined twice. */
+  @Override
+  protected void tick() {
+    if (shown == null) {
+      follow();
+    }
   }
 
   @Override
-  public void processElement(StreamRecord<Boolean> tick) throws Exception {
-    settle();
+  protected void barrier(Barrier barrier) {
+    follow();
   }
 
-  @Override
-  protected void settle() throws Exception {
-    Integer before = Iterables.getFirst(state.get(), null);
-    int today = (int) LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC).toEpochDay();
-    if (getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0
-        && (before == null || today > before)) {
-      if (before != null) {
-        emit(GenericRowData.of(before), -1);
+  private void follow() {
+    LocalDate today = LocalDate.ofInstant(clock.instant(), ZoneOffset.UTC);
+    if (context.isFirstSubtask() && (shown == null || today.isAfter(shown))) {
+      if (shown != null) {
+        context.emit(GenericRowData.ofKind(RowKind.DELETE, (int) shown.toEpochDay()));
       }
-      emit(GenericRowData.of(today), 1);
-      state.update(List.of(today));
-      new WriterReport.Dated(LocalDate.ofEpochDay(today)).send(output);
+      context.emit(GenericRowData.of((int) today.toEpochDay()));
+      shown = today;
+      context.store().set(today, DATE);
+      context.report(new WriterReport.Dated(today));
     }
   }
 }

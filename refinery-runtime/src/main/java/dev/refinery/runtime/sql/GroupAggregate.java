@@ -6,7 +6,9 @@ import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.Varints;
-import dev.refinery.runtime.operator.GroupOperator;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.operator.GroupStep;
+import dev.refinery.runtime.operator.KeyedPages;
 import dev.refinery.runtime.operator.Outcome;
 import dev.refinery.runtime.operator.Results;
 import dev.refinery.sql.aggregate.Accumulator;
@@ -28,7 +30,7 @@ import org.apache.flink.table.data.RowData;
  * GROUP BY. A group's accumulators are one value of the state, with pages for those that keep many
  * values.
  */
-final class GroupAggregate extends GroupOperator {
+final class GroupAggregate extends GroupStep {
   private static final long serialVersionUID = 1L;
 
   private final List<Column> input;
@@ -39,7 +41,6 @@ final class GroupAggregate extends GroupOperator {
   private transient RowFormat keyFormat;
   private transient List<Aggregator> aggregators;
   private transient Results results;
-  private transient boolean hasSettled;
 
   GroupAggregate(TableName table, Relation.Aggregate plan) {
     super(table);
@@ -50,32 +51,25 @@ final class GroupAggregate extends GroupOperator {
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
     rowFormat = new RowFormat(Types.row(input));
     keyFormat = new RowFormat(Types.row(keys));
     aggregators =
         calls.values().stream()
-            .map(call -> new Aggregator(call, input, appendOnly, evaluator))
+            .map(call -> new Aggregator(call, input, appendOnly, sql.evaluator))
             .toList();
-    results = new Results(keys, calls.keySet(), failing, this::emit);
-  }
-
-  /** Without keys, there is a group even before the first row. */
-  @Override
-  protected void settle() throws Exception {
-    super.settle();
-    if (!hasSettled
-        && keys.isEmpty()
-        && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
-      settle(List.of(home));
+    results = new Results(keys, calls.keySet(), sql);
+    // Without keys, there is a group even before the first row.
+    if (keys.isEmpty() && context.isNew() && context.isFirstSubtask()) {
+      unsettle(Routing.NO_KEY);
     }
-    hasSettled = true;
   }
 
   @Override
-  protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
-    Group group = new Group();
+  protected void apply(Packed key, KeyedPages state, List<Change> changes, boolean settles)
+      throws IOException {
+    Group group = new Group(state);
     state.read(group::read);
     for (Change change : changes) {
       RowData row = rowFormat.unpack(change.row());
@@ -103,7 +97,7 @@ final class GroupAggregate extends GroupOperator {
     long rows;
     Outcome outcome = Outcome.NONE;
 
-    Group() {
+    Group(KeyedPages state) {
       aggregators.forEach(
           each -> accumulators.add(each.create(state.part(2 * accumulators.size()))));
     }

@@ -2,10 +2,10 @@ package dev.refinery.runtime.sql;
 
 import com.google.common.collect.Maps;
 import dev.refinery.lake.TableName;
-import dev.refinery.rows.ChangeBatch;
-import dev.refinery.rows.Packer;
-import dev.refinery.rows.Routing;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Routing;
 import dev.refinery.runtime.join.JoinWiring;
 import dev.refinery.runtime.window.OrderedGroup;
 import dev.refinery.sql.algebra.AggregateCall;
@@ -18,7 +18,6 @@ import dev.refinery.sql.algebra.PlanText;
 import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.algebra.WindowCall;
-import dev.refinery.sql.session.Feed;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -26,102 +25,81 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 
-/** Adds an operator to a job for each relation of a table's plan. Equal relations share theirs. */
+/** Adds a step to a job for each relation of a table's plan. Equal relations share theirs. */
 public final class PlanWiring {
   /** What the tables of a job share. */
   public interface Job {
-    /** A stream that only passes barriers. */
-    DataStream<Boolean> ticks();
+    Dataflow dataflow();
 
-    DataStream<RowData> today();
+    Flow scan(Relation.Scan scan);
 
-    /** Has the committer hear of the rows that fail in an operator. */
-    void watch(SingleOutputStreamOperator<?> operator);
+    Flow today();
   }
 
   private final TableName table;
-  private final Feed feed;
   private final Job job;
   private final PlanText text = new PlanText();
-  private final Map<String, DataStream<RowData>> made = new HashMap<>();
+  private final Map<String, Flow> made = new HashMap<>();
 
-  public PlanWiring(TableName table, Feed feed, Job job) {
+  public PlanWiring(TableName table, Job job) {
     this.table = table;
-    this.feed = feed;
     this.job = job;
   }
 
   /** The plan's changelog, as rows of these columns. */
-  public DataStream<RowData> changelog(Relation plan, RowType columns) {
-    return typed(of(plan), columns);
+  public Flow changelog(Relation plan, RowType columns) {
+    return of(plan).as(columns);
   }
 
-  private DataStream<RowData> of(Relation relation) {
-    String uid = table.name() + "/sql/" + text.digest(relation);
-    DataStream<RowData> rows = made.get(uid);
+  private Flow of(Relation relation) {
+    String uid = "sql/" + text.digest(relation);
+    RowType columns = Types.row(relation.columns());
+    Flow rows = made.get(uid);
     if (rows == null) {
-      rows = make(relation, uid);
+      rows = make(relation, uid, columns);
       made.put(uid, rows);
     }
-    return rows;
+    return rows.as(columns);
   }
 
-  private DataStream<RowData> make(Relation relation, String uid) {
+  private Flow make(Relation relation, String uid, RowType columns) {
     if (relation instanceof Relation.Scan scan) {
-      return feed.read(scan);
+      return job.scan(scan);
     } else if (relation instanceof Relation.Today) {
       return job.today();
     } else if (relation instanceof Relation.Values values) {
-      return attach(job.ticks(), new Constants(table, values), relation, uid);
+      return job.dataflow().start(new Constants(values), uid, columns);
     } else if (relation instanceof Relation.Union union) {
-      return union.parts().stream()
-          .map(part -> typed(of(part), Types.row(union.columns())))
-          .reduce((one, other) -> one.union(other))
-          .orElseThrow();
+      return union.parts().stream().map(this::of).reduce(Flow::union).orElseThrow();
     } else if (relation instanceof Relation.Join join) {
-      return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid, job::watch);
+      return JoinWiring.attach(of(join.left()), of(join.right()), join, table, uid);
     } else if (relation instanceof Relation.Unnest unnest) {
-      return watched(attach(of(unnest.input()), new Unnest(table, unnest), relation, uid));
+      return of(unnest.input()).through(new Unnest(table, unnest), uid, columns);
     } else if (relation instanceof Relation.Aggregate aggregate) {
-      return watched(
-          attach(
-              grouped(aggregate.input(), aggregate.keys().values(), uid),
+      return job.dataflow()
+          .exchange(
               new GroupAggregate(table, aggregate),
-              relation,
-              uid));
+              uid,
+              columns,
+              grouped(aggregate.input(), aggregate.keys().values()));
     } else if (relation instanceof Relation.Window window) {
       return window.spansPartition()
           ? of(joinedToTotals(window))
-          : watched(
-              attach(
-                  grouped(window.input(), window.partition(), uid),
+          : job.dataflow()
+              .exchange(
                   new OrderedGroup(table, window),
-                  relation,
-                  uid));
+                  uid,
+                  columns,
+                  grouped(window.input(), window.partition()));
     }
     Relation below = relation instanceof Relation.Project project ? project.input() : relation;
     Relation input = below instanceof Relation.Filter filter ? filter.input() : below;
     Expr condition = below instanceof Relation.Filter filter ? filter.condition() : Literal.TRUE;
     List<? extends Expr> values =
         relation instanceof Relation.Project ? relation.exprs() : relation.columns();
-    SingleOutputStreamOperator<RowData> calc =
-        attach(of(input), new Calc(table, input.columns(), condition, values), relation, uid);
-    // One that only picks columns cannot fail, and is spared a channel to the committer.
-    return condition.equals(Literal.TRUE) && values.stream().allMatch(Column.class::isInstance)
-        ? calc
-        : watched(calc);
-  }
-
-  private DataStream<RowData> watched(SingleOutputStreamOperator<RowData> operator) {
-    job.watch(operator);
-    return operator;
+    return of(input).through(new Calc(table, input.columns(), condition, values), uid, columns);
   }
 
   /** So a change that leaves the totals alone, as most do for MAX, touches no other row. */
@@ -146,31 +124,12 @@ public final class PlanWiring {
         .select(window.columns());
   }
 
-  private DataStream<ChangeBatch> grouped(Relation input, Collection<Expr> keys, String uid) {
-    List<Column> columns = input.columns();
-    RowType type = Types.row(columns);
-    Routing routing =
+  private Flow.Routed grouped(Relation input, Collection<Expr> keys) {
+    Flow rows = of(input);
+    return rows.routed(
         keys.isEmpty()
             ? new Routing.Single()
-            : new Routing.ByKey(RowKey.at(type, keys.stream().map(columns::indexOf).toList()));
-    return ChangeBatch.byKey(of(input), new Packer(type, routing), uid);
-  }
-
-  private <T> SingleOutputStreamOperator<RowData> attach(
-      DataStream<T> input,
-      OneInputStreamOperator<T, RowData> operator,
-      Relation relation,
-      String uid) {
-    return input
-        .transform(
-            relation.getClass().getSimpleName() + " " + table.name(),
-            InternalTypeInfo.of(Types.row(relation.columns())),
-            operator)
-        .uid(uid);
-  }
-
-  private static DataStream<RowData> typed(DataStream<RowData> rows, RowType columns) {
-    InternalTypeInfo<RowData> type = InternalTypeInfo.of(columns);
-    return rows.getType().equals(type) ? rows : rows.map(row -> row, type);
+            : new Routing.ByKey(
+                RowKey.at(rows.columns(), keys.stream().map(input.columns()::indexOf).toList())));
   }
 }

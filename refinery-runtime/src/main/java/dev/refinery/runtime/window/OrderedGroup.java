@@ -5,7 +5,8 @@ import dev.refinery.rows.Change;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
-import dev.refinery.runtime.operator.GroupOperator;
+import dev.refinery.runtime.operator.GroupStep;
+import dev.refinery.runtime.operator.KeyedPages;
 import dev.refinery.runtime.operator.Results;
 import dev.refinery.sql.aggregate.Aggregator;
 import dev.refinery.sql.algebra.Column;
@@ -27,7 +28,7 @@ import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
 /** OVER and Top-N. It keeps each partition's rows in order, each with its results. */
-public final class OrderedGroup extends GroupOperator {
+public final class OrderedGroup extends GroupStep {
   private static final long serialVersionUID = 1L;
 
   private final List<Column> input;
@@ -50,33 +51,32 @@ public final class OrderedGroup extends GroupOperator {
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
     format = new RowFormat(Types.row(input));
-    peerKey = evaluator.sortKeys(order, input);
-    tieKey = evaluator.sortKeys(ties, input);
+    peerKey = sql.evaluator.sortKeys(order, input);
+    tieKey = sql.evaluator.sortKeys(ties, input);
     Map<Frame, FrameScan> frames = new LinkedHashMap<>();
     List<Supplier<@Nullable Object>> values = new ArrayList<>();
     for (WindowCall each : calls.values()) {
       FrameScan scan =
           frames.computeIfAbsent(
               each.frame(),
-              frame -> new FrameScan(new FrameBounds(frame, order, input, evaluator)));
+              frame -> new FrameScan(new FrameBounds(frame, order, input, sql.evaluator)));
       values.add(
-          scan.add(new Aggregator(each.call(), input, each.frame().start() == null, evaluator)));
+          scan.add(
+              new Aggregator(each.call(), input, each.frame().start() == null, sql.evaluator)));
     }
     sweep =
         new Sweep(
-            List.copyOf(frames.values()),
-            values,
-            limit,
-            new Results(input, calls.keySet(), failing, this::emit));
+            List.copyOf(frames.values()), values, limit, new Results(input, calls.keySet(), sql));
   }
 
   private record Placed(Slot slot, long copies) {}
 
   @Override
-  protected void apply(Packed key, List<Change> changes, boolean settles) throws IOException {
+  protected void apply(Packed key, KeyedPages state, List<Change> changes, boolean settles)
+      throws IOException {
     Partition partition = new Partition(state, format);
     state.read(partition::read);
     List<Placed> placed = new ArrayList<>();

@@ -3,22 +3,16 @@ package dev.refinery.runtime.write;
 import dev.refinery.lake.write.AppendedFiles;
 import dev.refinery.lake.write.StoredFiles;
 import dev.refinery.lake.write.TargetTable;
-import dev.refinery.runtime.operator.FirstStart;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.RowStep;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a table whose rows never change, and passes them on. */
-public final class AppendWriter extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<RowData, RowData> {
+public final class AppendWriter extends RowStep {
   private static final long serialVersionUID = 1L;
 
   /** The kind of a row that has been read back from the table, which may have kept it. */
@@ -27,58 +21,46 @@ public final class AppendWriter extends AbstractStreamOperator<RowData>
   private final TargetTable target;
   private transient AppendedFiles files;
 
-  /** Until the first barrier. */
-  private transient @Nullable StoredFiles kept;
-
   private AppendWriter(TargetTable target) {
     this.target = target;
   }
 
-  public static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> rows, TargetTable target) {
-    return rows.transform(
-            "Write " + target.name(),
-            InternalTypeInfo.of(target.columns()),
-            new AppendWriter(target))
-        .uid(target.name() + "/write");
+  public static Flow attach(Flow rows, TargetTable target) {
+    return rows.through(new AppendWriter(target), target.name() + "/write", target.columns());
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) throws Exception {
-    kept = FirstStart.of(context) ? target.stored() : null;
-  }
-
-  @Override
-  public void open() throws Exception {
-    super.open();
+  protected void open() {
     files = new AppendedFiles(target);
   }
 
+  private @Nullable StoredFiles kept() {
+    return context.isOpening() ? target.stored() : null;
+  }
+
   @Override
-  public void processElement(StreamRecord<RowData> element) {
-    RowData row = element.getValue();
+  protected void accept(RowData row) {
     boolean stored = row.getRowKind() == STORED;
     if (stored) {
       row.setRowKind(RowKind.INSERT);
     }
-    if (!stored || kept == null) {
+    if (!stored || kept() == null) {
       files.append(row);
     }
-    output.collect(element);
+    context.emit(row);
   }
 
   @Override
-  public void prepareSnapshotPreBarrier(long checkpoint) {
-    if (kept != null && getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0) {
-      kept.keptWhole(target.name(), checkpoint).send(output);
+  protected void barrier(Barrier barrier) {
+    StoredFiles kept = kept();
+    if (kept != null && barrier.isWhole() && context.isFirstSubtask()) {
+      context.report(kept.keptWhole(target.name(), barrier.checkpoint()));
     }
-    kept = null;
-    files.report(checkpoint, output);
+    files.report(barrier.checkpoint(), context::report);
   }
 
   @Override
-  public void close() throws Exception {
-    super.close();
+  protected void close() throws Exception {
     IOUtils.closeAll(files);
   }
 }

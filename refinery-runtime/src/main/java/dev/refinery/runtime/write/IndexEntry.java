@@ -1,6 +1,6 @@
 package dev.refinery.runtime.write;
 
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Varints;
 import java.io.IOException;
 import java.util.ArrayList;
@@ -14,7 +14,7 @@ import org.apache.flink.core.memory.DataOutputView;
  * between barriers a replacement can arrive before the retraction of the row that it replaces.
  */
 final class IndexEntry {
-  static final OpaqueType<IndexEntry> TYPE = new Format();
+  static final Codec<IndexEntry> CODEC = new Format();
 
   private record Row(long hash, long id) {}
 
@@ -38,18 +38,8 @@ final class IndexEntry {
     return OptionalLong.empty();
   }
 
-  IndexEntry copy() {
-    IndexEntry copy = new IndexEntry();
-    copy.rows.addAll(rows);
-    return copy;
-  }
-
-  private static final class Format extends OpaqueType<IndexEntry> {
+  private static final class Format implements Codec<IndexEntry> {
     private static final long serialVersionUID = 1L;
-
-    Format() {
-      super(IndexEntry.class);
-    }
 
     @Override
     public void write(IndexEntry entry, DataOutputView out) throws IOException {

@@ -1,49 +1,42 @@
 package dev.refinery.runtime.write;
 
-import com.google.common.collect.Iterables;
 import dev.refinery.lake.TableName;
-import dev.refinery.lake.write.WriterReport;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Routing;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Part;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.Supplier;
-import org.apache.flink.api.dag.Transformation;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
-/** The operators of one job that report to its committer. */
+/** A job as it is being wired: its dataflow, and its tables' writers. */
 public final class JobWriters {
   private final JobPlan job;
+  private final Dataflow dataflow;
   private final Map<TableName, RowKey> keys = new HashMap<>();
   private String part = "";
-  private final List<DataStream<WriterReport>> reports = new ArrayList<>();
 
-  public JobWriters(JobPlan job) {
+  public JobWriters(JobPlan job, Dataflow dataflow) {
     this.job = job;
+    this.dataflow = dataflow;
   }
 
   public JobPlan job() {
     return job;
   }
 
-  /** Builds the operators of a {@link Part}, whose uids then name its generation. */
-  public <T> T build(StreamExecutionEnvironment env, String name, Supplier<T> operators) {
+  public Dataflow dataflow() {
+    return dataflow;
+  }
+
+  /** The steps from here on are of this {@link Part}, and their uids name its generation. */
+  public void begin(String name) {
     part = name;
-    int first = env.getTransformations().size();
-    T result = operators.get();
-    for (Transformation<?> made : Iterables.skip(env.getTransformations(), first)) {
-      if (made.getUid() != null) {
-        made.setUid(job.generations().uidPrefix(name) + made.getUid());
-      }
-    }
-    return result;
+    dataflow.beginPart(job.generations().uidPrefix(name), !job.startsOver(name));
   }
 
   /** The one that is being built. */
@@ -61,20 +54,23 @@ public final class JobWriters {
     return keys.get(table);
   }
 
-  public void add(SingleOutputStreamOperator<?> operator) {
-    reports.add(operator.getSideOutput(WriterReport.TAG));
-  }
-
   /** Writes a changelog to one of the job's tables, and returns it netted. */
-  public DataStream<RowData> write(DataStream<RowData> changes, TableName table, List<String> key) {
-    SingleOutputStreamOperator<RowData> written =
-        NettingWriter.attach(changes, job.target(table), key, job.follow());
-    add(written);
-    keyed(table, RowKey.of(job.target(table).columns(), key));
-    return written;
+  public Flow write(Flow changes, TableName table, List<String> keyColumns) {
+    TargetTable target = job.target(table);
+    RowKey key = RowKey.of(target.columns(), keyColumns);
+    keyed(table, key);
+    return new NettingWriter(target, key, job.follow())
+        .attach(changes.as(target.columns()), new Routing.ByKey(key), target);
   }
 
-  public List<DataStream<WriterReport>> reports() {
-    return List.copyOf(reports);
+  /** The same for a table without a key that no SQL reads, and whose writer outlives its inputs. */
+  public void writeLast(Flow changes, TableName table) {
+    TargetTable target = job.target(table);
+    RowKey key = RowKey.of(target.columns(), List.of());
+    dataflow.exchangeLast(
+        new NettingWriter(target, key, job.follow()),
+        table + "/write",
+        target.columns(),
+        changes.as(target.columns()).routed(new Routing.ByKey(key)));
   }
 }

@@ -7,18 +7,15 @@ import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.NetChange;
 import dev.refinery.rows.Packed;
-import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
+import dev.refinery.runtime.flow.Barrier;
 import dev.refinery.runtime.operator.FailingRows;
-import java.io.IOException;
+import dev.refinery.runtime.state.Store;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.OptionalLong;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -32,35 +29,23 @@ final class NettingWriter extends TableWriter {
   private final TargetTable target;
   private final RowKey key;
   private final RowFormat format;
-  private final ValueStateDescriptor<IndexEntry> indexDescriptor =
-      new ValueStateDescriptor<>("index", IndexEntry.TYPE);
-
-  private transient ValueState<IndexEntry> index;
   private transient IndexedFiles files;
 
   private transient FailingRows repeatedKeys;
 
-  private NettingWriter(TargetTable target, RowKey key, boolean follow) {
+  /** With a key of no columns, equal rows may repeat. */
+  NettingWriter(TargetTable target, RowKey key, boolean follow) {
     super(follow);
     this.target = target;
     this.key = key;
     format = new RowFormat(target.columns());
   }
 
-  /** With no key columns, equal rows may repeat. */
-  static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> changes, TargetTable target, List<String> keyColumns, boolean follow) {
-    RowKey key = RowKey.of(target.columns(), keyColumns);
-    return new NettingWriter(target, key, follow)
-        .attach(changes, new Packer(target.columns(), key), target);
-  }
-
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
-    index = getPartitionedState(indexDescriptor);
     files = open(target);
-    repeatedKeys = new FailingRows(target.name(), getOperatorStateBackend());
+    repeatedKeys = new FailingRows(target.name(), context);
   }
 
   @Override
@@ -69,14 +54,14 @@ final class NettingWriter extends TableWriter {
   }
 
   @Override
-  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
+  protected void apply(Packed packedKey, Store state, List<Change> changes, boolean certainlyNew) {
     List<NetChange> net = NetChange.of(changes, format);
     if (net.isEmpty()) {
       return;
     }
-    IndexEntry stored = certainlyNew ? null : index.value();
-    // Heap state hands out the object that a running checkpoint may be writing.
-    IndexEntry entry = stored == null ? new IndexEntry() : stored.copy();
+    IndexEntry entry =
+        Objects.requireNonNullElseGet(
+            certainlyNew ? null : state.get(IndexEntry.CODEC), IndexEntry::new);
     int rowsBefore = entry.rows();
     List<RowData> removed = new ArrayList<>(1);
     List<RowData> added = new ArrayList<>(1);
@@ -94,9 +79,9 @@ final class NettingWriter extends TableWriter {
         added.add(row);
       }
     }
-    index.update(entry.rows() == 0 ? null : entry);
+    state.set(entry.rows() == 0 ? null : entry, IndexEntry.CODEC);
     if (!key.isWholeRow() && (entry.rows() > 1) != (rowsBefore > 1)) {
-      String text = key.describe((Packed) getCurrentKey());
+      String text = key.describe(packedKey);
       repeatedKeys.add(
           text,
           () ->
@@ -110,7 +95,7 @@ final class NettingWriter extends TableWriter {
   }
 
   @Override
-  protected void settle(long checkpoint) throws Exception {
-    repeatedKeys.report(checkpoint, output);
+  protected void settle(Barrier barrier) {
+    repeatedKeys.report(barrier);
   }
 }

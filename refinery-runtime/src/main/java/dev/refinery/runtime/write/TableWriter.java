@@ -1,6 +1,5 @@
 package dev.refinery.runtime.write;
 
-import com.google.common.collect.Streams;
 import dev.refinery.lake.write.Compactor;
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.Reconciler;
@@ -10,136 +9,114 @@ import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.ChangeBuffer;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.JavaSerialized;
-import dev.refinery.rows.Packer;
+import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowKey;
-import dev.refinery.runtime.operator.FirstStart;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.KeyedStep;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.state.Store;
 import java.io.IOException;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.concurrent.Future;
+import java.util.Objects;
 import java.util.stream.Stream;
-import org.apache.flink.api.common.TaskInfo;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.StateSnapshotContext;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.operators.AbstractStreamOperator;
-import org.apache.flink.streaming.api.operators.OneInputStreamOperator;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
-/**
- * An operator that keeps a table, and an index into it, by key. Its output is the changelog.
- *
- * <p>The job's readers send the highest watermark once they have caught up with their input.
- */
-public abstract class TableWriter extends AbstractStreamOperator<RowData>
-    implements OneInputStreamOperator<ChangeBatch, RowData> {
+/** A step that keeps a table, and an index into it, by key. Its output is the changelog. */
+public abstract class TableWriter extends KeyedStep {
   private static final long serialVersionUID = 1L;
-  private static final long QUIET_MILLIS = 200;
+  private static final Codec<IndexedFiles.Saved> FILES =
+      new JavaSerialized<>(IndexedFiles.Saved.class);
 
-  private record Opened(
-      IndexedFiles files, Compactor compactor, ListState<IndexedFiles.Saved> state) {}
+  /** The first part of its store that is left to a subclass. */
+  protected static final int OWN_PARTS = 3;
+
+  /** One of its tables. */
+  private static final class Opened {
+    final IndexedFiles files;
+    final Compactor compactor;
+    final Store store;
+    IndexedFiles.Saved saved;
+
+    Opened(TargetTable target, IndexedFiles files, Store store) {
+      this.files = files;
+      this.store = store;
+      compactor = new Compactor(target, files);
+      saved = files.save();
+    }
+  }
 
   private final boolean follow;
-
   private transient List<Opened> tables;
+  private transient Store index;
   private transient ChangeBuffer buffer;
   private transient SeenKeys seen;
-  private transient Compactor.Stage stage;
-  private transient Future<?> quietChecks;
   private transient boolean quiet;
-  private transient boolean restored;
 
   /** Unless it is to {@code follow}, the job ends once it has caught up. */
   protected TableWriter(boolean follow) {
     this.follow = follow;
   }
 
-  /** Puts this writer into a job, behind the packer that sends it the changes of its keys. */
-  protected final SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> changes, Packer packer, TargetTable table) {
-    return ChangeBatch.byKey(changes, packer, table.name().toString())
-        .transform("Write " + table.name(), InternalTypeInfo.of(table.columns()), this)
-        .uid(table.name() + "/write");
+  /** Puts this writer into a job, behind the exchange that brings it the changes of its keys. */
+  protected final Flow attach(Flow changes, Routing routing, TargetTable table) {
+    return changes
+        .dataflow()
+        .exchange(this, table.name() + "/write", table.columns(), changes.routed(routing));
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) throws Exception {
-    restored = !FirstStart.of(context);
-    seen = new SeenKeys(!restored);
-  }
-
-  @Override
-  public void open() throws Exception {
-    super.open();
+  protected void open() throws Exception {
     tables = new ArrayList<>();
-    buffer = new ChangeBuffer();
-    stage = Compactor.Stage.CATCHING_UP;
-    quietChecks =
-        getProcessingTimeService()
-            .scheduleWithFixedDelay(time -> drainIfQuiet(), QUIET_MILLIS, QUIET_MILLIS);
-  }
-
-  /** Whether it has state from a checkpoint. */
-  protected final boolean isRestored() {
-    return restored;
+    index = context.store().part(1);
+    buffer = newBuffer();
+    seen = new SeenKeys(context.isNew());
   }
 
   /** Starts to write a table. */
-  protected final IndexedFiles open(TargetTable target) throws Exception {
-    ListState<IndexedFiles.Saved> state =
-        getOperatorStateBackend()
-            .getListState(
-                new ListStateDescriptor<>(
-                    "files of " + target.name(), new JavaSerialized<>(IndexedFiles.Saved.class)));
-    StoredFiles stored = target.stored();
-    IndexedFiles files =
-        restored || stored == null
-            ? new IndexedFiles(
-                target, Streams.stream(state.get()).findFirst().orElse(IndexedFiles.Saved.NOTHING))
-            : new IndexedFiles(target, reconciler(target, stored));
-    tables.add(new Opened(files, new Compactor(target, files), state));
-    return files;
-  }
-
-  private Reconciler reconciler(TargetTable target, StoredFiles stored) throws IOException {
+  protected final IndexedFiles open(TargetTable target) throws IOException {
+    Store store = context.store().part(2).part(tables.size());
+    IndexedFiles.Saved saved =
+        Objects.requireNonNullElse(store.get(FILES), IndexedFiles.Saved.NOTHING);
+    StoredFiles stored = context.isOpening() ? target.stored() : null;
     RowKey key = keyIn(target.columns());
-    TaskInfo task = getRuntimeContext().getTaskInfo();
-    return new Reconciler(
-        target,
-        stored,
-        row -> key.leadsTo(task, row),
-        getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile().toPath());
+    IndexedFiles files =
+        stored == null
+            ? new IndexedFiles(target, saved)
+            : new IndexedFiles(
+                target,
+                saved,
+                new Reconciler(
+                    target,
+                    stored,
+                    row -> key.leadsTo(context.task(), row),
+                    saved.unclaimed(),
+                    context.host().scratch()));
+    tables.add(new Opened(target, files, store));
+    return files;
   }
 
   /** The key by which rows of one of its tables come to a subtask. */
   protected abstract RowKey keyIn(RowType columns);
 
-  /** Applies some changes of the current key, which has no state if it is {@code certainlyNew}. */
-  protected abstract void apply(List<Change> changes, boolean certainlyNew) throws IOException;
+  /** Applies some changes of a key, whose {@code state} is empty if it is {@code certainlyNew}. */
+  protected abstract void apply(
+      Packed key, Store state, List<Change> changes, boolean certainlyNew);
 
-  /** All the input before a checkpoint's barrier has been applied. */
-  protected void settle(long checkpoint) throws Exception {}
-
-  /** The key is set when changes leave the buffer. */
-  @Override
-  public final boolean hasKeyContext1() {
-    return false;
-  }
+  /** All the input before the barrier has been applied. */
+  protected void settle(Barrier barrier) throws Exception {}
 
   @Override
-  public void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    buffer.add(element.getValue());
+  protected void accept(int input, ChangeBatch batch) throws Exception {
+    buffer.add(batch);
     gathered();
   }
 
@@ -156,52 +133,53 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
     }
   }
 
-  /** Up to the first barrier. A small dimension then reaches its join ahead of most facts. */
-  private void drainIfQuiet() throws Exception {
-    if (quiet) {
+  /** In a first load, a small dimension then reaches its join ahead of most facts. */
+  @Override
+  protected final void tick() throws Exception {
+    if (quiet && context.isOpening()) {
       drain();
     }
     quiet = true;
   }
 
-  /** Applies the changes that have been gathered. */
+  @Override
   protected final void drain() throws Exception {
-    buffer.drain(
-        (key, changes) -> {
-          setCurrentKey(key);
-          apply(changes, seen.addNew(key));
-        });
+    buffer.drain((key, changes) -> apply(key, index.at(key), changes, seen.addNew(key)));
+  }
+
+  /** Calls {@link #apply} with no changes for each key that has state. */
+  protected final void applyToAllKeys() throws Exception {
+    index.forEachKey(key -> apply(key, index.at(key), List.of(), false));
   }
 
   @Override
-  public final void processWatermark(Watermark mark) throws Exception {
-    if (mark.equals(Watermark.MAX_WATERMARK)) {
-      stage = follow ? Compactor.Stage.FOLLOWING : Compactor.Stage.ENDING;
-    }
-    super.processWatermark(mark);
-  }
-
-  @Override
-  public final void prepareSnapshotPreBarrier(long checkpoint) throws Exception {
-    quietChecks.cancel(false);
+  protected final void barrier(Barrier barrier) throws Exception {
     drain();
-    settle(checkpoint);
+    settle(barrier);
     for (Opened table : tables) {
-      table.files.endReconciling(checkpoint).ifPresent(kept -> kept.send(output));
-      WriterReport.Written changes = table.files.finish(checkpoint);
+      if (barrier.isWhole()) {
+        table.files.endReconciling(barrier.checkpoint()).ifPresent(context::report);
+      }
+      WriterReport.Written changes = table.files.finish(barrier.checkpoint());
       if (!changes.added().isEmpty()) {
-        changes.send(output);
+        context.report(changes);
         table.compactor.filesChanged();
       }
-      table.compactor.step(checkpoint, stage, report -> report.send(output));
+      if (barrier.isWhole()) {
+        table.compactor.step(barrier.checkpoint(), stageOf(barrier), context::report);
+      }
+      IndexedFiles.Saved now = table.files.save();
+      if (!now.equals(table.saved)) {
+        table.saved = now;
+        table.store.set(now, FILES);
+      }
     }
   }
 
-  @Override
-  public final void snapshotState(StateSnapshotContext context) throws Exception {
-    for (Opened table : tables) {
-      table.state.update(List.of(table.files.save()));
-    }
+  private Compactor.Stage stageOf(Barrier barrier) {
+    return barrier.progress() != Progress.CAUGHT_UP
+        ? Compactor.Stage.CATCHING_UP
+        : follow ? Compactor.Stage.FOLLOWING : Compactor.Stage.ENDING;
   }
 
   /**
@@ -210,17 +188,16 @@ public abstract class TableWriter extends AbstractStreamOperator<RowData>
   protected final void emit(@Nullable RowData before, @Nullable RowData after) {
     if (before != null) {
       before.setRowKind(after == null ? RowKind.DELETE : RowKind.UPDATE_BEFORE);
-      output.collect(new StreamRecord<>(before));
+      context.emit(before);
     }
     if (after != null) {
       after.setRowKind(before == null ? RowKind.INSERT : RowKind.UPDATE_AFTER);
-      output.collect(new StreamRecord<>(after));
+      context.emit(after);
     }
   }
 
   @Override
-  public void close() throws Exception {
-    super.close();
+  protected final void close() throws Exception {
     if (tables != null) {
       IOUtils.closeAll(tables.stream().flatMap(t -> Stream.of(t.compactor, t.files)).toList());
     }

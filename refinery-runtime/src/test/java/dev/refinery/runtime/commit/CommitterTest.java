@@ -162,6 +162,8 @@ class CommitterTest {
     try (HarnessJob wider = startWith(TargetTable.appended(tables.lake(), OTHER, LAYOUT))) {
       insert(wider, 1, 10);
       wider.checkpoint();
+      // Only after a start, or its own maintenance, does a job look at such a table.
+      wider.failOver();
       landAnotherRunsBatch();
       insert(wider, 2, 20);
 

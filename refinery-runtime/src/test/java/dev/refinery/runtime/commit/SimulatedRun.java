@@ -11,6 +11,8 @@ import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitLog;
 import dev.refinery.model.Housekeeping;
 import dev.refinery.runtime.commit.SimulatedCheckpoints.Checkpoint;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
@@ -101,7 +103,7 @@ final class SimulatedRun {
             List.of());
     plan = Reviser.revise(lake, plan, Set.of(), part -> false);
     plan.discardOtherEpochs();
-    return plan.reconciling(lake, Map.of());
+    return plan.reconciling(lake, Map.of(), "");
   }
 
   /** Flink starts a failed job again from its own newest checkpoint, with no look at the tables. */
@@ -137,7 +139,12 @@ final class SimulatedRun {
         new JobMetrics(new UnregisteredMetricsGroup(), UNWATCHED, lake, plan.commits());
     CommitQueue queue =
         new CommitQueue(
-            lake, plan.commits(), restored.committer().takenOverBy(plan.commits()), metrics, CLOCK);
+            lake,
+            plan.commits(),
+            restored.committer().takenOverBy(plan.commits()),
+            metrics,
+            CLOCK,
+            Runnable::run);
     queue.recover();
     SimulatedWriters writers =
         new SimulatedWriters(plan, restored.writers(), world.input(), world.stored());
@@ -151,7 +158,10 @@ final class SimulatedRun {
       }
       if (store(
               plan,
-              new Checkpoint(checkpoint, writers.state(), queue.seal(checkpoint, CLOCK.instant())))
+              new Checkpoint(
+                  checkpoint,
+                  writers.state(),
+                  queue.seal(new Barrier(checkpoint, Progress.WHOLE), CLOCK.instant())))
           && !world.strikes(Fault.NOTIFICATION_LOST)) {
         queue.complete(checkpoint);
         caughtUp = world.endsAt(writers.offset());

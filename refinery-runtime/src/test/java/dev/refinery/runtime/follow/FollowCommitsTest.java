@@ -6,8 +6,11 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.refinery.lake.PlanOutdated;
-import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
 import dev.refinery.runtime.testing.PairsJob;
@@ -19,6 +22,9 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Supplier;
+import org.apache.flink.api.dag.Transformation;
+import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
@@ -28,7 +34,6 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class FollowCommitsTest {
-  private static final String TICKS = "commits";
 
   private JobTables tables;
   private HarnessJob upstream;
@@ -37,22 +42,37 @@ class FollowCommitsTest {
   @BeforeEach
   void followOneRow(@TempDir Path folder) throws Exception {
     tables = new JobTables(folder);
-    upstream = new HarnessJob(PairsJob.wiring(PairsJob.plan(tables, "run", "")));
+    JobPlan plan = PairsJob.plan(tables, "run", "");
+    upstream = new HarnessJob(PairsJob.wiring(plan));
     PairsJob.insert(upstream, 9, 9);
     upstream.checkpoint();
     TableSnapshot table = TableSnapshot.head(tables.lake(), TABLE);
+    Supplier<CommitReader> commits =
+        () ->
+            new CommitReader(
+                plan,
+                JobTables.LOG,
+                List.of(table),
+                Map.of(TABLE, Set.of("k", "v")),
+                new Pace(Duration.ZERO, Instant.EPOCH));
     reader =
         new HarnessJob(
-            env ->
-                new CommitReader(
-                        env,
-                        tables.lake().address(),
-                        JobTables.LOG,
-                        TableName.commits(JobTables.PROJECT, "mart"),
-                        List.of(table),
-                        Map.of(TABLE, Set.of("k", "v")),
-                        new Pace(Duration.ZERO, Instant.EPOCH))
-                    .changes(TABLE, List.of("k", "v")));
+            new HarnessJob.Wiring() {
+              @Override
+              public Flow addTo(Dataflow dataflow) {
+                return commits.get().changes(dataflow, TABLE, List.of("k", "v"));
+              }
+
+              @Override
+              public Transformation<?> reader(Dataflow dataflow) {
+                return commits
+                    .get()
+                    .attach(new StreamExecutionEnvironment(), dataflow)
+                    .getTransformation()
+                    .getInputs()
+                    .get(0);
+              }
+            });
     tick();
   }
 
@@ -65,7 +85,7 @@ class FollowCommitsTest {
   void theChangelogEqualsTheNewestCommitAcrossRestores() throws Exception {
     reader.checkpoint();
     upstream.send(INPUT, GenericRowData.ofKind(RowKind.DELETE, 9L, 9L));
-    upstream.catchUp(INPUT);
+    upstream.reach(Progress.CAUGHT_UP);
     Random random = new Random(1);
     RandomPairs input = new RandomPairs(random, RandomPairs.Unique.KEY);
     for (int round = 0; round < 8; round++) {
@@ -112,6 +132,6 @@ class FollowCommitsTest {
   }
 
   private void tick() throws Exception {
-    reader.send(TICKS, true);
+    reader.tick();
   }
 }

@@ -6,6 +6,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.RandomPairs;
 import java.util.ArrayList;
@@ -13,12 +15,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.TreeMap;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.jspecify.annotations.Nullable;
 import org.junit.jupiter.api.Test;
 
@@ -32,11 +30,11 @@ class OrphanCounterTest {
     RandomPairs customers = new RandomPairs(random, RandomPairs.Unique.KEY);
     try (HarnessJob job =
         new HarnessJob(
-            env ->
+            dataflow ->
                 OrphanCounter.attach(
-                    mentions(env, "customers", null)
-                        .union(mentions(env, "orders", "orders"))
-                        .union(mentions(env, "refunds", "refunds"))))) {
+                    mentions(dataflow, "customers", null)
+                        .union(mentions(dataflow, "orders", "orders"))
+                        .union(mentions(dataflow, "refunds", "refunds"))))) {
       for (int round = 0; round < 40; round++) {
         customers.change(job, "customers");
         List<List<Object>> orphans = new ArrayList<>();
@@ -62,16 +60,16 @@ class OrphanCounterTest {
     return "key " + value;
   }
 
-  private static DataStream<RowData> mentions(
-      StreamExecutionEnvironment env, String table, @Nullable String child) {
-    return HarnessJob.input(env, table, COLUMNS)
-        .map(
-            row ->
-                GenericRowData.ofKind(
-                    row.getRowKind(),
-                    StringData.fromString(child),
-                    StringData.fromString("customers"),
-                    StringData.fromString(key(row.isNullAt(0) ? null : row.getLong(0)))),
-            InternalTypeInfo.of(Mentions.COLUMNS));
+  private static Flow mentions(Dataflow dataflow, String table, @Nullable String child) {
+    return HarnessJob.input(dataflow, table, COLUMNS)
+        .apply(
+            (row, out) ->
+                out.emit(
+                    GenericRowData.ofKind(
+                        row.getRowKind(),
+                        StringData.fromString(child),
+                        StringData.fromString("customers"),
+                        StringData.fromString(key(row.isNullAt(0) ? null : row.getLong(0))))),
+            Mentions.COLUMNS);
   }
 }

@@ -3,6 +3,7 @@ package dev.refinery.runtime.join;
 import static dev.refinery.runtime.testing.RandomPairs.COLUMNS;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.refinery.lake.TableName;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
 import dev.refinery.runtime.testing.RandomPairs;
@@ -42,12 +43,13 @@ class EquiJoinTest {
     RandomPairs right = input(shape.right(), random);
     try (HarnessJob job =
         new HarnessJob(
-            env ->
+            dataflow ->
                 JoinWiring.attach(
-                    HarnessJob.input(env, "left", COLUMNS),
-                    HarnessJob.input(env, "right", COLUMNS),
+                    HarnessJob.input(dataflow, "left", COLUMNS),
+                    HarnessJob.input(dataflow, "right", COLUMNS),
                     shape,
                     keepsOnlyLeft(shape) ? COLUMNS : PAIRS,
+                    new TableName("shop", "joined"),
                     "join"))) {
       for (int round = 0; round < 15; round++) {
         left.change(job, "left");

@@ -3,23 +3,17 @@ package dev.refinery.runtime.sql;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
+import dev.refinery.runtime.testing.SqlJob;
 import dev.refinery.sql.algebra.Relation;
-import dev.refinery.sql.algebra.Types;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.schema.Input;
 import dev.refinery.sql.schema.StoredTypes;
-import dev.refinery.sql.session.Feed;
 import dev.refinery.sql.session.SqlSession;
-import java.time.InstantSource;
-import java.util.ArrayList;
 import java.util.List;
-import java.util.function.Consumer;
 import java.util.stream.IntStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -31,9 +25,6 @@ import org.junit.jupiter.params.provider.CsvSource;
 /** What the generated queries are too small or too tame for. */
 class PlanWiringTest {
   private static final RowType COLUMNS = JobTables.columns("id BIGINT, n BIGINT");
-
-  /** Static, as operators are copied. */
-  private static final List<WriterReport> REPORTS = new ArrayList<>();
 
   @Test
   void aLoadBeyondItsBuffersGivesEachGroupOnce() throws Exception {
@@ -86,33 +77,30 @@ class PlanWiringTest {
           SELECT (SELECT n FROM t)                                               | has 2 rows
           """)
   void aRowThatFailsIsReportedAtEachBarrierUntilItGoes(String sql, String cause) throws Exception {
-    try (HarnessJob job = job(sql, PlanWiringTest::collect)) {
+    try (HarnessJob job = job(sql)) {
+      List<WriterReport> reports = job.reports();
       job.send("t", GenericRowData.of(1L, 5L));
       job.send("t", GenericRowData.of(2L, 0L));
       job.send("t", GenericRowData.ofKind(RowKind.DELETE, 2L, 0L));
       job.checkpoint();
       List<List<Object>> good = job.rows();
       assertThat(good).hasSize(1);
-      assertThat(REPORTS).isEmpty();
+      assertThat(reports).isEmpty();
 
       job.send("t", GenericRowData.of(2L, 0L));
       job.checkpoint();
       job.failOver();
       job.checkpoint();
-      assertThat(REPORTS)
+      assertThat(reports)
           .hasSize(2)
           .allSatisfy(report -> assertThat(report.toString()).contains(cause, "shop.result"));
 
-      REPORTS.clear();
+      reports.clear();
       job.send("t", GenericRowData.ofKind(RowKind.DELETE, 2L, 0L));
       job.checkpoint();
-      assertThat(REPORTS).isEmpty();
+      assertThat(reports).isEmpty();
       assertThat(job.rows()).isEqualTo(good);
     }
-  }
-
-  private static void collect(SingleOutputStreamOperator<?> operator) {
-    operator.getSideOutput(WriterReport.TAG).filter(report -> REPORTS.add(report));
   }
 
   @Test
@@ -137,22 +125,6 @@ class PlanWiringTest {
   }
 
   private static HarnessJob job(String sql) throws Exception {
-    return job(sql, HarnessJob::refuseFailingRows);
-  }
-
-  private static HarnessJob job(String sql, Consumer<SingleOutputStreamOperator<?>> reporters)
-      throws Exception {
-    Relation plan = plan(sql);
-    return new HarnessJob(
-        env -> {
-          Feed feed =
-              (namespace, table, columns) ->
-                  Projection.attach(HarnessJob.input(env, table, COLUMNS), columns);
-          return new PlanWiring(
-                  new TableName("shop", "result"),
-                  feed,
-                  new StreamingSql(env, "shop", feed, InstantSource.system(), reporters))
-              .changelog(plan, Types.row(plan.columns()));
-        });
+    return new HarnessJob(SqlJob.wiring(plan(sql), COLUMNS));
   }
 }

@@ -2,74 +2,79 @@ package dev.refinery.runtime.testing;
 
 import static com.google.common.base.Preconditions.checkState;
 
-import com.google.common.collect.Iterables;
 import com.google.common.collect.LinkedHashMultiset;
-import com.google.common.collect.ListMultimap;
-import com.google.common.collect.Multimaps;
+import com.google.common.collect.Lists;
 import com.google.common.collect.Multiset;
 import dev.refinery.lake.write.WriterReport;
 import dev.refinery.rows.RowValues;
-import dev.refinery.runtime.follow.Ticks;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Inlet;
+import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.flow.RowStep;
+import dev.refinery.runtime.flow.StagePlan;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
-import java.util.IdentityHashMap;
+import java.util.Collections;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Queue;
 import java.util.Random;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
+import java.util.function.Function;
+import org.apache.flink.api.common.time.Deadline;
 import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.runtime.checkpoint.OperatorSubtaskState;
-import org.apache.flink.runtime.plugable.SerializationDelegate;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.streaming.api.transformations.PartitionTransformation;
-import org.apache.flink.streaming.api.transformations.SideOutputTransformation;
-import org.apache.flink.streaming.api.transformations.SourceTransformation;
-import org.apache.flink.streaming.api.transformations.UnionTransformation;
-import org.apache.flink.streaming.api.watermark.Watermark;
-import org.apache.flink.streaming.runtime.partitioner.KeyGroupStreamPartitioner;
-import org.apache.flink.streaming.runtime.streamrecord.StreamElement;
 import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.util.RowDataUtil;
-import org.apache.flink.table.runtime.typeutils.InternalTypeInfo;
 import org.apache.flink.table.types.logical.RowType;
+import org.apache.flink.types.RowKind;
 import org.apache.flink.util.IOUtils;
-import org.apache.flink.util.OutputTag;
+import org.apache.flink.util.function.ThrowingRunnable;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Operators as the product wires them, each subtask in one of Flink's test harnesses, on the
- * caller's thread. It checkpoints and restores them as a cluster would.
+ * A job as the product wires it, on the caller's thread: its stages with their state in memory, and
+ * its Flink operators in Flink's test harness. It checkpoints and restores them as a cluster would.
  */
 public final class HarnessJob implements AutoCloseable {
-  /** Adds operators to a job, and returns the stream that the test looks at. */
+  /** Makes a job. */
   public interface Wiring {
-    DataStream<?> addTo(StreamExecutionEnvironment env);
+    /** Returns the changelog that the test looks at. */
+    Flow addTo(Dataflow dataflow);
+
+    /** The operator before the first stage, if any. */
+    default @Nullable Transformation<?> reader(Dataflow dataflow) {
+      return null;
+    }
+
+    /** Without one, failing rows fail the test, unless it {@link #reports takes} them. */
+    default @Nullable Transformation<?> committer() {
+      return null;
+    }
   }
 
-  private record Sent(String input, int subtask, StreamElement element) {}
+  private record Given(String inlet, RowData row) implements Inlet.Message {}
 
-  /** Takes an element from one subtask of the operator before. */
-  private interface Channel {
-    void accept(int subtask, StreamElement element) throws Exception;
-  }
+  private record Emitted(boolean comes, List<Object> values) {}
 
-  private record Checkpoint(long id, List<OperatorSubtaskState> states, List<Object> output) {}
-
-  private record Edge(@Nullable OutputTag<?> tag, Channel to) {}
+  private record Checkpoint(
+      long id,
+      Map<String, MemoryEntries> stages,
+      Map<String, OperatorSubtaskState> operators,
+      List<Emitted> output) {}
 
   private final Wiring wiring;
   private final int parallelism;
-  private final Map<Transformation<?>, List<Subtask>> operators = new LinkedHashMap<>();
-  private final List<Subtask> all = new ArrayList<>();
-  private final ListMultimap<Transformation<?>, Edge> edges =
-      Multimaps.newListMultimap(new IdentityHashMap<>(), ArrayList::new);
-  private final List<Sent> sinceCheckpoint = new ArrayList<>();
-  private final List<Object> output = new ArrayList<>();
-  private Transformation<?> watched;
+  private final List<List<StageSubtask>> stages = new ArrayList<>();
+  private final Map<String, Subtask> operators = new LinkedHashMap<>();
+  private final List<ThrowingRunnable<Exception>> sinceCheckpoint = new ArrayList<>();
+  private final List<Emitted> output = new ArrayList<>();
+  private final List<WriterReport> reports = new ArrayList<>();
+  private boolean takesReports;
+  private Progress input = Progress.WHOLE;
   private Checkpoint newest;
   private long barriers;
 
@@ -78,7 +83,7 @@ public final class HarnessJob implements AutoCloseable {
   }
 
   public HarnessJob(Wiring wiring, int parallelism) throws Exception {
-    this(wiring, parallelism, new Checkpoint(0, List.of(), List.of()));
+    this(wiring, parallelism, new Checkpoint(0, Map.of(), Map.of(), List.of()));
   }
 
   private HarnessJob(Wiring wiring, int parallelism, Checkpoint from) throws Exception {
@@ -94,26 +99,9 @@ public final class HarnessJob implements AutoCloseable {
     }
   }
 
-  /** A stream that the test feeds with {@link #send}. */
-  public static <T> DataStream<T> input(
-      StreamExecutionEnvironment env, String name, TypeInformation<T> type) {
-    return Ticks.attach(env, name).map(tick -> null, type).name(name);
-  }
-
-  public static DataStream<RowData> input(
-      StreamExecutionEnvironment env, String name, RowType columns) {
-    return input(env, name, InternalTypeInfo.of(columns));
-  }
-
-  /** For a job without a committer: throws at the barrier where that would hear of failing rows. */
-  public static void refuseFailingRows(SingleOutputStreamOperator<?> operator) {
-    operator
-        .getSideOutput(WriterReport.TAG)
-        .filter(
-            report -> {
-              checkState(!(report instanceof WriterReport.Failing), report);
-              return false;
-            });
+  /** A changelog that the test feeds with {@link #send}. */
+  public static Flow input(Dataflow dataflow, String name, RowType columns) {
+    return dataflow.start(new Giving(name), null, columns);
   }
 
   /** Another job, which starts from this one's newest checkpoint. */
@@ -122,120 +110,99 @@ public final class HarnessJob implements AutoCloseable {
   }
 
   private void start() throws Exception {
-    StreamExecutionEnvironment env = new StreamExecutionEnvironment();
-    env.setParallelism(parallelism);
-    watched = wiring.addTo(env).getTransformation();
+    Dataflow dataflow = new Dataflow();
+    Flow watched = wiring.addTo(dataflow);
+    watched.through(new Watching(watched.columns()), "watched", watched.columns());
     output.clear();
     output.addAll(newest.output());
-    connect(
-        watched,
-        null,
-        (subtask, element) -> {
-          if (element.isRecord()) {
-            output.add(element.asRecord().getValue());
-          }
+    openOperator("reader", wiring.reader(dataflow));
+    for (StagePlan plan : dataflow.stages()) {
+      stages.add(new ArrayList<>());
+      for (int index = 0; index < parallelism; index++) {
+        StageSubtask subtask =
+            new StageSubtask(
+                this,
+                plan,
+                index,
+                parallelism,
+                newest.stages().getOrDefault(plan.uid() + "/" + index, new MemoryEntries()).copy());
+        stages.get(plan.index()).add(subtask);
+        subtask.stage.open();
+      }
+    }
+    openOperator("committer", wiring.committer());
+  }
+
+  private void openOperator(String role, @Nullable Transformation<?> operator) throws Exception {
+    if (operator != null) {
+      operators.put(role, Subtask.open(operator, newest.operators().get(role)));
+    }
+  }
+
+  public void send(String inlet, RowData row) throws Exception {
+    send(inlet, 0, row);
+  }
+
+  public void send(String inlet, int subtask, RowData row) throws Exception {
+    RowKind kind = row.getRowKind();
+    replayable(
+        () -> {
+          row.setRowKind(kind);
+          stages.get(0).get(subtask).stage.accept(new Given(inlet, row));
         });
-    for (Transformation<?> each : env.getTransformations()) {
-      boolean isInput =
-          each.getInputs().stream()
-              .anyMatch(
-                  before ->
-                      before instanceof SourceTransformation<?, ?, ?>
-                          && before.getName().equals(each.getName()));
-      if (!isInput) {
-        open(each);
+  }
+
+  /** Has the job's reader look at its input. */
+  public void tick() throws Exception {
+    replayable(() -> operators.get("reader").processElement(true, 0));
+  }
+
+  /** Tells the committer something, as a step would. */
+  public void tell(WriterReport report) throws Exception {
+    replayable(() -> report(report));
+  }
+
+  /** Says how far the job's input is, from the next barrier on. At first, it is whole. */
+  public void reach(Progress progress) {
+    input = progress;
+  }
+
+  /** What has been reported in a job without a committer, from now on. */
+  public List<WriterReport> reports() {
+    takesReports = true;
+    return reports;
+  }
+
+  void report(WriterReport report) {
+    checkState(
+        takesReports
+            || operators.containsKey("committer")
+            || !(report instanceof WriterReport.Failing),
+        report);
+    reports.add(report);
+  }
+
+  private void replayable(ThrowingRunnable<Exception> action) throws Exception {
+    sinceCheckpoint.add(action);
+    action.run();
+    passOn();
+  }
+
+  /** The subtasks take turns, so that their parcels mingle as on a network. */
+  private void passOn() throws Exception {
+    Queue<Object> read =
+        operators.containsKey("reader") ? operators.get("reader").getOutput() : new ArrayDeque<>();
+    for (Object element = read.poll(); element != null; element = read.poll()) {
+      if (element instanceof StreamRecord<?> record) {
+        stages.get(0).get(0).stage.accept((Inlet.Message) record.getValue());
       }
     }
-  }
-
-  private void open(Transformation<?> operator) throws Exception {
-    List<Subtask> subtasks = new ArrayList<>();
-    for (int index = 0; index < operator.getParallelism(); index++) {
-      subtasks.add(
-          Subtask.open(
-              operator,
-              index,
-              parallelism,
-              newest.states().isEmpty() ? null : newest.states().get(all.size())));
-      all.add(subtasks.get(index));
-    }
-    operators.put(operator, subtasks);
-    for (int index = 0; index < operator.getInputs().size(); index++) {
-      int input = index;
-      connect(
-          operator.getInputs().get(input),
-          null,
-          (subtask, element) -> subtasks.get(subtask % subtasks.size()).process(input, element));
-    }
-  }
-
-  private void connect(Transformation<?> from, @Nullable OutputTag<?> tag, Channel to) {
-    if (from instanceof SideOutputTransformation<?> side) {
-      connect(side.getInputs().get(0), side.getOutputTag(), to);
-    } else if (from instanceof PartitionTransformation<?> keyed
-        && keyed.getPartitioner() instanceof KeyGroupStreamPartitioner<?, ?> partitioner) {
-      connect(
-          from.getInputs().get(0),
-          tag,
-          (subtask, element) ->
-              to.accept(element.isRecord() ? subtaskOf(element, partitioner) : subtask, element));
-    } else if (from instanceof PartitionTransformation<?>
-        || from instanceof UnionTransformation<?>) {
-      from.getInputs().forEach(input -> connect(input, tag, to));
-    } else {
-      edges.put(from, new Edge(tag, to));
-    }
-  }
-
-  private <T> int subtaskOf(StreamElement element, KeyGroupStreamPartitioner<T, ?> partitioner) {
-    SerializationDelegate<StreamRecord<T>> record = new SerializationDelegate<>(null);
-    record.setInstance(element.asRecord());
-    partitioner.configure(parallelism);
-    partitioner.setup(parallelism);
-    return partitioner.selectChannel(record);
-  }
-
-  /** Feeds an {@link #input}, or the product's ticks, by name. */
-  public void send(String input, Object value) throws Exception {
-    send(input, 0, value);
-  }
-
-  public void send(String input, int subtask, Object value) throws Exception {
-    send(new Sent(input, subtask, new StreamRecord<>(value)));
-  }
-
-  /** Tells the writers that the job has caught up, after which they compact in earnest. */
-  public void catchUp(String input) throws Exception {
-    send(new Sent(input, 0, Watermark.MAX_WATERMARK));
-  }
-
-  private void send(Sent sent) throws Exception {
-    sinceCheckpoint.add(sent);
-    for (var edge : edges.entries()) {
-      if (edge.getKey().getName().equals(sent.input())) {
-        edge.getValue().to().accept(sent.subtask(), sent.element());
-      }
-    }
-    for (var operator : operators.entrySet()) {
-      passOn(operator.getKey(), operator.getValue());
-    }
-  }
-
-  /** The subtasks take turns, so that their records mingle as on a network. */
-  private void passOn(Transformation<?> operator, List<Subtask> subtasks) throws Exception {
-    for (boolean more = true; more; ) {
-      more = false;
-      for (int index = 0; index < subtasks.size(); index++) {
-        Map<Queue<?>, Object> heads = new IdentityHashMap<>(1);
-        for (Edge edge : edges.get(operator)) {
-          Queue<?> emitted =
-              edge.tag() == null
-                  ? subtasks.get(index).getOutput()
-                  : subtasks.get(index).getSideOutput(edge.tag());
-          if (emitted != null
-              && heads.computeIfAbsent(emitted, Queue::poll) instanceof StreamElement element) {
-            more = true;
-            edge.to().accept(index, element);
+    for (List<StageSubtask> stage : stages) {
+      while (stage.stream().anyMatch(subtask -> !subtask.sent.isEmpty())) {
+        for (StageSubtask subtask : stage) {
+          StageSubtask.Sent next = subtask.sent.poll();
+          if (next != null) {
+            stages.get(next.stage()).get(next.parcel().subtask()).stage.accept(next.parcel());
           }
         }
       }
@@ -255,8 +222,8 @@ public final class HarnessJob implements AutoCloseable {
 
   public void checkpoint() throws Exception {
     unannouncedCheckpoint();
-    for (Subtask harness : all) {
-      harness.notifyOfCompletedCheckpoint(newest.id());
+    for (Subtask operator : operators.values()) {
+      operator.notifyOfCompletedCheckpoint(newest.id());
     }
   }
 
@@ -275,29 +242,53 @@ public final class HarnessJob implements AutoCloseable {
     }
   }
 
+  /** Each step with stored rows to load reads one file at it. */
   private Checkpoint barrier() throws Exception {
     barriers++;
-    List<OperatorSubtaskState> states = new ArrayList<>();
-    for (var operator : operators.entrySet()) {
-      for (Subtask subtask : operator.getValue()) {
-        subtask.prepareSnapshotPreBarrier(barriers);
+    Map<String, OperatorSubtaskState> ofOperators = new HashMap<>();
+    Map<String, MemoryEntries> ofStages = new HashMap<>();
+    snapshot("reader", ofOperators);
+    Progress progress = input;
+    for (List<StageSubtask> stage : stages) {
+      for (StageSubtask subtask : stage) {
+        subtask.stage.reached(progress);
+        subtask.stage.barrier(barriers, Deadline.now());
+        ofStages.put(
+            subtask.task().getTaskName() + "/" + subtask.task().getIndexOfThisSubtask(),
+            subtask.entries.copy());
       }
-      passOn(operator.getKey(), operator.getValue());
-      for (Subtask subtask : operator.getValue()) {
-        states.add(subtask.snapshot(barriers, System.currentTimeMillis()));
-      }
+      passOn();
+      progress = Collections.min(Lists.transform(stage, subtask -> subtask.announced));
     }
-    return new Checkpoint(barriers, states, List.copyOf(output));
+    Subtask committer = operators.get("committer");
+    if (committer != null) {
+      for (WriterReport report : reports) {
+        committer.processElement(report, 0);
+      }
+      reports.clear();
+      committer.processWatermark(progress.watermark());
+    }
+    snapshot("committer", ofOperators);
+    return new Checkpoint(barriers, ofStages, ofOperators, List.copyOf(output));
   }
 
-  /** Replaces every operator by one restored from the newest checkpoint, and rewinds the input. */
+  private void snapshot(String role, Map<String, OperatorSubtaskState> states) throws Exception {
+    Subtask operator = operators.get(role);
+    if (operator != null) {
+      operator.prepareSnapshotPreBarrier(barriers);
+      passOn();
+      states.put(role, operator.snapshot(barriers, System.currentTimeMillis()));
+    }
+  }
+
+  /** Replaces everything by what the newest checkpoint has, and rewinds the input. */
   public void failOver() throws Exception {
     close();
     start();
-    List<Sent> again = List.copyOf(sinceCheckpoint);
+    List<ThrowingRunnable<Exception>> again = List.copyOf(sinceCheckpoint);
     sinceCheckpoint.clear();
-    for (Sent sent : again) {
-      send(sent);
+    for (ThrowingRunnable<Exception> action : again) {
+      replayable(action);
     }
   }
 
@@ -305,13 +296,12 @@ public final class HarnessJob implements AutoCloseable {
    * What the watched changelog adds up to. It fails if that takes back a row that it never gave.
    */
   public List<List<Object>> rows() {
-    var values = RowValues.converter(((InternalTypeInfo<?>) watched.getOutputType()).toRowType());
     Multiset<List<Object>> rows = LinkedHashMultiset.create();
-    for (RowData change : Iterables.filter(output, RowData.class)) {
-      if (RowDataUtil.isAccumulateMsg(change)) {
-        rows.add(values.apply(change));
+    for (Emitted change : output) {
+      if (change.comes) {
+        rows.add(change.values);
       } else {
-        checkState(rows.remove(values.apply(change)), "%s takes back no row", change);
+        checkState(rows.remove(change.values), "%s takes back no row", change.values);
       }
     }
     return new ArrayList<>(rows);
@@ -322,11 +312,54 @@ public final class HarnessJob implements AutoCloseable {
     return output.size();
   }
 
+  /** How many entries the stages have in their state. */
+  public int entries() {
+    return stages.stream().flatMap(List::stream).mapToInt(subtask -> subtask.entries.size()).sum();
+  }
+
   @Override
   public void close() throws Exception {
-    IOUtils.closeAll(all);
-    all.clear();
+    IOUtils.closeAll(stages.stream().flatMap(List::stream).map(subtask -> subtask.stage).toList());
+    IOUtils.closeAll(operators.values());
+    if (operators.containsKey("committer")) {
+      reports.clear();
+    }
+    stages.clear();
     operators.clear();
-    edges.clear();
+  }
+
+  private static final class Giving extends Inlet<Given> {
+    private static final long serialVersionUID = 1L;
+
+    Giving(String name) {
+      super(name, Given.class);
+    }
+
+    @Override
+    protected void accept(Given given) {
+      context.emit(given.row);
+    }
+  }
+
+  private static final class Watching extends RowStep {
+    private static final long serialVersionUID = 1L;
+
+    private final RowType columns;
+    private transient Function<RowData, List<Object>> values;
+
+    Watching(RowType columns) {
+      this.columns = columns;
+    }
+
+    @Override
+    protected void open() {
+      values = RowValues.converter(columns);
+    }
+
+    @Override
+    protected void accept(RowData row) {
+      ((StageSubtask) context.host())
+          .job.output.add(new Emitted(RowDataUtil.isAccumulateMsg(row), values.apply(row)));
+    }
   }
 }

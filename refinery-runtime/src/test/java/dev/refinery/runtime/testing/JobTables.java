@@ -15,6 +15,9 @@ import dev.refinery.rows.RowValues;
 import dev.refinery.runtime.commit.Committer;
 import dev.refinery.runtime.commit.JobMetrics;
 import dev.refinery.runtime.commit.Upstream;
+import dev.refinery.runtime.flow.Dataflow;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.follow.Ticks;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Part;
@@ -28,11 +31,10 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.BiFunction;
+import java.util.function.Function;
+import org.apache.flink.api.dag.Transformation;
 import org.apache.flink.configuration.CheckpointingOptions;
-import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.streaming.api.environment.StreamExecutionEnvironment;
-import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 
@@ -40,8 +42,6 @@ import org.apache.flink.table.types.logical.utils.LogicalTypeParser;
 public final class JobTables implements AutoCloseable {
   public static final String PROJECT = "shop";
   public static final TableName LOG = TableName.commits(PROJECT);
-
-  private static final String READ = "read";
 
   private final Path folder;
   private final Lake lake;
@@ -94,23 +94,29 @@ public final class JobTables implements AutoCloseable {
   }
 
   /** A job in which the committer follows the writer that {@code write} adds. */
-  public static HarnessJob.Wiring committing(
-      JobPlan plan, BiFunction<StreamExecutionEnvironment, JobWriters, DataStream<RowData>> write) {
-    return env -> {
-      JobWriters writers = new JobWriters(plan);
-      DataStream<RowData> written = write.apply(env, writers);
-      List<DataStream<WriterReport>> reports = new ArrayList<>(writers.reports());
-      reports.add(HarnessJob.input(env, READ, WriterReport.TAG.getTypeInfo()));
-      Upstream unwatched = unused -> committed -> committed;
-      Committer.attach(
-          reports, plan.commits(), new JobMetrics.Subject(unwatched, Duration.ZERO, LOG, LOG));
-      return written;
+  public static HarnessJob.Wiring committing(JobPlan plan, Function<JobWriters, Flow> write) {
+    return new HarnessJob.Wiring() {
+      @Override
+      public Flow addTo(Dataflow dataflow) {
+        return write.apply(new JobWriters(plan, dataflow));
+      }
+
+      @Override
+      public Transformation<?> committer() {
+        Upstream unwatched = unused -> committed -> committed;
+        return Committer.attach(
+                Ticks.once(new StreamExecutionEnvironment(), "reports")
+                    .map(tick -> null, WriterReport.TYPE),
+                plan,
+                new JobMetrics.Subject(unwatched, Duration.ZERO, LOG, LOG))
+            .getTransformation();
+      }
     };
   }
 
   /** Tells such a job that it has read more, which makes its next checkpoint a commit. */
   public static void advance(HarnessJob job) throws Exception {
-    job.send(READ, new WriterReport.Reached(Offsets.NONE));
+    job.tell(new WriterReport.Reached(Offsets.NONE));
   }
 
   /** Makes the plan's folder look as Flink leaves it after a checkpoint. */

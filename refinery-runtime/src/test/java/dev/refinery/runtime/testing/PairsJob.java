@@ -19,8 +19,9 @@ public final class PairsJob {
   public static HarnessJob.Wiring wiring(JobPlan plan, List<String> key) {
     return JobTables.committing(
         plan,
-        (env, writers) ->
-            writers.write(HarnessJob.input(env, INPUT, RandomPairs.COLUMNS), TABLE, key));
+        writers ->
+            writers.write(
+                HarnessJob.input(writers.dataflow(), INPUT, RandomPairs.COLUMNS), TABLE, key));
   }
 
   public static HarnessJob.Wiring wiring(JobPlan plan) {

@@ -5,6 +5,7 @@ import static dev.refinery.runtime.testing.PairsJob.TABLE;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.refinery.lake.Pause;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
@@ -46,7 +47,7 @@ class NettingWriterTest {
         new RandomPairs(random, keyed ? RandomPairs.Unique.KEY : RandomPairs.Unique.NOTHING);
     try (HarnessJob job = new HarnessJob(PairsJob.wiring(plan, keyed ? List.of("k") : List.of()))) {
       for (int round = 0; round < 12; round++) {
-        job.catchUp(INPUT);
+        job.reach(Progress.CAUGHT_UP);
         input.change(job, INPUT);
         JobTables.advance(job);
         job.checkpointAmidFaults(random);

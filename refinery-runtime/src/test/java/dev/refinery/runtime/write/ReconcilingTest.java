@@ -9,6 +9,7 @@ import com.google.common.collect.HashMultiset;
 import com.google.common.collect.Multisets;
 import com.google.common.collect.Streams;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.runtime.flow.Progress;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.testing.HarnessJob;
 import dev.refinery.runtime.testing.JobTables;
@@ -61,7 +62,15 @@ class ReconcilingTest {
         for (List<Object> row : input.rows()) {
           job.send(INPUT, GenericRowData.of(row.toArray()));
         }
-        input.change(job, INPUT);
+        if (epoch % 2 == 1) {
+          // A long load has checkpoints before its table is whole.
+          job.reach(Progress.LOADING);
+          job.checkpoint();
+          job.failOver();
+          job.reach(Progress.WHOLE);
+        } else {
+          input.change(job, INPUT);
+        }
         commit(job, input, random);
         int differing =
             Multisets.difference(HashMultiset.create(input.rows()), HashMultiset.create(stored))
@@ -71,7 +80,7 @@ class ReconcilingTest {
           spared += input.rows().size() - differing;
         }
         for (int round = 0; round < 2; round++) {
-          job.catchUp(INPUT);
+          job.reach(Progress.CAUGHT_UP);
           input.change(job, INPUT);
           commit(job, input, random);
         }
@@ -122,7 +131,7 @@ class ReconcilingTest {
 
   private HarnessJob startOver(List<String> key, int parallelism) throws Exception {
     JobPlan plan =
-        PairsJob.plan(tables, "run", "edit " + plans++).reconciling(tables.lake(), Map.of());
+        PairsJob.plan(tables, "run", "edit " + plans++).reconciling(tables.lake(), Map.of(), "");
     return new HarnessJob(PairsJob.wiring(plan, key), parallelism);
   }
 

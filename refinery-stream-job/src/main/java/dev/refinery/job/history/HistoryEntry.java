@@ -3,7 +3,7 @@ package dev.refinery.job.history;
 import static dev.refinery.lake.write.IndexedFiles.NO_ROW;
 
 import dev.refinery.job.plan.HistoryPlan;
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.Varints;
@@ -27,16 +27,14 @@ record HistoryEntry(
     @Nullable Object level, HistoryEvent event, @Nullable Packed revision, long row, long note) {
 
   /** A node of a key's {@link StoredTree}. */
-  static final class Format extends OpaqueType<StoredTree.Node<HistoryEntry>> {
+  static final class Format implements Codec<StoredTree.Node<HistoryEntry>> {
     private static final long serialVersionUID = 1L;
 
     private final HistoryEvents events;
     private final RowFormat eventFormat;
     private final RowFormat levelFormat;
 
-    @SuppressWarnings("unchecked")
     Format(HistoryPlan plan) {
-      super((Class<StoredTree.Node<HistoryEntry>>) (Class<?>) StoredTree.Node.class);
       events = new HistoryEvents(plan);
       eventFormat = new RowFormat(plan.eventColumns());
       levelFormat = new RowFormat(RowType.of(plan.boundType()));

@@ -1,7 +1,7 @@
 package dev.refinery.job.history;
 
 import dev.refinery.job.plan.HistoryPlan;
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.Varints;
@@ -33,13 +33,12 @@ record HistoryHead(
   static final HistoryHead EMPTY =
       new HistoryHead(StoredTree.Top.EMPTY, 0, Long.MIN_VALUE, Map.of(), Set.of());
 
-  static final class Format extends OpaqueType<HistoryHead> {
+  static final class Format implements Codec<HistoryHead> {
     private static final long serialVersionUID = 1L;
 
     private final RowFormat levels;
 
     Format(HistoryPlan plan) {
-      super(HistoryHead.class);
       levels = new RowFormat(RowType.of(new IntType(), plan.boundType()));
     }
 

@@ -1,25 +1,20 @@
 package dev.refinery.job.history;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.refinery.job.keyed.SpoolingWriter;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Packed;
+import dev.refinery.runtime.flow.Flow;
 import dev.refinery.runtime.job.JobPlan;
-import java.io.IOException;
+import dev.refinery.runtime.state.Store;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Objects;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.MapState;
-import org.apache.flink.api.common.state.MapStateDescriptor;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.BasicTypeInfo;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.GenericRowData;
-import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.FlinkRuntimeException;
 import org.jspecify.annotations.Nullable;
 
 /** Writes a source's history and its companion table. Its output is the history's changelog. */
@@ -28,9 +23,8 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
 
   private final HistoryPlan plan;
   private final HistoryEvents events;
-  private final ValueStateDescriptor<HistoryHead> descriptor;
-  private transient ValueState<HistoryHead> head;
-  private transient ListState<Packed> truncateState;
+  private final Codec<HistoryHead> heads;
+  private transient Nodes nodes;
   private transient List<HistoryEvent> truncates;
   private transient KeyHistory history;
 
@@ -43,34 +37,23 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
     super(plan.source(), table, eventTable, hasBootstrap, follow);
     this.plan = plan;
     events = new HistoryEvents(plan);
-    descriptor = new ValueStateDescriptor<>("head", new HistoryHead.Format(plan));
+    heads = new HistoryHead.Format(plan);
   }
 
-  /** Takes the events from the side output of the source's ingest. */
-  public static SingleOutputStreamOperator<RowData> attach(
-      SingleOutputStreamOperator<RowData> ingest,
-      HistoryPlan plan,
-      String project,
-      JobPlan job,
-      boolean hasBootstrap) {
+  public static Flow attach(
+      Flow events, HistoryPlan plan, String project, JobPlan job, boolean hasBootstrap) {
     TargetTable table = job.target(plan.table(project));
     TargetTable eventTable = job.target(plan.eventTable(project));
-    return new HistoryWriter(plan, table, eventTable, hasBootstrap, job.follow())
-        .attach(ingest.getSideOutput(plan.events()));
+    return new HistoryWriter(plan, table, eventTable, hasBootstrap, job.follow()).attach(events);
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
-    head = getPartitionedState(descriptor);
-    truncateState = truncateState(Packed.TYPE);
     truncates = new ArrayList<>();
-    truncateState.get().forEach(truncate -> truncates.add(unpack(truncate)));
-    MapState<Long, StoredTree.Node<HistoryEntry>> nodes =
-        getPartitionedState(
-            new MapStateDescriptor<>(
-                "entries", BasicTypeInfo.LONG_TYPE_INFO, new HistoryEntry.Format(plan)));
-    history = new KeyHistory(plan, new Nodes(nodes), this, truncates);
+    truncateStore().scan((number, truncate) -> truncates.add(unpack(new Packed(truncate))));
+    nodes = new Nodes(new HistoryEntry.Format(plan), spareStore());
+    history = new KeyHistory(plan, nodes, this, truncates);
   }
 
   @Override
@@ -83,7 +66,7 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
     HistoryEvent truncate = unpack(packed);
     if (truncates.stream().noneMatch(known -> known.position().equals(truncate.position()))) {
       truncates.add(truncate);
-      truncateState.add(packed);
+      truncateStore().at(truncates.size()).set(packed.bytes());
       if (writesTruncates()) {
         addNote(truncate.row());
       }
@@ -92,39 +75,37 @@ public final class HistoryWriter extends SpoolingWriter<HistoryEvent> implements
 
   @Override
   protected void sweep() throws Exception {
-    applyToAllKeys(descriptor);
+    applyToAllKeys();
   }
 
   @Override
-  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
+  protected void apply(Packed key, Store state, List<Change> changes, boolean certainlyNew) {
     HistoryHead before =
-        Objects.requireNonNullElse(certainlyNew ? null : head.value(), HistoryHead.EMPTY);
-    head.update(
-        history.apply(before, changes.stream().map(change -> unpack(change.row())).toList()));
+        Objects.requireNonNullElse(certainlyNew ? null : state.get(heads), HistoryHead.EMPTY);
+    nodes.ofKey = spareStore().at(key);
+    state.set(
+        history.apply(before, changes.stream().map(change -> unpack(change.row())).toList()),
+        heads);
   }
 
-  private record Nodes(MapState<Long, StoredTree.Node<HistoryEntry>> state)
-      implements StoredTree.Store<HistoryEntry> {
+  /** Those of the key that is being applied. */
+  private static final class Nodes implements StoredTree.Store<HistoryEntry> {
+    private final Codec<StoredTree.Node<HistoryEntry>> codec;
+    private Store ofKey;
+
+    Nodes(Codec<StoredTree.Node<HistoryEntry>> codec, Store ofKey) {
+      this.codec = codec;
+      this.ofKey = ofKey;
+    }
+
     @Override
     public StoredTree.Node<HistoryEntry> get(long id) {
-      try {
-        return state.get(id);
-      } catch (Exception e) {
-        throw new FlinkRuntimeException(e);
-      }
+      return requireNonNull(ofKey.at(id).get(codec));
     }
 
     @Override
     public void set(long id, StoredTree.@Nullable Node<HistoryEntry> node) {
-      try {
-        if (node == null) {
-          state.remove(id);
-        } else {
-          state.put(id, node);
-        }
-      } catch (Exception e) {
-        throw new FlinkRuntimeException(e);
-      }
+      ofKey.at(id).set(node, codec);
     }
   }
 }

@@ -1,5 +1,6 @@
 package dev.refinery.job.ingest;
 
+import com.google.common.collect.Lists;
 import dev.refinery.job.keyed.RowEvents;
 import dev.refinery.job.keyed.Tombstones;
 import dev.refinery.job.plan.SourcePlan;
@@ -11,6 +12,7 @@ import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Advice;
 import dev.refinery.rows.RowShape;
+import dev.refinery.runtime.flow.Load;
 import dev.refinery.runtime.write.AppendWriter;
 import java.io.Serializable;
 import java.util.ArrayList;
@@ -24,12 +26,13 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
+import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
 /**
- * What a job with empty state reads before it turns to Kafka: {@link TrustedRows}, as files for its
- * subtasks to share.
+ * What a job with empty state reads besides Kafka: {@link TrustedRows}, as files for its subtasks
+ * to share.
  */
 public record Bootstrap(
     List<File> files, TrustedRecords trusted, Offsets until, @Nullable Advice advice)
@@ -64,26 +67,55 @@ public record Bootstrap(
     return trusted.before();
   }
 
-  /** Reads one subtask's share, each file into the handler for its table and columns. */
-  void read(TaskInfo task, BiFunction<SourceTable, RowType, Consumer<RowData>> handlers) {
-    int subtasks = task.getNumberOfParallelSubtasks();
-    for (int i = task.getIndexOfThisSubtask(); i < files.size(); i += subtasks) {
-      File file = files.get(i);
-      RowType stored = file.reader().columns();
-      Predicate<RowData> wanted = trusted.replacements().keeps(stored);
-      if (file.table() == SourceTable.RAW) {
-        wanted = wanted.and(trusted.later(stored));
-      }
-      file.reader().read(file.task(), only(wanted, handlers.apply(file.table(), stored)));
+  /** Tells it from another, as far as what it gives is concerned. */
+  public String describe() {
+    return files.stream()
+            .map(
+                file ->
+                    file.task().file().location()
+                        + Lists.transform(file.task().deletes(), DeleteFile::location))
+            .toList()
+        + " "
+        + trusted;
+  }
+
+  /** Its files for one subtask to load, each into the handler for its table and columns. */
+  List<Load.Piece> pieces(
+      TaskInfo task, BiFunction<SourceTable, RowType, Consumer<RowData>> handlers) {
+    List<Load.Piece> pieces = new ArrayList<>();
+    for (File file : files) {
+      boolean own =
+          pieces.size() % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask();
+      pieces.add(
+          new Load.Piece(
+              file.task().file().recordCount(),
+              () -> {
+                if (own) {
+                  read(file, handlers.apply(file.table(), file.reader().columns()));
+                }
+                return own;
+              }));
     }
+    return pieces;
+  }
+
+  private void read(File file, Consumer<RowData> handler) {
+    RowType stored = file.reader().columns();
+    Predicate<RowData> wanted = trusted.replacements().keeps(stored);
+    file.reader()
+        .read(
+            file.task(),
+            only(
+                file.table() == SourceTable.RAW ? wanted.and(trusted.later(stored)) : wanted,
+                handler));
   }
 
   /**
-   * Reads a source's own. A table may be ahead of the trusted records, after a crash between two
+   * Those of a source's own. A table may be ahead of the trusted records, after a crash between two
    * tables' commits. A key's records can be merged twice; other rows are left to the raw layer.
    */
-  void read(SourcePlan source, TaskInfo task, Sinks sinks) {
-    read(task, (table, stored) -> handler(table, stored, source, sinks));
+  List<Load.Piece> pieces(SourcePlan source, TaskInfo task, Sinks sinks) {
+    return pieces(task, (table, stored) -> handler(table, stored, source, sinks));
   }
 
   private Consumer<RowData> handler(

@@ -11,6 +11,7 @@ import dev.refinery.job.raw.Position;
 import dev.refinery.job.raw.RawRecords;
 import dev.refinery.job.raw.RawSchemas;
 import dev.refinery.rows.RowShape;
+import dev.refinery.runtime.flow.Load;
 import dev.refinery.schemas.record.ChangeTimes;
 import java.util.List;
 import java.util.function.Consumer;
@@ -24,19 +25,20 @@ import org.apache.flink.table.types.logical.RowType;
 final class HistoryBootstrap {
   private HistoryBootstrap() {}
 
-  /** Reads one subtask's share. */
-  static void read(
+  /** Its files, for one subtask to load. */
+  static List<Load.Piece> pieces(
       Bootstrap bootstrap,
       HistoryPlan plan,
       RawSchemas schemas,
       TaskInfo task,
       Consumer<RowData> sink) {
     HistoryEvents events = new HistoryEvents(plan);
-    // The source's own bootstrap accounts for the rejects.
-    RecordProcessor processor = new RecordProcessor(plan.source(), schemas, reject -> {});
+    // The source's own bootstrap accounts for the rejects and failures.
+    RecordProcessor processor =
+        new RecordProcessor(plan.source(), schemas, reject -> {}, failure -> {});
     Consumer<RowData> ifTrusted =
         Bootstrap.only(bootstrap.trusted().covers(plan.eventColumns()), sink);
-    bootstrap.read(
+    return bootstrap.pieces(
         task,
         (table, stored) ->
             switch (table) {

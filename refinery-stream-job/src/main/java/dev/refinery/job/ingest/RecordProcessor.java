@@ -43,11 +43,20 @@ public final class RecordProcessor {
   private final Supplier<RowEvents> events;
   private final Supplier<BareDeletes> bareDeletes;
   private final Consumer<RowData> rejects;
+  private final Consumer<RefineryException> failures;
   private ChangeTimes times = ChangeTimes.UNKNOWN;
   private long rejectedRecords;
 
-  /** Rejects and warnings go to {@code rejects}, as rows of the audit table. */
-  public RecordProcessor(SourcePlan plan, RawSchemas schemas, Consumer<RowData> rejects) {
+  /**
+   * Rejects and warnings go to {@code rejects}, as rows of the audit table. A record that fails a
+   * rule with {@code on_fail: fail} goes to {@code failures}, and has no row.
+   */
+  public RecordProcessor(
+      SourcePlan plan,
+      RawSchemas schemas,
+      Consumer<RowData> rejects,
+      Consumer<RefineryException> failures) {
+    this.failures = failures;
     this.plan = plan;
     this.rejects = rejects;
     this.schemas = schemas;
@@ -207,7 +216,10 @@ public final class RecordProcessor {
           note(raw, rule.name(), "reject", failure);
           return false;
         }
-        case FAIL -> throw stop(rule, failure, raw);
+        case FAIL -> {
+          failures.accept(stop(rule, failure, raw));
+          return false;
+        }
       }
     }
     try {
@@ -235,11 +247,10 @@ public final class RecordProcessor {
             ? landing.file() + ", row " + landing.row()
             : "partition " + RawRecords.partition(raw) + ", offset " + RawRecords.offset(raw);
     return RefineryException.failed(
-            ("%s: a record of %s (%s) fails the rule %s: %s. The job stopped at its last good"
-                    + " commit; to go on, change the rule or set its on_fail to reject.")
+            "%s: a record of %s (%s) fails the rule %s: %s. Replace its file, change the rule or set its on_fail to reject."
                 .formatted(rule.check().place(), plan.name(), record, rule.name(), failure))
         .quotingRows(
-            "%s: a record of %s (%s) fails the rule %s, so the job stopped at its last good commit."
+            "%s: a record of %s (%s) fails the rule %s."
                 .formatted(rule.check().place(), plan.name(), record, rule.name()));
   }
 

@@ -3,6 +3,7 @@ package dev.refinery.job.kafka;
 import com.google.common.collect.Comparators;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PlanOutdated;
+import java.io.Serializable;
 import java.time.Duration;
 import java.time.Instant;
 import org.jspecify.annotations.Nullable;
@@ -16,7 +17,7 @@ final class Arrears {
   private static final Duration LAG_MIN = Duration.ofMinutes(1);
 
   /** How far the topic went at a moment. */
-  record Look(Instant at, TopicExtent extent, Cleaning cleaning) {}
+  record Look(Instant at, Offsets end, Cleaning cleaning) implements Serializable {}
 
   private final String topic;
   private Cleaning cleaning = Cleaning.UNKNOWN;
@@ -48,7 +49,7 @@ final class Arrears {
         && now.isAfter(clearAt.plus(Comparators.max(cleaning.safeLag(), LAG_MIN)))) {
       throw new PlanOutdated(PlanOutdated.Cause.BEHIND_COMPACTION, topic);
     }
-    if (unreached != null && positions.covers(unreached.extent().end().in(positions))) {
+    if (unreached != null && positions.covers(unreached.end().in(positions))) {
       clearAt = unreached.at();
       unreached = null;
     }

@@ -1,6 +1,7 @@
 package dev.refinery.job.kafka;
 
 import com.google.common.collect.Comparators;
+import java.io.Serializable;
 import java.time.Duration;
 import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ConfigEntry;
@@ -11,7 +12,7 @@ import org.apache.kafka.common.config.TopicConfig;
  *
  * @param deleteRetention for how long after it was written a tombstone is sure to stay
  */
-record Cleaning(boolean compacts, Duration deleteRetention) {
+record Cleaning(boolean compacts, Duration deleteRetention) implements Serializable {
   private static final Duration KAFKAS_DEFAULT = Duration.ofDays(1);
 
   /** For a topic whose settings Refinery may not see. */

@@ -20,11 +20,10 @@ public record TopicEnds(KafkaAccess kafka, List<Source> sources) implements Upst
         if (topics == null) {
           topics = new TopicInspector(kafka);
         }
-        Offsets ends = Offsets.NONE;
-        for (Source source : sources) {
-          ends = ends.max(topics.extent(source, committed).end());
-        }
-        return ends;
+        return new Offsets(
+            topics.extents(sources, committed).values().stream()
+                .flatMap(extent -> extent.end().partitions().stream())
+                .toList());
       }
 
       @Override

@@ -2,20 +2,27 @@ package dev.refinery.job.kafka;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.HashBasedTable;
+import com.google.common.collect.Lists;
+import com.google.common.collect.Table;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.model.Source;
 import java.time.Duration;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.ExecutionException;
 import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.clients.admin.Config;
 import org.apache.kafka.clients.admin.ListOffsetsOptions;
+import org.apache.kafka.clients.admin.ListOffsetsResult;
 import org.apache.kafka.clients.admin.OffsetSpec;
 import org.apache.kafka.clients.admin.TopicDescription;
 import org.apache.kafka.common.IsolationLevel;
@@ -37,10 +44,31 @@ public final class TopicInspector implements AutoCloseable {
 
   /** Compares the source's topic with the offsets that have been read. */
   public TopicExtent extent(Source source, Offsets read) {
-    TopicDescription topic = describe(source.topic());
-    String id = topic.topicId().toString();
-    Map<Integer, Long> firsts = offsets(topic, OffsetSpec.earliest());
-    Map<Integer, Long> ends = offsets(topic, OffsetSpec.latest());
+    return requireNonNull(extents(List.of(source), read).get(source.name()));
+  }
+
+  /** The same by source, in as few requests. */
+  Map<String, TopicExtent> extents(List<Source> sources, Offsets read) {
+    Map<String, TopicDescription> topics = describe(Lists.transform(sources, Source::topic));
+    Table<String, Integer, Long> firsts = offsets(topics.values(), OffsetSpec.earliest());
+    Table<String, Integer, Long> ends = offsets(topics.values(), OffsetSpec.latest());
+    Map<String, TopicExtent> extents = new HashMap<>();
+    for (Source source : sources) {
+      String topic = source.topic();
+      extents.put(
+          source.name(),
+          extent(
+              source,
+              read.of(source.name()),
+              requireNonNull(topics.get(topic)).topicId().toString(),
+              new TreeMap<>(firsts.row(topic)),
+              new TreeMap<>(ends.row(topic))));
+    }
+    return extents;
+  }
+
+  private static TopicExtent extent(
+      Source source, Offsets read, String id, Map<Integer, Long> firsts, Map<Integer, Long> ends) {
     List<PartitionOffset> start = new ArrayList<>();
     List<PartitionOffset> end = new ArrayList<>();
     List<Gap> gaps = new ArrayList<>();
@@ -105,11 +133,25 @@ public final class TopicInspector implements AutoCloseable {
   }
 
   Cleaning cleaning(String topic) {
-    ConfigResource resource = new ConfigResource(ConfigResource.Type.TOPIC, topic);
+    return requireNonNull(cleanings(List.of(topic)).get(topic));
+  }
+
+  Map<String, Cleaning> cleanings(Collection<String> topics) {
+    Map<String, Cleaning> all = new HashMap<>();
+    admin
+        .describeConfigs(
+            topics.stream()
+                .distinct()
+                .map(topic -> new ConfigResource(ConfigResource.Type.TOPIC, topic))
+                .toList())
+        .values()
+        .forEach((topic, settings) -> all.put(topic.name(), cleaning(topic.name(), settings)));
+    return all;
+  }
+
+  private static Cleaning cleaning(String topic, KafkaFuture<Config> settings) {
     try {
-      return Cleaning.of(
-          requireNonNull(
-              await(admin.describeConfigs(List.of(resource)).all(), topic).get(resource)));
+      return Cleaning.of(await(settings, topic));
     } catch (KafkaException e) {
       // Reading a topic takes no right to its settings.
       if (e.getCause() instanceof AuthorizationException) {
@@ -123,25 +165,45 @@ public final class TopicInspector implements AutoCloseable {
     return new PlanOutdated(PlanOutdated.Cause.TOPIC_GONE, topic);
   }
 
-  String topicId(String topic) {
-    return describe(topic).topicId().toString();
+  /** Throws if one of these offsets is in a topic whose name another has now. */
+  public void requireSame(List<PartitionOffset> offsets) {
+    Map<String, TopicDescription> topics =
+        describe(Lists.transform(offsets, PartitionOffset::topic));
+    for (PartitionOffset at : offsets) {
+      if (!requireNonNull(topics.get(at.topic())).topicId().toString().equals(at.topicId())) {
+        throw new PlanOutdated(PlanOutdated.Cause.TOPIC_REPLACED, at.topic());
+      }
+    }
   }
 
-  private TopicDescription describe(String topic) {
-    return requireNonNull(
-        await(admin.describeTopics(List.of(topic)).allTopicNames(), topic).get(topic));
+  private Map<String, TopicDescription> describe(Collection<String> topics) {
+    Map<String, TopicDescription> all = new HashMap<>();
+    admin
+        .describeTopics(Set.copyOf(topics))
+        .topicNameValues()
+        .forEach((topic, answer) -> all.put(topic, await(answer, topic)));
+    return all;
   }
 
-  private Map<Integer, Long> offsets(TopicDescription topic, OffsetSpec which) {
+  private Table<String, Integer, Long> offsets(
+      Collection<TopicDescription> topics, OffsetSpec which) {
     Map<TopicPartition, OffsetSpec> request = new HashMap<>();
-    topic
-        .partitions()
-        .forEach(p -> request.put(new TopicPartition(topic.name(), p.partition()), which));
-    Map<Integer, Long> offsets = new TreeMap<>();
-    await(
-            admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED)).all(),
-            topic.name())
-        .forEach((partition, info) -> offsets.put(partition.partition(), info.offset()));
+    topics.forEach(
+        topic ->
+            topic
+                .partitions()
+                .forEach(p -> request.put(new TopicPartition(topic.name(), p.partition()), which)));
+    ListOffsetsResult answers =
+        admin.listOffsets(request, new ListOffsetsOptions(IsolationLevel.READ_COMMITTED));
+    Table<String, Integer, Long> offsets = HashBasedTable.create();
+    request
+        .keySet()
+        .forEach(
+            at ->
+                offsets.put(
+                    at.topic(),
+                    at.partition(),
+                    await(answers.partitionResult(at), at.topic()).offset()));
     return offsets;
   }
 

@@ -72,14 +72,14 @@ public record TopicLag(long records, boolean exact, @Nullable Instant oldest, Li
       Map<Integer, LongSummaryStatistics> timestamps) {
     String source = extent.end().partitions().get(0).source();
     Set<Integer> held = new HashSet<>();
-    TopicReader.Records note =
+    Fetched.Records note =
         (record, offset, highest) -> {
           LongSummaryStatistics seen =
               timestamps.computeIfAbsent(record.partition(), unused -> new LongSummaryStatistics());
           if (seen.getCount() == countedMax
               || offset >= extent.end().next(source, record.partition())) {
             held.add(record.partition());
-            throw new TopicReader.HoldBack();
+            throw new Fetched.HoldBack();
           }
           seen.accept(record.timestamp());
         };

@@ -1,5 +1,7 @@
 package dev.refinery.job.kafka;
 
+import static java.util.Objects.requireNonNull;
+
 import com.google.common.base.Stopwatch;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
@@ -9,10 +11,8 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import org.apache.kafka.clients.consumer.CloseOptions;
-import org.apache.kafka.clients.consumer.ConsumerRecord;
 import org.apache.kafka.clients.consumer.ConsumerRecords;
 import org.apache.kafka.clients.consumer.KafkaConsumer;
-import org.apache.kafka.clients.consumer.OffsetAndMetadata;
 import org.apache.kafka.clients.consumer.OffsetOutOfRangeException;
 import org.apache.kafka.common.KafkaException;
 import org.apache.kafka.common.TopicPartition;
@@ -20,34 +20,14 @@ import org.apache.kafka.common.errors.TimeoutException;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/**
- * Reads some partitions of a source's topic. Unlike Flink's Kafka source, it knows its position
- * past transaction markers and aborted records. Without that, a marker that retention has deleted
- * could not be told from a lost record.
- */
+/** Reads a source's topic outside a job, on the caller's thread. */
 public final class TopicReader implements AutoCloseable {
   private static final Logger LOG = LoggerFactory.getLogger(TopicReader.class);
   private static final Duration POLL = Duration.ofMillis(100);
   private static final Duration STALL_LIMIT = Duration.ofMinutes(2);
 
-  /**
-   * A record that is dated further ahead counts as of when it is read. Otherwise its partition
-   * would outrank the others until that date. Kafka 4 refuses the same records by default.
-   */
-  private static final Duration SKEW_MAX = Duration.ofHours(1);
-
   private final KafkaConsumer<byte[], byte[]> consumer;
   private final Map<TopicPartition, PartitionOffset> positions = new LinkedHashMap<>();
-
-  /** Takes each record with its shifted offset and its partition's highest timestamp so far. */
-  public interface Records {
-    void accept(ConsumerRecord<byte[], byte[]> record, long offset, long maxTimestamp);
-  }
-
-  /** Thrown by {@link Records} to leave a record, and the rest of its partition, unread. */
-  public static final class HoldBack extends RuntimeException {
-    private static final long serialVersionUID = 1L;
-  }
 
   TopicReader(KafkaAccess kafka) {
     consumer = kafka.consumer();
@@ -55,7 +35,7 @@ public final class TopicReader implements AutoCloseable {
 
   /** Reads from the extent's start to at least its end, and returns how far that was. */
   public static Offsets readAll(
-      KafkaAccess kafka, String topic, TopicExtent extent, Records records) {
+      KafkaAccess kafka, String topic, TopicExtent extent, Fetched.Records records) {
     if (extent.start().covers(extent.end())) {
       return extent.start();
     }
@@ -86,7 +66,7 @@ public final class TopicReader implements AutoCloseable {
   }
 
   /** Waits briefly for records. Returns whether any position moved. */
-  boolean poll(Records records) {
+  boolean poll(Fetched.Records records) {
     ConsumerRecords<byte[], byte[]> batch;
     try {
       batch = consumer.poll(POLL);
@@ -96,31 +76,15 @@ public final class TopicReader implements AutoCloseable {
     if (batch.isEmpty()) {
       requireTopic();
     }
-    long now = System.currentTimeMillis();
     boolean moved = false;
-    for (Map.Entry<TopicPartition, PartitionOffset> entry : positions.entrySet()) {
-      PartitionOffset at = entry.getValue();
-      long maxTimestamp = at.maxTimestamp();
-      long count = at.records();
-      OffsetAndMetadata next = batch.nextOffsets().get(entry.getKey());
-      for (ConsumerRecord<byte[], byte[]> record : batch.records(entry.getKey())) {
-        long time = record.timestamp() > now + SKEW_MAX.toMillis() ? now : record.timestamp();
-        long highest = Math.max(maxTimestamp, time);
-        try {
-          records.accept(record, record.offset() + at.shift(), highest);
-        } catch (HoldBack held) {
-          next = new OffsetAndMetadata(record.offset());
-          consumer.seek(entry.getKey(), next);
-          consumer.pause(List.of(entry.getKey()));
-          break;
-        }
-        maxTimestamp = highest;
-        count++;
+    for (Map.Entry<TopicPartition, Fetched.Polled> polled : Fetched.Polled.in(batch).entrySet()) {
+      Fetched fetched =
+          new Fetched(requireNonNull(positions.get(polled.getKey())), polled.getValue());
+      positions.put(polled.getKey(), fetched.read(records));
+      if (fetched.isHeldBack()) {
+        consumer.pause(List.of(polled.getKey()));
       }
-      if (next != null) {
-        entry.setValue(at.advancedTo(next.offset() + at.shift(), maxTimestamp, count));
-        moved |= next.offset() + at.shift() > at.nextOffset();
-      }
+      moved |= fetched.reached().nextOffset() > fetched.from().nextOffset();
     }
     return moved;
   }

@@ -2,10 +2,9 @@ package dev.refinery.job.keyed;
 
 import dev.refinery.lake.write.IndexedFiles;
 import dev.refinery.lake.write.TargetTable;
-import dev.refinery.rows.Packer;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Routing;
 import dev.refinery.runtime.write.TableWriter;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
 
@@ -28,12 +27,12 @@ public abstract class CompanionWriter extends TableWriter {
     this.companion = companion;
   }
 
-  final SingleOutputStreamOperator<RowData> attach(DataStream<RowData> changes, Packer packer) {
-    return attach(changes, packer, table);
+  final Flow attach(Flow changes, Routing routing) {
+    return attach(changes, routing, table);
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
     rows = open(table);
     notes = open(companion);

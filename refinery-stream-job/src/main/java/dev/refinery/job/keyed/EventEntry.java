@@ -2,7 +2,7 @@ package dev.refinery.job.keyed;
 
 import static dev.refinery.lake.write.IndexedFiles.NO_ROW;
 
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Varints;
 import java.io.IOException;
@@ -19,14 +19,10 @@ import org.apache.flink.core.memory.DataOutputView;
  */
 record EventEntry(long row, Map<Packed, Long> events) {
   static final EventEntry EMPTY = new EventEntry(NO_ROW, Map.of());
-  static final OpaqueType<EventEntry> TYPE = new Format();
+  static final Codec<EventEntry> CODEC = new Format();
 
-  private static final class Format extends OpaqueType<EventEntry> {
+  private static final class Format implements Codec<EventEntry> {
     private static final long serialVersionUID = 1L;
-
-    Format() {
-      super(EventEntry.class);
-    }
 
     @Override
     public void write(EventEntry entry, DataOutputView out) throws IOException {

@@ -3,15 +3,14 @@ package dev.refinery.job.keyed;
 import static dev.refinery.lake.write.IndexedFiles.NO_ROW;
 
 import com.google.common.collect.Iterables;
-import com.google.common.collect.Streams;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
-import dev.refinery.job.raw.Rejects;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.RowFormat;
-import java.io.IOException;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.state.Store;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,12 +18,6 @@ import java.util.Objects;
 import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.jspecify.annotations.Nullable;
@@ -38,12 +31,11 @@ import org.jspecify.annotations.Nullable;
 public final class EventWriter extends SpoolingWriter<RowEvent> {
   private static final long serialVersionUID = 1L;
 
+  /** The output for its warnings, which are rows of the rejects. */
+  public static final int WARNINGS = 1;
+
   private final SourcePlan plan;
   private final RowFormat rowFormat;
-  private final ValueStateDescriptor<EventEntry> descriptor =
-      new ValueStateDescriptor<>("events", EventEntry.TYPE);
-  private transient ValueState<EventEntry> state;
-  private transient ListState<EventEntry> truncateState;
   private transient RowEvents events;
   private transient EventRules rules;
   private transient List<RowEvent> truncates;
@@ -59,8 +51,8 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
     rowFormat = new RowFormat(table.columns());
   }
 
-  public static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> events,
+  public static Flow attach(
+      Flow events,
       SourcePlan plan,
       TargetTable table,
       TargetTable tombstones,
@@ -70,10 +62,8 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
-    state = getPartitionedState(descriptor);
-    truncateState = truncateState(EventEntry.TYPE);
     events = new RowEvents(plan);
     rules = new EventRules(plan);
     truncates = unpack(savedTruncates());
@@ -91,17 +81,20 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
 
   @Override
   protected void sweep() throws Exception {
-    applyToAllKeys(descriptor);
+    applyToAllKeys();
 
     EventEntry before = savedTruncates();
-    truncateState.update(
-        List.of(new EventEntry(NO_ROW, writeNotes(before, truncates, event -> writesTruncates()))));
+    truncateStore()
+        .set(
+            new EventEntry(NO_ROW, writeNotes(before, truncates, event -> writesTruncates())),
+            EventEntry.CODEC);
   }
 
   @Override
-  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
+  protected void apply(Packed key, Store state, List<Change> changes, boolean certainlyNew) {
     EventEntry entry =
-        Objects.requireNonNullElse(certainlyNew ? null : state.value(), EventEntry.EMPTY);
+        Objects.requireNonNullElse(
+            certainlyNew ? null : state.get(EventEntry.CODEC), EventEntry.EMPTY);
     List<RowEvent> held = unpack(entry);
     List<RowEvent> added = changes.stream().map(change -> unpack(change.row())).toList();
     List<RowEvent> history = rules.settled(EventRules.sorted(Iterables.concat(held, added)));
@@ -115,7 +108,7 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
     Map<Packed, Long> ids = writeNotes(entry, history, event -> !rules.isShownBy(after, event));
     EventEntry next = new EventEntry(row, ids);
     if (!next.equals(entry)) {
-      state.update(ids.isEmpty() ? null : next);
+      state.set(ids.isEmpty() ? null : next, EventEntry.CODEC);
     }
   }
 
@@ -125,8 +118,7 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
       Set<Position> fresh = added.stream().map(RowEvent::position).collect(Collectors.toSet());
       doubts.stream()
           .filter(doubt -> fresh.contains(doubt.event().position()))
-          .forEach(
-              doubt -> output.collect(Rejects.OUTPUT, new StreamRecord<>(rules.warning(doubt))));
+          .forEach(doubt -> context.emit(WARNINGS, rules.warning(doubt)));
     }
   }
 
@@ -156,8 +148,8 @@ public final class EventWriter extends SpoolingWriter<RowEvent> {
     return ids;
   }
 
-  private EventEntry savedTruncates() throws Exception {
-    return Streams.stream(truncateState.get()).findFirst().orElse(EventEntry.EMPTY);
+  private EventEntry savedTruncates() {
+    return Objects.requireNonNullElse(truncateStore().get(EventEntry.CODEC), EventEntry.EMPTY);
   }
 
   private List<RowEvent> unpack(EventEntry entry) {

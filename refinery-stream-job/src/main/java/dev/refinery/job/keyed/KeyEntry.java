@@ -2,7 +2,7 @@ package dev.refinery.job.keyed;
 
 import dev.refinery.job.raw.Position;
 import dev.refinery.lake.write.IndexedFiles;
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.Packed;
 import dev.refinery.rows.Varints;
 import java.io.IOException;
@@ -20,14 +20,10 @@ import org.apache.flink.core.memory.DataOutputView;
  */
 record KeyEntry(
     int schema, Packed best, boolean deletes, List<KeyRecords.Mark> marks, long row, long note) {
-  static final OpaqueType<KeyEntry> TYPE = new Format();
+  static final Codec<KeyEntry> CODEC = new Format();
 
-  private static final class Format extends OpaqueType<KeyEntry> {
+  private static final class Format implements Codec<KeyEntry> {
     private static final long serialVersionUID = 1L;
-
-    Format() {
-      super(KeyEntry.class);
-    }
 
     @Override
     public void write(KeyEntry entry, DataOutputView out) throws IOException {

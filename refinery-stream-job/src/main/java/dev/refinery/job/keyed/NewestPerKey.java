@@ -9,21 +9,18 @@ import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.Packed;
-import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
 import dev.refinery.rows.RowShape;
-import java.io.IOException;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.state.Store;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
-import org.apache.flink.api.common.state.ValueState;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
@@ -49,7 +46,6 @@ public final class NewestPerKey extends CompanionWriter {
   private final List<Schema> earlier;
 
   private transient Map<Integer, Function<Packed, RowData>> upgrades;
-  private transient ValueState<KeyEntry> state;
   private transient Tombstones tombstones;
   private transient Comparator<RowData> order;
 
@@ -67,21 +63,20 @@ public final class NewestPerKey extends CompanionWriter {
   }
 
   /** {@code earlier} are the schemas that the table has had, in which its state may hold rows. */
-  public static SingleOutputStreamOperator<RowData> attach(
-      DataStream<RowData> records,
+  public static Flow attach(
+      Flow records,
       SourcePlan plan,
       TargetTable table,
       TargetTable tombstones,
       Collection<Schema> earlier,
       boolean follow) {
     return new NewestPerKey(plan, table, tombstones, earlier, follow)
-        .attach(records, new Packer(table.columns(), plan.key()));
+        .attach(records.as(table.columns()), new Routing.ByKey(plan.key()));
   }
 
   @Override
-  public void open() throws Exception {
+  protected void open() throws Exception {
     super.open();
-    state = getPartitionedState(new ValueStateDescriptor<>("versions", KeyEntry.TYPE));
     upgrades = new HashMap<>();
     tombstones = new Tombstones(plan);
     order = plan.order();
@@ -93,8 +88,8 @@ public final class NewestPerKey extends CompanionWriter {
   }
 
   @Override
-  protected void apply(List<Change> changes, boolean certainlyNew) throws IOException {
-    KeyEntry stored = certainlyNew ? null : state.value();
+  protected void apply(Packed key, Store state, List<Change> changes, boolean certainlyNew) {
+    KeyEntry stored = certainlyNew ? null : state.get(KeyEntry.CODEC);
     Known entry = stored == null ? null : new Known(recordsOf(stored), stored.row(), stored.note());
     KeyRecords records = recordOf(changes.get(0));
     for (int i = 1; i < changes.size(); i++) {
@@ -103,14 +98,15 @@ public final class NewestPerKey extends CompanionWriter {
     if (entry != null) {
       records = entry.records().merge(records, order);
     }
-    state.update(
+    state.set(
         new KeyEntry(
             schema,
             records.best().packed(),
             records.best().deletes(),
             records.marks(),
             writeRow(entry, records),
-            writeNote(entry, records)));
+            writeNote(entry, records)),
+        KeyEntry.CODEC);
   }
 
   /** A {@link KeyEntry}, unpacked. */

@@ -1,40 +1,31 @@
 package dev.refinery.job.keyed;
 
+import com.google.common.primitives.Longs;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.Position;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.rows.Change;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.Packed;
-import dev.refinery.rows.Packer;
 import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowKey;
-import java.io.File;
-import java.util.List;
-import org.apache.flink.api.common.state.ListState;
-import org.apache.flink.api.common.state.ListStateDescriptor;
-import org.apache.flink.api.common.state.ValueStateDescriptor;
-import org.apache.flink.api.common.typeinfo.TypeInformation;
-import org.apache.flink.runtime.state.StateInitializationContext;
-import org.apache.flink.runtime.state.VoidNamespace;
-import org.apache.flink.runtime.state.VoidNamespaceSerializer;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.Flow;
+import dev.refinery.runtime.flow.Routing;
+import dev.refinery.runtime.state.Spool;
+import dev.refinery.runtime.state.Store;
 import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
-import org.apache.flink.util.IOUtils;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A writer that needs each partition's changes in order, with its truncates in their place. A
- * bootstrap is read in no order, so its records wait in a spool until the first barrier.
+ * bootstrap is read in no order, so its records wait in a spool until the job is whole.
  */
 public abstract class SpoolingWriter<E> extends CompanionWriter {
   private static final long serialVersionUID = 1L;
-  private static final int SPOOL_BUFFER_BYTES = 16 << 20;
 
   /** The kind of a truncate, stored or not. Every subtask gets it. */
   public static final RowKind TRUNCATE = RowKind.DELETE;
@@ -48,7 +39,12 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   private final RowType eventColumns;
   private final boolean hasBootstrap;
 
-  private transient @Nullable EventSpool spool;
+  private transient @Nullable Spool spool;
+  private transient long spooled;
+
+  /** Tells what it spools from what earlier starts have. */
+  private transient long start;
+
   private transient boolean truncated;
 
   /** The events come as rows of the companion table. */
@@ -79,29 +75,35 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   /** Brings every key up to date, before a barrier that follows a truncate. */
   protected abstract void sweep() throws Exception;
 
-  protected final SingleOutputStreamOperator<RowData> attach(DataStream<RowData> events) {
-    return attach(events, new Packer(eventColumns, source.key(), TRUNCATE));
+  protected final Flow attach(Flow events) {
+    return attach(events.as(eventColumns), new Routing.ByKey(source.key(), TRUNCATE));
   }
 
   @Override
-  public void initializeState(StateInitializationContext context) throws Exception {
-    super.initializeState(context);
-    if (hasBootstrap && !isRestored()) {
-      File scratch =
-          getContainingTask().getEnvironment().getIOManager().createChannel().getPathFile();
-      spool = new EventSpool(scratch.toPath(), SPOOL_BUFFER_BYTES);
+  protected void open() throws Exception {
+    super.open();
+    spool = hasBootstrap && context.isOpening() ? new Spool(context.store().part(OWN_PARTS)) : null;
+    if (spool != null) {
+      Store starts = context.store().part(OWN_PARTS + 1);
+      byte[] last = starts.get();
+      start = last == null ? 0 : Longs.fromByteArray(last) + 1;
+      starts.set(Longs.toByteArray(start));
     }
   }
 
   @Override
-  public final void processElement(StreamRecord<ChangeBatch> element) throws Exception {
-    element.getValue().forEach(this::take);
+  protected final void accept(int input, ChangeBatch batch) throws Exception {
+    batch.forEach(this::take);
   }
 
   private void take(Change change) throws Exception {
     if (spool != null && change.kind() != STORED) {
       RowData event = eventFormat.unpack(change.row());
-      spool.add(Position.of(event, source.dataColumns().getFieldCount()), change);
+      Position at = Position.of(event, source.dataColumns().getFieldCount());
+      // One record may give a delete and a row, and stored events may have no offset.
+      long number = ++spooled;
+      spool.add(
+          place -> place.at(at.partition() + 1L).at(at.offset() + 1).at(start).at(number), change);
     } else if (change.kind() == TRUNCATE) {
       drain();
       addTruncate(change.row());
@@ -112,12 +114,11 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   }
 
   @Override
-  protected final void settle(long checkpoint) throws Exception {
-    if (spool != null) {
-      try (EventSpool bootstrap = spool) {
-        spool = null;
-        bootstrap.replay(this::take);
-      }
+  protected final void settle(Barrier barrier) throws Exception {
+    Spool bootstrap = spool;
+    if (bootstrap != null && barrier.isWhole()) {
+      spool = null;
+      bootstrap.replay(this::take);
       drain();
     }
     if (truncated) {
@@ -131,27 +132,17 @@ public abstract class SpoolingWriter<E> extends CompanionWriter {
   }
 
   /** Where a subtask keeps its truncates. */
-  protected final <T> ListState<T> truncateState(TypeInformation<T> type) throws Exception {
-    return getOperatorStateBackend().getListState(new ListStateDescriptor<>("truncates", type));
+  protected final Store truncateStore() {
+    return context.store().part(OWN_PARTS + 2);
+  }
+
+  /** Is left to a subclass. */
+  protected final Store spareStore() {
+    return context.store().part(OWN_PARTS + 3);
   }
 
   /** Every subtask gets each truncate, and one of them writes it. */
   protected final boolean writesTruncates() {
-    return getRuntimeContext().getTaskInfo().getIndexOfThisSubtask() == 0;
-  }
-
-  /** Calls {@link #apply} with no changes for each key that has this state. */
-  protected final void applyToAllKeys(ValueStateDescriptor<?> state) throws Exception {
-    this.<Packed>getKeyedStateBackend()
-        .applyToAllKeys(
-            VoidNamespace.INSTANCE,
-            VoidNamespaceSerializer.INSTANCE,
-            state,
-            (key, unused) -> apply(List.of(), false));
-  }
-
-  @Override
-  public void close() throws Exception {
-    IOUtils.closeAll(spool, super::close);
+    return context.isFirstSubtask();
   }
 }

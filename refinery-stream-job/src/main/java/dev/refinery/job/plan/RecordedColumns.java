@@ -92,6 +92,7 @@ public record RecordedColumns(
             .max(
                 CommitLog.last(lake, TableName.commits(project))
                     .filter(commit -> commit.has(TableName.phaseOne(project, source.name())))
+                    .filter(commit -> !commit.pauses(TableName.phaseOne(project, source.name())))
                     .map(Commit::offsets)
                     .orElse(Offsets.NONE));
     Offsets archived = RawLayer.offsets(lake, project, source);

@@ -2,6 +2,7 @@ package dev.refinery.job.raw;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.PositionColumns;
@@ -137,5 +138,12 @@ public final class Replacements implements Serializable {
     Roaring64NavigableMap offsets = listed.get(partition);
     return (offset > first || (offset == first && !rowless))
         && (offsets == null || !offsets.contains(offset));
+  }
+
+  @Override
+  public String toString() {
+    return firstOffsets
+        + " "
+        + Maps.transformValues(listed, Roaring64NavigableMap::getLongCardinality);
   }
 }

@@ -74,6 +74,14 @@ public final class ScanForecast {
 
   public SchemaScan scan() {
     return new SchemaScan(
-        columns, traits, archived, archived, List.of(), List.of(), List.of(), replacements);
+        columns,
+        traits,
+        archived,
+        archived,
+        List.of(),
+        List.of(),
+        List.of(),
+        List.of(),
+        replacements);
   }
 }

@@ -32,6 +32,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
+import java.util.stream.Stream;
 import org.apache.flink.table.types.logical.RowType;
 
 /**
@@ -41,6 +42,8 @@ import org.apache.flink.table.types.logical.RowType;
  * @param traits by source, what else those records show
  * @param start where the job goes on reading
  * @param end the topics' ends, with the number of records before them
+ * @param gaps those that reading goes on past
+ * @param halting those that have not been accepted. Their sources are not read.
  * @param news a sentence for each change of a source's recorded columns that a user should know of
  * @param replacements by source, those among the new records
  */
@@ -50,6 +53,7 @@ public record SchemaScan(
     Offsets start,
     Offsets end,
     List<Gap> gaps,
+    List<Gap> halting,
     List<String> news,
     List<Advice> advice,
     Map<String, Replacements> replacements) {
@@ -60,12 +64,18 @@ public record SchemaScan(
    *     of a compacted topic
    */
   public static SchemaScan of(
-      Project project, Lake lake, KafkaAccess kafka, boolean thorough, ProgressListener listener) {
+      Project project,
+      Lake lake,
+      KafkaAccess kafka,
+      boolean thorough,
+      boolean acceptGaps,
+      ProgressListener listener) {
     Map<String, RowType> columns = new LinkedHashMap<>();
     Map<String, Traits> traits = new HashMap<>();
     Offsets start = Offsets.NONE;
     Offsets end = Offsets.NONE;
     List<Gap> gaps = new ArrayList<>();
+    List<Gap> halting = new ArrayList<>();
     List<String> news = new ArrayList<>();
     List<Advice> advice = new ArrayList<>();
     Map<String, Replacements> replacements = new HashMap<>();
@@ -74,7 +84,16 @@ public record SchemaScan(
         RecordedColumns recorded = RecordedColumns.of(lake, project.name(), source);
         Set<RowType.RowField> known = Set.copyOf(recorded.columns().getFields());
         Offsets archived = RawLayer.offsets(lake, project.name(), source);
-        TopicExtent extent = topics.extent(source, archived);
+        TopicExtent found = topics.extent(source, archived);
+        List<Gap> lost =
+            Stream.concat(
+                    found.gaps().stream(),
+                    new LostDeletes(lake, project.name(), source, archived)
+                        .find(kafka, thorough).stream())
+                .toList();
+        (acceptGaps ? gaps : halting).addAll(lost);
+        TopicExtent extent =
+            acceptGaps || lost.isEmpty() ? found : new TopicExtent(archived, archived, lost);
         start = start.max(archived).max(extent.start());
         Replacements replaced = new Replacements();
         replacements.put(source.name(), replaced);
@@ -96,8 +115,6 @@ public record SchemaScan(
           end = end.max(archived).max(reached.get(reached.size() - 1));
           schemas.requireRightRegistry();
         }
-        gaps.addAll(extent.gaps());
-        gaps.addAll(new LostDeletes(lake, project.name(), source, archived).find(kafka, thorough));
         columns.put(source.name(), inference.columns());
         Traits shown = inference.traits();
         traits.put(source.name(), shown);
@@ -122,14 +139,15 @@ public record SchemaScan(
         }
       }
     }
-    return new SchemaScan(columns, traits, start, end, gaps, news, advice, replacements);
+    return new SchemaScan(columns, traits, start, end, gaps, halting, news, advice, replacements);
   }
 
   /** Whether the source has a gap, or its topic lost its beginning before any of it was read. */
   public boolean missesRecordsOf(String source) {
     return gaps.stream().anyMatch(gap -> gap.resumed().source().equals(source))
-        || start.of(source).partitions().stream()
-            .anyMatch(offset -> offset.records() == 0 && offset.nextOffset() > 0);
+        || (halting.stream().noneMatch(gap -> gap.resumed().source().equals(source))
+            && start.of(source).partitions().stream()
+                .anyMatch(offset -> offset.records() == 0 && offset.nextOffset() > 0));
   }
 
   /** The columns that fit what the raw layer holds, without a look at Kafka. */

@@ -9,7 +9,7 @@ import dev.refinery.schemas.decode.ValuesWithoutColumn;
 import java.io.Serializable;
 import java.util.BitSet;
 import java.util.Optional;
-import org.apache.flink.streaming.api.operators.Output;
+import java.util.function.Consumer;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 
@@ -32,12 +32,14 @@ public final class AddedColumns implements Serializable {
   }
 
   /** Sends a decoder's marks to the committer, if there are new ones. */
-  public void report(BitSet marks, boolean fromFirstRecord, long checkpoint, Output<?> output) {
-    marks.set(COMPLETE, fromFirstRecord);
+  public void report(
+      BitSet marks, boolean fromFirstRecord, long checkpoint, Consumer<WriterReport> committer) {
+    marks.set(COMPLETE, fromFirstRecord || reported.get(COMPLETE));
     if (!marks.equals(reported)) {
       reported = marks;
-      new WriterReport.Marked(table, checkpoint, TableProperty.VALUES_WITHOUT_COLUMN.key(), marks)
-          .send(output);
+      committer.accept(
+          new WriterReport.Marked(
+              table, checkpoint, TableProperty.VALUES_WITHOUT_COLUMN.key(), marks));
     }
   }
 

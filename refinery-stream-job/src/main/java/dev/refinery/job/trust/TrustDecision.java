@@ -124,13 +124,7 @@ public final class TrustDecision {
         throw cannotDeriveAgain(rebuild);
       }
     }
-    Offsets from =
-        lastWith(SourceTable.ROWS)
-            .map(Commit::offsets)
-            .or(() -> Stamp.newest(requireNonNull(rows).table()).map(Stamp::offsets))
-            .orElseThrow()
-            .of(source.name())
-            .min(archived);
+    Offsets from = reflected(requireNonNull(rows)).min(archived);
     boolean decodeAgain = doubts.contains(Doubt.OTHER_DECODING);
     return trusting(
         new TrustedRecords(decodeAgain ? from.min(expiredEnd()) : from, replacements, decodeAgain),
@@ -151,18 +145,44 @@ public final class TrustDecision {
     return rows != null && doubts(tables, rows, new Replacements(), false).isEmpty();
   }
 
+  /** The records that the source's tables have taken in. Paused ones are behind their log. */
+  private Offsets reflected(TableSnapshot rows) {
+    return lastWith(SourceTable.ROWS)
+        .filter(commit -> !isPaused())
+        .map(Commit::offsets)
+        .or(() -> Stamp.newest(rows.table()).map(Stamp::offsets))
+        .orElseThrow()
+        .of(source.name());
+  }
+
+  private boolean isPaused() {
+    return last.filter(commit -> commit.pauses(name(SourceTable.ROWS))).isPresent();
+  }
+
   private Set<Doubt> doubts(
       Map<SourceTable, TableSnapshot> tables,
       TableSnapshot rows,
       Replacements replacements,
       boolean rebuild) {
     Optional<Commit> commit = lastWith(SourceTable.ROWS);
-    Offsets committed = commit.map(Commit::offsets).orElse(Offsets.NONE);
+    Offsets committed = commit.isPresent() ? reflected(rows) : Offsets.NONE;
     Map<Doubt, Boolean> found = new EnumMap<>(Doubt.class);
     found.put(Doubt.REBUILD_ASKED, rebuild);
     found.put(Doubt.NEVER_COMMITTED, commit.isEmpty());
     found.put(Doubt.OTHER_WRITER, changedByOthers(tables.values()));
-    found.put(Doubt.TORN_EVENTS, source.hasEvents() && areAhead(tables.values(), commit));
+    found.put(
+        Doubt.TORN_EVENTS,
+        source.hasEvents()
+            && (areAhead(tables.values(), commit)
+                || (isPaused()
+                    && !committed.covers(
+                        stamps(
+                                List.of(
+                                    requireNonNull(
+                                        tables.getOrDefault(SourceTable.TOMBSTONES, rows))))
+                            .map(Stamp::offsets)
+                            .findAny()
+                            .orElse(Offsets.NONE)))));
     found.put(Doubt.OTHER_DEFINITION, !haveDefinition(tables.values()));
     found.put(Doubt.RAW_BEHIND_LOG, committed.of(source.name()).records() > archived.records());
     found.put(
@@ -193,6 +213,7 @@ public final class TrustDecision {
     boolean kept = readable && lastWith(SourceTable.HISTORY_EVENTS).isPresent();
     boolean inStep =
         kept
+            && !isPaused()
             && !changedByOthers(own.values())
             && !areAhead(own.values(), last)
             && !areAhead(Maps.filterKeys(current, SourceTable.ROWS::equals).values(), last);

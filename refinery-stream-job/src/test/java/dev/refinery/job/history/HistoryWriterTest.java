@@ -17,12 +17,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Random;
 import java.util.Set;
-import org.apache.flink.streaming.api.datastream.DataStream;
-import org.apache.flink.streaming.api.datastream.SingleOutputStreamOperator;
-import org.apache.flink.streaming.api.functions.ProcessFunction;
 import org.apache.flink.table.data.RowData;
-import org.apache.flink.util.Collector;
-import org.apache.flink.util.OutputTag;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
@@ -38,11 +33,13 @@ class HistoryWriterTest {
           tables.plan("run", "", history.targets(tables.lake(), JobTables.PROJECT, Set.of()));
       records.run(
           plan,
-          env -> {
-            var input =
-                aside(HarnessJob.input(env, INPUT, history.eventColumns()), history.events());
-            return HistoryWriter.attach(input, history, JobTables.PROJECT, plan, true);
-          },
+          dataflow ->
+              HistoryWriter.attach(
+                  HarnessJob.input(dataflow, INPUT, history.eventColumns()),
+                  history,
+                  JobTables.PROJECT,
+                  plan,
+                  true),
           row -> {
             RowData event = events.fromRefined(row, ChangeTimes.UNKNOWN).orElseThrow();
             event.setRowKind(row.getRowKind());
@@ -54,19 +51,6 @@ class HistoryWriterTest {
           });
     }
     assertThat(records.wasTruncated()).isTrue();
-  }
-
-  /** The writer takes its events from a side output. */
-  private static SingleOutputStreamOperator<RowData> aside(
-      DataStream<RowData> input, OutputTag<RowData> tag) {
-    return input.process(
-        new ProcessFunction<RowData, RowData>() {
-          @Override
-          public void processElement(RowData row, Context context, Collector<RowData> unused) {
-            context.output(tag, row);
-          }
-        },
-        input.getType());
   }
 
   private static void assertRevisions(List<List<Object>> rows, SourceRecords records) {

@@ -16,7 +16,7 @@ import dev.refinery.job.keyed.RowEvents;
 import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.model.Source;
-import dev.refinery.rows.OpaqueType;
+import dev.refinery.rows.Codec;
 import dev.refinery.rows.RowValues;
 import dev.refinery.schemas.record.ChangeTimes;
 import java.io.IOException;
@@ -363,7 +363,7 @@ class KeyHistoryTest {
       nodes.compute(id, (key, old) -> node == null ? null : throughBytes(node, shape.entries));
     }
 
-    private static <T> T throughBytes(T value, OpaqueType<T> type) {
+    private static <T> T throughBytes(T value, Codec<T> type) {
       try {
         DataOutputSerializer out = new DataOutputSerializer(128);
         type.write(value, out);

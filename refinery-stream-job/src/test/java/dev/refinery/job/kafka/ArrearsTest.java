@@ -43,9 +43,7 @@ class ArrearsTest {
   }
 
   private void look(int minute, long end, Cleaning cleaning) {
-    arrears.saw(
-        new Arrears.Look(
-            minute(minute), new TopicExtent(Offsets.NONE, at(end, 0), List.of()), cleaning));
+    arrears.saw(new Arrears.Look(minute(minute), at(end, 0), cleaning));
   }
 
   private static Offsets at(long next, long records) {

@@ -9,11 +9,7 @@ import dev.refinery.job.ReadingOrder;
 import dev.refinery.job.TestSources;
 import dev.refinery.job.keyed.RowEvent.Kind;
 import dev.refinery.job.plan.SourcePlan;
-import dev.refinery.job.raw.Position;
 import dev.refinery.model.Source;
-import dev.refinery.rows.Change;
-import dev.refinery.rows.RowFormat;
-import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -29,12 +25,9 @@ import org.apache.flink.table.data.GenericRowData;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.TimestampData;
 import org.apache.flink.table.types.logical.BigIntType;
-import org.apache.flink.table.types.logical.IntType;
 import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
-import org.apache.flink.types.RowKind;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -138,32 +131,6 @@ class EventRulesTest {
     job.receive(new Sent(Kind.TRUNCATE, null, List.of(), 202, 1L, 0, 202));
     job.barrier();
     assertThat(job.held).isEmpty();
-  }
-
-  @Test
-  void theSpoolGivesEachPartitionInOrder(@TempDir Path folder) throws Exception {
-    RowFormat format = new RowFormat(RowType.of(new IntType(), new BigIntType()));
-    List<GenericRowData> ordered = new ArrayList<>();
-    for (int partition = 0; partition < PARTITIONS; partition++) {
-      for (long offset = 1L << 33; offset < (1L << 33) + 9000; offset += 3) {
-        ordered.add(GenericRowData.of(partition, offset));
-      }
-    }
-    List<GenericRowData> shuffled = new ArrayList<>(ordered);
-    Collections.shuffle(shuffled, new Random(1));
-    List<GenericRowData> replayed = new ArrayList<>();
-
-    try (EventSpool spool = new EventSpool(folder.resolve("spool"), 5000)) {
-      for (GenericRowData row : shuffled) {
-        spool.add(
-            new Position(0, row.getInt(0), row.getLong(1)),
-            new Change(format.pack(row), format.pack(row), RowKind.INSERT));
-      }
-      spool.replay(change -> replayed.add(format.unpack(change.row())));
-    }
-
-    assertThat(replayed).isEqualTo(ordered);
-    assertThat(folder).isEmptyDirectory();
   }
 
   /** What {@link EventWriter} does for one key, without Flink and Iceberg. */

@@ -28,9 +28,9 @@ class EventWriterTest {
       TargetTable tombstones = tables.indexed("tombstones", events);
       records.run(
           tables.plan("run", "", List.of(tombstones, table)),
-          env ->
+          dataflow ->
               EventWriter.attach(
-                  HarnessJob.input(env, INPUT, events), source, table, tombstones, true, true),
+                  HarnessJob.input(dataflow, INPUT, events), source, table, tombstones, true, true),
           row -> row,
           changelog -> {
             records.assertCurrent(changelog);

@@ -27,9 +27,9 @@ class NewestPerKeyTest {
       TargetTable tombstones = tables.indexed("tombstones", Tombstones.columns(source));
       records.run(
           tables.plan("run", "", List.of(tombstones, table)),
-          env ->
+          dataflow ->
               NewestPerKey.attach(
-                  HarnessJob.input(env, INPUT, source.columns()),
+                  HarnessJob.input(dataflow, INPUT, source.columns()),
                   source,
                   table,
                   tombstones,

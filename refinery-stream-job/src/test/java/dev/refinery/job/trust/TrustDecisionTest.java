@@ -155,7 +155,8 @@ class TrustDecisionTest {
   private TrustedRows decide(SourcePlan source, boolean rebuild) {
     SchemaScan scan =
         new SchemaScan(
-            Map.of(), Map.of(), upTo(10), upTo(20), List.of(), List.of(), List.of(), Map.of());
+            Map.of(), Map.of(), upTo(10), upTo(20), List.of(), List.of(), List.of(), List.of(),
+            Map.of());
     return new TrustDecision(lake, PROJECT, source).forSource(scan, rebuild);
   }
 

@@ -48,7 +48,7 @@ final class SupervisorTask extends AbstractStreamOperator<Void>
                     "parallelism.default", "1",
                     "restart-strategy.type", "exponential-delay",
                     "restart-strategy.exponential-delay.max-backoff", "30 s")));
-    Ticks.attach(env, "Ticks")
+    Ticks.once(env, "Ticks")
         .transform(
             "Supervise",
             BasicTypeInfo.VOID_TYPE_INFO,
@@ -76,8 +76,14 @@ final class SupervisorTask extends AbstractStreamOperator<Void>
   }
 
   @Override
-  public void processElement(StreamRecord<Boolean> tick) throws InterruptedException {
-    checkState(!supervisor.awaitEnd(TICK), "The supervisor has ended");
+  @SuppressWarnings("FutureReturnValueIgnored") // Flink fails the task when a timer throws.
+  public void processElement(StreamRecord<Boolean> tick) {
+    getProcessingTimeService()
+        .scheduleWithFixedDelay(
+            time ->
+                checkState(!supervisor.awaitEnd(Duration.ofMillis(1)), "The supervisor has ended"),
+            0,
+            TICK.toMillis());
   }
 
   @Override

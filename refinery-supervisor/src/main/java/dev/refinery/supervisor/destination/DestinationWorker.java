@@ -46,6 +46,10 @@ final class DestinationWorker {
   private final Backoff backoff = new Backoff();
   private final Stopwatch sinceDelivery = Stopwatch.createStarted();
   private volatile Assignment assignment;
+
+  /** Ends a wait for the next commit. */
+  private volatile CompletableFuture<Void> called = new CompletableFuture<>();
+
   private volatile boolean finishing;
   private volatile boolean abandoned;
   private volatile Optional<Throwable> lastFailure = Optional.empty();
@@ -76,6 +80,7 @@ final class DestinationWorker {
 
   void take(Assignment next) {
     assignment = next;
+    called.complete(null);
   }
 
   boolean follows(TableName other) {
@@ -109,16 +114,18 @@ final class DestinationWorker {
   /** Lets it end after one more attempt. */
   void finish() {
     finishing = true;
+    called.complete(null);
   }
 
   /** As safe as a kill: the next run goes on from what the destination has recorded. */
   void abandon() {
     abandoned = true;
+    called.complete(null);
     thread.interrupt();
   }
 
   private void work() {
-    while (!abandoned) {
+    for (called = new CompletableFuture<>(); !abandoned; called = new CompletableFuture<>()) {
       boolean last = finishing;
       if (last || backoff.isOver()) {
         attempt(last);
@@ -126,7 +133,11 @@ final class DestinationWorker {
       if (last) {
         return;
       }
-      Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(POLL_MILLIS));
+      if (log == null || lastFailure.isPresent()) {
+        Uninterruptibles.sleepUninterruptibly(Duration.ofMillis(POLL_MILLIS));
+      } else {
+        CompletableFuture.anyOf(log.nextPoll(), called).join();
+      }
     }
   }
 

@@ -2,10 +2,8 @@ package dev.refinery.supervisor.flink;
 
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.TableName;
-import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.sql.functions.UserFunctions;
-import java.util.List;
 import java.util.function.Function;
 import org.apache.flink.configuration.Configuration;
 import org.apache.flink.configuration.CoreOptions;
@@ -39,9 +37,6 @@ public abstract class Cluster implements AutoCloseable {
   public abstract RunningJob submit(
       String name, JobPlan plan, Function<StreamExecutionEnvironment, StreamGraph> build)
       throws Exception;
-
-  /** Tells it of the jobs to come. */
-  public void expect(List<TableGraph> graphs) {}
 
   /** Whether the job with this commit log is one of its own. */
   public boolean hosts(TableName log) {

@@ -1,15 +1,12 @@
 package dev.refinery.supervisor.flink;
 
-import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.workspace.FlinkSettings;
 import dev.refinery.workspace.Workspace;
-import java.util.List;
 import java.util.UUID;
 import java.util.function.Function;
 import org.apache.flink.client.program.MiniClusterClient;
-import org.apache.flink.configuration.Configuration;
 import org.apache.flink.runtime.jobgraph.JobGraph;
 import org.apache.flink.runtime.minicluster.MiniCluster;
 import org.apache.flink.runtime.minicluster.MiniClusterConfiguration;
@@ -25,11 +22,12 @@ public final class LocalFlink extends Cluster {
 
   private final int jobs;
   private final String owner;
-  private List<TableGraph> expected = List.of();
+
   private @Nullable MiniCluster cluster;
 
-  public LocalFlink(Workspace workspace, UserFunctions functions) {
-    super(FlinkSettings.streaming(workspace, functions), functions, checkpointsOf(workspace));
+  public LocalFlink(Workspace workspace, UserFunctions functions, boolean follow) {
+    super(
+        FlinkSettings.streaming(workspace, functions, follow), functions, checkpointsOf(workspace));
     jobs = 1 + workspace.project().consumers().size();
     owner = workspace.profile().catalog().isEmpty() ? EMBEDDED_OWNER : UUID.randomUUID().toString();
   }
@@ -47,11 +45,6 @@ public final class LocalFlink extends Cluster {
         .orElseGet(workspace::ownCheckpoints);
   }
 
-  @Override
-  public void expect(List<TableGraph> graphs) {
-    expected = graphs;
-  }
-
   /** The cluster starts with the first job, so an idle run needs none. */
   @Override
   public RunningJob submit(
@@ -65,12 +58,10 @@ public final class LocalFlink extends Cluster {
 
   private MiniCluster cluster() throws Exception {
     if (cluster == null) {
-      Configuration sized = new Configuration(settings());
-      NetworkBuffers.fit(sized, expected, parallelism());
       cluster =
           new MiniCluster(
               new MiniClusterConfiguration.Builder()
-                  .setConfiguration(sized)
+                  .setConfiguration(settings())
                   .setNumSlotsPerTaskManager(parallelism() * jobs)
                   .build());
       cluster.start();

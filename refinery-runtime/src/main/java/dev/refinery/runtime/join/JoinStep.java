@@ -3,53 +3,48 @@ package dev.refinery.runtime.join;
 import dev.refinery.lake.TableName;
 import dev.refinery.rows.ChangeBatch;
 import dev.refinery.rows.NetChange;
-import dev.refinery.runtime.operator.SqlOperator;
+import dev.refinery.rows.Packed;
+import dev.refinery.runtime.flow.Barrier;
+import dev.refinery.runtime.flow.KeyedStep;
+import dev.refinery.runtime.operator.SqlRun;
 import java.util.ArrayList;
 import java.util.List;
-import org.apache.flink.streaming.api.operators.TwoInputStreamOperator;
-import org.apache.flink.streaming.runtime.streamrecord.StreamRecord;
 import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.utils.JoinedRowData;
+import org.apache.flink.util.IOUtils;
 
 /**
  * Joins two changelogs. It gathers and nets changes, and looks at a key's partners once for all of
  * them.
  */
-abstract class JoinOperator extends SqlOperator
-    implements TwoInputStreamOperator<ChangeBatch, ChangeBatch, RowData> {
+abstract class JoinStep extends KeyedStep {
   private static final long serialVersionUID = 1L;
 
   final JoinShape shape;
+  private final TableName table;
+  transient SqlRun sql;
   private transient JoinInput left;
   private transient JoinInput right;
 
-  JoinOperator(TableName table, JoinShape shape) {
-    super(table);
+  JoinStep(TableName table, JoinShape shape) {
+    this.table = table;
     this.shape = shape;
   }
 
   @Override
-  public void open() throws Exception {
-    super.open();
-    left = new JoinInput(shape, true);
-    right = new JoinInput(shape, false);
+  protected void open() {
+    sql = new SqlRun(table, context);
+    left = new JoinInput(shape, true, newBuffer(), context.store().part(1));
+    right = new JoinInput(shape, false, newBuffer(), context.store().part(2));
   }
 
-  /** Applies the changes of the current key, whose {@code rows} could have partners. */
-  abstract void apply(JoinInput input, List<NetChange> changes, List<RowData> rows)
+  /** Applies the changes of one key, whose {@code rows} could have partners. */
+  abstract void apply(JoinInput input, Packed key, List<NetChange> changes, List<RowData> rows)
       throws Exception;
 
   @Override
-  public final void processElement1(StreamRecord<ChangeBatch> element) throws Exception {
-    take(left, element.getValue());
-  }
-
-  @Override
-  public final void processElement2(StreamRecord<ChangeBatch> element) throws Exception {
-    take(right, element.getValue());
-  }
-
-  private void take(JoinInput input, ChangeBatch batch) throws Exception {
+  protected final void accept(int number, ChangeBatch batch) throws Exception {
+    JoinInput input = number == 0 ? left : right;
     input.waiting.add(batch);
     if (input.waiting.isFull()) {
       drain(right);
@@ -59,9 +54,15 @@ abstract class JoinOperator extends SqlOperator
 
   /** The right's changes go first, so that rows are seldom padded and then taken back. */
   @Override
-  protected final void settle() throws Exception {
+  protected final void drain() throws Exception {
     drain(right);
     drain(left);
+  }
+
+  @Override
+  protected final void barrier(Barrier barrier) throws Exception {
+    drain();
+    sql.failing.report(barrier);
   }
 
   private void drain(JoinInput input) throws Exception {
@@ -71,8 +72,7 @@ abstract class JoinOperator extends SqlOperator
           List<RowData> rows = new ArrayList<>(net.size());
           net.forEach(change -> rows.add(input.format.unpack(change.identity())));
           if (!rows.isEmpty() && input.canHavePartners(rows.get(0))) {
-            setCurrentKey(key);
-            apply(input, net, rows);
+            apply(input, key, net, rows);
           } else {
             for (int i = 0; i < rows.size(); i++) {
               emitSingle(input, rows.get(i), false, net.get(i).count());
@@ -84,7 +84,7 @@ abstract class JoinOperator extends SqlOperator
   /** Emits a row by itself, if this kind of join has those with partners, or those without. */
   final void emitSingle(JoinInput input, RowData row, boolean partnered, long copies) {
     if (shape.type().yieldsSingle(input.left, partnered)) {
-      emit(shape.type().yieldsPairs() ? pair(input, row, other(input).nulls) : row, copies);
+      sql.emit(shape.type().yieldsPairs() ? pair(input, row, other(input).nulls) : row, copies);
     }
   }
 
@@ -94,5 +94,10 @@ abstract class JoinOperator extends SqlOperator
 
   final JoinInput other(JoinInput input) {
     return input.left ? right : left;
+  }
+
+  @Override
+  protected final void close() throws Exception {
+    IOUtils.closeAll(sql);
   }
 }

@@ -1,10 +1,10 @@
-package dev.refinery.runtime.graph;
+package dev.refinery.batch.source;
 
 import java.util.function.Function;
 import org.apache.flink.streaming.api.datastream.DataStream;
 import org.apache.flink.table.data.RowData;
 
-/** Gives an evaluator what a source's records come to: as changelogs, or in batch as rows. */
+/** What a source's records come to. */
 public interface SourceRows {
   /** For a graph without sources. */
   Function<String, SourceRows> NONE =
