@@ -179,6 +179,9 @@ final class Health {
                   Counts.of(input.recentRecords(), "record"),
                   StatusPhrases.span(limits.window())));
     }
+    if (input.futureRows() != null) {
+      add(Kind.FUTURE_ROW, name, input.futureRows().explain(name));
+    }
     for (Arrivals.Stopped stopped : input.stoppedColumns()) {
       add(Kind.STOPPED_COLUMN, name + "." + stopped.column(), stopped.advice(name).message());
     }

@@ -6,6 +6,7 @@ import dev.refinery.consumers.ConsumerPlan;
 import dev.refinery.job.plan.RecordedColumns;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.scan.Arrivals;
+import dev.refinery.job.scan.FutureRows;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.TableName;
@@ -27,11 +28,13 @@ import dev.refinery.sql.schema.Waiting;
 import dev.refinery.workspace.ProjectGraph;
 import dev.refinery.workspace.ProjectPlanner;
 import java.io.IOException;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.Predicate;
@@ -148,6 +151,13 @@ final class SqlUses {
     Stream.concat(source.rules().stream().map(Rule::check), Stream.ofNullable(source.deleteWhen()))
         .forEach(condition -> words.addAll(Outline.ofValue(condition.text()).names()));
     return new Arrivals(plan, raw, read, used, words).stopped(table);
+  }
+
+  Optional<FutureRows> futureRows(
+      Source source, TableSnapshot raw, TableSnapshot table, Offsets read) {
+    return Optional.ofNullable(sources.get(source.name()))
+        .filter(plan -> plan.waiting() == null)
+        .flatMap(plan -> FutureRows.find(plan, table, raw, read, Instant.now()));
   }
 
   private TableName phaseOne(String table) {

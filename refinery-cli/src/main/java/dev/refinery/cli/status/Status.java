@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.module.SimpleModule;
 import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
 import dev.refinery.job.scan.Arrivals;
+import dev.refinery.job.scan.FutureRows;
 import dev.refinery.lake.Pause;
 import java.io.IOException;
 import java.time.Instant;
@@ -57,7 +58,8 @@ public record Status(
       STALE,
       REJECTS,
       ORPHANS,
-      STOPPED_COLUMN
+      STOPPED_COLUMN,
+      FUTURE_ROW
     }
   }
 
@@ -141,7 +143,8 @@ public record Status(
       List<String> gaps,
       long recentRecords,
       long recentRejects,
-      List<Arrivals.Stopped> stoppedColumns) {}
+      List<Arrivals.Stopped> stoppedColumns,
+      @Nullable FutureRows futureRows) {}
 
   /** What one rule has found, with the newest case. */
   public record Reject(

@@ -5,6 +5,7 @@ import com.google.common.collect.Lists;
 import com.google.common.collect.Streams;
 import dev.refinery.ingest.landing.UnlandedFile;
 import dev.refinery.job.kafka.TopicLag;
+import dev.refinery.job.scan.FutureRows;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Offsets;
@@ -259,6 +260,11 @@ final class TableReports {
         commits.rejectsInWindow(name),
         stored(rawName, commits.last())
             .flatMap(raw -> table.map(rows -> uses.stoppedColumns(source, raw, rows, read)))
-            .orElse(List.of()));
+            .orElse(List.of()),
+        stored(rawName, commits.last())
+            .flatMap(raw -> table.flatMap(rows -> uses.futureRows(source, raw, rows, read)))
+            .map(
+                it -> new FutureRows(it.records(), it.rows(), quoter.start(it.key()), it.orderBy()))
+            .orElse(null));
   }
 }

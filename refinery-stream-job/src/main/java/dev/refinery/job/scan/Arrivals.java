@@ -1,20 +1,15 @@
 package dev.refinery.job.scan;
 
-import com.google.common.collect.Maps;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.RawRecords;
-import dev.refinery.job.raw.RawSchemas;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
-import dev.refinery.lake.read.RowReader;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.model.Advice;
 import dev.refinery.model.AdviceCode;
 import dev.refinery.model.Counts;
 import dev.refinery.model.PositionColumns;
 import dev.refinery.model.Source;
-import dev.refinery.schemas.decode.RecordDecoder;
-import dev.refinery.schemas.decode.RecordFormats;
 import dev.refinery.schemas.fields.ColumnLayout;
 import dev.refinery.schemas.fields.Traits;
 import dev.refinery.schemas.record.Decoded;
@@ -38,8 +33,6 @@ import org.apache.flink.table.types.logical.LogicalType;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.iceberg.FileScanTask;
 import org.apache.iceberg.Snapshot;
-import org.apache.iceberg.expressions.Expression;
-import org.apache.iceberg.expressions.Expressions;
 import org.apache.iceberg.types.Types;
 import org.jspecify.annotations.Nullable;
 
@@ -204,41 +197,23 @@ public final class Arrivals {
   /** The records in a range of each partition, in the order of their arrival. */
   private List<Seen> decode(
       ToLongFunction<PartitionOffset> from, ToLongFunction<PartitionOffset> end) {
-    Map<Integer, PartitionOffset> byNumber =
-        Maps.uniqueIndex(partitions, PartitionOffset::partition);
-    Expression ranges = Expressions.alwaysFalse();
-    for (PartitionOffset at : partitions) {
-      ranges =
-          Expressions.or(
-              ranges,
-              Expressions.and(
-                  Expressions.equal(PositionColumns.PARTITION, at.partition()),
-                  Expressions.greaterThanOrEqual(PositionColumns.OFFSET, from.applyAsLong(at)),
-                  Expressions.lessThan(PositionColumns.OFFSET, end.applyAsLong(at))));
-    }
-    RawSchemas schemas = new RawSchemas(raw.table());
-    RecordDecoder decoder =
-        new RecordDecoder(source, columns, traits, RecordFormats.of(source, schemas));
-    RowReader reader = raw.reader();
     int time = RawRecords.COLUMNS.getFieldIndex(PositionColumns.MAX_TIMESTAMP);
     List<Seen> seen = new ArrayList<>();
-    for (FileScanTask file : raw.files(ranges)) {
-      reader.read(
-          file,
-          row -> {
-            PartitionOffset at = byNumber.get(RawRecords.partition(row));
-            long offset = RawRecords.offset(row);
-            if (at != null && offset >= from.applyAsLong(at) && offset < end.applyAsLong(at)) {
-              schemas.select(row);
-              LandingHeaders landing = RawRecords.landing(row);
-              long millis = row.getTimestamp(time, 6).getMillisecond();
-              valuesOf(decoder.decode(RawRecords.key(row), RawRecords.value(row), landing))
-                  .ifPresent(
-                      values ->
-                          seen.add(new Seen(millis, at.partition(), offset, landing, values)));
-            }
-          });
-    }
+    new RawRanges(raw, partitions, source, columns, traits)
+        .decode(
+            from,
+            end,
+            (row, decoded) ->
+                valuesOf(decoded)
+                    .ifPresent(
+                        values ->
+                            seen.add(
+                                new Seen(
+                                    row.getTimestamp(time, 6).getMillisecond(),
+                                    RawRecords.partition(row),
+                                    RawRecords.offset(row),
+                                    RawRecords.landing(row),
+                                    values))));
     seen.sort(
         Comparator.comparingLong(Seen::time)
             .thenComparingInt(Seen::partition)
