@@ -24,10 +24,13 @@ public final class Topics implements AutoCloseable {
   private final Broker broker;
   private final KafkaProducer<String, String> producer;
 
-  public Topics(List<String> names, Path folder)
-      throws IOException, InterruptedException, ExecutionException {
+  public Topics(List<String> names, Path folder) throws IOException, InterruptedException, ExecutionException {
+    this(names, PARTITIONS, folder);
+  }
+
+  public Topics(List<String> names, int partitions, Path folder) throws IOException, InterruptedException, ExecutionException {
     broker = Broker.start(folder);
-    createTopics(broker.address(), names);
+    createTopics(broker.address(), names, partitions);
     producer =
         new KafkaProducer<>(
             Map.of(
@@ -71,12 +74,12 @@ public final class Topics implements AutoCloseable {
     }
   }
 
-  private static void createTopics(String address, List<String> names)
+  private static void createTopics(String address, List<String> names, int partitions)
       throws InterruptedException, ExecutionException {
     try (Admin admin = Admin.create(Map.<String, Object>of("bootstrap.servers", address))) {
       admin
           .createTopics(
-              names.stream().map(topic -> new NewTopic(topic, PARTITIONS, (short) 1)).toList())
+              names.stream().map(topic -> new NewTopic(topic, partitions, (short) 1)).toList())
           .all()
           .get();
     }

@@ -1,4 +1,9 @@
 package dev.refinery.bench.parts;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
+import dev.refinery.bench.kafka.Position;
+import java.util.concurrent.CompletableFuture;
+import java.util.LinkedHashMap;
 
 import dev.refinery.bench.kafka.Topics;
 import dev.refinery.bench.lake.RefineryCatalog;
@@ -22,6 +27,9 @@ record EditCosts(Settings settings, Report report) {
   private static final long LARGE = 2_000_000;
   private static final long SMALL = 10;
   private static final int ROUNDS = 3;
+ private static final Duration COMMIT_EVERY = Duration.ofSeconds(2);
+ private static final Duration TICK = Duration.ofMillis(100);
+ private static final int TICKS = 160;
   private static final Duration TIMEOUT = Duration.ofMinutes(15);
 
   void measure() throws Exception {
@@ -54,7 +62,49 @@ record EditCosts(Settings settings, Report report) {
       report.note("edits", Map.of("load", load, "record", record, "edit", edit, "field", field));
       report.put(Figure.EDIT_VS_ONE_RECORD, median(edit) / median(record));
       report.put(Figure.NEW_FIELD_VS_ONE_RECORD, median(field) / median(record));
+ report.put(Figure.COMMITS_MISSED_AT_NEW_FIELD, commitsMissed(launcher));
     }
+  }
+
+  /** How many intervals the small source's records wait beyond their own, while the large one gains a field. */
+  private static double commitsMissed(Launcher launcher) throws Exception {
+    long written = rowsWritten(launcher.project());
+    long longest = 0;
+    try (Following run = new Following(launcher, List.of(), COMMIT_EVERY, TIMEOUT)) {
+      run.commit(() -> row("few", 1, ""), 1);
+      Map<Long, CompletableFuture<Position>> sent = new LinkedHashMap<>();
+      for (int tick = 0; tick < TICKS; tick++) {
+        if (tick == TICKS / 4) {
+          launcher.topics().add(row("many", 1, ",\"followed\":1"));
+        }
+        sent.put(System.nanoTime(), launcher.topics().send(row("few", 1, "")));
+        Thread.sleep(TICK.toMillis());
+      }
+      run.awaitVisible(List.copyOf(sent.values()));
+      for (Map.Entry<Long, CompletableFuture<Position>> event : sent.entrySet()) {
+        longest = Math.max(longest, run.phase1().visibleAt(event.getValue().get()).orElseThrow() - event.getKey());
+      }
+      run.stop();
+    }
+    if (rowsWritten(launcher.project()) != written + 1) {
+      throw new WrongResult(List.of("A record with a new field wrote other rows than its own"));
+    }
+    return (double) longest / COMMIT_EVERY.toNanos() - 1;
+  }
+
+  /** By changes to the large source and its reader, and not by compaction. */
+  private static long rowsWritten(Path project) {
+    long rows = 0;
+    try (RefineryCatalog catalog = new RefineryCatalog(project)) {
+      for (String table : List.of("many", "doubled")) {
+        for (Snapshot snapshot : catalog.table("bench", table).snapshots()) {
+          if (!snapshot.operation().equals(DataOperations.REPLACE)) {
+            rows += Long.parseLong(snapshot.summary().getOrDefault("added-records", "0"));
+          }
+        }
+      }
+    }
+    return rows;
   }
 
   private static Event row(String topic, long id, String more) {
@@ -70,7 +120,7 @@ record EditCosts(Settings settings, Report report) {
     return Arrays.stream(values).sorted().toArray()[values.length / 2];
   }
 
-  private static void check(Path project, String table, long expected) throws IOException {
+  static void check(Path project, String table, long expected) throws IOException {
     long sum = 0;
     try (RefineryCatalog catalog = new RefineryCatalog(project);
         CloseableIterable<Record> rows =

@@ -40,7 +40,11 @@ final class Following implements AutoCloseable {
     return watches.get(1);
   }
 
-  double cpuSeconds() {
+  int threads() throws IOException {
+ return process.threads();
+ }
+
+ double cpuSeconds() {
     return process.cpuSeconds();
   }
 

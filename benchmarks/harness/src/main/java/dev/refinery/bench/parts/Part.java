@@ -15,7 +15,8 @@ public enum Part {
   FRESHNESS,
   SHARING,
   OPERATORS,
-  EDITS;
+  EDITS,
+ WIDTH;
 
   boolean isPeer() {
     return this == FLINK_SQL || this == SPARK || this == PAIMON;

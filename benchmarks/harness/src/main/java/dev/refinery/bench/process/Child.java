@@ -1,4 +1,5 @@
 package dev.refinery.bench.process;
+import java.util.stream.Stream;
 
 import java.io.File;
 import java.io.IOException;
@@ -62,6 +63,13 @@ public final class Child implements AutoCloseable {
       }
     }
     return seconds;
+  }
+
+  /** Only Linux tells. */
+  public int threads() throws IOException {
+    try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(process.pid()), "task"))) {
+      return (int) threads.count();
+    }
   }
 
   public void requireAlive() throws IOException {
