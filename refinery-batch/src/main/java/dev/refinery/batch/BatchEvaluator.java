@@ -7,7 +7,10 @@ import dev.refinery.batch.sql.BatchSql;
 import dev.refinery.batch.sql.StoredSql;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.read.TableSnapshot;
+import dev.refinery.model.RefineryException;
+import dev.refinery.rows.Packed;
 import dev.refinery.rows.Reshape;
+import dev.refinery.rows.RowKey;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.runtime.integrity.Integrity;
@@ -76,6 +79,30 @@ public final class BatchEvaluator {
   public void guardWith(
       BiFunction<TableNode.Derived, DataStream<RowData>, DataStream<RowData>> step) {
     guard = step;
+  }
+
+  /**
+   * A job would pause a table at a second row for a key, so there would be no such table to show.
+   */
+  public void requireOneRowForEachKey() {
+    guardWith(BatchEvaluator::oneForEachKey);
+  }
+
+  private static DataStream<RowData> oneForEachKey(
+      TableNode.Derived node, DataStream<RowData> rows) {
+    List<String> columns = node.plan().definition().key();
+    if (columns.isEmpty()) {
+      return rows;
+    }
+    RowKey key = RowKey.of(node.columns(), columns);
+    TableName table = node.name();
+    return rows.keyBy(key, Packed.TYPE)
+        .reduce(
+            (first, second) -> {
+              throw RefineryException.failed(
+                  "The table %s would have several rows for the key %s, so the next run will pause it."
+                      .formatted(table, key.describe(key.getKey(first))));
+            });
   }
 
   /** The rows that a table should have. */

@@ -71,6 +71,7 @@ public final class Main {
         .addSubcommand(new InitCommand(terminal))
         .addSubcommand(new TestCommand(terminal))
         .addSubcommand(new CheckCommand(terminal))
+        .addSubcommand(new DiffCommand(terminal))
         .addSubcommand(new RunCommand(terminal))
         .addSubcommand(new RebuildCommand(terminal))
         .addSubcommand(new DropCommand(terminal))

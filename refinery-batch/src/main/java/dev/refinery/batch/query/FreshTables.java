@@ -19,10 +19,7 @@ import dev.refinery.lake.log.CommitLog;
 import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.local.EmbeddedCatalog;
 import dev.refinery.model.Project;
-import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
-import dev.refinery.rows.Packed;
-import dev.refinery.rows.RowKey;
 import dev.refinery.runtime.graph.TableGraph;
 import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.sql.functions.UserFunctions;
@@ -131,7 +128,7 @@ public final class FreshTables implements AutoCloseable {
   }
 
   private Reading read(Project project, Lake lake, KafkaAccess kafka) {
-    Lake frozen = freeze(lake);
+    Lake frozen = freeze(lake, name);
     Path folder = scratch.resolve(UUID.randomUUID().toString());
     // The copies are read by their files' paths, so their catalog need not stay open.
     try (Lake copies = new LakeAddress(EmbeddedCatalog.properties(folder)).open()) {
@@ -143,10 +140,10 @@ public final class FreshTables implements AutoCloseable {
    * The tables at one moment, if possible between two commits: within one, a source may have to be
    * read from its raw table. Raw tables are committed last, so they are loaded first.
    */
-  private Lake freeze(Lake lake) {
+  public static Lake freeze(Lake lake, String name) {
     for (int attempt = 1; ; attempt++) {
       Lake frozen = lake.frozen();
-      long last = lastCommitId(frozen);
+      long last = lastCommitId(frozen, name);
       long newest =
           Stream.of(TableName.rawNamespace(name), name)
               .flatMap(namespace -> frozen.list(namespace).stream())
@@ -155,7 +152,7 @@ public final class FreshTables implements AutoCloseable {
               .max()
               .orElse(0);
       frozen.list(TableName.auditNamespace(name)).forEach(frozen::load);
-      long next = lastCommitId(lake);
+      long next = lastCommitId(lake, name);
       if (Math.max(newest, next) <= last || attempt == FREEZES_MAX) {
         return frozen;
       }
@@ -163,14 +160,14 @@ public final class FreshTables implements AutoCloseable {
     }
   }
 
-  private long lastCommitId(Lake lake) {
+  private static long lastCommitId(Lake lake, String name) {
     return CommitLog.last(lake, TableName.commits(name)).map(Commit::id).orElse(0L);
   }
 
   private void add(TableGraph job, Function<String, SourceRows> sources, NeededTables needed) {
     BatchEvaluator batch =
         new BatchEvaluator(env, name, functions, job.tables(), sources, Map.of(), today);
-    batch.guardWith(FreshTables::oneForEachKey);
+    batch.requireOneRowForEachKey();
     job.upstream()
         .keySet()
         .forEach(table -> batch.give(table.name(), requireNonNull(fresh.get(table))));
@@ -184,24 +181,6 @@ public final class FreshTables implements AutoCloseable {
       TableName table = new TableName(job.namespace(), waiting.table());
       withheld.put(table, table + " waits for " + waiting.reason());
     }
-  }
-
-  /** The job would stop at a second row for a key, so there is no fresh table to show. */
-  private static DataStream<RowData> oneForEachKey(
-      TableNode.Derived node, DataStream<RowData> rows) {
-    List<String> columns = node.plan().definition().key();
-    if (columns.isEmpty()) {
-      return rows;
-    }
-    RowKey key = RowKey.of(node.columns(), columns);
-    TableName table = node.name();
-    return rows.keyBy(key, Packed.TYPE)
-        .reduce(
-            (first, second) -> {
-              throw RefineryException.failed(
-                  "With the new records, table %s has several rows for the key %s, so the next run will pause it."
-                      .formatted(table, key.describe(key.getKey(first))));
-            });
   }
 
   @Override

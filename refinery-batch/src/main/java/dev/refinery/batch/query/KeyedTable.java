@@ -19,6 +19,7 @@ import dev.refinery.model.Project;
 import dev.refinery.model.RefineryException;
 import dev.refinery.model.Source;
 import dev.refinery.model.Spelling;
+import dev.refinery.rows.RowValues;
 import dev.refinery.schemas.fields.FieldPath;
 import java.util.ArrayList;
 import java.util.List;
@@ -68,7 +69,7 @@ public record KeyedTable(TableName name, TableName log, List<String> key, boolea
     return found.get(0);
   }
 
-  private static List<KeyedTable> all(Project project) {
+  public static List<KeyedTable> all(Project project) {
     String name = project.name();
     TableName log = TableName.commits(name);
     List<KeyedTable> tables = new ArrayList<>();

@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.joining;
 import dev.refinery.job.kafka.Gap;
 import dev.refinery.job.kafka.KafkaAccess;
 import dev.refinery.job.kafka.TopicInspector;
-import dev.refinery.job.plan.HistoryPlan;
 import dev.refinery.job.plan.SourcePlan;
 import dev.refinery.job.raw.RawLayer;
 import dev.refinery.job.raw.RawSchemas;
@@ -154,34 +153,12 @@ public final class FreshSources {
     // Before its first run, a source's raw table is like the copy's, but empty.
     TableSnapshot raw =
         raw(plan.source()).orElse(new TableSnapshot(copy.name(), copy.table(), null));
-    TrustDecision decision = new TrustDecision(lake, project, plan, raw);
-    TrustedRows trusted = decision.forSource(scan, false);
-    Optional.ofNullable(trusted.advice()).ifPresent(advice);
-    BatchSource source = batch(env, plan, trusted);
-    return new SourceRows() {
-      @Override
-      public DataStream<RowData> rows() {
-        return source.rows();
-      }
-
-      @Override
-      public DataStream<RowData> rejects() {
-        return source.rejects();
-      }
-
-      /** Its tables can stand for fewer records than the source's, as when it is new. */
-      @Override
-      public DataStream<RowData> history() {
-        HistoryPlan history = new HistoryPlan(plan);
-        TrustedRows own = decision.forHistory(history, trusted);
-        if (own.advice() != null) {
-          throw RefineryException.failed(
-              "%s has to be built again, but `retain` has let records expire from %s. See what `refinery run` says."
-                  .formatted(history.name(), raw.name()));
-        }
-        return batch(env, plan, own).history();
-      }
-    };
+    return new TrustedSource(
+        new TrustDecision(lake, project, plan, raw),
+        plan,
+        scan,
+        trusted -> batch(env, plan, trusted),
+        advice);
   }
 
   private BatchSource batch(StreamExecutionEnvironment env, SourcePlan plan, TrustedRows trusted) {

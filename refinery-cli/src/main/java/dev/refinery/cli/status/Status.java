@@ -1,12 +1,7 @@
 package dev.refinery.cli.status;
 
 import com.fasterxml.jackson.annotation.JsonValue;
-import com.fasterxml.jackson.core.json.JsonWriteFeature;
-import com.fasterxml.jackson.databind.PropertyNamingStrategies;
-import com.fasterxml.jackson.databind.SerializationFeature;
-import com.fasterxml.jackson.databind.json.JsonMapper;
-import com.fasterxml.jackson.databind.module.SimpleModule;
-import com.fasterxml.jackson.databind.ser.std.ToStringSerializer;
+import dev.refinery.cli.terminal.JsonOutput;
 import dev.refinery.job.scan.Arrivals;
 import dev.refinery.job.scan.FutureRows;
 import dev.refinery.lake.Pause;
@@ -186,12 +181,6 @@ public record Status(
 
   /** In ASCII, so that no character of the data can steer a terminal. */
   public String toJson() throws IOException {
-    return JsonMapper.builder()
-        .propertyNamingStrategy(PropertyNamingStrategies.SNAKE_CASE)
-        .addModule(new SimpleModule().addSerializer(Instant.class, ToStringSerializer.instance))
-        .enable(JsonWriteFeature.ESCAPE_NON_ASCII)
-        .enable(SerializationFeature.INDENT_OUTPUT)
-        .build()
-        .writeValueAsString(this);
+    return JsonOutput.of(this);
   }
 }

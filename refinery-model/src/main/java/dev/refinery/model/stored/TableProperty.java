@@ -54,6 +54,9 @@ public enum TableProperty {
 
   /** {@code FixedColumns}: what the SQL saw of its inputs. On a view, the version's contract. */
   FIXED_COLUMNS("refinery.fixed-columns"),
+
+  /** A hash of the plan that a derived table's rows are of. */
+  PLAN("refinery.plan"),
   /** {@code Views}: the table that the view reads, which also marks the view as Refinery's. */
   VIEW_TABLE("refinery.table"),
   /** {@code Views}: the view's last statements, each with the first commit that it is for. */

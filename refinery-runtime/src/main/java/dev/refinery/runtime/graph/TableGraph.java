@@ -9,7 +9,6 @@ import com.google.common.collect.Multimap;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.write.Ancestry;
 import dev.refinery.runtime.job.Part;
-import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.functions.UserFunctions;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.VersionPlan;
@@ -51,9 +50,7 @@ public record TableGraph(
 
   /** Whether some table's SQL has CURRENT_DATE. */
   public boolean followsDate() {
-    return derived().stream()
-        .flatMap(table -> table.plan().query().nodes())
-        .anyMatch(Relation.Today.class::isInstance);
+    return derived().stream().anyMatch(TableNode.Derived::followsDate);
   }
 
   /** The tables of phase 1 that it reads, each with the columns that it uses. */
@@ -129,7 +126,7 @@ public record TableGraph(
     for (TableNode.Derived table : derived()) {
       Set<String> needs = read.apply(table);
       // Neither the date nor the rows that a table holds back are stored, so neither can be seeded.
-      if (table.plan().query().nodes().anyMatch(Relation.Today.class::isInstance)) {
+      if (table.followsDate()) {
         needs.add(Part.DATE);
         dated.add(table.part());
       }

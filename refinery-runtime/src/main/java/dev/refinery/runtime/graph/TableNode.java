@@ -4,6 +4,7 @@ import dev.refinery.lake.Layout;
 import dev.refinery.lake.TableName;
 import dev.refinery.runtime.integrity.Integrity;
 import dev.refinery.runtime.job.Part;
+import dev.refinery.sql.algebra.Relation;
 import dev.refinery.sql.plan.Link;
 import dev.refinery.sql.plan.PlannedTables;
 import dev.refinery.sql.plan.TablePlan;
@@ -60,6 +61,11 @@ public sealed interface TableNode {
     @Override
     public Set<String> reads() {
       return plan.reads().keySet();
+    }
+
+    /** Whether its SQL has CURRENT_DATE. */
+    public boolean followsDate() {
+      return plan.query().nodes().anyMatch(Relation.Today.class::isInstance);
     }
 
     public Layout layout() {

@@ -1,5 +1,8 @@
 package dev.refinery.sql.plan;
 
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import com.google.common.hash.Hashing;
 import dev.refinery.model.DerivedTable;
 import dev.refinery.model.stored.TableProperty;
 import dev.refinery.sql.algebra.PlanText;
@@ -60,8 +63,14 @@ public record TablePlan(
         + checks.fingerprint();
   }
 
+  /** A hash of its {@link #fingerprint}. */
+  public String digest() {
+    return Hashing.murmur3_128().hashString(fingerprint(), UTF_8).toString();
+  }
+
   /** What its Iceberg table records of the plan. */
   public Map<String, String> properties() {
-    return Map.of(TableProperty.FIXED_COLUMNS.key(), fixed().toJson());
+    return Map.of(
+        TableProperty.FIXED_COLUMNS.key(), fixed().toJson(), TableProperty.PLAN.key(), digest());
   }
 }
