@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.google.common.collect.Streams;
 import dev.refinery.testing.TestRefinery.Running;
 import java.io.File;
+import java.util.List;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.apache.iceberg.DataOperations;
@@ -59,10 +60,10 @@ class LongLoadTest {
   private void assertGoesOnAfterAStop(String project) throws Exception {
     int commits = shop.commits("audit.commits").size();
     long written = written();
-    long before = newestCheckpoint();
+    List<File> before = checkpoints();
     shop.write(project);
     Running run = shop.start();
-    Scenario.await(run, () -> "a checkpoint", () -> newestCheckpoint() > before);
+    Scenario.await(run, () -> "a checkpoint", () -> !before.containsAll(checkpoints()));
     run.stop();
     assertThat(shop.commits("audit.commits"))
         .as("Nothing is committed before it is whole")
@@ -84,14 +85,12 @@ class LongLoadTest {
         .sum();
   }
 
-  private long newestCheckpoint() {
+  private List<File> checkpoints() {
     return Stream.ofNullable(
             shop.checkpoints().resolve(shop.name()).resolve("main").toFile().listFiles())
         .flatMap(Stream::of)
         .flatMap(line -> Stream.ofNullable(line.listFiles()).flatMap(Stream::of))
         .filter(folder -> new File(folder, "_metadata").exists())
-        .mapToLong(folder -> Long.parseLong(folder.getName().substring("chk-".length())))
-        .max()
-        .orElse(0);
+        .toList();
   }
 }

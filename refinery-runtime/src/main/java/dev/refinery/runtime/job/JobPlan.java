@@ -93,9 +93,7 @@ public record JobPlan(
     String fingerprint =
         halted.isEmpty()
             ? fresh.fingerprint()
-            : Generations.hash(
-                fresh.fingerprint()
-                    + halted.keySet().stream().map(TableName::toString).sorted().toList());
+            : Generations.hash(fresh.fingerprint() + halted.values().stream().sorted().toList());
     Resume resume = Resume.find(site.lake(), last.orElse(null), fingerprint, targets, checkpoints);
     Optional<Generations> stored = Generations.stored(logTable, resume.epoch());
     if (resume instanceof Resume.FromCheckpoint && stored.isEmpty()) {
