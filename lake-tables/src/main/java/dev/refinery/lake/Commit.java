@@ -2,6 +2,7 @@ package dev.refinery.lake;
 
 import static java.util.Objects.requireNonNull;
 
+import com.google.common.collect.Maps;
 import java.io.Serializable;
 import java.time.Instant;
 import java.time.LocalDate;
@@ -88,6 +89,11 @@ public record Commit(
         rows,
         date,
         tables);
+  }
+
+  /** The pauses to tell a user of. A source's companion tables only share its own. */
+  public Map<String, Pause> pausesToShow() {
+    return Maps.filterKeys(paused, table -> !TableName.isCompanion(table));
   }
 
   public boolean pauses(TableName table) {

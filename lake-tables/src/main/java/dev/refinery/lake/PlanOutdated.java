@@ -55,6 +55,8 @@ public final class PlanOutdated extends RuntimeException {
     TOPIC_REPLACED(KEEP_CHECKPOINTS, "the topic %s was replaced"),
     /** The same, where its offsets are before the start of a partition, or past its end. */
     OFFSETS_GONE(KEEP_CHECKPOINTS, "Kafka does not have the offsets %s"),
+    /** The supervisor has made a commit that an earlier plan's job had left half made. */
+    COMMIT_FINISHED(KEEP_CHECKPOINTS, "the last run's commit had to be finished first"),
     /** A commit has gone on without a table that another engine changed. That starts over. */
     TABLE_OVERTAKEN(KEEP_CHECKPOINTS, "another writer changed %s"),
     /** A consumer's state holds values of a column that has been replaced. */

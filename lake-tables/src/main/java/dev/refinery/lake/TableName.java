@@ -59,6 +59,11 @@ public record TableName(String namespace, String name) implements Serializable {
     return audit(project, "history_" + source);
   }
 
+  /** Whether a qualified name is that of a source's tombstones, or of its history's events. */
+  static boolean isCompanion(String table) {
+    return table.contains("_audit.tombstones_") || table.contains("_audit.history_");
+  }
+
   public static TableName schemaChanges(String project) {
     return audit(project, "schema_changes");
   }

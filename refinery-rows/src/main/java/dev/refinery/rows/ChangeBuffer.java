@@ -8,12 +8,12 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 
 /**
- * Gathers changes, so that an operator reads and writes a key's state once for all of them. Keys
- * come out in RocksDB's order, in which it finds and stores them several times faster. The changes
- * lie in one array, which spares the garbage collector from copying them.
+ * Gathers changes, so that a step reads and writes a key's state once for all of them. Keys come
+ * out in RocksDB's order, in which it finds and stores them several times faster. The changes lie
+ * in one array, which spares the garbage collector from copying them.
  */
 public final class ChangeBuffer {
-  /** A barrier waits for full buffers to drain, one operator after another. */
+  /** A barrier waits for full buffers to drain, one stage after another. */
   private static final int BYTES_MAX = 8 << 20;
 
   private static final int INDEX_BITS = 16;

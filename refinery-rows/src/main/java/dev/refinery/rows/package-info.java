@@ -1,4 +1,4 @@
-/** Rows and their changes, as operators exchange, gather and keep them. */
+/** Rows and their changes, as steps exchange, gather and keep them. */
 @NullMarked
 package dev.refinery.rows;
 

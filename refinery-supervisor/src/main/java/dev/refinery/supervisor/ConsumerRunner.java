@@ -7,6 +7,7 @@ import dev.refinery.consumers.FormerDestinations;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.PlanOutdated;
 import dev.refinery.lake.log.SchemaChanges;
+import dev.refinery.runtime.commit.UnfinishedCommit;
 import dev.refinery.runtime.follow.CommitReader;
 import dev.refinery.runtime.graph.TableNode;
 import dev.refinery.runtime.job.JobSite;
@@ -126,6 +127,7 @@ final class ConsumerRunner {
       listSchemaChanges();
       new FormerDestinations(plan.project(), site.lake(), name()).note();
       ConsumerJob prepared = ConsumerJob.prepare(plan, site);
+      UnfinishedCommit.finishBefore(prepared.job(), site.lake());
       // As in phase 1, a job that has failed twice writes every row again.
       ConsumerJob job = replans > 1 ? prepared : prepared.reconciling(site.lake());
       attempt =

@@ -96,11 +96,11 @@ final class JobRunner {
   /** A run that ends tells of them in its summary instead. */
   private void announcePauses(Commit last) {
     if (plan.follow()) {
-      Sets.difference(paused, last.paused().keySet())
+      Sets.difference(paused, last.pausesToShow().keySet())
           .forEach(table -> listener.notice(table + " has resumed."));
-      Maps.filterKeys(last.paused(), table -> !paused.contains(table))
+      Maps.filterKeys(last.pausesToShow(), table -> !paused.contains(table))
           .forEach((table, pause) -> listener.notice(pause.explain(table)));
-      paused = last.paused().keySet();
+      paused = last.pausesToShow().keySet();
     }
   }
 

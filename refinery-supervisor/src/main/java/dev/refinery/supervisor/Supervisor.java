@@ -16,6 +16,7 @@ import dev.refinery.model.DerivedTable;
 import dev.refinery.model.ProgressListener;
 import dev.refinery.model.Project;
 import dev.refinery.model.Source;
+import dev.refinery.runtime.commit.UnfinishedCommit;
 import dev.refinery.runtime.flow.Load;
 import dev.refinery.runtime.job.JobSite;
 import dev.refinery.runtime.job.Resume;
@@ -272,6 +273,7 @@ public final class Supervisor {
     PhaseOneJob prepared =
         PhaseOneJob.prepare(
             plans.phaseOne(), site, scan, plans.readers(), published.tables(), asked.rebuild());
+    UnfinishedCommit.finishBefore(prepared.job(), lake);
     PhaseOneJob job = recovery.doubtsStored() ? prepared : prepared.reconciling(lake);
     JobRunner runner =
         new JobRunner(PHASE_ONE, job.job(), plans.phaseOne().graph(), lake, listener);

@@ -135,24 +135,32 @@ class RevisionTest {
                 to: [{type: jdbc}]
                 tables:
                   doubled: {key: [kind], sql: "SELECT kind, 2 * total AS twice FROM totals"}
-                  edited: {key: [kind], sql: "%s"}
+                  edited: {key: [kind], %s}
             """;
-    shop.withOneCommitPerRun().define(project.formatted("SELECT kind, total AS n FROM totals"));
+    shop.withOneCommitPerRun()
+        .define(project.formatted("sql: 'SELECT kind, total AS n FROM totals'"));
     shop.send("1 a 10", "2 b 20", "3 c 30");
     shop.run();
 
     shop.write(
-        project.formatted("SELECT kind, total + twice AS n FROM totals JOIN doubled USING (kind)"));
+        project.formatted(
+            "sql: 'SELECT kind, total + twice AS n FROM totals JOIN doubled USING (kind)'"));
     shop.send("3 a 5");
     assertThat(shop.run().err()).contains("Consumer mart builds only edited:");
     shop.assertRows("mart.edited", "a 45", "b 60");
 
-    shop.write(project.formatted("SELECT kind, MAX(n) AS n FROM items GROUP BY kind"));
+    shop.write(project.formatted("sql: 'SELECT kind, MAX(n) AS n FROM items GROUP BY kind'"));
     assertThat(shop.run().err()).contains("Consumer mart builds only edited:");
     shop.sendTombstone(1);
     assertThat(shop.run().err()).doesNotContain("builds");
     shop.assertRows("mart.edited", "a 5", "b 20");
     shop.assertRows("mart.doubled", "a 10", "b 40");
+
+    shop.write(
+        project.formatted(
+            "sql: 'SELECT kind, MAX(n) AS n FROM items GROUP BY kind', expect: {large: n > 9}"));
+    assertThat(shop.run().err()).contains("Consumer mart builds only edited:");
+    shop.assertRows("mart.edited", "b 20");
     shop.call("verify").succeeded();
   }
 

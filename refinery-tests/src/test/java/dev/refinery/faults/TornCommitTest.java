@@ -107,6 +107,20 @@ class TornCommitTest {
     shop.assertRows("totals", "a 3009");
   }
 
+  @Test
+  void anEditAfterATornCommitBuildsOnlyItsOwnTable() throws Exception {
+    shop.withFaultyCatalog().withOneCommitPerRun().define(ITEMS_AND_TOTALS).send("1 a 10");
+    shop.run();
+    dieBeforeCommitOf("totals", "2 a 20");
+
+    shop.write(ITEMS_AND_TOTALS + "  ids: {sql: SELECT id FROM items}\n");
+    shop.send("1 b 11");
+    assertThat(shop.run().err()).contains("Phase 1 builds only ids:");
+    shop.assertRows("totals", "a 20", "b 11");
+    shop.assertRows("ids", "1", "2");
+    shop.call("verify").succeeded();
+  }
+
   private void dieBeforeCommitOf(String table, String... items) {
     List<LoggedCommit> before = shop.commits("audit.commits");
     shop.send(items);

@@ -19,7 +19,7 @@ import org.apache.iceberg.DataFile;
 import org.apache.iceberg.Table;
 import org.jspecify.annotations.Nullable;
 
-/** What operators tell the committer before a barrier. */
+/** What steps tell the committer before a barrier. */
 public sealed interface WriterReport extends Serializable {
   TypeInformation<WriterReport> TYPE = new JavaSerialized<>(WriterReport.class);
 

@@ -179,7 +179,9 @@ final class Reconciliation {
       // A source that waits, or whose table is out of date, has no rows from batch.
       OffsetSet batchRows = Tally.result(tally("rows"), accumulators).orElse(null);
       OffsetSet batchRejects = Tally.result(tally("rejects"), accumulators).orElse(null);
-      if (batchRows == null || batchRejects == null) {
+      if (commit.pauses(TableName.phaseOne(project, plan.name()))) {
+        notes.add("their fates are not counted while it is paused");
+      } else if (batchRows == null || batchRejects == null) {
         note(raw.size(), "waiting for a run that can apply them", notes);
       } else {
         Fates fates = fates(audit, batchRows.plus(batchRejects));

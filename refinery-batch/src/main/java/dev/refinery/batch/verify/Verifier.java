@@ -89,7 +89,9 @@ public final class Verifier {
   private CheckedJob add(TableGraph graph, Commit commit, List<SourcePlan> sources) {
     CheckedJob job = new CheckedJob(lake, graph, commit, sources, reconciliation);
     job.outdated().forEach(table -> verdicts.add(outOfDate(table)));
-    commit.paused().forEach((table, pause) -> verdicts.add(Verdict.leftOut(pause.describe(table))));
+    commit
+        .pausesToShow()
+        .forEach((table, pause) -> verdicts.add(Verdict.leftOut(pause.describe(table))));
     new VersionViews(lake, graph).outdatedAt(commit).forEach(view -> verdicts.add(outOfDate(view)));
     comparisons.addAll(job.comparisons());
     storedRows += job.storedRows();

@@ -149,7 +149,7 @@ final class DryRun {
               .formatted(
                   plan.name(),
                   paused
-                      ? "is paused until its inputs resume"
+                      ? "is paused, and goes on if the run heals its inputs"
                       : "goes on, and takes the rows that differ"));
     }
   }

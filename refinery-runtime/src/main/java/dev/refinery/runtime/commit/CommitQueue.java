@@ -11,6 +11,8 @@ import dev.refinery.lake.log.Revision;
 import dev.refinery.lake.maintain.Maintenance;
 import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.WriterReport;
+import dev.refinery.rows.JavaSerialized;
+import dev.refinery.rows.OpaqueType;
 import dev.refinery.runtime.flow.Barrier;
 import java.io.Serializable;
 import java.time.Duration;
@@ -50,6 +52,9 @@ final class CommitQueue {
       List<WriterReport.Files> files,
       List<PendingCommit> pending)
       implements Serializable {
+    static final String NAME = "commits";
+    static final OpaqueType<State> TYPE = new JavaSerialized<>(State.class);
+
     static State initial(CommitPlan plan) {
       return new State(
           plan.epoch(),
@@ -187,7 +192,8 @@ final class CommitQueue {
               date,
               takeFiles(paused::containsKey),
               paused,
-              sealed.opening() ? plan.reshaped() : Set.of()));
+              sealed.opening() ? plan.reshaped() : Set.of(),
+              plan.targets().stream().map(PendingCommit.Target::of).toList()));
       sealed = sealed.after(pending.getLast(), plan);
       moved = false;
     }

@@ -5,9 +5,9 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.log.CommitPlan;
 import dev.refinery.lake.log.ControlChannel;
 import dev.refinery.lake.write.WriterReport;
-import dev.refinery.rows.JavaSerialized;
 import dev.refinery.runtime.flow.Barrier;
 import dev.refinery.runtime.flow.Progress;
+import dev.refinery.runtime.job.Checkpoints;
 import dev.refinery.runtime.job.JobPlan;
 import dev.refinery.runtime.job.Opening;
 import java.time.Duration;
@@ -49,8 +49,6 @@ public final class Committer extends AbstractStreamOperator<Void>
   /** The accumulator with the newest checkpoint whose commit is done. */
   public static final String SETTLED = "settled-checkpoint";
 
-  public static final String UID = "commit";
-
   private final CommitPlan plan;
   private final @Nullable Opening opening;
   private final JobMetrics.Subject subject;
@@ -80,7 +78,7 @@ public final class Committer extends AbstractStreamOperator<Void>
     return reports
         .global()
         .transform("Commit", BasicTypeInfo.VOID_TYPE_INFO, new Committer(job, subject, interval))
-        .uid(UID)
+        .uid(Checkpoints.COMMITTER_UID)
         .setParallelism(1);
   }
 
@@ -90,8 +88,7 @@ public final class Committer extends AbstractStreamOperator<Void>
         context
             .getOperatorStateStore()
             .getListState(
-                new ListStateDescriptor<>(
-                    "commits", new JavaSerialized<>(CommitQueue.State.class)));
+                new ListStateDescriptor<>(CommitQueue.State.NAME, CommitQueue.State.TYPE));
     context
         .getOperatorStateStore()
         .getListState(new ListStateDescriptor<>(Opening.STATE, Opening.TYPE))

@@ -88,7 +88,7 @@ public final class JobMetrics implements AutoCloseable {
     group.gauge("rejects", () -> rows(subject.rejects()));
     group.gauge("orphans", () -> rows(subject.orphans()));
     group.gauge("problems", () -> problems);
-    group.gauge("paused_tables", () -> last.map(commit -> commit.paused().size()).orElse(0));
+    group.gauge("paused_tables", () -> last.map(commit -> commit.pausesToShow().size()).orElse(0));
     watcher.setDaemon(true);
     watcher.start();
   }

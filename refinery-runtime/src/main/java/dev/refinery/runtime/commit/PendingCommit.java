@@ -1,6 +1,8 @@
 package dev.refinery.runtime.commit;
 
 import dev.refinery.lake.TableName;
+import dev.refinery.lake.write.Ancestry;
+import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
 import java.io.Serializable;
 import java.time.LocalDate;
@@ -18,6 +20,7 @@ import org.jspecify.annotations.Nullable;
  * @param date null where no table uses CURRENT_DATE
  * @param paused the tables that it leaves as they are, and has no files of
  * @param reshaped the tables that get their layout, and keep their rows
+ * @param targets its plan's, for whoever has to finish it under another plan
  */
 record PendingCommit(
     long checkpoint,
@@ -27,8 +30,18 @@ record PendingCommit(
     @Nullable LocalDate date,
     List<WriterReport.Files> files,
     Map<TableName, Failure> paused,
-    Set<TableName> reshaped)
+    Set<TableName> reshaped,
+    List<Target> targets)
     implements Serializable {
+  /**
+   * As much of a {@link TargetTable} as a commit needs that gives it no layout. That has the
+   * catalog's secrets.
+   */
+  record Target(TableName name, TargetTable.Kind kind, Ancestry ancestry) implements Serializable {
+    static Target of(TargetTable table) {
+      return new Target(table.name(), table.kind(), table.ancestry());
+    }
+  }
 
   /** Whether it opens its epoch. */
   boolean first() {
@@ -57,7 +70,8 @@ record PendingCommit(
         date,
         files.stream().filter(report -> !lost.containsKey(report.table())).toList(),
         all,
-        reshaped);
+        reshaped,
+        targets);
   }
 
   List<WriterReport.Files> filesOf(TableName table) {

@@ -16,7 +16,6 @@ import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
 import dev.refinery.lake.log.CommitPlan;
-import dev.refinery.lake.write.Ancestry;
 import dev.refinery.lake.write.FileUpdates;
 import dev.refinery.lake.write.TargetTable;
 import dev.refinery.lake.write.WriterReport;
@@ -73,7 +72,8 @@ final class TableCommits {
                 .anyMatch(
                     target ->
                         target.kind() == TargetTable.Kind.ARCHIVE
-                            || target.ancestry().equals(Ancestry.NONE))
+                            || (target.ancestry().tables().isEmpty()
+                                && target.ancestry().siblings().isEmpty()))
             || Maps.filterKeys(tables, paused::containsKey).values().stream()
                 .anyMatch(table -> batchOf(table).equals(Optional.of(pending.batch())))
         ? Map.of()

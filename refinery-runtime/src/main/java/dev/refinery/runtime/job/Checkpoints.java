@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.refinery.lake.Epochs;
 import dev.refinery.lake.TableMark;
-import dev.refinery.runtime.commit.Committer;
+import dev.refinery.rows.Codec;
 import java.io.DataInputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
@@ -29,6 +29,8 @@ import org.slf4j.LoggerFactory;
  * @param committed the epoch of the log's last commit, which is the job's whatever its name
  */
 public record Checkpoints(String folder, TableMark log, Optional<String> committed) {
+  public static final String COMMITTER_UID = "commit";
+
   private static final Logger LOG = LoggerFactory.getLogger(Checkpoints.class);
   private static final String PREFIX = "chk-";
 
@@ -42,6 +44,11 @@ public record Checkpoints(String folder, TableMark log, Optional<String> committ
 
   String of(String epoch, long checkpoint) {
     return of(epoch) + "/" + PREFIX + checkpoint;
+  }
+
+  /** Where the newest checkpoint of an epoch's line is, if it has any. */
+  public String newestOf(String epoch) {
+    return of(epoch, newest(epoch));
   }
 
   /** The id of the epoch's newest complete checkpoint, or -1. */
@@ -88,29 +95,33 @@ public record Checkpoints(String folder, TableMark log, Optional<String> committ
     }
   }
 
-  /** That of a line's newest checkpoint, if its epoch has not had a commit as the log's last. */
+  /** That of a line's newest checkpoint, unless the log's last commit is of its epoch. */
   Optional<Opening> unfinished(String line) {
-    long newest = newest(line);
+    return ofCommitter(line, Opening.STATE, Opening.TYPE)
+        .filter(opening -> !committed.equals(Optional.of(opening.epoch())));
+  }
+
+  /** The value of one of the committer's states in the newest checkpoint of an epoch's line. */
+  public <T> Optional<T> ofCommitter(String epoch, String state, Codec<T> codec) {
+    long newest = newest(epoch);
     try {
       for (OperatorState committer :
           newest < 0
               ? List.<OperatorState>of()
-              : statesIn(of(line, newest), Committer.UID::equals)) {
+              : statesIn(of(epoch, newest), COMMITTER_UID::equals)) {
         for (OperatorStateHandle handle : committer.getState(0).getManagedOperatorState()) {
           for (long offset :
-              requireNonNull(handle.getStateNameToPartitionOffsets().get(Opening.STATE))
-                  .getOffsets()) {
+              requireNonNull(handle.getStateNameToPartitionOffsets().get(state)).getOffsets()) {
             try (FSDataInputStream in = handle.openInputStream()) {
               in.seek(offset);
-              return Optional.of(Opening.TYPE.read(new DataInputViewStreamWrapper(in)))
-                  .filter(it -> !committed.equals(Optional.of(it.epoch())));
+              return Optional.of(codec.read(new DataInputViewStreamWrapper(in)));
             }
           }
         }
       }
     } catch (IOException | RuntimeException e) {
       // It may be damaged, or an earlier release's. A job that restores it will find out.
-      LOG.debug("The newest checkpoint of {} does not describe itself", line, e);
+      LOG.debug("The newest checkpoint of {} has no state {}", epoch, state, e);
     }
     return Optional.empty();
   }

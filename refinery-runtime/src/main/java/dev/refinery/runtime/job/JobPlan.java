@@ -53,8 +53,8 @@ public record JobPlan(
     @Nullable Opening opening,
     @Nullable String continued) {
   /**
-   * Raise this when operators, the bytes of their state or the names of its classes change. It is
-   * part of the fingerprint, so jobs then start over and open no older checkpoint.
+   * Raise this when steps, the bytes of their state or the names of its classes change. It is part
+   * of the fingerprint, so jobs then start over and open no older checkpoint.
    */
   private static final int STATE_VERSION = 8;
 
@@ -248,7 +248,7 @@ public record JobPlan(
         follow,
         clock,
         chosen,
-        chosen.equals(fresh) ? null : checkpoints.of(epoch, checkpoints.newest(epoch)));
+        chosen.equals(fresh) ? null : checkpoints.newestOf(epoch));
   }
 
   private static Map<String, String> propertiesOf(Generations generations) {

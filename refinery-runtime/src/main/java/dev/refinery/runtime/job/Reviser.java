@@ -80,7 +80,11 @@ public final class Reviser {
     // The rejects of the parts that go on are only in their table.
     if (Set.of(Part.REJECTS, Part.ORPHANS, Part.DATE).containsAll(kept)
         || plan.parts().stream()
-            .anyMatch(part -> part.name().equals(Part.REJECTS) && !areAsLeft(part, last))) {
+            .anyMatch(
+                part ->
+                    part.name().equals(Part.REJECTS)
+                        && part.tables().stream().anyMatch(last::has)
+                        && !areAsLeft(part, last))) {
       return Optional.empty();
     }
     String epoch = Epochs.revisionOf(last.epoch());

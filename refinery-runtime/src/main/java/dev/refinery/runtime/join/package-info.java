@@ -1,4 +1,4 @@
-/** The operators that join two changelogs. */
+/** The steps that join two changelogs. */
 @NullMarked
 package dev.refinery.runtime.join;
 

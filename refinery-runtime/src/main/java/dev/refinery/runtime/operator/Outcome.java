@@ -6,7 +6,7 @@ import org.apache.flink.core.memory.DataInputDeserializer;
 import org.apache.flink.core.memory.DataOutputSerializer;
 import org.jspecify.annotations.Nullable;
 
-/** What an operator has last said of a group or a row: nothing, these results, or that it fails. */
+/** What a step has last said of a group or a row: nothing, these results, or that it fails. */
 public record Outcome(@Nullable Packed results, boolean failed) {
   public static final Outcome NONE = new Outcome(null, false);
   public static final Outcome FAILED = new Outcome(null, true);

@@ -1,4 +1,4 @@
-/** What the operators of SQL share: failing rows, state, and the emitting of changes. */
+/** What the steps of SQL share: failing rows, state, and the emitting of changes. */
 @NullMarked
 package dev.refinery.runtime.operator;
 

@@ -1,4 +1,4 @@
-/** The operators that write tables, with the index from keys to rows. */
+/** The steps that write tables, with the index from keys to rows. */
 @NullMarked
 package dev.refinery.runtime.write;
 

@@ -184,6 +184,17 @@ final class CommitOracle {
     return snapshot.summary().get("refinery.batch");
   }
 
+  /** Whether another engine has written the indexed table since the snapshot that a row names. */
+  private boolean isOvertaken(Logged row) {
+    TableMetadata table = tables.get(NEWEST);
+    Snapshot named = table.snapshot(row.snapshots().getOrDefault("shop." + NEWEST, 0L));
+    return table.snapshots().stream()
+        .anyMatch(
+            snapshot ->
+                !authors.containsKey(snapshot.snapshotId())
+                    && (named == null || snapshot.sequenceNumber() > named.sequenceNumber()));
+  }
+
   private void checkLog(List<Logged> before, List<Logged> after, boolean mayStartOver) {
     if (after.equals(before)) {
       return;
@@ -200,7 +211,8 @@ final class CommitOracle {
       MILD_FAULTS_KEEP_THE_STATE.check(
           mayStartOver || added.epoch().equals(last.epoch()), "commit %s starts over", added.id());
     }
-    boolean paused = fails(input, added.offset());
+    boolean paused =
+        fails(input, added.offset()) || (!added.pausedAt().isEmpty() && isOvertaken(added));
     PAUSED_TABLE_STAYS.check(
         added.pausedAt().size() == (paused ? 1 : 0), "%s is wrong about its pause", added);
     if (paused) {

@@ -66,6 +66,8 @@ final class SimulatedRun {
     while (!caughtUp) {
       JobPlan plan = plan();
       try {
+        finishLastCommit(plan);
+        plan.discardOtherEpochs();
         supervise(plan);
         caughtUp = true;
       } catch (PlanOutdated outdated) {
@@ -102,8 +104,20 @@ final class SimulatedRun {
             archived,
             List.of());
     plan = Reviser.revise(lake, plan, Set.of(), part -> false);
-    plan.discardOtherEpochs();
     return plan.reconciling(lake, Map.of(), "");
+  }
+
+  private void finishLastCommit(JobPlan plan) {
+    try {
+      plan.checkpoints()
+          .committed()
+          .filter(epoch -> !(plan.resume() instanceof Resume.FromCheckpoint))
+          .flatMap(epoch -> world.checkpoints().read(Path.of(plan.checkpoints().newestOf(epoch))))
+          .ifPresent(last -> UnfinishedCommit.finish(last.committer(), plan, lake));
+    } catch (CommitFailedException | CommitStateUnknownException | Simulation.Unanswered e) {
+      // The supervisor tries again, from the start.
+      throw new PlanOutdated(PlanOutdated.Cause.COMMIT_FINISHED);
+    }
   }
 
   /** Flink starts a failed job again from its own newest checkpoint, with no look at the tables. */

@@ -76,7 +76,8 @@ final class SimulatedWriters {
     return List.of(
         TargetTable.appended(lake, name(REJECTS), LAYOUT).madeFrom(Ancestry.ofSource(RAW)),
         TargetTable.archive(lake, name(RAW), LAYOUT, null),
-        TargetTable.indexed(lake, name(NEWEST), LAYOUT, false).madeFrom(Ancestry.ofSource(RAW)));
+        TargetTable.indexed(lake, name(NEWEST), LAYOUT, false)
+            .madeFrom(new Ancestry(Set.of(RAW), Set.of(), Set.of(name(NEWEST)))));
   }
 
   /** Only the indexed table's definition changes, so the others can go on without it. */

@@ -247,7 +247,7 @@ public final class RecordProcessor {
             ? landing.file() + ", row " + landing.row()
             : "partition " + RawRecords.partition(raw) + ", offset " + RawRecords.offset(raw);
     return RefineryException.failed(
-            "%s: a record of %s (%s) fails the rule %s: %s. Replace its file, change the rule or set its on_fail to reject."
+            "%s: a record of %s (%s) fails the rule %s: %s. Change the rule, set its on_fail to reject, or correct its file under `redelivery: replace`."
                 .formatted(rule.check().place(), plan.name(), record, rule.name(), failure))
         .quotingRows(
             "%s: a record of %s (%s) fails the rule %s."

@@ -1,5 +1,5 @@
 /**
- * Takes records in. {@code KafkaIngest} reads the {@code Bootstrap} and then Kafka, fills the raw
+ * Takes records in. {@code Ingest} takes the {@code Bootstrap} and Kafka's records, fills the raw
  * table, and has a {@code RecordProcessor} make rows and rejects.
  */
 @NullMarked

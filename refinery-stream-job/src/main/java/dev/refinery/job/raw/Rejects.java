@@ -21,7 +21,7 @@ public final class Rejects {
   public static final RowType COLUMNS =
       RawRecords.withPosition(Integrity.REJECT_COLUMNS.getFields());
 
-  /** The side output on which an operator sends rows of this table. */
+  /** The side output on which a batch operator sends rows of this table. */
   public static final OutputTag<RowData> OUTPUT =
       new OutputTag<>("rejects", InternalTypeInfo.of(COLUMNS));
 

@@ -26,7 +26,7 @@ import org.roaringbitmap.longlong.Roaring64NavigableMap;
  * The records of a source's files that are void: they stay in the raw layer, but give no row,
  * revision or reject. A replacement voids all earlier records of its file, or those that it lists.
  *
- * <p>No operator takes such rows back. A new replacement makes the job start over without them.
+ * <p>No step takes such rows back. A new replacement makes the job start over without them.
  */
 public final class Replacements implements Serializable {
   private static final long serialVersionUID = 1L;

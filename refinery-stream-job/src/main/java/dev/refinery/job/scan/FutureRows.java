@@ -130,7 +130,7 @@ public record FutureRows(long records, int rows, String key, String orderBy) {
   }
 
   public String explain(String table) {
-    return "%s of %s lost to %s whose order_by lies in the future, such as %s at %s. Send a tombstone for such a key, or add a rule that rejects those times."
+    return "%s of %s lost to %s whose order_by lies in the future, such as %s at %s. Add a rule that rejects such times, or send a tombstone for the key."
         .formatted(Counts.of(records, "newer record"), table, Counts.of(rows, "row"), key, orderBy);
   }
 }

@@ -21,7 +21,7 @@ import org.apache.flink.table.data.RowData;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The operator and its state. {@link KeyHistoryTest} has the rules that make a key's revisions. */
+/** The step and its state. {@link KeyHistoryTest} has the rules that make a key's revisions. */
 class HistoryWriterTest {
   @Test
   void eachRevisionLastsUntilTheNextRecordAcrossRestores(@TempDir Path folder) throws Exception {

@@ -16,7 +16,7 @@ import org.apache.flink.table.types.logical.RowType;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The operator and its state. {@link EventRulesTest} has the rules that make a key's row. */
+/** The step and its state. {@link EventRulesTest} has the rules that make a key's row. */
 class EventWriterTest {
   @Test
   void theTableFollowsRowsDeletesAndTruncatesAcrossRestores(@TempDir Path folder) throws Exception {

@@ -15,7 +15,7 @@ import java.util.Random;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
-/** The operator and its state. {@link KeyRecordsTest} has the rule that picks a key's row. */
+/** The step and its state. {@link KeyRecordsTest} has the rule that picks a key's row. */
 class NewestPerKeyTest {
   @Test
   void theTablesHoldEachKeysLastRecordAcrossRestores(@TempDir Path folder) throws Exception {

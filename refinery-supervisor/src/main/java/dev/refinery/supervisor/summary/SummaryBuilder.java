@@ -192,7 +192,7 @@ public final class SummaryBuilder {
 
   /** Causes first. */
   private void notePauses(Commit commit) {
-    commit.paused().entrySet().stream()
+    commit.pausesToShow().entrySet().stream()
         .sorted(Comparator.comparing(it -> !it.getValue().cause().equals(it.getKey())))
         .forEach(it -> problem(it.getValue().explain(it.getKey())));
   }
