@@ -24,11 +24,13 @@ public final class Topics implements AutoCloseable {
   private final Broker broker;
   private final KafkaProducer<String, String> producer;
 
-  public Topics(List<String> names, Path folder) throws IOException, InterruptedException, ExecutionException {
+  public Topics(List<String> names, Path folder)
+      throws IOException, InterruptedException, ExecutionException {
     this(names, PARTITIONS, folder);
   }
 
-  public Topics(List<String> names, int partitions, Path folder) throws IOException, InterruptedException, ExecutionException {
+  public Topics(List<String> names, int partitions, Path folder)
+      throws IOException, InterruptedException, ExecutionException {
     broker = Broker.start(folder);
     createTopics(broker.address(), names, partitions);
     producer =

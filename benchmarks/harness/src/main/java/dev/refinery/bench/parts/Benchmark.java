@@ -86,7 +86,7 @@ public final class Benchmark implements AutoCloseable {
       }
       case OPERATORS -> new OperatorCosts(settings, report).measure();
       case EDITS -> new EditCosts(settings, report).measure();
- case WIDTH -> new WidthCosts(settings, report).measure();
+      case WIDTH -> new WidthCosts(settings, report).measure();
       case SHARING -> new Sharing(settings, report).measure();
     }
   }

@@ -1,10 +1,6 @@
 package dev.refinery.bench.parts;
-import org.apache.iceberg.DataOperations;
-import org.apache.iceberg.Snapshot;
-import dev.refinery.bench.kafka.Position;
-import java.util.concurrent.CompletableFuture;
-import java.util.LinkedHashMap;
 
+import dev.refinery.bench.kafka.Position;
 import dev.refinery.bench.kafka.Topics;
 import dev.refinery.bench.lake.RefineryCatalog;
 import dev.refinery.bench.lake.WrongResult;
@@ -16,8 +12,12 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.Arrays;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import org.apache.iceberg.DataOperations;
+import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.data.IcebergGenerics;
 import org.apache.iceberg.data.Record;
 import org.apache.iceberg.io.CloseableIterable;
@@ -27,9 +27,9 @@ record EditCosts(Settings settings, Report report) {
   private static final long LARGE = 2_000_000;
   private static final long SMALL = 10;
   private static final int ROUNDS = 3;
- private static final Duration COMMIT_EVERY = Duration.ofSeconds(2);
- private static final Duration TICK = Duration.ofMillis(100);
- private static final int TICKS = 160;
+  private static final Duration COMMIT_EVERY = Duration.ofSeconds(2);
+  private static final Duration TICK = Duration.ofMillis(100);
+  private static final int TICKS = 160;
   private static final Duration TIMEOUT = Duration.ofMinutes(15);
 
   void measure() throws Exception {
@@ -62,11 +62,14 @@ record EditCosts(Settings settings, Report report) {
       report.note("edits", Map.of("load", load, "record", record, "edit", edit, "field", field));
       report.put(Figure.EDIT_VS_ONE_RECORD, median(edit) / median(record));
       report.put(Figure.NEW_FIELD_VS_ONE_RECORD, median(field) / median(record));
- report.put(Figure.COMMITS_MISSED_AT_NEW_FIELD, commitsMissed(launcher));
+      report.put(Figure.COMMITS_MISSED_AT_NEW_FIELD, commitsMissed(launcher));
     }
   }
 
-  /** How many intervals the small source's records wait beyond their own, while the large one gains a field. */
+  /**
+   * How many intervals the small source's records wait beyond their own, while the large one gains
+   * a field.
+   */
   private static double commitsMissed(Launcher launcher) throws Exception {
     long written = rowsWritten(launcher.project());
     long longest = 0;
@@ -82,7 +85,10 @@ record EditCosts(Settings settings, Report report) {
       }
       run.awaitVisible(List.copyOf(sent.values()));
       for (Map.Entry<Long, CompletableFuture<Position>> event : sent.entrySet()) {
-        longest = Math.max(longest, run.phase1().visibleAt(event.getValue().get()).orElseThrow() - event.getKey());
+        longest =
+            Math.max(
+                longest,
+                run.phase1().visibleAt(event.getValue().get()).orElseThrow() - event.getKey());
       }
       run.stop();
     }

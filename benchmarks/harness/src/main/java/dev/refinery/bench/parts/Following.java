@@ -41,10 +41,10 @@ final class Following implements AutoCloseable {
   }
 
   int threads() throws IOException {
- return process.threads();
- }
+    return process.threads();
+  }
 
- double cpuSeconds() {
+  double cpuSeconds() {
     return process.cpuSeconds();
   }
 

@@ -16,7 +16,7 @@ public enum Part {
   SHARING,
   OPERATORS,
   EDITS,
- WIDTH;
+  WIDTH;
 
   boolean isPeer() {
     return this == FLINK_SQL || this == SPARK || this == PAIMON;

@@ -28,7 +28,8 @@ record WidthCosts(Settings settings, Report report) {
   void measure() throws Exception {
     List<String> names = IntStream.range(0, TOPICS).mapToObj(i -> "s" + i).toList();
     try (Topics topics = new Topics(names, PARTITIONS, settings.work().resolve("width-kafka"))) {
-      names.forEach(topic -> IntStream.rangeClosed(1, ROWS).forEach(id -> topics.add(row(topic, id, id))));
+      names.forEach(
+          topic -> IntStream.rangeClosed(1, ROWS).forEach(id -> topics.add(row(topic, id, id))));
       topics.flush();
       double tenth = start(project(new Shape(3, 1, 0), topics));
       Launcher ninety = project(new Shape(30, 1, 5), topics);
@@ -38,7 +39,17 @@ record WidthCosts(Settings settings, Report report) {
       double few = commit(project(new Shape(1, 2, 0), topics));
       double many = commit(project(new Shape(TOPICS, 2, 0), topics));
       report.put(Figure.WIDE_COMMIT_VS_FIVE_TABLES, many / few);
-      report.note("width", Map.of("start_of_9", tenth, "start_of_90", whole, "commit_of_5", few, "commit_of_250", many));
+      report.note(
+          "width",
+          Map.of(
+              "start_of_9",
+              tenth,
+              "start_of_90",
+              whole,
+              "commit_of_5",
+              few,
+              "commit_of_250",
+              many));
     }
   }
 
@@ -82,28 +93,38 @@ record WidthCosts(Settings settings, Report report) {
     for (int source = 0; source < shape.sources; source++) {
       sources.append("  s%d: {topic: s%<d, key: [id]}\n".formatted(source));
       for (int pair = 0; pair < shape.pairs; pair++) {
-        tables.append("""
+        tables.append(
+            """
               j%1$d_%2$d:
                 key: [id]
                 sql: SELECT id, a.g, a.n + b.n + %2$d AS n FROM s%1$d a JOIN s%1$d b USING (id)
               a%1$d_%2$d: {key: [g], sql: "SELECT g, SUM(n) AS n FROM j%1$d_%2$d GROUP BY g"}
-            """.formatted(source, pair));
+            """
+                .formatted(source, pair));
       }
     }
     for (int consumer = 0; consumer < shape.consumers; consumer++) {
-      consumers.append("  c%d: {to: [{type: jdbc}], tables: {t: {key: [g], sql: SELECT * FROM a%<d_0}}}\n".formatted(consumer));
+      consumers.append(
+          "  c%d: {to: [{type: jdbc}], tables: {t: {key: [g], sql: SELECT * FROM a%<d_0}}}\n"
+              .formatted(consumer));
     }
     Path folder = Files.createDirectories(settings.work().resolve("width-" + shape.sources));
-    Files.writeString(folder.resolve("refinery.yaml"), """
+    Files.writeString(
+        folder.resolve("refinery.yaml"),
+        """
         name: bench
         commit_every: ${BENCH_COMMIT_EVERY}
         profiles:
           bench: {kafka: {bootstrap.servers: "${BENCH_KAFKA}"}, flink: {parallelism.default: 2}}
-        """ + sources + tables + consumers);
+        """
+            + sources
+            + tables
+            + consumers);
     return new Launcher(settings.launcher(), folder, topics);
   }
 
   private static Event row(String topic, int id, int n) {
-    return new Event(topic, "{\"id\":" + id + "}", "{\"id\":%d,\"g\":%d,\"n\":%d}".formatted(id, id % 7, n));
+    return new Event(
+        topic, "{\"id\":" + id + "}", "{\"id\":%d,\"g\":%d,\"n\":%d}".formatted(id, id % 7, n));
   }
 }

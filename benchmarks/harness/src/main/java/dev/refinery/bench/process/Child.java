@@ -1,5 +1,4 @@
 package dev.refinery.bench.process;
-import java.util.stream.Stream;
 
 import java.io.File;
 import java.io.IOException;
@@ -9,6 +8,7 @@ import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.Stream;
 
 /** A running command whose output goes to a log. Closing it kills its process tree. */
 public final class Child implements AutoCloseable {
@@ -67,7 +67,8 @@ public final class Child implements AutoCloseable {
 
   /** Only Linux tells. */
   public int threads() throws IOException {
-    try (Stream<Path> threads = Files.list(Path.of("/proc", Long.toString(process.pid()), "task"))) {
+    try (Stream<Path> threads =
+        Files.list(Path.of("/proc", Long.toString(process.pid()), "task"))) {
       return (int) threads.count();
     }
   }
