@@ -1,5 +1,4 @@
 package dev.refinery.batch.diff;
-import java.util.ArrayList;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
@@ -16,6 +15,7 @@ import dev.refinery.rows.RowFormat;
 import dev.refinery.rows.RowValues;
 import dev.refinery.schemas.fields.FieldPath;
 import java.io.Serializable;
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.LinkedHashMap;
 import java.util.List;
