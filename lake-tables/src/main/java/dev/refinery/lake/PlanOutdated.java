@@ -72,6 +72,8 @@ public final class PlanOutdated extends RuntimeException {
 
     /** The state's index and counts describe a snapshot that is not the table's head. */
     TABLE_CHANGED(DISCARD_CHECKPOINTS, "another writer changed %s"),
+    /** A load keeps its place in a list of files, and another engine has rewritten them. */
+    LOAD_REWRITTEN(DISCARD_CHECKPOINTS, "the files of an unfinished load were rewritten"),
     /** Something took a checkpoint's files for orphans. */
     FILES_DELETED(DISCARD_CHECKPOINTS, "files of %s were deleted before they were committed"),
     /** Phase 1 has stopped writing a table that a consumer follows. */

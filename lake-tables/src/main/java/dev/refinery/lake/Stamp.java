@@ -8,6 +8,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.apache.iceberg.Snapshot;
 import org.apache.iceberg.Table;
 import org.apache.iceberg.util.SnapshotUtil;
@@ -49,7 +50,14 @@ public record Stamp(
 
   /** The newest stamp in a table's history, looking past other writers' snapshots. */
   public static Optional<Stamp> newest(Table table) {
-    return Streams.stream(SnapshotUtil.currentAncestors(table))
+    return newest(table, table.currentSnapshot());
+  }
+
+  /** The same, as of a snapshot. */
+  public static Optional<Stamp> newest(Table table, @Nullable Snapshot asOf) {
+    return Stream.ofNullable(asOf)
+        .flatMap(
+            last -> Streams.stream(SnapshotUtil.ancestorsOf(last.snapshotId(), table::snapshot)))
         .flatMap(snapshot -> of(snapshot).stream())
         .findFirst()
         .or(() -> of(table.properties()));

@@ -1,6 +1,8 @@
 package dev.refinery.lake.read;
 
 import com.google.common.collect.Lists;
+import com.google.common.hash.Hasher;
+import com.google.common.hash.Hashing;
 import dev.refinery.lake.Commit;
 import dev.refinery.lake.Lake;
 import dev.refinery.lake.Stamp;
@@ -14,6 +16,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.TreeSet;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import org.apache.flink.streaming.api.datastream.DataStream;
@@ -195,6 +198,15 @@ public record TableSnapshot(TableName name, Table table, @Nullable Snapshot snap
     } catch (IOException e) {
       throw new UncheckedIOException(e);
     }
+  }
+
+  /** Differs between lists that do not give the same rows from the same files. */
+  public static String digest(List<FileScanTask> files) {
+    Hasher hasher = Hashing.murmur3_128().newHasher();
+    files.forEach(
+        file ->
+            hasher.putUnencodedChars(file.file().location() + new TreeSet<>(deleteFiles(file))));
+    return hasher.hash().toString();
   }
 
   private static Set<String> deleteFiles(FileScanTask file) {

@@ -219,7 +219,7 @@ final class CommitQueue {
   void complete(long checkpoint) {
     writer.requireOwnership();
     commitUpTo(checkpoint, false);
-    if (sealed.checkpoint() > 0 && pending.stream().noneMatch(PendingCommit::first)) {
+    if (!sealed.opening() && pending.stream().noneMatch(PendingCommit::first)) {
       maintenance.sweepIfDue(uncommitted());
     }
   }

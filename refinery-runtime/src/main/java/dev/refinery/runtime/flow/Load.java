@@ -1,5 +1,8 @@
 package dev.refinery.runtime.flow;
 
+import com.google.common.collect.Lists;
+import dev.refinery.lake.PlanOutdated;
+import dev.refinery.lake.read.TableSnapshot;
 import dev.refinery.rows.Codec;
 import dev.refinery.rows.JavaSerialized;
 import dev.refinery.runtime.state.Store;
@@ -9,6 +12,7 @@ import java.util.Objects;
 import java.util.function.BooleanSupplier;
 import org.apache.flink.api.common.accumulators.LongCounter;
 import org.apache.flink.api.common.time.Deadline;
+import org.apache.iceberg.FileScanTask;
 
 /**
  * The stored files that a new step reads before its job is whole. It keeps its place in the step's
@@ -23,23 +27,28 @@ public final class Load {
   private static final Codec<Place> PLACE = new JavaSerialized<>(Place.class);
 
   /** One file. {@code readIfOwn} returns whether it was this subtask's. */
-  public record Piece(long rows, BooleanSupplier readIfOwn) {}
+  public record Piece(FileScanTask file, BooleanSupplier readIfOwn) {
+    long rows() {
+      return file.file().recordCount();
+    }
+  }
 
-  private record Place(int pieces, long ownRows) implements Serializable {}
+  private record Place(String files, int pieces, long ownRows) implements Serializable {}
 
   private final Store store;
   private final List<Piece> pieces;
   private final LongCounter done;
   private Place place;
 
-  /** Every subtask, and every later start in the same epoch, must give the same pieces. */
+  /** Every subtask must give the same pieces. If a later start does not, the job starts over. */
   public Load(StepContext context, Store store, List<Piece> pieces) {
     this.store = store;
     this.pieces = context.isOpening() ? pieces : List.of();
-    place =
-        this.pieces.isEmpty()
-            ? new Place(0, 0)
-            : Objects.requireNonNullElse(store.get(PLACE), new Place(0, 0));
+    Place start = new Place(TableSnapshot.digest(Lists.transform(this.pieces, Piece::file)), 0, 0);
+    place = context.isOpening() ? Objects.requireNonNullElse(store.get(PLACE), start) : start;
+    if (!place.files.equals(start.files)) {
+      throw new PlanOutdated(PlanOutdated.Cause.LOAD_REWRITTEN);
+    }
     done = context.host().counter(DONE);
     done.add(place.ownRows);
     if (context.isFirstSubtask()) {
@@ -56,9 +65,9 @@ public final class Load {
     for (boolean goesOn = !isDone(); goesOn; ) {
       Piece next = pieces.get(place.pieces);
       boolean own = next.readIfOwn.getAsBoolean();
-      long rows = own ? next.rows : 0;
+      long rows = own ? next.rows() : 0;
       done.add(rows);
-      place = new Place(place.pieces + 1, place.ownRows + rows);
+      place = new Place(place.files, place.pieces + 1, place.ownRows + rows);
       store.set(place, PLACE);
       goesOn = !isDone() && (!own || until.hasTimeLeft());
     }

@@ -73,8 +73,9 @@ final class FollowCommits extends AbstractStreamOperator<CommitMessage>
    *
    * @param epoch in which it took its last step
    * @param unsent how many files of the first load have yet to be emitted
+   * @param load a digest of all its files
    */
-  private record State(WriterReport.Reached reached, String epoch, int unsent)
+  private record State(WriterReport.Reached reached, String epoch, int unsent, String load)
       implements Serializable {}
 
   private final LakeAddress address;
@@ -99,6 +100,7 @@ final class FollowCommits extends AbstractStreamOperator<CommitMessage>
   private transient boolean begun;
 
   private transient Deque<CommitMessage.File> unsent;
+  private transient String load;
 
   /** The first load is spread over all subtasks, so no later step may start before a checkpoint. */
   private transient boolean loading;
@@ -139,11 +141,15 @@ final class FollowCommits extends AbstractStreamOperator<CommitMessage>
     getRuntimeContext().addAccumulator(CommitReader.REACHED, progress);
     loaded = getRuntimeContext().getLongCounter(Load.DONE);
     unsent = new ArrayDeque<>();
+    load = "";
     for (State restored : state.get()) {
       reached = restored.reached;
       begun = restored.epoch.equals(epoch);
       if (restored.unsent > 0) {
         beginLoad(restored.reached);
+        if (!load.equals(restored.load)) {
+          throw new PlanOutdated(PlanOutdated.Cause.LOAD_REWRITTEN);
+        }
         while (unsent.size() > restored.unsent) {
           loaded.add(unsent.remove().change().file().recordCount());
         }
@@ -227,6 +233,9 @@ final class FollowCommits extends AbstractStreamOperator<CommitMessage>
   private void beginLoad(WriterReport.Reached at) {
     loading = true;
     unsent.addAll(changes(Map.of(), at, (table, number) -> number));
+    load =
+        TableSnapshot.digest(
+            unsent.stream().map(file -> requireNonNull(file.change().after())).toList());
     getRuntimeContext().getLongCounter(Load.ROWS).add(rowsIn(unsent));
   }
 
@@ -294,7 +303,7 @@ final class FollowCommits extends AbstractStreamOperator<CommitMessage>
 
   @Override
   public void snapshotState(StateSnapshotContext context) throws Exception {
-    state.update(List.of(new State(requireNonNull(reached), epoch, unsent.size())));
+    state.update(List.of(new State(requireNonNull(reached), epoch, unsent.size(), load)));
     if (loading && caughtUp && firstBarrierAfterLoad == 0) {
       firstBarrierAfterLoad = context.getCheckpointId();
     }

@@ -91,10 +91,7 @@ final class Seed extends RowStep {
             context,
             context.store().part(0),
             IntStream.range(0, files.size())
-                .mapToObj(
-                    number ->
-                        new Load.Piece(
-                            files.get(number).file().recordCount(), () -> readIfOwn(number)))
+                .mapToObj(number -> new Load.Piece(files.get(number), () -> readIfOwn(number)))
                 .toList());
     heldBack = new Spool(context.store().part(1));
     byte[] count = context.store().part(2).get();

@@ -26,7 +26,6 @@ import org.apache.flink.table.data.RowData;
 import org.apache.flink.table.data.StringData;
 import org.apache.flink.table.types.logical.RowType;
 import org.apache.flink.types.RowKind;
-import org.apache.iceberg.DeleteFile;
 import org.apache.iceberg.FileScanTask;
 import org.jspecify.annotations.Nullable;
 
@@ -69,14 +68,7 @@ public record Bootstrap(
 
   /** Tells it from another, as far as what it gives is concerned. */
   public String describe() {
-    return files.stream()
-            .map(
-                file ->
-                    file.task().file().location()
-                        + Lists.transform(file.task().deletes(), DeleteFile::location))
-            .toList()
-        + " "
-        + trusted;
+    return TableSnapshot.digest(Lists.transform(files, File::task)) + " " + trusted;
   }
 
   /** Its files for one subtask to load, each into the handler for its table and columns. */
@@ -88,7 +80,7 @@ public record Bootstrap(
           pieces.size() % task.getNumberOfParallelSubtasks() == task.getIndexOfThisSubtask();
       pieces.add(
           new Load.Piece(
-              file.task().file().recordCount(),
+              file.task(),
               () -> {
                 if (own) {
                   read(file, handlers.apply(file.table(), file.reader().columns()));

@@ -124,7 +124,8 @@ public final class TrustDecision {
         throw cannotDeriveAgain(rebuild);
       }
     }
-    Offsets from = reflected(requireNonNull(rows)).min(archived);
+    // A stamp stays behind while records change no row, but only what was taken in expires.
+    Offsets from = reflected(requireNonNull(rows)).min(archived).max(expiredEnd());
     boolean decodeAgain = doubts.contains(Doubt.OTHER_DECODING);
     return trusting(
         new TrustedRecords(decodeAgain ? from.min(expiredEnd()) : from, replacements, decodeAgain),
@@ -150,7 +151,7 @@ public final class TrustDecision {
     return lastWith(SourceTable.ROWS)
         .filter(commit -> !isPaused())
         .map(Commit::offsets)
-        .or(() -> Stamp.newest(rows.table()).map(Stamp::offsets))
+        .or(() -> Stamp.newest(rows.table(), rows.snapshot()).map(Stamp::offsets))
         .orElseThrow()
         .of(source.name());
   }

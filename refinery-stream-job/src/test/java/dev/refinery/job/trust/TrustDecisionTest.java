@@ -16,6 +16,7 @@ import dev.refinery.lake.Lake;
 import dev.refinery.lake.Layout;
 import dev.refinery.lake.Offsets;
 import dev.refinery.lake.PartitionOffset;
+import dev.refinery.lake.Pause;
 import dev.refinery.lake.Stamp;
 import dev.refinery.lake.TableChange;
 import dev.refinery.lake.TableName;
@@ -121,6 +122,30 @@ class TrustDecisionTest {
   }
 
   @Test
+  void aPausedSourceIsTrustedAsFarAsItsRecordsHaveExpired() {
+    commit(10, SourceTable.values());
+    pauseAt(20);
+    assertThat(decide(SOURCE, false).records().before()).isEqualTo(upTo(10));
+
+    expire(14);
+
+    assertThat(decide(SOURCE, false).records().before()).isEqualTo(upTo(14));
+  }
+
+  @Test
+  void pausedEventsGoOnFromTheirOwnCommitAfterATornOne() {
+    SourcePlan events = TestSources.keyedById(Source.Format.DEBEZIUM_JSON, null, true, COLUMNS);
+    List.of(SourceTable.ROWS, SourceTable.TOMBSTONES, SourceTable.REJECTS)
+        .forEach(table -> events.layout().setProperties(lake.load(name(table))));
+    commit(10, SourceTable.values());
+    expire(4);
+    pauseAt(20);
+    stamp(SourceTable.ROWS, commits + 1, 20);
+
+    assertThat(decide(events, false).records().before()).isEqualTo(upTo(10));
+  }
+
+  @Test
   void aHistoryThatBeginsAfterExpiryStartsFromItsSourcesRows() {
     commit(10, SourceTable.RAW, SourceTable.ROWS, SourceTable.TOMBSTONES, SourceTable.REJECTS);
     expire(4);
@@ -174,6 +199,21 @@ class TrustDecisionTest {
         .append(
             new Commit(
                 id, Instant.EPOCH, "epoch", id, "", null, upTo(records), snapshots, Map.of()),
+            "batch",
+            "owner");
+  }
+
+  /** A commit in which only the raw table goes on. */
+  private void pauseAt(long records) {
+    Commit last = CommitLog.last(lake, LOG).orElseThrow();
+    long id = ++commits;
+    Map<String, Long> snapshots = new HashMap<>(last.snapshots());
+    snapshots.put(name(SourceTable.RAW).toString(), stamp(SourceTable.RAW, id, records));
+    String rows = name(SourceTable.ROWS).toString();
+    CommitLog.ensure(lake, LOG)
+        .append(
+            new Commit(id, Instant.EPOCH, "epoch", id, "", null, upTo(records), snapshots, Map.of())
+                .pausing(Map.of(rows, new Pause(last.id(), Instant.EPOCH, rows, "it fails"))),
             "batch",
             "owner");
   }
