@@ -38,7 +38,7 @@ public final class TopicsSplitReader implements SplitReader<Fetched.Polled, Topi
   /** A record ends the wait at once, so a longer one only spares an idle job some requests. */
   private static final Duration FETCH_WAIT = Duration.ofSeconds(1);
 
-  private static final String OWNER = "refinery.split.reader";
+  private static final String OWNER = "topics.split.reader";
 
   private final KafkaPartitionSplitReader connector;
   private final Map<TopicPartition, String> splitIds = new HashMap<>();
