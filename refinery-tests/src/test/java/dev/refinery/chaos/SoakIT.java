@@ -33,6 +33,7 @@ import org.junit.jupiter.api.io.TempDir;
  * and an idle job adds no snapshot.
  */
 @Tag("faults")
+@Tag("long")
 class SoakIT {
   private static final long SEED = Long.getLong("seed", 1);
   private static final int COMMITS = Integer.getInteger("commits", 200);

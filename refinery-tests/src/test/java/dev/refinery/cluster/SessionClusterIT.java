@@ -29,6 +29,7 @@ import software.amazon.awssdk.services.s3.model.NoSuchKeyException;
 
 /** The example in production: a session cluster, SASL, a REST catalog, S3 and PostgreSQL. */
 @Tag("servers")
+@Tag("long")
 class SessionClusterIT {
   private static final Path EXAMPLE =
       Path.of(System.getProperty("refinery.home"), "examples", "retail");
