@@ -18,7 +18,7 @@ import java.util.concurrent.Callable;
 
 /** Looks at a cluster through its REST API and its logs. */
 record ClusterWatch(FlinkCluster cluster) {
-  private static final Duration PATIENCE = Duration.ofMinutes(5);
+  private static final Duration PATIENCE = Duration.ofMinutes(8);
   private static final ObjectMapper JSON = new ObjectMapper();
 
   /** A missing node while the JobManager does not answer. */

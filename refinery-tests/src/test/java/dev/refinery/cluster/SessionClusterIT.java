@@ -150,13 +150,14 @@ class SessionClusterIT {
     assertThat(watch.jobs("RUNNING")).containsEntry(PHASE_ONE, jobs.get(PHASE_ONE));
 
     Commit before = lastCommit();
+    String earlier = watch.supervisorLines();
     shop.write("tables/sales.sql", sql.replace("l.price,", "l.price, 2 * l.quantity AS doubled,"));
     call("deploy");
     awaitNewEpoch(before.epoch());
 
-    assertThat(watch.supervisorLines())
-        .contains("Phase 1 builds only sales")
-        .doesNotContain("Phase 1 builds its tables");
+    assertThat(watch.supervisorLines().lines().filter(line -> !earlier.contains(line)))
+        .anyMatch(line -> line.contains("Phase 1 builds only sales"))
+        .noneMatch(line -> line.contains("Phase 1 builds its tables"));
     for (String untouched : List.of("shop.products", "shop.customers")) {
       assertThat(lastCommit().snapshots())
           .containsEntry(untouched, before.snapshots().get(untouched));
