@@ -341,8 +341,10 @@ public final class Supervisor {
     workers.serve(phaseOne.published(), log, reached.epoch(), phaseOne.site());
     if (follow) {
       follow(runner, reached);
+      return false;
     }
-    return !follow && consumers.deliver(runner.pollAndReplaceViews().orElseThrow(), stop);
+    Optional<Commit> last = runner.pollAndReplaceViews();
+    return last.isPresent() && consumers.deliver(last.get(), stop);
   }
 
   /** Returns when asked to stop, or when a record or a request needs a new plan. */
@@ -358,7 +360,8 @@ public final class Supervisor {
     while (!stop.isRequested()) {
       runner.requireAlive();
       services.requireBrokerAlive();
-      Commit last = runner.pollAndReplaceViews().orElseThrow();
+      // A commit that is not of this plan ends the job, which then says why.
+      Commit last = runner.pollAndReplaceViews().orElse(shown);
       services.showProgress(last);
       consumers.step(last);
       if (!services.deployed()) {
